@@ -1,0 +1,1 @@
+//! The Vera analysis database and its embedding API.

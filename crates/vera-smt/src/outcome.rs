@@ -1,0 +1,55 @@
+//! What the solver answers.
+
+use crate::SortRef;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Answer {
+    /// One for each goal.
+    pub outcomes: Vec<Outcome>,
+    /// Whether any attempt at this problem was aborted, now or earlier. Never cleared, so a memo
+    /// of the answer can tell its dependents that a retry changed it.
+    pub ever_aborted: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Proved,
+    /// The facts allow the claim to be false.
+    Refuted(Model),
+    /// The claim is refuted and its opposite is proved.
+    OppositeProved(Model),
+    /// The solver gave up or spent its budget, as it would on every run.
+    Unknown,
+    /// Says nothing about the goal, and is never remembered.
+    Aborted(Abort),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Abort {
+    Deadline,
+    Cancelled,
+    /// A worker died, could not start, or reported an error.
+    Failed(String),
+}
+
+/// The values of the terms that a goal observes, in order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Model(pub Vec<Value>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Value {
+    Bool(bool),
+    Int(i128),
+    /// The bits of the value.
+    Float(u64),
+    String(Vec<u8>),
+    Data {
+        sort: SortRef,
+        constructor: u32,
+        fields: Vec<Value>,
+    },
+    /// An element of an opaque sort. Equal numbers in one model are equal elements.
+    Opaque(u32),
+    /// Too large or too odd to bring back.
+    Unavailable,
+}

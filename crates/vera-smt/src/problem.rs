@@ -1,0 +1,162 @@
+//! What is asked of the solver. Everything is numbered, so no user's name can reach it.
+
+/// The goals of one function, over shared declarations, terms and facts.
+///
+/// Goals share a growing list of facts, so a problem is linear in the size of the code. Each goal
+/// can still be cut out as a script that declares only what it uses.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Problem {
+    /// Data sorts may refer to each other in any order.
+    pub sorts: Vec<SortDecl>,
+    pub functions: Vec<FunctionDecl>,
+    /// A node refers only to earlier nodes.
+    pub nodes: Vec<Node>,
+    pub facts: Vec<Term>,
+    /// In order of [`Goal::facts`], never decreasing.
+    pub goals: Vec<Goal>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Goal {
+    /// How many of the problem's facts, from the first, the claim may use.
+    pub facts: u32,
+    pub claim: Term,
+    pub question: Question,
+    pub effort: Effort,
+    /// Terms whose values are wanted with a refutation.
+    pub observe: Vec<Term>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Question {
+    /// Does the claim follow from the facts?
+    Valid,
+    /// The same; and if it does not, does `opposite` follow? Values are observed only if it does.
+    ValidOrOpposite { opposite: Term },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Effort {
+    /// Decide only the decidable abstraction of the goal.
+    Quick,
+    /// Go on to the goal itself, on a small share of the budget.
+    Modest,
+    Full,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Term(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SortRef(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FunctionRef(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sort {
+    Bool,
+    Int,
+    /// IEEE 754 binary64.
+    Float,
+    /// One character for each byte.
+    String,
+    Declared(SortRef),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum SortDecl {
+    Opaque,
+    /// The field sorts of each constructor. The sort must have a finite value.
+    Data(Vec<Vec<Sort>>),
+}
+
+/// An uninterpreted function, or with no parameters a constant.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionDecl {
+    pub params: Vec<Sort>,
+    pub result: Sort,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    Bool(bool),
+    Int(i128),
+    /// The bits of the value.
+    Float(u64),
+    String(Box<[u8]>),
+    /// Occurs only under a `Forall` that lists it.
+    Variable {
+        id: u32,
+        sort: Sort,
+    },
+    Apply(Op, Box<[Term]>),
+    /// Each trigger is a set of terms that together mention every variable. With none, the solver
+    /// chooses.
+    Forall {
+        variables: Box<[Term]>,
+        triggers: Box<[Box<[Term]>]>,
+        body: Term,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Function(FunctionRef),
+    Construct {
+        sort: SortRef,
+        constructor: u32,
+    },
+    Is {
+        sort: SortRef,
+        constructor: u32,
+    },
+    Field {
+        sort: SortRef,
+        constructor: u32,
+        field: u32,
+    },
+    Not,
+    And,
+    Or,
+    Implies,
+    Ite,
+    /// Identity, under which NaN equals itself and the two zeros differ.
+    Equal,
+    Add,
+    Subtract,
+    Multiply,
+    /// Euclidean, as in SMT-LIB.
+    Divide,
+    /// Euclidean, as in SMT-LIB.
+    Modulo,
+    Less,
+    LessOrEqual,
+    /// Float arithmetic rounds to nearest, ties to even.
+    FloatAdd,
+    FloatSubtract,
+    FloatMultiply,
+    FloatDivide,
+    FloatSqrt,
+    FloatNegate,
+    /// To a whole float, toward zero.
+    FloatTruncate,
+    FloatEqual,
+    FloatLess,
+    FloatLessOrEqual,
+    FloatIsNan,
+    FloatIsInfinite,
+    FloatIsNegative,
+    StringLength,
+    StringConcat,
+    /// The string, a start and a length.
+    StringSubstring,
+    /// The code of the character at an index of a string.
+    StringCodeAt,
+    /// The whole string comes first in these three.
+    StringContains,
+    StringStartsWith,
+    StringEndsWith,
+    StringLess,
+    StringLessOrEqual,
+}

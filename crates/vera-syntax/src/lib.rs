@@ -1,0 +1,1 @@
+//! Lossless, recovering parser for Vera.

@@ -1,0 +1,344 @@
+//! The typed core: what the verifier and the evaluator read.
+//!
+//! Slots are resolved to locals, names to items, and pipes to calls. Nothing here holds a
+//! position or a spelling, so reformatting leaves it equal. Only code without errors has a core.
+//!
+//! The checker lets `Int`, `Nat` and refinements stand for each other, so [`Expr::ty`] promises
+//! nothing about a value. Each place where a value enters a declared type carries that type, and
+//! whoever reads the core checks the value there.
+
+use std::sync::Arc;
+
+use la_arena::{Arena, Idx};
+use vera_hir::{DataId, EffectId, FunctionId, Name, RefinementId, Site};
+
+use crate::{Builtin, BuiltinOperation, Effect, EffectRow, Ty};
+
+pub type ExprId = Idx<Expr>;
+pub type PatId = Idx<Pat>;
+pub type LocalId = Idx<Local>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature {
+    /// Those of the enclosing functions, outermost first, then the function's own.
+    pub type_params: Vec<Name>,
+    pub params: Vec<Ty>,
+    pub result: Ty,
+    pub effects: EffectRow,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Contract {
+    pub code: Code,
+    pub params: Vec<LocalId>,
+    pub result: LocalId,
+    pub requires: Vec<Clause>,
+    pub ensures: Vec<Clause>,
+    pub decreases: Vec<Measure>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Clause {
+    /// The whole clause, from its keyword.
+    pub site: Site,
+    pub condition: ExprId,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Measure {
+    /// The whole clause, from its keyword.
+    pub site: Site,
+    /// Compared lexicographically.
+    pub components: Vec<ExprId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Body {
+    pub code: Code,
+    pub params: Vec<LocalId>,
+    pub root: ExprId,
+}
+
+/// A refinement's predicate or a data type's invariant.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Predicate {
+    pub code: Code,
+    pub value: LocalId,
+    pub condition: ExprId,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DataDef {
+    pub type_params: Vec<Name>,
+    pub constructors: Vec<Constructor>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Constructor {
+    pub name: Name,
+    pub fields: Vec<Ty>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Code {
+    pub exprs: Arena<Expr>,
+    pub pats: Arena<Pat>,
+    pub locals: Arena<Local>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Local {
+    /// As declared.
+    pub ty: Ty,
+    /// What stands between `@` and the index in a reference to it.
+    pub slot: Name,
+    /// The written type of the binding.
+    pub site: Site,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub ty: Ty,
+    /// For a piped call, the whole pipe. For a block, from its first statement to its end.
+    pub site: Site,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ExprKind {
+    Literal(Literal),
+    Hole,
+    Local(LocalId),
+    Interpolate(Vec<ExprId>),
+    Not(ExprId),
+    /// Never directly of an integer literal: the sign is part of that literal.
+    Negate(ExprId),
+    Arithmetic {
+        op: ArithmeticOp,
+        domain: Domain,
+        left: ExprId,
+        right: ExprId,
+    },
+    /// `eq(a, b)` is lowered to this too.
+    Compare {
+        op: CompareOp,
+        left: ExprId,
+        right: ExprId,
+    },
+    Logic {
+        op: LogicOp,
+        left: ExprId,
+        right: ExprId,
+    },
+    Index {
+        array: ExprId,
+        index: ExprId,
+    },
+    /// The elements enter the element type of [`Expr::ty`], which is the type that the context
+    /// declares, refinements and all, where it declares one. The same goes for the next two.
+    Array(Vec<ExprId>),
+    Tuple(Vec<ExprId>),
+    Construct {
+        data: DataId,
+        constructor: u32,
+        fields: Vec<ExprId>,
+    },
+    /// Each argument enters the parameter type beside it, and the result has [`Expr::ty`]: both
+    /// are the callee's declared types with the type arguments put in.
+    Call {
+        callee: Callee,
+        args: Vec<(ExprId, Ty)>,
+    },
+    /// `apply_fn`. The arguments enter the parameter types of the function's type.
+    Apply {
+        function: ExprId,
+        args: Vec<ExprId>,
+    },
+    Closure(Closure),
+    If {
+        condition: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+    },
+    Match {
+        scrutinee: ExprId,
+        arms: Vec<Arm>,
+    },
+    /// Has at least one statement; a block without any is just its value.
+    Block {
+        statements: Vec<Statement>,
+        value: ExprId,
+    },
+    Assert(ExprId),
+    Assume(ExprId),
+    Quantify {
+        quantifier: Quantifier,
+        bound: ExprId,
+        index: LocalId,
+        body: ExprId,
+    },
+    Old(Effect),
+    New(Effect),
+    Handle(Box<Handler>),
+    /// The value enters the result type of the operation whose clause this is.
+    Resume {
+        value: ExprId,
+        expected: Ty,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Literal {
+    /// Of type `Int` or `Byte`.
+    Int(i64),
+    /// The bits, so that literals can be compared.
+    Float(u64),
+    Bool(bool),
+    String(Arc<str>),
+    Unit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ArithmeticOp {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Domain {
+    Int,
+    /// Both operands are typed `Nat`, so subtraction traps below zero.
+    Nat,
+    Float,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CompareOp {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LogicOp {
+    And,
+    Or,
+    Implies,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantifier {
+    Forall,
+    Exists,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Callee {
+    /// Has a type argument for each of [`Signature::type_params`].
+    Function {
+        function: FunctionId,
+        type_args: Arc<[Ty]>,
+    },
+    Builtin(Builtin),
+    Compare,
+    Hash,
+    Show,
+    /// An operation of a built-in effect, and the instance of that effect which it reaches.
+    Operation {
+        operation: BuiltinOperation,
+        effect: Effect,
+    },
+    /// An operation of a user's effect, by its position in the declaration.
+    UserOperation {
+        effect: Effect,
+        operation: u32,
+    },
+    AbilityOperation {
+        ability: EffectId,
+        operation: u32,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Closure {
+    pub params: Vec<LocalId>,
+    pub result: Ty,
+    pub effects: EffectRow,
+    pub body: ExprId,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Arm {
+    pub pattern: PatId,
+    pub body: ExprId,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Statement {
+    /// The pattern is a binding, or a tuple or constructor of bindings.
+    Let {
+        pattern: PatId,
+        value: ExprId,
+    },
+    Discard(ExprId),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Pat {
+    Wildcard,
+    /// Always matches; the value enters the local's type.
+    Bind(LocalId),
+    Literal(Literal),
+    Tuple(Vec<PatId>),
+    Constructor {
+        data: DataId,
+        constructor: u32,
+        fields: Vec<PatId>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Handler {
+    pub effect: Effect,
+    pub state: Option<HandlerState>,
+    pub clauses: Vec<HandlerClause>,
+    pub body: ExprId,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HandlerState {
+    /// In scope in every clause.
+    pub local: LocalId,
+    pub initial: ExprId,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HandlerClause {
+    pub operation: HandledOperation,
+    /// Each local that the clause declares, with the type that the operation passes to it.
+    pub params: Vec<(LocalId, Ty)>,
+    pub body: ExprId,
+    /// `with @T = update`.
+    pub update: Option<ExprId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HandledOperation {
+    Builtin(BuiltinOperation),
+    User(u32),
+}
+
+/// What a module declares that can raise an obligation, in source order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Declarations {
+    pub refinements: Vec<RefinementId>,
+    pub data: Vec<DataId>,
+    /// Each `where` helper follows its parent.
+    pub functions: Vec<FunctionId>,
+}

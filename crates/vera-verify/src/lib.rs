@@ -1,0 +1,1 @@
+//! Proof obligations and verdicts for Vera.
