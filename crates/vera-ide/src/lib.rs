@@ -1,1 +1,52 @@
 //! The Vera analysis database and its embedding API.
+//!
+//! A [`Host`] holds the files and remembers what was computed from them. A [`Snapshot`] answers
+//! questions about the files as they were when it was taken; the next change cancels it. Answers
+//! are plain data, and never depend on the edit history or on the number of threads.
+//!
+//! ```
+//! use vera_ide::{Change, Host, Options};
+//!
+//! let mut host = Host::new(Options::default());
+//! let mut change = Change::new();
+//! change.set_text(
+//!     "main.vera",
+//!     "public fn same(@Int -> @Int)
+//!        requires(true) ensures(@Int.result == @Int.0) effects(pure)
+//!      { @Int.0 }",
+//! );
+//! host.apply(change);
+//!
+//! let report = host.snapshot().check("main.vera")?;
+//! assert!(report.is_ok());
+//! # Ok::<(), vera_ide::Cancelled>(())
+//! ```
+
+mod check;
+mod codes;
+mod db;
+mod diagnostic;
+mod executions;
+mod files;
+mod host;
+mod listing;
+mod location;
+mod report;
+mod snapshot;
+mod threads;
+mod verify;
+
+pub use crate::codes::CodeInfo;
+pub use crate::diagnostic::{Counterexample, Diagnostic, Related, Severity};
+pub use crate::executions::Executions;
+pub use crate::files::{MAX_FILE_BYTES, ReadError, read_source};
+pub use crate::host::{Change, Host, Options};
+pub use crate::listing::{
+    BuiltinInfo, EffectInfo, Slot, SlotEnvironment, builtins, effects, error_codes,
+};
+pub use crate::location::{Location, Position};
+pub use crate::report::{Obligation, ObligationKind, Report, Status, Verification};
+pub use crate::snapshot::{Cancelled, Snapshot};
+
+/// The version of the Vera language that is implemented.
+pub const LANGUAGE_VERSION: &str = "0.2.5";

@@ -1,0 +1,222 @@
+//! Gives each file one input, whatever path reaches it, and reads it on first use.
+//!
+//! A file is named by its real folder and its own name. Resolving the folder keeps `..` right
+//! behind a symbolic link, and turns a loop of links into an ordinary import cycle. Keeping the
+//! name means that a linked file seeks its imports beside the link.
+
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use salsa::{Durability, Setter};
+use vera_hir::{File, FileText};
+
+use crate::db::Database;
+
+/// The largest source file that is read.
+pub const MAX_FILE_BYTES: usize = 32 << 20;
+
+/// Why a source could not be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadError {
+    #[error("it is a directory")]
+    Directory,
+    #[error("it is larger than {} MiB", MAX_FILE_BYTES >> 20)]
+    TooLarge,
+    #[error("line {line} is not valid UTF-8; save the file as UTF-8")]
+    NotUtf8 { line: usize },
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// Reads a whole source, by the rules for a file on disk.
+pub fn read_source(reader: impl Read) -> Result<String, ReadError> {
+    let mut bytes = Vec::new();
+    reader.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(|error| match error
+        .kind()
+    {
+        io::ErrorKind::IsADirectory => ReadError::Directory,
+        _ => ReadError::Io(error),
+    })?;
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(ReadError::TooLarge);
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = error.as_bytes().iter().take(error.utf8_error().valid_up_to());
+        ReadError::NotUtf8 { line: 1 + valid.filter(|&&byte| byte == b'\n').count() }
+    })
+}
+
+#[derive(Default)]
+pub(crate) struct Files {
+    table: Mutex<Table>,
+    links: OnceLock<Links>,
+}
+
+#[derive(Default)]
+struct Table {
+    inputs: FxHashMap<PathBuf, File>,
+    /// Files whose text was given in memory, and hides the disk's.
+    overlaid: FxHashSet<File>,
+    /// The real folder behind each folder that was asked for.
+    folders: FxHashMap<PathBuf, PathBuf>,
+}
+
+/// Read by every look-up of a path, and changed when a folder turns out to lead elsewhere.
+#[salsa::input]
+struct Links {
+    #[returns(copy)]
+    generation: u64,
+}
+
+/// A difference between the inputs and what they should hold.
+pub(crate) enum Update {
+    Text(File, FileText),
+    Links,
+}
+
+impl Files {
+    pub(crate) fn input(&self, db: &Database, path: &Path) -> File {
+        self.links(db).generation(db);
+        let mut table = self.table();
+        let path = table.normalize(path);
+        *table
+            .inputs
+            .entry(path)
+            .or_insert_with_key(|path| File::new(db, path.clone(), read_file(path)))
+    }
+
+    pub(crate) fn normalize(&self, path: &Path) -> PathBuf {
+        self.table().normalize(path)
+    }
+
+    /// Makes `text` the content of `path`; `None` hands the file back to the disk.
+    pub(crate) fn overlay(
+        &self,
+        db: &Database,
+        path: &Path,
+        text: Option<Arc<str>>,
+    ) -> Option<Update> {
+        let mut table = self.table();
+        let path = table.normalize(path);
+        let Some(text) = text else {
+            let file = *table.inputs.get(&path)?;
+            table.overlaid.remove(&file);
+            return Some(Update::Text(file, read_file(&path)));
+        };
+        let file = *table
+            .inputs
+            .entry(path)
+            .or_insert_with_key(|path| File::new(db, path.clone(), read_file(path)));
+        table.overlaid.insert(file);
+        let text = match text.len() {
+            ..=MAX_FILE_BYTES => FileText::Present(text),
+            _ => unreadable(&ReadError::TooLarge),
+        };
+        Some(Update::Text(file, text))
+    }
+
+    /// Reads `path` again, unless it is overlaid or nothing has asked for it.
+    pub(crate) fn reload(&self, path: &Path) -> Option<Update> {
+        let mut table = self.table();
+        let path = table.normalize(path);
+        let file = *table.inputs.get(&path)?;
+        (!table.overlaid.contains(&file)).then(|| Update::Text(file, read_file(&path)))
+    }
+
+    pub(crate) fn reload_all(&self) -> Vec<Update> {
+        let table = self.table();
+        let on_disk = table.inputs.iter().filter(|(_, file)| !table.overlaid.contains(file));
+        on_disk.map(|(path, &file)| Update::Text(file, read_file(path))).collect()
+    }
+
+    /// Follows every folder's links again.
+    pub(crate) fn relink(&self) -> Option<Update> {
+        let mut moved = false;
+        for (asked, real) in &mut self.table().folders {
+            let now = real_folder(asked);
+            moved |= *real != now;
+            *real = now;
+        }
+        moved.then_some(Update::Links)
+    }
+
+    fn links(&self, db: &Database) -> Links {
+        *self.links.get_or_init(|| Links::builder(0).durability(Durability::HIGH).new(db))
+    }
+
+    fn table(&self) -> MutexGuard<'_, Table> {
+        self.table.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Update {
+    /// Salsa's setters never compare, so equal text must be skipped here.
+    pub(crate) fn changes_anything(&self, db: &Database) -> bool {
+        match self {
+            Self::Text(file, text) => file.text(db) != text,
+            Self::Links => true,
+        }
+    }
+
+    pub(crate) fn write(self, db: &mut Database) {
+        match self {
+            Self::Text(file, text) => {
+                file.set_text(db).to(text);
+            }
+            Self::Links => {
+                let links = db.files().links(db);
+                let next = links.generation(db) + 1;
+                links.set_generation(db).to(next);
+            }
+        }
+    }
+}
+
+impl Table {
+    fn normalize(&mut self, path: &Path) -> PathBuf {
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_path_buf());
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
+            return real_folder(&path);
+        };
+        if let Some(real) = self.folders.get(folder) {
+            return real.join(name);
+        }
+        self.folders.entry(folder.to_path_buf()).or_insert(real_folder(folder)).join(name)
+    }
+}
+
+/// Resolves the part of `folder` that exists, and takes the rest as written.
+fn real_folder(folder: &Path) -> PathBuf {
+    for ancestor in folder.ancestors() {
+        let (Ok(mut real), Ok(rest)) = (ancestor.canonicalize(), folder.strip_prefix(ancestor))
+        else {
+            continue;
+        };
+        for component in rest.components() {
+            match component {
+                Component::ParentDir => _ = real.pop(),
+                name => real.push(name),
+            }
+        }
+        return real;
+    }
+    folder.to_path_buf()
+}
+
+fn read_file(path: &Path) -> FileText {
+    use io::ErrorKind::{NotADirectory, NotFound};
+    match std::fs::File::open(path).map_err(ReadError::Io).and_then(read_source) {
+        Ok(text) => FileText::Present(text.into()),
+        Err(ReadError::Io(error)) if matches!(error.kind(), NotFound | NotADirectory) => {
+            FileText::Missing
+        }
+        Err(error) => unreadable(&error),
+    }
+}
+
+fn unreadable(error: &ReadError) -> FileText {
+    FileText::Unreadable(error.to_string().into())
+}

@@ -1,0 +1,155 @@
+//! The owner of the database, and the only way to change it.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use salsa::{Database as _, Durability};
+
+use crate::db::Database;
+use crate::executions::ExecutionLog;
+use crate::files::Update;
+use crate::{Executions, Snapshot};
+
+/// How a [`Host`] works. Start from the default, and set the fields that matter.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// How many functions are verified at once. By default, one for each core.
+    pub jobs: NonZeroUsize,
+    /// The solver's budget for one goal, in milliseconds.
+    pub timeout_ms: NonZeroU64,
+    /// Whether to keep the counts for [`Host::take_executions`]. Off by default.
+    pub count_executions: bool,
+}
+
+impl Options {
+    pub const DEFAULT_TIMEOUT_MS: NonZeroU64 = NonZeroU64::new(10_000).unwrap();
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            jobs: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            timeout_ms: Self::DEFAULT_TIMEOUT_MS,
+            count_executions: false,
+        }
+    }
+}
+
+/// Edits that take effect together, in order. A relative path starts at the working directory.
+#[derive(Clone, Debug, Default)]
+pub struct Change {
+    edits: Vec<Edit>,
+}
+
+#[derive(Clone, Debug)]
+enum Edit {
+    Overlay(PathBuf, Option<Arc<str>>),
+    Reload(PathBuf),
+    ReloadAll,
+}
+
+impl Change {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Gives `path` this text in memory, hiding whatever the disk holds.
+    pub fn set_text(&mut self, path: impl Into<PathBuf>, text: impl Into<Arc<str>>) -> &mut Self {
+        self.push(Edit::Overlay(path.into(), Some(text.into())))
+    }
+
+    /// Forgets the text given to `path`, which is read from disk again.
+    pub fn clear_text(&mut self, path: impl Into<PathBuf>) -> &mut Self {
+        self.push(Edit::Overlay(path.into(), None))
+    }
+
+    /// Notes that `path` was written, created or deleted on disk. Text in memory still hides it.
+    pub fn reload(&mut self, path: impl Into<PathBuf>) -> &mut Self {
+        self.push(Edit::Reload(path.into()))
+    }
+
+    /// Reloads every file that was looked for so far, and follows symbolic links again.
+    pub fn reload_all(&mut self) -> &mut Self {
+        self.push(Edit::ReloadAll)
+    }
+
+    fn push(&mut self, edit: Edit) -> &mut Self {
+        self.edits.push(edit);
+        self
+    }
+}
+
+/// Files, and everything computed from them so far.
+///
+/// A file is read from disk when it is first needed, and not again until a [`Change`] says so.
+pub struct Host {
+    db: Database,
+    /// Every snapshot of the present state is a clone of this one.
+    current: Snapshot,
+    log: Option<ExecutionLog>,
+}
+
+impl Host {
+    pub fn new(options: Options) -> Self {
+        let log = options.count_executions.then(ExecutionLog::default);
+        let db = Database::new(&options, log.as_ref());
+        Self { current: Snapshot::new(db.clone()), db, log }
+    }
+
+    /// A view of the present state, for any thread. Holding one never blocks a change.
+    pub fn snapshot(&self) -> Snapshot {
+        self.current.clone()
+    }
+
+    /// Applies `change`, cancelling every snapshot unless no file's text differs.
+    pub fn apply(&mut self, change: Change) {
+        let files = self.db.files();
+        let mut cancelled = false;
+        for edit in change.edits {
+            let updates: Vec<Update> = match edit {
+                Edit::Overlay(path, text) => Vec::from_iter(files.overlay(&self.db, &path, text)),
+                Edit::Reload(path) => Vec::from_iter(files.reload(&path)),
+                Edit::ReloadAll => files.relink().into_iter().chain(files.reload_all()).collect(),
+            };
+            for update in updates {
+                if update.changes_anything(&self.db) {
+                    self.current.cancel();
+                    cancelled = true;
+                    update.write(&mut self.db);
+                }
+            }
+        }
+        if cancelled {
+            self.current = Snapshot::new(self.db.clone());
+        }
+    }
+
+    /// Cancels every snapshot and waits for its work to stop. What it finished is kept.
+    pub fn cancel(&mut self) {
+        self.write(Database::trigger_cancellation);
+    }
+
+    /// Lets goals that ran out of time be tried again, as any edit would. Cancels every snapshot.
+    pub fn retry_timeouts(&mut self) {
+        self.write(|db| db.synthetic_write(Durability::LOW));
+    }
+
+    /// The queries that ran since the last call. Empty without [`Options::count_executions`].
+    pub fn take_executions(&self) -> Executions {
+        self.log.as_ref().map(|log| log.take(&self.db)).unwrap_or_default()
+    }
+
+    fn write(&mut self, write: impl FnOnce(&mut Database)) {
+        self.current.cancel();
+        write(&mut self.db);
+        self.current = Snapshot::new(self.db.clone());
+    }
+}
+
+impl Default for Host {
+    fn default() -> Self {
+        Self::new(Options::default())
+    }
+}

@@ -1,0 +1,149 @@
+//! What checking and verifying a program found.
+
+use crate::{Diagnostic, Location};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The checker's errors and warnings, then the verifier's.
+    pub diagnostics: Vec<Diagnostic>,
+    /// `None` if the program was only checked, or if an error kept the verifier from starting.
+    pub verification: Option<Verification>,
+}
+
+impl Report {
+    pub(crate) fn checked(diagnostics: Vec<Diagnostic>) -> Self {
+        Self { diagnostics, verification: None }
+    }
+
+    /// Whether there is no error. There may be warnings.
+    pub fn is_ok(&self) -> bool {
+        self.errors().next().is_none()
+    }
+
+    pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error())
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics.iter().filter(|diagnostic| !diagnostic.is_error())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Verification {
+    pub obligations: Vec<Obligation>,
+    /// How many `assume` statements the proofs take on trust.
+    pub assumptions: usize,
+}
+
+impl Verification {
+    pub(crate) fn new(obligations: Vec<Obligation>, diagnostics: &[Diagnostic]) -> Self {
+        let assumptions = diagnostics.iter().filter(|d| d.code == Some("W003")).count();
+        Self { obligations, assumptions }
+    }
+
+    /// How many obligations are proved.
+    pub fn tier1_verified(&self) -> usize {
+        self.count(Status::Verified)
+    }
+
+    /// How many obligations are left to a check at run time.
+    pub fn tier3_runtime(&self) -> usize {
+        self.count(Status::Tier3) + self.count(Status::Timeout)
+    }
+
+    /// The sum of both tiers. Violated and unguarded obligations are in neither.
+    pub fn total(&self) -> usize {
+        self.tier1_verified() + self.tier3_runtime()
+    }
+
+    pub fn count(&self, status: Status) -> usize {
+        self.obligations.iter().filter(|obligation| obligation.status == status).count()
+    }
+}
+
+/// One claim that the program makes, and what became of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Obligation {
+    pub kind: ObligationKind,
+    pub status: Status,
+    /// The expression concerned; for a call, the callee's clause.
+    pub description: String,
+    pub location: Location,
+    /// The code of the diagnostic that goes with the status.
+    pub code: Option<&'static str>,
+    /// `parent.helper` for a `where` helper; `None` outside functions, as in a type's predicate.
+    pub function: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum ObligationKind {
+    Requires,
+    Ensures,
+    Decreases,
+    CallPre,
+    Assert,
+    NatSub,
+    IntOverflow,
+    DivZero,
+    IndexBounds,
+    FloatToIntDomain,
+    NatBind,
+    RefineBind,
+    StateDecl,
+    Invariant,
+}
+
+impl ObligationKind {
+    /// The name in JSON reports, such as `call_pre`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Requires => "requires",
+            Self::Ensures => "ensures",
+            Self::Decreases => "decreases",
+            Self::CallPre => "call_pre",
+            Self::Assert => "assert",
+            Self::NatSub => "nat_sub",
+            Self::IntOverflow => "int_overflow",
+            Self::DivZero => "div_zero",
+            Self::IndexBounds => "index_bounds",
+            Self::FloatToIntDomain => "float_to_int_domain",
+            Self::NatBind => "nat_bind",
+            Self::RefineBind => "refine_bind",
+            Self::StateDecl => "state_decl",
+            Self::Invariant => "invariant",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Status {
+    /// Proved for every input.
+    Verified,
+    /// False for some input.
+    Violated,
+    /// Neither proved nor refuted, so checked at run time.
+    Tier3,
+    /// Not proved, and no check at run time covers it.
+    Tier3Unguarded,
+    /// The solver gave up, so checked at run time.
+    Timeout,
+}
+
+impl Status {
+    /// The name in JSON reports, such as `tier3_unguarded`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Verified => "verified",
+            Self::Violated => "violated",
+            Self::Tier3 => "tier3",
+            Self::Tier3Unguarded => "tier3_unguarded",
+            Self::Timeout => "timeout",
+        }
+    }
+}

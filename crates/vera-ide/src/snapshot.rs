@@ -1,0 +1,103 @@
+//! The questions that can be asked. Neither a panic nor salsa's unwinding gets past this layer.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use vera_hir::{Db as _, FileText, Module};
+
+use crate::db::Database;
+use crate::threads::{self, Panic};
+use crate::{Diagnostic, Report, SlotEnvironment, Verification, check, verify};
+
+/// The [`Host`](crate::Host) changed, so the question has no answer. Ask a new snapshot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the analysis was cancelled")]
+#[non_exhaustive]
+pub struct Cancelled;
+
+/// The files of a [`Host`](crate::Host) at one moment.
+///
+/// Any thread may ask, however small its stack: the work is done on threads of the snapshot's own.
+#[derive(Clone)]
+pub struct Snapshot {
+    /// Emptied by the host before it writes, because a write waits for every database clone.
+    db: Arc<Mutex<Option<Database>>>,
+}
+
+impl Snapshot {
+    /// Parses and type-checks the program that starts at `path`.
+    pub fn check(&self, path: impl AsRef<Path>) -> Result<Report, Cancelled> {
+        self.report(path.as_ref(), |db, module| Report::checked(check::diagnostics(db, module)))
+    }
+
+    /// Checks the program that starts at `path` and, if that finds no error, proves its contracts.
+    pub fn verify(&self, path: impl AsRef<Path>) -> Result<Report, Cancelled> {
+        self.report(path.as_ref(), |db, module| {
+            let mut report = Report::checked(check::diagnostics(db, module));
+            if report.is_ok() {
+                let (obligations, diagnostics) = verify::verify(db, module);
+                report.verification = Some(Verification::new(obligations, &diagnostics));
+                report.diagnostics.extend(diagnostics);
+            }
+            report
+        })
+    }
+
+    /// Which parameter each slot means, for every function in `path`, helpers after their parent.
+    ///
+    /// Empty if the file cannot be analysed; [`Snapshot::check`] says why.
+    pub fn slot_environments(
+        &self,
+        path: impl AsRef<Path>,
+    ) -> Result<Vec<SlotEnvironment>, Cancelled> {
+        let path = path.as_ref();
+        let found = self.run(|db| check::slot_environments(db, db.entry_module(db.file(path))))?;
+        Ok(found.unwrap_or_default())
+    }
+
+    /// The path by which a [`Location`](crate::Location) names the file at `path`.
+    pub fn normalize(&self, path: impl AsRef<Path>) -> Result<PathBuf, Cancelled> {
+        let files = self.slot().as_ref().ok_or(Cancelled)?.files();
+        Ok(files.normalize(path.as_ref()))
+    }
+
+    fn report(
+        &self,
+        path: &Path,
+        analyze: impl FnOnce(&Database, Module) -> Report + Send,
+    ) -> Result<Report, Cancelled> {
+        let failure = |diagnostic| Report::checked(vec![diagnostic]);
+        let report = self.run(|db| {
+            let file = db.file(path);
+            let shown = path.display();
+            match file.text(db) {
+                FileText::Present(_) => analyze(db, db.entry_module(file)),
+                FileText::Missing => failure(Diagnostic::plain(format!("file not found: {shown}"))),
+                FileText::Unreadable(cause) => {
+                    failure(Diagnostic::plain(format!("cannot read {shown}: {cause}")))
+                }
+            }
+        })?;
+        Ok(report.unwrap_or_else(|panic| failure(Diagnostic::internal(&panic))))
+    }
+
+    fn run<T: Send>(
+        &self,
+        work: impl FnOnce(&Database) -> T + Send,
+    ) -> Result<Result<T, Panic>, Cancelled> {
+        let db = self.slot().clone().ok_or(Cancelled)?;
+        threads::run(db, work)
+    }
+
+    pub(crate) fn new(db: Database) -> Self {
+        Self { db: Arc::new(Mutex::new(Some(db))) }
+    }
+
+    pub(crate) fn cancel(&self) {
+        self.slot().take();
+    }
+
+    fn slot(&self) -> MutexGuard<'_, Option<Database>> {
+        self.db.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
