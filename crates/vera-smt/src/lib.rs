@@ -1,10 +1,26 @@
 //! Solver problems and the Z3 worker pool. Knows neither Vera nor salsa.
 
+mod budget;
+mod graph;
+mod lanes;
+mod memory;
 mod outcome;
 mod problem;
+mod prover;
+mod sorts;
+mod wire;
 
+pub use crate::budget::Budget;
+pub use crate::lanes::Z3Backend;
 pub use crate::outcome::{Abort, Answer, Model, Outcome, Value};
 pub use crate::problem::{
     Effort, FunctionDecl, FunctionRef, Goal, Node, Op, Problem, Question, Sort, SortDecl, SortRef,
     Term,
 };
+pub use crate::prover::{Backend, Prover, Stats};
+pub use crate::sorts::Malformed;
+
+/// What the Z3 library in use calls its version.
+pub fn z3_version() -> &'static str {
+    z3::full_version()
+}

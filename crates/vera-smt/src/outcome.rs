@@ -1,8 +1,10 @@
 //! What the solver answers.
 
+use serde::{Deserialize, Serialize};
+
 use crate::SortRef;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Answer {
     /// One for each goal.
     pub outcomes: Vec<Outcome>,
@@ -11,7 +13,7 @@ pub struct Answer {
     pub ever_aborted: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
     Proved,
     /// The facts allow the claim to be false.
@@ -24,7 +26,7 @@ pub enum Outcome {
     Aborted(Abort),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Abort {
     Deadline,
     Cancelled,
@@ -33,10 +35,10 @@ pub enum Abort {
 }
 
 /// The values of the terms that a goal observes, in order.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Model(pub Vec<Value>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Value {
     Bool(bool),
     Int(i128),

@@ -1,10 +1,12 @@
 //! What is asked of the solver. Everything is numbered, so no user's name can reach it.
 
+use serde::{Deserialize, Serialize};
+
 /// The goals of one function, over shared declarations, terms and facts.
 ///
 /// Goals share a growing list of facts, so a problem is linear in the size of the code. Each goal
 /// can still be cut out as a script that declares only what it uses.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Problem {
     /// Data sorts may refer to each other in any order.
     pub sorts: Vec<SortDecl>,
@@ -16,7 +18,7 @@ pub struct Problem {
     pub goals: Vec<Goal>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Goal {
     /// How many of the problem's facts, from the first, the claim may use.
     pub facts: u32,
@@ -27,7 +29,7 @@ pub struct Goal {
     pub observe: Vec<Term>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Question {
     /// Does the claim follow from the facts?
     Valid,
@@ -35,7 +37,7 @@ pub enum Question {
     ValidOrOpposite { opposite: Term },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Effort {
     /// Decide only the decidable abstraction of the goal.
     Quick,
@@ -44,16 +46,16 @@ pub enum Effort {
     Full,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Term(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct SortRef(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct FunctionRef(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Sort {
     Bool,
     Int,
@@ -64,7 +66,7 @@ pub enum Sort {
     Declared(SortRef),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum SortDecl {
     Opaque,
     /// The field sorts of each constructor. The sort must have a finite value.
@@ -72,13 +74,13 @@ pub enum SortDecl {
 }
 
 /// An uninterpreted function, or with no parameters a constant.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FunctionDecl {
     pub params: Vec<Sort>,
     pub result: Sort,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Node {
     Bool(bool),
     Int(i128),
@@ -100,7 +102,7 @@ pub enum Node {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Op {
     Function(FunctionRef),
     Construct {

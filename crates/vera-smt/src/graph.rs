@@ -1,0 +1,44 @@
+//! Walks over the terms of a problem, never recursively. Terms passed in must be in range.
+
+use crate::{Goal, Node, Problem, Question, Term};
+
+impl Problem {
+    pub(crate) fn node(&self, term: Term) -> &Node {
+        &self.nodes[term.index()]
+    }
+
+    pub(crate) fn facts_of(&self, goal: &Goal) -> &[Term] {
+        &self.facts[..goal.facts as usize]
+    }
+}
+
+impl Term {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Goal {
+    pub(crate) fn opposite(&self) -> Option<Term> {
+        match self.question {
+            Question::Valid => None,
+            Question::ValidOrOpposite { opposite } => Some(opposite),
+        }
+    }
+}
+
+impl Node {
+    /// Every term that this node names, variables and triggers included.
+    pub(crate) fn children(&self) -> impl DoubleEndedIterator<Item = Term> {
+        let (first, groups, last): (&[Term], &[Box<[Term]>], _) = match self {
+            Node::Apply(_, operands) => (operands, &[], None),
+            Node::Forall { variables, triggers, body } => (variables, triggers, Some(*body)),
+            Node::Bool(_)
+            | Node::Int(_)
+            | Node::Float(_)
+            | Node::String(_)
+            | Node::Variable { .. } => (&[], &[], None),
+        };
+        first.iter().chain(groups.iter().flatten()).copied().chain(last)
+    }
+}

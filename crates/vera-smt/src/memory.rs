@@ -1,0 +1,117 @@
+//! Final outcomes of recent problems, in bounded space. An aborted goal is never kept.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Budget, Model, Outcome, Problem, Value, wire};
+
+/// Bytes in each of the two generations.
+const GENERATION_SIZE: usize = 8 << 20;
+
+/// The question itself, not a digest, so two problems can never be confused.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Key(Box<[u8]>, Budget);
+
+impl Key {
+    pub(crate) fn new(problem: &Problem, budget: Budget) -> Key {
+        Key(wire::encode(problem).into(), budget)
+    }
+}
+
+/// Entries move to `young` when used; `old` is dropped whenever `young` fills.
+#[derive(Default)]
+pub(crate) struct Memory {
+    young: FxHashMap<Key, Vec<Option<Outcome>>>,
+    young_size: usize,
+    old: FxHashMap<Key, Vec<Option<Outcome>>>,
+    /// Never evicted, so only hashes: a collision costs a needless retry at worst.
+    aborted: FxHashSet<u64>,
+}
+
+impl Memory {
+    pub(crate) fn recall(&self, key: &Key) -> Option<Vec<Option<Outcome>>> {
+        self.young.get(key).or_else(|| self.old.get(key)).cloned()
+    }
+
+    /// Keeps the final outcomes, and says whether any attempt at the problem was ever aborted.
+    pub(crate) fn record(&mut self, key: Key, outcomes: &[Outcome]) -> bool {
+        let finals: Vec<_> = outcomes.iter().map(|it| is_final(it).then(|| it.clone())).collect();
+        if finals.contains(&None) {
+            self.aborted.insert(fingerprint(&key));
+        }
+        let ever_aborted = !self.aborted.is_empty() && self.aborted.contains(&fingerprint(&key));
+
+        // An entry vouches that its problem is well sorted, which only a final outcome shows.
+        if finals.iter().any(Option::is_some) {
+            if self.young_size >= GENERATION_SIZE {
+                self.old = std::mem::take(&mut self.young);
+                self.young_size = 0;
+            }
+            let size = 96 + key.0.len() + outcomes.iter().map(outcome_size).sum::<usize>();
+            self.old.remove(&key);
+            if self.young.insert(key, finals).is_none() {
+                self.young_size += size;
+            }
+        }
+        ever_aborted
+    }
+}
+
+fn is_final(outcome: &Outcome) -> bool {
+    match outcome {
+        Outcome::Proved | Outcome::Refuted(_) | Outcome::OppositeProved(_) | Outcome::Unknown => {
+            true
+        }
+        Outcome::Aborted(_) => false,
+    }
+}
+
+fn fingerprint(key: &Key) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    key.hash(&mut hasher);
+    hasher.finish()
+}
+
+fn outcome_size(outcome: &Outcome) -> usize {
+    size_of::<Outcome>()
+        + match outcome {
+            Outcome::Refuted(Model(values)) | Outcome::OppositeProved(Model(values)) => {
+                values.iter().map(value_size).sum()
+            }
+            Outcome::Proved | Outcome::Unknown | Outcome::Aborted(_) => 0,
+        }
+}
+
+fn value_size(value: &Value) -> usize {
+    size_of::<Value>()
+        + match value {
+            Value::String(bytes) => bytes.len(),
+            Value::Data { fields, .. } => fields.iter().map(value_size).sum(),
+            _ => 0,
+        }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Abort;
+
+    fn key(number: u8) -> Key {
+        Key(vec![number; GENERATION_SIZE / 2].into(), Budget::default())
+    }
+
+    #[test]
+    fn unused_entries_are_evicted_but_an_abort_is_not_forgotten() {
+        let mut memory = Memory::default();
+        memory.record(key(0), &[Outcome::Proved, Outcome::Aborted(Abort::Deadline)]);
+        assert_eq!(memory.recall(&key(0)), Some(vec![Some(Outcome::Proved), None]));
+        for number in 2..8 {
+            memory.record(key(1), &[Outcome::Proved]);
+            assert!(!memory.record(key(number), &[Outcome::Proved]));
+        }
+        assert_eq!(memory.recall(&key(0)), None);
+        assert!(memory.recall(&key(1)).is_some());
+        assert!(memory.record(key(0), &[Outcome::Proved, Outcome::Proved]));
+    }
+}
