@@ -1,1 +1,70 @@
 //! Lossless, recovering parser for Vera.
+//!
+//! [`parse`] takes any text and gives a tree that spells that text exactly, beside
+//! a list of errors. Each top-level item is one child of the root with no trivia at
+//! either end, so its green node is equal wherever the item moves, and an error in
+//! one item leaves the others whole. [`MAX_DEPTH`] bounds every tree, so later
+//! passes may recurse over it.
+
+pub mod ast;
+mod builder;
+mod error;
+mod grammar;
+mod kind;
+mod lexer;
+mod line_index;
+mod literal;
+mod parser;
+
+pub use error::{Expected, Found, SyntaxError, SyntaxErrorKind};
+pub use kind::{SyntaxElement, SyntaxKind, SyntaxNode, SyntaxNodePtr, SyntaxToken, Vera};
+pub use line_index::{Encoding, LineCol, LineIndex, Position};
+pub use literal::EscapeError;
+pub use rowan::{GreenNode, TextRange, TextSize};
+
+/// How many levels of nodes an item may have. Each operator of a chain is a level.
+/// An item that is refused for this keeps a partial tree, at most twice as deep.
+pub const MAX_DEPTH: usize = 512;
+
+/// The longest source text, in bytes. A longer one gets an empty tree and one error.
+pub const MAX_SOURCE_LEN: usize = 64 << 20;
+
+const BOM: char = '\u{feff}';
+
+/// A tree and its errors. Unlike a [`SyntaxNode`], it can be shared between threads.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Parse {
+    green: GreenNode,
+    errors: Vec<SyntaxError>,
+}
+
+pub fn parse(text: &str) -> Parse {
+    if text.len() > MAX_SOURCE_LEN {
+        let error = SyntaxError { kind: SyntaxErrorKind::TooLarge, range: TextRange::default() };
+        return Parse { errors: vec![error], ..parse("") };
+    }
+    let mut parser = parser::Parser::new(text);
+    grammar::source_file(&mut parser);
+    let (green, errors) = parser.finish();
+    Parse { green, errors }
+}
+
+impl Parse {
+    pub fn green(&self) -> &GreenNode {
+        &self.green
+    }
+
+    pub fn syntax(&self) -> SyntaxNode {
+        SyntaxNode::new_root(self.green.clone())
+    }
+
+    pub fn tree(&self) -> ast::SourceFile {
+        ast::SourceFile::new(self.syntax())
+    }
+
+    /// Broken comments first, then grammar errors, then bad escapes and pipe stages;
+    /// each group in the order found.
+    pub fn errors(&self) -> &[SyntaxError] {
+        &self.errors
+    }
+}

@@ -1,0 +1,237 @@
+//! What the parser can find wrong, with each fault's code and description.
+
+use std::fmt;
+
+use rowan::TextRange;
+
+use crate::{EscapeError, MAX_DEPTH, MAX_SOURCE_LEN, SyntaxKind};
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct SyntaxError {
+    pub kind: SyntaxErrorKind,
+    /// The offending text. An early end of file is reported at the last token.
+    pub range: TextRange,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum SyntaxErrorKind {
+    MissingContract(Found),
+    MissingEffects(Found),
+    MalformedSlot(Expected, Found),
+    MissingClosingBrace(Found),
+    Unexpected(Expected, Found),
+    TooDeep,
+    TooLarge,
+    UnexpectedCharacter(char),
+    DotInModuleCall,
+    BadEscape(EscapeError),
+    BadInterpolation(Expected, Found),
+    UnterminatedBlockComment,
+    UnterminatedAnnotation,
+    NestedAnnotation,
+    OldWithoutEffect(Found),
+    NewWithoutEffect(Found),
+    ContractAfterEffects(Found),
+    PipeIntoNonCall,
+}
+
+/// What the grammar allows where an error was found.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Expected {
+    Token(SyntaxKind),
+    Either(SyntaxKind, SyntaxKind),
+    /// A construct, named with its article: "an expression".
+    Construct(&'static str),
+}
+
+/// What stood there instead.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Found {
+    /// A name, keyword, number or symbol, cut short if it is long.
+    Token(Box<str>),
+    String,
+    EndOfInterpolation,
+    EndOfFile,
+}
+
+impl SyntaxError {
+    pub fn code(&self) -> &'static str {
+        self.kind.code()
+    }
+}
+
+impl SyntaxErrorKind {
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::MissingContract(_) => "E001",
+            Self::MissingEffects(_) => "E002",
+            Self::MalformedSlot(..) => "E003",
+            Self::MissingClosingBrace(_) => "E004",
+            Self::Unexpected(..) | Self::TooDeep | Self::TooLarge => "E005",
+            Self::UnexpectedCharacter(_) => "E006",
+            Self::DotInModuleCall => "E008",
+            Self::BadEscape(_) | Self::BadInterpolation(..) => "E009",
+            Self::UnterminatedBlockComment => "E020",
+            Self::UnterminatedAnnotation => "E021",
+            Self::NestedAnnotation => "E023",
+            Self::OldWithoutEffect(_) => "E030",
+            Self::NewWithoutEffect(_) => "E031",
+            Self::ContractAfterEffects(_) => "E032",
+            Self::PipeIntoNonCall => "E040",
+        }
+    }
+
+    pub(crate) fn stage(&self) -> Stage {
+        match self {
+            Self::UnterminatedBlockComment
+            | Self::UnterminatedAnnotation
+            | Self::NestedAnnotation => Stage::Comments,
+            Self::BadEscape(_) | Self::BadInterpolation(..) | Self::PipeIntoNonCall => {
+                Stage::Meaning
+            }
+            _ => Stage::Grammar,
+        }
+    }
+}
+
+/// The order in which errors are listed: a broken comment explains a broken
+/// grammar, so it comes first wherever it is.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Stage {
+    Comments,
+    Grammar,
+    Meaning,
+}
+
+impl std::error::Error for SyntaxError {}
+
+impl fmt::Display for SyntaxError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.kind.fmt(f)
+    }
+}
+
+impl fmt::Display for SyntaxErrorKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::MissingContract(found) => write!(
+                f,
+                "Expected `requires`, `ensures` or `decreases` after the signature, found {found}."
+            ),
+            Self::MissingEffects(found) => {
+                write!(f, "Expected an `effects(...)` clause, found {found}.")
+            }
+            Self::MalformedSlot(expected, found) => write!(
+                f,
+                "Expected {expected}, found {found}: a slot is written like `@Int`, and read like `@Int.0`."
+            ),
+            Self::MissingClosingBrace(found) => {
+                write!(f, "Expected a closing `}}`, found {found}.")
+            }
+            Self::Unexpected(expected, found) => write!(f, "Expected {expected}, found {found}."),
+            Self::TooDeep => write!(
+                f,
+                "The nesting here is deeper than the limit of {MAX_DEPTH} levels; each operator of a chain counts as one. Split it with `let` or a helper function."
+            ),
+            Self::TooLarge => write!(
+                f,
+                "The file is larger than the limit of {} MiB. Split it into modules.",
+                MAX_SOURCE_LEN >> 20
+            ),
+            Self::UnexpectedCharacter('"') => f.write_str(
+                "This string has no closing `\"`, or has a backslash at the end of a line.",
+            ),
+            Self::UnexpectedCharacter(c) => {
+                write!(f, "The character {} starts no token of the language.", Shown(*c))
+            }
+            Self::DotInModuleCall => f.write_str(
+                "Expected `::` between the module path and the function's name, found `.`.",
+            ),
+            Self::BadEscape(error) => error.fmt(f),
+            Self::BadInterpolation(expected, found) => {
+                write!(f, "Expected {expected} in the interpolation, found {found}.")
+            }
+            Self::UnterminatedBlockComment => {
+                f.write_str("This `{-` comment has no matching `-}`.")
+            }
+            Self::UnterminatedAnnotation => f.write_str("This `/*` comment has no closing `*/`."),
+            Self::NestedAnnotation => f.write_str(
+                "This `/*` is inside another `/*` comment, and such comments do not nest.",
+            ),
+            Self::OldWithoutEffect(found) => {
+                write!(f, "Expected an effect such as `State<Int>` in `old(...)`, found {found}.")
+            }
+            Self::NewWithoutEffect(found) => {
+                write!(f, "Expected an effect such as `State<Int>` in `new(...)`, found {found}.")
+            }
+            Self::ContractAfterEffects(found) => write!(
+                f,
+                "Expected the body after `effects(...)`, found {found}: contract clauses come before the effects."
+            ),
+            Self::PipeIntoNonCall => f.write_str(
+                "Expected a call on the right of `|>`, found another kind of expression.",
+            ),
+        }
+    }
+}
+
+impl fmt::Display for EscapeError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unknown(c) => {
+                write!(f, "A backslash followed by {} is not a string escape.", Shown(*c))
+            }
+            Self::MalformedUnicode => {
+                f.write_str("Expected one to six hexadecimal digits in braces after `\\u`.")
+            }
+            Self::NotACharacter(code) => write!(f, "`\\u{{{code:X}}}` names no Unicode character."),
+            Self::UnclosedInterpolation => {
+                f.write_str("A `\\(` in this string has no matching `)` before the next `\"`.")
+            }
+            Self::EmptyInterpolation => {
+                f.write_str("Expected an expression between `\\(` and `)`.")
+            }
+        }
+    }
+}
+
+impl fmt::Display for Expected {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Token(SyntaxKind::UpperIdent) => f.write_str("a name that starts with a capital"),
+            Self::Token(kind) => match kind.text() {
+                Some(text) => write!(f, "`{text}`"),
+                None => f.write_str("a name that starts with a small letter"),
+            },
+            Self::Either(first, second) => {
+                write!(f, "{} or {}", Self::Token(first), Self::Token(second))
+            }
+            Self::Construct(name) => f.write_str(name),
+        }
+    }
+}
+
+impl fmt::Display for Found {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Token(text) => write!(f, "`{text}`"),
+            Self::String => f.write_str("a string"),
+            Self::EndOfInterpolation => f.write_str("its closing `)`"),
+            Self::EndOfFile => f.write_str("the end of the file"),
+        }
+    }
+}
+
+/// A character as a message may show it: never one that a terminal would act on or hide.
+struct Shown(char);
+
+impl fmt::Display for Shown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let code = u32::from(self.0);
+        match self.0 {
+            c if c.is_ascii_graphic() => write!(f, "`{c}`"),
+            c if c.escape_debug().len() == 1 => write!(f, "`{c}` (U+{code:04X})"),
+            _ => write!(f, "U+{code:04X}"),
+        }
+    }
+}

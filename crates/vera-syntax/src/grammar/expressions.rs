@@ -1,0 +1,233 @@
+//! Operators, by precedence climbing, and the expressions they join.
+
+use super::statements::{block, block_contents, handle_expr, match_expr};
+use super::strings::string_expr;
+use super::types::{effect_clause, effect_ref, slot_signature, slot_type};
+use super::{list, module_path};
+use crate::parser::Parser;
+use crate::{Expected, Found, SyntaxErrorKind as Error, SyntaxKind as K};
+
+/// How tightly an operator binds, loosest first.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Precedence {
+    Pipe,
+    Implies,
+    Or,
+    And,
+    Equality,
+    Order,
+    Sum,
+    Product,
+    Prefix,
+}
+
+/// An infix operator's precedence, and the loosest one its right operand may have.
+fn infix(kind: K) -> Option<(Precedence, Precedence)> {
+    use Precedence as P;
+    Some(match kind {
+        K::Pipe => (P::Pipe, P::Implies),
+        K::Implies => (P::Implies, P::Implies),
+        K::OrOr => (P::Or, P::And),
+        K::AndAnd => (P::And, P::Equality),
+        K::EqEq | K::NotEq => (P::Equality, P::Order),
+        K::Lt | K::Gt | K::LtEq | K::GtEq => (P::Order, P::Sum),
+        K::Plus | K::Minus => (P::Sum, P::Product),
+        K::Star | K::Slash | K::Percent => (P::Product, P::Prefix),
+        _ => return None,
+    })
+}
+
+pub(super) fn expr(p: &mut Parser<'_>) {
+    operators(p, Precedence::Pipe);
+}
+
+/// `"(" expr ")"`
+pub(super) fn parenthesised(p: &mut Parser<'_>) {
+    p.expect(K::LParen);
+    expr(p);
+    p.expect(K::RParen);
+}
+
+/// Parses operators that bind at least as tightly as `loosest`. Returns the kind
+/// of the expression, looking through parentheses.
+fn operators(p: &mut Parser<'_>, loosest: Precedence) -> K {
+    let mark = p.mark();
+    let mut kind = operand(p);
+    while let Some((precedence, right)) = infix(p.kind()).filter(|(it, _)| *it >= loosest) {
+        kind = p.wrap(mark, |p| {
+            p.bump();
+            let start = p.token().start;
+            let right = operators(p, right);
+            if precedence != Precedence::Pipe {
+                return K::BinaryExpr;
+            }
+            if !matches!(right, K::CallExpr | K::ConstructorExpr | K::QualifiedCall | K::ModuleCall)
+            {
+                p.report(Error::PipeIntoNonCall, start..p.previous().end);
+            }
+            K::PipeExpr
+        });
+        let chains = infix(p.kind()).is_some_and(|(next, _)| next == precedence);
+        if chains && matches!(precedence, Precedence::Equality | Precedence::Order) {
+            p.unexpected(Expected::Construct("`&&` or `||` between two comparisons"));
+        }
+    }
+    kind
+}
+
+fn operand(p: &mut Parser<'_>) -> K {
+    if matches!(p.kind(), K::Bang | K::Minus) {
+        p.node(K::UnaryExpr, |p| {
+            p.bump();
+            operand(p);
+        });
+        return K::UnaryExpr;
+    }
+    let mark = p.mark();
+    let mut inner = None;
+    let outer = p.wrap(mark, |p| primary(p, &mut inner));
+    let mut kind = inner.unwrap_or(outer);
+    while p.at(K::LBracket) {
+        kind = p.wrap(mark, |p| {
+            p.bump();
+            expr(p);
+            p.expect(K::RBracket);
+            K::IndexExpr
+        });
+    }
+    kind
+}
+
+/// Returns the node's kind; for parentheses, sets `inner` to the kind of what they hold.
+fn primary(p: &mut Parser<'_>, inner: &mut Option<K>) -> K {
+    let (kind, rule): (K, fn(&mut Parser<'_>)) = match p.kind() {
+        K::Int | K::Float | K::TrueKw | K::FalseKw => (K::Literal, |p| p.bump()),
+        K::Question => (K::HoleExpr, |p| p.bump()),
+        K::LBrace => (K::Block, block_contents),
+        K::LBracket => (K::ArrayExpr, |p| arguments(p, K::LBracket, K::RBracket)),
+        K::FnKw => (K::ClosureExpr, closure),
+        K::IfKw => (K::IfExpr, if_expr),
+        K::MatchKw => (K::MatchExpr, match_expr),
+        K::HandleKw => (K::HandleExpr, handle_expr),
+        K::AssertKw => (K::AssertExpr, claim),
+        K::AssumeKw => (K::AssumeExpr, claim),
+        K::OldKw => (K::OldExpr, |p| effect_state(p, Error::OldWithoutEffect)),
+        K::NewKw => (K::NewExpr, |p| effect_state(p, Error::NewWithoutEffect)),
+        K::ForallKw | K::ExistsKw => (K::QuantifierExpr, quantifier),
+        K::String => return string_expr(p),
+        K::At => return slot(p),
+        K::UpperIdent => return constructor_or_operation(p),
+        K::LParen => {
+            p.bump();
+            if p.eat(K::RParen) {
+                return K::UnitExpr;
+            }
+            *inner = Some(operators(p, Precedence::Pipe));
+            (K::ParenExpr, |p| p.expect(K::RParen))
+        }
+        _ if p.at_name() => return call(p),
+        _ => (K::Error, |p| p.unexpected(Expected::Construct("an expression"))),
+    };
+    rule(p);
+    kind
+}
+
+fn slot(p: &mut Parser<'_>) -> K {
+    slot_type(p);
+    p.expect(K::Dot);
+    if p.eat_prefix(K::ResultKw) {
+        return K::ResultRef;
+    }
+    if !p.eat(K::Int) {
+        p.unexpected(Expected::Construct("a slot index or `result`"));
+    }
+    K::SlotRef
+}
+
+fn call(p: &mut Parser<'_>) -> K {
+    if p.at_item_start() {
+        p.unexpected(Expected::Construct("an expression"));
+        return K::Error;
+    }
+    let kind = if matches!(p.after(p.token()).kind, K::Dot | K::ColonColon) {
+        module_path(p);
+        if p.at(K::LParen) {
+            p.fail(Expected::Token(K::ColonColon), |_| Error::DotInModuleCall);
+        }
+        p.expect(K::ColonColon);
+        K::ModuleCall
+    } else {
+        K::CallExpr
+    };
+    p.expect(K::LowerIdent);
+    arg_list(p);
+    kind
+}
+
+fn constructor_or_operation(p: &mut Parser<'_>) -> K {
+    p.bump();
+    if p.eat(K::Dot) {
+        p.expect(K::LowerIdent);
+        arg_list(p);
+        return K::QualifiedCall;
+    }
+    if p.at(K::LParen) {
+        arg_list(p);
+    }
+    K::ConstructorExpr
+}
+
+fn arg_list(p: &mut Parser<'_>) {
+    p.node(K::ArgList, |p| arguments(p, K::LParen, K::RParen));
+}
+
+fn arguments(p: &mut Parser<'_>, open: K, close: K) {
+    p.expect(open);
+    if !p.eat(close) {
+        list(p, close, expr);
+    }
+}
+
+fn closure(p: &mut Parser<'_>) {
+    p.expect(K::FnKw);
+    slot_signature(p);
+    effect_clause(p);
+    block(p);
+}
+
+fn if_expr(p: &mut Parser<'_>) {
+    p.bump();
+    expr(p);
+    p.expect(K::ThenKw);
+    block(p);
+    p.expect(K::ElseKw);
+    block(p);
+}
+
+/// `assert(...)` or `assume(...)`
+fn claim(p: &mut Parser<'_>) {
+    p.bump();
+    parenthesised(p);
+}
+
+/// `old(...)` or `new(...)`
+fn effect_state(p: &mut Parser<'_>, not_an_effect: fn(Found) -> Error) {
+    p.bump();
+    p.expect(K::LParen);
+    if !p.at(K::UpperIdent) {
+        p.fail(Expected::Construct("an effect"), not_an_effect);
+    }
+    effect_ref(p);
+    p.expect(K::RParen);
+}
+
+fn quantifier(p: &mut Parser<'_>) {
+    p.bump();
+    p.expect(K::LParen);
+    slot_type(p);
+    p.expect(K::Comma);
+    expr(p);
+    p.expect(K::Comma);
+    p.node(K::ClosureExpr, closure);
+    p.expect(K::RParen);
+}
