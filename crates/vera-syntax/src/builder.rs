@@ -47,6 +47,10 @@ impl<'a> Builder<'a> {
         height
     }
 
+    pub(crate) fn last_node(&self) -> Option<&GreenNode> {
+        self.elements.last()?.0.as_node()
+    }
+
     pub(crate) fn finish(self) -> GreenNode {
         GreenNode::new(
             SyntaxKind::SourceFile.into(),

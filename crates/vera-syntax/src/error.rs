@@ -9,16 +9,17 @@ use crate::{EscapeError, MAX_DEPTH, MAX_SOURCE_LEN, SyntaxKind};
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct SyntaxError {
     pub kind: SyntaxErrorKind,
-    /// The offending text. An early end of file is reported at the last token.
+    /// The offending text. An early end of file is reported at the last token,
+    /// and a fault inside a string at the whole string.
     pub range: TextRange,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum SyntaxErrorKind {
-    MissingContract(Found),
+    MissingContract,
+    /// The body follows the contract clauses directly.
+    BodyBeforeEffects,
     MissingEffects(Found),
-    MalformedSlot(Expected, Found),
-    MissingClosingBrace(Found),
     Unexpected(Expected, Found),
     TooDeep,
     TooLarge,
@@ -32,6 +33,8 @@ pub enum SyntaxErrorKind {
     OldWithoutEffect(Found),
     NewWithoutEffect(Found),
     ContractAfterEffects(Found),
+    /// A contract keyword anywhere else that it cannot be.
+    MisplacedContract(Expected, Found),
     PipeIntoNonCall,
 }
 
@@ -50,6 +53,9 @@ pub enum Found {
     /// A name, keyword, number or symbol, cut short if it is long.
     Token(Box<str>),
     String,
+    /// One that starts no token.
+    Character(char),
+    Declaration,
     EndOfInterpolation,
     EndOfFile,
 }
@@ -63,10 +69,9 @@ impl SyntaxError {
 impl SyntaxErrorKind {
     pub fn code(&self) -> &'static str {
         match self {
-            Self::MissingContract(_) => "E001",
+            Self::MissingContract | Self::BodyBeforeEffects => "E001",
             Self::MissingEffects(_) => "E002",
-            Self::MalformedSlot(..) => "E003",
-            Self::MissingClosingBrace(_) => "E004",
+
             Self::Unexpected(..) | Self::TooDeep | Self::TooLarge => "E005",
             Self::UnexpectedCharacter(_) => "E006",
             Self::DotInModuleCall => "E008",
@@ -76,7 +81,7 @@ impl SyntaxErrorKind {
             Self::NestedAnnotation => "E023",
             Self::OldWithoutEffect(_) => "E030",
             Self::NewWithoutEffect(_) => "E031",
-            Self::ContractAfterEffects(_) => "E032",
+            Self::ContractAfterEffects(_) | Self::MisplacedContract(..) => "E032",
             Self::PipeIntoNonCall => "E040",
         }
     }
@@ -114,21 +119,12 @@ impl fmt::Display for SyntaxError {
 impl fmt::Display for SyntaxErrorKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::MissingContract(found) => write!(
-                f,
-                "Expected `requires`, `ensures` or `decreases` after the signature, found {found}."
-            ),
-            Self::MissingEffects(found) => {
+            Self::MissingContract => f.write_str("Expected contract clauses and `effects(...)` after the signature, found the body's `{`."),
+Self::BodyBeforeEffects => f.write_str("Expected `effects(...)` after the contract clauses, found the body's `{`."),
+Self::MissingEffects(found) => {
                 write!(f, "Expected an `effects(...)` clause, found {found}.")
             }
-            Self::MalformedSlot(expected, found) => write!(
-                f,
-                "Expected {expected}, found {found}: a slot is written like `@Int`, and read like `@Int.0`."
-            ),
-            Self::MissingClosingBrace(found) => {
-                write!(f, "Expected a closing `}}`, found {found}.")
-            }
-            Self::Unexpected(expected, found) => write!(f, "Expected {expected}, found {found}."),
+            Self::Unexpected(expected, found) | Self::MisplacedContract(expected, found) => write!(f, "Expected {expected}, found {found}."),
             Self::TooDeep => write!(
                 f,
                 "The nesting here is deeper than the limit of {MAX_DEPTH} levels; each operator of a chain counts as one. Split it with `let` or a helper function."
@@ -166,7 +162,7 @@ impl fmt::Display for SyntaxErrorKind {
             }
             Self::ContractAfterEffects(found) => write!(
                 f,
-                "Expected the body after `effects(...)`, found {found}: contract clauses come before the effects."
+                "Found {found} after `effects(...)`: contract clauses come before the effects, and only on a named function."
             ),
             Self::PipeIntoNonCall => f.write_str(
                 "Expected a call on the right of `|>`, found another kind of expression.",
@@ -187,6 +183,9 @@ impl fmt::Display for EscapeError {
             Self::NotACharacter(code) => write!(f, "`\\u{{{code:X}}}` names no Unicode character."),
             Self::UnclosedInterpolation => {
                 f.write_str("A `\\(` in this string has no matching `)` before the next `\"`.")
+            }
+            Self::InterpolationInPattern => {
+                f.write_str("A string in a pattern cannot hold an interpolation.")
             }
             Self::EmptyInterpolation => {
                 f.write_str("Expected an expression between `\\(` and `)`.")
@@ -216,6 +215,8 @@ impl fmt::Display for Found {
         match self {
             Self::Token(text) => write!(f, "`{text}`"),
             Self::String => f.write_str("a string"),
+            Self::Character(c) => Shown(*c).fmt(f),
+            Self::Declaration => f.write_str("the start of the next declaration"),
             Self::EndOfInterpolation => f.write_str("its closing `)`"),
             Self::EndOfFile => f.write_str("the end of the file"),
         }

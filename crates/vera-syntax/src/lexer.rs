@@ -17,8 +17,12 @@ pub(crate) fn first_token(text: &str) -> (K, usize) {
         }
         [b'A'..=b'Z', ..] => (K::UpperIdent, run_len(bytes, is_word_byte)),
         [b'0'..=b'9', ..] => number(bytes),
-        [b'"', ..] => string_len(bytes).map_or((K::Unknown, 1), |len| (K::String, len)),
-        [b'-', b'-', ..] => (K::LineComment, run_len(bytes, |b| b != b'\n' && b != b'\r')),
+        [b'"', ..] => {
+            string_len(bytes).map_or_else(|| (K::Unknown, line_len(bytes)), |len| (K::String, len))
+        }
+        // An escaped quote opens no string, so no text is searched twice for a closing quote.
+        [b'\\', b'"' | b'\\', ..] => (K::Unknown, 2),
+        [b'-', b'-', ..] => (K::LineComment, line_len(bytes)),
         [b'{', b'-', ..] => (K::BlockComment, block_comment_len(bytes).unwrap_or(bytes.len())),
         [b'/', b'*', ..] => (K::AnnotationComment, annotation_len(text).unwrap_or(bytes.len())),
         [b'=', b'=', b'>', ..] => (K::Implies, 3),
@@ -71,6 +75,10 @@ fn single_symbol(byte: u8) -> Option<K> {
 
 fn run_len(bytes: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
     bytes.iter().position(|&byte| !belongs(byte)).unwrap_or(bytes.len())
+}
+
+fn line_len(bytes: &[u8]) -> usize {
+    run_len(bytes, |byte| byte != b'\n' && byte != b'\r')
 }
 
 fn is_word_byte(byte: u8) -> bool {

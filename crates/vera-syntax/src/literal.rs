@@ -9,10 +9,11 @@ pub enum EscapeError {
     Unknown(char),
     /// `\u` without `{`, one to six hexadecimal digits and `}`.
     MalformedUnicode,
-    /// A surrogate, or a number above `10FFFF`.
+    /// A number above `10FFFF`.
     NotACharacter(u32),
     UnclosedInterpolation,
     EmptyInterpolation,
+    InterpolationInPattern,
 }
 
 /// Decodes quote-free literal text. A bad escape, which the parser reports, gives U+FFFD.
@@ -54,6 +55,7 @@ fn escape(text: &str) -> (Result<char, EscapeError>, usize) {
         Some('t') => '\t',
         Some('r') => '\r',
         Some('0') => '\0',
+        Some('(') => return (Err(EscapeError::InterpolationInPattern), 2),
         Some('u') => return unicode_escape(text),
         Some(other) => return (Err(EscapeError::Unknown(other)), 1 + other.len_utf8()),
         None => return (Err(EscapeError::Unknown('"')), 1),
@@ -66,7 +68,12 @@ fn unicode_escape(text: &str) -> (Result<char, EscapeError>, usize) {
     let (digits, after) = rest.split_at(rest.bytes().take_while(u8::is_ascii_hexdigit).count());
     match u32::from_str_radix(digits, 16) {
         Ok(code) if digits.len() <= 6 && after.starts_with('}') => {
-            (char::from_u32(code).ok_or(EscapeError::NotACharacter(code)), digits.len() + 4)
+            let decoded = match code {
+                // The language accepts a surrogate, which UTF-8 cannot hold.
+                0xD800..=0xDFFF => Some(char::REPLACEMENT_CHARACTER),
+                _ => char::from_u32(code),
+            };
+            (decoded.ok_or(EscapeError::NotACharacter(code)), digits.len() + 4)
         }
         _ => (Err(EscapeError::MalformedUnicode), 2),
     }

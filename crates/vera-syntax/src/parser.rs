@@ -11,10 +11,15 @@ use rowan::{GreenNode, TextRange, TextSize};
 
 use crate::builder::Builder;
 use crate::lexer::{self, first_token};
-use crate::{Expected, Found, MAX_DEPTH, SyntaxError, SyntaxErrorKind, SyntaxKind as K};
+use crate::{
+    Expected, Found, MAX_DEPTH, SyntaxError, SyntaxErrorKind, SyntaxKind as K, SyntaxNode,
+};
 
 /// The longest token text that an error quotes.
 const MAX_QUOTED_LEN: usize = 40;
+
+/// Later errors of an item are most likely echoes of these.
+const MAX_ERRORS_IN_ITEM: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -44,7 +49,8 @@ pub(crate) struct Mark(usize);
 pub(crate) struct Parser<'a> {
     /// The source, cut short at the end of the interpolation being parsed.
     text: &'a str,
-    in_interpolation: bool,
+    /// The string that holds that interpolation.
+    string: Option<Token>,
     /// The next token that is not trivia.
     token: Token,
     /// The last token taken.
@@ -55,7 +61,9 @@ pub(crate) struct Parser<'a> {
     /// Nodes that are open around the cursor.
     depth: usize,
     open_braces: usize,
-    item_has_error: bool,
+    errors_in_item: usize,
+    /// Whether the item has left the grammar, outside any string.
+    derailed: bool,
     builder: Builder<'a>,
     errors: Vec<SyntaxError>,
 }
@@ -66,14 +74,15 @@ impl<'a> Parser<'a> {
         let nothing = Token { kind: K::Eof, start, end: start };
         let mut parser = Self {
             text,
-            in_interpolation: false,
+            string: None,
             token: nothing,
             previous: nothing,
             trivia: Vec::new(),
             state: State::Running,
             depth: 0,
             open_braces: 0,
-            item_has_error: false,
+            errors_in_item: 0,
+            derailed: false,
             builder: Builder::new(),
             errors: Vec::new(),
         };
@@ -138,7 +147,7 @@ impl<'a> Parser<'a> {
         let next = || self.after(self.token).kind;
         let opens_line = || self.text[..self.token.start].ends_with(['\n', '\r']);
         match self.token.kind {
-            _ if self.in_interpolation => false,
+            _ if self.string.is_some() => false,
             K::PublicKw | K::PrivateKw => matches!(next(), K::FnKw | K::ForallKw | K::DataKw),
             K::DataKw | K::TypeKw | K::EffectKw | K::AbilityKw => next() == K::UpperIdent,
             K::ImportKw | K::ModuleKw => next() == K::LowerIdent,
@@ -185,6 +194,15 @@ impl<'a> Parser<'a> {
         prefix.inspect(|&len| self.bump_as(kind, len)).is_some()
     }
 
+    /// Takes an integer, or the whole part of a float.
+    pub(crate) fn eat_integer(&mut self) -> bool {
+        let found = matches!(self.kind(), K::Int | K::Float);
+        if found {
+            self.bump_as(K::Int, lexer::integer_len(self.slice(self.token.range()).as_bytes()));
+        }
+        found
+    }
+
     pub(crate) fn at_prefix(&self, kind: K) -> bool {
         self.prefix_len(kind).is_some()
     }
@@ -195,7 +213,8 @@ impl<'a> Parser<'a> {
     }
 
     pub(crate) fn expect(&mut self, kind: K) {
-        if kind == K::LowerIdent && self.at_name() && !self.at_item_start() {
+        if kind == K::LowerIdent && self.at_name() {
+            self.stop_at_item(Expected::Token(kind));
             self.bump_name();
         } else if !self.eat_prefix(kind) {
             self.unexpected(Expected::Token(kind));
@@ -221,7 +240,7 @@ impl<'a> Parser<'a> {
             if !kind.is_trivia() {
                 return;
             }
-            if kind != K::Whitespace {
+            if kind != K::Whitespace && self.string.is_none() {
                 self.check_comment(self.token);
             }
             self.trivia.push(self.token);
@@ -264,6 +283,11 @@ impl<'a> Parser<'a> {
         Mark(self.builder.mark())
     }
 
+    /// The node just finished, as a tree of its own, unless stalled.
+    pub(crate) fn last_node(&self) -> Option<SyntaxNode> {
+        self.builder.last_node().filter(|_| !self.is_stalled()).cloned().map(SyntaxNode::new_root)
+    }
+
     /// Parses a node, unless stalled.
     pub(crate) fn node(&mut self, kind: K, rule: impl FnOnce(&mut Self)) {
         if !self.is_stalled() {
@@ -298,29 +322,37 @@ impl<'a> Parser<'a> {
         let start = self.token.start;
         self.depth = 1;
         let kind = rule(self);
-        if self.item_has_error {
+        if self.errors_in_item > 0 {
             self.skip_until(|p| p.token.start > start && p.at_item_start());
             self.builder.node(self.builder.mark(), K::Error);
         }
         self.builder.node(mark.0, kind);
-        (self.state, self.item_has_error, self.open_braces) = (State::Running, false, 0);
+        self.state = State::Running;
+        (self.errors_in_item, self.derailed, self.open_braces) = (0, false, 0);
     }
 
     /// Runs `rule` on the text in `range` alone. An error in there stalls nothing outside.
-    pub(crate) fn interpolation(&mut self, range: Range<usize>, rule: impl FnOnce(&mut Self)) {
-        let outer = (self.text, self.in_interpolation, self.open_braces);
-        (self.text, self.in_interpolation) = (&self.text[..range.end], true);
+    pub(crate) fn interpolation(
+        &mut self,
+        string: Token,
+        range: Range<usize>,
+        rule: impl FnOnce(&mut Self),
+    ) {
+        let outer = (self.text, self.string, self.open_braces);
+        (self.text, self.string) = (&self.text[..range.end], Some(string));
         self.lex_from(range.start);
         rule(self);
         if !self.at(K::Eof) {
             self.unexpected(Expected::Token(K::RParen));
+        } else if self.trivia.last().is_some_and(|&last| self.is_open_comment(last)) {
+            self.unexpected(Expected::Construct("the end of the comment"));
         }
         self.skip_until(|_| false);
         self.flush_trivia();
         if self.state == State::Stalled {
             self.state = State::Running;
         }
-        (self.text, self.in_interpolation, self.open_braces) = outer;
+        (self.text, self.string, self.open_braces) = outer;
     }
 
     // Errors.
@@ -328,13 +360,21 @@ impl<'a> Parser<'a> {
     /// Records an error that leaves the grammar on course.
     pub(crate) fn report(&mut self, kind: SyntaxErrorKind, range: Range<usize>) {
         if !self.is_stalled() {
-            self.item_has_error = true;
-            self.errors.push(SyntaxError { kind, range: text_range(range) });
+            self.errors_in_item += 1;
+            if self.errors_in_item <= MAX_ERRORS_IN_ITEM {
+                self.errors.push(SyntaxError { kind, range: text_range(range) });
+            }
         }
     }
 
     pub(crate) fn unexpected(&mut self, expected: Expected) {
-        self.fail(expected, |found| SyntaxErrorKind::Unexpected(expected, found));
+        let is_clause = matches!(self.token.kind, K::RequiresKw | K::EnsuresKw | K::DecreasesKw);
+        let kind = if is_clause {
+            SyntaxErrorKind::MisplacedContract
+        } else {
+            SyntaxErrorKind::Unexpected
+        };
+        self.fail(expected, |found| kind(expected, found));
     }
 
     /// Reports the next token and stalls.
@@ -342,50 +382,72 @@ impl<'a> Parser<'a> {
         self.fail_at(self.token, expected, kind);
     }
 
+    /// Like [`Self::fail`], but the error points at `culprit`.
     pub(crate) fn fail_at(
         &mut self,
-        token: Token,
+        culprit: Token,
         expected: Expected,
         kind: impl FnOnce(Found) -> SyntaxErrorKind,
     ) {
         if self.is_stalled() {
             return;
         }
-        let found = self.found(token);
-        let kind = match self.slice(token.range()).chars().next() {
-            Some(c) if token.kind == K::Unknown => SyntaxErrorKind::UnexpectedCharacter(c),
-            _ if self.in_interpolation => SyntaxErrorKind::BadInterpolation(expected, found),
-            _ => kind(found),
-        };
-        // An item that ends early after an error, or in an unclosed comment, needs no second error.
-        let ends_item = self.token.kind == K::Eof || self.at_item_start();
-        let in_open_comment = self.token.kind == K::Eof
-            && self.errors.last().is_some_and(|error| {
-                matches!(
-                    error.kind,
-                    SyntaxErrorKind::UnterminatedBlockComment
-                        | SyntaxErrorKind::UnterminatedAnnotation
-                )
-            });
-        if !(in_open_comment || ends_item && self.item_has_error) {
-            let culprit = if token.kind == K::Eof && token.start == self.token.start {
-                self.previous
-            } else if token.kind == K::Eof {
-                self.token
-            } else {
-                token
-            };
-            self.report(kind, culprit.range());
+        let found = self.found(self.token);
+        let at_end = self.token.kind == K::Eof;
+        if let Some(string) = self.string {
+            self.report(SyntaxErrorKind::BadInterpolation(expected, found), string.range());
+        } else if let Found::Character(character) = found {
+            self.report(SyntaxErrorKind::UnexpectedCharacter(character), self.token.range());
+        } else if at_end && self.ends_in_open_comment()
+            || self.derailed && (at_end || self.at_item_start())
+        {
+            // The error that made the item end early has been reported.
+            self.errors_in_item += 1;
+        } else {
+            let culprit = if culprit.kind == K::Eof { self.previous } else { culprit };
+            self.report(kind(found), culprit.range());
         }
-        (self.state, self.item_has_error) = (State::Stalled, true);
+        self.derailed |= self.string.is_none();
+        self.state = State::Stalled;
+    }
+
+    /// Stalls before a new item, whose first word would otherwise pass for a name.
+    /// The error is at its second token, the first that cannot continue the old item.
+    pub(crate) fn stop_at_item(&mut self, expected: Expected) {
+        if self.at_item_start() {
+            self.fail_at(self.after(self.token), expected, |_| {
+                SyntaxErrorKind::Unexpected(expected, Found::Declaration)
+            });
+        }
+    }
+
+    fn ends_in_open_comment(&self) -> bool {
+        self.errors.last().is_some_and(|error| {
+            matches!(
+                error.kind,
+                SyntaxErrorKind::UnterminatedBlockComment | SyntaxErrorKind::UnterminatedAnnotation
+            )
+        })
+    }
+
+    /// Whether `trivia` is a comment that the end of the text cut short.
+    fn is_open_comment(&self, trivia: Token) -> bool {
+        let text = self.slice(trivia.range());
+        match trivia.kind {
+            K::LineComment => true,
+            K::BlockComment => lexer::block_comment_len(text.as_bytes()).is_none(),
+            K::AnnotationComment => lexer::annotation_len(text).is_none(),
+            _ => false,
+        }
     }
 
     pub(crate) fn found(&self, token: Token) -> Found {
         let text = self.slice(token.range());
         match token.kind {
-            K::Eof if self.in_interpolation => Found::EndOfInterpolation,
+            K::Eof if self.string.is_some() => Found::EndOfInterpolation,
             K::Eof => Found::EndOfFile,
             K::String => Found::String,
+            K::Unknown => text.chars().next().map_or(Found::EndOfFile, Found::Character),
             _ => match text.get(..MAX_QUOTED_LEN) {
                 Some(head) => Found::Token(format!("{head}...").into()),
                 None => Found::Token(text.into()),

@@ -93,7 +93,7 @@ pub enum LiteralValue {
     /// The nearest value; infinite if the literal is beyond the largest.
     Float(f64),
     Bool(bool),
-    /// With escapes decoded and every line break read as LF.
+    /// With escapes decoded, a surrogate read as U+FFFD, and every line break as LF.
     String(String),
 }
 

@@ -1,9 +1,12 @@
 //! Operators, by precedence climbing, and the expressions they join.
 
+use std::ops::Range;
+
 use super::statements::{block, block_contents, handle_expr, match_expr};
 use super::strings::string_expr;
-use super::types::{effect_clause, effect_ref, slot_signature, slot_type};
+use super::types::{effect_clause, effect_ref, named_type, slot_signature, slot_type};
 use super::{list, module_path};
+use crate::ast::{self, AstNode, Expr};
 use crate::parser::Parser;
 use crate::{Expected, Found, SyntaxErrorKind as Error, SyntaxKind as K};
 
@@ -48,23 +51,22 @@ pub(super) fn parenthesised(p: &mut Parser<'_>) {
     p.expect(K::RParen);
 }
 
-/// Parses operators that bind at least as tightly as `loosest`. Returns the kind
-/// of the expression, looking through parentheses.
-fn operators(p: &mut Parser<'_>, loosest: Precedence) -> K {
+/// Parses operators that bind at least as tightly as `loosest`.
+fn operators(p: &mut Parser<'_>, loosest: Precedence) {
     let mark = p.mark();
-    let mut kind = operand(p);
-    while let Some((precedence, right)) = infix(p.kind()).filter(|(it, _)| *it >= loosest) {
-        kind = p.wrap(mark, |p| {
-            p.bump();
-            let start = p.token().start;
-            let right = operators(p, right);
-            if precedence != Precedence::Pipe {
+    operand(p);
+    loop {
+        let operator = without_stray_suffix(p.kind());
+        let Some((precedence, right)) = infix(operator).filter(|(it, _)| *it >= loosest) else {
+            return;
+        };
+        p.wrap(mark, |p| {
+            p.expect(operator);
+            operators(p, right);
+            if operator != K::Pipe {
                 return K::BinaryExpr;
             }
-            if !matches!(right, K::CallExpr | K::ConstructorExpr | K::QualifiedCall | K::ModuleCall)
-            {
-                p.report(Error::PipeIntoNonCall, start..p.previous().end);
-            }
+            check_pipe_stage(p);
             K::PipeExpr
         });
         let chains = infix(p.kind()).is_some_and(|(next, _)| next == precedence);
@@ -72,34 +74,51 @@ fn operators(p: &mut Parser<'_>, loosest: Precedence) -> K {
             p.unexpected(Expected::Construct("`&&` or `||` between two comparisons"));
         }
     }
-    kind
 }
 
-fn operand(p: &mut Parser<'_>) -> K {
-    if matches!(p.kind(), K::Bang | K::Minus) {
-        p.node(K::UnaryExpr, |p| {
-            p.bump();
+/// No expression holds `->`, so it reads as a minus sign and the error is at its `>`.
+fn without_stray_suffix(kind: K) -> K {
+    if kind == K::Arrow { K::Minus } else { kind }
+}
+
+fn check_pipe_stage(p: &mut Parser<'_>) {
+    let Some(stage) = p.last_node() else { return };
+    let is_call = match Expr::cast(stage.clone()).and_then(Expr::without_parens) {
+        Some(Expr::Call(_) | Expr::QualifiedCall(_) | Expr::ModuleCall(_)) => true,
+        Some(Expr::Constructor(constructor)) => constructor.arg_list().is_some(),
+        _ => false,
+    };
+    if !is_call {
+        let start = p.previous().end - usize::from(stage.text_range().len());
+        let range = Range::<usize>::from(ast::location(&stage));
+        p.report(Error::PipeIntoNonCall, start + range.start..start + range.end);
+    }
+}
+
+fn operand(p: &mut Parser<'_>) {
+    if matches!(p.kind(), K::Bang | K::NotEq | K::Minus | K::Arrow) {
+        return p.node(K::UnaryExpr, |p| {
+            if !p.eat_prefix(K::Bang) {
+                p.expect(K::Minus);
+            }
             operand(p);
         });
-        return K::UnaryExpr;
     }
+    p.stop_at_item(Expected::Construct("an expression"));
     let mark = p.mark();
-    let mut inner = None;
-    let outer = p.wrap(mark, |p| primary(p, &mut inner));
-    let mut kind = inner.unwrap_or(outer);
+    p.wrap(mark, primary);
     while p.at(K::LBracket) {
-        kind = p.wrap(mark, |p| {
+        p.wrap(mark, |p| {
             p.bump();
             expr(p);
             p.expect(K::RBracket);
             K::IndexExpr
         });
     }
-    kind
 }
 
-/// Returns the node's kind; for parentheses, sets `inner` to the kind of what they hold.
-fn primary(p: &mut Parser<'_>, inner: &mut Option<K>) -> K {
+/// Returns the kind of the node.
+fn primary(p: &mut Parser<'_>) -> K {
     let (kind, rule): (K, fn(&mut Parser<'_>)) = match p.kind() {
         K::Int | K::Float | K::TrueKw | K::FalseKw => (K::Literal, |p| p.bump()),
         K::Question => (K::HoleExpr, |p| p.bump()),
@@ -122,7 +141,7 @@ fn primary(p: &mut Parser<'_>, inner: &mut Option<K>) -> K {
             if p.eat(K::RParen) {
                 return K::UnitExpr;
             }
-            *inner = Some(operators(p, Precedence::Pipe));
+            expr(p);
             (K::ParenExpr, |p| p.expect(K::RParen))
         }
         _ if p.at_name() => return call(p),
@@ -133,22 +152,19 @@ fn primary(p: &mut Parser<'_>, inner: &mut Option<K>) -> K {
 }
 
 fn slot(p: &mut Parser<'_>) -> K {
-    slot_type(p);
+    p.bump();
+    named_type(p);
     p.expect(K::Dot);
     if p.eat_prefix(K::ResultKw) {
         return K::ResultRef;
     }
-    if !p.eat(K::Int) {
+    if !p.eat_integer() {
         p.unexpected(Expected::Construct("a slot index or `result`"));
     }
     K::SlotRef
 }
 
 fn call(p: &mut Parser<'_>) -> K {
-    if p.at_item_start() {
-        p.unexpected(Expected::Construct("an expression"));
-        return K::Error;
-    }
     let kind = if matches!(p.after(p.token()).kind, K::Dot | K::ColonColon) {
         module_path(p);
         if p.at(K::LParen) {
@@ -212,10 +228,11 @@ fn claim(p: &mut Parser<'_>) {
 
 /// `old(...)` or `new(...)`
 fn effect_state(p: &mut Parser<'_>, not_an_effect: fn(Found) -> Error) {
+    let keyword = p.token();
     p.bump();
     p.expect(K::LParen);
     if !p.at(K::UpperIdent) {
-        p.fail(Expected::Construct("an effect"), not_an_effect);
+        p.fail_at(keyword, Expected::Construct("an effect"), not_an_effect);
     }
     effect_ref(p);
     p.expect(K::RParen);

@@ -178,13 +178,20 @@ fn function(p: &mut Parser<'_>) {
     p.expect(K::LowerIdent);
     slot_signature(p);
     let recovered = p.recover(level, &CLAUSE_KEYWORDS);
-    if !contracts(p, level) && !recovered {
-        p.fail(Expected::Token(K::RequiresKw), Error::MissingContract);
-        p.recover(level, &[K::EffectsKw, K::LBrace]);
+    let has_contract = contracts(p, level);
+    if p.at(K::LBrace) {
+        p.fail(Expected::Token(K::RequiresKw), |_| {
+            if has_contract { Error::BodyBeforeEffects } else { Error::MissingContract }
+        });
+    } else if !has_contract && !recovered {
+        p.unexpected(Expected::Construct(
+            "a contract clause (`requires`, `ensures` or `decreases`)",
+        ));
+        p.recover(level, &[K::EffectsKw]);
     }
     effect_clause(p);
-    if CONTRACTS.iter().any(|(keyword, _)| p.at(*keyword)) {
-        p.report(Error::ContractAfterEffects(p.found(p.token())), p.token().range());
+    if p.is_stalled() && CONTRACTS.iter().any(|(keyword, _)| p.token().kind == *keyword) {
+        p.recover(level, &CLAUSE_KEYWORDS);
         contracts(p, level);
     }
     p.recover(level, &[K::LBrace]);

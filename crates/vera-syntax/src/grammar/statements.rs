@@ -94,12 +94,18 @@ fn pattern(p: &mut Parser<'_>) {
         }),
         K::Underscore => p.node(K::WildcardPattern, Parser::bump),
         K::At => p.node(K::BindingPattern, slot_type),
-        K::Int | K::TrueKw | K::FalseKw => {
-            p.node(K::LiteralPattern, |p| p.node(K::Literal, Parser::bump))
-        }
-        K::String => p.node(K::LiteralPattern, |p| p.node(K::Literal, plain_string)),
+        K::String => literal_pattern(p, plain_string),
+        K::Int | K::Float => literal_pattern(p, |p| {
+            p.eat_integer();
+        }),
+        _ if p.at_prefix(K::TrueKw) => literal_pattern(p, |p| p.expect(K::TrueKw)),
+        _ if p.at_prefix(K::FalseKw) => literal_pattern(p, |p| p.expect(K::FalseKw)),
         _ => p.unexpected(Expected::Construct("a pattern")),
     }
+}
+
+fn literal_pattern(p: &mut Parser<'_>, literal: fn(&mut Parser<'_>)) {
+    p.node(K::LiteralPattern, |p| p.node(K::Literal, literal));
 }
 
 pub(super) fn handle_expr(p: &mut Parser<'_>) {

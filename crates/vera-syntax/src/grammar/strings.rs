@@ -44,7 +44,7 @@ fn interpolated(p: &mut Parser<'_>, string: Token, holes: impl Iterator<Item = R
         let mark = p.mark();
         p.wrap(mark, |p| {
             push(p, K::InterpolationStart, hole.start - 2..hole.start);
-            p.interpolation(hole.clone(), expr);
+            p.interpolation(string, hole.clone(), expr);
             push(p, K::RParen, hole.end..hole.end + 1);
             K::Interpolation
         });

@@ -7,10 +7,7 @@ use crate::{Expected, SyntaxErrorKind as Error, SyntaxKind as K};
 
 pub(super) fn ty(p: &mut Parser<'_>) {
     match p.kind() {
-        K::UpperIdent => p.node(K::NamedType, |p| {
-            p.bump();
-            type_args(p);
-        }),
+        K::UpperIdent => named_type(p),
         K::LBrace => p.node(K::RefinementType, |p| {
             p.bump();
             slot_type(p);
@@ -25,6 +22,13 @@ pub(super) fn ty(p: &mut Parser<'_>) {
         }),
         _ => p.unexpected(Expected::Construct("a type")),
     }
+}
+
+pub(super) fn named_type(p: &mut Parser<'_>) {
+    p.node(K::NamedType, |p| {
+        upper_name(p);
+        type_args(p);
+    });
 }
 
 /// `@Type`
@@ -80,6 +84,9 @@ pub(super) fn effect_clause(p: &mut Parser<'_>) {
         }
         p.expect(K::RParen);
     });
+    if matches!(p.kind(), K::RequiresKw | K::EnsuresKw | K::DecreasesKw) {
+        p.fail(Expected::Token(K::LBrace), Error::ContractAfterEffects);
+    }
 }
 
 /// `Name`, `Module.Name`, either with type arguments.
