@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use vera_hir::{File, Module};
+use vera_smt::Prover;
 
 use crate::Options;
 use crate::executions::ExecutionLog;
@@ -15,14 +16,17 @@ use crate::files::Files;
 pub(crate) struct Database {
     storage: salsa::Storage<Self>,
     files: Arc<Files>,
+    #[allow(dead_code)]
+    prover: Arc<Prover>,
     jobs: NonZeroUsize,
 }
 
 impl Database {
-    pub(crate) fn new(options: &Options, log: Option<&ExecutionLog>) -> Self {
+    pub(crate) fn new(options: &Options, prover: Arc<Prover>, log: Option<&ExecutionLog>) -> Self {
         Self {
             storage: salsa::Storage::new(log.map(ExecutionLog::recorder)),
             files: Arc::default(),
+            prover,
             jobs: options.jobs,
         }
     }

@@ -41,6 +41,7 @@ pub struct Diagnostic {
     /// 3 on a warning that a check is left to run time.
     pub tier: Option<u8>,
     pub related: Vec<Related>,
+    /// Not repeated in the description.
     pub counterexample: Option<Counterexample>,
 }
 

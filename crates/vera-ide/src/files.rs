@@ -15,7 +15,7 @@ use vera_hir::{File, FileText};
 use crate::db::Database;
 
 /// The largest source file that is read.
-pub const MAX_FILE_BYTES: usize = 32 << 20;
+pub const MAX_FILE_BYTES: usize = vera_syntax::MAX_SOURCE_LEN;
 
 /// Why a source could not be read.
 #[derive(Debug, thiserror::Error)]

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use salsa::{Database as _, Durability};
+use vera_smt::Prover;
 
 use crate::db::Database;
 use crate::executions::ExecutionLog;
@@ -93,8 +94,16 @@ pub struct Host {
 
 impl Host {
     pub fn new(options: Options) -> Self {
+        let prover = Arc::new(Prover::new(options.jobs));
+        Self::with_prover(options, prover)
+    }
+
+    /// For this workspace's tests, and outside the stability promise: lets them share a prover
+    /// between hosts, read its statistics, or stage timeouts through its back end.
+    #[doc(hidden)]
+    pub fn with_prover(options: Options, prover: Arc<Prover>) -> Self {
         let log = options.count_executions.then(ExecutionLog::default);
-        let db = Database::new(&options, log.as_ref());
+        let db = Database::new(&options, prover, log.as_ref());
         Self { current: Snapshot::new(db.clone()), db, log }
     }
 

@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rowan::TextRange;
 use vera_hir::{Db, File, FileText};
+use vera_syntax::{LineCol, LineIndex, TextRange};
 
 /// A place in a text. Both numbers start at 1, and a column counts code points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,24 +36,25 @@ impl Location {
             FileText::Present(text) => Arc::clone(text),
             FileText::Missing | FileText::Unreadable(_) => Arc::default(),
         };
-        let clamp = |offset: rowan::TextSize| text.floor_char_boundary(offset.into());
-        let range = clamp(range.start())..clamp(range.end());
-        let starts = line_starts(db, file);
-        let locate = |offset: usize| {
-            let line = starts.partition_point(|&start| start <= offset).max(1);
-            let start = starts[line - 1].min(offset);
-            let column = text[start..offset].chars().count() + 1;
-            (Position { line: line as u32, column: column as u32 }, start)
+        let index = line_index(db, file);
+        let position = |offset| {
+            let LineCol { line, column } = index.line_col(offset);
+            Position { line, column }
         };
-        let ((start, first), (end, _)) = (locate(range.start), locate(range.end));
-        let last = text[range.end..].find(['\n', '\r']).map_or(text.len(), |at| range.end + at);
-        let lines = Excerpt { text, range: first..last };
+        let (start, end) = (position(range.start()), position(range.end()));
+        let line = |position: Position| index.line_range(position.line).unwrap_or_default();
+        let lines = Excerpt {
+            text,
+            range: line(start).cover(line(end)).into(),
+            first_line: line(start).into(),
+        };
+        let range = range.into();
         Self { file: file.path(db).clone(), range, start, end, lines }
     }
 
     /// The whole line on which the span starts, without its line ending.
     pub fn source_line(&self) -> &str {
-        self.source_lines().next().unwrap_or_default()
+        self.lines.text.get(self.lines.first_line.clone()).unwrap_or_default()
     }
 
     /// The whole lines from `start.line` to `end.line`, without their line endings.
@@ -68,12 +69,11 @@ impl Location {
 }
 
 #[salsa::tracked]
-fn line_starts(db: &dyn Db, file: File) -> Vec<usize> {
-    let FileText::Present(text) = file.text(db) else { return vec![0] };
-    let breaks = text.match_indices(['\n', '\r']).map(|(at, _)| at);
-    let ends = breaks.filter(|&at| !text[at..].starts_with("\r\n")).map(|at| at + 1);
-    let first = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
-    std::iter::once(first).chain(ends).collect()
+fn line_index(db: &dyn Db, file: File) -> LineIndex {
+    match file.text(db) {
+        FileText::Present(text) => LineIndex::new(text),
+        FileText::Missing | FileText::Unreadable(_) => LineIndex::new(""),
+    }
 }
 
 /// Shares the file's text, so that many spans on one huge line cost nothing.
@@ -81,6 +81,7 @@ fn line_starts(db: &dyn Db, file: File) -> Vec<usize> {
 struct Excerpt {
     text: Arc<str>,
     range: Range<usize>,
+    first_line: Range<usize>,
 }
 
 impl Excerpt {

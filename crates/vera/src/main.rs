@@ -1,0 +1,86 @@
+//! The `vera` command: arguments and rendering. Analysis is reached only through `vera-ide`.
+//!
+//! The exit code is 0 or 1, and under `--json` stdout holds exactly one document.
+
+mod analyze;
+mod args;
+mod json;
+mod listings;
+mod names;
+mod output;
+mod snippet;
+mod text;
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use crate::args::{Command, Invocation, Misuse};
+use crate::output::Output;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    // A panic in the analysis is reported as a diagnostic, so by default it needs no second report.
+    if std::env::var_os("RUST_BACKTRACE").is_none() {
+        let default_hook = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            if std::thread::current().name() == Some("main") {
+                default_hook(panic);
+            }
+        }));
+    }
+
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    let mut output = Output::new();
+    let succeeded = match args::parse(&words) {
+        Ok(invocation) => run(invocation, &mut output),
+        Err(misuse) => refuse(&misuse, args::wants_json(&words), &mut output),
+    };
+    match succeeded.and_then(|succeeded| output.flush().map(|()| succeeded)) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            _ = writeln!(io::stderr(), "Error: cannot write the output: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Whether the command succeeded.
+fn run(invocation: Invocation, output: &mut Output) -> io::Result<bool> {
+    for word in &invocation.ignored {
+        text::note(output, &format!("ignoring `{}`", word.display()))?;
+    }
+    match invocation.command {
+        Command::Check(args) => return analyze::check(&args, output),
+        Command::Verify(args) => return analyze::verify(&args, output),
+        Command::Builtins(format) => listings::builtins(format.json, &mut output.out)?,
+        Command::Effects(format) => listings::effects(format.json, &mut output.out)?,
+        Command::Errors(format) => listings::errors(format.json, &mut output.out)?,
+        Command::Version => {
+            writeln!(output.out, "vera {}", vera_ide::LANGUAGE_VERSION)?;
+            // Scripts compare the whole output with the reference's.
+            if io::stdout().is_terminal() {
+                let version = env!("CARGO_PKG_VERSION");
+                writeln!(output.out, "independent Rust implementation {version}")?;
+            }
+        }
+    }
+    Ok(true)
+}
+
+fn refuse(misuse: &Misuse, as_json: bool, output: &mut Output) -> io::Result<bool> {
+    match (as_json, &misuse.message) {
+        (true, message) => {
+            json::misuse(&mut output.out, message.as_deref().unwrap_or("nothing to do"))?;
+        }
+        (false, Some(message)) => text::failure(output, message)?,
+        (false, None) => {}
+    }
+    if let Some(usage) = &misuse.usage {
+        let gap = if misuse.message.is_some() && !as_json { "\n" } else { "" };
+        write!(output.err, "{gap}{usage}")?;
+    }
+    Ok(false)
+}

@@ -1,0 +1,184 @@
+//! Reports for people, in the reference's layout. All that users wrote passes through `snippet`.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use vera_ide::{Counterexample, Diagnostic, Location, SlotEnvironment, Verification};
+
+use crate::names::Names;
+use crate::output::Output;
+use crate::snippet::{self, Row, visible};
+
+const ERROR: Style = AnsiColor::Red.on_default().bold();
+const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+const NOTE: Style = AnsiColor::Cyan.on_default().bold();
+const FIX: Style = AnsiColor::Green.on_default().bold();
+const STRONG: Style = Style::new().bold();
+const PLAIN: Style = Style::new();
+
+pub(crate) fn diagnostics<'a>(
+    output: &mut Output,
+    names: &Names,
+    diagnostics: impl Iterator<Item = &'a Diagnostic>,
+) -> io::Result<()> {
+    for (index, diagnostic) in diagnostics.enumerate() {
+        if index > 0 {
+            writeln!(output.err)?;
+        }
+        match (diagnostic.code, &diagnostic.location) {
+            (None, None) => failure(output, &diagnostic.description)?,
+            _ => full_diagnostic(output, names, diagnostic)?,
+        }
+    }
+    output.err.flush()
+}
+
+/// A failure that no place in a program is to blame for.
+pub(crate) fn failure(output: &mut Output, message: &str) -> io::Result<()> {
+    let style = output.style(ERROR);
+    writeln!(output.err, "{style}Error:{style:#} {}", visible(message))
+}
+
+pub(crate) fn note(output: &mut Output, message: &str) -> io::Result<()> {
+    let style = output.style(NOTE);
+    writeln!(output.err, "{style}Note:{style:#} {}", visible(message))
+}
+
+fn full_diagnostic(output: &mut Output, names: &Names, diagnostic: &Diagnostic) -> io::Result<()> {
+    let (prefix, word, colour) = match diagnostic.is_error() {
+        true => ("", "Error", ERROR),
+        false => ("warning: ", "Warning", WARNING),
+    };
+    let code = diagnostic.code.map(|code| format!("[{code}] ")).unwrap_or_default();
+    let place = match &diagnostic.location {
+        Some(location) => place(names, location),
+        None => format!("{}, line 0, column 0", visible(&names.argument)),
+    };
+    let style = output.style(colour);
+    writeln!(output.err, "{style}{prefix}{code}{word}{style:#} at {place}:")?;
+
+    if let Some(location) = &diagnostic.location {
+        source(output, location, "^", colour)?;
+    }
+    paragraph(output, 2, STRONG, &diagnostic.description)?;
+    if let Some(found) = &diagnostic.counterexample {
+        counterexample(output, found)?;
+    }
+    for related in &diagnostic.related {
+        let heading = format!("{} ({}):", related.message, self::place(names, &related.location));
+        paragraph(output, 2, PLAIN, &heading)?;
+        source(output, &related.location, "-", NOTE)?;
+    }
+    if let Some(rationale) = &diagnostic.rationale {
+        paragraph(output, 2, PLAIN, rationale)?;
+    }
+    if let Some(fix) = &diagnostic.fix {
+        paragraph(output, 2, FIX, "Fix:")?;
+        paragraph(output, 4, PLAIN, fix)?;
+    }
+    if let Some(spec_ref) = &diagnostic.spec_ref {
+        paragraph(output, 2, PLAIN, &format!("See: {spec_ref}"))?;
+    }
+    Ok(())
+}
+
+fn place(names: &Names, location: &Location) -> String {
+    let (line, column) = (location.start.line, location.start.column);
+    format!("{}, line {line}, column {column}", visible(&names.file(location)))
+}
+
+fn source(output: &mut Output, location: &Location, mark: &str, colour: Style) -> io::Result<()> {
+    let style = output.style(colour);
+    writeln!(output.err)?;
+    for row in snippet::rows(location) {
+        let Row::Line { text, indent, width } = row else {
+            writeln!(output.err, "    ...")?;
+            continue;
+        };
+        writeln!(output.err, "{}", format!("    {text}").trim_end())?;
+        if width > 0 {
+            writeln!(output.err, "    {:indent$}{style}{}{style:#}", "", mark.repeat(width))?;
+        }
+    }
+    Ok(())
+}
+
+fn counterexample(output: &mut Output, found: &Counterexample) -> io::Result<()> {
+    if found.inputs.is_empty() {
+        return Ok(());
+    }
+    let style = output.style(NOTE);
+    let remark = if found.confirmed { " (confirmed by running it)" } else { "" };
+    writeln!(output.err, "    {style}Counterexample{remark}:{style:#}")?;
+    for (slot, value) in &found.inputs {
+        writeln!(output.err, "        {} = {}", visible(slot), visible(value))?;
+    }
+    Ok(())
+}
+
+/// Writes a blank line and then `text`, with every line indented.
+fn paragraph(output: &mut Output, indent: usize, style: Style, text: &str) -> io::Result<()> {
+    let style = output.style(style);
+    writeln!(output.err)?;
+    for line in text.lines() {
+        match line.is_empty() {
+            true => writeln!(output.err)?,
+            false => writeln!(output.err, "{:indent$}{style}{}{style:#}", "", visible(line))?,
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn success(
+    out: &mut impl Write,
+    names: &Names,
+    verification: Option<&Verification>,
+) -> io::Result<()> {
+    writeln!(out, "OK: {}", visible(&names.argument))?;
+    let Some(verification) = verification else { return Ok(()) };
+    let counts = [
+        (verification.tier1_verified(), "verified (Tier 1)"),
+        (verification.tier3_runtime(), "runtime checks (Tier 3)"),
+    ];
+    let counts = counts.iter().filter(|(count, _)| *count > 0);
+    let counts: Vec<_> = counts.map(|(count, what)| format!("{count} {what}")).collect();
+    match counts.is_empty() {
+        true => writeln!(out, "Verification: no contracts"),
+        false => writeln!(out, "Verification: {}", counts.join(", ")),
+    }
+}
+
+pub(crate) fn slot_environments(
+    out: &mut impl Write,
+    environments: &[SlotEnvironment],
+) -> io::Result<()> {
+    if environments.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "\nSlot environments (index 0 = last occurrence in signature):")?;
+    for environment in environments {
+        let indent = "  ".repeat(environment.function.split('.').count());
+        let (opening, name) = match environment.function.rsplit_once('.') {
+            Some((_, helper)) => (format!("{indent}where fn"), helper),
+            None => (format!("\n{indent}fn"), environment.function.as_str()),
+        };
+        writeln!(out, "{opening} {}({})", visible(name), visible(&environment.signature))?;
+        for same_type in environment.slots.chunk_by(|a, b| a.type_name == b.type_name) {
+            for slot in same_type {
+                let position = match slot.index {
+                    0 if same_type.len() == 1 => "only".to_owned(),
+                    0 => "last".to_owned(),
+                    index if index + 1 == same_type.len() => "first".to_owned(),
+                    index => format!("{} from last", index + 1),
+                };
+                let (name, index, parameter) =
+                    (visible(&slot.type_name), slot.index, slot.parameter);
+                writeln!(
+                    out,
+                    "{indent}  @{name}.{index}  parameter {parameter} ({position} @{name})"
+                )?;
+            }
+        }
+    }
+    writeln!(out)
+}
