@@ -1,0 +1,155 @@
+//! Type-checking codes for arrays, bindings, closures and contract forms.
+
+use super::CodeInfo;
+
+const PHASE: &str = "typecheck";
+
+pub(super) static CODES: &[CodeInfo] = &[
+    CodeInfo::listed("E160", PHASE, "Array index must be Int or Nat", "0.0.43").explained(
+        "Array elements are found by integer position, counted from 0.",
+        "Use an `Int` or `Nat` index, converting with `byte_to_int` or `float_to_int` if need \
+         be.",
+        "Chapter 4, Section 4.12.2 \"Array Indexing\"",
+    ),
+    CodeInfo::listed("E161", PHASE, "Cannot index non-array type", "0.0.43").explained(
+        "Only arrays can be indexed with `[...]`.",
+        "Use `string_char_code` or `string_slice` on a string, `map_get` on a map, and `match` \
+         or a destructuring `let` on a tuple.",
+        "Chapter 4, Section 4.12.2 \"Array Indexing\"",
+    ),
+    CodeInfo::listed("E162", PHASE, "Array literal element type mismatch", "0.2.3").explained(
+        "All the elements of an array have one type, which the first element sets.",
+        "Convert this element, or hold mixed values in a `Tuple` or a data type.",
+        "Chapter 4, Section 4.12.1 \"Array Literals\"",
+    ),
+    CodeInfo::listed("E163", PHASE, "Result reference does not name the return type", "0.2.3")
+        .explained(
+            "The result is read under the return type's name exactly as the signature writes it.",
+            "Use that name: `@Nat.result` for a function that returns `@Nat`, and the alias's own \
+         name for an alias.",
+            "Chapter 3, Section 3.6 \"The @result Reference\"",
+        ),
+    CodeInfo::listed("E170", PHASE, "Let binding type mismatch", "0.0.43").explained(
+        "A `let` binds its value at the type it declares, with no conversion.",
+        "Change the declared type or convert the value. A new type changes which slots read \
+         the binding, so check the indices after it.",
+        "Chapter 4, Section 4.7 \"Let Bindings\"",
+    ),
+    CodeInfo::listed("E171", PHASE, "Anonymous function body type mismatch", "0.0.43").explained(
+        "A closure returns its body's last expression, which must have the declared return \
+         type.",
+        "Change that expression, or the type after the closure's `->`.",
+        "Chapter 5, Section 5.7 \"Anonymous Functions (Closures)\"",
+    ),
+    CodeInfo::listed("E172", PHASE, "Assert requires Bool", "0.0.43").explained(
+        "An assertion is either met or not, so it is a `Bool`.",
+        "Write a condition, such as `assert(@Int.0 > 0)`.",
+        "Chapter 6, Section 6.2.5 \"Assertions (assert)\"",
+    ),
+    CodeInfo::listed("E173", PHASE, "Assume requires Bool", "0.0.43").explained(
+        "An assumption is a fact to be trusted, so it is a `Bool`.",
+        "Write a condition, such as `assume(@Int.0 > 0)`.",
+        "Chapter 6, Section 6.2.6 \"Assumptions (assume)\"",
+    ),
+    CodeInfo::listed("E174", PHASE, "old() outside ensures", "0.0.43").explained(
+        "`old` compares the state before a call with the state after it, which only a \
+         postcondition can do.",
+        "Move the condition into `ensures`. In a body, read the state with `get(())`.",
+        "Chapter 7, Section 7.9.2 \"State in Contracts\"",
+    ),
+    CodeInfo::listed("E175", PHASE, "new() outside ensures", "0.0.43").explained(
+        "`new` is the state once the call has returned, which only a postcondition can see.",
+        "Move the condition into `ensures`. In a body, read the state with `get(())`.",
+        "Chapter 7, Section 7.9.2 \"State in Contracts\"",
+    ),
+    CodeInfo::listed("E176", PHASE, "Unknown expression type", "0.0.43").explained(
+        "The checker could give this expression no type.",
+        "Rewrite it in simpler steps, each bound by a `let` with its type.",
+        "Chapter 4, Section 4.1 \"Overview\"",
+    ),
+    CodeInfo::listed(
+        "E177",
+        PHASE,
+        "old()/new() names an effect the row does not declare",
+        "0.2.0",
+    )
+    .explained(
+        "A function has a state before and after only for an effect in its own row.",
+        "Add the effect, with the same type argument, to `effects(<...>)`, or name one that is \
+         there.",
+        "Chapter 7, Section 7.9.2 \"State in Contracts\"",
+    ),
+    CodeInfo::listed("E178", PHASE, "Bare call to a where-helper from outside its parent", "0.2.0")
+        .explained(
+            "A `where` helper belongs to the function that declares it, and is not in scope \
+         elsewhere.",
+            "Move the helper to the top level as a `private fn`, or call its parent.",
+            "Chapter 5, Section 5.6.2 \"Mutual Recursion\"",
+        ),
+    CodeInfo::listed(
+        "E179",
+        PHASE,
+        "Quantifier predicate is not a function of the index to Bool",
+        "0.2.0",
+    )
+    .explained(
+        "A quantifier applies its function to each index and reads the answer as true or \
+         false.",
+        "Give it one plain `@Int` or `@Nat` parameter and a `@Bool` result: `fn(@Nat -> @Bool) \
+         effects(pure) { ... }`. Put any restriction on the index in the body, with `==>` or \
+         `&&`.",
+        "Chapter 6, Section 6.3.3 \"Quantified Expressions\"",
+    ),
+    CodeInfo::listed("E180", PHASE, "Unknown ability in constraint", "0.0.90").explained(
+        "A constraint must name an ability that is in scope.",
+        "Use `Eq`, `Ord`, `Hash` or `Show`, or declare the ability.",
+        "Chapter 9, Section 9.8 \"Abilities\"",
+    ),
+    CodeInfo::listed("E181", PHASE, "Constraint references undeclared type variable", "0.0.90")
+        .explained(
+            "A constraint restricts one of the type parameters of its own `forall`.",
+            "Add the parameter to the list, as in `forall<T where Eq<T>>`, or correct its name.",
+            "Chapter 2, Section 2.7.1 \"Type Constraints\"",
+        ),
+    CodeInfo::listed("E182", PHASE, "Slot reference to a zero-size type", "0.1.5").explained(
+        "A value of a zero-size type, such as `Unit`, is not stored, so there is no slot to \
+         read.",
+        "Write `()` in place of the slot reference.",
+        "Chapter 2, Section 2.2.2 \"Zero-size types are declaration-only\"",
+    ),
+    CodeInfo::listed("E183", PHASE, "Let binding of a zero-size type", "0.1.5").explained(
+        "A value of a zero-size type, such as `Unit`, could never be read back.",
+        "Drop the `let` and keep the expression as a statement: `put(5);`.",
+        "Chapter 2, Section 2.2.2 \"Zero-size types are declaration-only\"",
+    ),
+    CodeInfo::listed("E184", PHASE, "Name declared twice in one namespace", "0.2.0").explained(
+        "Within one namespace a name has one declaration; there is no overloading.",
+        "Rename or delete the second declaration.",
+        "Chapter 8, Section 8.5 \"Name Resolution\"",
+    ),
+    CodeInfo::listed(
+        "E185",
+        PHASE,
+        "Declaration takes a built-in ability's name or operation",
+        "0.2.0",
+    )
+    .explained(
+        "`Eq`, `Ord`, `Hash` and `Show` and their operations are built in, and have one \
+         meaning everywhere.",
+        "Delete the declaration and use the built-in ability, or choose other names.",
+        "Chapter 9, Section 9.8.1 \"Built-in Abilities\"",
+    ),
+    CodeInfo::listed("E186", PHASE, "Quantifier index type is not Int or Nat", "0.2.0").explained(
+        "A quantifier ranges over integer indices, not over arbitrary values.",
+        "Make the first argument `@Int` or `@Nat`, and index the collection inside the \
+         predicate.",
+        "Chapter 6, Section 6.3.3 \"Quantified Expressions\"",
+    ),
+    CodeInfo::listed("E187", PHASE, "Contract predicate performs an effect", "0.2.5").explained(
+        "A contract may be proved and never run, so running it must change nothing and must \
+         end.",
+        "Call only pure functions in it. Perform the effect in the body and bind its result \
+         with `let`; in `ensures`, speak of state with `old` and `new`.",
+        "Chapter 7, Section 7.9.1 \"Pure Contracts\"",
+    ),
+];

@@ -1,0 +1,237 @@
+//! Codes for obligations that are refuted, or left to run time.
+
+use super::CodeInfo;
+
+const PHASE: &str = "verify";
+
+pub(super) static CODES: &[CodeInfo] = &[
+    CodeInfo::listed("E500", PHASE, "Postcondition verified false", "0.0.43").explained(
+        "For some input that meets the precondition, the result does not provably meet the \
+         postcondition. A call is known only by its callee's contract.",
+        "Follow the counterexample through the body. Mend the body, rule the input out with \
+         `requires`, strengthen the `ensures` of a callee, or weaken this clause if it claims \
+         too much.",
+        "Chapter 6, Section 6.2.2 \"Postconditions (ensures)\"",
+    ),
+    CodeInfo::listed("E501", PHASE, "Call-site precondition violation", "0.0.43").explained(
+        "A caller must establish its callee's precondition, and what is known at this call \
+         does not.",
+        "Guard the call with an `if`, add the condition to the caller's own `requires`, or \
+         pass arguments that meet it.",
+        "Chapter 6, Section 6.4.2 \"Call Site Verification\"",
+    ),
+    CodeInfo::listed(
+        "E502",
+        PHASE,
+        "@Nat subtraction underflow obligation not discharged",
+        "0.0.127",
+    )
+    .explained(
+        "Subtracting one `Nat` from a smaller one traps, and nothing here shows that the left \
+         side is large enough.",
+        "Require or test that the left operand is at least the right one, or convert with \
+         `nat_to_int` first if the difference may be negative.",
+        "Chapter 6, Section 6.4.3 \"Primitive Operation Safety\"",
+    ),
+    CodeInfo::listed("E503", PHASE, "@Nat binding-site narrowing may be negative", "0.0.172")
+        .explained(
+            "A value becomes a `Nat` here, and it may be negative.",
+            "Require or test that it is `>= 0` (before `@Nat.0 - 1`, that `@Nat.0 > 0`), or make \
+         the target an `Int`.",
+            "Chapter 2, Section 2.2.1 \"Int and Nat compatibility\"",
+        ),
+    CodeInfo::listed("E504", PHASE, "@Nat narrowing unverified and not runtime-guarded", "0.0.172"),
+    CodeInfo::listed(
+        "E505",
+        PHASE,
+        "Refinement predicate may be violated at narrowing site",
+        "0.0.174",
+    )
+    .explained(
+        "A value takes a refined type here, and may not meet that type's predicate.",
+        "Establish the predicate first, with `requires`, an `if`, or the `ensures` of the \
+         function that made the value; or use the unrefined type.",
+        "Chapter 2, Section 2.6.4 \"Predicate Verification\"",
+    ),
+    CodeInfo::listed(
+        "E506",
+        PHASE,
+        "Refinement narrowing not statically verified (Tier-3)",
+        "0.0.174",
+    )
+    .explained(
+        "The verifier could neither prove nor refute that this value meets the refinement, so \
+         it is checked at run time.",
+        "For a proof, test the predicate with an `if` first, or state it in the contract of \
+         the function that makes the value.",
+        "Chapter 2, Section 2.6.5 \"Runtime Guards\"",
+    ),
+    CodeInfo::listed("E507", PHASE, "Assertion verified false", "0.0.179").explained(
+        "The assertion is false whenever this point is reached, so it would always trap.",
+        "Correct the assertion or the code before it. Check its slot indices: each `let` of a \
+         type moves the earlier ones up by one.",
+        "Chapter 6, Section 6.2.5 \"Assertions (assert)\"",
+    ),
+    CodeInfo::listed(
+        "E520",
+        PHASE,
+        "Cannot verify contract (generic function with no concrete instantiation)",
+        "0.0.43",
+    )
+    .explained(
+        "The contract of this generic function was not proved for its type parameters, so it \
+         is checked at run time.",
+        "For a proof, state the contract in terms that hold for every type, or write the \
+         function for a concrete type.",
+        "Chapter 5, Section 5.9 \"Generic Functions\"",
+    ),
+    CodeInfo::listed("E521", PHASE, "Cannot verify precondition (undecidable)", "0.0.43")
+        .explained(
+            "The precondition uses something that the verifier does not model, so it is checked at \
+         run time and does not help proofs.",
+            "For a proof, restate it with arithmetic, comparisons, constructors and pure \
+         functions, and put any other part in a clause of its own.",
+            "Chapter 6, Section 6.8 \"Summary of Verification Tiers\"",
+        ),
+    CodeInfo::listed("E522", PHASE, "Cannot verify postcondition (body undecidable)", "0.0.43")
+        .explained(
+            "The body computes its result in a way that the verifier does not model, so the \
+         postcondition is checked at run time.",
+            "For a proof, move that part into a function whose `ensures` says what is needed, or \
+         test its result with an `if`.",
+            "Chapter 6, Section 6.8 \"Summary of Verification Tiers\"",
+        ),
+    CodeInfo::listed(
+        "E523",
+        PHASE,
+        "Cannot verify postcondition (expression undecidable)",
+        "0.0.43",
+    )
+    .explained(
+        "The postcondition could not be decided as it is written, so it is checked at run \
+         time.",
+        "For a proof, restate it with arithmetic, comparisons, constructors and pure \
+         functions, and put any other part in a clause of its own.",
+        "Chapter 6, Section 6.8 \"Summary of Verification Tiers\"",
+    ),
+    CodeInfo::listed("E524", PHASE, "Cannot verify postcondition (timeout)", "0.0.43").explained(
+        "The solver reached its limit without an answer, so the postcondition is checked at \
+         run time. It may still be true or false.",
+        "Add `assert`s as intermediate steps, split the clause or the function, avoid \
+         multiplying unknowns together, or raise `--timeout-ms`.",
+        "Chapter 6, Section 6.4.4 \"SMT Solver Integration\"",
+    ),
+    CodeInfo::listed("E525", PHASE, "Cannot verify termination metric", "0.0.43").explained(
+        "The measure was not shown to shrink and stay non-negative at each recursive call, so \
+         it is checked at run time.",
+        "Choose a measure that every recursive call lowers, and bound it below with `requires` \
+         or a base case. Remove the clause from a function that is not recursive.",
+        "Chapter 5, Section 5.6.1 \"Decreases Clauses\"",
+    ),
+    CodeInfo::listed("E526", PHASE, "Division or modulo by zero", "0.0.177").explained(
+        "Integer `/` and `%` trap on a zero divisor, and this one may be zero.",
+        "Require or test that the divisor is not zero, or give it a refined type such as `{ \
+         @Int | @Int.0 != 0 }`.",
+        "Chapter 6, Section 6.4.3 \"Primitive Operation Safety\"",
+    ),
+    CodeInfo::listed("E527", PHASE, "Array index out of bounds", "0.0.177").explained(
+        "This index is outside the array whenever it is reached, so it would always trap.",
+        "Keep the index at least 0 and below `array_length(...)`; the last element is at the \
+         length minus one.",
+        "Chapter 6, Section 6.4.3 \"Primitive Operation Safety\"",
+    ),
+    CodeInfo::listed("E528", PHASE, "Arithmetic overflow", "0.0.181").explained(
+        "This operation leaves the signed 64-bit range whenever it is reached, so it would \
+         always trap.",
+        "Use smaller operands, reorder the computation, or compute with `Float64` or \
+         `Decimal`.",
+        "Chapter 6, Section 6.4.3 \"Primitive Operation Safety\"",
+    ),
+    CodeInfo::listed(
+        "E529",
+        PHASE,
+        "Float-to-integer truncation domain (NaN, infinity, or out of i64 range)",
+        "0.0.183",
+    )
+    .explained(
+        "A float that is NaN, infinite or beyond the 64-bit range has no integer value, so \
+         converting it traps.",
+        "Test it with `float_is_nan` and `float_is_infinite`, and bound it, for example with \
+         `float_clamp`, before the conversion.",
+        "Chapter 6, Section 6.4.3 \"Primitive Operation Safety\"",
+    ),
+    CodeInfo::listed("E532", PHASE, "Cannot verify call-site precondition (undecidable)", "0.1.0")
+        .explained(
+            "The callee's precondition could be neither proved nor refuted at this call, so it is \
+         checked at run time.",
+            "For a proof, guard the call with an `if` on the same condition, or add it to the \
+         caller's `requires`.",
+            "Chapter 6, Section 6.4.2 \"Call Site Verification\"",
+        ),
+    CodeInfo::listed(
+        "E533",
+        PHASE,
+        "Instantiated handler state diverges from the State<T> cell type",
+        "0.1.10",
+    )
+    .explained(
+        "With this call's type arguments, the handler's declared state differs from the `T` of \
+         its `State<T>` cell.",
+        "Declare the state with the effect's own type argument, as in `handle[State<T>](@T = \
+         ...)`.",
+        "Chapter 7, Section 7.5.1 \"Handler Syntax\"",
+    ),
+    CodeInfo::listed("E534", PHASE, "Contract holds only from a disclosed fact", "0.2.0"),
+    CodeInfo::listed(
+        "E535",
+        PHASE,
+        "Cannot statically verify assertion (runtime-checked)",
+        "0.2.0",
+    )
+    .explained(
+        "The assertion was not proved, nor shown always to fail, so it is checked at run time. \
+         The code after it relies on it.",
+        "For a proof, supply the missing fact with `requires`, a callee's `ensures`, or a \
+         smaller `assert` before this one.",
+        "Chapter 6, Section 6.2.5 \"Assertions (assert)\"",
+    ),
+    CodeInfo::listed(
+        "E538",
+        PHASE,
+        "Premise set unsatisfiable (no call can reach the body)",
+        "0.2.0",
+    )
+    .explained(
+        "No input meets the function's `requires` and `assume`s together. Anything follows \
+         from a contradiction, so its proofs would mean nothing.",
+        "Find the conditions that exclude each other, and correct or remove one.",
+        "Chapter 6, Section 6.2.1 \"Preconditions (requires)\"",
+    ),
+    CodeInfo::listed(
+        "E539",
+        PHASE,
+        "Premise set contradictory beyond the author's premises",
+        "0.2.0",
+    )
+    .explained(
+        "The function's premises contradict a derived fact, such as a callee's `ensures`, so \
+         its proofs would mean nothing and are withheld.",
+        "Compare each `requires` and `assume` with the contracts and types that the function \
+         relies on, and correct the one that is wrong.",
+        "Chapter 6, Section 6.4.1 \"Verification Condition (VC) Generation\"",
+    ),
+    CodeInfo::listed(
+        "E540",
+        PHASE,
+        "Premise satisfiability not established (Tier 1 withheld)",
+        "0.2.0",
+    )
+    .explained(
+        "The solver could not tell whether any input meets the function's premises, so proofs \
+         that rest on them are withheld.",
+        "Simplify the non-linear `requires` and `assume` conditions, or bound their \
+         variables.",
+        "Chapter 6, Section 6.4.4 \"SMT Solver Integration\"",
+    ),
+    CodeInfo::listed("E541", PHASE, "Runtime-check claim not matched by an emitted check", "0.2.1"),
+];
