@@ -4,6 +4,11 @@
 
 use std::time::Duration;
 
+use crate::Effort;
+
+/// Resource units for each millisecond of the deadline: about a quarter of what Z3 spends in one.
+const UNITS_PER_MS: u64 = 500;
+
 /// Derived from the wall-clock deadline of one goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Budget {
@@ -21,6 +26,24 @@ impl Budget {
 
     pub const fn deadline(self) -> Duration {
         Duration::from_millis(self.timeout_ms)
+    }
+
+    /// The resource limit in a fresh context.
+    pub(crate) fn limit(self, effort: Effort) -> u32 {
+        match effort {
+            Effort::Quick | Effort::Modest => self.share(25),
+            Effort::Full => self.share(1),
+        }
+    }
+
+    pub(crate) fn warm_limit(self) -> u32 {
+        self.share(100)
+    }
+
+    fn share(self, divisor: u32) -> u32 {
+        let full = u32::try_from(self.timeout_ms.saturating_mul(UNITS_PER_MS)).unwrap_or(u32::MAX);
+        // To Z3, zero means no limit.
+        (full / divisor).max(1)
     }
 }
 

@@ -1,25 +1,201 @@
-//! Decides goals on Z3.
+//! Sends each goal down the cheapest lane that settles it.
+//!
+//! The warm lane checks the abstraction of a whole problem in a reused context. All that is kept
+//! from it is validity or invalidity of a decidable formula, which no history can change. Where it
+//! runs out of budget, the same question is asked in a fresh context on a far larger one. What the
+//! abstraction cannot settle is solved in a fresh context, alone.
 
+use std::borrow::Cow;
 use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
 
-use crate::{Abort, Backend, Budget, Outcome, Problem};
+use crate::abstraction::Abstraction;
+use crate::pool::Pool;
+use crate::process::{Patience, Process};
+use crate::slice::Slice;
+use crate::wire::{Reply, Request, Screening, Task, Verdict};
+use crate::{Abort, Backend, Budget, Effort, Goal, Model, Outcome, Problem, Stats};
 
-pub struct Z3Backend;
+const DEFAULT_MEMORY_CAP: u64 = 1 << 30;
+
+/// Decides goals on Z3, in child processes.
+pub struct Z3Backend {
+    pool: Pool,
+    problems: AtomicU64,
+    warm_goals: AtomicU64,
+    fresh_goals: AtomicU64,
+}
 
 impl Z3Backend {
-    pub fn new(_jobs: NonZeroUsize) -> Z3Backend {
-        Z3Backend
+    pub fn new(jobs: NonZeroUsize) -> Z3Backend {
+        Z3Backend::with_memory_cap(jobs, DEFAULT_MEMORY_CAP)
+    }
+
+    /// A worker is ended once Z3 holds more than `bytes`.
+    pub fn with_memory_cap(jobs: NonZeroUsize, bytes: u64) -> Z3Backend {
+        Z3Backend {
+            pool: Pool::new(jobs, bytes),
+            problems: AtomicU64::new(0),
+            warm_goals: AtomicU64::new(0),
+            fresh_goals: AtomicU64::new(0),
+        }
     }
 }
 
 impl Backend for Z3Backend {
     fn decide(
         &self,
-        _: &Problem,
+        problem: &Problem,
         goals: &[usize],
-        _: Budget,
-        _: &dyn Fn() -> bool,
+        budget: Budget,
+        cancelled: &dyn Fn() -> bool,
     ) -> Vec<Outcome> {
-        vec![Outcome::Aborted(Abort::Failed("there are no workers".to_owned())); goals.len()]
+        let abstraction = Abstraction::new(problem);
+        let run = Run { backend: self, problem, abstraction, budget, cancelled };
+        let screenings = run.screen_warm(goals);
+        let goals = goals.iter().map(|&goal| &problem.goals[goal]);
+        let outcomes = goals.zip(screenings).map(|(goal, warm)| run.finish(goal, warm?));
+        outcomes.map(|outcome| outcome.unwrap_or_else(Outcome::Aborted)).collect()
     }
+
+    fn prewarm(&self) {
+        self.pool.fill();
+    }
+
+    fn stats(&self) -> Stats {
+        Stats {
+            problems: self.problems.load(Ordering::Relaxed),
+            warm_goals: self.warm_goals.load(Ordering::Relaxed),
+            fresh_goals: self.fresh_goals.load(Ordering::Relaxed),
+            workers_started: self.pool.started(),
+        }
+    }
+}
+
+struct Run<'a> {
+    backend: &'a Z3Backend,
+    problem: &'a Problem,
+    abstraction: Abstraction,
+    budget: Budget,
+    cancelled: &'a dyn Fn() -> bool,
+}
+
+impl Run<'_> {
+    /// An abort costs the goal in hand, and the rest go on in another worker.
+    fn screen_warm(&self, goals: &[usize]) -> Vec<Result<Screening, Abort>> {
+        let mut results = Vec::with_capacity(goals.len());
+        while results.len() < goals.len() {
+            let mut lease = match self.backend.pool.lease(self.cancelled) {
+                Ok(lease) => lease,
+                Err(abort) => {
+                    results.resize(goals.len(), Err(abort));
+                    break;
+                }
+            };
+            let done = results.len();
+            if done == 0 {
+                self.backend.problems.fetch_add(1, Ordering::Relaxed);
+            }
+            match self.screen_batch(&mut lease.process, &goals[done..], &mut results) {
+                Ok(()) => lease.release(),
+                Err(abort) => results.push(Err(abort)),
+            }
+            self.backend.warm_goals.fetch_add((results.len() - done) as u64, Ordering::Relaxed);
+        }
+        results
+    }
+
+    fn screen_batch(
+        &self,
+        process: &mut Process,
+        goals: &[usize],
+        results: &mut Vec<Result<Screening, Abort>>,
+    ) -> Result<(), Abort> {
+        let request = Request {
+            problem: Cow::Borrowed(self.problem),
+            goals: Cow::Borrowed(goals),
+            task: Task::ScreenWarm,
+            limit: self.budget.warm_limit(),
+        };
+        process.send(&request, &self.patience())?;
+        for _ in goals {
+            results.push(Ok(screening(process.receive(&self.patience())?)?));
+        }
+        Ok(())
+    }
+
+    fn finish(&self, goal: &Goal, warm: Screening) -> Result<Outcome, Abort> {
+        let exact = self.abstraction.is_exact(goal);
+        let decided = warm.claim != Verdict::Undecided && warm.opposite != Some(Verdict::Undecided);
+        if decided && let Some(outcome) = settle(goal, warm, exact) {
+            return Ok(outcome);
+        }
+
+        let mut lease = self.backend.pool.lease(self.cancelled)?;
+        self.backend.fresh_goals.fetch_add(1, Ordering::Relaxed);
+        let slice = Slice::new(self.problem, goal);
+        let patience = self.patience();
+        let mut ask = |task, limit| {
+            let problem = Cow::Borrowed(&slice.problem);
+            let request = Request { problem, goals: Cow::Borrowed(&[0]), task, limit };
+            lease.process.send(&request, &patience)?;
+            lease.process.receive(&patience)
+        };
+
+        // Whatever the effort, the limit must dwarf the warm one, or history could show.
+        let screened = match decided {
+            true => warm,
+            false => screening(ask(Task::ScreenFresh, self.budget.limit(Effort::Full))?)?,
+        };
+        let outcome = match settle(goal, screened, exact) {
+            Some(outcome) => outcome,
+            None => {
+                let opposite_proved = screened.opposite == Some(Verdict::Valid);
+                match ask(Task::Solve { opposite_proved }, self.budget.limit(goal.effort))? {
+                    Reply::Solved(outcome) => slice.restore(outcome),
+                    Reply::Ready | Reply::Screened(_) | Reply::Failed(_) => return Err(confused()),
+                }
+            }
+        };
+        lease.release();
+        Ok(outcome)
+    }
+
+    fn patience(&self) -> Patience<'_> {
+        let allowance = self.budget.deadline();
+        Patience { since: Instant::now(), allowance, cancelled: self.cancelled }
+    }
+}
+
+/// The outcome of a goal, unless the goal itself must be solved to know it.
+fn settle(goal: &Goal, screened: Screening, exact: bool) -> Option<Outcome> {
+    let unobserved = goal.observe.is_empty();
+    let outcome = match (screened.claim, screened.opposite) {
+        (Verdict::Valid, _) => Some(Outcome::Proved),
+        (Verdict::Invalid | Verdict::Undecided, _) if !exact => None,
+        (Verdict::Undecided, _) => Some(Outcome::Unknown),
+        (Verdict::Invalid, None) => unobserved.then(|| Outcome::Refuted(Model::default())),
+        (Verdict::Invalid, Some(Verdict::Valid)) => {
+            unobserved.then(|| Outcome::OppositeProved(Model::default()))
+        }
+        (Verdict::Invalid, Some(Verdict::Invalid | Verdict::Undecided)) => {
+            Some(Outcome::Refuted(Model::default()))
+        }
+    };
+    match goal.effort {
+        Effort::Quick => outcome.or(Some(Outcome::Unknown)),
+        Effort::Modest | Effort::Full => outcome,
+    }
+}
+
+fn screening(reply: Reply) -> Result<Screening, Abort> {
+    match reply {
+        Reply::Screened(screening) => Ok(screening),
+        Reply::Ready | Reply::Solved(_) | Reply::Failed(_) => Err(confused()),
+    }
+}
+
+fn confused() -> Abort {
+    Abort::Failed("the solver answered another question".to_owned())
 }

@@ -1,14 +1,20 @@
 //! Solver problems and the Z3 worker pool. Knows neither Vera nor salsa.
 
+mod abstraction;
 mod budget;
 mod graph;
 mod lanes;
 mod memory;
 mod outcome;
+mod pool;
 mod problem;
+mod process;
 mod prover;
+mod script;
+mod slice;
 mod sorts;
 mod wire;
+mod worker;
 
 pub use crate::budget::Budget;
 pub use crate::lanes::Z3Backend;
@@ -18,7 +24,7 @@ pub use crate::problem::{
     Term,
 };
 pub use crate::prover::{Backend, Prover, Stats};
-pub use crate::sorts::Malformed;
+pub use crate::script::goal_script;
 
 /// What the Z3 library in use calls its version.
 pub fn z3_version() -> &'static str {

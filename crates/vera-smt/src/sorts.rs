@@ -7,7 +7,7 @@ use crate::{Node, Op, Problem, Sort, SortDecl, SortRef, Term};
 
 /// Why a problem cannot be put to the solver. Always a fault of whoever built it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Malformed {
+pub(crate) enum Malformed {
     #[error("ill-sorted problem: sort {0} is not declared")]
     UnknownSort(u32),
     #[error("ill-sorted problem: data sort {0} has no finite value")]

@@ -1,0 +1,120 @@
+//! Chooses what the decidable abstraction of a problem leaves uninterpreted.
+//!
+//! What remains is linear arithmetic, data, uninterpreted functions, comparison of floats and
+//! equality of strings. Every model of a problem is a model of its abstraction, so a proof carries
+//! over; a refutation does only if nothing was left out.
+
+use crate::{Goal, Node, Op, Problem, Term};
+
+pub(crate) struct Abstraction {
+    terms: Vec<Summary>,
+    /// How many facts, from the first, lose nothing.
+    exact_facts: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Summary {
+    /// The value of integer arithmetic on literals.
+    constant: Option<i128>,
+    uninterpreted: bool,
+    /// Nothing at or below the term is uninterpreted.
+    exact: bool,
+}
+
+impl Abstraction {
+    pub(crate) fn new(problem: &Problem) -> Abstraction {
+        let terms = Vec::with_capacity(problem.nodes.len());
+        let mut this = Abstraction { terms, exact_facts: 0 };
+        for node in &problem.nodes {
+            let (constant, uninterpreted) = match node {
+                Node::Int(value) => (Some(*value), false),
+                Node::Bool(_) | Node::Float(_) | Node::String(_) | Node::Variable { .. } => {
+                    (None, false)
+                }
+                Node::Apply(op, operands) => (this.fold(*op, operands), !this.keeps(*op, operands)),
+                Node::Forall { .. } => (None, true),
+            };
+            let exact = !uninterpreted && node.children().all(|child| this.exact(child));
+            this.terms.push(Summary { constant, uninterpreted, exact });
+        }
+        this.exact_facts = problem.facts.iter().take_while(|&&fact| this.exact(fact)).count();
+        this
+    }
+
+    pub(crate) fn constant(&self, term: Term) -> Option<i128> {
+        self.terms[term.index()].constant
+    }
+
+    pub(crate) fn is_uninterpreted(&self, term: Term) -> bool {
+        self.terms[term.index()].uninterpreted
+    }
+
+    /// Whether the abstraction of a goal is the goal itself.
+    pub(crate) fn is_exact(&self, goal: &Goal) -> bool {
+        goal.facts as usize <= self.exact_facts
+            && self.exact(goal.claim)
+            && goal.opposite().is_none_or(|opposite| self.exact(opposite))
+    }
+
+    fn exact(&self, term: Term) -> bool {
+        self.terms[term.index()].exact
+    }
+
+    fn fold(&self, op: Op, operands: &[Term]) -> Option<i128> {
+        let combine = match op {
+            Op::Add => i128::checked_add,
+            Op::Subtract => i128::checked_sub,
+            Op::Multiply => i128::checked_mul,
+            Op::Divide => i128::checked_div_euclid,
+            Op::Modulo => i128::checked_rem_euclid,
+            _ => return None,
+        };
+        let mut values = operands.iter().map(|&operand| self.constant(operand));
+        let first = values.next()??;
+        values.try_fold(first, |left, right| combine(left, right?))
+    }
+
+    fn keeps(&self, op: Op, operands: &[Term]) -> bool {
+        match op {
+            Op::Multiply => operands.iter().filter(|&&it| self.constant(it).is_none()).count() <= 1,
+            Op::Divide | Op::Modulo => self.constant(operands[1]).is_some_and(|it| it != 0),
+            Op::Function(_)
+            | Op::Construct { .. }
+            | Op::Is { .. }
+            | Op::Field { .. }
+            | Op::Not
+            | Op::And
+            | Op::Or
+            | Op::Implies
+            | Op::Ite
+            | Op::Equal
+            | Op::Add
+            | Op::Subtract
+            | Op::Less
+            | Op::LessOrEqual
+            | Op::FloatNegate
+            | Op::FloatEqual
+            | Op::FloatLess
+            | Op::FloatLessOrEqual
+            | Op::FloatIsNan
+            | Op::FloatIsInfinite
+            | Op::FloatIsNegative => true,
+            // Z3 turns each of these into a large circuit before any limit applies.
+            Op::FloatAdd
+            | Op::FloatSubtract
+            | Op::FloatMultiply
+            | Op::FloatDivide
+            | Op::FloatSqrt
+            | Op::FloatTruncate => false,
+            Op::StringLength
+            | Op::StringConcat
+            | Op::StringSubstring
+            | Op::StringCodeAt
+            | Op::StringContains
+            | Op::StringStartsWith
+            | Op::StringEndsWith
+            | Op::StringLess
+            | Op::StringLessOrEqual => false,
+        }
+    }
+}

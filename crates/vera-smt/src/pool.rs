@@ -1,0 +1,110 @@
+//! Lends out a bounded number of workers, starting each when it is first needed.
+
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+use crate::Abort;
+use crate::process::{POLL_INTERVAL, Process};
+
+pub(crate) struct Pool {
+    jobs: usize,
+    memory_cap: u64,
+    state: Mutex<State>,
+    freed: Condvar,
+    started: AtomicU64,
+}
+
+#[derive(Default)]
+struct State {
+    idle: Vec<Process>,
+    lent: usize,
+}
+
+/// The use of one worker. Dropping it, by unwinding too, kills the worker, which may be busy.
+pub(crate) struct Lease<'a> {
+    // Dropped first, so that the worker is dead before another can take its place.
+    pub(crate) process: Process,
+    slot: Slot<'a>,
+}
+
+struct Slot<'a> {
+    pool: &'a Pool,
+    returned: Option<Process>,
+}
+
+impl Pool {
+    pub(crate) fn new(jobs: NonZeroUsize, memory_cap: u64) -> Pool {
+        Pool {
+            jobs: jobs.get(),
+            memory_cap,
+            state: Mutex::default(),
+            freed: Condvar::new(),
+            started: AtomicU64::new(0),
+        }
+    }
+
+    /// Waits for a worker that is ready for a request.
+    pub(crate) fn lease(&self, cancelled: &dyn Fn() -> bool) -> Result<Lease<'_>, Abort> {
+        let (slot, idle) = loop {
+            if cancelled() {
+                return Err(Abort::Cancelled);
+            }
+            let full = |state: &mut State| state.lent >= self.jobs;
+            let waited = self.freed.wait_timeout_while(self.state(), POLL_INTERVAL, full);
+            let (mut state, _) = waited.unwrap_or_else(PoisonError::into_inner);
+            if !full(&mut state) {
+                state.lent += 1;
+                break (Slot { pool: self, returned: None }, state.idle.pop());
+            }
+        };
+        let process = match idle.and_then(Process::if_alive) {
+            Some(process) => process,
+            None => self.start()?,
+        };
+        let mut lease = Lease { process, slot };
+        lease.process.wait_until_ready(cancelled)?;
+        Ok(lease)
+    }
+
+    pub(crate) fn fill(&self) {
+        let mut state = self.state();
+        while state.idle.len() + state.lent < self.jobs {
+            // The first goal to need a worker will meet the same failure and report it.
+            let Ok(process) = self.start() else { return };
+            state.idle.insert(0, process);
+        }
+    }
+
+    pub(crate) fn started(&self) -> u64 {
+        self.started.load(Ordering::Relaxed)
+    }
+
+    fn start(&self) -> Result<Process, Abort> {
+        let process = Process::start(self.memory_cap)?;
+        self.started.fetch_add(1, Ordering::Relaxed);
+        Ok(process)
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Lease<'_> {
+    /// Gives back a worker that has answered all that it was asked.
+    pub(crate) fn release(self) {
+        let Lease { process, mut slot } = self;
+        slot.returned = Some(process);
+    }
+}
+
+impl Drop for Slot<'_> {
+    fn drop(&mut self) {
+        let mut state = self.pool.state();
+        state.lent -= 1;
+        state.idle.extend(self.returned.take());
+        drop(state);
+        self.pool.freed.notify_one();
+    }
+}

@@ -1,0 +1,145 @@
+//! One worker process, seen from its parent. No call here blocks past a deadline or cancellation.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::Abort;
+use crate::wire::{self, Reply, Request};
+use crate::worker::{MARKER, OUT_OF_MEMORY};
+
+pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(5);
+const START_ALLOWANCE: Duration = Duration::from_secs(30);
+
+pub(crate) struct Process {
+    child: Child,
+    socket: UnixStream,
+    received: Vec<u8>,
+    ready: bool,
+}
+
+/// The two reasons to stop waiting.
+pub(crate) struct Patience<'a> {
+    pub(crate) since: Instant,
+    pub(crate) allowance: Duration,
+    pub(crate) cancelled: &'a dyn Fn() -> bool,
+}
+
+impl Patience<'_> {
+    fn check(&self) -> Result<(), Abort> {
+        if (self.cancelled)() {
+            Err(Abort::Cancelled)
+        } else if self.since.elapsed() >= self.allowance {
+            Err(Abort::Deadline)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Process {
+    /// Runs this same program again, which [`crate::worker`] takes over before `main`.
+    pub(crate) fn start(memory_cap: u64) -> Result<Process, Abort> {
+        Process::spawn(memory_cap)
+            .map_err(|error| Abort::Failed(format!("cannot start a solver process: {error}")))
+    }
+
+    fn spawn(memory_cap: u64) -> io::Result<Process> {
+        // A program that was not taken over must not go on starting copies of itself.
+        if std::env::var_os(MARKER).is_some() {
+            return Err(io::Error::other(format!("{MARKER} is set")));
+        }
+        let (socket, theirs) = UnixStream::pair()?;
+        socket.set_read_timeout(Some(POLL_INTERVAL))?;
+        socket.set_write_timeout(Some(POLL_INTERVAL))?;
+        let child = Command::new(this_program()?)
+            .arg0("vera-z3-worker")
+            .env(MARKER, format!("{} {memory_cap}", std::process::id()))
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        Ok(Process { child, socket, received: Vec::new(), ready: false })
+    }
+
+    pub(crate) fn if_alive(mut self) -> Option<Process> {
+        matches!(self.child.try_wait(), Ok(None)).then_some(self)
+    }
+
+    /// Starting is not charged to any goal's deadline.
+    pub(crate) fn wait_until_ready(&mut self, cancelled: &dyn Fn() -> bool) -> Result<(), Abort> {
+        let patience = Patience { since: Instant::now(), allowance: START_ALLOWANCE, cancelled };
+        while !self.ready {
+            self.ready = matches!(self.receive(&patience)?, Reply::Ready);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn send(&mut self, request: &Request, patience: &Patience) -> Result<(), Abort> {
+        let frame = wire::frame(request);
+        let mut rest = &frame[..];
+        while !rest.is_empty() {
+            patience.check()?;
+            let written = self.socket.write(rest);
+            rest = &rest[self.progress(written)?..];
+        }
+        Ok(())
+    }
+
+    pub(crate) fn receive(&mut self, patience: &Patience) -> Result<Reply, Abort> {
+        let mut chunk = [0; 4096];
+        loop {
+            if let Some((body, size)) = wire::first_frame(&self.received) {
+                let reply = postcard::from_bytes(body);
+                self.received.drain(..size);
+                return match reply {
+                    Ok(Reply::Failed(reason)) => Err(Abort::Failed(reason)),
+                    Ok(reply) => Ok(reply),
+                    Err(error) => Err(Abort::Failed(format!("bad reply from the solver: {error}"))),
+                };
+            }
+            let read = self.socket.read(&mut chunk);
+            let count = self.progress(read)?;
+            self.received.extend(&chunk[..count]);
+            // After the read, so that an answer that came in time counts even if this thread is late.
+            if wire::first_frame(&self.received).is_none() {
+                patience.check()?;
+            }
+        }
+    }
+
+    fn progress(&mut self, transferred: io::Result<usize>) -> Result<usize, Abort> {
+        match transferred.map_err(|error| error.kind()) {
+            Err(ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted) => Ok(0),
+            Ok(0) | Err(_) => Err(self.cause_of_death()),
+            Ok(count) => Ok(count),
+        }
+    }
+
+    fn cause_of_death(&mut self) -> Abort {
+        let _ = self.child.kill();
+        Abort::Failed(match self.child.wait() {
+            Ok(status) if status.code() == Some(OUT_OF_MEMORY) => {
+                "the solver ran out of memory".to_owned()
+            }
+            Ok(status) => format!("the solver process died ({status})"),
+            Err(error) => format!("the solver process died ({error})"),
+        })
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+fn this_program() -> io::Result<PathBuf> {
+    // The link still names the running program after an upgrade has replaced its file.
+    if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() }
+}

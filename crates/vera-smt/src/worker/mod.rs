@@ -1,0 +1,140 @@
+//! The child process: the only place where Z3 runs.
+//!
+//! A worker is the parent's own executable, taken over before `main`, so a program needs no second
+//! binary and no set-up call. It never outlives its parent: when idle it sees its socket close, and
+//! when busy a watchdog sees the parent change.
+
+mod context;
+mod screen;
+mod signature;
+mod solve;
+mod solver;
+mod terms;
+mod values;
+
+use std::io::{self, BufReader, Read, Write};
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::parent_id;
+use std::process::exit;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::{self, Thread};
+use std::time::Duration;
+
+use self::context::{Context, Error, allocated_bytes};
+use self::screen::Screener;
+use crate::wire::{self, Length, Reply, Request, Task};
+
+/// Marks a worker. Holds the parent's process number and the memory cap.
+pub(crate) const MARKER: &str = "VERA_Z3_WORKER";
+/// The exit status of a worker that passed its memory cap.
+pub(crate) const OUT_OF_MEMORY: i32 = 3;
+
+/// Z3 recurses over terms. Only the pages that it touches are ever backed.
+const STACK_SIZE: usize = 256 << 20;
+const WATCH_INTERVAL: Duration = Duration::from_millis(20);
+
+static BUSY: AtomicBool = AtomicBool::new(false);
+
+ctor::declarative::ctor! {
+    // SAFETY: needs only libc and libz3, which are initialised before the executable is.
+    #[ctor(unsafe)]
+    fn take_over() {
+        if let Ok(marker) = std::env::var(MARKER) {
+            run(&marker)
+        }
+    }
+}
+
+fn run(marker: &str) -> ! {
+    let settings = marker.split_once(' ').map(|(parent, cap)| (parent.parse(), cap.parse()));
+    let Some((Ok(parent), Ok(memory_cap))) = settings else {
+        eprintln!("{MARKER} is for the solver's own use: unset it.");
+        exit(2)
+    };
+    let watchdog = thread::current();
+    let server = thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
+        let served = std::panic::catch_unwind(|| serve(&watchdog));
+        end(i32::from(!matches!(served, Ok(Ok(())))))
+    });
+    if server.is_err() {
+        end(1);
+    }
+    watch(parent, memory_cap)
+}
+
+fn watch(parent: u32, memory_cap: u64) -> ! {
+    loop {
+        while !BUSY.load(Ordering::SeqCst) {
+            thread::park();
+        }
+        thread::sleep(WATCH_INTERVAL);
+        if parent_id() != parent {
+            end(1);
+        }
+        if allocated_bytes() > memory_cap {
+            end(OUT_OF_MEMORY);
+        }
+    }
+}
+
+/// Runs no destructor: Z3 may be at work in another thread, and the host's `main` never began.
+fn end(status: i32) -> ! {
+    // SAFETY: `_exit` has no precondition.
+    unsafe { libc::_exit(status) }
+}
+
+fn serve(watchdog: &Thread) -> io::Result<()> {
+    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    // After an error, nothing that the process holds is trusted again.
+    match answer_requests(&socket, watchdog) {
+        Ok(()) => Ok(()),
+        Err(error) => send(&socket, &Reply::Failed(error.to_string())),
+    }
+}
+
+fn answer_requests(socket: &UnixStream, watchdog: &Thread) -> Result<(), Error> {
+    context::configure();
+    let mut warm = Screener::new()?;
+    warm.warm_up()?;
+    send(socket, &Reply::Ready)?;
+    let mut reader = BufReader::new(socket);
+    while let Some(bytes) = next_frame(&mut reader)? {
+        BUSY.store(true, Ordering::SeqCst);
+        watchdog.unpark();
+        let Request { problem, goals, task, limit } = postcard::from_bytes(&bytes)?;
+        let report = &mut |screening| Ok(send(socket, &Reply::Screened(screening))?);
+        match task {
+            Task::ScreenWarm => warm.screen(&problem, &goals, limit, report)?,
+            Task::ScreenFresh => Screener::new()?.screen(&problem, &goals, limit, report)?,
+            Task::Solve { opposite_proved } => {
+                for &goal in goals.iter() {
+                    let context = Context::new()?;
+                    let goal = &problem.goals[goal];
+                    let outcome = solve::solve(&context, &problem, goal, opposite_proved, limit)?;
+                    send(socket, &Reply::Solved(outcome))?;
+                }
+            }
+        }
+        if warm.is_worn() {
+            warm = Screener::new()?;
+        }
+        BUSY.store(false, Ordering::SeqCst);
+    }
+    Ok(())
+}
+
+fn next_frame(reader: &mut impl Read) -> io::Result<Option<Vec<u8>>> {
+    let mut length = Length::default();
+    match reader.read_exact(&mut length) {
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => return Ok(None),
+        other => other?,
+    }
+    let mut bytes = vec![0; u64::from_le_bytes(length) as usize];
+    reader.read_exact(&mut bytes)?;
+    Ok(Some(bytes))
+}
+
+fn send(mut socket: &UnixStream, reply: &Reply) -> io::Result<()> {
+    socket.write_all(&wire::frame(reply))
+}

@@ -1,0 +1,173 @@
+//! Declares the sorts of a problem to Z3.
+
+use z3_sys::*;
+
+use super::context::{Context, Error, Handles, checked};
+use crate::{Sort, SortDecl, SortRef};
+
+/// What stands for the sort of strings.
+#[derive(Clone, Copy)]
+pub(super) enum Strings {
+    Exact,
+    /// Integers. Under equality alone, one infinite sort is as good as another.
+    Numbered,
+}
+
+pub(super) struct Signature {
+    pub(super) handles: Handles,
+    /// `Bool`, `Int`, `Float` and `String`.
+    primitive: [Z3_sort; 4],
+    declared: Vec<Option<Z3_sort>>,
+    constructors: Vec<Vec<Constructor>>,
+}
+
+pub(super) struct Constructor {
+    pub(super) make: Z3_func_decl,
+    pub(super) test: Z3_func_decl,
+    pub(super) fields: Vec<Z3_func_decl>,
+}
+
+impl Signature {
+    /// `tag` must be new to the context, where a repeated name would redefine the earlier sort.
+    pub(super) fn new(
+        context: &Context,
+        sorts: &[SortDecl],
+        strings: Strings,
+        tag: usize,
+    ) -> Result<Signature, Error> {
+        let c = context.raw();
+        let handles = Handles::new(context);
+        let primitive = unsafe {
+            [
+                handles.sort(Z3_mk_bool_sort(c))?,
+                handles.sort(Z3_mk_int_sort(c))?,
+                handles.sort(Z3_mk_fpa_sort_double(c))?,
+                handles.sort(match strings {
+                    Strings::Exact => Z3_mk_string_sort(c),
+                    Strings::Numbered => Z3_mk_int_sort(c),
+                })?,
+            ]
+        };
+        let mut this = Signature {
+            handles,
+            primitive,
+            declared: vec![None; sorts.len()],
+            constructors: sorts.iter().map(|_| Vec::new()).collect(),
+        };
+        let mut data = Vec::new();
+        for (index, declaration) in sorts.iter().enumerate() {
+            let name = format!("S{tag}_{index}");
+            match declaration {
+                SortDecl::Opaque => {
+                    let sort = unsafe { Z3_mk_uninterpreted_sort(c, context.symbol(name)?) };
+                    this.declared[index] = Some(this.handles.sort(sort)?);
+                }
+                SortDecl::Data(constructors) => data.push(Data { index, name, constructors }),
+            }
+        }
+        if !data.is_empty() {
+            this.declare_data(context, &data)?;
+        }
+        Ok(this)
+    }
+
+    pub(super) fn sort(&self, sort: Sort) -> Result<Z3_sort, Error> {
+        checked(self.known(sort))
+    }
+
+    pub(super) fn constructors(&self, sort: SortRef) -> &[Constructor] {
+        &self.constructors[sort.0 as usize]
+    }
+
+    /// The inverse of [`Signature::sort`].
+    pub(super) fn identify(&self, sort: Z3_sort) -> Option<Sort> {
+        let declared = (0..self.declared.len() as u32).map(|it| Sort::Declared(SortRef(it)));
+        let mut all =
+            [Sort::Bool, Sort::Int, Sort::Float, Sort::String].into_iter().chain(declared);
+        all.find(|&it| self.known(it) == Some(sort))
+    }
+
+    fn known(&self, sort: Sort) -> Option<Z3_sort> {
+        let [boolean, int, float, string] = self.primitive;
+        match sort {
+            Sort::Bool => Some(boolean),
+            Sort::Int => Some(int),
+            Sort::Float => Some(float),
+            Sort::String => Some(string),
+            Sort::Declared(sort) => self.declared[sort.0 as usize],
+        }
+    }
+
+    /// All at once, since they may refer to each other.
+    fn declare_data(&mut self, context: &Context, group: &[Data]) -> Result<(), Error> {
+        let c = context.raw();
+        let (mut names, mut lists, mut drafts) = (Vec::new(), Vec::new(), Vec::new());
+        for data in group {
+            let first = drafts.len();
+            for (index, fields) in data.constructors.iter().enumerate() {
+                drafts.push(self.draft(group, &format!("{}_{index}", data.name), fields)?);
+            }
+            let own = &drafts[first..];
+            let list = unsafe { Z3_mk_constructor_list(c, own.len() as u32, own.as_ptr()) };
+            lists.push(checked(list)?);
+            names.push(context.symbol(&data.name)?);
+        }
+        let mut sorts: Vec<Option<Z3_sort>> = vec![None; group.len()];
+        unsafe {
+            let (count, out) = (group.len() as u32, sorts.as_mut_ptr().cast());
+            Z3_mk_datatypes(c, count, names.as_ptr(), out, lists.as_mut_ptr());
+        }
+        for (data, sort) in group.iter().zip(sorts) {
+            self.declared[data.index] = Some(self.handles.sort(sort)?);
+        }
+        lists.into_iter().for_each(|list| unsafe { Z3_del_constructor_list(c, list) });
+        drafts.into_iter().for_each(|draft| unsafe { Z3_del_constructor(c, draft) });
+
+        for data in group {
+            let sort = checked(self.declared[data.index])?;
+            for (index, fields) in (0..).zip(data.constructors) {
+                let keep = |function| self.handles.function(function);
+                let field = |field| unsafe {
+                    keep(Z3_get_datatype_sort_constructor_accessor(c, sort, index, field))
+                };
+                let constructor = Constructor {
+                    make: keep(unsafe { Z3_get_datatype_sort_constructor(c, sort, index) })?,
+                    test: keep(unsafe { Z3_get_datatype_sort_recognizer(c, sort, index) })?,
+                    fields: (0..fields.len() as u32).map(field).collect::<Result<_, _>>()?,
+                };
+                self.constructors[data.index].push(constructor);
+            }
+        }
+        Ok(())
+    }
+
+    fn draft(&self, group: &[Data], name: &str, fields: &[Sort]) -> Result<Z3_constructor, Error> {
+        let context = &self.handles.context;
+        let names = (0..fields.len()).map(|field| context.symbol(format_args!("{name}_{field}")));
+        let names = names.collect::<Result<Vec<_>, _>>()?;
+        // A field of a sort that is not made yet is given by that sort's place in the group.
+        let sorts: Vec<_> = fields.iter().map(|&field| self.known(field)).collect();
+        let place = |field: &Sort| match field {
+            Sort::Declared(sort) => group.partition_point(|it| it.index < sort.0 as usize) as u32,
+            Sort::Bool | Sort::Int | Sort::Float | Sort::String => 0,
+        };
+        let mut places: Vec<u32> = fields.iter().map(place).collect();
+        checked(unsafe {
+            Z3_mk_constructor(
+                context.raw(),
+                context.symbol(name)?,
+                context.symbol(format_args!("is_{name}"))?,
+                fields.len() as u32,
+                names.as_ptr(),
+                sorts.as_ptr(),
+                places.as_mut_ptr(),
+            )
+        })
+    }
+}
+
+struct Data<'a> {
+    index: usize,
+    name: String,
+    constructors: &'a [Vec<Sort>],
+}

@@ -1,0 +1,274 @@
+//! Builds Z3's terms for a problem, or for its abstraction: each once, and only when asked for.
+
+use std::fmt::Display;
+
+use rustc_hash::FxHashMap;
+use z3_sys::*;
+
+use super::context::{Error, Handles, c_string, checked};
+use super::signature::{Constructor, Signature};
+use crate::abstraction::Abstraction;
+use crate::{FunctionRef, Node, Op, Problem, Sort, SortRef, Term};
+
+pub(super) struct Terms<'a> {
+    problem: &'a Problem,
+    signature: &'a Signature,
+    abstraction: Option<&'a Abstraction>,
+    handles: Handles,
+    built: Vec<Option<Z3_ast>>,
+    functions: Vec<Option<Z3_func_decl>>,
+    string_numbers: FxHashMap<&'a [u8], i128>,
+}
+
+impl<'a> Terms<'a> {
+    /// With an abstraction, the signature must number its strings.
+    pub(super) fn new(
+        problem: &'a Problem,
+        signature: &'a Signature,
+        abstraction: Option<&'a Abstraction>,
+    ) -> Terms<'a> {
+        Terms {
+            problem,
+            signature,
+            abstraction,
+            handles: Handles::new(&signature.handles.context),
+            built: vec![None; problem.nodes.len()],
+            functions: vec![None; problem.functions.len()],
+            string_numbers: FxHashMap::default(),
+        }
+    }
+
+    pub(super) fn get(&mut self, root: Term) -> Result<Z3_ast, Error> {
+        let mut pending = vec![root];
+        while let Some(&term) = pending.last() {
+            if self.built[term.index()].is_none() {
+                let node = self.problem.node(term);
+                let waiting = pending.len();
+                if self.abstraction.is_none() || !matches!(node, Node::Forall { .. }) {
+                    let missing = |child: &Term| self.built[child.index()].is_none();
+                    pending.extend(node.children().rev().filter(missing));
+                }
+                if pending.len() > waiting {
+                    continue;
+                }
+                self.built[term.index()] = Some(self.build(term, node)?);
+            }
+            pending.pop();
+        }
+        checked(self.built[root.index()])
+    }
+
+    pub(super) fn negation(&mut self, term: Term) -> Result<Z3_ast, Error> {
+        let term = self.get(term)?;
+        self.handles.term(unsafe { Z3_mk_not(self.raw(), term) })
+    }
+
+    fn build(&mut self, term: Term, node: &'a Node) -> Result<Z3_ast, Error> {
+        if let Some(value) = self.abstraction.and_then(|it| it.constant(term)) {
+            return self.int(value);
+        }
+        let c = self.raw();
+        let uninterpreted = self.abstraction.is_some_and(|it| it.is_uninterpreted(term));
+        match node {
+            Node::Bool(true) => self.handles.term(unsafe { Z3_mk_true(c) }),
+            Node::Bool(false) => self.handles.term(unsafe { Z3_mk_false(c) }),
+            Node::Int(value) => self.int(*value),
+            Node::Float(bits) => self.float(*bits),
+            Node::String(bytes) => self.string(bytes),
+            Node::Variable { id, sort } => self.constant(format_args!("x{id}"), *sort),
+            Node::Apply(op, operands) if uninterpreted => self.stand_in(*op, &self.all(operands)?),
+            Node::Apply(op, operands) => self.apply(*op, &self.all(operands)?),
+            Node::Forall { .. } if uninterpreted => {
+                self.constant(format_args!("q{}", term.0), Sort::Bool)
+            }
+            Node::Forall { variables, triggers, body } => self.forall(variables, triggers, *body),
+        }
+    }
+
+    fn all(&self, terms: &[Term]) -> Result<Vec<Z3_ast>, Error> {
+        checked(terms.iter().map(|term| self.built[term.index()]).collect())
+    }
+
+    fn int(&self, value: i128) -> Result<Z3_ast, Error> {
+        let sort = self.signature.sort(Sort::Int)?;
+        self.handles.term(match i64::try_from(value) {
+            Ok(small) => unsafe { Z3_mk_int64(self.raw(), small, sort) },
+            Err(_) => unsafe { Z3_mk_numeral(self.raw(), c_string(value)?.as_ptr(), sort) },
+        })
+    }
+
+    fn float(&self, bits: u64) -> Result<Z3_ast, Error> {
+        let c = self.raw();
+        let part = |shift: u32, width: u32| unsafe {
+            let sort = self.handles.sort(Z3_mk_bv_sort(c, width))?;
+            self.handles.term(Z3_mk_unsigned_int64(c, (bits >> shift) & ((1 << width) - 1), sort))
+        };
+        self.handles.term(unsafe { Z3_mk_fpa_fp(c, part(63, 1)?, part(52, 11)?, part(0, 52)?) })
+    }
+
+    fn string(&mut self, bytes: &'a [u8]) -> Result<Z3_ast, Error> {
+        if self.abstraction.is_some() {
+            let next = self.string_numbers.len() as i128;
+            let number = *self.string_numbers.entry(bytes).or_insert(next);
+            return self.int(number);
+        }
+        // As code points, in which Z3 looks for no escapes.
+        let codes: Vec<u32> = bytes.iter().map(|&byte| byte.into()).collect();
+        self.handles
+            .term(unsafe { Z3_mk_u32string(self.raw(), codes.len() as u32, codes.as_ptr()) })
+    }
+
+    fn constant(&self, name: impl Display, sort: Sort) -> Result<Z3_ast, Error> {
+        let function = self.declare(name, &[], sort)?;
+        self.call(function, &[])
+    }
+
+    /// An uninterpreted function for each operation and number of operands.
+    fn stand_in(&self, op: Op, operands: &[Z3_ast]) -> Result<Z3_ast, Error> {
+        let sort_of = |&operand| unsafe { Z3_get_sort(self.raw(), operand) };
+        let params: Vec<Z3_sort> = checked(operands.iter().map(sort_of).collect())?;
+        let result = match op {
+            Op::StringContains
+            | Op::StringStartsWith
+            | Op::StringEndsWith
+            | Op::StringLess
+            | Op::StringLessOrEqual => Sort::Bool,
+            // The others give the sort of their first operand, or an integer for a numbered string.
+            _ => checked(params.first().and_then(|&sort| self.signature.identify(sort)))?,
+        };
+        self.call(self.declare(format_args!("{op:?}"), &params, result)?, operands)
+    }
+
+    fn function(&mut self, function: FunctionRef) -> Result<Z3_func_decl, Error> {
+        let index = function.0 as usize;
+        if let Some(known) = self.functions[index] {
+            return Ok(known);
+        }
+        let declaration = &self.problem.functions[index];
+        let params = declaration.params.iter().map(|&sort| self.signature.sort(sort));
+        let params = params.collect::<Result<Vec<_>, _>>()?;
+        let declared = self.declare(format_args!("f{index}"), &params, declaration.result)?;
+        self.functions[index] = Some(declared);
+        Ok(declared)
+    }
+
+    fn declare(
+        &self,
+        name: impl Display,
+        params: &[Z3_sort],
+        result: Sort,
+    ) -> Result<Z3_func_decl, Error> {
+        let (name, result) = (self.handles.context.symbol(name)?, self.signature.sort(result)?);
+        let count = params.len() as u32;
+        self.handles
+            .function(unsafe { Z3_mk_func_decl(self.raw(), name, count, params.as_ptr(), result) })
+    }
+
+    fn call(&self, function: Z3_func_decl, operands: &[Z3_ast]) -> Result<Z3_ast, Error> {
+        let count = operands.len() as u32;
+        self.handles.term(unsafe { Z3_mk_app(self.raw(), function, count, operands.as_ptr()) })
+    }
+
+    fn constructor(&self, sort: SortRef, constructor: u32) -> &Constructor {
+        &self.signature.constructors(sort)[constructor as usize]
+    }
+
+    fn apply(&mut self, op: Op, x: &[Z3_ast]) -> Result<Z3_ast, Error> {
+        let c = self.raw();
+        let (count, all) = (x.len() as u32, x.as_ptr());
+        let nearest = || self.handles.term(unsafe { Z3_mk_fpa_rne(c) });
+        let made = unsafe {
+            match op {
+                Op::Function(function) => Z3_mk_app(c, self.function(function)?, count, all),
+                Op::Construct { sort, constructor } => {
+                    Z3_mk_app(c, self.constructor(sort, constructor).make, count, all)
+                }
+                Op::Is { sort, constructor } => {
+                    Z3_mk_app(c, self.constructor(sort, constructor).test, count, all)
+                }
+                Op::Field { sort, constructor, field } => {
+                    let fields = &self.constructor(sort, constructor).fields;
+                    Z3_mk_app(c, fields[field as usize], count, all)
+                }
+                Op::And if x.is_empty() => Z3_mk_true(c),
+                Op::Or if x.is_empty() => Z3_mk_false(c),
+                Op::And | Op::Or | Op::Add | Op::Multiply | Op::StringConcat if x.len() == 1 => {
+                    Some(x[0])
+                }
+                Op::Not => Z3_mk_not(c, x[0]),
+                Op::And => Z3_mk_and(c, count, all),
+                Op::Or => Z3_mk_or(c, count, all),
+                Op::Implies => Z3_mk_implies(c, x[0], x[1]),
+                Op::Ite => Z3_mk_ite(c, x[0], x[1], x[2]),
+                Op::Equal => Z3_mk_eq(c, x[0], x[1]),
+                Op::Add => Z3_mk_add(c, count, all),
+                Op::Subtract => Z3_mk_sub(c, count, all),
+                Op::Multiply => Z3_mk_mul(c, count, all),
+                Op::Divide => Z3_mk_div(c, x[0], x[1]),
+                Op::Modulo => Z3_mk_mod(c, x[0], x[1]),
+                Op::Less => Z3_mk_lt(c, x[0], x[1]),
+                Op::LessOrEqual => Z3_mk_le(c, x[0], x[1]),
+                Op::FloatAdd => Z3_mk_fpa_add(c, nearest()?, x[0], x[1]),
+                Op::FloatSubtract => Z3_mk_fpa_sub(c, nearest()?, x[0], x[1]),
+                Op::FloatMultiply => Z3_mk_fpa_mul(c, nearest()?, x[0], x[1]),
+                Op::FloatDivide => Z3_mk_fpa_div(c, nearest()?, x[0], x[1]),
+                Op::FloatSqrt => Z3_mk_fpa_sqrt(c, nearest()?, x[0]),
+                Op::FloatNegate => Z3_mk_fpa_neg(c, x[0]),
+                Op::FloatTruncate => {
+                    Z3_mk_fpa_round_to_integral(c, self.handles.term(Z3_mk_fpa_rtz(c))?, x[0])
+                }
+                Op::FloatEqual => Z3_mk_fpa_eq(c, x[0], x[1]),
+                Op::FloatLess => Z3_mk_fpa_lt(c, x[0], x[1]),
+                Op::FloatLessOrEqual => Z3_mk_fpa_leq(c, x[0], x[1]),
+                Op::FloatIsNan => Z3_mk_fpa_is_nan(c, x[0]),
+                Op::FloatIsInfinite => Z3_mk_fpa_is_infinite(c, x[0]),
+                Op::FloatIsNegative => Z3_mk_fpa_is_negative(c, x[0]),
+                Op::StringLength => Z3_mk_seq_length(c, x[0]),
+                Op::StringConcat => Z3_mk_seq_concat(c, count, all),
+                Op::StringSubstring => Z3_mk_seq_extract(c, x[0], x[1], x[2]),
+                Op::StringCodeAt => {
+                    Z3_mk_string_to_code(c, self.handles.term(Z3_mk_seq_at(c, x[0], x[1]))?)
+                }
+                Op::StringContains => Z3_mk_seq_contains(c, x[0], x[1]),
+                Op::StringStartsWith => Z3_mk_seq_prefix(c, x[1], x[0]),
+                Op::StringEndsWith => Z3_mk_seq_suffix(c, x[1], x[0]),
+                Op::StringLess => Z3_mk_str_lt(c, x[0], x[1]),
+                Op::StringLessOrEqual => Z3_mk_str_le(c, x[0], x[1]),
+            }
+        };
+        self.handles.term(made)
+    }
+
+    fn forall(
+        &self,
+        variables: &[Term],
+        triggers: &[Box<[Term]>],
+        body: Term,
+    ) -> Result<Z3_ast, Error> {
+        let c = self.raw();
+        let variables = self.all(variables)?.into_iter().map(|it| unsafe { Z3_to_app(c, it) });
+        let variables: Vec<Z3_app> = checked(variables.collect())?;
+        let pattern = |trigger: &[Term]| {
+            let terms = self.all(trigger)?;
+            self.handles.pattern(unsafe { Z3_mk_pattern(c, terms.len() as u32, terms.as_ptr()) })
+        };
+        let patterns = triggers.iter().map(|it| pattern(it)).collect::<Result<Vec<_>, _>>()?;
+        // The weight that SMT-LIB input gets. With none, a matching loop would never be cut off.
+        let weight = 1;
+        self.handles.term(unsafe {
+            Z3_mk_forall_const(
+                c,
+                weight,
+                variables.len() as u32,
+                variables.as_ptr(),
+                patterns.len() as u32,
+                patterns.as_ptr(),
+                checked(self.built[body.index()])?,
+            )
+        })
+    }
+
+    fn raw(&self) -> Z3_context {
+        self.handles.context.raw()
+    }
+}
