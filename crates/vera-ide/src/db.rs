@@ -2,10 +2,12 @@
 
 use std::num::NonZeroUsize;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use salsa::Durability;
 use vera_hir::{File, Module};
-use vera_smt::Prover;
+use vera_smt::{Budget, Prover};
+use vera_verify::Settings;
 
 use crate::Options;
 use crate::executions::ExecutionLog;
@@ -16,19 +18,23 @@ use crate::files::Files;
 pub(crate) struct Database {
     storage: salsa::Storage<Self>,
     files: Arc<Files>,
-    #[allow(dead_code)]
     prover: Arc<Prover>,
+    /// An input needs a database to live in, so this is filled just after construction.
+    settings: OnceLock<Settings>,
     jobs: NonZeroUsize,
 }
 
 impl Database {
     pub(crate) fn new(options: &Options, prover: Arc<Prover>, log: Option<&ExecutionLog>) -> Self {
-        Self {
+        let db = Self {
             storage: salsa::Storage::new(log.map(ExecutionLog::recorder)),
             files: Arc::default(),
             prover,
+            settings: OnceLock::new(),
             jobs: options.jobs,
-        }
+        };
+        db.settings_or(Budget::from_timeout_ms(options.timeout_ms.get()));
+        db
     }
 
     pub(crate) fn files(&self) -> Arc<Files> {
@@ -45,6 +51,11 @@ impl Database {
         let path = file.path(self);
         Module::new(self, file, path.parent().unwrap_or(path).to_path_buf())
     }
+
+    fn settings_or(&self, budget: Budget) -> Settings {
+        let create = || Settings::builder(budget).durability(Durability::HIGH).new(self);
+        *self.settings.get_or_init(create)
+    }
 }
 
 #[salsa::db]
@@ -54,5 +65,16 @@ impl salsa::Database for Database {}
 impl vera_hir::Db for Database {
     fn file(&self, path: &Path) -> File {
         self.files.input(self, path)
+    }
+}
+
+#[salsa::db]
+impl vera_verify::Db for Database {
+    fn prover(&self) -> &Prover {
+        &self.prover
+    }
+
+    fn settings(&self) -> Settings {
+        self.settings_or(Budget::default())
     }
 }

@@ -4,8 +4,9 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use salsa::{Database as _, Durability};
-use vera_smt::Prover;
+use salsa::{Database as _, Durability, Setter};
+use vera_smt::{Budget, Prover};
+use vera_verify::Db as _;
 
 use crate::db::Database;
 use crate::executions::ExecutionLog;
@@ -132,6 +133,14 @@ impl Host {
         }
         if cancelled {
             self.current = Snapshot::new(self.db.clone());
+        }
+    }
+
+    /// Changes the solver's budget for one goal, cancelling every snapshot if it differs.
+    pub fn set_timeout_ms(&mut self, timeout_ms: NonZeroU64) {
+        let (settings, budget) = (self.db.settings(), Budget::from_timeout_ms(timeout_ms.get()));
+        if settings.budget(&self.db) != budget {
+            self.write(|db| _ = settings.set_budget(db).to(budget));
         }
     }
 

@@ -103,3 +103,36 @@ impl fmt::Debug for Excerpt {
         self.as_str().fmt(f)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use vera_smt::Prover;
+
+    use super::*;
+    use crate::Options;
+    use crate::db::Database;
+
+    fn locate(text: &str, span: &str) -> Location {
+        let options = Options::default();
+        let db = Database::new(&options, Arc::new(Prover::new(options.jobs)), None);
+        let file = File::new(&db, "/a.vera".into(), FileText::Present(text.into()));
+        let start = text.find(span).unwrap() as u32;
+        Location::new(&db, file, TextRange::at(start.into(), (span.len() as u32).into()))
+    }
+
+    #[test]
+    fn every_line_ending_gives_the_same_lines_and_columns() {
+        for ending in ["\n", "\r\n", "\r"] {
+            let text = "\u{feff}é\t😀 ab\n\ncd e\nlast".replace('\n', ending);
+            let span = "ab\n\ncd".replace('\n', ending);
+            let location = locate(&text, &span);
+            assert_eq!(location.start, Position { line: 1, column: 5 });
+            assert_eq!(location.end, Position { line: 3, column: 3 });
+            assert_eq!(location.text(), span);
+            assert_eq!(location.source_line(), "é\t😀 ab");
+            assert_eq!(Vec::from_iter(location.source_lines()), ["é\t😀 ab", "", "cd e"]);
+        }
+    }
+}

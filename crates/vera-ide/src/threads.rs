@@ -90,3 +90,58 @@ fn message(payload: &(dyn Any + Send)) -> &str {
 fn builder() -> Builder {
     Builder::new().name("vera-analysis".to_owned()).stack_size(STACK_BYTES)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::num::NonZeroUsize;
+    use std::sync::{Arc, Barrier};
+
+    use vera_smt::Prover;
+
+    use super::*;
+    use crate::{Diagnostic, Options};
+
+    fn database(jobs: usize) -> Database {
+        let jobs = NonZeroUsize::new(jobs).unwrap();
+        Database::new(&Options { jobs, ..Options::default() }, Arc::new(Prover::new(jobs)), None)
+    }
+
+    #[test]
+    fn a_panic_becomes_an_internal_error() {
+        let panic = run(database(1), |_| panic!("bad {}", 1 + 1)).unwrap().unwrap_err();
+        let diagnostic = Diagnostic::internal(&panic);
+        assert_eq!(diagnostic.code, Some("E699"));
+        assert_eq!(diagnostic.description, "Internal error: bad 2");
+    }
+
+    #[test]
+    fn a_panic_costs_one_item_and_the_order_is_kept() {
+        let items: Vec<u32> = (0..100).collect();
+        let results = parallel_map(&database(3), &items, |_, &item| {
+            assert_ne!(item, 7);
+            item
+        });
+        let expected: Vec<_> = items.iter().map(|&item| (item != 7).then_some(item)).collect();
+        assert_eq!(results.into_iter().map(Result::ok).collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn a_write_stops_work_in_progress_on_every_thread() {
+        let mut db = database(2);
+        let started = Barrier::new(3);
+        let spin = |db: &Database, _: &()| {
+            started.wait();
+            loop {
+                db.unwind_if_revision_cancelled();
+                std::thread::yield_now();
+            }
+        };
+        std::thread::scope(|scope| {
+            let clone = db.clone();
+            let asker = scope.spawn(|| run(clone, |db| parallel_map::<_, ()>(db, &[(), ()], spin)));
+            started.wait();
+            db.trigger_cancellation();
+            assert_eq!(asker.join().unwrap().err(), Some(Cancelled));
+        });
+    }
+}
