@@ -1,0 +1,14 @@
+//! Development tasks. They are a library so that `cargo test` runs the same code as `cargo xtask`.
+
+pub mod corpus;
+mod expectations;
+mod summary;
+
+use std::path::{Path, PathBuf};
+
+pub use crate::summary::{Mismatch, Summary};
+
+/// The folder of this project's own programs.
+pub fn test_data() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("test-data")
+}

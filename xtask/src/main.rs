@@ -1,0 +1,42 @@
+//! `cargo xtask`.
+
+use std::io::Write;
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use vera_ide::Options;
+
+#[derive(Parser)]
+#[command(name = "cargo xtask", bin_name = "cargo xtask")]
+enum Task {
+    /// Run every program in a folder through one database, cold and then warm
+    Corpus {
+        /// A folder or one file [default: test-data]
+        dir: Option<PathBuf>,
+        /// How many functions to verify at once
+        #[arg(long, value_name = "N")]
+        jobs: Option<NonZeroUsize>,
+        /// The solver's budget for one goal
+        #[arg(long, value_name = "N", default_value_t = Options::DEFAULT_TIMEOUT_MS)]
+        timeout_ms: NonZeroU64,
+    },
+}
+
+fn main() -> ExitCode {
+    let Task::Corpus { dir, jobs, timeout_ms } = Task::parse();
+    let mut options = Options::default();
+    options.jobs = jobs.unwrap_or(options.jobs);
+    options.timeout_ms = timeout_ms;
+    match xtask::corpus::run(&dir.unwrap_or_else(xtask::test_data), options) {
+        Ok(summary) => {
+            _ = write!(std::io::stdout(), "{summary}");
+            if summary.mismatches.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+        }
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
