@@ -33,7 +33,7 @@ pub enum SyntaxErrorKind {
     OldWithoutEffect(Found),
     NewWithoutEffect(Found),
     ContractAfterEffects(Found),
-    /// A contract keyword anywhere else that it cannot be.
+    /// A contract keyword after an expression, or where a type or a block should start.
     MisplacedContract(Expected, Found),
     PipeIntoNonCall,
 }
@@ -187,6 +187,9 @@ impl fmt::Display for EscapeError {
             Self::InterpolationInPattern => {
                 f.write_str("A string in a pattern cannot hold an interpolation.")
             }
+            Self::BrokenComment => f.write_str(
+                "A comment in this string's interpolation is unclosed or wrongly nested.",
+            ),
             Self::EmptyInterpolation => {
                 f.write_str("Expected an expression between `\\(` and `)`.")
             }

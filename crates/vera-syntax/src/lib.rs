@@ -1,8 +1,8 @@
 //! Lossless, recovering parser for Vera.
 //!
 //! [`parse`] takes any text and gives a tree that spells that text exactly, beside
-//! a list of errors. Each top-level item is one child of the root with no trivia at
-//! either end, so its green node is equal wherever the item moves, and an error in
+//! a list of errors. Each top-level item is one child of the root, with the trivia
+//! around it outside, so its green node is equal wherever the item moves, and an error in
 //! one item leaves the others whole. [`MAX_DEPTH`] bounds every tree, so later
 //! passes may recurse over it.
 
@@ -23,7 +23,7 @@ pub use literal::EscapeError;
 pub use rowan::{GreenNode, TextRange, TextSize};
 
 /// How many levels of nodes an item may have. Each operator of a chain is a level.
-/// An item that is refused for this keeps a partial tree, at most twice as deep.
+/// An item that is refused for this keeps a partial tree, at most two levels deeper.
 pub const MAX_DEPTH: usize = 512;
 
 /// The longest source text, in bytes. A longer one gets an empty tree and one error.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// Why a backslash sequence is not an escape.
+/// What is wrong with a backslash sequence.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum EscapeError {
     /// The character after the backslash names no escape.
@@ -14,6 +14,8 @@ pub enum EscapeError {
     UnclosedInterpolation,
     EmptyInterpolation,
     InterpolationInPattern,
+    /// An unclosed or nested comment in an interpolation.
+    BrokenComment,
 }
 
 /// Decodes quote-free literal text. A bad escape, which the parser reports, gives U+FFFD.

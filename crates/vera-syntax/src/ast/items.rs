@@ -4,7 +4,7 @@ use super::{AstNode, Block, EffectClause, Expr, Signature, Type, all_tokens};
 use crate::{SyntaxKind as K, SyntaxNode, SyntaxToken};
 
 choices! {
-    /// A child of the root. It holds its visibility, and no trivia at either end.
+    /// A child of the root. It holds its visibility, but not the trivia around it.
     Item {
         Module(ModuleDecl), Import(ImportDecl), Fn(FnDecl), Data(DataDecl),
         TypeAlias(TypeAlias), Effect(EffectDecl), Ability(AbilityDecl),

@@ -115,6 +115,7 @@ fn operand(p: &mut Parser<'_>) {
             K::IndexExpr
         });
     }
+    p.allow_brace();
 }
 
 /// Returns the kind of the node.
@@ -154,7 +155,9 @@ fn primary(p: &mut Parser<'_>) -> K {
 fn slot(p: &mut Parser<'_>) -> K {
     p.bump();
     named_type(p);
-    p.expect(K::Dot);
+    if !p.eat(K::Dot) {
+        p.unexpected(Expected::Construct("`.` and an index, as in `@Int.0`"));
+    }
     if p.eat_prefix(K::ResultKw) {
         return K::ResultRef;
     }
@@ -176,6 +179,11 @@ fn call(p: &mut Parser<'_>) -> K {
         K::CallExpr
     };
     p.expect(K::LowerIdent);
+    if !p.at(K::LParen) {
+        p.unexpected(Expected::Construct(
+            "`(` after a function's name (values have no names, only slots)",
+        ));
+    }
     arg_list(p);
     kind
 }
@@ -231,7 +239,7 @@ fn effect_state(p: &mut Parser<'_>, not_an_effect: fn(Found) -> Error) {
     let keyword = p.token();
     p.bump();
     p.expect(K::LParen);
-    if !p.at(K::UpperIdent) {
+    if !p.at(K::UpperIdent) && !p.at(K::Eof) {
         p.fail_at(keyword, Expected::Construct("an effect"), not_an_effect);
     }
     effect_ref(p);

@@ -124,6 +124,7 @@ fn declared_name(p: &mut Parser<'_>) {
             p.expect(K::Lt);
             list(p, K::Gt, upper_name);
         });
+        p.allow_brace();
     }
 }
 

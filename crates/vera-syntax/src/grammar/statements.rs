@@ -9,6 +9,7 @@ use crate::{Expected, SyntaxKind as K};
 
 pub(super) fn block(p: &mut Parser<'_>) {
     p.node(K::Block, block_contents);
+    p.allow_brace();
 }
 
 /// `"{" statement* expr "}"`

@@ -51,7 +51,7 @@ fn interpolated(p: &mut Parser<'_>, string: Token, holes: impl Iterator<Item = R
     }
     fragment(p, string, string.end - 1);
     push(p, K::Quote, string.end - 1..string.end);
-    p.lex_from(string.end);
+    p.resume_after(string);
 }
 
 /// The literal text from the last token up to `end`.

@@ -6,6 +6,7 @@ use crate::parser::Parser;
 use crate::{Expected, SyntaxErrorKind as Error, SyntaxKind as K};
 
 pub(super) fn ty(p: &mut Parser<'_>) {
+    p.allow_brace();
     match p.kind() {
         K::UpperIdent => named_type(p),
         K::LBrace => p.node(K::RefinementType, |p| {

@@ -5,21 +5,15 @@
 //! go on from calls [`Parser::recover`]. Rules therefore hold no recovery logic of
 //! their own, and one mistake gives one error.
 
+mod recovery;
+
 use std::ops::Range;
 
-use rowan::{GreenNode, TextRange, TextSize};
+use rowan::GreenNode;
 
 use crate::builder::Builder;
 use crate::lexer::{self, first_token};
-use crate::{
-    Expected, Found, MAX_DEPTH, SyntaxError, SyntaxErrorKind, SyntaxKind as K, SyntaxNode,
-};
-
-/// The longest token text that an error quotes.
-const MAX_QUOTED_LEN: usize = 40;
-
-/// Later errors of an item are most likely echoes of these.
-const MAX_ERRORS_IN_ITEM: usize = 8;
+use crate::{Expected, MAX_DEPTH, SyntaxError, SyntaxKind as K, SyntaxNode};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -61,6 +55,7 @@ pub(crate) struct Parser<'a> {
     /// Nodes that are open around the cursor.
     depth: usize,
     open_braces: usize,
+    brace_fits_at: Option<usize>,
     errors_in_item: usize,
     /// Whether the item has left the grammar, outside any string.
     derailed: bool,
@@ -81,6 +76,7 @@ impl<'a> Parser<'a> {
             state: State::Running,
             depth: 0,
             open_braces: 0,
+            brace_fits_at: None,
             errors_in_item: 0,
             derailed: false,
             builder: Builder::new(),
@@ -139,22 +135,6 @@ impl<'a> Parser<'a> {
                 return Token { kind, start, end: start + len };
             }
             start += len;
-        }
-    }
-
-    /// Whether the next tokens can only be the start of a top-level declaration.
-    pub(crate) fn at_item_start(&self) -> bool {
-        let next = || self.after(self.token).kind;
-        let opens_line = || self.text[..self.token.start].ends_with(['\n', '\r']);
-        match self.token.kind {
-            _ if self.string.is_some() => false,
-            K::PublicKw | K::PrivateKw => matches!(next(), K::FnKw | K::ForallKw | K::DataKw),
-            K::DataKw | K::TypeKw | K::EffectKw | K::AbilityKw => next() == K::UpperIdent,
-            K::ImportKw | K::ModuleKw => next() == K::LowerIdent,
-            // Indented, these are `where` helpers.
-            K::FnKw => opens_line() && next() == K::LowerIdent,
-            K::ForallKw => opens_line() && next() == K::Lt,
-            _ => false,
         }
     }
 
@@ -233,38 +213,25 @@ impl<'a> Parser<'a> {
         self.previous = token;
     }
 
-    pub(crate) fn lex_from(&mut self, mut start: usize) {
+    /// Lexes on from the end of a token that went into the tree in pieces.
+    pub(crate) fn resume_after(&mut self, token: Token) {
+        self.previous = token;
+        self.lex_from(token.end);
+    }
+
+    fn lex_from(&mut self, mut start: usize) {
         loop {
             let (kind, len) = first_token(&self.text[start..]);
             self.token = Token { kind, start, end: start + len };
             if !kind.is_trivia() {
                 return;
             }
-            if kind != K::Whitespace && self.string.is_none() {
+            if kind != K::Whitespace {
                 self.check_comment(self.token);
             }
             self.trivia.push(self.token);
             start += len;
         }
-    }
-
-    fn check_comment(&mut self, comment: Token) {
-        let text = self.slice(comment.range());
-        let (kind, offset) = match comment.kind {
-            K::BlockComment if lexer::block_comment_len(text.as_bytes()).is_none() => {
-                (SyntaxErrorKind::UnterminatedBlockComment, 0)
-            }
-            K::AnnotationComment => {
-                match lexer::annotation_len(text).map(|len| text[2..len - 2].find("/*")) {
-                    None => (SyntaxErrorKind::UnterminatedAnnotation, 0),
-                    Some(Some(inner)) => (SyntaxErrorKind::NestedAnnotation, inner + 2),
-                    Some(None) => return,
-                }
-            }
-            _ => return,
-        };
-        let start = comment.start + offset;
-        self.errors.push(SyntaxError { kind, range: text_range(start..start + 2) });
     }
 
     fn flush_trivia(&mut self) {
@@ -344,8 +311,8 @@ impl<'a> Parser<'a> {
         rule(self);
         if !self.at(K::Eof) {
             self.unexpected(Expected::Token(K::RParen));
-        } else if self.trivia.last().is_some_and(|&last| self.is_open_comment(last)) {
-            self.unexpected(Expected::Construct("the end of the comment"));
+        } else if self.trivia.last().is_some_and(|last| last.kind == K::LineComment) {
+            self.unexpected(Expected::Construct("a line break to end the `--` comment"));
         }
         self.skip_until(|_| false);
         self.flush_trivia();
@@ -354,147 +321,4 @@ impl<'a> Parser<'a> {
         }
         (self.text, self.string, self.open_braces) = outer;
     }
-
-    // Errors.
-
-    /// Records an error that leaves the grammar on course.
-    pub(crate) fn report(&mut self, kind: SyntaxErrorKind, range: Range<usize>) {
-        if !self.is_stalled() {
-            self.errors_in_item += 1;
-            if self.errors_in_item <= MAX_ERRORS_IN_ITEM {
-                self.errors.push(SyntaxError { kind, range: text_range(range) });
-            }
-        }
-    }
-
-    pub(crate) fn unexpected(&mut self, expected: Expected) {
-        let is_clause = matches!(self.token.kind, K::RequiresKw | K::EnsuresKw | K::DecreasesKw);
-        let kind = if is_clause {
-            SyntaxErrorKind::MisplacedContract
-        } else {
-            SyntaxErrorKind::Unexpected
-        };
-        self.fail(expected, |found| kind(expected, found));
-    }
-
-    /// Reports the next token and stalls.
-    pub(crate) fn fail(&mut self, expected: Expected, kind: impl FnOnce(Found) -> SyntaxErrorKind) {
-        self.fail_at(self.token, expected, kind);
-    }
-
-    /// Like [`Self::fail`], but the error points at `culprit`.
-    pub(crate) fn fail_at(
-        &mut self,
-        culprit: Token,
-        expected: Expected,
-        kind: impl FnOnce(Found) -> SyntaxErrorKind,
-    ) {
-        if self.is_stalled() {
-            return;
-        }
-        let found = self.found(self.token);
-        let at_end = self.token.kind == K::Eof;
-        if let Some(string) = self.string {
-            self.report(SyntaxErrorKind::BadInterpolation(expected, found), string.range());
-        } else if let Found::Character(character) = found {
-            self.report(SyntaxErrorKind::UnexpectedCharacter(character), self.token.range());
-        } else if at_end && self.ends_in_open_comment()
-            || self.derailed && (at_end || self.at_item_start())
-        {
-            // The error that made the item end early has been reported.
-            self.errors_in_item += 1;
-        } else {
-            let culprit = if culprit.kind == K::Eof { self.previous } else { culprit };
-            self.report(kind(found), culprit.range());
-        }
-        self.derailed |= self.string.is_none();
-        self.state = State::Stalled;
-    }
-
-    /// Stalls before a new item, whose first word would otherwise pass for a name.
-    /// The error is at its second token, the first that cannot continue the old item.
-    pub(crate) fn stop_at_item(&mut self, expected: Expected) {
-        if self.at_item_start() {
-            self.fail_at(self.after(self.token), expected, |_| {
-                SyntaxErrorKind::Unexpected(expected, Found::Declaration)
-            });
-        }
-    }
-
-    fn ends_in_open_comment(&self) -> bool {
-        self.errors.last().is_some_and(|error| {
-            matches!(
-                error.kind,
-                SyntaxErrorKind::UnterminatedBlockComment | SyntaxErrorKind::UnterminatedAnnotation
-            )
-        })
-    }
-
-    /// Whether `trivia` is a comment that the end of the text cut short.
-    fn is_open_comment(&self, trivia: Token) -> bool {
-        let text = self.slice(trivia.range());
-        match trivia.kind {
-            K::LineComment => true,
-            K::BlockComment => lexer::block_comment_len(text.as_bytes()).is_none(),
-            K::AnnotationComment => lexer::annotation_len(text).is_none(),
-            _ => false,
-        }
-    }
-
-    pub(crate) fn found(&self, token: Token) -> Found {
-        let text = self.slice(token.range());
-        match token.kind {
-            K::Eof if self.string.is_some() => Found::EndOfInterpolation,
-            K::Eof => Found::EndOfFile,
-            K::String => Found::String,
-            K::Unknown => text.chars().next().map_or(Found::EndOfFile, Found::Character),
-            _ => match text.get(..MAX_QUOTED_LEN) {
-                Some(head) => Found::Token(format!("{head}...").into()),
-                None => Found::Token(text.into()),
-            },
-        }
-    }
-
-    fn abandon(&mut self) {
-        self.report(SyntaxErrorKind::TooDeep, self.previous.range());
-        self.state = State::Abandoned;
-    }
-
-    /// How many braces are open: names the block that [`Self::recover`] is to stay in.
-    pub(crate) fn brace_level(&self) -> usize {
-        self.open_braces
-    }
-
-    /// If stalled, skips to one of `stops` at brace `level` and runs again. Stays
-    /// stalled if the braces close or the item ends first. Says whether it resumed.
-    pub(crate) fn recover(&mut self, level: usize, stops: &[K]) -> bool {
-        if self.state != State::Stalled {
-            return false;
-        }
-        let at_stop = |p: &Self| p.open_braces == level && stops.contains(&p.token.kind);
-        self.skip_until(|p| at_stop(p) || p.open_braces < level || p.at_item_start());
-        if at_stop(self) {
-            self.state = State::Running;
-        }
-        !self.is_stalled()
-    }
-
-    /// Puts tokens into one flat `Error` node until `stop` holds or the text ends.
-    fn skip_until(&mut self, stop: impl Fn(&Self) -> bool) {
-        let mut mark = None;
-        while self.token.kind != K::Eof && !stop(self) {
-            self.flush_trivia();
-            mark.get_or_insert(self.builder.mark());
-            self.push(self.token);
-            self.lex_from(self.token.end);
-        }
-        if let Some(mark) = mark {
-            self.builder.node(mark, K::Error);
-        }
-    }
-}
-
-/// Offsets fit, because longer files are refused before parsing.
-fn text_range(range: Range<usize>) -> TextRange {
-    TextRange::new(TextSize::new(range.start as u32), TextSize::new(range.end as u32))
 }
