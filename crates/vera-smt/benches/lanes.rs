@@ -18,11 +18,15 @@ fn main() {
     time("2,000 chained proofs", &[shapes::chain(2000, true)]);
     time("2,000 chained refutations", &[shapes::chain(2000, false)]);
     time("500 nested ifs", &[shapes::nested_ite(500)]);
+    time("40 ifs in sequence", &[shapes::diamonds(40)]);
     time("10,000 facts", &[shapes::table(10_000)]);
     time("100 models", &(0..100).map(model).collect::<Vec<_>>());
     time("hopeless, non-linear, modest", &[single(Effort::Modest, shapes::cubes)]);
     time("hopeless, non-linear", &[single(Effort::Full, shapes::cubes)]);
     time("hopeless, linear", &[single(Effort::Full, |b| shapes::pigeonhole(b, 14))]);
+    time("hopeless, quantifiers", &[single(Effort::Full, shapes::matching_loop)]);
+    time("hopeless, floats", &[single(Effort::Full, monotone_square)]);
+    time("hopeless, strings", &[single(Effort::Full, long_words)]);
 }
 
 fn model(n: i128) -> Problem {
@@ -30,6 +34,21 @@ fn model(n: i128) -> Problem {
     let x = b.constant(Sort::Int);
     b.ask(b.less(x, b.int(n)), None, Effort::Full, &[x]);
     b.problem()
+}
+
+fn monotone_square(b: &Builder) -> Term {
+    let [x, y] = [(); 2].map(|()| b.constant(Sort::Float));
+    let at_most = |x, y| b.op(Op::FloatLessOrEqual, &[x, y]);
+    b.fact(at_most(b.node(Node::Float(0)), x));
+    b.fact(at_most(x, y));
+    at_most(b.op(Op::FloatMultiply, &[x, x]), b.op(Op::FloatMultiply, &[y, y]))
+}
+
+fn long_words(b: &Builder) -> Term {
+    let [s, t] = [(); 2].map(|()| b.constant(Sort::String));
+    let [x, y] = [b"a", b"b"].map(|bytes| b.node(Node::String(bytes[..].into())));
+    b.fact(b.less(b.int(5000), b.op(Op::StringLength, &[s])));
+    b.not(b.equal(b.op(Op::StringConcat, &[s, x, t, s]), b.op(Op::StringConcat, &[t, s, y, s])))
 }
 
 fn single(effort: Effort, claim: fn(&Builder) -> Term) -> Problem {

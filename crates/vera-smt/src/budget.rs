@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use crate::Effort;
 
-/// Resource units for each millisecond of the deadline: about a quarter of what Z3 spends in one.
-const UNITS_PER_MS: u64 = 500;
+/// Resource units for each millisecond of the deadline: about a quarter of what Z3 spends in one
+/// on non-linear arithmetic.
+const UNITS_PER_MS: u64 = 1000;
 
 /// Derived from the wall-clock deadline of one goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,7 +38,7 @@ impl Budget {
     }
 
     pub(crate) fn warm_limit(self) -> u32 {
-        self.share(100)
+        self.share(200)
     }
 
     fn share(self, divisor: u32) -> u32 {

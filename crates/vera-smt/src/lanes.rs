@@ -18,6 +18,8 @@ use crate::wire::{Reply, Request, Screening, Task, Verdict};
 use crate::{Abort, Backend, Budget, Effort, Goal, Model, Outcome, Problem, Stats};
 
 const DEFAULT_MEMORY_CAP: u64 = 1 << 30;
+/// How many goals the warm lane tries in one check.
+const GROUP: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 
 /// Decides goals on Z3, in child processes.
 pub struct Z3Backend {
@@ -85,6 +87,7 @@ impl Run<'_> {
     /// An abort costs the goal in hand, and the rest go on in another worker.
     fn screen_warm(&self, goals: &[usize]) -> Vec<Result<Screening, Abort>> {
         let mut results = Vec::with_capacity(goals.len());
+        let mut together = GROUP;
         while results.len() < goals.len() {
             let mut lease = match self.backend.pool.lease(self.cancelled) {
                 Ok(lease) => lease,
@@ -94,13 +97,19 @@ impl Run<'_> {
                 }
             };
             let done = results.len();
-            if done == 0 {
+            if together == GROUP {
                 self.backend.problems.fetch_add(1, Ordering::Relaxed);
             }
-            match self.screen_batch(&mut lease.process, &goals[done..], &mut results) {
+            let outcome =
+                self.screen_batch(&mut lease.process, &goals[done..], together, &mut results);
+            // An abort in a group does not show which goal is to blame.
+            let grouped = together == GROUP && goals.len() - results.len() > 1;
+            match outcome {
                 Ok(()) => lease.release(),
+                Err(Abort::Deadline | Abort::Failed(_)) if grouped => {}
                 Err(abort) => results.push(Err(abort)),
             }
+            together = NonZeroUsize::MIN;
             self.backend.warm_goals.fetch_add((results.len() - done) as u64, Ordering::Relaxed);
         }
         results
@@ -110,12 +119,13 @@ impl Run<'_> {
         &self,
         process: &mut Process,
         goals: &[usize],
+        together: NonZeroUsize,
         results: &mut Vec<Result<Screening, Abort>>,
     ) -> Result<(), Abort> {
         let request = Request {
             problem: Cow::Borrowed(self.problem),
             goals: Cow::Borrowed(goals),
-            task: Task::ScreenWarm,
+            task: Task::ScreenWarm { together },
             limit: self.budget.warm_limit(),
         };
         process.send(&request, &self.patience())?;
@@ -127,7 +137,7 @@ impl Run<'_> {
 
     fn finish(&self, goal: &Goal, warm: Screening) -> Result<Outcome, Abort> {
         let exact = self.abstraction.is_exact(goal);
-        let decided = warm.claim != Verdict::Undecided && warm.opposite != Some(Verdict::Undecided);
+        let decided = warm.is_decided();
         if decided && let Some(outcome) = settle(goal, warm, exact) {
             return Ok(outcome);
         }

@@ -1,4 +1,24 @@
 //! Solver problems and the Z3 worker pool. Knows neither Vera nor salsa.
+//!
+//! ```
+//! use std::num::NonZeroUsize;
+//! use vera_smt::*;
+//!
+//! let less = Node::Apply(Op::Less, [Term(0), Term(1)].into());
+//! let goal = Goal {
+//!     facts: 0,
+//!     claim: Term(2),
+//!     question: Question::Valid,
+//!     effort: Effort::Full,
+//!     observe: Vec::new(),
+//! };
+//! let nodes = vec![Node::Int(1), Node::Int(2), less];
+//! let problem = Problem { nodes, goals: vec![goal], ..Problem::default() };
+//!
+//! let prover = Prover::new(NonZeroUsize::MIN);
+//! let answer = prover.solve(&problem, Budget::default(), &|| false);
+//! assert_eq!(answer.outcomes, [Outcome::Proved]);
+//! ```
 
 mod abstraction;
 mod budget;

@@ -1,6 +1,7 @@
 //! The messages between the prover and its workers, each sent as its length and then its bytes.
 
 use std::borrow::Cow;
+use std::num::NonZeroUsize;
 
 use serde::{Deserialize, Serialize};
 
@@ -18,8 +19,9 @@ pub(crate) struct Request<'a> {
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum Task {
-    /// Check the abstraction in the context that the worker keeps.
-    ScreenWarm,
+    /// Check the abstraction in the context that the worker keeps, and reply for `together` goals
+    /// at a time.
+    ScreenWarm { together: NonZeroUsize },
     /// Check the abstraction in a new context.
     ScreenFresh,
     /// Check the goal itself in a new context.
@@ -42,6 +44,12 @@ pub(crate) struct Screening {
     pub(crate) claim: Verdict,
     /// Asked only if the goal has an opposite and the claim is invalid.
     pub(crate) opposite: Option<Verdict>,
+}
+
+impl Screening {
+    pub(crate) fn is_decided(self) -> bool {
+        self.claim != Verdict::Undecided && self.opposite != Some(Verdict::Undecided)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

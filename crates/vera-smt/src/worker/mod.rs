@@ -4,7 +4,9 @@
 //! binary and no set-up call. It never outlives its parent: when idle it sees its socket close, and
 //! when busy a watchdog sees the parent change.
 
+mod abstract_terms;
 mod context;
+mod floats;
 mod screen;
 mod signature;
 mod solve;
@@ -23,7 +25,7 @@ use std::time::Duration;
 
 use self::context::{Context, Error, allocated_bytes};
 use self::screen::Screener;
-use crate::wire::{self, Length, Reply, Request, Task};
+use crate::wire::{self, Length, Reply, Request, Screening, Task};
 
 /// Marks a worker. Holds the parent's process number and the memory cap.
 pub(crate) const MARKER: &str = "VERA_Z3_WORKER";
@@ -89,35 +91,42 @@ fn serve(watchdog: &Thread) -> io::Result<()> {
     // After an error, nothing that the process holds is trusted again.
     match answer_requests(&socket, watchdog) {
         Ok(()) => Ok(()),
-        Err(error) => send(&socket, &Reply::Failed(error.to_string())),
+        Err(error) => send(&socket, [Reply::Failed(error.to_string())]),
     }
 }
 
 fn answer_requests(socket: &UnixStream, watchdog: &Thread) -> Result<(), Error> {
     context::configure();
-    let mut warm = Screener::new()?;
-    warm.warm_up()?;
-    send(socket, &Reply::Ready)?;
+    let mut warm = Screener::warm()?;
+    send(socket, [Reply::Ready])?;
     let mut reader = BufReader::new(socket);
     while let Some(bytes) = next_frame(&mut reader)? {
         BUSY.store(true, Ordering::SeqCst);
         watchdog.unpark();
         let Request { problem, goals, task, limit } = postcard::from_bytes(&bytes)?;
-        let report = &mut |screening| Ok(send(socket, &Reply::Screened(screening))?);
+        let report = &mut |screenings: &[Screening]| {
+            Ok(send(socket, screenings.iter().copied().map(Reply::Screened))?)
+        };
         match task {
-            Task::ScreenWarm => warm.screen(&problem, &goals, limit, report)?,
-            Task::ScreenFresh => Screener::new()?.screen(&problem, &goals, limit, report)?,
+            Task::ScreenWarm { together } => {
+                warm.screen(&problem, &goals, together.get(), limit, report)?;
+            }
+            Task::ScreenFresh => {
+                for &goal in goals.iter() {
+                    report(&[screen::afresh(&problem, goal, limit)?])?;
+                }
+            }
             Task::Solve { opposite_proved } => {
                 for &goal in goals.iter() {
                     let context = Context::new()?;
                     let goal = &problem.goals[goal];
                     let outcome = solve::solve(&context, &problem, goal, opposite_proved, limit)?;
-                    send(socket, &Reply::Solved(outcome))?;
+                    send(socket, [Reply::Solved(outcome)])?;
                 }
             }
         }
         if warm.is_worn() {
-            warm = Screener::new()?;
+            warm = Screener::warm()?;
         }
         BUSY.store(false, Ordering::SeqCst);
     }
@@ -135,6 +144,7 @@ fn next_frame(reader: &mut impl Read) -> io::Result<Option<Vec<u8>>> {
     Ok(Some(bytes))
 }
 
-fn send(mut socket: &UnixStream, reply: &Reply) -> io::Result<()> {
-    socket.write_all(&wire::frame(reply))
+fn send(mut socket: &UnixStream, replies: impl IntoIterator<Item = Reply>) -> io::Result<()> {
+    let frames: Vec<u8> = replies.into_iter().flat_map(|reply| wire::frame(&reply)).collect();
+    socket.write_all(&frames)
 }

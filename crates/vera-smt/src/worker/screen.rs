@@ -1,75 +1,99 @@
 //! Checks the abstraction of a problem's goals in turn, asserting each fact once.
 
 use rustc_hash::FxHashMap;
+use z3_sys::Z3_ast;
 
+use super::abstract_terms::AbstractTerms;
 use super::context::{Context, Error, allocated_bytes};
-use super::signature::{Signature, Strings};
+use super::signature::{Encoding, Signature};
 use super::solver::{Solver, Strategy};
-use super::terms::Terms;
-use crate::abstraction::Abstraction;
 use crate::wire::{Screening, Verdict};
-use crate::{Goal, Problem, SortDecl, Term};
+use crate::{Budget, Goal, Op, Problem, SortDecl};
 
 /// A context never frees a sort and its tables never shrink, so it is replaced past these.
 const MOST_SIGNATURES: usize = 256;
 const MOST_BYTES: u64 = 96 << 20;
 
+/// Screens one goal in new contexts, with each of the two arithmetic solvers if need be.
+pub(super) fn afresh(problem: &Problem, goal: usize, limit: u32) -> Result<Screening, Error> {
+    let mut best = Screening { claim: Verdict::Undecided, opposite: None };
+    for strategy in [Strategy::OlderArithmetic, Strategy::Direct] {
+        Screener::new(strategy)?.screen(problem, &[goal], 1, limit, &mut |screenings| {
+            let informative = screenings.iter().find(|it| it.claim != Verdict::Undecided);
+            best = *informative.unwrap_or(&best);
+            Ok(())
+        })?;
+        if best.is_decided() {
+            break;
+        }
+    }
+    Ok(best)
+}
+
 pub(super) struct Screener {
     context: Context,
+    strategy: Strategy,
     signatures: FxHashMap<Vec<SortDecl>, Signature>,
     /// A solver with no assertion in it, and its limit.
     spare: Option<(Solver, u32)>,
 }
 
 impl Screener {
-    pub(super) fn new() -> Result<Screener, Error> {
-        Ok(Screener { context: Context::new()?, signatures: FxHashMap::default(), spare: None })
+    fn new(strategy: Strategy) -> Result<Screener, Error> {
+        let context = Context::new()?;
+        Ok(Screener { context, strategy, signatures: FxHashMap::default(), spare: None })
     }
 
-    /// Has Z3 load what its first check needs.
-    pub(super) fn warm_up(&mut self) -> Result<(), Error> {
-        let limit = crate::Budget::default().warm_limit();
-        let solver = Solver::new(&self.context, Strategy::Linear, limit)?;
+    /// One to keep, which has already paid for its first check.
+    pub(super) fn warm() -> Result<Screener, Error> {
+        let mut this = Screener::new(Strategy::OlderArithmetic)?;
+        let limit = Budget::default().warm_limit();
+        let solver = Solver::new(&this.context, this.strategy, limit)?;
         solver.push();
         solver.check()?;
         solver.pop();
-        self.spare = Some((solver, limit));
-        Ok(())
+        this.spare = Some((solver, limit));
+        Ok(this)
     }
 
     pub(super) fn is_worn(&self) -> bool {
         self.signatures.len() > MOST_SIGNATURES || allocated_bytes() > MOST_BYTES
     }
 
+    /// Most goals hold and a check has a fixed cost, so `together` goals are first tried as one.
     pub(super) fn screen(
         &mut self,
         problem: &Problem,
         goals: &[usize],
+        together: usize,
         limit: u32,
-        report: &mut dyn FnMut(Screening) -> Result<(), Error>,
+        report: &mut dyn FnMut(&[Screening]) -> Result<(), Error>,
     ) -> Result<(), Error> {
         if !self.signatures.contains_key(&problem.sorts) {
             let tag = self.signatures.len();
-            let signature = Signature::new(&self.context, &problem.sorts, Strings::Numbered, tag)?;
+            let signature = Signature::new(&self.context, &problem.sorts, Encoding::Numbered, tag)?;
             self.signatures.insert(problem.sorts.clone(), signature);
         }
-        let abstraction = Abstraction::new(problem);
         let solver = self.spare.take().filter(|(_, its)| *its == limit).map(|(solver, _)| solver);
         solver.iter().for_each(Solver::push);
         let mut batch = Batch {
             context: &self.context,
+            strategy: self.strategy,
             problem,
-            terms: Terms::new(problem, &self.signatures[&problem.sorts], Some(&abstraction)),
+            terms: AbstractTerms::new(problem, &self.signatures[&problem.sorts]),
             limit,
             solver,
-            asserted: 0,
+            facts: 0,
+            axioms: 0,
         };
-        for &goal in goals {
-            let goal = &problem.goals[goal];
-            let claim = batch.check(goal, goal.claim)?;
-            let opposite = goal.opposite().filter(|_| claim == Verdict::Invalid);
-            let opposite = opposite.map(|opposite| batch.check(goal, opposite)).transpose()?;
-            report(Screening { claim, opposite })?;
+        let goals: Vec<&Goal> = goals.iter().map(|&goal| &problem.goals[goal]).collect();
+        for group in goals.chunks(together) {
+            let screenings = if group.len() > 1 && batch.all_hold(group)? {
+                vec![Screening { claim: Verdict::Valid, opposite: None }; group.len()]
+            } else {
+                group.iter().map(|goal| batch.screen(goal)).collect::<Result<_, _>>()?
+            };
+            report(&screenings)?;
         }
         batch.solver.iter().for_each(Solver::pop);
         self.spare = batch.solver.map(|solver| (solver, limit));
@@ -79,33 +103,68 @@ impl Screener {
 
 struct Batch<'a> {
     context: &'a Context,
+    strategy: Strategy,
     problem: &'a Problem,
-    terms: Terms<'a>,
+    terms: AbstractTerms<'a>,
     limit: u32,
-    /// Holds the first `asserted` facts, in a scope of their own.
+    /// Holds the first so many facts and axioms, in a scope of their own.
     solver: Option<Solver>,
-    asserted: usize,
+    facts: usize,
+    axioms: usize,
 }
 
 impl Batch<'_> {
-    fn check(&mut self, goal: &Goal, claim: Term) -> Result<Verdict, Error> {
+    fn screen(&mut self, goal: &Goal) -> Result<Screening, Error> {
+        let mut verdict = |claim| {
+            let claim = self.terms.get(claim)?;
+            self.check(goal, claim)
+        };
+        let claim = verdict(goal.claim)?;
+        let opposite = goal.opposite().filter(|_| claim == Verdict::Invalid);
+        Ok(Screening { claim, opposite: opposite.map(verdict).transpose()? })
+    }
+
+    /// Checks `claim1 and (later facts => claim2 and (...))`, so that no claim sees a later fact.
+    fn all_hold(&mut self, group: &[&Goal]) -> Result<bool, Error> {
+        let Some(first) = group.first() else { return Ok(true) };
+        let mut rest = self.terms.apply(Op::And, &[])?;
+        for (index, goal) in group.iter().enumerate().rev() {
+            let claim = self.terms.get(goal.claim)?;
+            rest = self.terms.apply(Op::And, &[claim, rest])?;
+            let before = group[index.saturating_sub(1)];
+            let added = &self.problem.facts_of(goal)[before.facts as usize..];
+            // The claim before must hold anyway, so assuming it adds nothing.
+            let added = added.iter().filter(|&&fact| fact != before.claim);
+            let added = added.map(|&fact| self.terms.get(fact)).collect::<Result<Vec<_>, _>>()?;
+            if !added.is_empty() {
+                let premise = self.terms.apply(Op::And, &added)?;
+                rest = self.terms.apply(Op::Implies, &[premise, rest])?;
+            }
+        }
+        Ok(self.check(first, rest)? == Verdict::Valid)
+    }
+
+    /// Whether a claim follows from the facts of a goal.
+    fn check(&mut self, goal: &Goal, claim: Z3_ast) -> Result<Verdict, Error> {
         let solver = match self.solver.take() {
             Some(solver) => solver,
             None => {
-                self.asserted = 0;
-                let solver = Solver::new(self.context, Strategy::Linear, self.limit)?;
+                (self.facts, self.axioms) = (0, 0);
+                let solver = Solver::new(self.context, self.strategy, self.limit)?;
                 solver.push();
                 solver
             }
         };
         let facts = self.problem.facts_of(goal);
-        for &fact in &facts[self.asserted..] {
+        for &fact in &facts[self.facts..] {
             solver.assert(self.terms.get(fact)?);
         }
-        self.asserted = facts.len();
+        let axioms = self.terms.axioms();
+        axioms[self.axioms..].iter().for_each(|&axiom| solver.assert(axiom));
+        (self.facts, self.axioms) = (facts.len(), axioms.len());
 
         solver.push();
-        solver.assert(self.terms.negation(claim)?);
+        solver.assert(self.terms.apply(Op::Not, &[claim])?);
         let verdict = solver.check()?;
         // A solver that was stopped halfway may have lost assertions.
         if verdict != Verdict::Undecided {

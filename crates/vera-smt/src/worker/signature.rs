@@ -5,11 +5,12 @@ use z3_sys::*;
 use super::context::{Context, Error, Handles, checked};
 use crate::{Sort, SortDecl, SortRef};
 
-/// What stands for the sort of strings.
+/// What stands for strings and floats.
 #[derive(Clone, Copy)]
-pub(super) enum Strings {
-    Exact,
-    /// Integers. Under equality alone, one infinite sort is as good as another.
+pub(super) enum Encoding {
+    Native,
+    /// Integers. Floats are ranked; and under equality alone, one infinite sort is as good as
+    /// another for strings.
     Numbered,
 }
 
@@ -32,21 +33,19 @@ impl Signature {
     pub(super) fn new(
         context: &Context,
         sorts: &[SortDecl],
-        strings: Strings,
+        encoding: Encoding,
         tag: usize,
     ) -> Result<Signature, Error> {
         let c = context.raw();
         let handles = Handles::new(context);
-        let primitive = unsafe {
-            [
-                handles.sort(Z3_mk_bool_sort(c))?,
-                handles.sort(Z3_mk_int_sort(c))?,
-                handles.sort(Z3_mk_fpa_sort_double(c))?,
-                handles.sort(match strings {
-                    Strings::Exact => Z3_mk_string_sort(c),
-                    Strings::Numbered => Z3_mk_int_sort(c),
-                })?,
-            ]
+        let boolean = handles.sort(unsafe { Z3_mk_bool_sort(c) })?;
+        let int = handles.sort(unsafe { Z3_mk_int_sort(c) })?;
+        let primitive = match encoding {
+            Encoding::Numbered => [boolean, int, int, int],
+            Encoding::Native => {
+                let float = handles.sort(unsafe { Z3_mk_fpa_sort_double(c) })?;
+                [boolean, int, float, handles.sort(unsafe { Z3_mk_string_sort(c) })?]
+            }
         };
         let mut this = Signature {
             handles,

@@ -1,13 +1,13 @@
 //! Solves one goal as it stands. Given a new context, the outcome and its model repeat exactly.
 
 use super::context::{Context, Error};
-use super::signature::{Signature, Strings};
+use super::signature::{Encoding, Signature};
 use super::solver::{Solver, Strategy};
 use super::terms::Terms;
 use super::values;
 use crate::abstraction::Abstraction;
 use crate::wire::Verdict;
-use crate::{Goal, Model, Node, Op, Outcome, Problem, Term};
+use crate::{Goal, Model, Node, Op, Outcome, Problem, Sort, SortDecl, Term};
 
 pub(super) fn solve(
     context: &Context,
@@ -16,11 +16,11 @@ pub(super) fn solve(
     opposite_proved: bool,
     limit: u32,
 ) -> Result<Outcome, Error> {
-    let signature = Signature::new(context, &problem.sorts, Strings::Exact, 0)?;
+    let signature = Signature::new(context, &problem.sorts, Encoding::Native, 0)?;
     let mut attempts = Attempts {
         context,
         facts: problem.facts_of(goal),
-        terms: Terms::new(problem, &signature, None),
+        terms: Terms::new(problem, &signature),
         plan: plan(problem, limit),
     };
     let refuter = match attempts.prove(goal.claim)? {
@@ -49,13 +49,25 @@ fn plan(problem: &Problem, limit: u32) -> Vec<(Strategy, u32)> {
         matches!(node, Node::Apply(Op::Multiply | Op::Divide | Op::Modulo, _))
             && abstraction.is_uninterpreted(Term(index))
     });
-    let first = if quantified { Strategy::Direct } else { Strategy::Simplified };
+    let sorts = problem.functions.iter().map(|function| function.result);
+    let fields = problem.sorts.iter().flat_map(|sort| match sort {
+        SortDecl::Data(constructors) => constructors.concat(),
+        SortDecl::Opaque => Vec::new(),
+    });
+    let wide = sorts.chain(fields).any(|sort| matches!(sort, Sort::Float | Sort::String));
+
+    // A unit takes longer in some theories, and the limit has to bite before the clock does.
+    let (first, slowness) = match (quantified, wide) {
+        (true, _) => (Strategy::Direct, 4),
+        (false, true) => (Strategy::Simplified, 2),
+        (false, false) => (Strategy::Simplified, 1),
+    };
+    let limit = limit.div_ceil(slowness);
+    let mut plan = vec![(first, limit)];
     if non_linear {
-        let half = limit.div_ceil(2);
-        vec![(first, half), (Strategy::OlderArithmetic, half)]
-    } else {
-        vec![(first, limit)]
+        plan.push((Strategy::OlderArithmetic, limit.div_ceil(3)));
     }
+    plan
 }
 
 struct Attempts<'a> {
@@ -78,7 +90,8 @@ impl Attempts<'_> {
             for &fact in self.facts {
                 solver.assert(self.terms.get(fact)?);
             }
-            solver.assert(self.terms.negation(claim)?);
+            let claim = self.terms.get(claim)?;
+            solver.assert(self.terms.apply(Op::Not, &[claim])?);
             match solver.check()? {
                 Verdict::Valid => return Ok(Found::Proof),
                 Verdict::Invalid => return Ok(Found::Refutation(solver)),

@@ -5,16 +5,15 @@ use z3_sys::*;
 use super::context::{Context, Error, c_string, checked, text};
 use crate::wire::Verdict;
 
-/// How Z3 goes about a goal. None uses a tactic with a time limit inside, as Z3's default does.
+/// How Z3 goes about a goal. Its default solver is not among these, since that holds time limits.
 #[derive(Clone, Copy)]
 pub(super) enum Strategy {
-    /// The incremental core, set for the least cost of a small linear check.
-    Linear,
     /// The core on the goal as given, so that triggers find the terms they expect.
     Direct,
     /// The core after definitions are substituted.
     Simplified,
-    /// The core with the older arithmetic solver, which is better at some non-linear goals.
+    /// The core with the older arithmetic solver: cheaper on small linear goals, and a second
+    /// opinion on hard ones.
     OlderArithmetic,
 }
 
@@ -27,7 +26,7 @@ impl Solver {
     pub(super) fn new(context: &Context, strategy: Strategy, limit: u32) -> Result<Solver, Error> {
         let c = context.raw();
         let raw = match strategy {
-            Strategy::Linear | Strategy::Direct | Strategy::OlderArithmetic => {
+            Strategy::Direct | Strategy::OlderArithmetic => {
                 let raw = checked(unsafe { Z3_mk_simple_solver(c) })?;
                 unsafe { Z3_solver_inc_ref(c, raw) };
                 raw
@@ -37,10 +36,9 @@ impl Solver {
             }
         };
         let solver = Solver { context: context.clone(), raw };
-        let mut settings = vec![("rlimit".to_owned(), limit)];
+        let mut settings = vec![("rlimit", limit)];
         match strategy {
-            Strategy::Linear => {}
-            Strategy::OlderArithmetic => settings.push(("arith.solver".to_owned(), 2)),
+            Strategy::OlderArithmetic => settings.push(("arith.solver", 2)),
             Strategy::Direct | Strategy::Simplified => {}
         }
         unsafe {

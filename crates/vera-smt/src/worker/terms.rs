@@ -1,95 +1,83 @@
-//! Builds Z3's terms for a problem, or for its abstraction: each once, and only when asked for.
+//! Builds Z3's terms for a problem: each once, and only when asked for.
 
 use std::fmt::Display;
 
-use rustc_hash::FxHashMap;
 use z3_sys::*;
 
 use super::context::{Error, Handles, c_string, checked};
 use super::signature::{Constructor, Signature};
-use crate::abstraction::Abstraction;
 use crate::{FunctionRef, Node, Op, Problem, Sort, SortRef, Term};
 
 pub(super) struct Terms<'a> {
-    problem: &'a Problem,
-    signature: &'a Signature,
-    abstraction: Option<&'a Abstraction>,
-    handles: Handles,
+    pub(super) problem: &'a Problem,
+    pub(super) signature: &'a Signature,
+    pub(super) handles: Handles,
     built: Vec<Option<Z3_ast>>,
     functions: Vec<Option<Z3_func_decl>>,
-    string_numbers: FxHashMap<&'a [u8], i128>,
 }
 
 impl<'a> Terms<'a> {
-    /// With an abstraction, the signature must number its strings.
-    pub(super) fn new(
-        problem: &'a Problem,
-        signature: &'a Signature,
-        abstraction: Option<&'a Abstraction>,
-    ) -> Terms<'a> {
+    pub(super) fn new(problem: &'a Problem, signature: &'a Signature) -> Terms<'a> {
         Terms {
             problem,
             signature,
-            abstraction,
             handles: Handles::new(&signature.handles.context),
             built: vec![None; problem.nodes.len()],
             functions: vec![None; problem.functions.len()],
-            string_numbers: FxHashMap::default(),
         }
     }
 
     pub(super) fn get(&mut self, root: Term) -> Result<Z3_ast, Error> {
+        self.get_with(root, |_| true, Terms::build)
+    }
+
+    /// Calls `build` on each term that is still missing, after those below it if it `enters` them.
+    pub(super) fn get_with(
+        &mut self,
+        root: Term,
+        enters: impl Fn(&Node) -> bool,
+        mut build: impl FnMut(&mut Self, Term) -> Result<Z3_ast, Error>,
+    ) -> Result<Z3_ast, Error> {
         let mut pending = vec![root];
         while let Some(&term) = pending.last() {
             if self.built[term.index()].is_none() {
                 let node = self.problem.node(term);
                 let waiting = pending.len();
-                if self.abstraction.is_none() || !matches!(node, Node::Forall { .. }) {
+                if enters(node) {
                     let missing = |child: &Term| self.built[child.index()].is_none();
                     pending.extend(node.children().rev().filter(missing));
                 }
                 if pending.len() > waiting {
                     continue;
                 }
-                self.built[term.index()] = Some(self.build(term, node)?);
+                self.built[term.index()] = Some(build(self, term)?);
             }
             pending.pop();
         }
         checked(self.built[root.index()])
     }
 
-    pub(super) fn negation(&mut self, term: Term) -> Result<Z3_ast, Error> {
-        let term = self.get(term)?;
-        self.handles.term(unsafe { Z3_mk_not(self.raw(), term) })
-    }
-
-    fn build(&mut self, term: Term, node: &'a Node) -> Result<Z3_ast, Error> {
-        if let Some(value) = self.abstraction.and_then(|it| it.constant(term)) {
-            return self.int(value);
-        }
-        let c = self.raw();
-        let uninterpreted = self.abstraction.is_some_and(|it| it.is_uninterpreted(term));
-        match node {
-            Node::Bool(true) => self.handles.term(unsafe { Z3_mk_true(c) }),
-            Node::Bool(false) => self.handles.term(unsafe { Z3_mk_false(c) }),
+    /// A term whose children are built.
+    pub(super) fn build(&mut self, term: Term) -> Result<Z3_ast, Error> {
+        match self.problem.node(term) {
+            Node::Bool(true) => self.handles.term(unsafe { Z3_mk_true(self.raw()) }),
+            Node::Bool(false) => self.handles.term(unsafe { Z3_mk_false(self.raw()) }),
             Node::Int(value) => self.int(*value),
             Node::Float(bits) => self.float(*bits),
             Node::String(bytes) => self.string(bytes),
-            Node::Variable { id, sort } => self.constant(format_args!("x{id}"), *sort),
-            Node::Apply(op, operands) if uninterpreted => self.stand_in(*op, &self.all(operands)?),
-            Node::Apply(op, operands) => self.apply(*op, &self.all(operands)?),
-            Node::Forall { .. } if uninterpreted => {
-                self.constant(format_args!("q{}", term.0), Sort::Bool)
+            Node::Variable { id, sort } => {
+                self.uninterpreted(format_args!("x{id}"), &[], self.signature.sort(*sort)?)
             }
+            Node::Apply(op, operands) => self.apply(*op, &self.all(operands)?),
             Node::Forall { variables, triggers, body } => self.forall(variables, triggers, *body),
         }
     }
 
-    fn all(&self, terms: &[Term]) -> Result<Vec<Z3_ast>, Error> {
+    pub(super) fn all(&self, terms: &[Term]) -> Result<Vec<Z3_ast>, Error> {
         checked(terms.iter().map(|term| self.built[term.index()]).collect())
     }
 
-    fn int(&self, value: i128) -> Result<Z3_ast, Error> {
+    pub(super) fn int(&self, value: i128) -> Result<Z3_ast, Error> {
         let sort = self.signature.sort(Sort::Int)?;
         self.handles.term(match i64::try_from(value) {
             Ok(small) => unsafe { Z3_mk_int64(self.raw(), small, sort) },
@@ -106,37 +94,28 @@ impl<'a> Terms<'a> {
         self.handles.term(unsafe { Z3_mk_fpa_fp(c, part(63, 1)?, part(52, 11)?, part(0, 52)?) })
     }
 
-    fn string(&mut self, bytes: &'a [u8]) -> Result<Z3_ast, Error> {
-        if self.abstraction.is_some() {
-            let next = self.string_numbers.len() as i128;
-            let number = *self.string_numbers.entry(bytes).or_insert(next);
-            return self.int(number);
-        }
+    fn string(&self, bytes: &[u8]) -> Result<Z3_ast, Error> {
         // As code points, in which Z3 looks for no escapes.
         let codes: Vec<u32> = bytes.iter().map(|&byte| byte.into()).collect();
         self.handles
             .term(unsafe { Z3_mk_u32string(self.raw(), codes.len() as u32, codes.as_ptr()) })
     }
 
-    fn constant(&self, name: impl Display, sort: Sort) -> Result<Z3_ast, Error> {
-        let function = self.declare(name, &[], sort)?;
-        self.call(function, &[])
+    /// Applies the function that is known by its name and sorts alone.
+    pub(super) fn uninterpreted(
+        &self,
+        name: impl Display,
+        operands: &[Z3_ast],
+        result: Z3_sort,
+    ) -> Result<Z3_ast, Error> {
+        let params = operands.iter().map(|&operand| self.sort_of(operand));
+        let function = self.declare(name, &params.collect::<Result<Vec<_>, _>>()?, result)?;
+        let count = operands.len() as u32;
+        self.handles.term(unsafe { Z3_mk_app(self.raw(), function, count, operands.as_ptr()) })
     }
 
-    /// An uninterpreted function for each operation and number of operands.
-    fn stand_in(&self, op: Op, operands: &[Z3_ast]) -> Result<Z3_ast, Error> {
-        let sort_of = |&operand| unsafe { Z3_get_sort(self.raw(), operand) };
-        let params: Vec<Z3_sort> = checked(operands.iter().map(sort_of).collect())?;
-        let result = match op {
-            Op::StringContains
-            | Op::StringStartsWith
-            | Op::StringEndsWith
-            | Op::StringLess
-            | Op::StringLessOrEqual => Sort::Bool,
-            // The others give the sort of their first operand, or an integer for a numbered string.
-            _ => checked(params.first().and_then(|&sort| self.signature.identify(sort)))?,
-        };
-        self.call(self.declare(format_args!("{op:?}"), &params, result)?, operands)
+    pub(super) fn sort_of(&self, term: Z3_ast) -> Result<Z3_sort, Error> {
+        checked(unsafe { Z3_get_sort(self.raw(), term) })
     }
 
     fn function(&mut self, function: FunctionRef) -> Result<Z3_func_decl, Error> {
@@ -147,7 +126,8 @@ impl<'a> Terms<'a> {
         let declaration = &self.problem.functions[index];
         let params = declaration.params.iter().map(|&sort| self.signature.sort(sort));
         let params = params.collect::<Result<Vec<_>, _>>()?;
-        let declared = self.declare(format_args!("f{index}"), &params, declaration.result)?;
+        let result = self.signature.sort(declaration.result)?;
+        let declared = self.declare(format_args!("f{index}"), &params, result)?;
         self.functions[index] = Some(declared);
         Ok(declared)
     }
@@ -156,24 +136,19 @@ impl<'a> Terms<'a> {
         &self,
         name: impl Display,
         params: &[Z3_sort],
-        result: Sort,
+        result: Z3_sort,
     ) -> Result<Z3_func_decl, Error> {
-        let (name, result) = (self.handles.context.symbol(name)?, self.signature.sort(result)?);
+        let name = self.handles.context.symbol(name)?;
         let count = params.len() as u32;
         self.handles
             .function(unsafe { Z3_mk_func_decl(self.raw(), name, count, params.as_ptr(), result) })
-    }
-
-    fn call(&self, function: Z3_func_decl, operands: &[Z3_ast]) -> Result<Z3_ast, Error> {
-        let count = operands.len() as u32;
-        self.handles.term(unsafe { Z3_mk_app(self.raw(), function, count, operands.as_ptr()) })
     }
 
     fn constructor(&self, sort: SortRef, constructor: u32) -> &Constructor {
         &self.signature.constructors(sort)[constructor as usize]
     }
 
-    fn apply(&mut self, op: Op, x: &[Z3_ast]) -> Result<Z3_ast, Error> {
+    pub(super) fn apply(&mut self, op: Op, x: &[Z3_ast]) -> Result<Z3_ast, Error> {
         let c = self.raw();
         let (count, all) = (x.len() as u32, x.as_ptr());
         let nearest = || self.handles.term(unsafe { Z3_mk_fpa_rne(c) });

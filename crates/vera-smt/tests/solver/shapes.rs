@@ -61,6 +61,32 @@ pub(crate) fn nested_ite(depth: i128) -> Problem {
     b.problem()
 }
 
+/// Each step adds or takes one, so the paths double each time.
+pub(crate) fn diamonds(steps: i128) -> Problem {
+    let b = Builder::default();
+    let (start, one) = (b.constant(Sort::Int), b.int(1));
+    b.fact(b.between(0, start, 1000));
+    let end = (0..steps).fold(start, |x, n| {
+        let (down, up) = (b.op(Op::Subtract, &[x, one]), b.op(Op::Add, &[x, one]));
+        let next = b.op(Op::Ite, &[b.less(b.int(n), x), down, up]);
+        b.goal(fits(&b, next));
+        next
+    });
+    b.goal(b.op(Op::LessOrEqual, &[end, b.op(Op::Add, &[start, b.int(steps)])]));
+    b.problem()
+}
+
+/// False, but the axiom has two new instances for each one that it uses.
+pub(crate) fn matching_loop(b: &Builder) -> Term {
+    let [f, g, h] = [(); 3].map(|()| b.function(&[Sort::Int], Sort::Int));
+    let x = b.node(Node::Variable { id: 0, sort: Sort::Int });
+    let sum = b.op(Op::Add, &[g, h].map(|inner| b.op(f, &[b.op(inner, &[x])])));
+    let call = b.op(f, &[x]);
+    let triggers = [[call].into()].into();
+    b.fact(b.node(Node::Forall { variables: [x].into(), triggers, body: b.less(sum, call) }));
+    b.less(b.op(f, &[b.int(0)]), b.int(0))
+}
+
 /// A true and then a false claim about an array literal.
 pub(crate) fn table(size: i128) -> Problem {
     let b = Builder::default();

@@ -1,0 +1,150 @@
+//! Builds Z3's terms for the decidable abstraction of a problem, over a numbered signature.
+
+use rustc_hash::FxHashMap;
+use z3_sys::Z3_ast;
+
+use super::context::Error;
+use super::floats::{Ranks, rank};
+use super::signature::Signature;
+use super::terms::Terms;
+use crate::abstraction::Abstraction;
+use crate::{Node, Op, Problem, Sort, SortDecl, Term};
+
+/// Z3 walks the whole of each assertion, so a larger term that is used twice gets a name.
+const LARGEST_SHARED: u32 = 64;
+
+pub(super) struct AbstractTerms<'a> {
+    terms: Terms<'a>,
+    translation: Translation<'a>,
+}
+
+struct Translation<'a> {
+    abstraction: Abstraction,
+    named: Vec<bool>,
+    string_numbers: FxHashMap<&'a [u8], i128>,
+    axioms: Vec<Z3_ast>,
+}
+
+impl<'a> AbstractTerms<'a> {
+    pub(super) fn new(problem: &'a Problem, signature: &'a Signature) -> AbstractTerms<'a> {
+        let translation = Translation {
+            abstraction: Abstraction::new(problem),
+            named: terms_to_name(problem),
+            string_numbers: FxHashMap::default(),
+            axioms: Vec::new(),
+        };
+        AbstractTerms { terms: Terms::new(problem, signature), translation }
+    }
+
+    pub(super) fn get(&mut self, root: Term) -> Result<Z3_ast, Error> {
+        let enters = |node: &Node| !matches!(node, Node::Forall { .. });
+        self.terms.get_with(root, enters, |terms, term| self.translation.build(terms, term))
+    }
+
+    pub(super) fn apply(&mut self, connective: Op, operands: &[Z3_ast]) -> Result<Z3_ast, Error> {
+        self.terms.apply(connective, operands)
+    }
+
+    /// What the terms built so far rely on: definitions of names, and that ranks are in range.
+    /// These rule out no model, so any goal may see all of them.
+    pub(super) fn axioms(&self) -> &[Z3_ast] {
+        &self.translation.axioms
+    }
+}
+
+impl<'a> Translation<'a> {
+    fn build(&mut self, terms: &mut Terms<'a>, term: Term) -> Result<Z3_ast, Error> {
+        if let Some(value) = self.abstraction.constant(term) {
+            return terms.int(value);
+        }
+        let built = match terms.problem.node(term) {
+            Node::Bool(_) | Node::Int(_) | Node::Variable { .. } => terms.build(term)?,
+            Node::Float(bits) => terms.int(rank(*bits).into())?,
+            Node::String(bytes) => {
+                let next = self.string_numbers.len() as i128;
+                terms.int(*self.string_numbers.entry(bytes).or_insert(next))?
+            }
+            Node::Forall { .. } => {
+                let boolean = terms.signature.sort(Sort::Bool)?;
+                terms.uninterpreted(format_args!("q{}", term.0), &[], boolean)?
+            }
+            Node::Apply(op, operands) => {
+                let operands = terms.all(operands)?;
+                let built = match self.abstraction.is_uninterpreted(term) {
+                    true => stand_in(terms, *op, &operands)?,
+                    false => interpreted(terms, *op, &operands)?,
+                };
+                if gives_unknown_float(terms.problem, *op) {
+                    self.axioms.push(ranks(terms)?.is_float(built)?);
+                }
+                built
+            }
+        };
+        if !self.named[term.index()] {
+            return Ok(built);
+        }
+        let name = terms.uninterpreted(format_args!("t{}", term.0), &[], terms.sort_of(built)?)?;
+        self.axioms.push(terms.apply(Op::Equal, &[name, built])?);
+        Ok(name)
+    }
+}
+
+fn interpreted(terms: &mut Terms, op: Op, x: &[Z3_ast]) -> Result<Z3_ast, Error> {
+    match op {
+        Op::FloatNegate => ranks(terms)?.negate(x[0]),
+        Op::FloatEqual => ranks(terms)?.equal(x[0], x[1]),
+        Op::FloatLess => ranks(terms)?.less(x[0], x[1]),
+        Op::FloatLessOrEqual => ranks(terms)?.less_or_equal(x[0], x[1]),
+        Op::FloatIsNan => ranks(terms)?.is_nan(x[0]),
+        Op::FloatIsInfinite => ranks(terms)?.is_infinite(x[0]),
+        Op::FloatIsNegative => ranks(terms)?.is_negative(x[0]),
+        _ => terms.apply(op, x),
+    }
+}
+
+/// An uninterpreted function for each operation and number of operands.
+fn stand_in(terms: &Terms, op: Op, operands: &[Z3_ast]) -> Result<Z3_ast, Error> {
+    let result = match op {
+        Op::StringContains
+        | Op::StringStartsWith
+        | Op::StringEndsWith
+        | Op::StringLess
+        | Op::StringLessOrEqual => Sort::Bool,
+        _ => Sort::Int,
+    };
+    terms.uninterpreted(format_args!("{op:?}"), operands, terms.signature.sort(result)?)
+}
+
+fn gives_unknown_float(problem: &Problem, op: Op) -> bool {
+    match op {
+        Op::Function(function) => problem.functions[function.0 as usize].result == Sort::Float,
+        Op::Field { sort, constructor, field } => matches!(
+            &problem.sorts[sort.0 as usize],
+            SortDecl::Data(all) if all[constructor as usize][field as usize] == Sort::Float
+        ),
+        Op::FloatAdd
+        | Op::FloatSubtract
+        | Op::FloatMultiply
+        | Op::FloatDivide
+        | Op::FloatSqrt
+        | Op::FloatTruncate => true,
+        _ => false,
+    }
+}
+
+fn ranks<'a>(terms: &'a Terms) -> Result<Ranks<'a>, Error> {
+    Ok(Ranks { handles: &terms.handles, int: terms.signature.sort(Sort::Int)? })
+}
+
+fn terms_to_name(problem: &Problem) -> Vec<bool> {
+    let mut uses = vec![0_usize; problem.nodes.len()];
+    problem.nodes.iter().flat_map(Node::children).for_each(|term| uses[term.index()] += 1);
+    let mut sizes: Vec<u32> = Vec::with_capacity(uses.len());
+    let name = |(node, uses): (&Node, usize)| {
+        let size = node.children().map(|child| sizes[child.index()]).fold(1, u32::saturating_add);
+        let named = uses > 1 && size > LARGEST_SHARED;
+        sizes.push(if named { 1 } else { size });
+        named
+    };
+    problem.nodes.iter().zip(uses).map(name).collect()
+}

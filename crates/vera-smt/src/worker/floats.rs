@@ -1,0 +1,100 @@
+//! Floats as integers, for the abstraction. Comparing them is then linear arithmetic, where Z3's
+//! own floats cost a circuit of 64 bits.
+//!
+//! The ranks are in one-to-one correspondence with SMT-LIB's floats, so nothing is lost: `+0` is 0,
+//! `-0` is -1, the others follow in order out to the infinities, and NaN comes last.
+
+use z3_sys::*;
+
+use super::context::{Error, Handles};
+
+const SIGN: u64 = 1 << 63;
+const INFINITY: i64 = f64::INFINITY.to_bits() as i64;
+const MINUS_INFINITY: i64 = -INFINITY - 1;
+const NAN: i64 = INFINITY + 1;
+
+pub(super) fn rank(bits: u64) -> i64 {
+    let magnitude = (bits & !SIGN) as i64;
+    match bits & SIGN {
+        _ if magnitude > INFINITY => NAN,
+        0 => magnitude,
+        _ => -magnitude - 1,
+    }
+}
+
+pub(super) struct Ranks<'a> {
+    pub(super) handles: &'a Handles,
+    pub(super) int: Z3_sort,
+}
+
+type Built = Result<Z3_ast, Error>;
+
+impl Ranks<'_> {
+    pub(super) fn is_float(&self, x: Z3_ast) -> Built {
+        self.all(&[self.le(self.number(MINUS_INFINITY)?, x)?, self.le(x, self.number(NAN)?)?])
+    }
+
+    pub(super) fn is_nan(&self, x: Z3_ast) -> Built {
+        self.le(self.number(NAN)?, x)
+    }
+
+    pub(super) fn is_negative(&self, x: Z3_ast) -> Built {
+        self.le(x, self.number(-1)?)
+    }
+
+    pub(super) fn is_infinite(&self, x: Z3_ast) -> Built {
+        let is = |rank| self.handles.term(unsafe { Z3_mk_eq(self.raw(), x, self.number(rank)?) });
+        let either = [is(INFINITY)?, is(MINUS_INFINITY)?];
+        self.handles.term(unsafe { Z3_mk_or(self.raw(), 2, either.as_ptr()) })
+    }
+
+    pub(super) fn negate(&self, x: Z3_ast) -> Built {
+        self.ite(self.is_nan(x)?, x, self.subtract(self.number(-1)?, x)?)
+    }
+
+    pub(super) fn less_or_equal(&self, x: Z3_ast, y: Z3_ast) -> Built {
+        // NaN is the greatest rank, so `x` is no NaN either.
+        self.all(&[self.not(self.is_nan(y)?)?, self.le(self.level(x)?, self.level(y)?)?])
+    }
+
+    pub(super) fn less(&self, x: Z3_ast, y: Z3_ast) -> Built {
+        self.all(&[self.less_or_equal(x, y)?, self.not(self.less_or_equal(y, x)?)?])
+    }
+
+    pub(super) fn equal(&self, x: Z3_ast, y: Z3_ast) -> Built {
+        self.all(&[self.less_or_equal(x, y)?, self.less_or_equal(y, x)?])
+    }
+
+    /// The rank, with the two zeros made one.
+    fn level(&self, x: Z3_ast) -> Built {
+        self.ite(self.is_negative(x)?, self.subtract(x, self.number(-1)?)?, x)
+    }
+
+    fn number(&self, value: i64) -> Built {
+        self.handles.term(unsafe { Z3_mk_int64(self.raw(), value, self.int) })
+    }
+
+    fn subtract(&self, x: Z3_ast, y: Z3_ast) -> Built {
+        self.handles.term(unsafe { Z3_mk_sub(self.raw(), 2, [x, y].as_ptr()) })
+    }
+
+    fn le(&self, x: Z3_ast, y: Z3_ast) -> Built {
+        self.handles.term(unsafe { Z3_mk_le(self.raw(), x, y) })
+    }
+
+    fn not(&self, x: Z3_ast) -> Built {
+        self.handles.term(unsafe { Z3_mk_not(self.raw(), x) })
+    }
+
+    fn all(&self, parts: &[Z3_ast]) -> Built {
+        self.handles.term(unsafe { Z3_mk_and(self.raw(), parts.len() as u32, parts.as_ptr()) })
+    }
+
+    fn ite(&self, condition: Z3_ast, then: Z3_ast, otherwise: Z3_ast) -> Built {
+        self.handles.term(unsafe { Z3_mk_ite(self.raw(), condition, then, otherwise) })
+    }
+
+    fn raw(&self) -> Z3_context {
+        self.handles.context.raw()
+    }
+}

@@ -1,0 +1,36 @@
+//! The prover, through its public interface and on real workers.
+
+mod builder;
+mod lanes;
+mod malformed;
+mod memory;
+mod models;
+mod operations;
+#[cfg(target_os = "linux")]
+mod processes;
+mod scripts;
+mod shapes;
+
+use std::num::NonZeroUsize;
+use std::sync::LazyLock;
+
+use vera_smt::*;
+
+const ONE: NonZeroUsize = NonZeroUsize::MIN;
+const REFUTED: Outcome = Outcome::Refuted(Model(Vec::new()));
+
+/// Shared, so that every test also runs after the history of the others.
+fn solve(problem: &Problem) -> Vec<Outcome> {
+    static PROVER: LazyLock<Prover> = LazyLock::new(|| Prover::new(ONE.saturating_add(1)));
+    solve_on(&PROVER, problem)
+}
+
+/// On a budget whose deadline a busy machine will not reach.
+fn solve_on(prover: &Prover, problem: &Problem) -> Vec<Outcome> {
+    prover.solve(problem, Budget::from_timeout_ms(30_000), &|| false).outcomes
+}
+
+#[test]
+fn z3_is_the_pinned_version() {
+    assert_eq!(z3_version().trim_start_matches("Z3 "), "5.5.0.0");
+}
