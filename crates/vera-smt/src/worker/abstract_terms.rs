@@ -10,8 +10,10 @@ use super::terms::Terms;
 use crate::abstraction::Abstraction;
 use crate::{Node, Op, Problem, Sort, SortDecl, Term};
 
-/// Z3 walks the whole of each assertion, so a larger term that is used twice gets a name.
-const LARGEST_SHARED: u32 = 64;
+/// Z3 walks the whole of each assertion, so a term that is both large and often reached gets a
+/// name. Others do not, since a name hides a term from Z3's simplifier.
+const LARGE: u32 = 64;
+const OFTEN: u32 = 16;
 
 pub(super) struct AbstractTerms<'a> {
     terms: Terms<'a>,
@@ -137,14 +139,21 @@ fn ranks<'a>(terms: &'a Terms) -> Result<Ranks<'a>, Error> {
 }
 
 fn terms_to_name(problem: &Problem) -> Vec<bool> {
-    let mut uses = vec![0_usize; problem.nodes.len()];
-    problem.nodes.iter().flat_map(Node::children).for_each(|term| uses[term.index()] += 1);
-    let mut sizes: Vec<u32> = Vec::with_capacity(uses.len());
-    let name = |(node, uses): (&Node, usize)| {
+    let mut paths = vec![0_u32; problem.nodes.len()];
+    let claims =
+        problem.goals.iter().flat_map(|goal| goal.opposite().into_iter().chain([goal.claim]));
+    problem.facts.iter().copied().chain(claims).for_each(|root| paths[root.index()] = 1);
+    for (index, node) in problem.nodes.iter().enumerate().rev() {
+        for child in node.children() {
+            paths[child.index()] = paths[child.index()].saturating_add(paths[index]);
+        }
+    }
+    let mut sizes: Vec<u32> = Vec::with_capacity(paths.len());
+    let name = |(node, paths): (&Node, u32)| {
         let size = node.children().map(|child| sizes[child.index()]).fold(1, u32::saturating_add);
-        let named = uses > 1 && size > LARGEST_SHARED;
+        let named = paths > OFTEN && size > LARGE;
         sizes.push(if named { 1 } else { size });
         named
     };
-    problem.nodes.iter().zip(uses).map(name).collect()
+    problem.nodes.iter().zip(paths).map(name).collect()
 }

@@ -8,6 +8,7 @@ mod models;
 mod operations;
 #[cfg(target_os = "linux")]
 mod processes;
+mod random;
 mod scripts;
 mod shapes;
 

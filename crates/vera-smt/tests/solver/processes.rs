@@ -59,25 +59,47 @@ fn sandwich() -> Problem {
     b.problem()
 }
 
+/// Solves the sandwich, with a signal to the worker that is handed its middle goal.
+fn solve_signalled(number: i32, budget: Budget) -> Abort {
+    let prover = Prover::new(ONE);
+    let sent = Cell::new(false);
+    let answer = prover.solve(&sandwich(), budget, &|| {
+        if prover.stats().fresh_goals == 2 && !sent.replace(true) {
+            signal(children()[0], number);
+        }
+        false
+    });
+    assert_eq!((prover.stats().workers_started, children().len()), (2, 1));
+    match &answer.outcomes[..] {
+        [Outcome::Proved, Outcome::Aborted(abort), Outcome::Proved] => abort.clone(),
+        other => panic!("{other:?}"),
+    }
+}
+
 #[test]
 fn a_killed_worker_costs_one_goal() {
-    // An interrupt must not pass for running out of budget.
-    for number in [libc::SIGKILL, libc::SIGINT] {
-        let prover = Prover::new(ONE);
-        let killed = Cell::new(false);
-        let answer = prover.solve(&sandwich(), ENDLESS, &|| {
-            if let Some(worker) = busy_worker().filter(|_| !killed.replace(true)) {
-                signal(worker, number);
-                // A shell may have started the tests with interrupts ignored.
-                thread::sleep(Duration::from_millis(50));
-                signal(worker, libc::SIGKILL);
-            }
-            false
-        });
-        use Outcome::{Aborted, Proved};
-        assert!(matches!(answer.outcomes[..], [Proved, Aborted(Abort::Failed(_)), Proved]));
-        assert_eq!(prover.stats().workers_started, 2);
-    }
+    let abort = solve_signalled(libc::SIGKILL, ENDLESS);
+    assert!(matches!(&abort, Abort::Failed(reason) if reason.contains("SIGKILL")), "{abort:?}");
+}
+
+#[test]
+fn a_deadline_costs_one_goal() {
+    assert_eq!(solve_signalled(libc::SIGSTOP, Budget::from_timeout_ms(2000)), Abort::Deadline);
+}
+
+/// Z3 would answer `unknown`, as if it had spent its budget.
+#[test]
+fn z3_does_not_catch_an_interrupt() {
+    let caught = Cell::new(None);
+    Prover::new(ONE).solve(&sandwich(), ENDLESS, &|| {
+        if let Some(worker) = busy_worker() {
+            let status = fs::read_to_string(format!("/proc/{worker}/status")).unwrap();
+            let mask = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap();
+            caught.set(u64::from_str_radix(mask.trim(), 16).ok());
+        }
+        caught.get().is_some()
+    });
+    assert_eq!(caught.get().unwrap() & (1 << (libc::SIGINT - 1)), 0);
 }
 
 #[test]
