@@ -4,7 +4,7 @@
 
 use std::path::PathBuf;
 
-use crate::File;
+use crate::{Db, File};
 
 pub type Name = smol_str::SmolStr;
 
@@ -34,7 +34,7 @@ pub struct DataId {
     pub name: Name,
 }
 
-/// A user's effect or ability.
+/// A user's effect or ability. An effect and an ability of one name share it.
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
 pub struct EffectId {
     #[returns(copy)]
@@ -49,8 +49,86 @@ pub struct RefinementId {
     pub site: Site,
 }
 
+#[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
+pub struct AliasId {
+    #[returns(copy)]
+    pub module: Module,
+    pub name: Name,
+}
+
+/// A name as used in a module: the key of the queries that look one name up.
+#[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
+pub(crate) struct ScopedName {
+    #[returns(copy)]
+    pub module: Module,
+    pub name: Name,
+}
+
+/// A stretch of syntax whose pieces are numbered together. An edit to one part renumbers no other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    Signature(FunctionId),
+    Contract(FunctionId),
+    Body(FunctionId),
+    Data(DataId),
+    Alias(AliasId),
+    Effect(EffectId),
+    Ability(EffectId),
+    /// Numbered as in [`crate::Outline::imports`].
+    Imports(Module),
+    /// Numbered as in [`crate::Outline::entries`]; for declarations that have no identity.
+    Entries(Module),
+}
+
+/// The number of a piece of syntax within its [`Part`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Node(pub u32);
+
 /// A piece of syntax, named by its item and its number there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Site {
-    index: u32,
+    pub part: Part,
+    pub node: Node,
+}
+
+impl Part {
+    pub fn at(self, node: Node) -> Site {
+        Site { part: self, node }
+    }
+
+    /// The declaration that the part belongs to, from just after `public` or `private`.
+    pub fn declaration(self) -> Site {
+        self.at(Node(0))
+    }
+
+    /// `None` for a type of the prelude.
+    pub fn module(self, db: &dyn Db) -> Option<Module> {
+        match self {
+            Part::Signature(id) | Part::Contract(id) | Part::Body(id) => Some(id.module(db)),
+            Part::Data(id) => id.module(db),
+            Part::Alias(id) => Some(id.module(db)),
+            Part::Effect(id) | Part::Ability(id) => Some(id.module(db)),
+            Part::Imports(module) | Part::Entries(module) => Some(module),
+        }
+    }
+
+    pub fn function(self) -> Option<FunctionId> {
+        match self {
+            Part::Signature(id) | Part::Contract(id) | Part::Body(id) => Some(id),
+            _ => None,
+        }
+    }
+}
+
+impl FunctionId {
+    /// The whole declaration, from just after `public` or `private`.
+    pub fn site(self) -> Site {
+        Part::Signature(self).declaration()
+    }
+}
+
+impl DataId {
+    pub fn site(self) -> Site {
+        Part::Data(self).declaration()
+    }
 }

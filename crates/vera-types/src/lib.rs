@@ -1,8 +1,32 @@
 //! Vera's type checker and typed core.
+//!
+//! Signatures, contracts, bodies and predicates are each checked by a query of their own, which
+//! holds no position: moving or reformatting text checks nothing again.
 
 mod builtins;
 pub mod core;
+mod display;
+mod effects;
+pub mod error;
+mod infer;
+mod items;
+mod module;
+mod names;
+mod prelude;
+mod queries;
+mod recursion;
+mod relate;
+mod signatures;
+mod template;
 mod ty;
+mod written;
 
 pub use crate::builtins::{Builtin, BuiltinOperation};
+pub use crate::effects::{Ability, BuiltinEffect};
+pub use crate::infer::{Binding, Hole, MAX_HOLE_BINDINGS};
+pub use crate::items::{data_def, effect_operations, signature, slot_names};
+pub use crate::module::{declarations, errors, import_errors};
+pub use crate::queries::{body, contract, expr_at, hole_at, invariant, predicate};
+pub use crate::recursion::cycle;
+pub use crate::relate::{MAX_TYPE_DEPTH, MAX_TYPE_SIZE};
 pub use crate::ty::{Effect, EffectRow, FnTy, Refined, Ty};

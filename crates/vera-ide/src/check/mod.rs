@@ -1,24 +1,83 @@
 //! Locates and words what parsing, resolution and typing found.
 
-use vera_hir::Module;
+mod listings;
+mod wording;
 
+use rustc_hash::FxHashSet;
+use vera_hir::{Db, FileText, ImportEdge, ImportTarget, Module, Site};
+use vera_types::error::TypeError;
+
+pub(crate) use self::listings::{builtins, effects, slot_environments};
 use crate::db::Database;
-use crate::{BuiltinInfo, Diagnostic, EffectInfo, SlotEnvironment};
+use crate::{Diagnostic, Location, Severity};
 
-/// The errors and warnings of `module` and of everything that it imports, in the order shown.
-pub(crate) fn diagnostics(_db: &Database, _module: Module) -> Vec<Diagnostic> {
-    Vec::new()
+/// The errors and warnings of `module` and of everything that it imports, in the order shown:
+/// syntax, imports, the imported modules, and then the module's own declarations and code.
+pub(crate) fn diagnostics(db: &Database, module: Module) -> Vec<Diagnostic> {
+    let graph = vera_hir::import_graph(db, module);
+    let mut diagnostics = syntax_errors(db, module);
+    diagnostics.extend(graph.edges.iter().filter_map(|edge| unusable_import(db, edge)));
+    let mut errors: Vec<&TypeError> = vera_types::import_errors(db, module).iter().collect();
+    for &imported in &graph.modules {
+        errors.extend(vera_types::import_errors(db, imported));
+        errors.extend(vera_types::errors(db, imported));
+    }
+    errors.extend(vera_types::errors(db, module));
+    // Several type parameters of one declaration can break one rule in the same words.
+    let mut seen = FxHashSet::default();
+    for TypeError { site, problem } in errors {
+        let (code, description) = wording::describe(db, problem);
+        if seen.insert((*site, description.clone())) {
+            let severity = if problem.is_warning() { Severity::Warning } else { Severity::Error };
+            let diagnostic = Diagnostic::new(severity, code, description, locate(db, *site));
+            diagnostics.push(wording::explain_uncoded(diagnostic, problem));
+        }
+    }
+    diagnostics
 }
 
-/// One environment for each function of `module`, helpers right after their parent.
-pub(crate) fn slot_environments(_db: &Database, _module: Module) -> Vec<SlotEnvironment> {
-    Vec::new()
+fn locate(db: &dyn Db, site: Site) -> Option<Location> {
+    vera_hir::locate(db, site).map(|(file, range)| Location::new(db, file, range))
 }
 
-pub(crate) fn builtins() -> Vec<BuiltinInfo> {
-    Vec::new()
+fn syntax_errors(db: &dyn Db, module: Module) -> Vec<Diagnostic> {
+    let file = module.file(db);
+    let errors = vera_hir::parse(db, file).errors().iter();
+    errors
+        .map(|error| {
+            let location = Location::new(db, file, error.range);
+            Diagnostic::error(error.code(), error.kind.to_string(), location)
+        })
+        .collect()
 }
 
-pub(crate) fn effects() -> Vec<EffectInfo> {
-    Vec::new()
+fn unusable_import(db: &dyn Db, edge: &ImportEdge) -> Option<Diagnostic> {
+    let path = &edge.path;
+    let error = |code, description: String| {
+        Some(Diagnostic::new(Severity::Error, Some(code), description, locate(db, edge.site)))
+    };
+    let imported = match edge.target {
+        ImportTarget::Found(imported) => imported,
+        ImportTarget::Cycle => {
+            return error("E011", format!("Importing '{path}' leads back to this module."));
+        }
+        ImportTarget::Missing => {
+            let file = path.replace('.', "/");
+            let searched = "beside this file or beside the entry file";
+            return error(
+                "E012",
+                format!("Module '{path}' is missing: no {file}.vera {searched}."),
+            );
+        }
+    };
+    let file = imported.file(db);
+    if let FileText::Unreadable(cause) = file.text(db) {
+        return error("E013", format!("Module '{path}' cannot be read: {cause}."));
+    }
+    let first = vera_hir::parse(db, file).errors().first()?;
+    let location = Location::new(db, file, first.range);
+    let (line, column, cause) = (location.start.line, location.start.column, &first.kind);
+    let description =
+        format!("Module '{path}' has a syntax error at line {line}, column {column}: {cause}");
+    Some(error("E013", description)?.with_related("the syntax error", location))
 }

@@ -1,0 +1,266 @@
+//! The code and the description of each problem that the type checker can find.
+
+use vera_hir::resolve::QualifiedError;
+use vera_hir::{Db, EntryKind, Name};
+use vera_types::error::{ConstructorUse, Declared, Place, Problem, Reservation, Role, Supplied};
+use vera_types::{Ability, MAX_TYPE_DEPTH, MAX_TYPE_SIZE, Ty};
+
+use crate::Diagnostic;
+
+type Worded = (Option<&'static str>, String);
+
+/// How many slots a hole's warning offers.
+const OFFERED_SLOTS: usize = 10;
+
+macro_rules! coded {
+    ($code:expr, $($text:tt)*) => { (Some($code), format!($($text)*)) };
+}
+
+#[rustfmt::skip]
+pub(super) fn describe(db: &dyn Db, problem: &Problem) -> Worded {
+    use Problem as P;
+    let show = |ty: &Ty| ty.display(db);
+    match problem {
+        P::ImportPrivate { name, path } => coded!("E150", "'{name}' is private to module '{path}', so it cannot be imported."),
+        P::ImportHelper { name, parent } => coded!("E150", "'{name}' is a `where` helper of '{parent}', so it cannot be imported."),
+        P::ImportClash { what, name, first, second } => {
+            let (code, what) = match what {
+                Supplied::Function => ("E155", "function"),
+                Supplied::Type => ("E156", "data type"),
+                Supplied::Constructor => ("E157", "constructor"),
+            };
+            coded!(code, "Both '{first}' and '{second}' bring in a {what} named '{name}'.")
+        }
+
+        P::MissingVisibility(name) => (None, format!("'{name}' must be declared `public` or `private`.")),
+        P::Reserved(reservation, name) => reserved(*reservation, name),
+        P::Duplicate(what, name) => coded!("E184", "There is already {} named '{name}' here.", declared(*what)),
+        P::SharedConstructor { name, owner } => coded!("E159", "'{name}' is already a constructor of '{owner}'."),
+        P::CyclicAlias(cycle) => {
+            let path: Vec<&str> = cycle.iter().chain(cycle.first()).map(Name::as_str).collect();
+            coded!("E132", "This alias expands to itself: {}.", path.join(" -> "))
+        }
+        P::IrregularRecursion { data, occurrence } => coded!("E129", "'{}' recurs through {}, which wraps or reorders its type parameters.", data.name(db), show(occurrence)),
+        P::UnknownAbility(name) => coded!("E180", "No ability is named '{name}'."),
+        P::UnknownConstrainedParam(name) => coded!("E181", "The constraint is on '{name}', which no `forall` here introduces."),
+
+        P::UnknownType(name) => coded!("E136", "No type named '{name}' is in scope."),
+        P::FloatTypeName => (None, "There is no type 'Float'; the floating-point type is 'Float64'.".into()),
+        P::AliasArity { name, expected, found } => coded!("E133", "Alias '{name}' takes {}, but is given {found}.", count(*expected, "type argument")),
+        P::BuiltinTakesNoArguments(name) => coded!("E134", "'{name}' takes no type arguments."),
+        P::DataTakesNoArguments(name) => coded!("E135", "Data type '{name}' has no type parameters, but is given type arguments."),
+        P::ZeroSizeElement { container, element } => coded!("E135", "{container} cannot hold {}, which has no size.", show(element)),
+        P::TypeTooLarge => (None, format!("This type is too large: with its aliases expanded it has more than {MAX_TYPE_SIZE} parts or {MAX_TYPE_DEPTH} levels.")),
+        P::UnknownEffect(name) => coded!("E338", "No effect named '{name}' is in scope."),
+
+        P::UnboundSlot { slot, index, in_scope: 0 } => coded!("E130", "@{slot}.{index} refers to nothing: no {slot} is bound here."),
+        P::UnboundSlot { slot, index, in_scope: 1 } => coded!("E130", "@{slot}.{index} refers to nothing: the only {slot} bound here is @{slot}.0."),
+        P::UnboundSlot { slot, index, in_scope } => coded!("E130", "@{slot}.{index} refers to nothing: the {slot} slots bound here are @{slot}.0 to @{slot}.{}.", in_scope - 1),
+        P::ZeroSizeSlot(slot) => coded!("E182", "A {slot} slot cannot be read, because its type has no size."),
+        P::ZeroSizeLet(ty) => coded!("E183", "`let` cannot bind {}, which has no size.", show(ty)),
+        P::ResultOutsideEnsures(slot) => coded!("E131", "@{slot}.result has a meaning only inside `ensures`."),
+        P::WrongResultSlot { written, actual } => coded!("E163", "This function's result is @{actual}.result, not @{written}.result."),
+        P::StateOutsideEnsures { old: true } => coded!("E174", "`old` has a meaning only inside `ensures`."),
+        P::StateOutsideEnsures { old: false } => coded!("E175", "`new` has a meaning only inside `ensures`."),
+        P::StateNotInRow { old, effect } => coded!("E177", "`{}` refers to {effect}, which is not among this function's effects.", if *old { "old" } else { "new" }),
+        P::Hole { expected, fitting } => hole(db, expected, fitting),
+
+        P::Mismatch { place, expected, found } => mismatch(place, &show(expected), &show(found)),
+        P::NotNumeric(op, left, right) => coded!("E140", "`{}` works on Int, Nat and Float64, not on {} and {}.", op.symbol(), show(left), show(right)),
+        P::MixedNumbers(op, left, right) => coded!("E141", "`{}` cannot mix {} with {}.", op.symbol(), show(left), show(right)),
+        P::Incomparable(left, right) => coded!("E142", "The two sides, {} and {}, are not known to have one type.", show(left), show(right)),
+        P::NotOrderable(op, left, right) => coded!("E143", "`{}` orders numbers, bytes and strings, not {} and {}.", op.symbol(), show(left), show(right)),
+        P::NotNegatable(ty) => coded!("E147", "`-` negates Int, Nat and Float64, not {}.", show(ty)),
+        P::NotInterpolable(ty) => coded!("E148", "A string can interpolate String, Int, Nat, Bool, Byte and Float64, but not {}.", show(ty)),
+        P::NotIndexable(ty) => coded!("E161", "Only an array can be indexed, and this is {}.", show(ty)),
+        P::LiteralOutOfRange(Ty::Byte) => coded!("E149", "This literal does not fit a Byte, which runs from 0 to 255."),
+        P::LiteralOutOfRange(_) => coded!("E149", "This literal does not fit an Int, which runs from {} to {}.", i64::MIN, i64::MAX),
+        P::BadMeasure(ty) => coded!("E127", "A measure must be Int, Nat or a data type, and this one is {}.", show(ty)),
+        P::BadQuantifierIndex(ty) => coded!("E186", "A quantifier ranges over Int or Nat, not over {}.", show(ty)),
+        P::BadQuantifierArity(found) => coded!("E179", "A quantifier's function takes the index alone, but this one has {}.", count(*found, "parameter")),
+        P::BadQuantifierParam(ty) => coded!("E179", "A quantifier's function takes a plain Int or Nat, not {}.", show(ty)),
+        P::BadQuantifierResult(ty) => coded!("E179", "A quantifier's function returns Bool, not {}.", show(ty)),
+
+        P::UnknownFunction(name) if name == "resume" => coded!("E200", "`resume` can be called only directly in a handler's clause."),
+        P::UnknownFunction(name) => coded!("E200", "No function named '{name}' is in scope."),
+        P::HelperOutOfScope { name, parent } => coded!("E178", "'{name}' is a `where` helper of '{parent}', and can be called only from there."),
+        P::UnknownOperation { owner, name } => coded!("E220", "No effect or ability '{owner}' with an operation '{name}' is in scope."),
+        P::BadQualifiedCall { path, name, error } => match error {
+            QualifiedError::NoModule => coded!("E230", "This file imports no module '{path}' in which to find '{name}'."),
+            QualifiedError::NotListed => coded!("E231", "The import of '{path}' does not list '{name}'."),
+            QualifiedError::Private => coded!("E232", "'{name}' is private to module '{path}'."),
+            QualifiedError::NoFunction => coded!("E233", "Module '{path}' has no function '{name}'."),
+        },
+        P::BareOperation { effect, name } => coded!("E217", "Outside a handler for {effect}, '{name}' must be written {effect}.{name}(...)."),
+        P::Arity { role, name, expected, found } => {
+            let (code, noun) = match role {
+                Role::Function => ("E201", "argument"),
+                Role::EffectOperation => ("E203", "argument"),
+                Role::AbilityOperation => ("E240", "argument"),
+                Role::Constructor => ("E212", "field"),
+            };
+            coded!(code, "'{name}' takes {}, but is given {found}.", count(*expected, noun))
+        }
+        P::NotAFunction(ty) => coded!("E202", "The first argument of 'apply_fn' must be a function, but it is {}.", show(ty)),
+        P::ConflictingTypeArgument { callee, param } => coded!("E205", "The arguments of '{callee}' do not agree on one type for {param}."),
+        P::ZeroSizeTypeArgument { callee, param, argument } => coded!("E206", "'{callee}' reads a @{param} slot, so {param} cannot be {}, which has no size.", show(argument)),
+        P::OperandLacks(Ability::Ord, ty) => coded!("E242", "'compare' orders numbers, bytes and strings, not {}.", show(ty)),
+        P::OperandLacks(ability, ty) => coded!("E243", "Values of {} cannot be compared, because the type lacks {}.", show(ty), ability.name()),
+        P::UnmetConstraint { callee, ability, argument } => coded!("E613", "'{callee}' needs a type with {}, and {} lacks it.", ability.name(), show(argument)),
+        P::SqlNotLiteral => coded!("E207", "This SQL text is not made of string literals alone."),
+        P::SqlPlaceholderCount { placeholders, values } => coded!("E208", "The SQL has {}, but is given {}.", count(*placeholders, "placeholder"), count(*values, "value")),
+        P::SqlNamedPlaceholder => coded!("E209", "The SQL has a named or numbered placeholder; only a plain `?` can be bound."),
+
+        P::UnknownConstructor { name, usage, owner } => {
+            let code = match usage {
+                ConstructorUse::Call => "E210",
+                ConstructorUse::Nullary => "E214",
+                ConstructorUse::Pattern => "E320",
+                ConstructorUse::NullaryPattern => "E322",
+            };
+            match owner {
+                Some(owner) => coded!(code, "'{name}' is a constructor of '{owner}', a type that this file does not import."),
+                None => coded!(code, "No constructor named '{name}' is in scope."),
+            }
+        }
+        P::ConstructorTakesNothing(name) => coded!("E211", "'{name}' has no fields, so it takes no arguments."),
+        P::ConstructorNeedsFields { name, fields } => coded!("E215", "'{name}' needs {} in parentheses.", count(*fields, "field")),
+        P::EmptyTuple => coded!("E216", "A tuple needs at least one component."),
+        P::PatternArity { name, expected, found } => coded!("E321", "'{name}' has {}, but the pattern gives {found}.", count(*expected, "field")),
+        P::PatternMismatch { pattern, value } => coded!("E314", "This pattern is for {}, but the value is {}.", show(pattern), show(value)),
+        P::RefutableLet(ty) => coded!("E311", "`let` cannot take {} apart, because it has several constructors.", show(ty)),
+        P::NotExhaustive { scrutinee, missing } => match scrutinee.unrefined() {
+            Ty::Bool => coded!("E312", "No arm of this match covers {missing}."),
+            Ty::Data(..) | Ty::Tuple(_) => coded!("E311", "No arm of this match on {} covers {missing}.", show(scrutinee)),
+            _ => coded!("E313", "Literals cannot cover {}, so this match needs a `_` or a binding arm.", show(scrutinee)),
+        },
+        P::MatchTooComplex => coded!("E311", "This match has too many combinations to test that it covers them all; end it with a `_` arm."),
+        P::UnreachableArm => coded!("E310", "An earlier arm matches everything, so this one never runs."),
+
+        P::ImpureFunction(Some(name), row) => coded!("E122", "'{name}' is declared pure, but performs {}.", row.display(db)),
+        P::ImpureFunction(None, row) => coded!("E122", "This closure is declared pure, but performs {}.", row.display(db)),
+        P::EffectNotAllowed { callee, missing, allowed } => coded!("E125", "'{callee}' performs {}, but the code here has effects({}).", missing.display(db), allowed.display(db)),
+        P::EffectInPredicate { callee: Some(name), effects } => coded!("E187", "A predicate must be pure, but '{name}' performs {}.", effects.display(db)),
+        P::EffectInPredicate { callee: None, effects } => coded!("E187", "A predicate must be pure, but this closure performs {}.", effects.display(db)),
+        P::EagerAsync(row) => coded!("W002", "The argument of 'async' performs {}, whose order matters, so it runs at once.", row.display(db)),
+        P::UnknownHandledEffect(name) => coded!("E330", "There is no effect named '{name}' to handle."),
+        P::HandlerArity { effect, found } => coded!("E337", "A handler for {effect} takes one type argument, but is given {found}."),
+        P::NoSuchOperation { effect, name } => coded!("E332", "'{name}' is not an operation of {}.", effect.display(db)),
+        P::StateDiffersFromCell { declared, cell } => coded!("E336", "The handler's state is declared {}, but the effect's cell holds {}.", show(declared), show(cell)),
+        P::UpdateWithoutState => coded!("E333", "`with` updates the handler's state, but this handler declares none."),
+        P::UpdateOfOtherSlot { written, state } => coded!("E334", "`with` names @{written}, but the handler's state is @{state}."),
+
+        P::MissingDecreases { function, callee } => {
+            let how = if function == callee { "calls itself".into() } else { format!("recurses through '{}'", callee.name(db)) };
+            coded!("E137", "'{}' {how}, so it needs a `decreases` clause or the Diverge effect.", function.name(db))
+        }
+        P::CircularContract(callee) => coded!("E138", "Calling '{}' here leads back to this very predicate.", callee.name(db)),
+    }
+}
+
+/// The catalogue explains every other problem, by its code.
+pub(super) fn explain_uncoded(diagnostic: Diagnostic, problem: &Problem) -> Diagnostic {
+    let (rationale, fix, spec_ref) = match problem {
+        Problem::MissingVisibility(_) => (
+            "There is no default: each top-level function and data type says who may use it.",
+            "Write `public` before the declaration to export it, or `private` to keep it here.",
+            "Chapter 8, Section 8.4 \"Visibility\"",
+        ),
+        Problem::FloatTypeName => (
+            "Each type has one name, and that of the IEEE 754 double says its width.",
+            "Write `Float64`.",
+            "Chapter 2, Section 2.2 \"Primitive Types\"",
+        ),
+        Problem::TypeTooLarge => (
+            "Aliases and generic calls can double a type at each step, so its size has a limit.",
+            "Declare a part of it as a `data` type, which is never expanded.",
+            "Chapter 2, Section 2.4 \"Algebraic Data Types (ADTs)\"",
+        ),
+        _ => return diagnostic,
+    };
+    diagnostic.with_rationale(rationale).with_fix(fix).with_spec_ref(spec_ref)
+}
+
+#[rustfmt::skip]
+fn mismatch(place: &Place, expected: &str, found: &str) -> Worded {
+    let must_be = |code, subject: &str| coded!(code, "{subject} must be {expected}, but it is {found}.");
+    match place {
+        Place::Invariant => must_be("E120", "An invariant"),
+        Place::Body(name) => must_be("E121", &format!("The value of the body of '{name}'")),
+        Place::Requires => must_be("E123", "A precondition"),
+        Place::Ensures => must_be("E124", "A postcondition"),
+        Place::Refinement => must_be("E126", "A refinement's predicate"),
+        Place::QuantifierBound => coded!("E128", "A quantifier's bound must be Int or Nat, but it is {found}."),
+        Place::LeftOperand(op) => must_be("E144", &format!("The left side of `{}`", op.symbol())),
+        Place::RightOperand(op) => must_be("E145", &format!("The right side of `{}`", op.symbol())),
+        Place::NotOperand => must_be("E146", "The operand of `!`"),
+        Place::Index => coded!("E160", "An index must be Int or Nat, but it is {found}."),
+        Place::Element => coded!("E162", "This element is {found}, but those before it are {expected}."),
+        Place::Let => must_be("E170", "The value that `let` binds here"),
+        Place::ClosureBody => must_be("E171", "The value of this closure's body"),
+        Place::Assert => must_be("E172", "The condition of `assert`"),
+        Place::Assume => must_be("E173", "The condition of `assume`"),
+        Place::Argument(role, name, position) => {
+            let (code, noun) = match role {
+                Role::Function => ("E202", "Argument"),
+                Role::EffectOperation => ("E204", "Argument"),
+                Role::AbilityOperation => ("E241", "Argument"),
+                Role::Constructor => ("E213", "Field"),
+            };
+            match expected == found {
+                true => coded!(code, "{noun} {} of '{name}' is {found}, which is not known to be the type that it takes.", position + 1),
+                false => must_be(code, &format!("{noun} {} of '{name}'", position + 1)),
+            }
+        }
+        Place::GenericResult => coded!("E205", "No choice of type arguments makes this call {expected}; the nearest is {found}."),
+        Place::Condition => must_be("E300", "The condition of `if`"),
+        Place::ElseBranch => coded!("E301", "The branches of this `if` disagree: the first is {expected} and the second {found}."),
+        Place::Arm => coded!("E302", "This arm is {found}, but those before it are {expected}."),
+        Place::HandlerClause => coded!("E302", "This clause does not resume, so it gives the handler's value, which must be {expected}; but it is {found}."),
+        Place::InitialState => must_be("E331", "The handler's initial state"),
+        Place::StateUpdate => must_be("E335", "The new state"),
+    }
+}
+
+fn reserved(reservation: Reservation, name: &Name) -> Worded {
+    let (code, reason) = match reservation {
+        Reservation::BuiltinFunction => ("E151", "is a built-in function"),
+        Reservation::BuiltinEffect => ("E152", "is a built-in effect"),
+        Reservation::Keyword => ("E153", "is a keyword"),
+        Reservation::Prefix => ("E154", "starts as the prelude's internal names do"),
+        Reservation::BuiltinType => ("E158", "is a built-in type"),
+        Reservation::BuiltinAbility => ("E185", "is a built-in ability"),
+        Reservation::BuiltinAbilityOperation => ("E185", "is an operation of a built-in ability"),
+    };
+    coded!(code, "'{name}' {reason}, so a program cannot take that name.")
+}
+
+fn declared(what: Declared) -> &'static str {
+    match what {
+        Declared::Item(EntryKind::Function) => "a function",
+        Declared::Item(EntryKind::Data | EntryKind::Alias) => "a type",
+        Declared::Item(EntryKind::Effect) => "an effect",
+        Declared::Item(EntryKind::Ability) => "an ability",
+        Declared::Constructor => "a constructor",
+        Declared::TypeParam => "a type parameter",
+        Declared::Operation => "an operation",
+        Declared::HandlerClause => "a clause",
+    }
+}
+
+fn hole(db: &dyn Db, expected: &Ty, fitting: &[(Name, usize)]) -> Worded {
+    let wanted = match expected {
+        Ty::Unknown => "a value of any type".to_owned(),
+        known => format!("a value of type {}", known.display(db)),
+    };
+    let offered = fitting.iter().take(OFFERED_SLOTS);
+    let slots: Vec<String> = offered.map(|(slot, index)| format!("@{slot}.{index}")).collect();
+    match slots.is_empty() {
+        true => coded!("W001", "This hole needs {wanted}. No slot in scope fits."),
+        false => coded!("W001", "This hole needs {wanted}. Slots that fit: {}.", slots.join(", ")),
+    }
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

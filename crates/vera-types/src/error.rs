@@ -1,0 +1,321 @@
+//! What the checker can find wrong, as data. Codes, wording and positions are added by the caller.
+
+use vera_hir::hir::BinaryOp;
+use vera_hir::resolve::QualifiedError;
+use vera_hir::{DataId, EntryKind, FunctionId, Name, Site};
+
+use crate::{Ability, Effect, EffectRow, Ty};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TypeError {
+    pub site: Site,
+    pub problem: Problem,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Problem {
+    // Imports.
+    ImportPrivate {
+        name: Name,
+        path: Name,
+    },
+    ImportHelper {
+        name: Name,
+        parent: Name,
+    },
+    ImportClash {
+        what: Supplied,
+        name: Name,
+        first: Name,
+        second: Name,
+    },
+
+    // Declarations.
+    MissingVisibility(Name),
+    Reserved(Reservation, Name),
+    Duplicate(Declared, Name),
+    SharedConstructor {
+        name: Name,
+        owner: Name,
+    },
+    /// The aliases on the cycle, from the one reported.
+    CyclicAlias(Vec<Name>),
+    IrregularRecursion {
+        data: DataId,
+        occurrence: Ty,
+    },
+    UnknownAbility(Name),
+    UnknownConstrainedParam(Name),
+
+    // Written types and effects.
+    UnknownType(Name),
+    FloatTypeName,
+    AliasArity {
+        name: Name,
+        expected: usize,
+        found: usize,
+    },
+    BuiltinTakesNoArguments(Name),
+    DataTakesNoArguments(Name),
+    ZeroSizeElement {
+        container: Name,
+        element: Ty,
+    },
+    TypeTooLarge,
+    UnknownEffect(Name),
+
+    // Slots.
+    UnboundSlot {
+        slot: Name,
+        index: u32,
+        in_scope: usize,
+    },
+    ZeroSizeSlot(Name),
+    ZeroSizeLet(Ty),
+    ResultOutsideEnsures(Name),
+    WrongResultSlot {
+        written: Name,
+        actual: Name,
+    },
+    StateOutsideEnsures {
+        old: bool,
+    },
+    StateNotInRow {
+        old: bool,
+        effect: Name,
+    },
+    /// A warning. `fitting` has the slots in scope that could fill it, nearest first.
+    Hole {
+        expected: Ty,
+        fitting: Vec<(Name, usize)>,
+    },
+
+    // Operators and literals.
+    Mismatch {
+        place: Place,
+        expected: Ty,
+        found: Ty,
+    },
+    NotNumeric(BinaryOp, Ty, Ty),
+    MixedNumbers(BinaryOp, Ty, Ty),
+    Incomparable(Ty, Ty),
+    NotOrderable(BinaryOp, Ty, Ty),
+    NotNegatable(Ty),
+    NotInterpolable(Ty),
+    NotIndexable(Ty),
+    LiteralOutOfRange(Ty),
+    BadMeasure(Ty),
+    BadQuantifierIndex(Ty),
+    BadQuantifierArity(usize),
+    BadQuantifierParam(Ty),
+    BadQuantifierResult(Ty),
+
+    // Calls.
+    UnknownFunction(Name),
+    HelperOutOfScope {
+        name: Name,
+        parent: Name,
+    },
+    UnknownOperation {
+        owner: Name,
+        name: Name,
+    },
+    BadQualifiedCall {
+        path: Name,
+        name: Name,
+        error: QualifiedError,
+    },
+    BareOperation {
+        effect: Name,
+        name: Name,
+    },
+    Arity {
+        role: Role,
+        name: Name,
+        expected: usize,
+        found: usize,
+    },
+    NotAFunction(Ty),
+    ConflictingTypeArgument {
+        callee: Name,
+        param: Name,
+    },
+    ZeroSizeTypeArgument {
+        callee: Name,
+        param: Name,
+        argument: Ty,
+    },
+    /// The operand of `==`, `eq` or `compare` lacks the ability.
+    OperandLacks(Ability, Ty),
+    UnmetConstraint {
+        callee: Name,
+        ability: Ability,
+        argument: Ty,
+    },
+    SqlNotLiteral,
+    SqlPlaceholderCount {
+        placeholders: usize,
+        values: usize,
+    },
+    SqlNamedPlaceholder,
+
+    // Constructors and patterns.
+    /// With an owner it is a warning: the constructor works, but its type is not imported.
+    UnknownConstructor {
+        name: Name,
+        usage: ConstructorUse,
+        owner: Option<Name>,
+    },
+    ConstructorTakesNothing(Name),
+    ConstructorNeedsFields {
+        name: Name,
+        fields: usize,
+    },
+    EmptyTuple,
+    PatternArity {
+        name: Name,
+        expected: usize,
+        found: usize,
+    },
+    PatternMismatch {
+        pattern: Ty,
+        value: Ty,
+    },
+    RefutableLet(Ty),
+    /// `missing` is a pattern that no arm covers.
+    NotExhaustive {
+        scrutinee: Ty,
+        missing: String,
+    },
+    MatchTooComplex,
+    /// A warning.
+    UnreachableArm,
+
+    // Effects.
+    /// The function's name, or none for a closure.
+    ImpureFunction(Option<Name>, EffectRow),
+    EffectNotAllowed {
+        callee: Name,
+        missing: EffectRow,
+        allowed: EffectRow,
+    },
+    EffectInPredicate {
+        callee: Option<Name>,
+        effects: EffectRow,
+    },
+    /// A warning.
+    EagerAsync(EffectRow),
+    UnknownHandledEffect(Name),
+    HandlerArity {
+        effect: Name,
+        found: usize,
+    },
+    NoSuchOperation {
+        effect: Effect,
+        name: Name,
+    },
+    StateDiffersFromCell {
+        declared: Ty,
+        cell: Ty,
+    },
+    UpdateWithoutState,
+    UpdateOfOtherSlot {
+        written: Name,
+        state: Name,
+    },
+
+    // Recursion.
+    /// Holds a function of the cycle that it calls.
+    MissingDecreases {
+        function: FunctionId,
+        callee: FunctionId,
+    },
+    CircularContract(FunctionId),
+}
+
+/// Where a value failed to have the type that was wanted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Place {
+    Invariant,
+    Body(Name),
+    Requires,
+    Ensures,
+    Refinement,
+    QuantifierBound,
+    LeftOperand(BinaryOp),
+    RightOperand(BinaryOp),
+    NotOperand,
+    Index,
+    Element,
+    Let,
+    ClosureBody,
+    Assert,
+    Assume,
+    /// The position counts from zero.
+    Argument(Role, Name, usize),
+    /// The result of a generic call, once the context has given its type arguments.
+    GenericResult,
+    Condition,
+    ElseBranch,
+    Arm,
+    HandlerClause,
+    InitialState,
+    StateUpdate,
+}
+
+/// What kind of thing is given arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Function,
+    EffectOperation,
+    AbilityOperation,
+    Constructor,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ConstructorUse {
+    Call,
+    Nullary,
+    Pattern,
+    NullaryPattern,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Supplied {
+    Function,
+    Type,
+    Constructor,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reservation {
+    BuiltinFunction,
+    BuiltinEffect,
+    BuiltinAbility,
+    BuiltinAbilityOperation,
+    BuiltinType,
+    Keyword,
+    /// `Vera` and then a capital or a digit.
+    Prefix,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Declared {
+    Item(EntryKind),
+    Constructor,
+    TypeParam,
+    Operation,
+    HandlerClause,
+}
+
+impl Problem {
+    pub fn is_warning(&self) -> bool {
+        matches!(
+            self,
+            Problem::Hole { .. }
+                | Problem::UnreachableArm
+                | Problem::EagerAsync(_)
+                | Problem::UnknownConstructor { owner: Some(_), .. }
+        )
+    }
+}

@@ -1,0 +1,147 @@
+//! Blocks, `if` and `match`, and the type at which branches meet.
+
+use vera_hir::{Node, hir};
+
+use super::Checker;
+use crate::Ty;
+use crate::core::{Arm, ExprId, ExprKind, Literal, Pat, Statement};
+use crate::error::{Place, Problem};
+use crate::relate::fits;
+
+impl Checker<'_> {
+    pub(super) fn block(
+        &mut self,
+        node: Node,
+        statements: &[hir::Statement],
+        value: hir::ExprId,
+        expected: Option<&Ty>,
+    ) -> ExprId {
+        let (statements, value) = self.scoped(|checker| {
+            let statements = statements.iter().map(|each| checker.statement(each)).collect();
+            (statements, checker.expr(value, expected))
+        });
+        self.alloc(node, ExprKind::Block { statements, value }, self.shape(value).clone())
+    }
+
+    fn statement(&mut self, statement: &hir::Statement) -> Statement {
+        match *statement {
+            hir::Statement::Let(written, value) => {
+                let binder = self.cx.binder(written);
+                let value = self.entering(value, &binder.ty, Place::Let);
+                if binder.ty.is_zero_size(self.db) {
+                    self.report_at(value, Problem::ZeroSizeLet(binder.ty.clone()));
+                }
+                let local = self.bind(binder);
+                self.let_values.insert(local, value);
+                Statement::Let { pattern: self.code.pats.alloc(Pat::Bind(local)), value }
+            }
+            hir::Statement::Destructure { node, ref name, ref bindings, value } => {
+                let value = self.expr(value, None);
+                Statement::Let { pattern: self.destructure(node, name, bindings, value), value }
+            }
+            hir::Statement::Discard(value) => Statement::Discard(self.expr(value, None)),
+        }
+    }
+
+    pub(super) fn conditional(
+        &mut self,
+        node: Node,
+        condition: hir::ExprId,
+        branches: [hir::ExprId; 2],
+        expected: Option<&Ty>,
+    ) -> ExprId {
+        let condition = self.entering(condition, &Ty::Bool, Place::Condition);
+        let [then, otherwise] = branches.map(|branch| self.expr(branch, expected));
+        let shape = self.join(self.shape(otherwise), self.shape(then)).unwrap_or_else(|| {
+            let (expected, found) = (self.ty(then).clone(), self.ty(otherwise).clone());
+            let place = Place::ElseBranch;
+            self.cx.report(node, Problem::Mismatch { place, expected: expected.clone(), found });
+            expected
+        });
+        let shape = self.meet(shape, &[then, otherwise]);
+        self.alloc(node, ExprKind::If { condition, then, otherwise }, shape)
+    }
+
+    pub(super) fn matching(
+        &mut self,
+        node: Node,
+        scrutinee: hir::ExprId,
+        written: &[(hir::PatId, hir::ExprId)],
+        expected: Option<&Ty>,
+    ) -> ExprId {
+        let scrutinee = self.expr(scrutinee, None);
+        let mut shape = Ty::Unknown;
+        let mut arms = Vec::with_capacity(written.len());
+        let mut patterns_are_valid = true;
+        for &(pattern, body) in written {
+            let arm = self.scoped(|checker| {
+                let (pattern, is_valid) = checker.arm_pattern(pattern, scrutinee);
+                patterns_are_valid &= is_valid;
+                Arm { pattern, body: checker.expr(body, expected) }
+            });
+            match self.join(&shape, self.shape(arm.body)) {
+                Some(joined) => shape = joined,
+                None => self.mismatch(arm.body, &shape.with_literals_as(&Ty::Int), Place::Arm),
+            }
+            arms.push(arm);
+        }
+        let pats = &self.cx.store.pats;
+        let mut patterns = written.iter().map(|&(pattern, _)| &pats[pattern]);
+        patterns.find(|each| matches!(each.kind, hir::PatKind::Wildcard | hir::PatKind::Bind(_)));
+        for unreachable in patterns {
+            self.cx.report(unreachable.node, Problem::UnreachableArm);
+        }
+        if patterns_are_valid {
+            self.check_exhaustive(node, scrutinee, &arms);
+        }
+        let bodies: Vec<ExprId> = arms.iter().map(|arm| arm.body).collect();
+        let shape = self.meet(shape, &bodies);
+        self.alloc(node, ExprKind::Match { scrutinee, arms }, shape)
+    }
+
+    /// A type that both fit: `preferred`, where either would do.
+    pub(super) fn join(&self, preferred: &Ty, other: &Ty) -> Option<Ty> {
+        if *preferred == Ty::Unknown && *other == Ty::Never {
+            Some(Ty::Never)
+        } else if *preferred == Ty::Never {
+            Some(other.clone())
+        } else if fits(self.db, other, preferred) {
+            Some(preferred.filled(other))
+        } else {
+            fits(self.db, preferred, other).then(|| other.filled(preferred))
+        }
+    }
+
+    /// Fills the gaps of the branches from their joined type, and gives the type of the whole.
+    fn meet(&mut self, shape: Ty, branches: &[ExprId]) -> Ty {
+        let ty = shape.with_literals_as(&Ty::Int);
+        for &branch in branches {
+            self.fill(branch, &ty);
+        }
+        let is_nat = *shape.unrefined() == Ty::Nat;
+        if is_nat && branches.iter().any(|&branch| self.looks_negative(branch)) {
+            return Ty::Int;
+        }
+        shape
+    }
+
+    /// The reference's test, by form alone. It only picks a type and proves nothing: `0 - 1`
+    /// does not look negative.
+    pub(super) fn looks_negative(&self, id: ExprId) -> bool {
+        if *self.ty(id).unrefined() != Ty::Int {
+            return false;
+        }
+        match self.code.exprs[id].kind {
+            ExprKind::Literal(Literal::Int(value)) => value < 0,
+            ExprKind::Arithmetic { left, right, .. }
+            | ExprKind::If { then: left, otherwise: right, .. } => {
+                self.looks_negative(left) || self.looks_negative(right)
+            }
+            ExprKind::Block { value, .. } => self.looks_negative(value),
+            ExprKind::Match { ref arms, .. } => {
+                arms.iter().any(|arm| self.looks_negative(arm.body))
+            }
+            _ => true,
+        }
+    }
+}

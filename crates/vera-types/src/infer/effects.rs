@@ -1,0 +1,274 @@
+//! Which effects the code at hand may perform, and calls of effect operations.
+
+use vera_hir::{Db, EffectId, Name, Node, hir, resolve};
+
+use super::Checker;
+use crate::core::{Callee, ExprId, ExprKind, HandledOperation, Signature};
+use crate::error::{Problem, Role};
+use crate::items::checked_effect;
+use crate::relate::same_effect;
+use crate::{BuiltinEffect, BuiltinOperation, Effect, EffectRow, Ty};
+
+/// The effects of one function, closure or predicate.
+#[derive(Default)]
+pub(super) struct Permissions {
+    row: EffectRow,
+    /// Those being handled, innermost last.
+    handled: Vec<Effect>,
+    /// Those of the enclosing code, nearest first. They give an operation a type, but no leave.
+    enclosing: Vec<Effect>,
+    is_predicate: bool,
+    /// This is a predicate, or is written inside one.
+    within_predicate: bool,
+    /// What a pure function or closure has performed all the same.
+    leaked: EffectRow,
+    /// Every effect performed so far that no finished handler has taken.
+    performed: Vec<Effect>,
+    /// In a handler's clause, the type that `resume` takes, and whether it has been called.
+    pub resumption: Option<(Ty, bool)>,
+}
+
+impl Permissions {
+    pub(super) fn of_function(row: EffectRow) -> Self {
+        Permissions { row, ..Permissions::default() }
+    }
+
+    pub(super) fn is_predicate(&self) -> bool {
+        self.is_predicate
+    }
+
+    pub(super) fn performed_so_far(&self) -> usize {
+        self.performed.len()
+    }
+
+    pub(super) fn permitted(&self, db: &dyn Db, effect: &Effect) -> Option<&Effect> {
+        self.own().find(|own| same_effect(db, own, effect))
+    }
+
+    pub(super) fn all(&self) -> EffectRow {
+        row_of(self.own())
+    }
+
+    /// In the order in which an operation tries them.
+    fn own(&self) -> impl Iterator<Item = &Effect> {
+        self.handled.iter().rev().chain(&self.row.effects)
+    }
+
+    fn visible(&self) -> impl Iterator<Item = &Effect> {
+        self.own().chain(&self.enclosing)
+    }
+
+    fn nested(&self) -> Permissions {
+        let enclosing = row_of(self.visible()).effects;
+        Permissions { enclosing, within_predicate: self.within_predicate, ..Permissions::default() }
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn in_predicate<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let inner =
+            Permissions { is_predicate: true, within_predicate: true, ..self.permissions.nested() };
+        let outer = std::mem::replace(&mut self.permissions, inner);
+        let result = check(self);
+        self.permissions = outer;
+        result
+    }
+
+    pub(super) fn in_closure<T>(
+        &mut self,
+        node: Node,
+        row: &EffectRow,
+        check: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let inner = Permissions { row: row.clone(), ..self.permissions.nested() };
+        let outer = std::mem::replace(&mut self.permissions, inner);
+        let result = check(self);
+        self.report_impurity(node, None);
+        let inner = std::mem::replace(&mut self.permissions, outer);
+        if inner.within_predicate && !row.is_pure() && !inner.performed.is_empty() {
+            let effects = row_of(&inner.performed);
+            self.cx.report(node, Problem::EffectInPredicate { callee: None, effects });
+        }
+        result
+    }
+
+    pub(super) fn under_handler<T>(
+        &mut self,
+        effect: &Effect,
+        check: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let before = self.permissions.performed.len();
+        self.permissions.handled.push(effect.clone());
+        let result = check(self);
+        self.permissions.handled.pop();
+        let mut inside = self.permissions.performed.split_off(before);
+        inside.retain(|performed| !same_effect(self.db, performed, effect));
+        self.permissions.performed.extend(inside);
+        result
+    }
+
+    pub(super) fn report_impurity(&mut self, node: Node, name: Option<&Name>) {
+        let leaked = std::mem::take(&mut self.permissions.leaked);
+        if !leaked.is_pure() {
+            self.cx.report(node, Problem::ImpureFunction(name.cloned(), leaked));
+        }
+    }
+
+    pub(super) fn perform_call(&mut self, node: Node, callee: &Name, row: &EffectRow) {
+        self.perform(node, callee, &row.effects, Role::Function);
+    }
+
+    fn perform(&mut self, node: Node, callee: &Name, effects: &[Effect], role: Role) {
+        let permissions = &mut self.permissions;
+        permissions.performed.extend_from_slice(effects);
+        let missing =
+            row_of(effects.iter().filter(|each| permissions.permitted(self.db, each).is_none()));
+        if missing.is_pure() {
+            return;
+        }
+        let (callee, allowed) = (callee.clone(), permissions.all());
+        if permissions.is_predicate {
+            let problem = Problem::EffectInPredicate { callee: Some(callee), effects: missing };
+            return self.cx.report(node, problem);
+        }
+        if allowed.is_pure() {
+            permissions.leaked = row_of(permissions.leaked.effects.iter().chain(&missing.effects));
+        }
+        // An operation in pure code is reported once, at the function.
+        if role == Role::Function || !allowed.is_pure() {
+            self.cx.report(node, Problem::EffectNotAllowed { callee, missing, allowed });
+        }
+    }
+
+    /// `async` overlaps only the effects whose order cannot be seen.
+    pub(super) fn warn_if_eager(&mut self, node: Node, performed_before: usize) {
+        let performed = self.permissions.performed.iter().skip(performed_before);
+        let ordered =
+            row_of(performed.filter(|each| !matches!(each, Effect::Http | Effect::Async)));
+        if !ordered.is_pure() {
+            self.cx.report(node, Problem::EagerAsync(ordered));
+        }
+    }
+
+    /// `old(effect)` or `new(effect)`.
+    pub(super) fn state(&mut self, node: Node, written: &hir::EffectRef, old: bool) -> ExprId {
+        if self.result.is_none() {
+            self.cx.report(node, Problem::StateOutsideEnsures { old });
+        }
+        let effect = self.cx.effect(written);
+        let declared = effect.as_ref().and_then(|effect| self.declared_row.find(self.db, effect));
+        let Some(declared) = declared.cloned() else {
+            let effect =
+                effect.map_or_else(|| written.name.clone(), |it| it.display(self.db).into());
+            return self.reject(node, Problem::StateNotInRow { old, effect });
+        };
+        let ty = if let Effect::State(cell) = &declared { cell.clone() } else { Ty::Unknown };
+        self.alloc(node, if old { ExprKind::Old(declared) } else { ExprKind::New(declared) }, ty)
+    }
+
+    /// `None` if no effect or ability has such an operation.
+    pub(super) fn bare_operation(&mut self, node: Node, call: &hir::Call) -> Option<ExprId> {
+        let (db, name) = (self.db, &call.name);
+        let has_it = |effect: &&Effect| operation(db, effect, name).is_some();
+        let reached = self.permissions.visible().find(has_it).cloned().or_else(|| {
+            // Backwards, so that `get` is that of `State`.
+            let mut builtins = BuiltinEffect::ALL.iter().rev();
+            match builtins.find(|effect| effect.operation(name).is_some()) {
+                Some(builtin) => Effect::builtin(builtin.name, Ty::Unknown),
+                None => Some(open(db, resolve::operation_owners(db, self.cx.module, name).effect?)),
+            }
+        });
+        let Some(effect) = reached else { return self.ability_operation(node, call, None) };
+        let is_routed = matches!(effect, Effect::State(_) | Effect::Exn(_))
+            || self.permissions.handled.contains(&effect);
+        if !is_routed {
+            let (effect, name) = (effect.name(db), name.clone());
+            self.cx.report(call.stage, Problem::BareOperation { effect, name });
+        }
+        self.operation_call(node, call, effect)
+    }
+
+    /// `None` if `owner` has no such operation.
+    pub(super) fn qualified_operation(
+        &mut self,
+        node: Node,
+        call: &hir::Call,
+        owner: &Name,
+    ) -> Option<ExprId> {
+        let db = self.db;
+        let named = Effect::builtin(owner, Ty::Unknown)
+            .or_else(|| Some(open(db, resolve::interfaces(db, self.cx.module, owner).effect?)));
+        let called = named.and_then(|named| {
+            let reached = self.permissions.visible().find(|effect| effect.same_head(&named));
+            self.operation_call(node, call, reached.cloned().unwrap_or(named))
+        });
+        called.or_else(|| self.ability_operation(node, call, Some(owner)))
+    }
+
+    fn operation_call(&mut self, node: Node, call: &hir::Call, effect: Effect) -> Option<ExprId> {
+        let (handled, signature) = self.operation_of(&effect, &call.name)?;
+        let instance = self.apply_plain(call, Role::EffectOperation, &signature);
+        if let HandledOperation::Builtin(BuiltinOperation::DbExecute | BuiltinOperation::DbQuery) =
+            handled
+            && let [(sql, _), (values, _)] = instance.args[..]
+        {
+            self.check_sql(call.stage, sql, values);
+        }
+        self.perform(call.stage, &call.name, std::slice::from_ref(&effect), Role::EffectOperation);
+        let callee = match handled {
+            HandledOperation::Builtin(operation) => Callee::Operation { operation, effect },
+            HandledOperation::User(operation) => Callee::UserOperation { effect, operation },
+        };
+        Some(self.alloc_call(node, callee, instance))
+    }
+
+    /// An operation of this instance of an effect.
+    pub(super) fn operation_of(
+        &mut self,
+        effect: &Effect,
+        name: &Name,
+    ) -> Option<(HandledOperation, Signature)> {
+        if let Effect::User(id, _) = effect {
+            self.cx.findings.flawed |= checked_effect(self.db, *id).findings.flawed;
+        }
+        let (handled, generic) = operation(self.db, effect, name)?;
+        let put_in = |ty: &Ty| ty.substitute(effect.args());
+        let signature = Signature {
+            type_params: Vec::new(),
+            params: generic.params.iter().map(put_in).collect(),
+            result: put_in(&generic.result),
+            effects: EffectRow::default(),
+        };
+        Some((handled, signature))
+    }
+}
+
+fn operation(db: &dyn Db, effect: &Effect, name: &Name) -> Option<(HandledOperation, Signature)> {
+    match effect {
+        Effect::User(id, _) => {
+            let (index, signature) = checked_effect(db, *id).operation(name)?;
+            Some((HandledOperation::User(index), signature.clone()))
+        }
+        Effect::Variable(_) => None,
+        builtin => {
+            let operation = BuiltinEffect::from_name(&builtin.name(db))?.operation(name)?;
+            Some((HandledOperation::Builtin(operation), operation.signature(db)))
+        }
+    }
+}
+
+/// A user's effect with a gap for each argument.
+fn open(db: &dyn Db, effect: EffectId) -> Effect {
+    let type_params = vera_hir::type_params(db, vera_hir::Part::Effect(effect));
+    Effect::User(effect, type_params.iter().map(|_| Ty::Unknown).collect())
+}
+
+fn row_of<'a>(effects: impl IntoIterator<Item = &'a Effect>) -> EffectRow {
+    let mut row = EffectRow::default();
+    for effect in effects {
+        if !row.effects.contains(effect) {
+            row.effects.push(effect.clone());
+        }
+    }
+    row
+}

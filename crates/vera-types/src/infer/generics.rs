@@ -1,0 +1,304 @@
+//! Checks arguments against a signature, inferring its type arguments and row variables.
+//!
+//! Arguments bind type parameters from left to right. The first binding wins, except that gaps
+//! and integer literals yield.
+
+use std::sync::Arc;
+
+use vera_hir::{Db, Name, Node, hir};
+
+use super::Checker;
+use crate::core::{Callee, ExprId, ExprKind, Signature};
+use crate::error::{Place, Problem, Role};
+use crate::relate::{LITERAL, fits};
+use crate::written::identity;
+use crate::{Effect, EffectRow, FnTy, Ty};
+
+/// A call to check.
+pub(super) struct Application<'a> {
+    pub node: Node,
+    pub role: Role,
+    pub name: &'a Name,
+    pub signature: &'a Signature,
+    /// How many type parameters the callee shares with the caller.
+    pub inherited: usize,
+    pub args: &'a [hir::ExprId],
+    pub expected: Option<&'a Ty>,
+}
+
+/// A signature with its type arguments put in.
+pub(super) struct Instance {
+    pub args: Vec<(ExprId, Ty)>,
+    pub type_args: Vec<Ty>,
+    /// May hold a [`LITERAL`].
+    pub result: Ty,
+    pub effects: EffectRow,
+    pub open: Option<OpenCall>,
+}
+
+/// A call whose type arguments have gaps that its context may yet fill.
+pub(super) struct OpenCall {
+    params: Vec<Ty>,
+    result: Ty,
+    type_args: Vec<Ty>,
+}
+
+struct Inference<'db> {
+    db: &'db dyn Db,
+    bound: Vec<Ty>,
+    /// A type parameter for which two arguments disagree below the top level.
+    conflict: Option<usize>,
+    /// The effects that arguments give to row variables.
+    rows: Vec<(Name, Effect)>,
+}
+
+impl Checker<'_> {
+    pub(super) fn apply(&mut self, call: &Application<'_>) -> Instance {
+        let Application { node, role, name, signature, .. } = *call;
+        let mut inference = Inference::new(self.db, vec![Ty::Unknown; signature.type_params.len()]);
+        let mut wanted = Inference::new(self.db, inference.bound.clone());
+        if let Some(expected) = call.expected {
+            wanted.bind(&signature.result, expected);
+        }
+        let mut args = Vec::with_capacity(call.args.len());
+        for (position, &arg) in call.args.iter().enumerate() {
+            let param = signature.params.get(position);
+            let known = if role == Role::Constructor { &wanted } else { &inference };
+            let arg = self.expr(arg, param.map(|param| known.hint(param)).as_ref());
+            if let Some(param) = param {
+                inference.bind(param, self.shape(arg));
+            }
+            args.push(arg);
+        }
+        self.conclude(call, &args, &mut inference, wanted.bound);
+
+        let type_args: Vec<Ty> =
+            inference.bound.iter().map(|ty| ty.with_literals_as(&Ty::Int)).collect();
+        let rows = Rows {
+            names: &signature.type_params,
+            inherited: call.inherited,
+            given: &inference.rows,
+        };
+        let params: Vec<Ty> = signature.params.iter().map(|param| rows.in_type(param)).collect();
+        let result = rows.in_type(&signature.result);
+        let args: Vec<(ExprId, Ty)> =
+            args.into_iter().zip(params.iter().map(|param| param.substitute(&type_args))).collect();
+        let conflict = inference.conflict.filter(|_| role == Role::Function);
+        if call.args.len() != params.len() {
+            let (name, expected, found) = (name.clone(), params.len(), call.args.len());
+            self.cx.report(node, Problem::Arity { role, name, expected, found });
+        } else if let Some(param) = conflict.and_then(|index| signature.type_params.get(index)) {
+            let (callee, param) = (name.clone(), param.clone());
+            self.cx.report(node, Problem::ConflictingTypeArgument { callee, param });
+        } else if !type_args.is_empty() && !args.iter().all(|(_, param)| param.is_within_limits()) {
+            self.cx.report(node, Problem::TypeTooLarge);
+        } else {
+            for (position, (arg, param)) in args.iter().enumerate() {
+                self.enter(*arg, param, Place::Argument(role, name.clone(), position));
+            }
+        }
+        Instance {
+            args,
+            result: result.substitute(&inference.bound),
+            effects: rows.in_row(&signature.effects).substitute(&type_args),
+            open: (type_args.iter().any(Ty::has_gaps)).then(|| OpenCall {
+                params,
+                result,
+                type_args: type_args.clone(),
+            }),
+            type_args,
+        }
+    }
+
+    /// Decides what the arguments left open, from the row and from the expected type.
+    fn conclude(
+        &self,
+        call: &Application<'_>,
+        args: &[ExprId],
+        inference: &mut Inference<'_>,
+        wanted: Vec<Ty>,
+    ) {
+        if inference.bound.is_empty() {
+            return;
+        }
+        for effect in &call.signature.effects.effects {
+            let loose = effect.map_args(|arg| inference.hint(arg));
+            let permitted = self.permissions.permitted(self.db, &loose);
+            for (param, arg) in effect.args().iter().zip(permitted.map_or(&[][..], Effect::args)) {
+                inference.bind(param, arg);
+            }
+        }
+        let own = identity(&call.signature.type_params);
+        for (index, (bound, wanted)) in inference.bound.iter_mut().zip(wanted).enumerate() {
+            if *bound == Ty::Unknown && index < call.inherited {
+                *bound = own.get(index).cloned().unwrap_or(Ty::Unknown);
+            } else if call.role == Role::Constructor {
+                if fits(self.db, bound, &wanted) {
+                    *bound = wanted.filled(bound);
+                }
+            } else if *bound == LITERAL
+                && *wanted.unrefined() == Ty::Nat
+                && !args.iter().any(|&arg| *self.shape(arg) == LITERAL && self.looks_negative(arg))
+            {
+                *bound = Ty::Nat;
+            }
+        }
+    }
+
+    /// The `count` type arguments that make `params` into `args`, as far as those say.
+    pub(super) fn infer_args(&self, count: usize, params: &[Ty], args: &[Ty]) -> Vec<Ty> {
+        let mut inference = Inference::new(self.db, vec![Ty::Unknown; count]);
+        params.iter().zip(args).for_each(|(param, arg)| inference.bind(param, arg));
+        inference.bound
+    }
+
+    /// Fills the gaps in a call's type arguments from the type that its result must have.
+    pub(super) fn complete_call(&mut self, id: ExprId, target: &Ty) {
+        let Some(mut open) = self.open_calls.remove(&id) else { return };
+        let fitted = fits(self.db, self.ty(id), target);
+        let mut wanted = Inference::new(self.db, vec![Ty::Unknown; open.type_args.len()]);
+        wanted.bind(&open.result, target);
+        for (own, wanted) in open.type_args.iter_mut().zip(&wanted.bound) {
+            *own = own.filled(wanted);
+        }
+        let result = open.result.substitute(&open.type_args);
+        let params: Vec<Ty> = open.params.iter().map(|ty| ty.substitute(&open.type_args)).collect();
+        if !params.iter().chain([&result]).all(Ty::is_within_limits) {
+            return self.report_at(id, Problem::TypeTooLarge);
+        }
+        let expr = &mut self.code.exprs[id];
+        let ExprKind::Call { callee, args } = &mut expr.kind else { return };
+        expr.ty = result;
+        if let Callee::Function { type_args, .. } = callee {
+            *type_args = open.type_args.as_slice().into();
+        }
+        for ((_, declared), param) in args.iter_mut().zip(params) {
+            *declared = param;
+        }
+        for (arg, declared) in args.clone() {
+            self.declare(arg, &declared);
+        }
+        // One type parameter may have stood in two gaps, for which the context wants two types.
+        if fitted && !fits(self.db, self.ty(id), target) {
+            self.mismatch(id, target, Place::GenericResult);
+        }
+        if open.type_args.iter().any(Ty::has_gaps) {
+            self.open_calls.insert(id, open);
+        }
+    }
+}
+
+impl<'db> Inference<'db> {
+    fn new(db: &'db dyn Db, bound: Vec<Ty>) -> Self {
+        Inference { db, bound, conflict: None, rows: Vec::new() }
+    }
+
+    /// What is known of a parameter so far, with a gap for whatever may still change.
+    fn hint(&self, param: &Ty) -> Ty {
+        let firm: Vec<Ty> = self.bound.iter().map(|ty| ty.with_literals_as(&Ty::Unknown)).collect();
+        Some(param.substitute(&firm)).filter(Ty::is_within_limits).unwrap_or(Ty::Unknown)
+    }
+
+    fn bind(&mut self, param: &Ty, arg: &Ty) {
+        if self.bound.is_empty() {
+            return;
+        }
+        let param = param.unrefined();
+        if let &Ty::Param(index, _) = param {
+            let index = index as usize;
+            let Some(old) = self.bound.get(index).cloned() else { return };
+            self.bound[index] = self.merge(index, &old, arg, false);
+        } else if param.same_head(arg.unrefined()) {
+            for (param, arg) in param.components().into_iter().zip(arg.unrefined().components()) {
+                self.bind(param, arg);
+            }
+            if let (Ty::Fn(param), Ty::Fn(arg)) = (param, arg.unrefined()) {
+                self.bind_row(&param.effects, &arg.effects);
+            }
+        }
+    }
+
+    fn bind_row(&mut self, param: &EffectRow, arg: &EffectRow) {
+        let is_variable = |effect: &&Effect| matches!(effect, Effect::Variable(_));
+        for effect in &arg.effects {
+            let named = param.effects.iter().find(|own| !is_variable(own) && own.same_head(effect));
+            if let Some(named) = named {
+                named
+                    .args()
+                    .iter()
+                    .zip(effect.args())
+                    .for_each(|(param, arg)| self.bind(param, arg));
+            } else if let Some(Effect::Variable(name)) = param.effects.iter().find(is_variable) {
+                self.rows.push((name.clone(), effect.clone()));
+            }
+        }
+    }
+
+    fn merge(&mut self, index: usize, old: &Ty, new: &Ty, nested: bool) -> Ty {
+        match (old, new) {
+            (_, Ty::Unknown) => old.clone(),
+            (Ty::Unknown | Ty::Never, _) => new.clone(),
+            (_, Ty::Never) => old.clone(),
+            _ if *old == LITERAL && (!nested || new.is_integer()) => new.clone(),
+            (Ty::Fn(_), _) => old.filled(new),
+            _ if old.same_head(new.unrefined()) => {
+                let mut others = new.unrefined().components().into_iter();
+                old.map_children(|own| {
+                    others
+                        .next()
+                        .map_or_else(|| own.clone(), |new| self.merge(index, own, new, true))
+                })
+            }
+            _ => {
+                if nested && !fits(self.db, new, old) {
+                    self.conflict.get_or_insert(index);
+                }
+                old.clone()
+            }
+        }
+    }
+}
+
+/// Puts effects in place of the callee's row variables.
+struct Rows<'a> {
+    names: &'a [Name],
+    inherited: usize,
+    given: &'a [(Name, Effect)],
+}
+
+impl Rows<'_> {
+    fn in_type(&self, ty: &Ty) -> Ty {
+        if self.names.is_empty() {
+            return ty.clone();
+        }
+        match ty.map_children(|child| self.in_type(child)) {
+            Ty::Fn(function) if !function.effects.is_pure() => {
+                let effects = self.in_row(&function.effects);
+                Ty::Fn(Arc::new(FnTy { effects, ..FnTy::clone(&function) }))
+            }
+            other => other,
+        }
+    }
+
+    fn in_row(&self, row: &EffectRow) -> EffectRow {
+        let mut effects = Vec::new();
+        let mut add = |effect: &Effect| {
+            if !effects.contains(effect) {
+                effects.push(effect.clone());
+            }
+        };
+        for effect in &row.effects {
+            let Effect::Variable(name) = effect else {
+                add(effect);
+                continue;
+            };
+            let position = self.names.iter().rposition(|own| own == name);
+            if position.is_none_or(|position| position < self.inherited) {
+                add(effect);
+            } else {
+                self.given.iter().filter(|(own, _)| own == name).for_each(|(_, given)| add(given));
+            }
+        }
+        EffectRow { effects }
+    }
+}

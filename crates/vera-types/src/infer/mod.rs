@@ -1,0 +1,293 @@
+//! Checks bodies, contracts and predicates, and builds their core in the same pass.
+//!
+//! Each query reads its own part and the signatures of what it names. Only a call that makes a
+//! type parameter zero-size looks further, at one fact about the callee's body.
+
+mod abilities;
+mod calls;
+mod constructors;
+mod control;
+mod effects;
+mod exhaustive;
+mod expressions;
+mod generics;
+mod handlers;
+mod operators;
+mod patterns;
+mod scope;
+mod settle;
+mod sql;
+
+use rustc_hash::FxHashMap;
+use vera_hir::{DataId, Db, FunctionId, Module, Name, Node, Part, RefinementId, Site, hir};
+
+use self::effects::Permissions;
+use self::generics::OpenCall;
+use self::scope::Scope;
+use crate::core::{
+    Body, Clause, Code, Contract, Expr, ExprId, ExprKind, LocalId, Measure, Predicate,
+};
+use crate::display::applied;
+use crate::error::{Place, Problem};
+use crate::items::{CheckedSignature, checked_signature};
+use crate::relate::{LITERAL, fits};
+use crate::written::{Binder, Findings, Resolver, identity};
+use crate::{EffectRow, Ty};
+
+/// What checking one piece of code gives.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Checked<T> {
+    pub core: Option<T>,
+    /// The code when there is no core. An expression with an error is a hole in it.
+    pub draft: Code,
+    pub findings: Findings,
+    pub uses: Uses,
+    pub holes: Vec<Hole>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Uses {
+    pub calls: Vec<(Site, FunctionId)>,
+    pub constructed: Vec<DataId>,
+}
+
+/// A written `?`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hole {
+    pub site: Site,
+    pub expected: Ty,
+    /// Nearest first, and at most [`MAX_HOLE_BINDINGS`].
+    pub bindings: Vec<Binding>,
+}
+
+/// How many of the bindings in scope are kept for each hole.
+pub const MAX_HOLE_BINDINGS: usize = 256;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Binding {
+    pub slot: Name,
+    pub index: usize,
+    pub ty: Ty,
+    /// Its written type.
+    pub site: Site,
+}
+
+#[salsa::tracked]
+pub(crate) fn checked_body(db: &dyn Db, function: FunctionId) -> Checked<Body> {
+    let (Some(written), Some(header)) =
+        (vera_hir::body(db, function), checked_signature(db, function))
+    else {
+        return Checked::missing();
+    };
+    let (mut checker, params) =
+        Checker::in_function(db, Part::Body(function), function, &written.store, header);
+    let name = function.name(db);
+    let root = checker.entering(written.root, &header.signature.result, Place::Body(name.clone()));
+    checker.report_impurity(Node(0), Some(name));
+    checker.finish(|code| Body { code, params, root })
+}
+
+#[salsa::tracked]
+pub(crate) fn checked_contract(db: &dyn Db, function: FunctionId) -> Checked<Contract> {
+    let (Some(written), Some(header)) =
+        (vera_hir::contract(db, function), checked_signature(db, function))
+    else {
+        return Checked::missing();
+    };
+    let part = Part::Contract(function);
+    let (mut checker, params) = Checker::in_function(db, part, function, &written.store, header);
+    let result = checker.local(header.result.clone());
+    let (mut requires, mut ensures, mut decreases) = (Vec::new(), Vec::new(), Vec::new());
+    for clause in &written.clauses {
+        let site = part.at(clause.node);
+        checker.result = matches!(clause.kind, hir::ClauseKind::Ensures(_)).then_some(result);
+        match &clause.kind {
+            &hir::ClauseKind::Requires(condition) => {
+                requires.push(Clause {
+                    site,
+                    condition: checker.predicate(condition, Place::Requires),
+                });
+            }
+            &hir::ClauseKind::Ensures(condition) => {
+                ensures
+                    .push(Clause { site, condition: checker.predicate(condition, Place::Ensures) });
+            }
+            hir::ClauseKind::Decreases(components) => {
+                let components = components.iter().map(|&each| checker.measure(each)).collect();
+                decreases.push(Measure { site, components });
+            }
+        }
+    }
+    checker.finish(|code| Contract { code, params, result, requires, ensures, decreases })
+}
+
+#[salsa::tracked]
+pub(crate) fn checked_predicate(db: &dyn Db, refinement: RefinementId) -> Checked<Predicate> {
+    let part = refinement.site(db).part;
+    let (Some(module), Some((store, &hir::TypeKind::Refined { base, predicate, .. }))) =
+        (part.module(db), vera_hir::refinement(db, refinement))
+    else {
+        return Checked::missing();
+    };
+    let mut checker = Checker::new(db, module, part, store);
+    let binder = checker.cx.binder(base);
+    // The part that holds the refinement reports the errors of its base.
+    checker.cx.findings.errors.clear();
+    checker.refines_byte = *binder.ty.unrefined() == Ty::Byte;
+    let value = checker.bind(binder);
+    let condition = checker.predicate(predicate, Place::Refinement);
+    checker.finish(|code| Predicate { code, value, condition })
+}
+
+#[salsa::tracked]
+pub(crate) fn checked_invariant(db: &dyn Db, data: DataId) -> Checked<Predicate> {
+    let (Some(module), Some(written @ &hir::Data { invariant: Some(invariant), .. })) =
+        (data.module(db), vera_hir::data(db, data))
+    else {
+        return Checked::missing();
+    };
+    let mut checker = Checker::new(db, module, Part::Data(data), &written.store);
+    let args = identity(&written.type_params);
+    let slot = applied(db, data.name(db), &args).into();
+    let value = checker.bind(Binder { ty: Ty::Data(data, args.into()), slot, site: data.site() });
+    let condition = checker.predicate(invariant, Place::Invariant);
+    checker.finish(|code| Predicate { code, value, condition })
+}
+
+impl<T> Checked<T> {
+    fn missing() -> Self {
+        Checked {
+            core: None,
+            draft: Code::default(),
+            findings: Findings::default(),
+            uses: Uses::default(),
+            holes: Vec::new(),
+        }
+    }
+}
+
+struct Checker<'db> {
+    db: &'db dyn Db,
+    cx: Resolver<'db>,
+    code: Code,
+    scope: Scope,
+    permissions: Permissions,
+    /// The row of the enclosing named function, which `old` and `new` refer to.
+    declared_row: EffectRow,
+    /// Set inside `ensures`.
+    result: Option<LocalId>,
+    /// In a refinement of `Byte`, a literal may be compared with a `Byte`.
+    refines_byte: bool,
+    /// The types that hold a [`LITERAL`].
+    shapes: FxHashMap<ExprId, Ty>,
+    open_calls: FxHashMap<ExprId, OpenCall>,
+    let_values: FxHashMap<LocalId, ExprId>,
+    holes: Vec<(ExprId, Vec<Binding>)>,
+    uses: Uses,
+}
+
+impl<'db> Checker<'db> {
+    fn new(db: &'db dyn Db, module: Module, part: Part, store: &'db hir::Store) -> Self {
+        Checker {
+            db,
+            cx: Resolver::new(db, module, part, store),
+            code: Code::default(),
+            scope: Scope::default(),
+            permissions: Permissions::default(),
+            declared_row: EffectRow::default(),
+            result: None,
+            refines_byte: false,
+            shapes: FxHashMap::default(),
+            open_calls: FxHashMap::default(),
+            let_values: FxHashMap::default(),
+            holes: Vec::new(),
+            uses: Uses::default(),
+        }
+    }
+
+    fn in_function(
+        db: &'db dyn Db,
+        part: Part,
+        function: FunctionId,
+        store: &'db hir::Store,
+        header: &CheckedSignature,
+    ) -> (Self, Vec<LocalId>) {
+        let mut checker = Checker::new(db, function.module(db), part, store);
+        checker.cx.findings.flawed = header.findings.flawed;
+        checker.declared_row = header.signature.effects.clone();
+        checker.permissions = Permissions::of_function(checker.declared_row.clone());
+        let params = header.params.iter().map(|param| checker.bind(param.clone())).collect();
+        (checker, params)
+    }
+
+    fn finish<T>(mut self, assemble: impl FnOnce(Code) -> T) -> Checked<T> {
+        let mut holes = Vec::new();
+        for (id, bindings) in std::mem::take(&mut self.holes) {
+            let Expr { ty: expected, site, .. } = self.code.exprs[id].clone();
+            let fitting = bindings.iter().filter(|binding| {
+                fits(self.db, &binding.ty, &expected) && !binding.ty.is_zero_size(self.db)
+            });
+            let fitting = fitting.map(|binding| (binding.slot.clone(), binding.index)).collect();
+            self.cx.report(site.node, Problem::Hole { expected: expected.clone(), fitting });
+            holes.push(Hole { site, expected, bindings });
+        }
+        let findings = self.cx.finish();
+        let (core, draft) = match findings.flawed {
+            true => (None, self.code),
+            false => (Some(assemble(self.code)), Code::default()),
+        };
+        Checked { core, draft, findings, uses: self.uses, holes }
+    }
+
+    fn predicate(&mut self, condition: hir::ExprId, place: Place) -> ExprId {
+        self.in_predicate(|checker| checker.entering(condition, &Ty::Bool, place))
+    }
+
+    fn measure(&mut self, component: hir::ExprId) -> ExprId {
+        let id = self.in_predicate(|checker| checker.expr(component, None));
+        let ty = self.ty(id).clone();
+        if !ty.is_integer() && !matches!(ty.unrefined(), Ty::Data(..) | Ty::Unknown) {
+            self.report_at(id, Problem::BadMeasure(ty));
+        }
+        id
+    }
+
+    /// Adds an expression. Its type may hold a [`LITERAL`].
+    fn alloc(&mut self, node: Node, kind: ExprKind, mut shape: Ty) -> ExprId {
+        if !shape.is_within_limits() {
+            self.cx.report(node, Problem::TypeTooLarge);
+            shape = Ty::Unknown;
+        }
+        let site = self.cx.part.at(node);
+        if !shape.any(&mut |ty| *ty == LITERAL) {
+            return self.code.exprs.alloc(Expr { kind, ty: shape, site });
+        }
+        let id = self.code.exprs.alloc(Expr { kind, ty: shape.with_literals_as(&Ty::Int), site });
+        self.shapes.insert(id, shape);
+        id
+    }
+
+    /// Stands for an expression whose error has been reported.
+    fn failed(&mut self, node: Node) -> ExprId {
+        let ty = self.cx.flaw();
+        self.alloc(node, ExprKind::Hole, ty)
+    }
+
+    fn reject(&mut self, node: Node, problem: Problem) -> ExprId {
+        self.cx.report(node, problem);
+        self.failed(node)
+    }
+
+    fn ty(&self, id: ExprId) -> &Ty {
+        &self.code.exprs[id].ty
+    }
+
+    /// The type, with a [`LITERAL`] for each `Int` that only literals gave.
+    fn shape(&self, id: ExprId) -> &Ty {
+        self.shapes.get(&id).unwrap_or(self.ty(id))
+    }
+
+    fn report_at(&mut self, id: ExprId, problem: Problem) {
+        self.cx.report(self.code.exprs[id].site.node, problem);
+    }
+}

@@ -1,0 +1,222 @@
+//! Patterns of `match` arms and of destructuring `let`.
+
+use vera_hir::resolve::{self, Lookup, NamedType};
+use vera_hir::{DataId, Name, Node, hir};
+
+use super::Checker;
+use super::constructors::FoundConstructor;
+use crate::core::{ExprId, Pat, PatId};
+use crate::error::{ConstructorUse, Place, Problem};
+use crate::relate::fits;
+use crate::{Ty, data_def, prelude};
+
+/// What a tuple or constructor pattern takes apart.
+struct Parts<'db> {
+    /// `None` for a tuple.
+    constructor: Option<FoundConstructor<'db>>,
+    types: Vec<Ty>,
+}
+
+impl<'db> Checker<'db> {
+    /// Binds the pattern's slots, and says whether it is free of errors.
+    pub(super) fn arm_pattern(&mut self, written: hir::PatId, scrutinee: ExprId) -> (PatId, bool) {
+        let was_flawed = std::mem::take(&mut self.cx.findings.flawed);
+        let (pattern, implied) = self.pattern(written, &self.ty(scrutinee).clone());
+        let is_valid = !self.cx.findings.flawed;
+        self.cx.findings.flawed |= was_flawed;
+        self.fill(scrutinee, &implied);
+        (pattern, is_valid)
+    }
+
+    /// Also gives what the pattern says of the value's type, for a value whose type has gaps.
+    fn pattern(&mut self, written: hir::PatId, value: &Ty) -> (PatId, Ty) {
+        let store = self.cx.store;
+        let hir::Pat { node, kind } = &store.pats[written];
+        let (pattern, implied) = match kind {
+            hir::PatKind::Wildcard => (Pat::Wildcard, Ty::Unknown),
+            hir::PatKind::Bind(written) => {
+                let binder = self.cx.binder(*written);
+                let ty = binder.ty.clone();
+                self.require_match(*node, &ty, value);
+                (Pat::Bind(self.bind(binder)), ty)
+            }
+            hir::PatKind::Literal(written) => {
+                let (literal, ty) = self.literal(*node, written, Some(value));
+                let ty = ty.with_literals_as(&Ty::Int);
+                self.require_match(*node, &ty, value);
+                (Pat::Literal(literal), ty)
+            }
+            hir::PatKind::Constructor(name, fields) => {
+                return self.constructor_pattern(*node, name, fields.as_deref(), value);
+            }
+        };
+        (self.code.pats.alloc(pattern), implied)
+    }
+
+    fn constructor_pattern(
+        &mut self,
+        node: Node,
+        name: &Name,
+        written: Option<&[hir::PatId]>,
+        value: &Ty,
+    ) -> (PatId, Ty) {
+        let parts = match written {
+            Some(fields) if name == "Tuple" => self.tuple_parts(node, fields.len(), value),
+            _ => {
+                let usage =
+                    written.map_or(ConstructorUse::NullaryPattern, |_| ConstructorUse::Pattern);
+                self.constructor(node, name, usage, data_of(value)).and_then(|found| {
+                    let count = written.map_or(found.constructor.fields.len(), <[_]>::len);
+                    self.constructor_parts(node, found, count, value)
+                })
+            }
+        };
+        let Some(parts) = parts else {
+            for &field in written.unwrap_or_default() {
+                self.pattern(field, &Ty::Unknown);
+            }
+            return (self.code.pats.alloc(Pat::Wildcard), Ty::Unknown);
+        };
+        // A bare name matches the constructor whatever its fields hold.
+        let fields = parts.types.iter().enumerate().map(|(position, ty)| {
+            match written.and_then(|fields| fields.get(position)) {
+                Some(&field) => self.pattern(field, ty),
+                None => (self.code.pats.alloc(Pat::Wildcard), Ty::Unknown),
+            }
+        });
+        let fields = fields.collect();
+        self.assemble(&parts, fields)
+    }
+
+    pub(super) fn destructure(
+        &mut self,
+        node: Node,
+        name: &Name,
+        bindings: &[hir::TypeId],
+        value: ExprId,
+    ) -> PatId {
+        let ty = self.ty(value).clone();
+        let parts = match name.as_str() {
+            "Tuple" => self.tuple_parts(node, bindings.len(), &ty),
+            _ => self
+                .sole_constructor(node, name, &ty)
+                .and_then(|found| self.constructor_parts(node, found, bindings.len(), &ty)),
+        };
+        let fields = bindings.iter().enumerate().map(|(position, &written)| {
+            let binder = self.cx.binder(written);
+            let expected = binder.ty.clone();
+            if let Some(found) = parts.as_ref().and_then(|parts| parts.types.get(position))
+                && !fits(self.db, found, &expected)
+            {
+                let (expected, found) = (expected.clone(), found.clone());
+                self.cx.report(
+                    binder.site.node,
+                    Problem::Mismatch { place: Place::Let, expected, found },
+                );
+            }
+            let local = self.bind(binder);
+            (self.code.pats.alloc(Pat::Bind(local)), expected)
+        });
+        let fields = fields.collect();
+        let Some(parts) = parts else { return self.code.pats.alloc(Pat::Wildcard) };
+        let (pattern, implied) = self.assemble(&parts, fields);
+        self.fill(value, &implied);
+        pattern
+    }
+
+    /// What a destructuring `let` names: a constructor or its type, which may have no other.
+    fn sole_constructor(
+        &mut self,
+        node: Node,
+        name: &Name,
+        value: &Ty,
+    ) -> Option<FoundConstructor<'db>> {
+        let db = self.db;
+        let is_constructor = prelude::constructor_owner(name).is_some()
+            || resolve::constructor(db, self.cx.module, name) != Lookup::Missing;
+        let named_type =
+            data_of(value).filter(|data| data.name(db) == name).or_else(
+                || match resolve::named_type(db, self.cx.module, name) {
+                    _ if is_constructor => None,
+                    Lookup::Local(NamedType::Data(data))
+                    | Lookup::Imported(NamedType::Data(data)) => Some(data),
+                    _ => prelude::data(db, name),
+                },
+            );
+        let first =
+            |data| FoundConstructor::find(db, data, &data_def(db, data).constructors.first()?.name);
+        let found = match named_type.and_then(first) {
+            Some(found) => found,
+            None => self.constructor(node, name, ConstructorUse::Pattern, data_of(value))?,
+        };
+        if !self.require_match(node, &found.open_type(), value) {
+            return None;
+        }
+        if data_def(db, found.data).constructors.len() > 1 {
+            self.cx.report(node, Problem::RefutableLet(found.open_type().filled(value)));
+            return None;
+        }
+        Some(found)
+    }
+
+    fn tuple_parts(&mut self, node: Node, count: usize, value: &Ty) -> Option<Parts<'db>> {
+        let open = Ty::Tuple(vec![Ty::Unknown; count].into());
+        self.require_match(node, &open, value).then(|| {
+            let types = open.filled(value).components().into_iter().cloned().collect();
+            Parts { constructor: None, types }
+        })
+    }
+
+    fn constructor_parts(
+        &mut self,
+        node: Node,
+        found: FoundConstructor<'db>,
+        count: usize,
+        value: &Ty,
+    ) -> Option<Parts<'db>> {
+        if !self.require_match(node, &found.open_type(), value) {
+            return None;
+        }
+        let fields = &found.constructor.fields;
+        if count != fields.len() {
+            let name = found.constructor.name.clone();
+            self.cx
+                .report(node, Problem::PatternArity { name, expected: fields.len(), found: count });
+            return None;
+        }
+        let args: Vec<Ty> =
+            found.open_type().filled(value).components().into_iter().cloned().collect();
+        let types: Vec<Ty> = fields.iter().map(|field| field.substitute(&args)).collect();
+        if !types.iter().all(Ty::is_within_limits) {
+            self.cx.report(node, Problem::TypeTooLarge);
+            return None;
+        }
+        Some(Parts { constructor: Some(found), types })
+    }
+
+    fn assemble(&mut self, parts: &Parts<'_>, fields: Vec<(PatId, Ty)>) -> (PatId, Ty) {
+        let (fields, implied): (Vec<PatId>, Vec<Ty>) = fields.into_iter().unzip();
+        let Some(found) = parts.constructor else {
+            return (self.code.pats.alloc(Pat::Tuple(fields)), Ty::Tuple(implied.into()));
+        };
+        let args = self.infer_args(found.type_params.len(), &found.constructor.fields, &implied);
+        let pattern = Pat::Constructor { data: found.data, constructor: found.index, fields };
+        (self.code.pats.alloc(pattern), Ty::Data(found.data, args.into()))
+    }
+
+    fn require_match(&mut self, node: Node, pattern: &Ty, value: &Ty) -> bool {
+        let matches = fits(self.db, value, pattern);
+        if !matches {
+            let (pattern, value) = (pattern.clone(), value.clone());
+            self.cx.report(node, Problem::PatternMismatch { pattern, value });
+        }
+        matches
+    }
+}
+
+fn data_of(ty: &Ty) -> Option<DataId> {
+    match ty.unrefined() {
+        Ty::Data(data, _) => Some(*data),
+        _ => None,
+    }
+}

@@ -1,0 +1,150 @@
+//! The types that declarations give: signatures, constructors and operations.
+
+use vera_hir::{DataId, Db, EffectId, FunctionId, Name, Part, hir, resolve};
+
+use crate::core::{Constructor, DataDef, Signature};
+use crate::error::Problem;
+use crate::written::{Binder, Findings, Resolver};
+use crate::{Ability, EffectRow, Ty, prelude};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct CheckedSignature {
+    /// With a gap for each type that has an error.
+    pub signature: Signature,
+    /// How many of the type parameters belong to enclosing functions.
+    pub inherited: usize,
+    pub params: Vec<Binder>,
+    pub result: Binder,
+    /// Each built-in ability that a type parameter must have.
+    pub constraints: Vec<(Ability, usize)>,
+    pub broken: bool,
+    pub findings: Findings,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct CheckedData {
+    pub definition: DataDef,
+    pub findings: Findings,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct CheckedInterface {
+    /// The type parameters of each signature are those of the effect or ability.
+    pub operations: Vec<(Name, Signature)>,
+    pub findings: Findings,
+}
+
+#[salsa::tracked]
+pub fn signature(db: &dyn Db, function: FunctionId) -> Option<Signature> {
+    let checked = checked_signature(db, function).as_ref()?;
+    (!checked.findings.flawed).then(|| checked.signature.clone())
+}
+
+/// A field whose type has an error is a gap. A type that no longer exists has no constructors.
+#[salsa::tracked]
+pub fn data_def(db: &dyn Db, data: DataId) -> DataDef {
+    checked_data(db, data).definition.clone()
+}
+
+/// The name and signature of each operation of a user's effect, in order of declaration.
+pub fn effect_operations(db: &dyn Db, effect: EffectId) -> &[(Name, Signature)] {
+    &checked_effect(db, effect).operations
+}
+
+/// The slot name of each parameter, and then that of the result.
+pub fn slot_names(db: &dyn Db, function: FunctionId) -> Option<(Vec<Name>, Name)> {
+    let checked = checked_signature(db, function).as_ref()?;
+    let params = checked.params.iter().map(|param| param.slot.clone()).collect();
+    Some((params, checked.result.slot.clone()))
+}
+
+#[salsa::tracked]
+pub(crate) fn checked_signature(db: &dyn Db, function: FunctionId) -> Option<CheckedSignature> {
+    let written = vera_hir::signature(db, function)?;
+    let module = function.module(db);
+    let mut resolver = Resolver::new(db, module, Part::Signature(function), &written.store);
+    let type_params = resolver.type_params.clone();
+    let mut constraints = Vec::new();
+    for hir::Constraint { node, ability, param } in &written.constraints {
+        let builtin = Ability::from_name(ability);
+        if builtin.is_none() && resolve::interfaces(db, module, ability).ability.is_none() {
+            resolver.report(*node, Problem::UnknownAbility(ability.clone()));
+        }
+        match type_params.iter().rposition(|name| name == param) {
+            Some(index) => constraints.extend(builtin.map(|ability| (ability, index))),
+            None => resolver.report(*node, Problem::UnknownConstrainedParam(param.clone())),
+        }
+    }
+    let params: Vec<Binder> = written.params.iter().map(|&param| resolver.binder(param)).collect();
+    let result = resolver.binder(written.result);
+    let effects = resolver.row(&written.effects);
+    Some(CheckedSignature {
+        inherited: type_params.len().saturating_sub(written.type_params.len()),
+        signature: Signature {
+            type_params,
+            params: params.iter().map(|param| param.ty.clone()).collect(),
+            result: result.ty.clone(),
+            effects,
+        },
+        params,
+        result,
+        constraints,
+        broken: written.store.broken,
+        findings: resolver.finish(),
+    })
+}
+
+#[salsa::tracked]
+pub(crate) fn checked_data(db: &dyn Db, data: DataId) -> CheckedData {
+    let Some((module, written)) = data.module(db).zip(vera_hir::data(db, data)) else {
+        let builtin = prelude::definition(db, data.name(db)).filter(|_| data.module(db).is_none());
+        let empty = DataDef { type_params: Vec::new(), constructors: Vec::new() };
+        return CheckedData { definition: builtin.unwrap_or(empty), findings: Findings::default() };
+    };
+    let mut resolver = Resolver::new(db, module, Part::Data(data), &written.store);
+    let mut seen = rustc_hash::FxHashSet::default();
+    let distinct = written.constructors.iter().filter(|each| seen.insert(&each.name));
+    let constructors = distinct
+        .map(|constructor| Constructor {
+            name: constructor.name.clone(),
+            fields: constructor.fields.iter().map(|&field| resolver.ty(field)).collect(),
+        })
+        .collect();
+    let definition = DataDef { type_params: written.type_params.clone(), constructors };
+    CheckedData { definition, findings: resolver.finish() }
+}
+
+#[salsa::tracked]
+pub(crate) fn checked_effect(db: &dyn Db, effect: EffectId) -> CheckedInterface {
+    interface(db, effect, Part::Effect(effect), vera_hir::effect(db, effect))
+}
+
+#[salsa::tracked]
+pub(crate) fn checked_ability(db: &dyn Db, ability: EffectId) -> CheckedInterface {
+    interface(db, ability, Part::Ability(ability), vera_hir::ability(db, ability))
+}
+
+fn interface(
+    db: &dyn Db,
+    id: EffectId,
+    part: Part,
+    written: Option<&hir::Interface>,
+) -> CheckedInterface {
+    let Some(written) = written else { return CheckedInterface::default() };
+    let mut resolver = Resolver::new(db, id.module(db), part, &written.store);
+    let operations = written.operations.iter().map(|operation| {
+        let params: Vec<Ty> = operation.params.iter().map(|&param| resolver.ty(param)).collect();
+        let result = resolver.ty(operation.result);
+        let type_params = written.type_params.clone();
+        let signature = Signature { type_params, params, result, effects: EffectRow::default() };
+        (operation.name.clone(), signature)
+    });
+    CheckedInterface { operations: operations.collect(), findings: resolver.finish() }
+}
+
+impl CheckedInterface {
+    pub(crate) fn operation(&self, name: &Name) -> Option<(u32, &Signature)> {
+        let mut operations = (0..).zip(&self.operations);
+        operations.find(|(_, (own, _))| own == name).map(|(index, (_, found))| (index, found))
+    }
+}

@@ -1,0 +1,141 @@
+//! Gathers what a module declares and what is wrong with it. Nothing is typed here.
+
+use rustc_hash::FxHashSet;
+use vera_hir::{DataId, Db, Item, Module, Part, hir};
+
+use crate::core::Declarations;
+use crate::error::{Problem, TypeError};
+use crate::infer::{checked_body, checked_contract, checked_invariant, checked_predicate};
+use crate::items::{checked_ability, checked_data, checked_effect, checked_signature};
+use crate::recursion::{self, Cycles};
+use crate::written::{Resolver, checked_alias};
+use crate::{Ty, data_def, names};
+
+#[salsa::tracked]
+pub fn declarations(db: &dyn Db, module: Module) -> Declarations {
+    let mut declarations = Declarations::default();
+    for &item in accepted_items(db, module) {
+        for part in item.parts() {
+            declarations.refinements.extend(vera_hir::refinements(db, part));
+        }
+        match item {
+            Item::Function(function) => declarations.functions.push(function),
+            Item::Data(data) => declarations.data.push(data),
+            Item::Alias(_) | Item::Effect(_) | Item::Ability(_) => {}
+        }
+    }
+    declarations
+}
+
+/// Private names in import lists, and names that two imports supply.
+#[salsa::tracked]
+pub fn import_errors(db: &dyn Db, module: Module) -> Vec<TypeError> {
+    names::import_errors(db, module)
+}
+
+/// The other errors and the warnings of one module, phase by phase: declared names, signatures,
+/// code, missing measures, circular contracts.
+#[salsa::tracked]
+pub fn errors(db: &dyn Db, module: Module) -> Vec<TypeError> {
+    let items = accepted_items(db, module);
+    let mut errors = names::declaration_errors(db, module);
+    let mut on_reported_cycle = FxHashSet::default();
+    for &item in items {
+        let findings = match item {
+            Item::Function(id) => checked_signature(db, id).as_ref().map(|it| &it.findings),
+            Item::Data(id) => Some(&checked_data(db, id).findings),
+            Item::Alias(id) => Some(&checked_alias(db, id).findings),
+            Item::Effect(id) => Some(&checked_effect(db, id).findings),
+            Item::Ability(id) => Some(&checked_ability(db, id).findings),
+        };
+        let found = findings.iter().flat_map(|findings| &findings.errors);
+        let is_new = |error: &&TypeError| match &error.problem {
+            Problem::CyclicAlias(cycle) => {
+                let is_new = cycle.first().is_some_and(|first| !on_reported_cycle.contains(first));
+                on_reported_cycle.extend(cycle.iter().cloned());
+                is_new
+            }
+            _ => true,
+        };
+        errors.extend(found.filter(is_new).cloned());
+    }
+    errors.extend(irregular_recursion(db, module));
+    for part in items.iter().flat_map(|item| item.parts()) {
+        for refinement in vera_hir::refinements(db, part) {
+            errors.extend_from_slice(&checked_predicate(db, refinement).findings.errors);
+        }
+        errors.extend_from_slice(match part {
+            Part::Contract(id) => &checked_contract(db, id).findings.errors,
+            Part::Body(id) => &checked_body(db, id).findings.errors,
+            Part::Data(id) => &checked_invariant(db, id).findings.errors,
+            _ => &[],
+        });
+    }
+    errors.extend(recursion::missing_measures(db, module));
+    errors.extend(recursion::circular_contracts(db, module));
+    errors
+}
+
+/// The items that are checked: not duplicates, nor those that take a built-in's name.
+#[salsa::tracked]
+fn accepted_items(db: &dyn Db, module: Module) -> Vec<Item> {
+    let mut accepted: Vec<Option<Item>> = Vec::new();
+    for (entry, _, item) in vera_hir::outline(db, module).items(db, module) {
+        let has_parent =
+            entry.parent.is_none_or(|parent| matches!(accepted.get(parent), Some(Some(_))));
+        accepted.push((has_parent && names::rejection(entry).is_none()).then_some(item));
+    }
+    accepted.into_iter().flatten().collect()
+}
+
+/// A type that recurs with ever larger arguments stands for infinitely many types.
+fn irregular_recursion(db: &dyn Db, module: Module) -> Vec<TypeError> {
+    let declared = &declarations(db, module).data;
+    let mut edges = Vec::new();
+    for &data in declared {
+        for field in data_def(db, data).constructors.iter().flat_map(|each| &each.fields) {
+            field.any(&mut |ty| {
+                if let Ty::Data(used, _) = ty {
+                    edges.push((data, *used));
+                }
+                false
+            });
+        }
+    }
+    let cycles = Cycles::new(edges);
+    declared.iter().filter_map(|&data| first_irregular_field(db, module, data, &cycles)).collect()
+}
+
+fn first_irregular_field(
+    db: &dyn Db,
+    module: Module,
+    data: DataId,
+    cycles: &Cycles<DataId>,
+) -> Option<TypeError> {
+    let written: &hir::Data = vera_hir::data(db, data)?;
+    if written.type_params.is_empty() || written.store.broken || !cycles.together(data, data) {
+        return None;
+    }
+    let is_regular = |used: DataId, position: u32, arg: &Ty| match arg {
+        Ty::Param(index, _) => used != data || *index == position,
+        _ => !arg.any(&mut |ty| matches!(ty, Ty::Param(..))),
+    };
+    let mut resolver = Resolver::new(db, module, Part::Data(data), &written.store);
+    written.constructors.iter().flat_map(|each| &each.fields).find_map(|&field| {
+        let mut occurrence = None;
+        resolver.ty(field).any(&mut |ty| {
+            if let Ty::Data(used, args) = ty
+                && cycles.together(data, *used)
+                && !(0..).zip(&**args).all(|(position, arg)| is_regular(*used, position, arg))
+            {
+                occurrence = Some(ty.clone());
+            }
+            occurrence.is_some()
+        });
+        let site = Part::Data(data).at(written.store.types[field].node);
+        Some(TypeError {
+            site,
+            problem: Problem::IrregularRecursion { data, occurrence: occurrence? },
+        })
+    })
+}

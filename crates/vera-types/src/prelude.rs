@@ -1,0 +1,187 @@
+//! The data types that every program has, and the names that no program may take.
+
+use vera_hir::{DataId, Db, Name};
+
+use crate::core::{Constructor, DataDef};
+use crate::template::Template::{self, *};
+use crate::{Builtin, Ty};
+
+struct PreludeType {
+    name: &'static str,
+    params: &'static [&'static str],
+    constructors: &'static [(&'static str, &'static [Template])],
+}
+
+const INLINES: Template = Array(&MdInline);
+const TEXT_MAP: Template = Map(&Str, &Str);
+
+const TYPES: &[PreludeType] = &[
+    PreludeType { name: "Option", params: &["T"], constructors: &[("Some", &[A]), ("None", &[])] },
+    PreludeType {
+        name: "Result",
+        params: &["T", "E"],
+        constructors: &[("Ok", &[A]), ("Err", &[B])],
+    },
+    PreludeType {
+        name: "Ordering",
+        params: &[],
+        constructors: &[("Less", &[]), ("Equal", &[]), ("Greater", &[])],
+    },
+    PreludeType { name: "Future", params: &["T"], constructors: &[("Future", &[A])] },
+    PreludeType { name: "UrlParts", params: &[], constructors: &[("UrlParts", &[Str; 5])] },
+    PreludeType {
+        name: "Json",
+        params: &[],
+        constructors: &[
+            ("JNull", &[]),
+            ("JBool", &[Bool]),
+            ("JNumber", &[Float]),
+            ("JString", &[Str]),
+            ("JArray", &[Array(&Json)]),
+            ("JObject", &[Map(&Str, &Json)]),
+        ],
+    },
+    PreludeType {
+        name: "HtmlNode",
+        params: &[],
+        constructors: &[
+            ("HtmlElement", &[Str, TEXT_MAP, Array(&HtmlNode)]),
+            ("HtmlText", &[Str]),
+            ("HtmlComment", &[Str]),
+        ],
+    },
+    PreludeType {
+        name: "MdInline",
+        params: &[],
+        constructors: &[
+            ("MdText", &[Str]),
+            ("MdCode", &[Str]),
+            ("MdEmph", &[INLINES]),
+            ("MdStrong", &[INLINES]),
+            ("MdLink", &[INLINES, Str]),
+            ("MdImage", &[Str, Str]),
+        ],
+    },
+    PreludeType {
+        name: "MdBlock",
+        params: &[],
+        constructors: &[
+            ("MdParagraph", &[INLINES]),
+            ("MdHeading", &[Nat, INLINES]),
+            ("MdCodeBlock", &[Str, Str]),
+            ("MdBlockQuote", &[Array(&MdBlock)]),
+            ("MdList", &[Bool, Array(&Array(&MdBlock))]),
+            ("MdThematicBreak", &[]),
+            ("MdTable", &[Array(&Array(&INLINES))]),
+            ("MdDocument", &[Array(&MdBlock)]),
+        ],
+    },
+    PreludeType {
+        name: "Request",
+        params: &[],
+        constructors: &[("Request", &[Str, Str, TEXT_MAP, Str])],
+    },
+    PreludeType {
+        name: "Response",
+        params: &[],
+        constructors: &[("Response", &[Int, TEXT_MAP, Str])],
+    },
+];
+
+/// `handle` is missing because a web server's entry point has that name.
+const KEYWORDS: &[&str] = &[
+    "ability",
+    "assert",
+    "assume",
+    "data",
+    "decreases",
+    "effect",
+    "effects",
+    "else",
+    "ensures",
+    "exists",
+    "false",
+    "fn",
+    "forall",
+    "if",
+    "import",
+    "in",
+    "invariant",
+    "let",
+    "match",
+    "module",
+    "new",
+    "old",
+    "op",
+    "private",
+    "public",
+    "pure",
+    "requires",
+    "result",
+    "resume",
+    "then",
+    "true",
+    "type",
+    "where",
+    "with",
+];
+
+pub(crate) fn primitive(name: &str) -> Option<Ty> {
+    Some(match name {
+        "Int" => Ty::Int,
+        "Nat" => Ty::Nat,
+        "Byte" => Ty::Byte,
+        "Bool" => Ty::Bool,
+        "Float64" => Ty::Float,
+        "String" => Ty::String,
+        "Unit" => Ty::Unit,
+        "Never" => Ty::Never,
+        _ => return None,
+    })
+}
+
+pub(crate) fn data(db: &dyn Db, name: &str) -> Option<DataId> {
+    find(name).map(|found| DataId::new(db, None, Name::new_static(found.name)))
+}
+
+/// The name of the prelude's type that has this constructor.
+pub(crate) fn constructor_owner(name: &str) -> Option<&'static str> {
+    let has_it = |ty: &&PreludeType| ty.constructors.iter().any(|(known, _)| *known == name);
+    TYPES.iter().find(has_it).map(|ty| ty.name)
+}
+
+pub(crate) fn definition(db: &dyn Db, name: &str) -> Option<DataDef> {
+    let found = find(name)?;
+    let constructor = |&(name, fields): &(_, &[Template])| Constructor {
+        name: Name::new_static(name),
+        fields: fields.iter().map(|field| field.ty(db, found.params)).collect(),
+    };
+    Some(DataDef {
+        type_params: found.params.iter().copied().map(Name::new_static).collect(),
+        constructors: found.constructors.iter().map(constructor).collect(),
+    })
+}
+
+pub(crate) fn is_type_name(name: &str) -> bool {
+    matches!(name, "Array" | "Tuple" | "Map" | "Set" | "Decimal")
+        || primitive(name).is_some()
+        || find(name).is_some()
+}
+
+pub(crate) fn is_function_name(name: &str) -> bool {
+    name == "apply_fn" || Builtin::from_name(name).is_some()
+}
+
+pub(crate) fn is_keyword(name: &str) -> bool {
+    KEYWORDS.contains(&name)
+}
+
+pub(crate) fn has_reserved_prefix(name: &str) -> bool {
+    name.strip_prefix("Vera").is_some_and(|rest| {
+        rest.starts_with(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit())
+    })
+}
+
+fn find(name: &str) -> Option<&'static PreludeType> {
+    TYPES.iter().find(|ty| ty.name == name)
+}
