@@ -26,7 +26,7 @@ fn main() {
     time("hopeless, linear", &[single(Effort::Full, |b| shapes::pigeonhole(b, 14))]);
     time("hopeless, quantifiers", &[single(Effort::Full, shapes::matching_loop)]);
     time("hopeless, floats", &[single(Effort::Full, monotone_square)]);
-    time("hopeless, strings", &[single(Effort::Full, long_words)]);
+    time("hopeless, strings", &[single(Effort::Full, long_word)]);
 }
 
 fn model(n: i128) -> Problem {
@@ -44,11 +44,10 @@ fn monotone_square(b: &Builder) -> Term {
     at_most(b.op(Op::FloatMultiply, &[x, x]), b.op(Op::FloatMultiply, &[y, y]))
 }
 
-fn long_words(b: &Builder) -> Term {
-    let [s, t] = [(); 2].map(|()| b.constant(Sort::String));
-    let [x, y] = [b"a", b"b"].map(|bytes| b.node(Node::String(bytes[..].into())));
-    b.fact(b.less(b.int(5000), b.op(Op::StringLength, &[s])));
-    b.not(b.equal(b.op(Op::StringConcat, &[s, x, t, s]), b.op(Op::StringConcat, &[t, s, y, s])))
+fn long_word(b: &Builder) -> Term {
+    let word = b.constant(Sort::String);
+    b.fact(b.less(b.int(100_000), b.op(Op::StringLength, &[word])));
+    b.op(Op::StringContains, &[word, b.node(Node::String([b'a'].into()))])
 }
 
 fn single(effort: Effort, claim: fn(&Builder) -> Term) -> Problem {

@@ -38,7 +38,7 @@ impl Budget {
     }
 
     pub(crate) fn warm_limit(self) -> u32 {
-        self.share(200)
+        self.share(100)
     }
 
     fn share(self, divisor: u32) -> u32 {

@@ -17,7 +17,7 @@ const MOST_BYTES: u64 = 96 << 20;
 /// Screens one goal in new contexts, with each of the two arithmetic solvers if need be.
 pub(super) fn afresh(problem: &Problem, goal: usize, limit: u32) -> Result<Screening, Error> {
     let mut best = Screening { claim: Verdict::Undecided, opposite: None };
-    for strategy in [Strategy::OlderArithmetic, Strategy::Direct] {
+    for strategy in [Strategy::Direct, Strategy::OlderArithmetic] {
         Screener::new(strategy)?.screen(problem, &[goal], 1, limit, &mut |screenings| {
             let informative = screenings.iter().find(|it| it.claim != Verdict::Undecided);
             best = *informative.unwrap_or(&best);
@@ -46,7 +46,7 @@ impl Screener {
 
     /// One to keep, which has already paid for its first check.
     pub(super) fn warm() -> Result<Screener, Error> {
-        let mut this = Screener::new(Strategy::OlderArithmetic)?;
+        let mut this = Screener::new(Strategy::Direct)?;
         let limit = Budget::default().warm_limit();
         let solver = Solver::new(&this.context, this.strategy, limit)?;
         solver.push();

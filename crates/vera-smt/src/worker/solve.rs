@@ -2,12 +2,12 @@
 
 use super::context::{Context, Error};
 use super::signature::{Encoding, Signature};
-use super::solver::{Solver, Strategy};
+use super::solver::{Solver, Strategy, Z3Model};
 use super::terms::Terms;
 use super::values;
 use crate::abstraction::Abstraction;
 use crate::wire::Verdict;
-use crate::{Goal, Model, Node, Op, Outcome, Problem, Sort, SortDecl, Term};
+use crate::{Goal, Model, Node, Op, Outcome, Problem, Term};
 
 pub(super) fn solve(
     context: &Context,
@@ -23,10 +23,10 @@ pub(super) fn solve(
         terms: Terms::new(problem, &signature),
         plan: plan(problem, limit),
     };
-    let refuter = match attempts.prove(goal.claim)? {
+    let model = match attempts.prove(goal.claim)? {
         Found::Proof => return Ok(Outcome::Proved),
         Found::Nothing => return Ok(Outcome::Unknown),
-        Found::Refutation(solver) => solver,
+        Found::Refutation(model) => model,
     };
     let outcome = match goal.opposite() {
         None => Outcome::Refuted,
@@ -38,7 +38,7 @@ pub(super) fn solve(
     };
     let observed = goal.observe.iter().map(|&term| attempts.terms.get(term));
     let observed = observed.collect::<Result<Vec<_>, _>>()?;
-    Ok(outcome(values::observe(&refuter, &signature, &observed)?))
+    Ok(outcome(values::observe(model, &signature, &observed)?))
 }
 
 /// The strategies to try in turn, each with its share of the limit.
@@ -49,25 +49,32 @@ fn plan(problem: &Problem, limit: u32) -> Vec<(Strategy, u32)> {
         matches!(node, Node::Apply(Op::Multiply | Op::Divide | Op::Modulo, _))
             && abstraction.is_uninterpreted(Term(index))
     });
-    let sorts = problem.functions.iter().map(|function| function.result);
-    let fields = problem.sorts.iter().flat_map(|sort| match sort {
-        SortDecl::Data(constructors) => constructors.concat(),
-        SortDecl::Opaque => Vec::new(),
-    });
-    let wide = sorts.chain(fields).any(|sort| matches!(sort, Sort::Float | Sort::String));
-
-    // A unit takes longer in some theories, and the limit has to bite before the clock does.
-    let (first, slowness) = match (quantified, wide) {
-        (true, _) => (Strategy::Direct, 4),
-        (false, true) => (Strategy::Simplified, 2),
-        (false, false) => (Strategy::Simplified, 1),
-    };
-    let limit = limit.div_ceil(slowness);
+    let first = if quantified { Strategy::Direct } else { Strategy::Simplified };
+    let limit = limit.div_ceil(problem.nodes.iter().map(slowness).max().unwrap_or(1));
     let mut plan = vec![(first, limit)];
     if non_linear {
         plan.push((Strategy::OlderArithmetic, limit.div_ceil(3)));
     }
     plan
+}
+
+/// A resource unit takes longer in some theories, and the limit has to bite before the clock does.
+fn slowness(node: &Node) -> u32 {
+    use Op::*;
+    match node {
+        Node::Apply(
+            StringLength | StringConcat | StringSubstring | StringCodeAt | StringContains
+            | StringStartsWith | StringEndsWith | StringLess | StringLessOrEqual,
+            _,
+        ) => 8,
+        Node::Forall { .. } => 4,
+        Node::Apply(
+            FloatAdd | FloatSubtract | FloatMultiply | FloatDivide | FloatSqrt | FloatTruncate
+            | FloatEqual | FloatLess | FloatLessOrEqual,
+            _,
+        ) => 2,
+        _ => 1,
+    }
 }
 
 struct Attempts<'a> {
@@ -79,22 +86,30 @@ struct Attempts<'a> {
 
 enum Found {
     Proof,
-    Refutation(Solver),
+    Refutation(Z3Model),
     Nothing,
 }
 
 impl Attempts<'_> {
     fn prove(&mut self, claim: Term) -> Result<Found, Error> {
+        let facts = self.facts.iter().map(|&fact| self.terms.get(fact));
+        let mut formulas = facts.collect::<Result<Vec<_>, _>>()?;
+        let claim = self.terms.get(claim)?;
+        formulas.push(self.terms.apply(Op::Not, &[claim])?);
+        let all = self.terms.apply(Op::And, &formulas)?;
+
         for &(strategy, limit) in &self.plan {
             let solver = Solver::new(self.context, strategy, limit)?;
-            for &fact in self.facts {
-                solver.assert(self.terms.get(fact)?);
-            }
-            let claim = self.terms.get(claim)?;
-            solver.assert(self.terms.apply(Op::Not, &[claim])?);
+            formulas.iter().for_each(|&formula| solver.assert(formula));
             match solver.check()? {
                 Verdict::Valid => return Ok(Found::Proof),
-                Verdict::Invalid => return Ok(Found::Refutation(solver)),
+                Verdict::Invalid => {
+                    // A refutation becomes a user's error, so Z3's word is checked where it can be.
+                    let model = solver.model()?;
+                    if !model.falsifies(all)? {
+                        return Ok(Found::Refutation(model));
+                    }
+                }
                 Verdict::Undecided => {}
             }
         }

@@ -12,8 +12,7 @@ pub(super) enum Strategy {
     Direct,
     /// The core after definitions are substituted.
     Simplified,
-    /// The core with the older arithmetic solver: cheaper on small linear goals, and a second
-    /// opinion on hard ones.
+    /// The core with the older arithmetic solver, as a second opinion.
     OlderArithmetic,
 }
 
@@ -124,6 +123,11 @@ pub(super) struct Z3Model {
 }
 
 impl Z3Model {
+    pub(super) fn falsifies(&self, formula: Z3_ast) -> Result<bool, Error> {
+        let value = checked(self.evaluate(formula))?;
+        Ok(unsafe { Z3_get_bool_value(self.context.raw(), value) } == Z3_L_FALSE)
+    }
+
     /// The value of a term, which the caller must hold before its next call to Z3.
     pub(super) fn evaluate(&self, term: Z3_ast) -> Option<Z3_ast> {
         let mut value = term;

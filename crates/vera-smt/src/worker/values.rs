@@ -4,7 +4,7 @@ use z3_sys::*;
 
 use super::context::{Error, Handles, checked, text};
 use super::signature::Signature;
-use super::solver::{Solver, Z3Model};
+use super::solver::Z3Model;
 use crate::{Model, Sort, SortRef, Value};
 
 const MOST_DEPTH: u32 = 100;
@@ -13,15 +13,12 @@ const MOST_PARTS: u32 = 2_000;
 const MOST_STRING_BYTES: u32 = 1 << 16;
 
 pub(super) fn observe(
-    solver: &Solver,
+    model: Z3Model,
     signature: &Signature,
     terms: &[Z3_ast],
 ) -> Result<Model, Error> {
-    if terms.is_empty() {
-        return Ok(Model::default());
-    }
     let mut reader = Reader {
-        model: solver.model()?,
+        model,
         signature,
         handles: Handles::new(&signature.handles.context),
         elements: Vec::new(),
