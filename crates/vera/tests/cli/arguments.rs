@@ -1,0 +1,97 @@
+//! Commands, flags and the environment.
+
+use insta::assert_snapshot;
+use serde_json::json;
+
+use crate::Project;
+
+#[test]
+fn the_version_is_the_languages() {
+    let project = Project::new();
+    for line in ["version", "-V", "--version", "version extra"] {
+        assert_eq!(project.run(line).parts(), (Some(0), "vera 0.2.5\n", ""));
+    }
+}
+
+#[test]
+fn help_goes_to_stderr_and_fails() {
+    let project = Project::new();
+    assert_snapshot!("help", project.run("--help"));
+    assert_snapshot!("verify_help", project.run("verify --help"));
+    assert_eq!(project.run("").parts(), project.run("--help").parts());
+}
+
+#[test]
+fn flags_stand_before_or_after_the_file() {
+    let project = Project::new();
+    let before = project.run("verify --json --jobs 1 --timeout-ms 5000 proved.vera");
+    let after = project.run("verify proved.vera --timeout-ms=5000 --json --jobs 3 --json");
+    assert_eq!(before.json()["verification"]["timeout_ms"], 5000);
+    assert_eq!(before.parts(), after.parts());
+}
+
+#[test]
+fn later_words_are_ignored_with_a_note() {
+    let run = Project::new().run("typecheck --fn f proved.vera ill_typed.vera -- --json");
+    let notes = ["--fn", "f", "ill_typed.vera", "--json"];
+    let notes = notes.map(|word| format!("Note: ignoring `{word}`\n")).concat();
+    assert_eq!(run.parts(), (Some(0), "OK: proved.vera\n", &*notes));
+}
+
+#[test]
+fn misuse_exits_with_one_and_says_why() {
+    let project = Project::new();
+    let mut transcript = String::new();
+    for line in [
+        "check",
+        "frobnicate proved.vera",
+        "run proved.vera",
+        "check --timeout-ms 5 proved.vera",
+        "check proved.vera --no-reconcile",
+        "verify proved.vera --distrust",
+        "verify --timeout-ms 0 proved.vera",
+        "verify --timeout-ms -3 proved.vera",
+        "verify proved.vera --jobs 0",
+        "verify --reconcile --no-reconcile proved.vera",
+    ] {
+        let text = project.run(line);
+        assert_eq!((text.code, text.stdout.as_str()), (Some(1), ""), "{line}");
+        let message = text.stderr.lines().next().unwrap().strip_prefix("Error: ").unwrap();
+        transcript += &format!("{line}\n    {message}\n");
+
+        let as_json = project.run(&format!("{line} --json"));
+        let diagnostics = [json!({"severity": "error", "description": message})];
+        assert_eq!(as_json.json(), json!({"ok": false, "file": "", "diagnostics": diagnostics}));
+        assert_eq!(as_json.code, Some(1));
+    }
+    assert_snapshot!("misuse", transcript);
+    let run = project.run("verify proved.vera --timeout-ms");
+    assert_eq!(run.parts(), (Some(1), "", "Error: --timeout-ms: a value is missing\n"));
+}
+
+#[test]
+fn the_timeout_is_the_flag_else_the_variable_else_the_default() {
+    let project = Project::new();
+    let with = |value, line| project.finish(project.command(line).env("VERA_Z3_TIMEOUT_MS", value));
+    let timeout = |run: crate::Run| run.json()["verification"]["timeout_ms"].clone();
+    assert_eq!(timeout(project.run("verify --json proved.vera")), 10000);
+    assert_eq!(timeout(with("7000", "verify --json proved.vera")), 7000);
+    assert_eq!(timeout(with("soon", "verify --json --timeout-ms 8000 proved.vera")), 8000);
+
+    let refusal =
+        "Error: VERA_Z3_TIMEOUT_MS: `soon` is not a positive whole number of milliseconds\n";
+    assert_eq!(with("soon", "verify proved.vera").parts(), (Some(1), "", refusal));
+    assert_eq!(with("soon", "check proved.vera").code, Some(0));
+}
+
+#[test]
+fn a_closed_pipe_leaves_the_exit_code_alone() {
+    let project = Project::new();
+    for (line, code) in [("errors --json", 0), ("check proved.vera", 0), ("check absent.vera", 1)] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = project.command(line);
+        let status = command.stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap();
+        assert_eq!(status.code(), Some(code), "{line}");
+    }
+}
