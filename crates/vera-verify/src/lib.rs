@@ -2,7 +2,27 @@
 //!
 //! Nothing here holds a text offset, so moving code re-runs nothing.
 
+mod counterexample;
+mod encode;
+mod generics;
+mod invariants;
+mod obligation;
+mod premises;
+mod shapes;
+mod solve;
+mod sorts;
+mod termination;
+mod terms;
+mod verdict;
+mod walk;
+
 use vera_smt::{Budget, Prover};
+
+pub use crate::counterexample::{Counterexample, Input};
+pub use crate::generics::{report, subjects};
+pub use crate::obligation::{About, Kind, Subject, SubjectKind};
+pub use crate::premises::Contradiction;
+pub use crate::verdict::{Doubt, Report, Status, Verdict};
 
 #[salsa::db]
 pub trait Db: vera_hir::Db {

@@ -234,4 +234,18 @@ pub(super) static CODES: &[CodeInfo] = &[
         "Chapter 6, Section 6.4.4 \"SMT Solver Integration\"",
     ),
     CodeInfo::listed("E541", PHASE, "Runtime-check claim not matched by an emitted check", "0.2.1"),
+    CodeInfo::listed("E550", PHASE, "Data invariant may be violated at construction", "0.2.5")
+        .explained(
+            "Every value of a type with an `invariant` must meet it, even one that is taken \
+             apart at once, because all other code relies on it.",
+            "Correct the fields, or add a `requires` or a branch from which the invariant follows.",
+            "Chapter 6, Section 6.2.3 \"Invariants (invariant)\"",
+        ),
+    CodeInfo::listed("E551", PHASE, "Cannot verify data invariant (runtime-checked)", "0.2.5")
+        .explained(
+            "The invariant is neither proved nor refuted for this construction, so it is \
+             checked when the value is built.",
+            "State what the fields meet in a `requires` or an `assert`, or call a lemma first.",
+            "Chapter 6, Section 6.2.3 \"Invariants (invariant)\"",
+        ),
 ];

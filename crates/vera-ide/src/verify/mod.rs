@@ -1,11 +1,119 @@
 //! Locates and words the verifier's verdicts.
 
-use vera_hir::Module;
+mod wording;
+
+use vera_hir::{FunctionId, Module, Site};
+use vera_verify::{About, Db, Kind, Status as Outcome, Subject, Verdict};
 
 use crate::db::Database;
-use crate::{Diagnostic, Obligation};
+use crate::threads::parallel_map;
+use crate::{Diagnostic, Location, Obligation, ObligationKind, Status};
+
+/// A description is cut after this many characters.
+const LONGEST_DESCRIPTION: usize = 400;
 
 /// The obligations of `module`, which has no type error, and the verifier's diagnostics.
-pub(crate) fn verify(_db: &Database, _module: Module) -> (Vec<Obligation>, Vec<Diagnostic>) {
-    (Vec::new(), Vec::new())
+pub(crate) fn verify(db: &Database, module: Module) -> (Vec<Obligation>, Vec<Diagnostic>) {
+    let subjects = vera_verify::subjects(db, module);
+    let (mut obligations, mut diagnostics) = (Vec::new(), Vec::new());
+    for found in parallel_map(db, subjects, |db, &subject| locate_report(db, module, subject)) {
+        match found {
+            Ok(found) => {
+                obligations.extend(found.0);
+                diagnostics.extend(found.1);
+            }
+            Err(panic) => diagnostics.push(Diagnostic::internal(&panic)),
+        }
+    }
+    (obligations, diagnostics)
+}
+
+fn locate_report(db: &dyn Db, module: Module, subject: Subject) -> (Vec<Obligation>, Vec<Diagnostic>) {
+    let report = vera_verify::report(db, module, subject);
+    let function = subject.function(db).map(|function| qualified_name(db, function));
+    let place = function.as_ref().map_or("a type's predicate".to_owned(), |name| format!("'{name}'"));
+    let mut obligations = Vec::new();
+    let mut diagnostics = Vec::new();
+    for verdict in &report.verdicts {
+        let Some(location) = locate(db, verdict.site) else { continue };
+        let description = describe(db, verdict);
+        let code = wording::code(verdict);
+        diagnostics.extend(wording::diagnostic(db, verdict, &place, &description, &location));
+        obligations.push(Obligation {
+            kind: kind(verdict.kind),
+            status: status(&verdict.status),
+            description,
+            location,
+            // As in the reference, the diagnostic alone has this one.
+            code: code.filter(|&code| code != "E500"),
+            function: function.clone(),
+        });
+    }
+    let assumptions = report.assumptions.iter().filter_map(|&site| locate(db, site));
+    diagnostics.extend(assumptions.map(|location| wording::assumption(&place, location)));
+    if let Some((contradiction, site)) = report.contradiction {
+        diagnostics.extend(locate(db, site).map(|at| wording::contradiction(contradiction, &place, at)));
+    }
+    (obligations, diagnostics)
+}
+
+fn locate(db: &dyn Db, site: Site) -> Option<Location> {
+    vera_hir::locate(db, site).map(|(file, range)| Location::new(db, file, range))
+}
+
+fn qualified_name(db: &dyn Db, function: FunctionId) -> String {
+    match function.parent(db) {
+        Some(parent) => format!("{}.{}", qualified_name(db, parent), function.name(db)),
+        None => function.name(db).to_string(),
+    }
+}
+
+/// The code that the obligation is about, on one line.
+fn describe(db: &dyn Db, verdict: &Verdict) -> String {
+    let site = match verdict.about {
+        About::StringIndex => return "@Int.0 >= 0 && @Int.0 < string_length(@String.0)".to_owned(),
+        About::Code(site)
+        | About::Narrowing(site, _)
+        | About::Precondition(_, site)
+        | About::Invariant(_, site) => site,
+    };
+    let Some(location) = locate(db, site) else { return String::new() };
+    let mut text = location.text();
+    if verdict.kind == Kind::Decreases {
+        let components = text.split_once('(').and_then(|(_, rest)| rest.strip_suffix(')'));
+        text = components.unwrap_or(text);
+    }
+    let cut = text.char_indices().nth(LONGEST_DESCRIPTION).map(|(cut, _)| cut);
+    let lines = text[..cut.unwrap_or(text.len())].split(['\n', '\r']).map(str::trim);
+    let parts: Vec<&str> = lines.filter(|line| !line.is_empty()).chain(cut.map(|_| "...")).collect();
+    parts.join(" ")
+}
+
+fn status(outcome: &Outcome) -> Status {
+    match outcome {
+        Outcome::Verified => Status::Verified,
+        Outcome::Vacuous(_) => Status::Tier3Unguarded,
+        Outcome::Deferred(_) => Status::Tier3,
+        Outcome::GaveUp { .. } => Status::Timeout,
+        Outcome::Violated(_) => Status::Violated,
+    }
+}
+
+fn kind(kind: Kind) -> ObligationKind {
+    match kind {
+        Kind::Requires => ObligationKind::Requires,
+        Kind::Ensures => ObligationKind::Ensures,
+        Kind::Decreases => ObligationKind::Decreases,
+        Kind::CallPre => ObligationKind::CallPre,
+        Kind::Assert => ObligationKind::Assert,
+        Kind::NatSub => ObligationKind::NatSub,
+        Kind::IntOverflow => ObligationKind::IntOverflow,
+        Kind::DivZero => ObligationKind::DivZero,
+        Kind::IndexBounds => ObligationKind::IndexBounds,
+        Kind::FloatToIntDomain => ObligationKind::FloatToIntDomain,
+        Kind::NatBind => ObligationKind::NatBind,
+        Kind::RefineBind => ObligationKind::RefineBind,
+        Kind::StateDecl => ObligationKind::StateDecl,
+        Kind::Invariant => ObligationKind::Invariant,
+    }
 }

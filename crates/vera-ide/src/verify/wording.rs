@@ -1,0 +1,176 @@
+//! The code and the words for each verdict. `place` names the function, in quotes.
+
+use vera_verify::{About, Contradiction, Db, Doubt, Kind, Status, Verdict};
+
+use super::locate;
+use crate::{Counterexample, Diagnostic, Location, Severity};
+
+/// The code that goes with a verdict, if it draws a diagnostic or is withheld by one.
+pub(super) fn code(verdict: &Verdict) -> Option<&'static str> {
+    match verdict.status {
+        Status::Verified => None,
+        Status::Vacuous(contradiction) => Some(contradiction_code(contradiction)),
+        Status::Violated(_) => violation_code(verdict.kind),
+        Status::GaveUp { .. } if verdict.kind == Kind::Ensures => Some("E524"),
+        Status::GaveUp { .. } => deferral_code(verdict.kind, Doubt::MayFail),
+        Status::Deferred(doubt) => deferral_code(verdict.kind, doubt),
+    }
+}
+
+fn violation_code(kind: Kind) -> Option<&'static str> {
+    Some(match kind {
+        Kind::Ensures => "E500",
+        Kind::CallPre => "E501",
+        Kind::NatSub => "E502",
+        Kind::NatBind => "E503",
+        Kind::RefineBind => "E505",
+        Kind::Assert => "E507",
+        Kind::DivZero => "E526",
+        Kind::IndexBounds => "E527",
+        Kind::IntOverflow => "E528",
+        Kind::FloatToIntDomain => "E529",
+        Kind::StateDecl => "E533",
+        Kind::Invariant => "E550",
+        Kind::Requires | Kind::Decreases => return None,
+    })
+}
+
+fn deferral_code(kind: Kind, doubt: Doubt) -> Option<&'static str> {
+    Some(match (kind, doubt) {
+        (Kind::Requires | Kind::Ensures, Doubt::Generic) => "E520",
+        (Kind::Requires, _) => "E521",
+        (Kind::Ensures, Doubt::Clause) => "E523",
+        (Kind::Ensures, _) => "E522",
+        (Kind::Decreases, _) => "E525",
+        (Kind::CallPre, _) => "E532",
+        (Kind::Assert, _) => "E535",
+        (Kind::RefineBind, _) => "E506",
+        (Kind::Invariant, _) => "E551",
+        (
+            Kind::NatSub
+            | Kind::NatBind
+            | Kind::DivZero
+            | Kind::IndexBounds
+            | Kind::IntOverflow
+            | Kind::FloatToIntDomain
+            | Kind::StateDecl,
+            _,
+        ) => return None,
+    })
+}
+
+fn contradiction_code(contradiction: Contradiction) -> &'static str {
+    match contradiction {
+        Contradiction::Written => "E538",
+        Contradiction::Derived => "E539",
+        Contradiction::Undecided => "E540",
+    }
+}
+
+pub(super) fn diagnostic(
+    db: &dyn Db,
+    verdict: &Verdict,
+    place: &str,
+    text: &str,
+    at: &Location,
+) -> Option<Diagnostic> {
+    let claim = || claim(db, verdict, text);
+    let warning = |why: &str| {
+        let description = format!("In {place}, it is not proved that {}: {why}. It is checked at run time.", claim());
+        Some(Diagnostic::warning(code(verdict)?, description, at.clone()).with_tier(3))
+    };
+    let diagnostic = match &verdict.status {
+        Status::Verified | Status::Vacuous(_) => return None,
+        Status::GaveUp { failure: Some(failure) } => {
+            let description = format!("The solver failed on a claim in {place}, which is checked at run time: {failure}");
+            Diagnostic::new(Severity::Warning, code(verdict), description, Some(at.clone())).with_tier(3)
+        }
+        Status::GaveUp { failure: None } => warning("the solver gave up")?,
+        Status::Deferred(_) if verdict.kind == Kind::Requires => {
+            let description = format!(
+                "In {place}, the precondition `{text}` uses something that the verifier does not model. \
+                 It is checked at run time."
+            );
+            Diagnostic::warning(code(verdict)?, description, at.clone()).with_tier(3)
+        }
+        Status::Deferred(doubt) => warning(match doubt {
+            Doubt::MayFail => "it does not follow from what is known there",
+            Doubt::Code => "it depends on code that the verifier models only in part",
+            Doubt::Clause => "the clause uses something that the verifier models only in part",
+            Doubt::Generic => "it does not follow for every type, and the program uses none in particular",
+        })?,
+        Status::Violated(found) => {
+            let description = format!("In {place}, {}.", failure(db, verdict, text));
+            let error = Diagnostic::error(code(verdict)?, description, at.clone());
+            match found {
+                Some(found) => {
+                    let inputs = found.inputs.iter().map(|(slot, input)| (slot.clone(), input.display(db)));
+                    error.with_counterexample(Counterexample { inputs: inputs.collect(), confirmed: false })
+                }
+                None => error,
+            }
+        }
+    };
+    let related = match verdict.about {
+        About::Precondition(_, site) => Some(("the precondition", site)),
+        About::Invariant(_, site) => Some(("the invariant", site)),
+        About::Code(_) | About::Narrowing(..) | About::StringIndex => None,
+    };
+    Some(match related.and_then(|(message, site)| Some((message, locate(db, site)?))) {
+        Some((message, location)) => diagnostic.with_related(message, location),
+        None => diagnostic,
+    })
+}
+
+/// The condition that must hold, as a noun phrase.
+fn condition(db: &dyn Db, verdict: &Verdict, text: &str) -> String {
+    match &verdict.about {
+        About::Precondition(callee, _) => format!("the precondition `{text}` of '{}'", callee.name(db)),
+        About::StringIndex => format!("the precondition `{text}` of 'string_char_code'"),
+        About::Invariant(data, _) => format!("the invariant `{text}` of '{}'", data.name(db)),
+        About::Code(_) if verdict.kind == Kind::Ensures => format!("the postcondition `{text}`"),
+        About::Code(_) if verdict.kind == Kind::Assert => format!("the assertion `{text}`"),
+        About::Code(_) | About::Narrowing(..) => format!("the check on `{text}`"),
+    }
+}
+
+fn claim(db: &dyn Db, verdict: &Verdict, text: &str) -> String {
+    match &verdict.about {
+        About::Narrowing(_, ty) => format!("`{text}` has the type {}", ty.display(db)),
+        _ if verdict.kind == Kind::Decreases => {
+            format!("the measure `{text}` falls, and stays at or above zero, on every call of the cycle")
+        }
+        _ => format!("{} holds", condition(db, verdict, text)),
+    }
+}
+
+fn failure(db: &dyn Db, verdict: &Verdict, text: &str) -> String {
+    match (verdict.kind, &verdict.about) {
+        (Kind::NatBind, _) => format!("`{text}` may be negative where a Nat is needed"),
+        (_, About::Narrowing(_, ty)) => format!("`{text}` may not have the type {}", ty.display(db)),
+        (Kind::NatSub, _) => format!("the Nat subtraction `{text}` may go below zero"),
+        (Kind::DivZero, _) => format!("the divisor of `{text}` may be zero"),
+        (Kind::IndexBounds, _) => format!("the index of `{text}` is out of bounds"),
+        (Kind::IntOverflow, _) => format!("`{text}` overflows the 64 bits of an Int"),
+        (Kind::FloatToIntDomain, _) => format!("the float in `{text}` is outside the range of an Int"),
+        (Kind::StateDecl, _) => "an instantiation gives the handler's state another type than its cell".to_owned(),
+        (Kind::Assert, _) => format!("{} is false", condition(db, verdict, text)),
+        _ => format!("{} may not hold", condition(db, verdict, text)),
+    }
+}
+
+pub(super) fn assumption(place: &str, at: Location) -> Diagnostic {
+    Diagnostic::warning("W003", format!("An assumption in {place} is believed without proof."), at)
+}
+
+pub(super) fn contradiction(contradiction: Contradiction, place: &str, at: Location) -> Diagnostic {
+    let (severity, finding) = match contradiction {
+        Contradiction::Written => (Severity::Error, "contradict each other, so no call can meet them"),
+        Contradiction::Derived => {
+            (Severity::Warning, "contradict something that follows from the program, such as a callee's contract")
+        }
+        Contradiction::Undecided => (Severity::Warning, "are non-linear, and no input that meets them was found"),
+    };
+    let description = format!("The premises of {place} {finding}. Nothing in it counts as proved.");
+    Diagnostic::new(severity, Some(contradiction_code(contradiction)), description, Some(at))
+}

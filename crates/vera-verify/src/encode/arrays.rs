@@ -1,0 +1,244 @@
+//! Arrays, known by their length and their elements.
+
+use std::sync::Arc;
+
+use vera_hir::Site;
+use vera_smt::{Sort, Term};
+use vera_types::core::{ExprId, Quantifier};
+use vera_types::{Builtin, Ty};
+
+use super::data::SOME;
+use super::facts::Demand;
+use super::symbols::Meaning;
+use super::{Encoder, Frame, Origin, Val, worst};
+use crate::obligation::{Fidelity, Kind};
+use crate::terms::TRUE;
+
+/// Equal literals up to this length are one term.
+const LONGEST_SHARED: usize = 32;
+/// Past this many elements, a literal's later ones are known only at constant indices.
+const MOST_STATED: usize = 500;
+
+pub(super) fn element_type(ty: &Ty) -> Ty {
+    match ty.unrefined() {
+        Ty::Array(element) => Ty::clone(element),
+        _ => Ty::Unknown,
+    }
+}
+
+impl<'db> Encoder<'db> {
+    pub(super) fn array_literal(&mut self, frame: &mut Frame<'db>, elements: &[ExprId], ty: &Ty) -> Val {
+        let element = element_type(ty);
+        let values = self.arguments(frame, elements.iter().map(|&id| (id, element.clone())));
+        let ty = Ty::Array(Arc::new(element));
+        let term = if values.len() <= LONGEST_SHARED {
+            self.symbol_of(Meaning::Literal, &values.iter().collect::<Vec<_>>(), &ty)
+        } else {
+            let sort = self.sort(&ty);
+            self.fresh(sort)
+        };
+        let floor = if values.is_empty() || values.len() > MOST_STATED {
+            Fidelity::Modelled
+        } else {
+            Fidelity::Core
+        };
+        let array = Val::new(term, ty, worst(&values).max(floor));
+        let count = self.terms.int(values.len() as i64);
+        self.define_length(&array, count);
+        for (position, value) in (0..).zip(values.iter().take(MOST_STATED)) {
+            let position = self.terms.int(position);
+            let element = self.element_symbol(&array, position);
+            let equal = self.terms.same(element, value.term);
+            self.define(equal);
+        }
+        self.arrays.insert(term, values.iter().map(|value| value.term).collect());
+        array
+    }
+
+    pub(super) fn index(&mut self, array: &Val, index: &Val, ty: &Ty, site: Site) -> Val {
+        let length = self.length(array);
+        let claim = self.terms.in_bounds(index.term, length);
+        self.demand(Demand::at(site, Kind::IndexBounds, claim, worst([array, index])));
+        let element = self.supposing(claim, |encoder| encoder.element(array, index.term));
+        self.fit(element.at_best(index.fidelity), ty)
+    }
+
+    /// The number of elements of an array, map or set.
+    pub(super) fn length(&mut self, of: &Val) -> Term {
+        if let Some(elements) = self.arrays.get(&of.term) {
+            return self.terms.int(elements.len() as i64);
+        }
+        let length = self.symbol_of(Meaning::Length, &[of], &Ty::Int);
+        self.assume_type(&Val::new(length, Ty::Nat, Fidelity::Core));
+        length
+    }
+
+    pub(super) fn define_length(&mut self, of: &Val, length: Term) {
+        let symbol = self.symbol_of(Meaning::Length, &[of], &Ty::Int);
+        let equal = self.terms.same(symbol, length);
+        self.define(equal);
+    }
+
+    /// The element at an index that is in bounds where execution is.
+    pub(super) fn element(&mut self, array: &Val, index: Term) -> Val {
+        let element = self.element_untyped(array, index);
+        self.assume_type(&element);
+        element
+    }
+
+    fn element_untyped(&mut self, array: &Val, index: Term) -> Val {
+        let position = self.terms.as_int(index).and_then(|index| usize::try_from(index).ok());
+        let written = position.and_then(|position| self.arrays.get(&array.term)?.get(position).copied());
+        let term = written.unwrap_or_else(|| self.element_symbol(array, index));
+        Val::new(term, element_type(&array.ty), array.fidelity)
+    }
+
+    fn element_symbol(&mut self, array: &Val, index: Term) -> Term {
+        let (sort, element) = (self.sort(&array.ty), self.sort(&element_type(&array.ty)));
+        self.symbol(Meaning::Element, &[(array.term, sort), (index, Sort::Int)], element)
+    }
+
+    /// The array that `builtin` makes of `args`, given its length and each element.
+    fn tabulate(
+        &mut self,
+        (builtin, args, ty): (Builtin, &[Val], &Ty),
+        length: Term,
+        mut element: impl FnMut(&mut Self, Term) -> Val,
+    ) -> Val {
+        let array = self.derived(builtin, args, ty);
+        let symbol = self.length(&array);
+        let equal = self.terms.same(symbol, length);
+        self.assume(equal, Origin::Derived);
+        let all = self.for_all(length, |encoder, position| {
+            let value = element(encoder, position);
+            let value = encoder.fit(value, &element_type(ty));
+            let symbol = encoder.element_symbol(&array, position);
+            encoder.terms.same(symbol, value.term)
+        });
+        self.assume(all, Origin::Derived);
+        array
+    }
+
+    /// The result of a built-in whose meaning the caller goes on to state.
+    pub(super) fn derived(&mut self, builtin: Builtin, args: &[Val], ty: &Ty) -> Val {
+        let value = self.opaque(Meaning::Builtin(builtin), args, ty);
+        Val { fidelity: worst(args).max(Fidelity::Modelled), ..value }
+    }
+
+    fn satisfies(&mut self, predicate: &Val, value: Val) -> Term {
+        let holds = self.apply(predicate, &[value], &Ty::Bool);
+        self.fit(holds, &Ty::Bool).term
+    }
+
+    pub(super) fn array_builtin(&mut self, builtin: Builtin, args: &[Val], ty: &Ty) -> Option<Val> {
+        let made = (builtin, args, ty);
+        let element = element_type(ty);
+        let natural = |term: Term| Val::new(term, Ty::Nat, Fidelity::Modelled);
+        Some(match (builtin, args) {
+            (Builtin::ArrayRange, [start, end]) => {
+                let length = self.distance(start.term, end.term);
+                self.tabulate(made, length, |encoder, position| {
+                    Val::new(encoder.terms.add(start.term, position), Ty::Int, Fidelity::Modelled)
+                })
+            }
+            (Builtin::ArrayAppend, [array, last]) => {
+                let before = self.length(array);
+                let length = self.terms.offset(before, 1);
+                let result = self.tabulate(made, length, |encoder, position| {
+                    let (old, inside) = (encoder.element_untyped(array, position), encoder.terms.less(position, before));
+                    encoder.select(vec![(inside, &old), (TRUE, last)]).unwrap_or(old)
+                });
+                // Gives an `exists` its witness, and the quick lane the commonest fact.
+                let symbol = self.element_symbol(&result, before);
+                let equal = self.terms.same(symbol, last.term);
+                self.assume(equal, Origin::Derived);
+                result
+            }
+            (Builtin::ArrayConcat, [first, second]) => {
+                let (split, rest) = (self.length(first), self.length(second));
+                let length = self.terms.add(split, rest);
+                self.tabulate(made, length, |encoder, position| {
+                    let (early, later) = (encoder.terms.less(position, split), encoder.terms.subtract(position, split));
+                    let parts = [encoder.element_untyped(first, position), encoder.element_untyped(second, later)];
+                    let sort = encoder.sort(&element);
+                    Val { term: encoder.choose(sort, early, parts[0].term, parts[1].term), ..parts[0].clone() }
+                })
+            }
+            (Builtin::ArraySlice, [array, start, end]) => {
+                let (zero, whole) = (self.terms.int(0), self.length(array));
+                let [start, end] = [start, end].map(|edge| self.clamp(edge.term, zero, whole));
+                let length = self.distance(start, end);
+                self.tabulate(made, length, |encoder, position| {
+                    let source = encoder.terms.add(start, position);
+                    encoder.element_untyped(array, source)
+                })
+            }
+            (Builtin::ArrayReverse, [array]) => {
+                let length = self.length(array);
+                let last = self.terms.offset(length, -1);
+                self.tabulate(made, length, |encoder, position| {
+                    let source = encoder.terms.subtract(last, position);
+                    encoder.element_untyped(array, source)
+                })
+            }
+            (Builtin::ArrayMap | Builtin::ArrayMapi, [array, function]) => {
+                let length = self.length(array);
+                self.tabulate(made, length, |encoder, position| {
+                    let mut args = vec![encoder.element(array, position)];
+                    args.extend((builtin == Builtin::ArrayMapi).then(|| natural(position)));
+                    encoder.apply(function, &args, &element)
+                })
+            }
+            (Builtin::ArrayAll | Builtin::ArrayAny, [array, predicate]) => {
+                let quantifier = if builtin == Builtin::ArrayAll { Quantifier::Forall } else { Quantifier::Exists };
+                let term = self.elements_satisfy(quantifier, array, predicate);
+                Val::new(term, Ty::Bool, worst(args).max(Fidelity::Modelled))
+            }
+            (Builtin::ArrayFilter, [array, predicate]) => {
+                let result = self.derived(builtin, args, ty);
+                let (length, whole) = (self.length(&result), self.length(array));
+                let facts = [
+                    self.terms.at_most(length, whole),
+                    self.elements_satisfy(Quantifier::Forall, &result, predicate),
+                ];
+                facts.into_iter().for_each(|fact| self.assume(fact, Origin::Derived));
+                result
+            }
+            (Builtin::ArrayFind, [array, predicate]) => {
+                let result = self.derived(builtin, args, ty);
+                let found = self.is_constructor(&result, SOME);
+                let any = self.elements_satisfy(Quantifier::Exists, array, predicate);
+                let agree = self.terms.same(found, any);
+                self.assume(agree, Origin::Derived);
+                let content = self.fields(&result, SOME).pop()?;
+                self.supposing(found, |encoder| {
+                    let holds = encoder.satisfies(predicate, content);
+                    encoder.assume(holds, Origin::Derived);
+                });
+                result
+            }
+            (Builtin::ArraySortBy, [array, _]) => {
+                let length = self.length(array);
+                self.with_length(builtin, args, ty, length)
+            }
+            _ => return None,
+        })
+    }
+
+    /// An array of which only the length is known.
+    pub(super) fn with_length(&mut self, builtin: Builtin, args: &[Val], ty: &Ty, length: Term) -> Val {
+        let result = self.derived(builtin, args, ty);
+        let symbol = self.length(&result);
+        let equal = self.terms.same(symbol, length);
+        self.assume(equal, Origin::Derived);
+        result
+    }
+
+    fn elements_satisfy(&mut self, quantifier: Quantifier, array: &Val, predicate: &Val) -> Term {
+        let length = self.length(array);
+        self.quantified(quantifier, length, |encoder, position| {
+            let element = encoder.element(array, position);
+            encoder.satisfies(predicate, element)
+        })
+    }
+}

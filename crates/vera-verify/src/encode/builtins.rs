@@ -1,0 +1,104 @@
+//! What each built-in function means to the solver.
+
+use vera_hir::Site;
+use vera_types::{Builtin, Ty};
+
+use super::data::{NONE, SOME};
+use super::symbols::Meaning;
+use super::{Encoder, Val, worst};
+use crate::obligation::Fidelity;
+use crate::terms::TRUE;
+
+impl Encoder<'_> {
+    pub(super) fn builtin(&mut self, builtin: Builtin, args: &[Val], ty: &Ty, site: Site) -> Val {
+        self.meaning(builtin, args, ty, site)
+            .unwrap_or_else(|| self.opaque(Meaning::Builtin(builtin), args, ty))
+    }
+
+    /// Exhaustive, so that a new built-in cannot be given a domain and raise no obligation.
+    #[rustfmt::skip]
+    fn meaning(&mut self, builtin: Builtin, args: &[Val], ty: &Ty, site: Site) -> Option<Val> {
+        use Builtin::*;
+        match builtin {
+            Abs | ByteToInt | Clamp | IntToByte | IntToNat | Max | Min | NatToInt | Sign => {
+                self.integer_builtin(builtin, args, ty, site)
+            }
+            Ceil | E | FloatClamp | FloatIsInfinite | FloatIsNan | FloatToInt | Floor | Infinity
+            | IntToFloat | Nan | Pi | Round | Sqrt => {
+                self.float_builtin(builtin, args, ty, site)
+            }
+            BoolToString | ByteToString | CharToLower | CharToUpper | FloatToString
+            | IntToString | NatToString | StringCharCode | StringChars | StringConcat
+            | StringContains | StringEndsWith | StringLength | StringLower | StringReverse
+            | StringSlice | StringStartsWith | StringToBytes | StringUpper | ToString => {
+                self.string_builtin(builtin, args, ty, site)
+            }
+            ArrayAll | ArrayAny | ArrayAppend | ArrayConcat | ArrayFilter | ArrayFind | ArrayMap
+            | ArrayMapi | ArrayRange | ArrayReverse | ArraySlice | ArraySortBy => {
+                self.array_builtin(builtin, args, ty)
+            }
+            MapContains | MapGet | MapInsert | MapKeys | MapNew | MapRemove | MapValues | SetAdd
+            | SetContains | SetNew | SetRemove | SetToArray => {
+                self.collection_builtin(builtin, args, ty)
+            }
+            ArrayLength | MapSize | SetSize => {
+                args.first().map(|of| Val::new(self.length(of), Ty::Int, of.fidelity))
+            }
+            OptionUnwrapOr | ResultUnwrapOr | OptionMap | OptionAndThen | ResultMap => {
+                self.combinator(builtin, args, ty)
+            }
+            Async => Some(self.construct(ty.clone(), 0, args).at_best(Fidelity::Modelled)),
+            Await => args.first().and_then(|future| self.content(future, 0)),
+            Acos | ArrayFlatten | ArrayFold | Asin | Atan | Atan2 | Base64Decode
+            | Base64DecodeBytes | Base64Encode | Base64EncodeBytes | BytesToString | Cos
+            | DecimalAbs | DecimalAdd | DecimalCompare | DecimalDiv | DecimalEq
+            | DecimalFromFloat | DecimalFromInt | DecimalFromString | DecimalMul | DecimalNeg
+            | DecimalRound | DecimalSub | DecimalToFloat | DecimalToString | HtmlAttr
+            | HtmlParse | HtmlQuery | HtmlText | HtmlToString | IsAlpha | IsAlphanumeric
+            | IsDigit | IsLower | IsUpper | IsWhitespace | JsonArrayGet | JsonArrayLength
+            | JsonAsArray | JsonAsBool | JsonAsInt | JsonAsNumber | JsonAsObject | JsonAsString
+            | JsonGet | JsonGetArray | JsonGetBool | JsonGetInt | JsonGetNumber | JsonGetString
+            | JsonHasField | JsonKeys | JsonParse | JsonStringify | JsonType | Log | Log10
+            | Log2 | MdExtractCodeBlocks | MdHasCodeBlock | MdHasHeading | MdParse | MdRender
+            | ParseBool | ParseFloat64 | ParseInt | ParseNat | Pow | RegexFind | RegexFindAll
+            | RegexMatch | RegexReplace | Sin | StringFromCharCode | StringIndexOf | StringJoin
+            | StringLines | StringPadEnd | StringPadStart | StringRepeat | StringReplace
+            | StringSplit | StringStrip | StringTrimEnd | StringTrimStart | StringWords | Tan
+            | UrlDecode | UrlEncode | UrlJoin | UrlParse => None,
+        }
+    }
+
+    /// The one field of a value that is built by `constructor` where execution is.
+    fn content(&mut self, value: &Val, constructor: u32) -> Option<Val> {
+        let content = self.fields(value, constructor).pop()?;
+        self.assume_type(&content);
+        Some(content.at_best(Fidelity::Modelled))
+    }
+
+    /// The functions on `Option` and `Result`.
+    fn combinator(&mut self, builtin: Builtin, args: &[Val], ty: &Ty) -> Option<Val> {
+        let [wrapped, other] = args else { return None };
+        let present = self.is_constructor(wrapped, SOME);
+        let on_success = self.supposing(present, |encoder| {
+            let content = encoder.content(wrapped, SOME)?;
+            Some(match builtin {
+                Builtin::OptionAndThen => encoder.apply(other, &[content], ty),
+                Builtin::OptionMap | Builtin::ResultMap => {
+                    let mapped = encoder.apply(other, &[content], &Ty::Unknown);
+                    encoder.construct(ty.clone(), SOME, &[mapped])
+                }
+                _ => content,
+            })
+        })?;
+        let on_failure = match builtin {
+            Builtin::OptionUnwrapOr | Builtin::ResultUnwrapOr => other.clone(),
+            _ => {
+                let error = self.fields(wrapped, NONE);
+                self.construct(ty.clone(), NONE, &error)
+            }
+        };
+        let [on_success, on_failure] = [on_success, on_failure].map(|value| self.retype(value, ty));
+        let chosen = self.select(vec![(present, &on_success), (TRUE, &on_failure)])?;
+        Some(chosen.at_best(worst(args).max(Fidelity::Modelled)))
+    }
+}

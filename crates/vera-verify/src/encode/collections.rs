@@ -1,0 +1,132 @@
+//! Maps and sets, known by their size and by what they hold at the keys that the code asks about.
+
+use rustc_hash::FxHashSet;
+use vera_smt::Term;
+use vera_types::{Builtin, Ty};
+
+use super::symbols::Meaning;
+use super::{Encoder, Origin, Val, worst};
+use crate::obligation::Fidelity;
+use crate::shapes;
+use crate::terms::FALSE;
+
+/// How many earlier versions of a collection one question looks through.
+const MOST_VERSIONS: usize = 100;
+
+#[derive(Clone, Copy)]
+pub(super) enum Source {
+    Empty,
+    Insert { base: Term, key: Term, value: Option<Term> },
+    Remove { base: Term, key: Term },
+    /// One of two branches.
+    Either(Term, Term),
+}
+
+impl Encoder<'_> {
+    pub(super) fn collection_builtin(&mut self, builtin: Builtin, args: &[Val], ty: &Ty) -> Option<Val> {
+        let fidelity = worst(args).max(Fidelity::Modelled);
+        Some(match (builtin, args) {
+            (Builtin::MapNew | Builtin::SetNew, []) => {
+                let zero = self.terms.int(0);
+                let result = self.with_length(builtin, args, ty, zero);
+                self.collections.insert(result.term, Source::Empty);
+                result
+            }
+            (Builtin::MapContains | Builtin::SetContains, [collection, key]) => {
+                Val::new(self.member(collection, key), Ty::Bool, fidelity)
+            }
+            (Builtin::MapGet, [map, key]) => {
+                let present = self.member(map, key);
+                let content = self.lookup(map, key)?;
+                self.supposing(present, |encoder| encoder.assume_type(&content));
+                self.option(ty, present, content).at_best(fidelity)
+            }
+            (Builtin::MapInsert | Builtin::SetAdd, [base, key, value @ ..]) => {
+                let value = value.first().map(|value| value.term);
+                let source = Source::Insert { base: base.term, key: key.term, value };
+                self.update(builtin, args, ty, source, [0, 1])
+            }
+            (Builtin::MapRemove | Builtin::SetRemove, [base, key]) => {
+                let source = Source::Remove { base: base.term, key: key.term };
+                self.update(builtin, args, ty, source, [-1, 0])
+            }
+            (Builtin::MapKeys | Builtin::MapValues | Builtin::SetToArray, [collection]) => {
+                let size = self.length(collection);
+                self.with_length(builtin, args, ty, size)
+            }
+            _ => return None,
+        })
+    }
+
+    /// `growth` is the change in size if the key was there, and if it was not.
+    fn update(&mut self, builtin: Builtin, args: &[Val], ty: &Ty, source: Source, growth: [i128; 2]) -> Val {
+        let (base, key) = (&args[0], &args[1]);
+        let (present, size) = (self.member(base, key), self.length(base));
+        let [if_present, if_absent] = growth.map(|growth| self.terms.offset(size, growth));
+        let size = self.terms.ite(present, if_present, if_absent);
+        let result = self.with_length(builtin, args, ty, size);
+        if self.sort(&result.ty) == self.sort(&base.ty) {
+            self.collections.insert(result.term, source);
+        }
+        result
+    }
+
+    fn member(&mut self, collection: &Val, key: &Val) -> Term {
+        let member = self.symbol_of(Meaning::Member, &[collection, key], &Ty::Bool);
+        let (zero, size) = (self.terms.int(0), self.length(collection));
+        let inhabited = self.terms.less(zero, size);
+        let fact = self.terms.implies(member, inhabited);
+        self.assume(fact, Origin::Derived);
+        // Which floats are the same key is neither `==` nor identity.
+        if !shapes::may_hold(self.db, &key.ty, super::compare::is_not_identity) {
+            self.trace(collection, key);
+        }
+        member
+    }
+
+    fn lookup(&mut self, map: &Val, key: &Val) -> Option<Val> {
+        let Ty::Map(_, ty) = map.ty.unrefined() else { return None };
+        let term = self.symbol_of(Meaning::Lookup, &[map, key], ty);
+        Some(Val::new(term, Ty::clone(ty), Fidelity::Modelled))
+    }
+
+    /// States what each earlier version of `collection` holds at `key`.
+    fn trace(&mut self, collection: &Val, key: &Val) {
+        let at = |encoder: &mut Self, term: Term| {
+            let version = Val { term, ..collection.clone() };
+            let member = encoder.symbol_of(Meaning::Member, &[&version, key], &Ty::Bool);
+            (member, encoder.lookup(&version, key).map(|value| value.term))
+        };
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![collection.term];
+        while let Some(version) = pending.pop().filter(|_| seen.len() < MOST_VERSIONS) {
+            let Some(&source) = self.collections.get(&version).filter(|_| seen.insert(version)) else {
+                continue;
+            };
+            let (member, value) = at(self, version);
+            let (holds, stored) = match source {
+                Source::Empty => (FALSE, None),
+                Source::Either(first, second) => {
+                    pending.extend([first, second]);
+                    continue;
+                }
+                Source::Insert { base, key: changed, value: new } => {
+                    pending.push(base);
+                    let (here, (before, old)) = (self.terms.same(key.term, changed), at(self, base));
+                    let stored = new.zip(old).map(|(new, old)| self.terms.ite(here, new, old));
+                    (self.terms.or(here, before), stored)
+                }
+                Source::Remove { base, key: changed } => {
+                    pending.push(base);
+                    let (here, (before, old)) = (self.terms.same(key.term, changed), at(self, base));
+                    let elsewhere = self.terms.not(here);
+                    (self.terms.and(elsewhere, before), old)
+                }
+            };
+            for (symbol, meaning) in [(member, holds)].into_iter().chain(value.zip(stored)) {
+                let equal = self.terms.same(symbol, meaning);
+                self.define(equal);
+            }
+        }
+    }
+}

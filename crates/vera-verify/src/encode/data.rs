@@ -1,0 +1,118 @@
+//! Builds values of data and tuple types, and takes them apart.
+
+use vera_hir::Site;
+use vera_smt::{Op, Sort, Term};
+use vera_types::Ty;
+use vera_types::core::ExprId;
+
+use super::symbols::Meaning;
+use super::{Encoder, Frame, Val, worst};
+use crate::obligation::Fidelity;
+use crate::shapes;
+use crate::terms::TRUE;
+
+impl<'db> Encoder<'db> {
+    pub(super) fn construction(
+        &mut self,
+        frame: &mut Frame<'db>,
+        ty: Ty,
+        constructor: u32,
+        fields: &[ExprId],
+        site: Site,
+    ) -> Val {
+        // An outer refinement is checked by whoever receives the value.
+        let ty = ty.unrefined().clone();
+        let declared = shapes::fields(self.db, &ty, constructor);
+        let fields = self.arguments(frame, fields.iter().copied().zip(declared));
+        let value = self.construct(ty, constructor, &fields);
+        self.learn_size(&value, &fields);
+        self.demand_invariant(&value, site);
+        value
+    }
+
+    pub(super) fn construct(&mut self, ty: Ty, constructor: u32, fields: &[Val]) -> Val {
+        let sort = self.sort(&ty);
+        let given: Vec<Sort> = fields.iter().map(|field| self.sort(&field.ty)).collect();
+        let datatype = self.sorts.datatype(sort);
+        match datatype.filter(|(_, all)| all.get(constructor as usize) == Some(&given)) {
+            Some((sort, _)) => {
+                let terms: Vec<Term> = fields.iter().map(|field| field.term).collect();
+                let term = self.terms.apply(Op::Construct { sort, constructor }, &terms);
+                Val::new(term, ty, worst(fields))
+            }
+            None => {
+                let fields: Vec<&Val> = fields.iter().collect();
+                let term = self.symbol_of(Meaning::Construct(constructor), &fields, &ty);
+                Val::new(term, ty, Fidelity::Unmodelled)
+            }
+        }
+    }
+
+    pub(super) fn unit(&mut self) -> Val {
+        self.construct(Ty::Unit, 0, &[])
+    }
+
+    pub(super) fn is_constructor(&mut self, value: &Val, constructor: u32) -> Term {
+        let sort = self.sort(&value.ty);
+        match self.sorts.datatype(sort) {
+            Some((_, [_])) if constructor == 0 => TRUE,
+            Some((sort, all)) if (constructor as usize) < all.len() => {
+                self.terms.is(sort, constructor, value.term)
+            }
+            _ => self.symbol_of(Meaning::Is(constructor), &[value], &Ty::Bool),
+        }
+    }
+
+    /// The fields that `value` has if it is built by `constructor`. Their types hold only then.
+    pub(super) fn fields(&mut self, value: &Val, constructor: u32) -> Vec<Val> {
+        let sort = self.sort(&value.ty);
+        let datatype = self.sorts.datatype(sort).map(|(sort, _)| sort);
+        (0..)
+            .zip(shapes::fields(self.db, &value.ty, constructor))
+            .map(|(field, ty)| match datatype {
+                Some(sort) => {
+                    Val::new(self.terms.field(sort, constructor, field, value.term), ty, value.fidelity)
+                }
+                None => {
+                    let term = self.symbol_of(Meaning::Field(constructor, field), &[value], &ty);
+                    Val::new(term, ty, Fidelity::Unmodelled)
+                }
+            })
+            .collect()
+    }
+
+    /// Gives `value` the sort of `ty`. They differ where a type has a gap or is `Never`.
+    pub(super) fn fit(&mut self, value: Val, ty: &Ty) -> Val {
+        if value.ty == *ty || self.sort(&value.ty) == self.sort(ty) {
+            return value;
+        }
+        let same_declaration = match (value.ty.unrefined(), ty.unrefined()) {
+            (Ty::Data(from, _), Ty::Data(to, _)) => from == to,
+            (Ty::Tuple(from), Ty::Tuple(to)) => from.len() == to.len(),
+            _ => false,
+        };
+        let holds_function = shapes::may_hold(self.db, ty, |ty| matches!(ty, Ty::Fn(_)));
+        match self.terms.as_construction(value.term) {
+            Some((constructor, _)) if same_declaration && !holds_function => {
+                let ty = shapes::erase(ty);
+                let wanted = shapes::fields(self.db, &ty, constructor);
+                let fields = self.fields(&value, constructor).into_iter().zip(&wanted);
+                let fields: Vec<Val> = fields.map(|(field, ty)| self.fit(field, ty)).collect();
+                self.construct(ty, constructor, &fields)
+            }
+            _ => self.unknown(ty),
+        }
+    }
+
+    /// `Some(content)` if `present`, else `None`, of the `Option` type `ty`.
+    pub(super) fn option(&mut self, ty: &Ty, present: Term, content: Val) -> Val {
+        let some = self.construct(ty.clone(), SOME, &[content]);
+        let none = self.construct(ty.clone(), NONE, &[]);
+        let sort = self.sort(ty);
+        Val { term: self.choose(sort, present, some.term, none.term), ..some }
+    }
+}
+
+/// Positions of the prelude's constructors. `Ok` and `Err` stand where these do.
+pub(super) const SOME: u32 = 0;
+pub(super) const NONE: u32 = 1;

@@ -1,0 +1,125 @@
+//! Compares measures across the calls on a cycle.
+
+use vera_hir::FunctionId;
+use vera_smt::{Effort, Question, Term};
+use vera_types::core::{Contract, Measure};
+use vera_types::{Ty, cycle};
+
+use super::calls::Call;
+use super::symbols::Meaning;
+use super::{Encoder, Frame, Mode, Origin, Purpose, Val};
+use crate::terms::{FALSE, TRUE};
+
+/// One call on the cycle, measured by one `decreases` clause.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Edge {
+    pub(crate) clause: usize,
+    pub(crate) callee: FunctionId,
+    /// The goal that the measure falls; `None` if it plainly does.
+    pub(crate) falls: Option<usize>,
+    /// The goal that it does not rise.
+    pub(crate) never_rises: Option<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Descent {
+    function: Option<FunctionId>,
+    /// The components of each clause, on entry.
+    measures: Vec<Vec<Term>>,
+    structural: bool,
+}
+
+impl<'db> Encoder<'db> {
+    pub(super) fn begin_function(&mut self, function: FunctionId, contract: &Contract) {
+        self.descent.function = Some(function);
+        let mut components = contract.decreases.iter().flat_map(|clause| &clause.components);
+        self.descent.structural = matches!(self.purpose, Purpose::Descent { .. })
+            && components.any(|&component| has_size(&contract.code.exprs[component].ty));
+    }
+
+    pub(super) fn measure_entry(&mut self, frame: &mut Frame<'db>, contract: &Contract) {
+        self.descent.measures =
+            contract.decreases.iter().map(|clause| self.measure(frame, clause)).collect();
+    }
+
+    /// Whether `function` is the subject or on its cycle.
+    pub(super) fn is_own(&self, function: FunctionId) -> bool {
+        self.descent.function.is_some_and(|own| own == function || cycle(self.db, own).contains(&function))
+    }
+
+    /// Whether the termination of `function` is in question, so that its contract may be vacuous.
+    pub(super) fn is_being_measured(&self, function: FunctionId) -> bool {
+        matches!(self.purpose, Purpose::Descent { .. }) && self.is_own(function)
+    }
+
+    pub(super) fn demand_descent(&mut self, call: &Call, contract: &'db Contract) {
+        if self.context.mode != Mode::Check || !self.is_being_measured(call.function) {
+            return;
+        }
+        for (clause, entry) in self.descent.measures.clone().iter().enumerate() {
+            let next = contract.decreases.get(clause).and_then(|measure| {
+                self.expand(Mode::Ask, |encoder| encoder.measure(&mut call.frame(contract), measure))
+            });
+            let (falls, level) = next.map_or((FALSE, FALSE), |next| self.lexicographic(&next, entry));
+            let never_rises = self.terms.or(falls, level);
+            let falls = self.goal(falls, Question::Valid, Effort::Full);
+            let never_rises = if Some(call.function) == self.descent.function {
+                falls
+            } else {
+                self.goal(never_rises, Question::Valid, Effort::Full)
+            };
+            self.output.edges.push(Edge { clause, callee: call.function, falls, never_rises });
+        }
+    }
+
+    /// Whether `next` is below `entry`, and whether they are level. A missing component counts
+    /// as greater than any number.
+    fn lexicographic(&mut self, next: &[Term], entry: &[Term]) -> (Term, Term) {
+        let (mut falls, mut level) = (FALSE, TRUE);
+        for (&next, &entry) in next.iter().zip(entry) {
+            let below = self.terms.in_bounds(next, entry);
+            let decides = self.terms.and(level, below);
+            falls = self.terms.or(falls, decides);
+            let same = self.terms.same(next, entry);
+            level = self.terms.and(level, same);
+        }
+        (falls, if next.len() >= entry.len() { level } else { FALSE })
+    }
+
+    fn measure(&mut self, frame: &mut Frame<'db>, measure: &Measure) -> Vec<Term> {
+        let component = |encoder: &mut Self, frame: &mut Frame<'db>, id| {
+            let value = encoder.eval(frame, id);
+            if has_size(&value.ty) { encoder.size(&value) } else { encoder.fit(value, &Ty::Int).term }
+        };
+        self.with(
+            |context| context.in_specification = true,
+            |encoder| measure.components.iter().map(|&id| component(encoder, frame, id)).collect(),
+        )
+    }
+
+    fn size(&mut self, value: &Val) -> Term {
+        let size = self.symbol_of(Meaning::Size, &[value], &Ty::Int);
+        let natural = self.terms.non_negative(size);
+        self.define(natural);
+        size
+    }
+
+    /// States the size of a value that is built from `fields` where execution is.
+    pub(super) fn learn_size(&mut self, value: &Val, fields: &[Val]) {
+        if !self.descent.structural {
+            return;
+        }
+        let mut total = self.terms.int(1);
+        for field in fields.iter().filter(|field| has_size(&field.ty)) {
+            let size = self.size(field);
+            total = self.terms.add(total, size);
+        }
+        let size = self.size(value);
+        let fact = self.terms.same(size, total);
+        self.assume(fact, Origin::Derived);
+    }
+}
+
+fn has_size(ty: &Ty) -> bool {
+    matches!(ty.unrefined(), Ty::Data(..) | Ty::Tuple(_) | Ty::Param(..))
+}

@@ -1,0 +1,226 @@
+//! `handle` expressions.
+//!
+//! `Exn` handlers, and `State` handlers whose clauses end in their one `resume`, are followed
+//! exactly. Any other handler is checked part by part, and nothing is known of its outcome.
+
+use vera_types::core::{Code, ExprId, ExprKind, HandledOperation, Handler, HandlerClause, Literal};
+use vera_types::{BuiltinOperation, Effect, Ty};
+
+use super::effects::{Cell, Installed};
+use super::facts::Demand;
+use super::{Encoder, Frame, MOST_EXPANSIONS, Mode, Path, Val};
+use crate::obligation::{Fidelity, Kind};
+use crate::terms::FALSE;
+use crate::{shapes, walk};
+
+impl<'db> Encoder<'db> {
+    pub(super) fn handle(&mut self, frame: &mut Frame<'db>, handler: &'db Handler, ty: &Ty) -> Val {
+        let effect = handler.effect.substitute(&frame.type_args);
+        let state = self.initial_state(frame, handler, &effect);
+        let resume_once = |clause: &HandlerClause| ends_in_its_resume(frame.code, clause.body);
+        let value = match (effect, state, &handler.clauses[..]) {
+            (Effect::State(held), Some(value), clauses) if clauses.iter().all(resume_once) => {
+                self.check_clauses(frame, handler, None);
+                self.handlers.push(Installed::State { cell: self.path.cells.len(), handler });
+                self.path.cells.push(Cell { ty: held, value, inherited: false });
+                let value = self.eval(frame, handler.body);
+                self.path.cells.pop();
+                self.handlers.pop();
+                value
+            }
+            (Effect::Exn(thrown), None, [clause]) => self.catch(frame, handler.body, thrown, clause, ty),
+            _ => {
+                self.check_clauses(frame, handler, Some(ty));
+                if self.context.mode == Mode::Check {
+                    self.isolated(|encoder| encoder.check_outcome(frame, handler.body, ty));
+                }
+                self.perform_anything();
+                self.unknown(ty)
+            }
+        };
+        value.at_best(Fidelity::Modelled)
+    }
+
+    fn initial_state(&mut self, frame: &mut Frame<'db>, handler: &Handler, effect: &Effect) -> Option<Val> {
+        let held = if let Effect::State(held) = effect { Some(held) } else { None };
+        let Some(state) = &handler.state else {
+            // A cell that is given no value starts at zero, whatever its type allows.
+            let held = held?;
+            let start = match held.unrefined() {
+                Ty::Int | Ty::Nat => self.literal(&Literal::Int(0), held),
+                _ => self.unknown(held),
+            };
+            return Some(self.narrow(start, held, frame.code.exprs[handler.body].site));
+        };
+        let declared = frame.local_ty(state.local);
+        if let (Effect::State(written), Some(held)) = (&handler.effect, held) {
+            let written = [written, &frame.code.locals[state.local].ty];
+            let refined = |ty: &Ty| matches!(ty, Ty::Refined(_));
+            let agree = declared.unrefined() == held.unrefined() && refined(&declared) == refined(held);
+            // The checker compares the two types unless they depend on the instantiation.
+            if written.into_iter().any(shapes::is_generic) && !agree {
+                let generic = shapes::is_generic(&declared) || shapes::is_generic(held);
+                let fidelity = if generic { Fidelity::Unmodelled } else { Fidelity::Core };
+                let site = frame.code.exprs[state.initial].site;
+                self.raise(Demand::at(site, Kind::StateDecl, FALSE, fidelity));
+            }
+        }
+        Some(self.eval_into(frame, state.initial, held.unwrap_or(&declared)))
+    }
+
+    /// Raises the obligations of each clause, for any arguments and state.
+    fn check_clauses(&mut self, frame: &mut Frame<'db>, handler: &Handler, outcome: Option<&Ty>) {
+        if self.context.mode != Mode::Check {
+            return;
+        }
+        for clause in &handler.clauses {
+            self.isolated(|encoder| {
+                let passed = clause.params.iter().map(|(_, ty)| frame.ty(ty));
+                let args: Vec<Val> = passed.map(|ty| encoder.any_value(&ty, Fidelity::Modelled)).collect();
+                let held = state_type(frame, handler);
+                let state = held.as_ref().map(|held| encoder.any_value(held, Fidelity::Modelled));
+                encoder.bind_clause(frame, handler, clause, &args, state.as_ref());
+                match outcome {
+                    Some(ty) => encoder.check_outcome(frame, clause.body, ty),
+                    None => drop(encoder.eval(frame, clause.body)),
+                }
+                if let Some(update) = clause.update {
+                    encoder.eval_into(frame, update, &held.unwrap_or(Ty::Unknown));
+                }
+            });
+        }
+    }
+
+    /// Runs code that may give an unmodelled handler its value, and demands of that value what
+    /// [`Encoder::unknown`] takes for granted.
+    fn check_outcome(&mut self, frame: &mut Frame<'db>, id: ExprId, ty: &Ty) {
+        let value = self.eval(frame, id);
+        if value.ty != Ty::Unit {
+            let taken = self.unknown(ty).ty;
+            self.narrow(value, &taken, frame.code.exprs[id].site);
+        }
+    }
+
+    fn bind_clause(
+        &mut self,
+        frame: &mut Frame<'db>,
+        handler: &Handler,
+        clause: &HandlerClause,
+        args: &[Val],
+        state: Option<&Val>,
+    ) {
+        let site = frame.code.exprs[clause.body].site;
+        let params = clause.params.iter().map(|(local, _)| *local).zip(args);
+        for (local, value) in params.chain(handler.state.as_ref().map(|state| state.local).zip(state)) {
+            let value = self.narrow(value.clone(), &frame.local_ty(local), site);
+            frame.locals.insert(local, value);
+        }
+    }
+
+    /// Runs the clause, if any, for an operation on `cell`, given its argument and the state
+    /// before it. The clause's own operations go to the handlers outside.
+    pub(super) fn run_clause(
+        &mut self,
+        frame: &mut Frame<'db>,
+        operation: BuiltinOperation,
+        cell: usize,
+        [arg, before]: [&Val; 2],
+    ) -> Option<Val> {
+        let (position, handler) = self.handlers.iter().enumerate().find_map(|(position, found)| match found {
+            Installed::State { cell: own, handler } if *own == cell => Some((position, *handler)),
+            Installed::State { .. } | Installed::Exn { .. } => None,
+        })?;
+        let wanted = HandledOperation::Builtin(operation);
+        let clause = handler.clauses.iter().find(|clause| clause.operation == wanted)?;
+        let held = self.path.cells[cell].ty.clone();
+        if self.context.depth == 0 {
+            self.expansions = 0;
+        }
+        self.expansions += 1;
+        if self.expansions > MOST_EXPANSIONS {
+            self.perform_anything();
+            return Some(self.any_value(&held, Fidelity::Unmodelled));
+        }
+        let inner_handlers = self.handlers.split_off(position);
+        let mut inner_cells = self.path.cells.split_off(cell);
+        let result = self.with(
+            |context| {
+                context.mode = if context.mode == Mode::Ask { Mode::Ask } else { Mode::Trust };
+                context.depth += 1;
+                context.resumes = true;
+            },
+            |encoder| {
+                encoder.bind_clause(frame, handler, clause, std::slice::from_ref(arg), Some(before));
+                let result = encoder.eval(frame, clause.body);
+                if let Some(update) = clause.update {
+                    inner_cells[0].value = encoder.eval_into(frame, update, &held);
+                }
+                result
+            },
+        );
+        self.path.cells.append(&mut inner_cells);
+        self.handlers.extend(inner_handlers);
+        Some(result)
+    }
+
+    pub(super) fn resume(&mut self, value: Val, ty: &Ty) -> Val {
+        if self.context.resumes { value } else { self.unknown(ty) }
+    }
+
+    fn catch(
+        &mut self,
+        frame: &mut Frame<'db>,
+        body: ExprId,
+        thrown: Ty,
+        clause: &HandlerClause,
+        ty: &Ty,
+    ) -> Val {
+        let start = self.path.clone();
+        self.handlers.push(Installed::Exn { thrown: thrown.clone(), throws: Vec::new() });
+        let site = frame.code.exprs[body].site;
+        let mut returned = self.branch(FALSE, site, |encoder| encoder.eval(frame, body));
+        let Some(Installed::Exn { throws, .. }) = self.handlers.pop() else { return self.unknown(ty) };
+
+        let paths: Vec<(_, &Path)> = throws.iter().map(|(path, _)| (path.reach, path)).collect();
+        self.path = Path { fidelity: start.fidelity.max(Fidelity::Modelled), ..start.clone() };
+        self.path.reach = self.terms.any(paths.iter().map(|(reach, _)| *reach));
+        self.path.cells = self.merge_cells(&start, &paths);
+        let payloads = throws.iter().map(|(path, payload)| (path.reach, payload)).collect();
+        let payload = self.select(payloads).unwrap_or_else(|| self.any_value(&thrown, Fidelity::Core));
+
+        let site = frame.code.exprs[clause.body].site;
+        let mut caught = self.branch(self.path.reach, site, |encoder| {
+            for (local, _) in &clause.params {
+                let value = payload.clone().at_best(Fidelity::Modelled);
+                let value = encoder.narrow(value, &frame.local_ty(*local), site);
+                frame.locals.insert(*local, value);
+            }
+            encoder.eval(frame, clause.body)
+        });
+        (caught.complete, returned.complete) = (false, false);
+        let value = self.join(&start, vec![caught, returned], ty);
+        self.path.fidelity = start.fidelity;
+        value
+    }
+}
+
+fn state_type(frame: &Frame<'_>, handler: &Handler) -> Option<Ty> {
+    match &handler.effect {
+        Effect::State(held) => Some(frame.ty(held)),
+        _ => handler.state.as_ref().map(|state| frame.local_ty(state.local)),
+    }
+}
+
+fn ends_in_its_resume(code: &Code, body: ExprId) -> bool {
+    let mut tail = body;
+    loop {
+        tail = match &code.exprs[tail].kind {
+            ExprKind::Block { value, .. } => *value,
+            ExprKind::Match { arms, .. } if arms.len() == 1 => arms[0].body,
+            ExprKind::Resume { .. } => break,
+            _ => return false,
+        };
+    }
+    let is_resume = |id: &ExprId| matches!(code.exprs[*id].kind, ExprKind::Resume { .. });
+    walk::descendants(code, body).iter().filter(|id| is_resume(id)).count() == 1
+}

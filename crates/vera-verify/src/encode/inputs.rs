@@ -1,0 +1,143 @@
+//! A subject's inputs, and the terms to read from a model to rebuild them.
+
+use vera_smt::{Effort, Op, Question, Term};
+use vera_types::Ty;
+use vera_types::core::LocalId;
+
+use super::quantifiers::MOST_UNROLLED;
+use super::{Encoder, Frame, Origin, Purpose, Val};
+use crate::obligation::{Fidelity, Kind};
+use crate::shapes;
+use crate::terms::TRUE;
+
+/// Bounds on the integers of a counterexample, tried in turn before none at all.
+const SMALL: [i64; 2] = [4, 1_000];
+/// How many parts of the inputs are read one by one.
+const MOST_PROBES: usize = 600;
+const DEEPEST_PROBE: u32 = 4;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Observed {
+    /// As in `@Int.0`.
+    pub(crate) slot: String,
+    pub(crate) ty: Ty,
+    pub(crate) probe: Probe,
+}
+
+/// Where in a model's values an input is. Each number is a position there.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Probe {
+    Whole(usize),
+    Array { length: usize, first: Vec<Probe> },
+    /// For each constructor, whether it is the one and its fields.
+    Variants(Vec<(usize, Vec<Probe>)>),
+}
+
+#[derive(Default)]
+pub(super) struct Search {
+    observe: Vec<Term>,
+    small: [Vec<Term>; SMALL.len()],
+}
+
+impl<'db> Encoder<'db> {
+    /// Binds each local to any value of its type.
+    pub(super) fn parameters(&mut self, frame: &mut Frame<'db>, params: &[LocalId]) -> Vec<Val> {
+        let mut values = Vec::new();
+        for (position, &param) in params.iter().enumerate() {
+            let ty = frame.local_ty(param);
+            let sort = self.sort(&ty);
+            let value = Val::new(self.fresh(sort), ty, Fidelity::Core);
+            self.assume_type_as(&value, Origin::Premise);
+            if matches!(self.purpose, Purpose::Counterexample { .. }) {
+                let slot = |local: &LocalId| &frame.code.locals[*local].slot;
+                let index = params[position + 1..].iter().filter(|later| slot(later) == slot(&param));
+                let slot = format!("@{}.{}", slot(&param), index.count());
+                let probe = self.probe(&value, DEEPEST_PROBE);
+                self.output.inputs.push(Observed { slot, ty: value.ty.clone(), probe });
+            }
+            frame.locals.insert(param, value.clone());
+            values.push(value);
+        }
+        values
+    }
+
+    /// Asks for inputs on which `claim` fails, the smallest first.
+    pub(super) fn counterexample_goals(&mut self, kind: Kind, claim: Term) {
+        if kind.needs_two_checks() {
+            let fails = self.terms.not(claim);
+            self.output.always_fails = self.goal(fails, Question::Valid, Effort::Modest);
+        }
+        let bounds = self.search.small.clone().map(|bounds| self.terms.all(bounds));
+        let mut attempts: Vec<_> = bounds.map(|small| (small, Effort::Modest)).into();
+        attempts.retain(|(small, _)| *small != TRUE);
+        for (small, effort) in attempts.into_iter().chain([(TRUE, Effort::Full)]) {
+            let claim = self.terms.implies(small, claim);
+            if let Some(goal) = self.goal(claim, Question::Valid, effort) {
+                self.goals[goal].observe = self.search.observe.clone();
+                self.output.attempts.push(goal);
+            }
+        }
+    }
+
+    fn observe(&mut self, term: Term) -> usize {
+        self.search.observe.push(term);
+        self.search.observe.len() - 1
+    }
+
+    /// Prefers `term` to be at most `most` in size, and small in any case.
+    fn prefer_small(&mut self, term: Term, most: i64) {
+        for (tier, bound) in SMALL.map(|bound| bound.min(most)).into_iter().enumerate() {
+            let within = self.terms.between(-bound, term, bound);
+            let preference = self.terms.implies(self.path.reach, within);
+            self.search.small[tier].push(preference);
+        }
+    }
+
+    fn probe(&mut self, value: &Val, depth: u32) -> Probe {
+        let spent = depth == 0 || self.search.observe.len() > MOST_PROBES;
+        match value.ty.unrefined() {
+            Ty::Int | Ty::Nat | Ty::Byte => self.prefer_small(value.term, i64::MAX),
+            Ty::String => {
+                let length = self.terms.apply(Op::StringLength, &[value.term]);
+                self.prefer_small(length, 40);
+            }
+            Ty::Array(_) if !spent => return self.probe_array(value, depth),
+            Ty::Data(..) | Ty::Tuple(_) if !spent => return self.probe_variants(value, depth),
+            _ => {}
+        }
+        Probe::Whole(self.observe(value.term))
+    }
+
+    fn probe_array(&mut self, array: &Val, depth: u32) -> Probe {
+        let length = self.length(array);
+        self.prefer_small(length, MOST_UNROLLED);
+        let first = (0..MOST_UNROLLED)
+            .map(|position| {
+                let position = self.terms.int(position);
+                let inside = self.terms.less(position, length);
+                self.supposing(inside, |encoder| {
+                    let element = encoder.element(array, position);
+                    encoder.probe(&element, depth - 1)
+                })
+            })
+            .collect();
+        Probe::Array { length: self.observe(length), first }
+    }
+
+    fn probe_variants(&mut self, value: &Val, depth: u32) -> Probe {
+        let count = shapes::variants(self.db, &value.ty).len() as u32;
+        let variants = (0..count).map(|constructor| {
+            let built = self.is_constructor(value, constructor);
+            let fields = self.supposing(built, |encoder| {
+                let fields = encoder.fields(value, constructor);
+                let probe = |field: &Val| {
+                    encoder.assume_type(field);
+                    encoder.probe(field, depth - 1)
+                };
+                fields.iter().map(probe).collect()
+            });
+            (self.observe(built), fields)
+        });
+        Probe::Variants(variants.collect())
+    }
+}

@@ -1,0 +1,160 @@
+//! The built-ins on integers and floats.
+
+use vera_hir::Site;
+use vera_smt::{Op, Sort, Term};
+use vera_types::{Builtin, Ty};
+
+use super::facts::Demand;
+use super::symbols::Meaning;
+use super::{Encoder, Origin, Val, worst};
+use crate::obligation::{Fidelity, Kind};
+
+/// 2^63, the first float above every `Int`.
+const INT_LIMIT: f64 = 9_223_372_036_854_775_808.0;
+
+impl Encoder<'_> {
+    pub(super) fn integer_builtin(&mut self, builtin: Builtin, args: &[Val], ty: &Ty, site: Site) -> Option<Val> {
+        let core = |term: Term| Val::new(term, ty.clone(), worst(args));
+        let modelled = |term: Term| core(term).at_best(Fidelity::Modelled);
+        let terms: Vec<Term> = args.iter().map(|arg| arg.term).collect();
+        Some(match (builtin, &terms[..]) {
+            (Builtin::Abs, &[value]) => {
+                let positive = self.terms.non_negative(value);
+                let magnitude = self.signed(positive, value);
+                self.demand_in_range(magnitude, worst(args), site);
+                core(magnitude)
+            }
+            (Builtin::Min, &[a, b]) => core(self.least(a, b)),
+            (Builtin::Max, &[a, b]) => core(self.greatest(a, b)),
+            (Builtin::NatToInt | Builtin::ByteToInt, &[value]) => core(value),
+            (Builtin::Clamp, &[value, low, high]) => modelled(self.clamp(value, low, high)),
+            (Builtin::Sign, &[value]) => {
+                let (low, high) = (self.terms.int(-1), self.terms.int(1));
+                modelled(self.clamp(value, low, high))
+            }
+            (Builtin::IntToNat | Builtin::IntToByte, &[value]) => {
+                let most = if builtin == Builtin::IntToByte { 255 } else { i64::MAX };
+                let fits = self.terms.between(0, value, most);
+                self.option(ty, fits, args[0].clone()).at_best(Fidelity::Modelled)
+            }
+            _ => return None,
+        })
+    }
+
+    pub(super) fn least(&mut self, a: Term, b: Term) -> Term {
+        let first = self.terms.at_most(a, b);
+        self.choose(Sort::Int, first, a, b)
+    }
+
+    pub(super) fn greatest(&mut self, a: Term, b: Term) -> Term {
+        let first = self.terms.at_most(b, a);
+        self.choose(Sort::Int, first, a, b)
+    }
+
+    /// The upper bound is applied last.
+    pub(super) fn clamp(&mut self, value: Term, low: Term, high: Term) -> Term {
+        let raised = self.greatest(value, low);
+        self.least(raised, high)
+    }
+
+    /// `end - start`, or zero if that is negative.
+    pub(super) fn distance(&mut self, start: Term, end: Term) -> Term {
+        let (zero, difference) = (self.terms.int(0), self.terms.subtract(end, start));
+        self.greatest(difference, zero)
+    }
+
+    pub(super) fn float_builtin(&mut self, builtin: Builtin, args: &[Val], ty: &Ty, site: Site) -> Option<Val> {
+        let core = |term: Term| Val::new(term, ty.clone(), worst(args));
+        let modelled = |term: Term| core(term).at_best(Fidelity::Modelled);
+        let terms: Vec<Term> = args.iter().map(|arg| arg.term).collect();
+        Some(match (builtin, &terms[..]) {
+            (Builtin::Nan, []) => core(self.terms.float(f64::NAN)),
+            (Builtin::Infinity, []) => core(self.terms.float(f64::INFINITY)),
+            (Builtin::Pi, []) => modelled(self.terms.float(std::f64::consts::PI)),
+            (Builtin::E, []) => modelled(self.terms.float(std::f64::consts::E)),
+            (Builtin::FloatIsNan, [_]) => core(self.terms.float_op(Op::FloatIsNan, &terms)),
+            (Builtin::FloatIsInfinite, [_]) => core(self.terms.float_op(Op::FloatIsInfinite, &terms)),
+            (Builtin::Sqrt, [_]) => modelled(self.terms.float_op(Op::FloatSqrt, &terms)),
+            (Builtin::FloatClamp, &[value, low, high]) => {
+                let raised = self.float_extreme(value, low, false);
+                core(self.float_extreme(raised, high, true))
+            }
+            (Builtin::IntToFloat, &[value]) => match self.terms.as_int(value) {
+                Some(constant) => core(self.terms.float(constant as f64)),
+                None => self.converted_int(args, value),
+            },
+            (Builtin::FloatToInt, [_]) => self.rounded(builtin, &args[0], f64::trunc, site),
+            (Builtin::Floor, [_]) => self.rounded(builtin, &args[0], f64::floor, site),
+            (Builtin::Ceil, [_]) => self.rounded(builtin, &args[0], f64::ceil, site),
+            (Builtin::Round, [_]) => self.rounded(builtin, &args[0], f64::round_ties_even, site),
+            _ => return None,
+        })
+    }
+
+    /// The lesser or greater of two floats: NaN if either is, and with -0 below +0.
+    fn float_extreme(&mut self, a: Term, b: Term, least: bool) -> Term {
+        let t = &mut self.terms;
+        let nan = [a, b].map(|side| t.float_op(Op::FloatIsNan, &[side]));
+        let level = [t.float_op(Op::FloatEqual, &[a, b]), t.float_op(Op::FloatIsNegative, &[a])];
+        let below = [t.float_op(Op::FloatLess, &[a, b]), t.all(level)];
+        let (nan, a_is_less) = (t.any(nan), t.any(below));
+        let ordered = if least { t.ite(a_is_less, a, b) } else { t.ite(a_is_less, b, a) };
+        let not_a_number = t.float(f64::NAN);
+        self.choose(Sort::Float, nan, not_a_number, ordered)
+    }
+
+    /// A converted `Int` is finite and keeps its sign. The solver is too slow to be told more.
+    fn converted_int(&mut self, args: &[Val], value: Term) -> Val {
+        let result = self.derived(Builtin::IntToFloat, args, &Ty::Float);
+        let t = &mut self.terms;
+        let (zero, float) = (t.int(0), result.term);
+        let [least, minus_one, float_zero, one, most] =
+            [-INT_LIMIT, -1.0, 0.0, 1.0, INT_LIMIT].map(|bound| t.float(bound));
+        let (negative, positive) = (t.less(value, zero), t.less(zero, value));
+        let low = t.ite(positive, one, float_zero);
+        let low = t.ite(negative, least, low);
+        let high = t.ite(negative, minus_one, float_zero);
+        let high = t.ite(positive, most, high);
+        let bounds = [[low, float], [float, high]].map(|pair| t.float_op(Op::FloatLessOrEqual, &pair));
+        let fact = t.all(bounds);
+        self.assume(fact, Origin::Derived);
+        result
+    }
+
+    fn rounded(&mut self, builtin: Builtin, value: &Val, round: fn(f64) -> f64, site: Site) -> Val {
+        // Floats near the limits are whole, so the domain is the same for every way of rounding.
+        let (least, limit) = (self.terms.float(-INT_LIMIT), self.terms.float(INT_LIMIT));
+        let bounds = [
+            self.terms.float_op(Op::FloatLessOrEqual, &[least, value.term]),
+            self.terms.float_op(Op::FloatLess, &[value.term, limit]),
+        ];
+        let claim = self.terms.all(bounds);
+        self.demand_float_domain(claim, value, site);
+        match self.terms.as_float(value.term).filter(|float| (-INT_LIMIT..INT_LIMIT).contains(float)) {
+            Some(float) => {
+                let floor = if builtin == Builtin::FloatToInt { Fidelity::Core } else { Fidelity::Modelled };
+                Val::new(self.terms.int(round(float) as i64), Ty::Int, value.fidelity.max(floor))
+            }
+            None => self.opaque(Meaning::Builtin(builtin), std::slice::from_ref(value), &Ty::Int),
+        }
+    }
+
+    /// Rendering traps on a finite float too large for an `Int`.
+    pub(super) fn demand_renderable(&mut self, value: &Val, site: Site) {
+        let t = &mut self.terms;
+        let (low, high) = (t.float(-INT_LIMIT), t.float(INT_LIMIT));
+        let bounds = [[low, value.term], [value.term, high]].map(|pair| t.float_op(Op::FloatLess, &pair));
+        let cases = [
+            t.all(bounds),
+            t.float_op(Op::FloatIsNan, &[value.term]),
+            t.float_op(Op::FloatIsInfinite, &[value.term]),
+        ];
+        let claim = t.any(cases);
+        self.demand_float_domain(claim, value, site);
+    }
+
+    fn demand_float_domain(&mut self, claim: Term, value: &Val, site: Site) {
+        let floor = if self.terms.is_literal(value.term) { Fidelity::Core } else { Fidelity::Modelled };
+        self.demand(Demand::at(site, Kind::FloatToIntDomain, claim, value.fidelity.max(floor)));
+    }
+}

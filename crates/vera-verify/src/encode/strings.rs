@@ -1,0 +1,146 @@
+//! Strings, as sequences of bytes.
+
+use vera_hir::Site;
+use vera_smt::{Op, Sort, Term};
+use vera_types::{Builtin, Ty};
+
+use super::expr::LONGEST_STRING;
+use super::facts::Demand;
+use super::symbols::Meaning;
+use super::{Encoder, Origin, Val, worst};
+use crate::obligation::{About, Fidelity, Kind};
+use crate::shapes;
+
+impl Encoder<'_> {
+    pub(super) fn string_builtin(&mut self, builtin: Builtin, args: &[Val], ty: &Ty, site: Site) -> Option<Val> {
+        let core = |term: Term| Val::new(term, ty.clone(), worst(args));
+        let modelled = |term: Term| core(term).at_best(Fidelity::Modelled);
+        let terms: Vec<Term> = args.iter().map(|arg| arg.term).collect();
+        Some(match (builtin, &terms[..]) {
+            (Builtin::StringLength, &[text]) if self.terms.is_literal(text) => core(self.byte_length(text)),
+            (Builtin::StringLength, &[text]) => modelled(self.byte_length(text)),
+            (Builtin::StringConcat, &[first, second]) => modelled(self.concatenate(first, second)),
+            (Builtin::StringContains, &[text, part]) => {
+                core(self.relate(Op::StringContains, text, part, |text, part| {
+                    part.is_empty() || text.windows(part.len()).any(|window| window == part)
+                }))
+            }
+            (Builtin::StringStartsWith, &[text, part]) => {
+                core(self.relate(Op::StringStartsWith, text, part, <[u8]>::starts_with))
+            }
+            (Builtin::StringEndsWith, &[text, part]) => {
+                core(self.relate(Op::StringEndsWith, text, part, <[u8]>::ends_with))
+            }
+            (Builtin::StringSlice, &[text, start, end]) => {
+                let whole = self.byte_length(text);
+                let end = self.least(end, whole);
+                let length = self.distance(start, end);
+                let slice = self.terms.apply(Op::StringSubstring, &[text, start, length]);
+                self.assume_byte_length(slice, length);
+                modelled(slice)
+            }
+            (Builtin::StringCharCode, &[text, index]) => {
+                let length = self.byte_length(text);
+                let claim = self.terms.in_bounds(index, length);
+                let floor = if self.terms.is_literal(text) { Fidelity::Core } else { Fidelity::Modelled };
+                self.demand(Demand {
+                    about: About::StringIndex,
+                    ..Demand::at(site, Kind::CallPre, claim, worst(args).max(floor))
+                });
+                let code = self.terms.apply(Op::StringCodeAt, &terms);
+                self.assume_type(&Val::new(code, Ty::Byte, Fidelity::Modelled));
+                modelled(code)
+            }
+            (
+                Builtin::StringUpper
+                | Builtin::StringLower
+                | Builtin::StringReverse
+                | Builtin::CharToUpper
+                | Builtin::CharToLower,
+                &[text],
+            ) => {
+                let (result, length) = (self.derived(builtin, args, ty), self.byte_length(text));
+                self.assume_byte_length(result.term, length);
+                result
+            }
+            (Builtin::StringChars | Builtin::StringToBytes, &[text]) => {
+                let length = self.byte_length(text);
+                self.with_length(builtin, args, ty, length)
+            }
+            (
+                Builtin::ToString
+                | Builtin::IntToString
+                | Builtin::NatToString
+                | Builtin::BoolToString
+                | Builtin::ByteToString
+                | Builtin::FloatToString,
+                [_],
+            ) => self.show(&args[0], site),
+            _ => return None,
+        })
+    }
+
+    fn relate(&mut self, op: Op, text: Term, part: Term, fold: fn(&[u8], &[u8]) -> bool) -> Term {
+        match self.terms.as_string(text).zip(self.terms.as_string(part)) {
+            Some((text, part)) => self.terms.bool(fold(text, part)),
+            None => self.terms.apply(op, &[text, part]),
+        }
+    }
+
+    pub(super) fn byte_length(&mut self, text: Term) -> Term {
+        if let Some(bytes) = self.terms.as_string(text) {
+            return self.terms.int(bytes.len() as i64);
+        }
+        let length = self.terms.apply(Op::StringLength, &[text]);
+        self.assume_type(&Val::new(length, Ty::Nat, Fidelity::Modelled));
+        length
+    }
+
+    /// Said outright, since the quick lane knows nothing of strings.
+    fn assume_byte_length(&mut self, text: Term, length: Term) {
+        let actual = self.byte_length(text);
+        let equal = self.terms.same(actual, length);
+        self.assume(equal, Origin::Derived);
+    }
+
+    pub(super) fn concatenate(&mut self, first: Term, second: Term) -> Term {
+        match (self.terms.as_string(first), self.terms.as_string(second)) {
+            (Some([]), _) => second,
+            (_, Some([])) => first,
+            (Some(a), Some(b)) if a.len() + b.len() <= LONGEST_STRING => self.terms.string(&[a, b].concat()),
+            _ => {
+                let joined = self.terms.apply(Op::StringConcat, &[first, second]);
+                let lengths = [first, second].map(|part| self.byte_length(part));
+                let total = self.terms.add(lengths[0], lengths[1]);
+                self.assume_byte_length(joined, total);
+                joined
+            }
+        }
+    }
+
+    pub(super) fn show(&mut self, value: &Val, site: Site) -> Val {
+        let ty = shapes::erase(&value.ty);
+        let modelled = |term: Term| Val::new(term, Ty::String, value.fidelity.max(Fidelity::Modelled));
+        match (&ty, self.terms.as_int(value.term)) {
+            (Ty::String, _) => return modelled(value.term),
+            (Ty::Int, Some(number)) => return modelled(self.terms.string(number.to_string().as_bytes())),
+            (Ty::Bool, _) => {
+                let (yes, no) = (self.terms.string(b"true"), self.terms.string(b"false"));
+                return modelled(self.choose(Sort::String, value.term, yes, no));
+            }
+            (Ty::Float, _) => self.demand_renderable(value, site),
+            _ if shapes::may_hold(self.db, &ty, |ty| matches!(ty, Ty::Float | Ty::Param(..))) => {
+                let claim = self.undecided();
+                self.demand(Demand::at(site, Kind::FloatToIntDomain, claim, Fidelity::Unmodelled));
+            }
+            _ => {}
+        }
+        let shown = self.opaque(Meaning::Show(ty.clone()), std::slice::from_ref(value), &Ty::String);
+        if ty == Ty::Int {
+            let length = self.byte_length(shown.term);
+            let digits = self.terms.between(1, length, i64::MIN.to_string().len() as i64);
+            self.assume(digits, Origin::Derived);
+        }
+        shown
+    }
+}

@@ -1,0 +1,147 @@
+//! The order in which the parts of a subject are run.
+
+use std::sync::Arc;
+
+use vera_hir::{FunctionId, Site};
+use vera_smt::{Effort, Node, Op, Question};
+use vera_types::core::{Body, Contract, ExprKind, Predicate, Signature, Statement};
+use vera_types::{Ty, body, contract, invariant, predicate, signature};
+
+use super::calls::is_literal_true;
+use super::facts::Demand;
+use super::{Encoder, Frame, Origin, Purpose, Val};
+use crate::obligation::{About, Check, Fidelity, Kind, Stage, Subject, SubjectKind};
+use crate::terms::{FALSE, TRUE};
+
+impl<'db> Encoder<'db> {
+    pub(super) fn subject(&mut self, subject: Subject) {
+        let db = self.db;
+        match subject.kind(db) {
+            SubjectKind::Function(id, type_args) => {
+                if let (Some(signature), Some(contract), Some(body)) =
+                    (signature(db, *id), contract(db, *id), body(db, *id))
+                {
+                    self.function(*id, type_args, signature, contract, body);
+                }
+            }
+            SubjectKind::Refinement(id) => self.lone_predicate(predicate(db, *id)),
+            SubjectKind::Invariant(data) => {
+                self.context.unchecked.push(*data);
+                self.lone_predicate(invariant(db, *data));
+            }
+        }
+    }
+
+    fn lone_predicate(&mut self, predicate: &'db Option<Predicate>) {
+        let Some(Predicate { code, value, condition }) = predicate else { return };
+        let mut frame = Frame::new(code, &Arc::default(), &[], &[]);
+        self.parameters(&mut frame, &[*value]);
+        self.condition(&mut frame, *condition);
+    }
+
+    fn function(
+        &mut self,
+        id: FunctionId,
+        type_args: &Arc<[Ty]>,
+        signature: &Signature,
+        contract: &'db Contract,
+        body: &'db Body,
+    ) {
+        self.begin_function(id, contract);
+        if type_args.is_empty() && !signature.type_params.is_empty() {
+            // A model may give a type parameter a meaning that no type has.
+            self.path.fidelity = Fidelity::Modelled;
+        }
+        let mut outer = Frame::new(&contract.code, type_args, &[], &[]);
+        let args = self.parameters(&mut outer, &contract.params);
+        self.requires(&mut outer, contract);
+        self.output.premises.site = premise_site(contract, body);
+        self.path.cells = self.cells_of(&signature.effects.substitute(type_args));
+        outer.entry = self.path.cells.clone();
+
+        self.stage = Stage::Body;
+        self.measure_entry(&mut outer, contract);
+        let value = self.eval(&mut Frame::new(&body.code, type_args, &body.params, &args), body.root);
+        if matches!(self.purpose, Purpose::Descent { .. }) {
+            return;
+        }
+
+        self.stage = Stage::Result;
+        let ty = outer.ty(&signature.result);
+        let result = self.demand_result(value, &ty, body.code.exprs[body.root].site);
+        self.stage = Stage::EnsuresOperations;
+        self.ensures(&mut outer, contract, result);
+
+        if self.purpose == Purpose::Checks && self.facts.constrained {
+            self.path.reach = TRUE;
+            self.output.premises.screen = self.goal(FALSE, Question::Valid, Effort::Quick);
+        }
+    }
+
+    fn requires(&mut self, frame: &mut Frame<'db>, contract: &Contract) {
+        self.output.premises.core = !self.facts.tainted;
+        for clause in &contract.requires {
+            let holds = self.condition(frame, clause.condition);
+            self.output.checks.push(Check {
+                kind: Kind::Requires,
+                site: clause.site,
+                about: About::Code(contract.code.exprs[clause.condition].site),
+                fidelity: holds.fidelity,
+                clause_is_cause: true,
+                goal: None,
+                stage: Stage::Requires,
+            });
+            self.assume_promise(holds.term, Origin::Premise);
+            self.taint(holds.fidelity);
+            self.output.premises.core &= holds.fidelity == Fidelity::Core;
+        }
+        self.output.premises.non_linear = self.terms.nodes.iter().any(|node| match node {
+            Node::Apply(Op::Multiply, args) => args.iter().all(|&arg| !self.terms.is_literal(arg)),
+            _ => false,
+        });
+    }
+
+    /// The result's type is checked and not assumed, so that each `ensures` stands on its own.
+    pub(super) fn demand_result(&mut self, value: Val, ty: &Ty, site: Site) -> Val {
+        let mut demands = self.narrowing(value.clone(), ty, site);
+        if matches!(ty, Ty::Refined(_)) && demands.is_empty() {
+            let about = About::Narrowing(site, ty.clone());
+            demands.push(Demand { about, ..Demand::at(site, Kind::RefineBind, TRUE, value.fidelity) });
+        }
+        demands.into_iter().for_each(|demand| self.raise(demand));
+        self.retype(value, ty)
+    }
+
+    fn ensures(&mut self, frame: &mut Frame<'db>, contract: &Contract, result: Val) {
+        let body = result.fidelity;
+        frame.locals.insert(contract.result, result);
+        for clause in &contract.ensures {
+            let holds = self.condition(frame, clause.condition);
+            self.demand(Demand {
+                about: About::Code(contract.code.exprs[clause.condition].site),
+                ..Demand::at(clause.site, Kind::Ensures, holds.term, holds.fidelity.max(body))
+            });
+            if let Some(check) = self.output.checks.last_mut() {
+                check.clause_is_cause = body == Fidelity::Core && holds.fidelity > Fidelity::Core;
+            }
+        }
+    }
+}
+
+/// The first top-level `assume`, else the first `requires` that says something, else any clause.
+fn premise_site(contract: &Contract, body: &Body) -> Option<Site> {
+    let statements = match &body.code.exprs[body.root].kind {
+        ExprKind::Block { statements, .. } => &statements[..],
+        _ => &[],
+    };
+    let assumption = statements.iter().find_map(|statement| match statement {
+        Statement::Discard(id) if matches!(body.code.exprs[*id].kind, ExprKind::Assume(_)) => {
+            Some(body.code.exprs[*id].site)
+        }
+        Statement::Discard(_) | Statement::Let { .. } => None,
+    });
+    let says_something =
+        contract.requires.iter().find(|clause| !is_literal_true(&contract.code, clause.condition));
+    let clause = says_something.or(contract.requires.first()).or(contract.ensures.first());
+    assumption.or(clause.map(|clause| clause.site))
+}

@@ -1,0 +1,110 @@
+//! The uninterpreted functions of a problem, and fresh values.
+
+use std::sync::Arc;
+
+use vera_hir::FunctionId;
+use vera_smt::{Node, Op, Sort, Term};
+use vera_types::{Builtin, Ty};
+
+use super::collections::Source;
+use super::{Encoder, Val};
+use crate::obligation::Fidelity;
+use crate::shapes;
+
+/// Each stands for a mathematical function: equal arguments give equal results.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Meaning {
+    /// The result of a pure function, with its erased type arguments.
+    Result(FunctionId, Arc<[Ty]>),
+    /// Whether that call is made, with exactly these type arguments, and returns.
+    Returns(FunctionId, Arc<[Ty]>),
+    Builtin(Builtin),
+    /// By the erased type, since a `Byte` and an `Int` share a sort and show differently.
+    Show(Ty),
+    Hash(Ty),
+    Compare,
+    Equal,
+    Apply,
+    /// The array of the arguments.
+    Literal,
+    Length,
+    Element,
+    /// The number of constructors in a value.
+    Size,
+    Member,
+    Lookup,
+    /// A name for this term.
+    Alias(Term),
+    /// The constructors, tests and fields of a data type too large to declare.
+    Construct(u32),
+    Is(u32),
+    Field(u32, u32),
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Symbol {
+    meaning: Meaning,
+    params: Vec<Sort>,
+    result: Sort,
+}
+
+impl Encoder<'_> {
+    pub(super) fn sort(&mut self, ty: &Ty) -> Sort {
+        self.sorts.of(self.db, ty)
+    }
+
+    pub(super) fn symbol(&mut self, meaning: Meaning, args: &[(Term, Sort)], result: Sort) -> Term {
+        let (args, params): (Vec<Term>, Vec<Sort>) = args.iter().copied().unzip();
+        let function = *self
+            .symbols
+            .entry(Symbol { meaning, params, result })
+            .or_insert_with_key(|symbol| self.terms.declare(symbol.params.clone(), result));
+        self.terms.apply(Op::Function(function), &args)
+    }
+
+    pub(super) fn symbol_of(&mut self, meaning: Meaning, args: &[&Val], result: &Ty) -> Term {
+        let args: Vec<_> = args.iter().map(|arg| (arg.term, self.sort(&arg.ty))).collect();
+        let result = self.sort(result);
+        self.symbol(meaning, &args, result)
+    }
+
+    /// A value of which nothing is known. Under a quantifier it may differ for each index.
+    pub(super) fn fresh(&mut self, sort: Sort) -> Term {
+        let depth = self.facts.depth();
+        let variables: Vec<Term> = (0..depth).map(|depth| self.terms.variable(depth)).collect();
+        let function = self.terms.declare(vec![Sort::Int; variables.len()], sort);
+        self.terms.apply(Op::Function(function), &variables)
+    }
+
+    /// Any value of `ty`, where the type is known to hold.
+    pub(super) fn any_value(&mut self, ty: &Ty, fidelity: Fidelity) -> Val {
+        let sort = self.sort(ty);
+        let value = Val::new(self.fresh(sort), ty.clone(), fidelity);
+        self.assume_type(&value);
+        value
+    }
+
+    /// A value that the checker gave the type `ty`, which promises only its representation.
+    pub(super) fn unknown(&mut self, ty: &Ty) -> Val {
+        let holds_function = shapes::may_hold(self.db, ty, |ty| matches!(ty, Ty::Fn(_)));
+        // Erasing a function type would forget its effects and what it demands of arguments.
+        let ty = if holds_function { ty.clone() } else { shapes::erase(ty) };
+        self.any_value(&ty, Fidelity::Unmodelled)
+    }
+
+    /// An `ite` under a name, since triggers may hold no `ite` and goals stay small.
+    pub(super) fn choose(&mut self, sort: Sort, condition: Term, then: Term, other: Term) -> Term {
+        let term = self.terms.ite(condition, then, other);
+        let is_ite = matches!(self.terms.node(term), Node::Apply(Op::Ite, _));
+        if !is_ite || sort == Sort::Bool || self.terms.free(term) != 0 {
+            return term;
+        }
+        let name = self.symbol(Meaning::Alias(term), &[], sort);
+        let definition = self.terms.same(name, term);
+        self.define(definition);
+        if matches!(sort, Sort::Declared(_)) {
+            self.collections.insert(name, Source::Either(then, other));
+        }
+        name
+    }
+}

@@ -1,0 +1,102 @@
+//! Chooses the terms on which the solver instantiates a quantifier.
+//!
+//! A poor choice can lose a proof, and never make a false one.
+
+use rustc_hash::FxHashSet;
+use vera_smt::{Node, Op, Term};
+
+use crate::terms::Terms;
+
+/// Applications that take the variable as an argument. One is dropped, if others remain, where
+/// instantiating on it would make a new term of its own shape, as `a[i]` does beside `a[i + 1]`.
+pub(super) fn choose(terms: &Terms, variable: Term, body: Term) -> Vec<Term> {
+    let applications = applications(terms, variable, body);
+    let candidates: Vec<&Application<'_>> =
+        applications.iter().filter(|found| found.args.contains(&variable) && found.matchable).collect();
+    let bit = terms.free(variable);
+    let loops = |candidate: &Application<'_>| {
+        applications.iter().any(|other| {
+            other.op == candidate.op
+                && other.term != candidate.term
+                && candidate.args.iter().zip(other.args).all(|(&own, &theirs)| {
+                    own == theirs || own == variable && terms.free(theirs) & bit != 0
+                })
+        })
+    };
+    let safe: Vec<Term> =
+        candidates.iter().filter(|candidate| !loops(candidate)).map(|found| found.term).collect();
+    if safe.is_empty() { candidates.iter().map(|found| found.term).collect() } else { safe }
+}
+
+/// The amount added to the variable in an argument, where the variable is no argument by itself.
+pub(super) fn shift(terms: &Terms, variable: Term, body: Term) -> Option<Term> {
+    let applications = applications(terms, variable, body);
+    if applications.iter().any(|found| found.args.contains(&variable)) {
+        return None;
+    }
+    let bit = terms.free(variable);
+    applications.iter().flat_map(|found| found.args).find_map(|&arg| match terms.node(arg) {
+        Node::Apply(Op::Add, parts) => match parts[..] {
+            [left, right] if left == variable && terms.free(right) < bit => Some(right),
+            [left, right] if right == variable && terms.free(left) < bit => Some(left),
+            _ => None,
+        },
+        _ => None,
+    })
+}
+
+struct Application<'a> {
+    term: Term,
+    op: Op,
+    args: &'a [Term],
+    matchable: bool,
+}
+
+/// The applications of uninterpreted functions that mention the variable, and no inner one.
+fn applications(terms: &Terms, variable: Term, body: Term) -> Vec<Application<'_>> {
+    let bit = terms.free(variable);
+    let mut found = Vec::new();
+    let mut seen = FxHashSet::default();
+    let mut pending = vec![body];
+    while let Some(term) = pending.pop() {
+        if terms.free(term) & bit == 0 || !seen.insert(term) {
+            continue;
+        }
+        match terms.node(term) {
+            Node::Apply(op, args) => {
+                pending.extend(args.iter().rev());
+                if matches!(op, Op::Function(_)) && terms.free(term) < bit << 1 {
+                    found.push(Application { term, op: *op, args, matchable: is_matchable(terms, term) });
+                }
+            }
+            Node::Forall { body, .. } => pending.push(*body),
+            _ => {}
+        }
+    }
+    found
+}
+
+/// The solver refuses a trigger that holds a connective or a comparison.
+fn is_matchable(terms: &Terms, term: Term) -> bool {
+    let mut seen = FxHashSet::default();
+    let mut pending = vec![term];
+    while let Some(term) = pending.pop() {
+        match terms.node(term) {
+            _ if !seen.insert(term) => {}
+            Node::Apply(
+                Op::Function(_)
+                | Op::Construct { .. }
+                | Op::Field { .. }
+                | Op::Add
+                | Op::Subtract
+                | Op::Multiply
+                | Op::Divide
+                | Op::Modulo,
+                args,
+            ) => pending.extend(args),
+            Node::Apply(..) | Node::Forall { .. } => return false,
+            _ => {}
+        }
+    }
+    true
+}

@@ -1,0 +1,141 @@
+//! What a value's type says of it.
+//!
+//! These facts attach to values that exist where execution is, never to a whole type, which may
+//! be empty.
+
+use std::sync::Arc;
+
+use vera_hir::{DataId, Site};
+use vera_types::core::Predicate;
+use vera_types::{Refined, Ty, invariant, predicate};
+
+use super::facts::Demand;
+use super::{Encoder, Frame, Mode, Origin, Val};
+use crate::invariants::checkers;
+use crate::obligation::{About, Fidelity, Kind};
+use crate::shapes;
+
+/// How far below a value the types of fields are stated before a pattern asks for them.
+const FIELD_DEPTH: u32 = 2;
+
+impl<'db> Encoder<'db> {
+    pub(super) fn assume_type(&mut self, value: &Val) {
+        self.assume_type_as(value, Origin::Derived);
+    }
+
+    pub(super) fn assume_type_as(&mut self, value: &Val, origin: Origin) {
+        self.assume_layers(value, origin, FIELD_DEPTH);
+    }
+
+    fn assume_layers(&mut self, value: &Val, origin: Origin, depth: u32) {
+        let fact = match &value.ty {
+            // Under a quantifier these bounds cost much and seldom help.
+            Ty::Int if self.terms.free(value.term) != 0 => return,
+            Ty::Nat if self.terms.free(value.term) != 0 => self.terms.non_negative(value.term),
+            Ty::Int => self.terms.between(i64::MIN, value.term, i64::MAX),
+            Ty::Nat => self.terms.between(0, value.term, i64::MAX),
+            Ty::Byte => self.terms.between(0, value.term, 255),
+            Ty::Refined(refined) => {
+                let base = Val { ty: refined.base.clone(), ..value.clone() };
+                self.assume_layers(&base, origin, depth);
+                let holds = self.refinement(refined, &base, Mode::Trust);
+                self.taint(holds.fidelity);
+                return self.assume_promise(holds.term, origin);
+            }
+            Ty::Data(data, _) => {
+                self.assume_invariant(*data, value);
+                return self.assume_fields(value, origin, depth);
+            }
+            Ty::Tuple(_) => return self.assume_fields(value, origin, depth),
+            // Elements are typed where they are read. `Never` is not taken to be empty, since the
+            // checker also gives it to expressions that return.
+            Ty::Array(_)
+            | Ty::Set(_)
+            | Ty::Map(..)
+            | Ty::Fn(_)
+            | Ty::Bool
+            | Ty::Float
+            | Ty::String
+            | Ty::Unit
+            | Ty::Never
+            | Ty::Decimal
+            | Ty::Param(..)
+            | Ty::Unknown => return,
+        };
+        self.assume(fact, origin);
+    }
+
+    /// States the narrow types of fields, which `==` can reveal without a pattern.
+    fn assume_fields(&mut self, value: &Val, origin: Origin, depth: u32) {
+        if depth == 0 || self.terms.as_construction(value.term).is_some() {
+            return;
+        }
+        let narrow =
+            |ty: &Ty| shapes::mentions(ty, &|ty| matches!(ty, Ty::Nat | Ty::Byte | Ty::Refined(_)));
+        for (constructor, types) in (0..).zip(shapes::variants(self.db, &value.ty)) {
+            if !types.iter().any(narrow) {
+                continue;
+            }
+            let built = self.is_constructor(value, constructor);
+            self.supposing(built, |encoder| {
+                for field in encoder.fields(value, constructor) {
+                    if narrow(&field.ty) {
+                        encoder.assume_layers(&field, origin, depth - 1);
+                    }
+                }
+            });
+        }
+    }
+
+    /// The predicate of `refined`, on a value of its base type.
+    pub(super) fn refinement(&mut self, refined: &Refined, value: &Val, mode: Mode) -> Val {
+        let found = predicate(self.db, refined.predicate).as_ref();
+        let holds = found.and_then(|found| self.predicate(found, &refined.args, value, mode, None));
+        holds.unwrap_or_else(|| self.unknown(&Ty::Bool))
+    }
+
+    fn predicate(
+        &mut self,
+        predicate: &'db Predicate,
+        type_args: &Arc<[Ty]>,
+        value: &Val,
+        mode: Mode,
+        unchecked: Option<DataId>,
+    ) -> Option<Val> {
+        // The fidelity sought is the predicate's own.
+        let value = Val { fidelity: Fidelity::Core, ..value.clone() };
+        let mut frame = Frame::new(&predicate.code, type_args, &[predicate.value], &[value]);
+        self.expand(mode, |encoder| {
+            encoder.context.unchecked.extend(unchecked);
+            encoder.condition(&mut frame, predicate.condition)
+        })
+    }
+
+    fn invariant(&mut self, value: &Val, mode: Mode) -> Option<(Val, About)> {
+        let Ty::Data(data, args) = &value.ty else { return None };
+        let found = invariant(self.db, *data).as_ref()?;
+        let holds = self.predicate(found, args, value, mode, Some(*data));
+        let holds = holds.unwrap_or_else(|| self.unknown(&Ty::Bool));
+        Some((holds, About::Invariant(*data, found.code.exprs[found.condition].site)))
+    }
+
+    fn assume_invariant(&mut self, data: DataId, value: &Val) {
+        if invariant(self.db, data).is_none() {
+            return;
+        }
+        // The code that checks an invariant meets values for which it does not hold.
+        let trusted = !self.context.unchecked.contains(&data)
+            && checkers(self.db, data).excludes(self.context.function);
+        self.taint(Fidelity::Modelled);
+        if let Some((holds, _)) = trusted.then(|| self.invariant(value, Mode::Trust)).flatten() {
+            self.assume_promise(holds.term, Origin::Derived);
+        }
+    }
+
+    pub(super) fn demand_invariant(&mut self, value: &Val, site: Site) {
+        if let Some((holds, about)) = self.invariant(value, Mode::Ask) {
+            let fidelity = holds.fidelity.max(value.fidelity);
+            self.demand(Demand { kind: Kind::Invariant, site, about, claim: holds.term, fidelity });
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! What a program's verification covers, and how a generic function's verdicts are combined.
+//!
+//! A generic function is first verified for every type. What that leaves open is verified at each
+//! instantiation in the program, and has the worst of those verdicts.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use vera_hir::{FunctionId, Module, Site};
+use vera_types::core::{Callee, Code, ExprKind};
+use vera_types::{Ty, body, contract, declarations, invariant, predicate, signature};
+
+use crate::verdict::verdicts;
+use crate::{About, Db, Doubt, Kind, Report, Status, Subject, SubjectKind, Verdict, shapes};
+
+/// Past these, a function has only its verdicts for every type. They stop generics that
+/// instantiate each other without end.
+const MOST_INSTANCES: usize = 32;
+const LARGEST_ARGUMENT: usize = 64;
+
+type Instance = (FunctionId, Arc<[Ty]>);
+
+/// Everything to verify for the program that starts at `module`, in the order of the report.
+#[salsa::tracked]
+pub fn subjects(db: &dyn Db, module: Module) -> Vec<Subject> {
+    let imported = instances(db, module).iter().filter(|(function, _)| function.module(db) != module);
+    let mut subjects = own_subjects(db, module);
+    subjects.extend(imported.map(|(function, _)| Subject::of_function(db, *function)));
+    subjects
+}
+
+fn own_subjects(db: &dyn Db, module: Module) -> Vec<Subject> {
+    let declared = declarations(db, module);
+    let refinements = declared.refinements.iter().map(|&id| SubjectKind::Refinement(id));
+    let invariants = declared.data.iter().filter(|&&data| invariant(db, data).is_some());
+    let predicates = refinements.chain(invariants.map(|&data| SubjectKind::Invariant(data)));
+    let functions = declared.functions.iter().map(|&function| Subject::of_function(db, function));
+    predicates.map(|kind| Subject::new(db, kind)).chain(functions).collect()
+}
+
+/// The verdicts on one of the [`subjects`] of `module`.
+pub fn report(db: &dyn Db, module: Module, subject: Subject) -> &Report {
+    match subject.function(db).filter(|&function| is_generic(db, function)) {
+        Some(function) => generic_report(db, module, function),
+        None => verdicts(db, subject),
+    }
+}
+
+#[salsa::tracked]
+fn generic_report(db: &dyn Db, module: Module, function: FunctionId) -> Report {
+    let general = verdicts(db, Subject::of_function(db, function));
+    if general.verdicts.iter().all(|verdict| verdict.status == Status::Verified) {
+        return general.clone();
+    }
+    let used = instances(db, module).iter().find(|(found, _)| *found == function);
+    let Some((_, Some(all))) = used else {
+        let mut report = general.clone();
+        for verdict in &mut report.verdicts {
+            if let Status::Deferred(doubt @ (Doubt::Code | Doubt::Clause)) = &mut verdict.status {
+                *doubt = Doubt::Generic;
+            }
+        }
+        return report;
+    };
+    let mut merged = Report { assumptions: general.assumptions.clone(), ..Report::default() };
+    let mut positions: FxHashMap<Key, usize> = FxHashMap::default();
+    for type_args in all {
+        let found = verdicts(db, Subject::new(db, SubjectKind::Function(function, type_args.clone())));
+        merged.contradiction = merged.contradiction.or(found.contradiction);
+        for (key, verdict) in keyed(&found.verdicts) {
+            let position = *positions.entry(key).or_insert(merged.verdicts.len());
+            match merged.verdicts.get_mut(position) {
+                None => merged.verdicts.push(verdict.clone()),
+                Some(known) if known.status.severity() < verdict.status.severity() => *known = verdict.clone(),
+                Some(_) => {}
+            }
+        }
+    }
+    merged
+}
+
+/// Names an obligation in every instance: its kind, its places, and its rank among its like.
+type Key = (Kind, Site, Option<Site>, usize);
+
+fn keyed(verdicts: &[Verdict]) -> impl Iterator<Item = (Key, &Verdict)> {
+    let mut counts: FxHashMap<(Kind, Site, Option<Site>), usize> = FxHashMap::default();
+    verdicts.iter().map(move |verdict| {
+        let clause = if let About::Precondition(_, clause) = verdict.about { Some(clause) } else { None };
+        let count = counts.entry((verdict.kind, verdict.site, clause)).or_default();
+        *count += 1;
+        ((verdict.kind, verdict.site, clause, *count), verdict)
+    })
+}
+
+fn is_generic(db: &dyn Db, function: FunctionId) -> bool {
+    signature(db, function).as_ref().is_some_and(|found| !found.type_params.is_empty())
+}
+
+/// The type arguments at which the program uses each generic function; `None` if too many.
+#[salsa::tracked]
+fn instances(db: &dyn Db, module: Module) -> Vec<(FunctionId, Option<Vec<Arc<[Ty]>>>)> {
+    let roots = own_subjects(db, module);
+    let roots = roots.iter().filter(|root| !root.function(db).is_some_and(|found| is_generic(db, found)));
+    let mut pending: Vec<(FunctionId, Option<Arc<[Ty]>>)> = roots
+        .flat_map(|&root| generic_calls(db, root))
+        .map(|(function, type_args)| (*function, Some(type_args.clone())))
+        .rev()
+        .collect();
+    let mut found: Vec<(FunctionId, Option<Vec<Arc<[Ty]>>>)> = Vec::new();
+    let mut positions: FxHashMap<FunctionId, usize> = FxHashMap::default();
+    while let Some((function, type_args)) = pending.pop() {
+        let position = *positions.entry(function).or_insert_with(|| {
+            found.push((function, Some(Vec::new())));
+            found.len() - 1
+        });
+        let Some(known) = &mut found[position].1 else { continue };
+        if type_args.as_ref().is_some_and(|type_args| known.contains(type_args)) {
+            continue;
+        }
+        let concrete = |ty: &Ty| shapes::is_small(ty, LARGEST_ARGUMENT) && !shapes::is_generic(ty);
+        let type_args = type_args.filter(|all| known.len() < MOST_INSTANCES && all.iter().all(concrete));
+        match &type_args {
+            Some(type_args) => known.push(type_args.clone()),
+            None => found[position].1 = None,
+        }
+        for (callee, inner) in generic_calls(db, Subject::of_function(db, function)).iter().rev() {
+            let substitute = |outer: &Arc<[Ty]>| inner.iter().map(|ty| ty.substitute(outer)).collect();
+            pending.push((*callee, type_args.as_ref().map(substitute)));
+        }
+    }
+    found
+}
+
+#[salsa::tracked]
+fn generic_calls(db: &dyn Db, subject: Subject) -> Vec<Instance> {
+    let codes: [Option<&Code>; 2] = match subject.kind(db) {
+        SubjectKind::Function(function, _) => [
+            contract(db, *function).as_ref().map(|found| &found.code),
+            body(db, *function).as_ref().map(|found| &found.code),
+        ],
+        SubjectKind::Refinement(id) => [predicate(db, *id).as_ref().map(|found| &found.code), None],
+        SubjectKind::Invariant(data) => [invariant(db, *data).as_ref().map(|found| &found.code), None],
+    };
+    let mut seen = FxHashSet::default();
+    let exprs = codes.into_iter().flatten().flat_map(|code| code.exprs.values());
+    let calls = exprs.filter_map(|expr| match &expr.kind {
+        ExprKind::Call { callee: Callee::Function { function, type_args }, .. } if !type_args.is_empty() => {
+            Some((*function, type_args.clone()))
+        }
+        _ => None,
+    });
+    calls.filter(|call| seen.insert(call.clone())).collect()
+}

@@ -1,0 +1,142 @@
+//! Questions about the structure of types that need no solver.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use vera_hir::DataId;
+use vera_types::{EffectRow, FnTy, Ty, data_def};
+
+use crate::Db;
+
+/// How many types a search through data declarations visits before it assumes the worst.
+const SEARCH_LIMIT: usize = 2_000;
+
+pub(crate) fn prelude_type(db: &dyn Db, name: &str, args: &[Ty]) -> Ty {
+    Ty::Data(DataId::new(db, None, vera_hir::Name::new(name)), args.into())
+}
+
+/// The field types of each constructor of a data or tuple type; none for other types.
+pub(crate) fn variants(db: &dyn Db, ty: &Ty) -> Vec<Vec<Ty>> {
+    match ty.unrefined() {
+        Ty::Data(data, _) => {
+            let count = data_def(db, *data).constructors.len() as u32;
+            (0..count).map(|constructor| fields(db, ty, constructor)).collect()
+        }
+        Ty::Tuple(parts) => vec![parts.to_vec()],
+        Ty::Unit => vec![Vec::new()],
+        _ => Vec::new(),
+    }
+}
+
+pub(crate) fn fields(db: &dyn Db, ty: &Ty, constructor: u32) -> Vec<Ty> {
+    match ty.unrefined() {
+        Ty::Data(data, args) => data_def(db, *data)
+            .constructors
+            .get(constructor as usize)
+            .map(|found| found.fields.iter().map(|field| field.substitute(args)).collect())
+            .unwrap_or_default(),
+        Ty::Tuple(parts) => parts.to_vec(),
+        _ => Vec::new(),
+    }
+}
+
+/// The types written directly inside `ty`.
+pub(crate) fn arguments(ty: &Ty) -> Vec<&Ty> {
+    match ty {
+        Ty::Array(inner) | Ty::Set(inner) => vec![inner],
+        Ty::Map(key, value) => vec![key, value],
+        Ty::Tuple(parts) | Ty::Data(_, parts) => parts.iter().collect(),
+        Ty::Fn(function) => function.params.iter().chain([&function.result]).collect(),
+        Ty::Refined(refined) => vec![&refined.base],
+        Ty::Int
+        | Ty::Nat
+        | Ty::Byte
+        | Ty::Bool
+        | Ty::Float
+        | Ty::String
+        | Ty::Unit
+        | Ty::Never
+        | Ty::Decimal
+        | Ty::Param(..)
+        | Ty::Unknown => Vec::new(),
+    }
+}
+
+/// Whether a type that passes `test` is written anywhere in `ty`.
+pub(crate) fn mentions(ty: &Ty, test: &impl Fn(&Ty) -> bool) -> bool {
+    test(ty) || arguments(ty).into_iter().any(|inner| mentions(inner, test))
+}
+
+pub(crate) fn is_generic(ty: &Ty) -> bool {
+    mentions(ty, &|ty| matches!(ty, Ty::Param(..)))
+}
+
+/// Whether `ty` is written with at most `budget` types. Quick even if sharing makes it huge.
+pub(crate) fn is_small(ty: &Ty, budget: usize) -> bool {
+    let mut pending = vec![ty];
+    for _ in 0..budget {
+        match pending.pop() {
+            Some(ty) => pending.extend(arguments(ty)),
+            None => break,
+        }
+    }
+    pending.is_empty()
+}
+
+/// Whether a value of `ty` may hold, at any depth, a value of a type that passes `test`.
+pub(crate) fn may_hold(db: &dyn Db, ty: &Ty, mut test: impl FnMut(&Ty) -> bool) -> bool {
+    let mut seen = FxHashSet::default();
+    let mut pending = vec![ty.clone()];
+    while let Some(ty) = pending.pop() {
+        if test(&ty) || seen.len() > SEARCH_LIMIT {
+            return true;
+        }
+        if !matches!(ty, Ty::Data(..)) {
+            pending.extend(arguments(&ty).into_iter().cloned());
+        } else if !is_small(&ty, SEARCH_LIMIT) {
+            return true;
+        } else if seen.insert(ty.clone()) {
+            pending.extend(variants(db, &ty).into_iter().flatten());
+        }
+    }
+    false
+}
+
+/// The type with `Nat`, refinements and effects forgotten: how its values are represented.
+pub(crate) fn erase(ty: &Ty) -> Ty {
+    let all = |types: &[Ty]| types.iter().map(erase).collect::<Vec<_>>();
+    match ty.unrefined() {
+        Ty::Nat => Ty::Int,
+        Ty::Array(element) => Ty::Array(Arc::new(erase(element))),
+        Ty::Set(element) => Ty::Set(Arc::new(erase(element))),
+        Ty::Map(key, value) => Ty::Map(Arc::new(erase(key)), Arc::new(erase(value))),
+        Ty::Tuple(parts) => Ty::Tuple(all(parts).into()),
+        Ty::Data(data, args) => Ty::Data(*data, all(args).into()),
+        Ty::Fn(function) => Ty::Fn(Arc::new(FnTy {
+            params: all(&function.params),
+            result: erase(&function.result),
+            effects: EffectRow::default(),
+        })),
+        other => other.clone(),
+    }
+}
+
+/// What is known of a value that has one of two types, neither of which holds a function.
+pub(crate) fn weakest(left: &Ty, right: &Ty) -> Ty {
+    if left == right {
+        return left.clone();
+    }
+    let one = |left: &Ty, right: &Ty| Arc::new(weakest(left, right));
+    let all = |left: &[Ty], right: &[Ty]| -> Arc<[Ty]> {
+        left.iter().zip(right).map(|(left, right)| weakest(left, right)).collect()
+    };
+    match (left.unrefined(), right.unrefined()) {
+        (Ty::Nat, Ty::Nat) => Ty::Nat,
+        (Ty::Array(a), Ty::Array(b)) => Ty::Array(one(a, b)),
+        (Ty::Set(a), Ty::Set(b)) => Ty::Set(one(a, b)),
+        (Ty::Map(a, x), Ty::Map(b, y)) => Ty::Map(one(a, b), one(x, y)),
+        (Ty::Tuple(a), Ty::Tuple(b)) if a.len() == b.len() => Ty::Tuple(all(a, b)),
+        (Ty::Data(data, a), Ty::Data(other, b)) if data == other => Ty::Data(*data, all(a, b)),
+        _ => erase(left),
+    }
+}
