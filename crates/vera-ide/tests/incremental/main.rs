@@ -1,0 +1,6 @@
+//! What an edit re-runs, shown by counting queries.
+
+mod edits;
+mod fixture;
+mod random_edits;
+mod timeouts;
