@@ -24,10 +24,17 @@ pub enum Input {
     Float(u64),
     String(Vec<u8>),
     /// The first elements; the model may give the array more.
-    Array { first: Vec<Input>, length: i128 },
+    Array {
+        first: Vec<Input>,
+        length: i128,
+    },
     /// With no parts, the unit value.
     Tuple(Vec<Input>),
-    Data { data: DataId, constructor: u32, fields: Vec<Input> },
+    Data {
+        data: DataId,
+        constructor: u32,
+        fields: Vec<Input>,
+    },
     /// The model does not say what it is.
     Any(Ty),
 }
@@ -38,11 +45,14 @@ pub(crate) fn candidates(db: &dyn Db, subject: Subject, check: usize) -> Vec<Cou
     let encoding = obligations(db, task);
     let models = encoding.attempts.iter().filter_map(|&goal| match task.outcome(db, Some(goal)) {
         Outcome::Refuted(model) => Some(model),
-        Outcome::Proved | Outcome::OppositeProved(_) | Outcome::Unknown | Outcome::Aborted(_) => None,
+        Outcome::Proved | Outcome::OppositeProved(_) | Outcome::Unknown | Outcome::Aborted(_) => {
+            None
+        }
     });
     let rebuild = |model: &Model| {
         let inputs = encoding.inputs.iter();
-        let inputs = inputs.map(|input| (input.slot.clone(), read(db, model, &input.probe, &input.ty)));
+        let inputs =
+            inputs.map(|input| (input.slot.clone(), read(db, model, &input.probe, &input.ty)));
         Counterexample { inputs: inputs.collect() }
     };
     models.map(rebuild).collect()
@@ -54,7 +64,8 @@ fn read(db: &dyn Db, model: &Model, probe: &Probe, ty: &Ty) -> Input {
         (Probe::Whole(position), _) => convert(db, value(position), ty),
         (Probe::Array { length, first }, Ty::Array(element)) => match *value(length) {
             Value::Int(length) => {
-                let first = (0..length).zip(first).map(|(_, probe)| read(db, model, probe, element));
+                let first =
+                    (0..length).zip(first).map(|(_, probe)| read(db, model, probe, element));
                 Input::Array { first: first.collect(), length }
             }
             _ => Input::Any(ty.clone()),
@@ -64,7 +75,8 @@ fn read(db: &dyn Db, model: &Model, probe: &Probe, ty: &Ty) -> Input {
             .find(|(_, (built, _))| *value(built) == Value::Bool(true))
             .map_or(Input::Any(ty.clone()), |(constructor, (_, probes))| {
                 let types = shapes::fields(db, ty, constructor);
-                let fields = probes.iter().zip(&types).map(|(probe, ty)| read(db, model, probe, ty));
+                let fields =
+                    probes.iter().zip(&types).map(|(probe, ty)| read(db, model, probe, ty));
                 variant(db, ty, constructor, fields.collect())
             }),
         (Probe::Array { .. }, _) => Input::Any(ty.clone()),
@@ -99,7 +111,9 @@ fn variant(db: &dyn Db, ty: &Ty, constructor: u32, fields: Vec<Input>) -> Input 
 impl Input {
     /// The value as Vera text, with `_` for what the model leaves open.
     pub fn display(&self, db: &dyn Db) -> String {
-        let list = |parts: &[Input]| parts.iter().map(|part| part.display(db)).collect::<Vec<_>>().join(", ");
+        let list = |parts: &[Input]| {
+            parts.iter().map(|part| part.display(db)).collect::<Vec<_>>().join(", ")
+        };
         match self {
             Input::Int(value) => value.to_string(),
             Input::Bool(value) => value.to_string(),
@@ -113,7 +127,11 @@ impl Input {
             Input::Tuple(parts) => format!("Tuple({})", list(parts)),
             Input::Data { data, constructor, fields } => {
                 let name = &data_def(db, *data).constructors[*constructor as usize].name;
-                if fields.is_empty() { name.to_string() } else { format!("{name}({})", list(fields)) }
+                if fields.is_empty() {
+                    name.to_string()
+                } else {
+                    format!("{name}({})", list(fields))
+                }
             }
             Input::Any(_) => "_".to_owned(),
         }

@@ -23,7 +23,8 @@ type Instance = (FunctionId, Arc<[Ty]>);
 /// Everything to verify for the program that starts at `module`, in the order of the report.
 #[salsa::tracked]
 pub fn subjects(db: &dyn Db, module: Module) -> Vec<Subject> {
-    let imported = instances(db, module).iter().filter(|(function, _)| function.module(db) != module);
+    let imported =
+        instances(db, module).iter().filter(|(function, _)| function.module(db) != module);
     let mut subjects = own_subjects(db, module);
     subjects.extend(imported.map(|(function, _)| Subject::of_function(db, *function)));
     subjects
@@ -65,13 +66,16 @@ fn generic_report(db: &dyn Db, module: Module, function: FunctionId) -> Report {
     let mut merged = Report { assumptions: general.assumptions.clone(), ..Report::default() };
     let mut positions: FxHashMap<Key, usize> = FxHashMap::default();
     for type_args in all {
-        let found = verdicts(db, Subject::new(db, SubjectKind::Function(function, type_args.clone())));
+        let found =
+            verdicts(db, Subject::new(db, SubjectKind::Function(function, type_args.clone())));
         merged.contradiction = merged.contradiction.or(found.contradiction);
         for (key, verdict) in keyed(&found.verdicts) {
             let position = *positions.entry(key).or_insert(merged.verdicts.len());
             match merged.verdicts.get_mut(position) {
                 None => merged.verdicts.push(verdict.clone()),
-                Some(known) if known.status.severity() < verdict.status.severity() => *known = verdict.clone(),
+                Some(known) if known.status.severity() < verdict.status.severity() => {
+                    *known = verdict.clone()
+                }
                 Some(_) => {}
             }
         }
@@ -85,7 +89,8 @@ type Key = (Kind, Site, Option<Site>, usize);
 fn keyed(verdicts: &[Verdict]) -> impl Iterator<Item = (Key, &Verdict)> {
     let mut counts: FxHashMap<(Kind, Site, Option<Site>), usize> = FxHashMap::default();
     verdicts.iter().map(move |verdict| {
-        let clause = if let About::Precondition(_, clause) = verdict.about { Some(clause) } else { None };
+        let clause =
+            if let About::Precondition(_, clause) = verdict.about { Some(clause) } else { None };
         let count = counts.entry((verdict.kind, verdict.site, clause)).or_default();
         *count += 1;
         ((verdict.kind, verdict.site, clause, *count), verdict)
@@ -100,7 +105,8 @@ fn is_generic(db: &dyn Db, function: FunctionId) -> bool {
 #[salsa::tracked]
 fn instances(db: &dyn Db, module: Module) -> Vec<(FunctionId, Option<Vec<Arc<[Ty]>>>)> {
     let roots = own_subjects(db, module);
-    let roots = roots.iter().filter(|root| !root.function(db).is_some_and(|found| is_generic(db, found)));
+    let roots =
+        roots.iter().filter(|root| !root.function(db).is_some_and(|found| is_generic(db, found)));
     let mut pending: Vec<(FunctionId, Option<Arc<[Ty]>>)> = roots
         .flat_map(|&root| generic_calls(db, root))
         .map(|(function, type_args)| (*function, Some(type_args.clone())))
@@ -118,13 +124,15 @@ fn instances(db: &dyn Db, module: Module) -> Vec<(FunctionId, Option<Vec<Arc<[Ty
             continue;
         }
         let concrete = |ty: &Ty| shapes::is_small(ty, LARGEST_ARGUMENT) && !shapes::is_generic(ty);
-        let type_args = type_args.filter(|all| known.len() < MOST_INSTANCES && all.iter().all(concrete));
+        let type_args =
+            type_args.filter(|all| known.len() < MOST_INSTANCES && all.iter().all(concrete));
         match &type_args {
             Some(type_args) => known.push(type_args.clone()),
             None => found[position].1 = None,
         }
         for (callee, inner) in generic_calls(db, Subject::of_function(db, function)).iter().rev() {
-            let substitute = |outer: &Arc<[Ty]>| inner.iter().map(|ty| ty.substitute(outer)).collect();
+            let substitute =
+                |outer: &Arc<[Ty]>| inner.iter().map(|ty| ty.substitute(outer)).collect();
             pending.push((*callee, type_args.as_ref().map(substitute)));
         }
     }
@@ -139,12 +147,16 @@ fn generic_calls(db: &dyn Db, subject: Subject) -> Vec<Instance> {
             body(db, *function).as_ref().map(|found| &found.code),
         ],
         SubjectKind::Refinement(id) => [predicate(db, *id).as_ref().map(|found| &found.code), None],
-        SubjectKind::Invariant(data) => [invariant(db, *data).as_ref().map(|found| &found.code), None],
+        SubjectKind::Invariant(data) => {
+            [invariant(db, *data).as_ref().map(|found| &found.code), None]
+        }
     };
     let mut seen = FxHashSet::default();
     let exprs = codes.into_iter().flatten().flat_map(|code| code.exprs.values());
     let calls = exprs.filter_map(|expr| match &expr.kind {
-        ExprKind::Call { callee: Callee::Function { function, type_args }, .. } if !type_args.is_empty() => {
+        ExprKind::Call { callee: Callee::Function { function, type_args }, .. }
+            if !type_args.is_empty() =>
+        {
             Some((*function, type_args.clone()))
         }
         _ => None,

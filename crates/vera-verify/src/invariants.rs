@@ -44,7 +44,8 @@ pub(crate) fn checkers(db: &dyn Db, data: DataId) -> Checkers {
                 ExprKind::Call { callee, args } => {
                     types.extend(args.iter().map(|(_, ty)| ty));
                     let passes_function = args.iter().any(|(arg, ty)| {
-                        matches!(ty, Ty::Fn(_)) && !matches!(code.exprs[*arg].kind, ExprKind::Closure(_))
+                        matches!(ty, Ty::Fn(_))
+                            && !matches!(code.exprs[*arg].kind, ExprKind::Closure(_))
                     });
                     match callee {
                         Callee::Function { function, .. } if functions.insert(*function) => {

@@ -55,7 +55,10 @@ pub enum Kind {
 impl Kind {
     /// Whether it takes a proof of failure, and not just a counterexample, to make an error.
     pub(crate) fn needs_two_checks(self) -> bool {
-        matches!(self, Kind::Assert | Kind::IndexBounds | Kind::IntOverflow | Kind::FloatToIntDomain)
+        matches!(
+            self,
+            Kind::Assert | Kind::IndexBounds | Kind::IntOverflow | Kind::FloatToIntDomain
+        )
     }
 }
 

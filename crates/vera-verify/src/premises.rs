@@ -20,7 +20,8 @@ pub enum Contradiction {
 pub(crate) fn contradiction(db: &dyn Db, subject: Subject) -> Option<Contradiction> {
     let checks = Task::of(db, subject, Purpose::Checks);
     let premises = &obligations(db, checks).premises;
-    let ask = |origin: Origin| Task::new(db, subject, Aim::Consistency(origin)).outcome(db, Some(0));
+    let ask =
+        |origin: Origin| Task::new(db, subject, Aim::Consistency(origin)).outcome(db, Some(0));
     // The screen also holds checks that passed, so a check that always fails sets it off too.
     let suspect = checks.proves(db, Some(premises.screen?));
     if suspect || premises.non_linear {
@@ -30,7 +31,10 @@ pub(crate) fn contradiction(db: &dyn Db, subject: Subject) -> Option<Contradicti
             Outcome::Unknown | Outcome::Aborted(_) if premises.core && premises.non_linear => {
                 return Some(Contradiction::Undecided);
             }
-            Outcome::Unknown | Outcome::Aborted(_) | Outcome::Refuted(_) | Outcome::OppositeProved(_) => {}
+            Outcome::Unknown
+            | Outcome::Aborted(_)
+            | Outcome::Refuted(_)
+            | Outcome::OppositeProved(_) => {}
         }
     }
     (suspect && *ask(Origin::Derived) == Outcome::Proved).then_some(Contradiction::Derived)
@@ -39,8 +43,15 @@ pub(crate) fn contradiction(db: &dyn Db, subject: Subject) -> Option<Contradicti
 /// Asks whether the facts up to `origin` prove falsehood.
 pub(crate) fn problem(whole: &Encoding, origin: Origin) -> Problem {
     let facts = whole.problem.facts.iter().zip(&whole.origins);
-    let facts: Vec<_> = facts.filter(|(_, found)| **found <= origin).map(|(fact, _)| *fact).collect();
+    let facts: Vec<_> =
+        facts.filter(|(_, found)| **found <= origin).map(|(fact, _)| *fact).collect();
     let effort = if whole.premises.non_linear { Effort::Full } else { Effort::Quick };
-    let goal = Goal { facts: facts.len() as u32, claim: FALSE, question: Question::Valid, effort, observe: Vec::new() };
+    let goal = Goal {
+        facts: facts.len() as u32,
+        claim: FALSE,
+        question: Question::Valid,
+        effort,
+        observe: Vec::new(),
+    };
     Problem { facts, goals: vec![goal], ..Problem::clone(&whole.problem) }
 }

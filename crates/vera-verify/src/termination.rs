@@ -30,7 +30,8 @@ pub(crate) fn clause_holds(db: &dyn Db, function: FunctionId, clause: usize) -> 
 fn descends(db: &dyn Db, first: FunctionId, clause: usize, unfold_recursive: bool) -> bool {
     let mut level = Vec::new();
     for &member in cycle(db, first) {
-        let measured = contract(db, member).as_ref().is_some_and(|found| clause < found.decreases.len());
+        let measured =
+            contract(db, member).as_ref().is_some_and(|found| clause < found.decreases.len());
         if !measured || body(db, member).is_none() {
             return false;
         }
@@ -58,7 +59,8 @@ fn is_acyclic(edges: &[(FunctionId, FunctionId)]) -> bool {
         *callers.entry(to).or_default() += 1;
         callees.entry(from).or_default().push(to);
     }
-    let mut free: Vec<_> = callees.keys().filter(|from| !callers.contains_key(from)).copied().collect();
+    let mut free: Vec<_> =
+        callees.keys().filter(|from| !callers.contains_key(from)).copied().collect();
     while let Some(from) = free.pop() {
         for to in callees.remove(&from).unwrap_or_default() {
             let count = callers.entry(to).or_insert(1);

@@ -37,7 +37,9 @@ pub enum Status {
     /// Left to run time.
     Deferred(Doubt),
     /// The solver gave up, or failed for this reason.
-    GaveUp { failure: Option<String> },
+    GaveUp {
+        failure: Option<String>,
+    },
     Violated(Option<Counterexample>),
 }
 
@@ -108,7 +110,8 @@ fn measures(db: &dyn Db, subject: Subject) -> Vec<Verdict> {
 }
 
 fn judge(db: &dyn Db, subject: Subject, position: usize, check: &Check) -> Status {
-    let deferred = Status::Deferred(if check.clause_is_cause { Doubt::Clause } else { Doubt::Code });
+    let deferred =
+        Status::Deferred(if check.clause_is_cause { Doubt::Clause } else { Doubt::Code });
     if check.kind == Kind::Requires {
         return if check.fidelity < Fidelity::Unmodelled { Status::Verified } else { deferred };
     }
@@ -122,7 +125,9 @@ fn judge(db: &dyn Db, subject: Subject, position: usize, check: &Check) -> Statu
     let two_checks = check.kind.needs_two_checks();
     match task.outcome(db, check.goal) {
         Outcome::Proved => Status::Verified,
-        Outcome::Aborted(Abort::Failed(failure)) => Status::GaveUp { failure: Some(failure.clone()) },
+        Outcome::Aborted(Abort::Failed(failure)) => {
+            Status::GaveUp { failure: Some(failure.clone()) }
+        }
         Outcome::Aborted(Abort::Deadline | Abort::Cancelled) => Status::GaveUp { failure: None },
         Outcome::Refuted(_) | Outcome::OppositeProved(_) | Outcome::Unknown if !core => deferred,
         Outcome::Refuted(_) if two_checks => Status::Deferred(Doubt::MayFail),
@@ -132,7 +137,8 @@ fn judge(db: &dyn Db, subject: Subject, position: usize, check: &Check) -> Statu
             let nodes = &obligations(db, task).problem.nodes;
             let quantified = nodes.iter().any(|node| matches!(node, Node::Forall { .. }));
             let search = Task::of(db, subject, Purpose::Counterexample { check: position });
-            let is_error = || !two_checks || search.proves(db, obligations(db, search).always_fails);
+            let is_error =
+                || !two_checks || search.proves(db, obligations(db, search).always_fails);
             let worth_asking = quantified && check.kind != Kind::IntOverflow;
             match (worth_asking && is_error()).then(smallest).flatten() {
                 Some(found) => Status::Violated(Some(found)),

@@ -15,7 +15,11 @@ pub(crate) fn descendants(code: &Code, root: ExprId) -> Vec<ExprId> {
 
 fn push_children(kind: &ExprKind, into: &mut Vec<ExprId>) {
     match kind {
-        ExprKind::Literal(_) | ExprKind::Hole | ExprKind::Local(_) | ExprKind::Old(_) | ExprKind::New(_) => {}
+        ExprKind::Literal(_)
+        | ExprKind::Hole
+        | ExprKind::Local(_)
+        | ExprKind::Old(_)
+        | ExprKind::New(_) => {}
         ExprKind::Not(only)
         | ExprKind::Negate(only)
         | ExprKind::Assert(only)

@@ -28,10 +28,15 @@ pub(crate) fn verify(db: &Database, module: Module) -> (Vec<Obligation>, Vec<Dia
     (obligations, diagnostics)
 }
 
-fn locate_report(db: &dyn Db, module: Module, subject: Subject) -> (Vec<Obligation>, Vec<Diagnostic>) {
+fn locate_report(
+    db: &dyn Db,
+    module: Module,
+    subject: Subject,
+) -> (Vec<Obligation>, Vec<Diagnostic>) {
     let report = vera_verify::report(db, module, subject);
     let function = subject.function(db).map(|function| qualified_name(db, function));
-    let place = function.as_ref().map_or("a type's predicate".to_owned(), |name| format!("'{name}'"));
+    let place =
+        function.as_ref().map_or("a type's predicate".to_owned(), |name| format!("'{name}'"));
     let mut obligations = Vec::new();
     let mut diagnostics = Vec::new();
     for verdict in &report.verdicts {
@@ -52,7 +57,8 @@ fn locate_report(db: &dyn Db, module: Module, subject: Subject) -> (Vec<Obligati
     let assumptions = report.assumptions.iter().filter_map(|&site| locate(db, site));
     diagnostics.extend(assumptions.map(|location| wording::assumption(&place, location)));
     if let Some((contradiction, site)) = report.contradiction {
-        diagnostics.extend(locate(db, site).map(|at| wording::contradiction(contradiction, &place, at)));
+        diagnostics
+            .extend(locate(db, site).map(|at| wording::contradiction(contradiction, &place, at)));
     }
     (obligations, diagnostics)
 }
@@ -85,7 +91,8 @@ fn describe(db: &dyn Db, verdict: &Verdict) -> String {
     }
     let cut = text.char_indices().nth(LONGEST_DESCRIPTION).map(|(cut, _)| cut);
     let lines = text[..cut.unwrap_or(text.len())].split(['\n', '\r']).map(str::trim);
-    let parts: Vec<&str> = lines.filter(|line| !line.is_empty()).chain(cut.map(|_| "...")).collect();
+    let parts: Vec<&str> =
+        lines.filter(|line| !line.is_empty()).chain(cut.map(|_| "...")).collect();
     parts.join(" ")
 }
 

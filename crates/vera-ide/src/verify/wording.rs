@@ -76,14 +76,20 @@ pub(super) fn diagnostic(
 ) -> Option<Diagnostic> {
     let claim = || claim(db, verdict, text);
     let warning = |why: &str| {
-        let description = format!("In {place}, it is not proved that {}: {why}. It is checked at run time.", claim());
+        let description = format!(
+            "In {place}, it is not proved that {}: {why}. It is checked at run time.",
+            claim()
+        );
         Some(Diagnostic::warning(code(verdict)?, description, at.clone()).with_tier(3))
     };
     let diagnostic = match &verdict.status {
         Status::Verified | Status::Vacuous(_) => return None,
         Status::GaveUp { failure: Some(failure) } => {
-            let description = format!("The solver failed on a claim in {place}, which is checked at run time: {failure}");
-            Diagnostic::new(Severity::Warning, code(verdict), description, Some(at.clone())).with_tier(3)
+            let description = format!(
+                "The solver failed on a claim in {place}, which is checked at run time: {failure}"
+            );
+            Diagnostic::new(Severity::Warning, code(verdict), description, Some(at.clone()))
+                .with_tier(3)
         }
         Status::GaveUp { failure: None } => warning("the solver gave up")?,
         Status::Deferred(_) if verdict.kind == Kind::Requires => {
@@ -97,15 +103,21 @@ pub(super) fn diagnostic(
             Doubt::MayFail => "it does not follow from what is known there",
             Doubt::Code => "it depends on code that the verifier models only in part",
             Doubt::Clause => "the clause uses something that the verifier models only in part",
-            Doubt::Generic => "it does not follow for every type, and the program uses none in particular",
+            Doubt::Generic => {
+                "it does not follow for every type, and the program uses none in particular"
+            }
         })?,
         Status::Violated(found) => {
             let description = format!("In {place}, {}.", failure(db, verdict, text));
             let error = Diagnostic::error(code(verdict)?, description, at.clone());
             match found {
                 Some(found) => {
-                    let inputs = found.inputs.iter().map(|(slot, input)| (slot.clone(), input.display(db)));
-                    error.with_counterexample(Counterexample { inputs: inputs.collect(), confirmed: false })
+                    let inputs =
+                        found.inputs.iter().map(|(slot, input)| (slot.clone(), input.display(db)));
+                    error.with_counterexample(Counterexample {
+                        inputs: inputs.collect(),
+                        confirmed: false,
+                    })
                 }
                 None => error,
             }
@@ -125,7 +137,9 @@ pub(super) fn diagnostic(
 /// The condition that must hold, as a noun phrase.
 fn condition(db: &dyn Db, verdict: &Verdict, text: &str) -> String {
     match &verdict.about {
-        About::Precondition(callee, _) => format!("the precondition `{text}` of '{}'", callee.name(db)),
+        About::Precondition(callee, _) => {
+            format!("the precondition `{text}` of '{}'", callee.name(db))
+        }
         About::StringIndex => format!("the precondition `{text}` of 'string_char_code'"),
         About::Invariant(data, _) => format!("the invariant `{text}` of '{}'", data.name(db)),
         About::Code(_) if verdict.kind == Kind::Ensures => format!("the postcondition `{text}`"),
@@ -138,7 +152,9 @@ fn claim(db: &dyn Db, verdict: &Verdict, text: &str) -> String {
     match &verdict.about {
         About::Narrowing(_, ty) => format!("`{text}` has the type {}", ty.display(db)),
         _ if verdict.kind == Kind::Decreases => {
-            format!("the measure `{text}` falls, and stays at or above zero, on every call of the cycle")
+            format!(
+                "the measure `{text}` falls, and stays at or above zero, on every call of the cycle"
+            )
         }
         _ => format!("{} holds", condition(db, verdict, text)),
     }
@@ -147,13 +163,19 @@ fn claim(db: &dyn Db, verdict: &Verdict, text: &str) -> String {
 fn failure(db: &dyn Db, verdict: &Verdict, text: &str) -> String {
     match (verdict.kind, &verdict.about) {
         (Kind::NatBind, _) => format!("`{text}` may be negative where a Nat is needed"),
-        (_, About::Narrowing(_, ty)) => format!("`{text}` may not have the type {}", ty.display(db)),
+        (_, About::Narrowing(_, ty)) => {
+            format!("`{text}` may not have the type {}", ty.display(db))
+        }
         (Kind::NatSub, _) => format!("the Nat subtraction `{text}` may go below zero"),
         (Kind::DivZero, _) => format!("the divisor of `{text}` may be zero"),
         (Kind::IndexBounds, _) => format!("the index of `{text}` is out of bounds"),
         (Kind::IntOverflow, _) => format!("`{text}` overflows the 64 bits of an Int"),
-        (Kind::FloatToIntDomain, _) => format!("the float in `{text}` is outside the range of an Int"),
-        (Kind::StateDecl, _) => "an instantiation gives the handler's state another type than its cell".to_owned(),
+        (Kind::FloatToIntDomain, _) => {
+            format!("the float in `{text}` is outside the range of an Int")
+        }
+        (Kind::StateDecl, _) => {
+            "an instantiation gives the handler's state another type than its cell".to_owned()
+        }
         (Kind::Assert, _) => format!("{} is false", condition(db, verdict, text)),
         _ => format!("{} may not hold", condition(db, verdict, text)),
     }
@@ -165,11 +187,16 @@ pub(super) fn assumption(place: &str, at: Location) -> Diagnostic {
 
 pub(super) fn contradiction(contradiction: Contradiction, place: &str, at: Location) -> Diagnostic {
     let (severity, finding) = match contradiction {
-        Contradiction::Written => (Severity::Error, "contradict each other, so no call can meet them"),
-        Contradiction::Derived => {
-            (Severity::Warning, "contradict something that follows from the program, such as a callee's contract")
+        Contradiction::Written => {
+            (Severity::Error, "contradict each other, so no call can meet them")
         }
-        Contradiction::Undecided => (Severity::Warning, "are non-linear, and no input that meets them was found"),
+        Contradiction::Derived => (
+            Severity::Warning,
+            "contradict something that follows from the program, such as a callee's contract",
+        ),
+        Contradiction::Undecided => {
+            (Severity::Warning, "are non-linear, and no input that meets them was found")
+        }
     };
     let description = format!("The premises of {place} {finding}. Nothing in it counts as proved.");
     Diagnostic::new(severity, Some(contradiction_code(contradiction)), description, Some(at))

@@ -34,7 +34,12 @@ fn a_contract_edit_adds_the_callers() {
 
 #[test]
 fn a_contract_edit_reaches_through_other_contracts() {
-    let middle = function("middle(@Int -> @Int)", "true", "@Int.result >= at_least_ten(@Int.0)", "max(@Int.0, 20)");
+    let middle = function(
+        "middle(@Int -> @Int)",
+        "true",
+        "@Int.result >= at_least_ten(@Int.0)",
+        "max(@Int.0, 20)",
+    );
     let top = function("top(@Int -> @Int)", "true", "@Int.result > 5", "middle(@Int.0)");
     let mut project = Project::verified(&[(MAIN, &[floor(), middle, top, bystander()].concat())]);
     assert_eq!(project.replace(MAIN, ">= 10", ">= 9").solved(), 3);
@@ -58,8 +63,10 @@ fn a_type_edit_reaches_only_its_users() {
         "@Int.result >= 0",
         "match @Box.0 { Full(@Int) -> @Int.0, _ -> 0 }",
     );
-    let types = "type Large = { @Int | @Int.0 > 99 };\npublic data Box { Empty, Full(Nat) }\n".to_owned();
-    let mut project = Project::verified(&[(MAIN, &[types, user, matcher, floor(), bystander()].concat())]);
+    let types =
+        "type Large = { @Int | @Int.0 > 99 };\npublic data Box { Empty, Full(Nat) }\n".to_owned();
+    let mut project =
+        Project::verified(&[(MAIN, &[types, user, matcher, floor(), bystander()].concat())]);
     assert_eq!(project.replace(MAIN, "> 99", "> 98").solved(), 1);
     let run = project.replace(MAIN, "Full(Nat)", "Full(Nat), Sealed");
     assert_eq!((run.typed(), run.solved()), (1, 1));

@@ -40,7 +40,9 @@ impl Run {
 
     pub(crate) fn errors(&self) -> Vec<(&str, u32)> {
         let errors = self.report.errors();
-        errors.map(|error| (error.code.unwrap(), error.location.as_ref().unwrap().start.line)).collect()
+        errors
+            .map(|error| (error.code.unwrap(), error.location.as_ref().unwrap().start.line))
+            .collect()
     }
 }
 

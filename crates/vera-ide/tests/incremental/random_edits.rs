@@ -20,16 +20,25 @@ fn random_function(rng: &mut Rng, name: &str) -> String {
         _ => &bodies[rng.usize(..bodies.len())],
     };
     let ensures = format!("@Int.result >= {})\n  decreases(@Int.0", rng.i32(-1..3));
-    function(&format!("{name}(@Int -> @Int)"), &format!("@Int.0 > {}", rng.i32(-3..2)), &ensures, body)
+    function(
+        &format!("{name}(@Int -> @Int)"),
+        &format!("@Int.0 > {}", rng.i32(-3..2)),
+        &ensures,
+        body,
+    )
 }
 
 fn random_types(rng: &mut Rng) -> String {
     let field = ["Int", "Nat", "Small"][rng.usize(..3)];
-    format!("type Small = {{ @Int | @Int.0 < {} }};\npublic data Box {{ Empty, Full({field}) }}\n", rng.i32(0..5))
+    format!(
+        "type Small = {{ @Int | @Int.0 < {} }};\npublic data Box {{ Empty, Full({field}) }}\n",
+        rng.i32(0..5)
+    )
 }
 
 fn random_library(rng: &mut Rng) -> String {
-    let (requires, ensures) = (format!("@Int.0 > {}", rng.i32(-2..3)), format!("@Int.result > {}", rng.i32(-2..3)));
+    let (requires, ensures) =
+        (format!("@Int.0 > {}", rng.i32(-2..3)), format!("@Int.result > {}", rng.i32(-2..3)));
     function("shared(@Int -> @Int)", &requires, &ensures, "@Int.0")
 }
 
@@ -43,7 +52,8 @@ fn warm_output_equals_cold_after_any_edits() {
         let text = |items: &[(&str, String)]| {
             items.iter().fold("import library;\n".to_owned(), |text, (_, item)| text + item)
         };
-        let mut project = Project::new(&[(MAIN, &text(&items)), (LIBRARY, &random_library(&mut rng))]);
+        let mut project =
+            Project::new(&[(MAIN, &text(&items)), (LIBRARY, &random_library(&mut rng))]);
         for _ in 0..15 {
             let (chosen, other) = (rng.usize(..items.len()), rng.usize(..items.len()));
             match (rng.u8(..6), items[chosen].0) {

@@ -14,7 +14,13 @@ struct Overloaded {
 }
 
 impl Backend for Overloaded {
-    fn decide(&self, problem: &Problem, goals: &[usize], budget: Budget, cancelled: &dyn Fn() -> bool) -> Vec<Outcome> {
+    fn decide(
+        &self,
+        problem: &Problem,
+        goals: &[usize],
+        budget: Budget,
+        cancelled: &dyn Fn() -> bool,
+    ) -> Vec<Outcome> {
         match self.slow.load(Ordering::SeqCst) {
             true => vec![Outcome::Aborted(Abort::Deadline); goals.len()],
             false => self.z3.decide(problem, goals, budget, cancelled),

@@ -129,7 +129,11 @@ impl<'db> Encoder<'db> {
             ),
             (
                 vec![t.less(divisor, zero)],
-                vec![t.non_negative(opposite), t.at_most(opposite, dividend), t.in_bounds(rest, size)],
+                vec![
+                    t.non_negative(opposite),
+                    t.at_most(opposite, dividend),
+                    t.in_bounds(rest, size),
+                ],
             ),
             (vec![t.less(one, divisor), t.less(zero, dividend)], vec![t.less(quotient, dividend)]),
             (vec![t.less(dividend, divisor)], vec![t.same(quotient, zero), t.same(rest, dividend)]),

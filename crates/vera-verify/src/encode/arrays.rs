@@ -27,7 +27,12 @@ pub(super) fn element_type(ty: &Ty) -> Ty {
 }
 
 impl<'db> Encoder<'db> {
-    pub(super) fn array_literal(&mut self, frame: &mut Frame<'db>, elements: &[ExprId], ty: &Ty) -> Val {
+    pub(super) fn array_literal(
+        &mut self,
+        frame: &mut Frame<'db>,
+        elements: &[ExprId],
+        ty: &Ty,
+    ) -> Val {
         let element = element_type(ty);
         let values = self.arguments(frame, elements.iter().map(|&id| (id, element.clone())));
         let ty = Ty::Array(Arc::new(element));
@@ -88,7 +93,8 @@ impl<'db> Encoder<'db> {
 
     fn element_untyped(&mut self, array: &Val, index: Term) -> Val {
         let position = self.terms.as_int(index).and_then(|index| usize::try_from(index).ok());
-        let written = position.and_then(|position| self.arrays.get(&array.term)?.get(position).copied());
+        let written =
+            position.and_then(|position| self.arrays.get(&array.term)?.get(position).copied());
         let term = written.unwrap_or_else(|| self.element_symbol(array, index));
         Val::new(term, element_type(&array.ty), array.fidelity)
     }
@@ -145,7 +151,10 @@ impl<'db> Encoder<'db> {
                 let before = self.length(array);
                 let length = self.terms.offset(before, 1);
                 let result = self.tabulate(made, length, |encoder, position| {
-                    let (old, inside) = (encoder.element_untyped(array, position), encoder.terms.less(position, before));
+                    let (old, inside) = (
+                        encoder.element_untyped(array, position),
+                        encoder.terms.less(position, before),
+                    );
                     encoder.select(vec![(inside, &old), (TRUE, last)]).unwrap_or(old)
                 });
                 // Gives an `exists` its witness, and the quick lane the commonest fact.
@@ -158,10 +167,19 @@ impl<'db> Encoder<'db> {
                 let (split, rest) = (self.length(first), self.length(second));
                 let length = self.terms.add(split, rest);
                 self.tabulate(made, length, |encoder, position| {
-                    let (early, later) = (encoder.terms.less(position, split), encoder.terms.subtract(position, split));
-                    let parts = [encoder.element_untyped(first, position), encoder.element_untyped(second, later)];
+                    let (early, later) = (
+                        encoder.terms.less(position, split),
+                        encoder.terms.subtract(position, split),
+                    );
+                    let parts = [
+                        encoder.element_untyped(first, position),
+                        encoder.element_untyped(second, later),
+                    ];
                     let sort = encoder.sort(&element);
-                    Val { term: encoder.choose(sort, early, parts[0].term, parts[1].term), ..parts[0].clone() }
+                    Val {
+                        term: encoder.choose(sort, early, parts[0].term, parts[1].term),
+                        ..parts[0].clone()
+                    }
                 })
             }
             (Builtin::ArraySlice, [array, start, end]) => {
@@ -190,7 +208,11 @@ impl<'db> Encoder<'db> {
                 })
             }
             (Builtin::ArrayAll | Builtin::ArrayAny, [array, predicate]) => {
-                let quantifier = if builtin == Builtin::ArrayAll { Quantifier::Forall } else { Quantifier::Exists };
+                let quantifier = if builtin == Builtin::ArrayAll {
+                    Quantifier::Forall
+                } else {
+                    Quantifier::Exists
+                };
                 let term = self.elements_satisfy(quantifier, array, predicate);
                 Val::new(term, Ty::Bool, worst(args).max(Fidelity::Modelled))
             }
@@ -226,7 +248,13 @@ impl<'db> Encoder<'db> {
     }
 
     /// An array of which only the length is known.
-    pub(super) fn with_length(&mut self, builtin: Builtin, args: &[Val], ty: &Ty, length: Term) -> Val {
+    pub(super) fn with_length(
+        &mut self,
+        builtin: Builtin,
+        args: &[Val],
+        ty: &Ty,
+        length: Term,
+    ) -> Val {
         let result = self.derived(builtin, args, ty);
         let symbol = self.length(&result);
         let equal = self.terms.same(symbol, length);

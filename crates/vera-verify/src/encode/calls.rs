@@ -65,9 +65,10 @@ impl<'db> Encoder<'db> {
                 self.perform(effect);
                 self.any_value(&ty, Fidelity::Unmodelled)
             }
-            (Callee::AbilityOperation { .. } | Callee::Compare | Callee::Show | Callee::Hash, _) => {
-                self.unknown(&ty)
-            }
+            (
+                Callee::AbilityOperation { .. } | Callee::Compare | Callee::Show | Callee::Hash,
+                _,
+            ) => self.unknown(&ty),
         }
     }
 

@@ -70,7 +70,8 @@ impl<'db> Encoder<'db> {
         }
         let operands: Vec<&Val> = [function].into_iter().chain(args).collect();
         let term = self.symbol_of(Meaning::Apply, &operands, &signature.result);
-        let result = Val::new(term, signature.result.clone(), worst(operands).max(Fidelity::Modelled));
+        let result =
+            Val::new(term, signature.result.clone(), worst(operands).max(Fidelity::Modelled));
         self.assume_type(&result);
         if let Some(known) = self.closures.get(&function.term).cloned() {
             self.unfold_closure(&known, args, &result);

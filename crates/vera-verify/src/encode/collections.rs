@@ -16,14 +16,26 @@ const MOST_VERSIONS: usize = 100;
 #[derive(Clone, Copy)]
 pub(super) enum Source {
     Empty,
-    Insert { base: Term, key: Term, value: Option<Term> },
-    Remove { base: Term, key: Term },
+    Insert {
+        base: Term,
+        key: Term,
+        value: Option<Term>,
+    },
+    Remove {
+        base: Term,
+        key: Term,
+    },
     /// One of two branches.
     Either(Term, Term),
 }
 
 impl Encoder<'_> {
-    pub(super) fn collection_builtin(&mut self, builtin: Builtin, args: &[Val], ty: &Ty) -> Option<Val> {
+    pub(super) fn collection_builtin(
+        &mut self,
+        builtin: Builtin,
+        args: &[Val],
+        ty: &Ty,
+    ) -> Option<Val> {
         let fidelity = worst(args).max(Fidelity::Modelled);
         Some(match (builtin, args) {
             (Builtin::MapNew | Builtin::SetNew, []) => {
@@ -59,7 +71,14 @@ impl Encoder<'_> {
     }
 
     /// `growth` is the change in size if the key was there, and if it was not.
-    fn update(&mut self, builtin: Builtin, args: &[Val], ty: &Ty, source: Source, growth: [i128; 2]) -> Val {
+    fn update(
+        &mut self,
+        builtin: Builtin,
+        args: &[Val],
+        ty: &Ty,
+        source: Source,
+        growth: [i128; 2],
+    ) -> Val {
         let (base, key) = (&args[0], &args[1]);
         let (present, size) = (self.member(base, key), self.length(base));
         let [if_present, if_absent] = growth.map(|growth| self.terms.offset(size, growth));
@@ -100,7 +119,8 @@ impl Encoder<'_> {
         let mut seen = FxHashSet::default();
         let mut pending = vec![collection.term];
         while let Some(version) = pending.pop().filter(|_| seen.len() < MOST_VERSIONS) {
-            let Some(&source) = self.collections.get(&version).filter(|_| seen.insert(version)) else {
+            let Some(&source) = self.collections.get(&version).filter(|_| seen.insert(version))
+            else {
                 continue;
             };
             let (member, value) = at(self, version);
@@ -112,13 +132,15 @@ impl Encoder<'_> {
                 }
                 Source::Insert { base, key: changed, value: new } => {
                     pending.push(base);
-                    let (here, (before, old)) = (self.terms.same(key.term, changed), at(self, base));
+                    let (here, (before, old)) =
+                        (self.terms.same(key.term, changed), at(self, base));
                     let stored = new.zip(old).map(|(new, old)| self.terms.ite(here, new, old));
                     (self.terms.or(here, before), stored)
                 }
                 Source::Remove { base, key: changed } => {
                     pending.push(base);
-                    let (here, (before, old)) = (self.terms.same(key.term, changed), at(self, base));
+                    let (here, (before, old)) =
+                        (self.terms.same(key.term, changed), at(self, base));
                     let elsewhere = self.terms.not(here);
                     (self.terms.and(elsewhere, before), old)
                 }

@@ -43,7 +43,8 @@ impl Encoder<'_> {
         }
         let less = self.compare(CompareOp::Less, left.clone(), right.clone());
         let equal = self.compare(CompareOp::Equal, left, right);
-        let [below, level, above] = [0, 1, 2].map(|each| self.construct(ty.clone(), each, &[]).term);
+        let [below, level, above] =
+            [0, 1, 2].map(|each| self.construct(ty.clone(), each, &[]).term);
         let sort = self.sort(&ty);
         let not_below = self.choose(sort, equal.term, level, above);
         Val::new(self.choose(sort, less.term, below, not_below), ty, worst([&less, &equal]))
@@ -56,11 +57,13 @@ impl Encoder<'_> {
             (Ty::Int | Ty::Nat | Ty::Byte, false) => self.terms.at_most(left.term, right.term),
             (Ty::Float, true) => self.terms.float_op(Op::FloatLess, &args),
             (Ty::Float, false) => self.terms.float_op(Op::FloatLessOrEqual, &args),
-            (Ty::String, _) => match self.terms.as_string(left.term).zip(self.terms.as_string(right.term)) {
-                Some((a, b)) => self.terms.bool(if strict { a < b } else { a <= b }),
-                None if strict => self.terms.apply(Op::StringLess, &args),
-                None => self.terms.apply(Op::StringLessOrEqual, &args),
-            },
+            (Ty::String, _) => {
+                match self.terms.as_string(left.term).zip(self.terms.as_string(right.term)) {
+                    Some((a, b)) => self.terms.bool(if strict { a < b } else { a <= b }),
+                    None if strict => self.terms.apply(Op::StringLess, &args),
+                    None => self.terms.apply(Op::StringLessOrEqual, &args),
+                }
+            }
             _ => return self.unknown(&Ty::Bool),
         };
         Val::new(term, Ty::Bool, Fidelity::Core)
@@ -77,7 +80,8 @@ impl Encoder<'_> {
             return exact(self.terms.same(left.term, right.term));
         }
         let variants = shapes::variants(self.db, ty).len() as u32;
-        let written = [left, right].iter().any(|side| self.terms.as_construction(side.term).is_some());
+        let written =
+            [left, right].iter().any(|side| self.terms.as_construction(side.term).is_some());
         *parts += 1;
         if variants == 0 || *parts > MOST_PARTS || open.contains(ty) && !written {
             let term = self.symbol_of(Meaning::Equal, &[left, right], &Ty::Bool);
@@ -114,6 +118,12 @@ impl Encoder<'_> {
 pub(super) fn is_not_identity(ty: &Ty) -> bool {
     matches!(
         ty,
-        Ty::Float | Ty::Param(..) | Ty::Array(_) | Ty::Set(_) | Ty::Map(..) | Ty::Fn(_) | Ty::Decimal
+        Ty::Float
+            | Ty::Param(..)
+            | Ty::Array(_)
+            | Ty::Set(_)
+            | Ty::Map(..)
+            | Ty::Fn(_)
+            | Ty::Decimal
     )
 }

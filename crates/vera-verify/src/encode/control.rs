@@ -162,12 +162,14 @@ impl<'db> Encoder<'db> {
         for exit in exits.iter_mut().filter(|_| differ) {
             self.path = exit.path.clone();
             let value = exit.value.clone();
-            exit.value = if exact { self.narrow(value, ty, exit.site) } else { self.fit(value, ty) };
+            exit.value =
+                if exact { self.narrow(value, ty, exit.site) } else { self.fit(value, ty) };
             exit.complete &= self.path.reach == exit.path.reach;
             exit.path = self.path.clone();
         }
         self.merge_paths(start, &exits);
-        let values = exits.iter().filter(|exit| live(exit)).map(|exit| (exit.condition, &exit.value));
+        let values =
+            exits.iter().filter(|exit| live(exit)).map(|exit| (exit.condition, &exit.value));
         self.select(values.collect()).unwrap_or_else(|| self.any_value(ty, Fidelity::Core))
     }
 
@@ -176,7 +178,8 @@ impl<'db> Encoder<'db> {
         let mut path = start.clone();
         if !exits.iter().all(|exit| exit.complete) {
             path.reach = self.terms.any(exits.iter().map(|exit| exit.path.reach));
-            path.fidelity = exits.iter().map(|exit| exit.path.fidelity).fold(path.fidelity, Ord::max);
+            path.fidelity =
+                exits.iter().map(|exit| exit.path.fidelity).fold(path.fidelity, Ord::max);
         }
         let paths: Vec<_> = exits.iter().map(|exit| (exit.condition, &exit.path)).collect();
         path.cells = self.merge_cells(start, &paths);
@@ -188,8 +191,9 @@ impl<'db> Encoder<'db> {
         let mut cells = start.cells.clone();
         for (position, cell) in cells.iter_mut().enumerate() {
             let live = paths.iter().filter(|(_, path)| path.reach != FALSE);
-            let values =
-                live.filter_map(|(condition, path)| Some((*condition, &path.cells.get(position)?.value)));
+            let values = live.filter_map(|(condition, path)| {
+                Some((*condition, &path.cells.get(position)?.value))
+            });
             if let Some(value) = self.select(values.collect()) {
                 cell.value = value;
             }

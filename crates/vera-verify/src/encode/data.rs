@@ -70,9 +70,11 @@ impl<'db> Encoder<'db> {
         (0..)
             .zip(shapes::fields(self.db, &value.ty, constructor))
             .map(|(field, ty)| match datatype {
-                Some(sort) => {
-                    Val::new(self.terms.field(sort, constructor, field, value.term), ty, value.fidelity)
-                }
+                Some(sort) => Val::new(
+                    self.terms.field(sort, constructor, field, value.term),
+                    ty,
+                    value.fidelity,
+                ),
                 None => {
                     let term = self.symbol_of(Meaning::Field(constructor, field), &[value], &ty);
                     Val::new(term, ty, Fidelity::Unmodelled)

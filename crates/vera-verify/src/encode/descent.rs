@@ -44,7 +44,9 @@ impl<'db> Encoder<'db> {
 
     /// Whether `function` is the subject or on its cycle.
     pub(super) fn is_own(&self, function: FunctionId) -> bool {
-        self.descent.function.is_some_and(|own| own == function || cycle(self.db, own).contains(&function))
+        self.descent
+            .function
+            .is_some_and(|own| own == function || cycle(self.db, own).contains(&function))
     }
 
     /// Whether the termination of `function` is in question, so that its contract may be vacuous.
@@ -58,9 +60,12 @@ impl<'db> Encoder<'db> {
         }
         for (clause, entry) in self.descent.measures.clone().iter().enumerate() {
             let next = contract.decreases.get(clause).and_then(|measure| {
-                self.expand(Mode::Ask, |encoder| encoder.measure(&mut call.frame(contract), measure))
+                self.expand(Mode::Ask, |encoder| {
+                    encoder.measure(&mut call.frame(contract), measure)
+                })
             });
-            let (falls, level) = next.map_or((FALSE, FALSE), |next| self.lexicographic(&next, entry));
+            let (falls, level) =
+                next.map_or((FALSE, FALSE), |next| self.lexicographic(&next, entry));
             let never_rises = self.terms.or(falls, level);
             let falls = self.goal(falls, Question::Valid, Effort::Full);
             let never_rises = if Some(call.function) == self.descent.function {
@@ -89,7 +94,11 @@ impl<'db> Encoder<'db> {
     fn measure(&mut self, frame: &mut Frame<'db>, measure: &Measure) -> Vec<Term> {
         let component = |encoder: &mut Self, frame: &mut Frame<'db>, id| {
             let value = encoder.eval(frame, id);
-            if has_size(&value.ty) { encoder.size(&value) } else { encoder.fit(value, &Ty::Int).term }
+            if has_size(&value.ty) {
+                encoder.size(&value)
+            } else {
+                encoder.fit(value, &Ty::Int).term
+            }
         };
         self.with(
             |context| context.in_specification = true,

@@ -25,7 +25,9 @@ pub(super) enum Installed<'db> {
 
 /// Whether two instances of an effect may be one at run time.
 fn may_alias(left: &Ty, right: &Ty) -> bool {
-    shapes::is_generic(left) || shapes::is_generic(right) || shapes::erase(left) == shapes::erase(right)
+    shapes::is_generic(left)
+        || shapes::is_generic(right)
+        || shapes::erase(left) == shapes::erase(right)
 }
 
 /// The cell that an operation on `State<ty>` reaches, if that is certain.
@@ -43,7 +45,11 @@ impl<'db> Encoder<'db> {
             _ => None,
         });
         types
-            .map(|ty| Cell { ty: ty.clone(), value: self.any_value(ty, Fidelity::Modelled), inherited: true })
+            .map(|ty| Cell {
+                ty: ty.clone(),
+                value: self.any_value(ty, Fidelity::Modelled),
+                inherited: true,
+            })
             .collect()
     }
 
@@ -150,7 +156,11 @@ impl<'db> Encoder<'db> {
     ) -> Val {
         match (operation, effect, args) {
             (BuiltinOperation::ExnThrow, _, [payload]) => self.throw(Some(payload.clone())),
-            (BuiltinOperation::StateGet | BuiltinOperation::StatePut, Effect::State(held), [arg]) => {
+            (
+                BuiltinOperation::StateGet | BuiltinOperation::StatePut,
+                Effect::State(held),
+                [arg],
+            ) => {
                 match find_cell(&self.path.cells, held) {
                     Some(cell) => return self.access(frame, operation, cell, arg, ty),
                     // A clause that is out of sight may run.

@@ -119,7 +119,9 @@ impl<'db> Encoder<'db> {
 
     pub(super) fn literal(&mut self, literal: &Literal, ty: &Ty) -> Val {
         let (term, ty) = match literal {
-            Literal::Int(value) if *ty.unrefined() == Ty::Byte => (self.terms.int(*value), Ty::Byte),
+            Literal::Int(value) if *ty.unrefined() == Ty::Byte => {
+                (self.terms.int(*value), Ty::Byte)
+            }
             Literal::Int(value) if *value >= 0 => (self.terms.int(*value), Ty::Nat),
             Literal::Int(value) => (self.terms.int(*value), Ty::Int),
             Literal::Float(bits) => (self.terms.float(f64::from_bits(*bits)), Ty::Float),

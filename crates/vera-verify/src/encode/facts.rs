@@ -177,7 +177,12 @@ impl Encoder<'_> {
     }
 
     /// Asks whether `claim` holds here, unless it plainly does.
-    pub(super) fn goal(&mut self, claim: Term, question: Question, effort: Effort) -> Option<usize> {
+    pub(super) fn goal(
+        &mut self,
+        claim: Term,
+        question: Question,
+        effort: Effort,
+    ) -> Option<usize> {
         let claim = self.terms.implies(self.path.reach, claim);
         (claim != TRUE).then(|| {
             let facts = self.facts.ground.facts.len() as u32;

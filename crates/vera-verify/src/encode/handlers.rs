@@ -28,7 +28,9 @@ impl<'db> Encoder<'db> {
                 self.handlers.pop();
                 value
             }
-            (Effect::Exn(thrown), None, [clause]) => self.catch(frame, handler.body, thrown, clause, ty),
+            (Effect::Exn(thrown), None, [clause]) => {
+                self.catch(frame, handler.body, thrown, clause, ty)
+            }
             _ => {
                 self.check_clauses(frame, handler, Some(ty));
                 if self.context.mode == Mode::Check {
@@ -41,7 +43,12 @@ impl<'db> Encoder<'db> {
         value.at_best(Fidelity::Modelled)
     }
 
-    fn initial_state(&mut self, frame: &mut Frame<'db>, handler: &Handler, effect: &Effect) -> Option<Val> {
+    fn initial_state(
+        &mut self,
+        frame: &mut Frame<'db>,
+        handler: &Handler,
+        effect: &Effect,
+    ) -> Option<Val> {
         let held = if let Effect::State(held) = effect { Some(held) } else { None };
         let Some(state) = &handler.state else {
             // A cell that is given no value starts at zero, whatever its type allows.
@@ -56,7 +63,8 @@ impl<'db> Encoder<'db> {
         if let (Effect::State(written), Some(held)) = (&handler.effect, held) {
             let written = [written, &frame.code.locals[state.local].ty];
             let refined = |ty: &Ty| matches!(ty, Ty::Refined(_));
-            let agree = declared.unrefined() == held.unrefined() && refined(&declared) == refined(held);
+            let agree =
+                declared.unrefined() == held.unrefined() && refined(&declared) == refined(held);
             // The checker compares the two types unless they depend on the instantiation.
             if written.into_iter().any(shapes::is_generic) && !agree {
                 let generic = shapes::is_generic(&declared) || shapes::is_generic(held);
@@ -76,7 +84,8 @@ impl<'db> Encoder<'db> {
         for clause in &handler.clauses {
             self.isolated(|encoder| {
                 let passed = clause.params.iter().map(|(_, ty)| frame.ty(ty));
-                let args: Vec<Val> = passed.map(|ty| encoder.any_value(&ty, Fidelity::Modelled)).collect();
+                let args: Vec<Val> =
+                    passed.map(|ty| encoder.any_value(&ty, Fidelity::Modelled)).collect();
                 let held = state_type(frame, handler);
                 let state = held.as_ref().map(|held| encoder.any_value(held, Fidelity::Modelled));
                 encoder.bind_clause(frame, handler, clause, &args, state.as_ref());
@@ -111,7 +120,9 @@ impl<'db> Encoder<'db> {
     ) {
         let site = frame.code.exprs[clause.body].site;
         let params = clause.params.iter().map(|(local, _)| *local).zip(args);
-        for (local, value) in params.chain(handler.state.as_ref().map(|state| state.local).zip(state)) {
+        for (local, value) in
+            params.chain(handler.state.as_ref().map(|state| state.local).zip(state))
+        {
             let value = self.narrow(value.clone(), &frame.local_ty(local), site);
             frame.locals.insert(local, value);
         }
@@ -126,10 +137,13 @@ impl<'db> Encoder<'db> {
         cell: usize,
         [arg, before]: [&Val; 2],
     ) -> Option<Val> {
-        let (position, handler) = self.handlers.iter().enumerate().find_map(|(position, found)| match found {
-            Installed::State { cell: own, handler } if *own == cell => Some((position, *handler)),
-            Installed::State { .. } | Installed::Exn { .. } => None,
-        })?;
+        let (position, handler) =
+            self.handlers.iter().enumerate().find_map(|(position, found)| match found {
+                Installed::State { cell: own, handler } if *own == cell => {
+                    Some((position, *handler))
+                }
+                Installed::State { .. } | Installed::Exn { .. } => None,
+            })?;
         let wanted = HandledOperation::Builtin(operation);
         let clause = handler.clauses.iter().find(|clause| clause.operation == wanted)?;
         let held = self.path.cells[cell].ty.clone();
@@ -150,7 +164,13 @@ impl<'db> Encoder<'db> {
                 context.resumes = true;
             },
             |encoder| {
-                encoder.bind_clause(frame, handler, clause, std::slice::from_ref(arg), Some(before));
+                encoder.bind_clause(
+                    frame,
+                    handler,
+                    clause,
+                    std::slice::from_ref(arg),
+                    Some(before),
+                );
                 let result = encoder.eval(frame, clause.body);
                 if let Some(update) = clause.update {
                     inner_cells[0].value = encoder.eval_into(frame, update, &held);
@@ -179,14 +199,17 @@ impl<'db> Encoder<'db> {
         self.handlers.push(Installed::Exn { thrown: thrown.clone(), throws: Vec::new() });
         let site = frame.code.exprs[body].site;
         let mut returned = self.branch(FALSE, site, |encoder| encoder.eval(frame, body));
-        let Some(Installed::Exn { throws, .. }) = self.handlers.pop() else { return self.unknown(ty) };
+        let Some(Installed::Exn { throws, .. }) = self.handlers.pop() else {
+            return self.unknown(ty);
+        };
 
         let paths: Vec<(_, &Path)> = throws.iter().map(|(path, _)| (path.reach, path)).collect();
         self.path = Path { fidelity: start.fidelity.max(Fidelity::Modelled), ..start.clone() };
         self.path.reach = self.terms.any(paths.iter().map(|(reach, _)| *reach));
         self.path.cells = self.merge_cells(&start, &paths);
         let payloads = throws.iter().map(|(path, payload)| (path.reach, payload)).collect();
-        let payload = self.select(payloads).unwrap_or_else(|| self.any_value(&thrown, Fidelity::Core));
+        let payload =
+            self.select(payloads).unwrap_or_else(|| self.any_value(&thrown, Fidelity::Core));
 
         let site = frame.code.exprs[clause.body].site;
         let mut caught = self.branch(self.path.reach, site, |encoder| {

@@ -28,7 +28,10 @@ pub(crate) struct Observed {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Probe {
     Whole(usize),
-    Array { length: usize, first: Vec<Probe> },
+    Array {
+        length: usize,
+        first: Vec<Probe>,
+    },
     /// For each constructor, whether it is the one and its fields.
     Variants(Vec<(usize, Vec<Probe>)>),
 }
@@ -50,7 +53,8 @@ impl<'db> Encoder<'db> {
             self.assume_type_as(&value, Origin::Premise);
             if matches!(self.purpose, Purpose::Counterexample { .. }) {
                 let slot = |local: &LocalId| &frame.code.locals[*local].slot;
-                let index = params[position + 1..].iter().filter(|later| slot(later) == slot(&param));
+                let index =
+                    params[position + 1..].iter().filter(|later| slot(later) == slot(&param));
                 let slot = format!("@{}.{}", slot(&param), index.count());
                 let probe = self.probe(&value, DEEPEST_PROBE);
                 self.output.inputs.push(Observed { slot, ty: value.ty.clone(), probe });

@@ -251,7 +251,11 @@ impl<'db> Frame<'db> {
 
 impl Encoder<'_> {
     /// Runs `work` in a changed context.
-    fn with<T>(&mut self, change: impl FnOnce(&mut Context), work: impl FnOnce(&mut Self) -> T) -> T {
+    fn with<T>(
+        &mut self,
+        change: impl FnOnce(&mut Context),
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = self.context.clone();
         change(&mut self.context);
         let result = work(self);

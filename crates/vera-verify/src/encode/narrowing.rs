@@ -95,8 +95,8 @@ impl Encoder<'_> {
                 let claims = needs.refined.iter().flat_map(|need| need.claims.clone());
                 let has_base = self.terms.all(claims.chain([present]));
                 let base = Val { ty: refined.base.clone(), ..value.clone() };
-                let holds =
-                    self.supposing(has_base, |encoder| encoder.refinement(refined, &base, Mode::Ask));
+                let holds = self
+                    .supposing(has_base, |encoder| encoder.refinement(refined, &base, Mode::Ask));
                 let claim = self.terms.implies(present, holds.term);
                 let on_array = matches!(to.unrefined(), Ty::Array(_));
                 let floor = if on_array { Fidelity::Modelled } else { Fidelity::Core };
@@ -105,7 +105,11 @@ impl Encoder<'_> {
             (_, Ty::Nat) => {
                 let holds = self.terms.non_negative(value.term);
                 let floor = if needs.open.is_empty() { Fidelity::Core } else { Fidelity::Modelled };
-                needs.add(Kind::NatBind, self.terms.implies(present, holds), value.fidelity.max(floor));
+                needs.add(
+                    Kind::NatBind,
+                    self.terms.implies(present, holds),
+                    value.fidelity.max(floor),
+                );
             }
             (Ty::Data(..) | Ty::Tuple(_), Ty::Data(..) | Ty::Tuple(_)) => {
                 self.gather_fields(value, to, present, needs);
@@ -197,7 +201,8 @@ impl Encoder<'_> {
 
     fn give_up(&mut self, to: &Ty, present: Term, needs: &mut Needs) {
         let natural = shapes::mentions(to, &|ty| *ty == Ty::Nat);
-        let refined = shapes::mentions(to, &|ty| matches!(ty, Ty::Refined(_) | Ty::Fn(_) | Ty::Data(..)));
+        let refined =
+            shapes::mentions(to, &|ty| matches!(ty, Ty::Refined(_) | Ty::Fn(_) | Ty::Data(..)));
         if natural || refined {
             let holds = self.undecided();
             let kind = if refined { Kind::RefineBind } else { Kind::NatBind };

@@ -13,7 +13,13 @@ use crate::obligation::{Fidelity, Kind};
 const INT_LIMIT: f64 = 9_223_372_036_854_775_808.0;
 
 impl Encoder<'_> {
-    pub(super) fn integer_builtin(&mut self, builtin: Builtin, args: &[Val], ty: &Ty, site: Site) -> Option<Val> {
+    pub(super) fn integer_builtin(
+        &mut self,
+        builtin: Builtin,
+        args: &[Val],
+        ty: &Ty,
+        site: Site,
+    ) -> Option<Val> {
         let core = |term: Term| Val::new(term, ty.clone(), worst(args));
         let modelled = |term: Term| core(term).at_best(Fidelity::Modelled);
         let terms: Vec<Term> = args.iter().map(|arg| arg.term).collect();
@@ -63,7 +69,13 @@ impl Encoder<'_> {
         self.greatest(difference, zero)
     }
 
-    pub(super) fn float_builtin(&mut self, builtin: Builtin, args: &[Val], ty: &Ty, site: Site) -> Option<Val> {
+    pub(super) fn float_builtin(
+        &mut self,
+        builtin: Builtin,
+        args: &[Val],
+        ty: &Ty,
+        site: Site,
+    ) -> Option<Val> {
         let core = |term: Term| Val::new(term, ty.clone(), worst(args));
         let modelled = |term: Term| core(term).at_best(Fidelity::Modelled);
         let terms: Vec<Term> = args.iter().map(|arg| arg.term).collect();
@@ -73,7 +85,9 @@ impl Encoder<'_> {
             (Builtin::Pi, []) => modelled(self.terms.float(std::f64::consts::PI)),
             (Builtin::E, []) => modelled(self.terms.float(std::f64::consts::E)),
             (Builtin::FloatIsNan, [_]) => core(self.terms.float_op(Op::FloatIsNan, &terms)),
-            (Builtin::FloatIsInfinite, [_]) => core(self.terms.float_op(Op::FloatIsInfinite, &terms)),
+            (Builtin::FloatIsInfinite, [_]) => {
+                core(self.terms.float_op(Op::FloatIsInfinite, &terms))
+            }
             (Builtin::Sqrt, [_]) => modelled(self.terms.float_op(Op::FloatSqrt, &terms)),
             (Builtin::FloatClamp, &[value, low, high]) => {
                 let raised = self.float_extreme(value, low, false);
@@ -115,7 +129,8 @@ impl Encoder<'_> {
         let low = t.ite(negative, least, low);
         let high = t.ite(negative, minus_one, float_zero);
         let high = t.ite(positive, most, high);
-        let bounds = [[low, float], [float, high]].map(|pair| t.float_op(Op::FloatLessOrEqual, &pair));
+        let bounds =
+            [[low, float], [float, high]].map(|pair| t.float_op(Op::FloatLessOrEqual, &pair));
         let fact = t.all(bounds);
         self.assume(fact, Origin::Derived);
         result
@@ -130,9 +145,17 @@ impl Encoder<'_> {
         ];
         let claim = self.terms.all(bounds);
         self.demand_float_domain(claim, value, site);
-        match self.terms.as_float(value.term).filter(|float| (-INT_LIMIT..INT_LIMIT).contains(float)) {
+        match self
+            .terms
+            .as_float(value.term)
+            .filter(|float| (-INT_LIMIT..INT_LIMIT).contains(float))
+        {
             Some(float) => {
-                let floor = if builtin == Builtin::FloatToInt { Fidelity::Core } else { Fidelity::Modelled };
+                let floor = if builtin == Builtin::FloatToInt {
+                    Fidelity::Core
+                } else {
+                    Fidelity::Modelled
+                };
                 Val::new(self.terms.int(round(float) as i64), Ty::Int, value.fidelity.max(floor))
             }
             None => self.opaque(Meaning::Builtin(builtin), std::slice::from_ref(value), &Ty::Int),
@@ -143,7 +166,8 @@ impl Encoder<'_> {
     pub(super) fn demand_renderable(&mut self, value: &Val, site: Site) {
         let t = &mut self.terms;
         let (low, high) = (t.float(-INT_LIMIT), t.float(INT_LIMIT));
-        let bounds = [[low, value.term], [value.term, high]].map(|pair| t.float_op(Op::FloatLess, &pair));
+        let bounds =
+            [[low, value.term], [value.term, high]].map(|pair| t.float_op(Op::FloatLess, &pair));
         let cases = [
             t.all(bounds),
             t.float_op(Op::FloatIsNan, &[value.term]),
@@ -154,7 +178,8 @@ impl Encoder<'_> {
     }
 
     fn demand_float_domain(&mut self, claim: Term, value: &Val, site: Site) {
-        let floor = if self.terms.is_literal(value.term) { Fidelity::Core } else { Fidelity::Modelled };
+        let floor =
+            if self.terms.is_literal(value.term) { Fidelity::Core } else { Fidelity::Modelled };
         self.demand(Demand::at(site, Kind::FloatToIntDomain, claim, value.fidelity.max(floor)));
     }
 }

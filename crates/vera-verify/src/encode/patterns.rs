@@ -24,7 +24,8 @@ impl<'db> Encoder<'db> {
         if fields.len() != patterns.len() || matches!(value.ty, Ty::Unknown | Ty::Never) {
             return self.unknown(&Ty::Bool);
         }
-        let mut tests = vec![Val::new(self.is_constructor(value, constructor), Ty::Bool, worst(&fields))];
+        let mut tests =
+            vec![Val::new(self.is_constructor(value, constructor), Ty::Bool, worst(&fields))];
         for (&pattern, field) in patterns.iter().zip(&fields) {
             tests.push(self.test(frame, pattern, field));
         }

@@ -63,7 +63,11 @@ impl<'db> Encoder<'db> {
     }
 
     /// That `body` holds of each index from zero up to, and without, `bound`.
-    pub(super) fn for_all(&mut self, bound: Term, mut body: impl FnMut(&mut Self, Term) -> Term) -> Term {
+    pub(super) fn for_all(
+        &mut self,
+        bound: Term,
+        mut body: impl FnMut(&mut Self, Term) -> Term,
+    ) -> Term {
         let mut guarded = |encoder: &mut Self, position: Term| {
             let inside = encoder.terms.in_bounds(position, bound);
             let holds = encoder.supposing(inside, |encoder| body(encoder, position));

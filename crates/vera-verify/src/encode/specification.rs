@@ -47,7 +47,9 @@ impl Encoder<'_> {
         let function = call.function;
         if self.context.in_specification && self.specification.functions.insert(function) {
             let reach = self.path.reach;
-            for (call, result, then) in self.specification.waiting.remove(&function).unwrap_or_default() {
+            for (call, result, then) in
+                self.specification.waiting.remove(&function).unwrap_or_default()
+            {
                 self.path.reach = then;
                 self.unfold(&call, result);
             }
@@ -97,7 +99,8 @@ impl Encoder<'_> {
             let definition = self.terms.implies(returns, equal);
             self.define(definition);
             let constant = self.is_constant(value.term).then_some(value.term);
-            let unfolded = Unfolded { fuel, fidelity: value.fidelity.min(Fidelity::Modelled), constant };
+            let unfolded =
+                Unfolded { fuel, fidelity: value.fidelity.min(Fidelity::Modelled), constant };
             self.specification.unfolded.insert(returns, unfolded);
             Some(unfolded)
         });

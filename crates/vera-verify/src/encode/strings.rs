@@ -12,12 +12,20 @@ use crate::obligation::{About, Fidelity, Kind};
 use crate::shapes;
 
 impl Encoder<'_> {
-    pub(super) fn string_builtin(&mut self, builtin: Builtin, args: &[Val], ty: &Ty, site: Site) -> Option<Val> {
+    pub(super) fn string_builtin(
+        &mut self,
+        builtin: Builtin,
+        args: &[Val],
+        ty: &Ty,
+        site: Site,
+    ) -> Option<Val> {
         let core = |term: Term| Val::new(term, ty.clone(), worst(args));
         let modelled = |term: Term| core(term).at_best(Fidelity::Modelled);
         let terms: Vec<Term> = args.iter().map(|arg| arg.term).collect();
         Some(match (builtin, &terms[..]) {
-            (Builtin::StringLength, &[text]) if self.terms.is_literal(text) => core(self.byte_length(text)),
+            (Builtin::StringLength, &[text]) if self.terms.is_literal(text) => {
+                core(self.byte_length(text))
+            }
             (Builtin::StringLength, &[text]) => modelled(self.byte_length(text)),
             (Builtin::StringConcat, &[first, second]) => modelled(self.concatenate(first, second)),
             (Builtin::StringContains, &[text, part]) => {
@@ -42,7 +50,8 @@ impl Encoder<'_> {
             (Builtin::StringCharCode, &[text, index]) => {
                 let length = self.byte_length(text);
                 let claim = self.terms.in_bounds(index, length);
-                let floor = if self.terms.is_literal(text) { Fidelity::Core } else { Fidelity::Modelled };
+                let floor =
+                    if self.terms.is_literal(text) { Fidelity::Core } else { Fidelity::Modelled };
                 self.demand(Demand {
                     about: About::StringIndex,
                     ..Demand::at(site, Kind::CallPre, claim, worst(args).max(floor))
@@ -107,7 +116,9 @@ impl Encoder<'_> {
         match (self.terms.as_string(first), self.terms.as_string(second)) {
             (Some([]), _) => second,
             (_, Some([])) => first,
-            (Some(a), Some(b)) if a.len() + b.len() <= LONGEST_STRING => self.terms.string(&[a, b].concat()),
+            (Some(a), Some(b)) if a.len() + b.len() <= LONGEST_STRING => {
+                self.terms.string(&[a, b].concat())
+            }
             _ => {
                 let joined = self.terms.apply(Op::StringConcat, &[first, second]);
                 let lengths = [first, second].map(|part| self.byte_length(part));
@@ -120,10 +131,13 @@ impl Encoder<'_> {
 
     pub(super) fn show(&mut self, value: &Val, site: Site) -> Val {
         let ty = shapes::erase(&value.ty);
-        let modelled = |term: Term| Val::new(term, Ty::String, value.fidelity.max(Fidelity::Modelled));
+        let modelled =
+            |term: Term| Val::new(term, Ty::String, value.fidelity.max(Fidelity::Modelled));
         match (&ty, self.terms.as_int(value.term)) {
             (Ty::String, _) => return modelled(value.term),
-            (Ty::Int, Some(number)) => return modelled(self.terms.string(number.to_string().as_bytes())),
+            (Ty::Int, Some(number)) => {
+                return modelled(self.terms.string(number.to_string().as_bytes()));
+            }
             (Ty::Bool, _) => {
                 let (yes, no) = (self.terms.string(b"true"), self.terms.string(b"false"));
                 return modelled(self.choose(Sort::String, value.term, yes, no));
@@ -135,7 +149,8 @@ impl Encoder<'_> {
             }
             _ => {}
         }
-        let shown = self.opaque(Meaning::Show(ty.clone()), std::slice::from_ref(value), &Ty::String);
+        let shown =
+            self.opaque(Meaning::Show(ty.clone()), std::slice::from_ref(value), &Ty::String);
         if ty == Ty::Int {
             let length = self.byte_length(shown.term);
             let digits = self.terms.between(1, length, i64::MIN.to_string().len() as i64);

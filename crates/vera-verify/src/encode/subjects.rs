@@ -61,7 +61,8 @@ impl<'db> Encoder<'db> {
 
         self.stage = Stage::Body;
         self.measure_entry(&mut outer, contract);
-        let value = self.eval(&mut Frame::new(&body.code, type_args, &body.params, &args), body.root);
+        let value =
+            self.eval(&mut Frame::new(&body.code, type_args, &body.params, &args), body.root);
         if matches!(self.purpose, Purpose::Descent { .. }) {
             return;
         }
@@ -106,7 +107,8 @@ impl<'db> Encoder<'db> {
         let mut demands = self.narrowing(value.clone(), ty, site);
         if matches!(ty, Ty::Refined(_)) && demands.is_empty() {
             let about = About::Narrowing(site, ty.clone());
-            demands.push(Demand { about, ..Demand::at(site, Kind::RefineBind, TRUE, value.fidelity) });
+            demands
+                .push(Demand { about, ..Demand::at(site, Kind::RefineBind, TRUE, value.fidelity) });
         }
         demands.into_iter().for_each(|demand| self.raise(demand));
         self.retype(value, ty)

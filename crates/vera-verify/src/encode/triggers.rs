@@ -11,8 +11,10 @@ use crate::terms::Terms;
 /// instantiating on it would make a new term of its own shape, as `a[i]` does beside `a[i + 1]`.
 pub(super) fn choose(terms: &Terms, variable: Term, body: Term) -> Vec<Term> {
     let applications = applications(terms, variable, body);
-    let candidates: Vec<&Application<'_>> =
-        applications.iter().filter(|found| found.args.contains(&variable) && found.matchable).collect();
+    let candidates: Vec<&Application<'_>> = applications
+        .iter()
+        .filter(|found| found.args.contains(&variable) && found.matchable)
+        .collect();
     let bit = terms.free(variable);
     let loops = |candidate: &Application<'_>| {
         applications.iter().any(|other| {
@@ -66,7 +68,12 @@ fn applications(terms: &Terms, variable: Term, body: Term) -> Vec<Application<'_
             Node::Apply(op, args) => {
                 pending.extend(args.iter().rev());
                 if matches!(op, Op::Function(_)) && terms.free(term) < bit << 1 {
-                    found.push(Application { term, op: *op, args, matchable: is_matchable(terms, term) });
+                    found.push(Application {
+                        term,
+                        op: *op,
+                        args,
+                        matchable: is_matchable(terms, term),
+                    });
                 }
             }
             Node::Forall { body, .. } => pending.push(*body),
