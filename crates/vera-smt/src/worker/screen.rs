@@ -13,6 +13,8 @@ use crate::{Budget, Goal, Op, Problem, SortDecl};
 /// A context never frees a sort and its tables never shrink, so it is replaced past these.
 const MOST_SIGNATURES: usize = 256;
 const MOST_BYTES: u64 = 96 << 20;
+/// Facts between two of the checks that only make Z3 take them in.
+const DIGEST_EVERY: usize = 64;
 
 /// Screens one goal in new contexts, with each of the two arithmetic solvers if need be.
 pub(super) fn afresh(problem: &Problem, goal: usize, limit: u32) -> Result<Screening, Error> {
@@ -156,6 +158,7 @@ impl Batch<'_> {
             }
         };
         let facts = self.problem.facts_of(goal);
+        let digest = self.facts > 0 && self.facts / DIGEST_EVERY < facts.len() / DIGEST_EVERY;
         for &fact in &facts[self.facts..] {
             solver.assert(self.terms.get(fact)?);
         }
@@ -163,6 +166,10 @@ impl Batch<'_> {
         axioms[self.axioms..].iter().for_each(|&axiom| solver.assert(axiom));
         (self.facts, self.axioms) = (facts.len(), axioms.len());
 
+        // Z3 walks again, at every check, each fact that no check outside the goal's scope has met.
+        if digest && solver.check_assuming(self.terms.apply(Op::Or, &[])?)? == Verdict::Undecided {
+            return Ok(Verdict::Undecided);
+        }
         solver.push();
         solver.assert(self.terms.apply(Op::Not, &[claim])?);
         let verdict = solver.check()?;

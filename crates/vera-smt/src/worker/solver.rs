@@ -66,8 +66,18 @@ impl Solver {
 
     /// The verdict on a claim whose negation has been asserted.
     pub(super) fn check(&self) -> Result<Verdict, Error> {
+        self.verdict(unsafe { Z3_solver_check(self.context.raw(), self.raw) })
+    }
+
+    pub(super) fn check_assuming(&self, literal: Z3_ast) -> Result<Verdict, Error> {
+        self.verdict(unsafe {
+            Z3_solver_check_assumptions(self.context.raw(), self.raw, 1, &literal)
+        })
+    }
+
+    fn verdict(&self, answer: Z3_lbool) -> Result<Verdict, Error> {
         let c = self.context.raw();
-        match checked(Some(unsafe { Z3_solver_check(c, self.raw) }))? {
+        match checked(Some(answer))? {
             Z3_L_FALSE => Ok(Verdict::Valid),
             Z3_L_TRUE => Ok(Verdict::Invalid),
             _ => {

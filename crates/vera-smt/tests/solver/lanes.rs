@@ -42,7 +42,7 @@ fn no_goal_sees_a_later_fact() {
 
 #[test]
 fn a_possible_overflow_stays_in_the_warm_lane() {
-    assert_eq!(solve_counting(&shapes::chain(50, false)), (vec![REFUTED; 50], 0));
+    assert_eq!(solve_counting(&shapes::chain(150, false)), (vec![REFUTED; 150], 0));
 }
 
 #[test]
