@@ -67,10 +67,7 @@ impl Diagnostic {
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
-}
 
-#[allow(dead_code)]
-impl Diagnostic {
     /// The rationale, fix and specification reference start as the catalogue's for `code`.
     pub(crate) fn new(
         severity: Severity,
@@ -114,10 +111,6 @@ impl Diagnostic {
     pub(crate) fn internal(panic: &Panic) -> Self {
         let description = format!("Internal error: {}", panic.message);
         Self::new(Severity::Error, Some("E699"), description, None)
-    }
-
-    pub(crate) fn at(self, location: Location) -> Self {
-        Self { location: Some(location), ..self }
     }
 
     pub(crate) fn with_rationale(self, rationale: impl Into<Cow<'static, str>>) -> Self {

@@ -30,7 +30,6 @@ pub struct Location {
 }
 
 impl Location {
-    #[allow(dead_code)]
     pub(crate) fn new(db: &dyn Db, file: File, range: TextRange) -> Self {
         let text = match file.text(db) {
             FileText::Present(text) => Arc::clone(text),

@@ -35,7 +35,6 @@ pub(crate) fn run<T: Send>(
 
 /// Maps `items` on up to [`Database::jobs`] threads, this one included, keeping their order. A
 /// panic costs one item. Must be called outside any query.
-#[allow(dead_code)]
 pub(crate) fn parallel_map<I: Sync, T: Send>(
     db: &Database,
     items: &[I],

@@ -108,7 +108,7 @@ fn listings() {
     for (command, count, first) in [
         ("builtins", 168, "abs                     core  function"),
         ("effects", 14, "Async       effect"),
-        ("errors", 183, "E001  parse      "),
+        ("errors", vera_ide::error_codes().len(), "E001  parse      "),
     ] {
         let text = project.run(command).stdout;
         assert!(text.starts_with(first), "{text}");
