@@ -140,6 +140,19 @@ pub(crate) fn primitive(name: &str) -> Option<Ty> {
     })
 }
 
+/// The data types that every program has.
+pub fn prelude_types(db: &dyn Db) -> impl Iterator<Item = DataId> {
+    TYPES.iter().map(move |found| DataId::new(db, None, Name::new_static(found.name)))
+}
+
+/// The built-in types that are not among the [`prelude_types`].
+pub fn builtin_type_names() -> [&'static str; 13] {
+    [
+        "Int", "Nat", "Byte", "Bool", "Float64", "String", "Unit", "Never", "Array", "Tuple",
+        "Map", "Set", "Decimal",
+    ]
+}
+
 pub(crate) fn data(db: &dyn Db, name: &str) -> Option<DataId> {
     find(name).map(|found| DataId::new(db, None, Name::new_static(found.name)))
 }

@@ -41,6 +41,11 @@ pub fn hole_at(db: &dyn Db, site: Site) -> Option<&Hole> {
     typed_code(db, site.part).into_iter().flat_map(|(_, holes)| holes).find(|it| it.site == site)
 }
 
+/// All the code written in a part, even if it has errors.
+pub fn code_in(db: &dyn Db, part: Part) -> impl Iterator<Item = &Code> {
+    typed_code(db, part).into_iter().map(|(code, _)| code)
+}
+
 /// The code of a part, then that of each refinement written in it.
 fn typed_code(db: &dyn Db, part: Part) -> Vec<(&Code, &[Hole])> {
     fn view<T>(checked: &Checked<T>, code: fn(&T) -> &Code) -> (&Code, &[Hole]) {

@@ -154,6 +154,13 @@ pub(crate) fn checked_invariant(db: &dyn Db, data: DataId) -> Checked<Predicate>
     checker.finish(|code| Predicate { code, value, condition })
 }
 
+impl Hole {
+    /// Whether a reference to `binding` could stand in the hole's place.
+    pub fn admits(&self, db: &dyn Db, binding: &Binding) -> bool {
+        fits(db, &binding.ty, &self.expected) && !binding.ty.is_zero_size(db)
+    }
+}
+
 impl<T> Checked<T> {
     fn missing() -> Self {
         Checked {
