@@ -2,7 +2,7 @@
 
 use vera_hir::hir::BinaryOp;
 use vera_hir::resolve::QualifiedError;
-use vera_hir::{DataId, EntryKind, FunctionId, Name, Site};
+use vera_hir::{AliasId, DataId, EntryKind, FunctionId, Name, Site};
 
 use crate::{Ability, Effect, EffectRow, Ty};
 
@@ -39,7 +39,7 @@ pub enum Problem {
         owner: Name,
     },
     /// The aliases on the cycle, from the one reported.
-    CyclicAlias(Vec<Name>),
+    CyclicAlias(Vec<AliasId>),
     IrregularRecursion {
         data: DataId,
         occurrence: Ty,

@@ -51,11 +51,10 @@ pub fn effect_operations(db: &dyn Db, effect: EffectId) -> &[(Name, Signature)] 
     &checked_effect(db, effect).operations
 }
 
-/// The slot name of each parameter, and then that of the result.
-pub fn slot_names(db: &dyn Db, function: FunctionId) -> Option<(Vec<Name>, Name)> {
+/// The slot name of each parameter.
+pub fn slot_names(db: &dyn Db, function: FunctionId) -> Option<Vec<Name>> {
     let checked = checked_signature(db, function).as_ref()?;
-    let params = checked.params.iter().map(|param| param.slot.clone()).collect();
-    Some((params, checked.result.slot.clone()))
+    Some(checked.params.iter().map(|param| param.slot.clone()).collect())
 }
 
 #[salsa::tracked]

@@ -52,7 +52,7 @@ pub fn errors(db: &dyn Db, module: Module) -> Vec<TypeError> {
         let is_new = |error: &&TypeError| match &error.problem {
             Problem::CyclicAlias(cycle) => {
                 let is_new = cycle.first().is_some_and(|first| !on_reported_cycle.contains(first));
-                on_reported_cycle.extend(cycle.iter().cloned());
+                on_reported_cycle.extend(cycle.iter().copied());
                 is_new
             }
             _ => true,
@@ -94,7 +94,7 @@ fn irregular_recursion(db: &dyn Db, module: Module) -> Vec<TypeError> {
     let mut edges = Vec::new();
     for &data in declared {
         for field in data_def(db, data).constructors.iter().flat_map(|each| &each.fields) {
-            field.any(&mut |ty| {
+            stored(field).any(&mut |ty| {
                 if let Ty::Data(used, _) = ty {
                     edges.push((data, *used));
                 }
@@ -123,7 +123,7 @@ fn first_irregular_field(
     let mut resolver = Resolver::new(db, module, Part::Data(data), &written.store);
     written.constructors.iter().flat_map(|each| &each.fields).find_map(|&field| {
         let mut occurrence = None;
-        resolver.ty(field).any(&mut |ty| {
+        stored(&resolver.ty(field)).any(&mut |ty| {
             if let Ty::Data(used, args) = ty
                 && cycles.together(data, *used)
                 && !(0..).zip(&**args).all(|(position, arg)| is_regular(*used, position, arg))
@@ -138,4 +138,12 @@ fn first_irregular_field(
             problem: Problem::IrregularRecursion { data, occurrence: occurrence? },
         })
     })
+}
+
+/// The type without its function types, whose values hold no value of the types that they name.
+fn stored(ty: &Ty) -> Ty {
+    match ty {
+        Ty::Fn(_) => Ty::Unit,
+        other => other.map_children(stored),
+    }
 }

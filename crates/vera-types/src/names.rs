@@ -168,7 +168,7 @@ impl Names {
             self.check_prefix(site, name);
             if !seen.insert(name) {
                 self.report(site, Problem::Duplicate(Declared::TypeParam, name.clone()));
-            } else if prelude::is_type_name(name) {
+            } else if prelude::is_type_name(name) && prelude::primitive(name).is_none() {
                 self.report(site, Problem::Reserved(Reservation::BuiltinType, name.clone()));
             }
         }

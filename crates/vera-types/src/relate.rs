@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use vera_hir::{Db, Name};
+use vera_hir::{Db, Name, RefinementId};
 
 use crate::display::predicate_text;
-use crate::{Effect, EffectRow, FnTy, Refined, Ty};
+use crate::{Effect, EffectRow, FnTy, Refined, Ty, prelude};
 
 /// The most names that a type may have once its aliases are expanded.
 pub const MAX_TYPE_SIZE: usize = 10_000;
@@ -52,8 +52,7 @@ pub(crate) fn same(db: &dyn Db, left: &Ty, right: &Ty) -> bool {
     match (left, right) {
         (Ty::Unknown, _) | (_, Ty::Unknown) => true,
         (Ty::Refined(left), Ty::Refined(right)) => {
-            same(db, &left.base, &right.base)
-                && predicate_text(db, left.predicate) == predicate_text(db, right.predicate)
+            same(db, &left.base, &right.base) && same_predicate(db, left.predicate, right.predicate)
         }
         (Ty::Fn(one), Ty::Fn(other))
             if !one.effects.covers(db, &other.effects)
@@ -66,6 +65,19 @@ pub(crate) fn same(db: &dyn Db, left: &Ty, right: &Ty) -> bool {
             left.same_head(right) && pairs.all(|(left, right)| same(db, left, right))
         }
     }
+}
+
+/// One spelling may call different functions in different places.
+fn same_predicate(db: &dyn Db, left: RefinementId, right: RefinementId) -> bool {
+    let text = predicate_text(db, left);
+    let scope = |id: RefinementId| (id.site(db).part.module(db), id.site(db).part.function());
+    let is_users = |word: &str| {
+        word.starts_with(|c: char| c.is_ascii_lowercase())
+            && !prelude::is_function_name(word)
+            && !prelude::is_keyword(word)
+    };
+    let mut words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    text == predicate_text(db, right) && (scope(left) == scope(right) || !words.any(is_users))
 }
 
 pub(crate) fn same_effect(db: &dyn Db, left: &Effect, right: &Effect) -> bool {
@@ -105,6 +117,10 @@ impl Ty {
 
     pub(crate) fn has_gaps(&self) -> bool {
         self.any(&mut |ty| *ty == Ty::Unknown)
+    }
+
+    pub(crate) fn is_generic(&self) -> bool {
+        self.any(&mut |ty| matches!(ty, Ty::Param(..)))
     }
 
     pub(crate) fn mentions_param(&self, index: u32) -> bool {

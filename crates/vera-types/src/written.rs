@@ -51,7 +51,7 @@ pub(crate) struct Resolver<'db> {
     depth: usize,
     /// Names read for the current outermost type.
     size: usize,
-    /// Set by a type that is too large, or by a cycle through the first alias being expanded.
+    /// Set by a type that is too large, or by a cycle of aliases.
     abandoned: Option<Problem>,
     in_slot_reference: bool,
 }
@@ -116,9 +116,13 @@ impl<'db> Resolver<'db> {
             }
             None => Problem::TypeTooLarge,
         };
-        let is_cycle = matches!(problem, Problem::CyclicAlias(_));
-        self.report(if is_cycle { Node(0) } else { self.store.types[id].node }, problem);
-        Ty::Unknown
+        let first_on_cycle = match &problem {
+            Problem::CyclicAlias(cycle) => cycle.first().map(|&it| Part::Alias(it).declaration()),
+            _ => None,
+        };
+        let site = first_on_cycle.unwrap_or(self.part.at(self.store.types[id].node));
+        self.findings.errors.push(TypeError { site, problem });
+        self.flaw()
     }
 
     pub(crate) fn binder(&mut self, id: TypeId) -> Binder {
@@ -315,10 +319,8 @@ impl<'db> Resolver<'db> {
                 let opaque = DataId::new(db, Some(self.module), id.name(db).clone());
                 return Ty::Data(opaque, Arc::default());
             }
-            if position == 0 {
-                let cycle = self.expanding.iter().map(|(open, _)| open.name(db).clone()).collect();
-                self.abandoned = Some(Problem::CyclicAlias(cycle));
-            }
+            let cycle = self.expanding.iter().skip(position).map(|&(open, _)| open).collect();
+            self.abandoned.get_or_insert(Problem::CyclicAlias(cycle));
             return self.flaw();
         }
         let Some(alias) = vera_hir::alias(db, id) else { return self.flaw() };

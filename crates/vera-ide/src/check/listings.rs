@@ -1,6 +1,7 @@
 //! The built-ins, the effects and each function's slots, as plain data.
 
 use rustc_hash::FxHashMap;
+use vera_hir::hir::{Store, TypeId, TypeKind};
 use vera_hir::{FunctionId, Module};
 use vera_types::{Ability, Builtin, BuiltinEffect};
 
@@ -42,7 +43,7 @@ pub(crate) fn slot_environments(db: &Database, module: Module) -> Vec<SlotEnviro
 }
 
 fn slot_environment(db: &Database, function: FunctionId) -> Option<SlotEnvironment> {
-    let (params, result) = vera_types::slot_names(db, function)?;
+    let params = vera_types::slot_names(db, function)?;
     let mut nearer = FxHashMap::default();
     let slots = params.iter().enumerate().rev().map(|(position, name)| Slot {
         type_name: name.to_string(),
@@ -55,7 +56,22 @@ fn slot_environment(db: &Database, function: FunctionId) -> Option<SlotEnvironme
     let lineage = std::iter::successors(Some(function), |function| function.parent(db));
     let mut path: Vec<&str> = lineage.map(|function| function.name(db).as_str()).collect();
     path.reverse();
-    let params: Vec<String> = params.iter().map(|name| format!("@{name}")).collect();
-    let signature = format!("{} -> @{result}", params.join(", ")).trim_start().to_owned();
+    let written = vera_hir::signature(db, function)?;
+    let (store, result) = (&written.store, written.result);
+    let signature = format!("{} -> {}", spell_all(store, &written.params), spell(store, result));
     Some(SlotEnvironment { function: path.join("."), signature, slots })
+}
+
+/// A type as the reference's listing writes it.
+fn spell(store: &Store, ty: TypeId) -> String {
+    match &store.types[ty].kind {
+        TypeKind::Named { name, args } if args.is_empty() => format!("@{name}"),
+        TypeKind::Named { name, args } => format!("@{name}<{}>", spell_all(store, args)),
+        TypeKind::Refined { base, .. } => spell(store, *base),
+        TypeKind::Fn { .. } | TypeKind::Missing => "@?".to_owned(),
+    }
+}
+
+fn spell_all(store: &Store, types: &[TypeId]) -> String {
+    types.iter().map(|&ty| spell(store, ty)).collect::<Vec<_>>().join(", ")
 }

@@ -37,7 +37,7 @@ pub(super) fn describe(db: &dyn Db, problem: &Problem) -> Worded {
         P::Duplicate(what, name) => coded!("E184", "There is already {} named '{name}' here.", declared(*what)),
         P::SharedConstructor { name, owner } => coded!("E159", "'{name}' is already a constructor of '{owner}'."),
         P::CyclicAlias(cycle) => {
-            let path: Vec<&str> = cycle.iter().chain(cycle.first()).map(Name::as_str).collect();
+            let path: Vec<&str> = cycle.iter().chain(cycle.first()).map(|alias| alias.name(db).as_str()).collect();
             coded!("E132", "This alias expands to itself: {}.", path.join(" -> "))
         }
         P::IrregularRecursion { data, occurrence } => coded!("E129", "'{}' recurs through {}, which wraps or reorders its type parameters.", data.name(db), show(occurrence)),
@@ -102,7 +102,7 @@ pub(super) fn describe(db: &dyn Db, problem: &Problem) -> Worded {
             coded!(code, "'{name}' takes {}, but is given {found}.", count(*expected, noun))
         }
         P::NotAFunction(ty) => coded!("E202", "The first argument of 'apply_fn' must be a function, but it is {}.", show(ty)),
-        P::ConflictingTypeArgument { callee, param } => coded!("E205", "The arguments of '{callee}' do not agree on one type for {param}."),
+        P::ConflictingTypeArgument { callee, param } => coded!("E205", "The arguments of '{callee}' do not settle on one type for {param}. If one is an empty map or set, give it a type with `let` first."),
         P::ZeroSizeTypeArgument { callee, param, argument } => coded!("E206", "'{callee}' reads a @{param} slot, so {param} cannot be {}, which has no size.", show(argument)),
         P::OperandLacks(Ability::Ord, ty) => coded!("E242", "'compare' orders numbers, bytes and strings, not {}.", show(ty)),
         P::OperandLacks(ability, ty) => coded!("E243", "Values of {} cannot be compared, because the type lacks {}.", show(ty), ability.name()),
@@ -183,7 +183,10 @@ pub(super) fn explain_uncoded(diagnostic: Diagnostic, problem: &Problem) -> Diag
 
 #[rustfmt::skip]
 fn mismatch(place: &Place, expected: &str, found: &str) -> Worded {
-    let must_be = |code, subject: &str| coded!(code, "{subject} must be {expected}, but it is {found}.");
+    let must_be = |code, subject: &str| match expected == found {
+        true => coded!(code, "{subject} must be {expected}, but it is not known to be that very {found}."),
+        false => coded!(code, "{subject} must be {expected}, but it is {found}."),
+    };
     match place {
         Place::Invariant => must_be("E120", "An invariant"),
         Place::Body(name) => must_be("E121", &format!("The value of the body of '{name}'")),
@@ -207,10 +210,7 @@ fn mismatch(place: &Place, expected: &str, found: &str) -> Worded {
                 Role::AbilityOperation => ("E241", "Argument"),
                 Role::Constructor => ("E213", "Field"),
             };
-            match expected == found {
-                true => coded!(code, "{noun} {} of '{name}' is {found}, which is not known to be the type that it takes.", position + 1),
-                false => must_be(code, &format!("{noun} {} of '{name}'", position + 1)),
-            }
+            must_be(code, &format!("{noun} {} of '{name}'", position + 1))
         }
         Place::GenericResult => coded!("E205", "No choice of type arguments makes this call {expected}; the nearest is {found}."),
         Place::Condition => must_be("E300", "The condition of `if`"),

@@ -4,9 +4,10 @@ use rustc_hash::FxHashSet;
 use vera_hir::{Name, Node, hir, resolve};
 
 use super::Checker;
-use crate::core::{Callee, CompareOp, ExprId, ExprKind};
+use crate::core::{Callee, CompareOp, ExprId, ExprKind, Signature};
 use crate::error::{Place, Problem, Role};
 use crate::items::checked_ability;
+use crate::relate::fits;
 use crate::{Ability, Ty, data_def};
 
 impl Checker<'_> {
@@ -34,37 +35,47 @@ impl Checker<'_> {
         Some(self.alloc_call(node, Callee::AbilityOperation { ability, operation }, instance))
     }
 
+    /// Like the operands of `==`, the arguments keep their own types: none enters that of another.
     fn builtin_ability_call(&mut self, node: Node, call: &hir::Call, ability: Ability) -> ExprId {
-        let role = Role::AbilityOperation;
-        let instance = self.apply_plain(call, role, &ability.signature(self.db));
-        if let [(left, _), (right, _)] = instance.args[..] {
-            for operand in [left, right] {
-                if !self.has_ability(ability, self.ty(operand)) {
-                    self.report_at(
-                        operand,
-                        Problem::OperandLacks(ability, self.ty(operand).clone()),
-                    );
+        let (role, name) = (Role::AbilityOperation, &call.name);
+        let Signature { params, result, .. } = ability.signature(self.db);
+        let args: Vec<ExprId> = call.args.iter().map(|&arg| self.expr(arg, None)).collect();
+        if args.len() != params.len() {
+            let (name, expected, found) = (name.clone(), params.len(), args.len());
+            self.cx.report(call.stage, Problem::Arity { role, name, expected, found });
+        }
+        if let [left, right] = args[..] {
+            let (left_ty, right_ty) = (self.ty(left).clone(), self.ty(right).clone());
+            if !fits(self.db, &right_ty, &left_ty) || self.neither_is_known(&left_ty, &right_ty) {
+                self.mismatch(right, &left_ty, Place::Argument(role, name.clone(), 1));
+            }
+            for (operand, other) in [(left, right_ty), (right, left_ty)] {
+                self.fill(operand, &other);
+                let ty = self.ty(operand);
+                if self.operand_lacks(ability, ty) {
+                    self.report_at(operand, Problem::OperandLacks(ability, ty.clone()));
                 }
             }
-            if self.neither_is_known(self.ty(left), self.ty(right)) {
-                let place = Place::Argument(role, call.name.clone(), 1);
-                self.mismatch(right, &self.ty(left).clone(), place);
-            }
         }
-        let callee = match (ability, &instance.args[..]) {
-            (Ability::Eq, &[(left, _), (right, _)]) => {
-                return self.alloc(
-                    node,
-                    ExprKind::Compare { op: CompareOp::Equal, left, right },
-                    Ty::Bool,
-                );
-            }
-            (Ability::Eq, _) => return self.failed(node),
-            (Ability::Ord, _) => Callee::Compare,
-            (Ability::Hash, _) => Callee::Hash,
-            (Ability::Show, _) => Callee::Show,
+        let call = |callee| {
+            let args = args.iter().map(|&arg| (arg, self.ty(arg).clone())).collect();
+            ExprKind::Call { callee, args }
         };
-        self.alloc_call(node, callee, instance)
+        let kind = match (ability, &args[..]) {
+            (Ability::Eq, &[left, right]) => {
+                ExprKind::Compare { op: CompareOp::Equal, left, right }
+            }
+            (Ability::Eq, _) => ExprKind::Hole,
+            (Ability::Ord, _) => call(Callee::Compare),
+            (Ability::Hash, _) => call(Callee::Hash),
+            (Ability::Show, _) => call(Callee::Show),
+        };
+        self.alloc(node, kind, result)
+    }
+
+    /// The language lets any type that holds a type parameter be tested for equality.
+    pub(super) fn operand_lacks(&self, ability: Ability, ty: &Ty) -> bool {
+        !(ability == Ability::Eq && ty.is_generic() || self.has_ability(ability, ty))
     }
 
     /// A type parameter has every ability: the call that instantiates it is tested instead.

@@ -72,7 +72,7 @@ impl Checker<'_> {
         let scrutinee = self.expr(scrutinee, None);
         let mut shape = Ty::Unknown;
         let mut arms = Vec::with_capacity(written.len());
-        let mut patterns_are_valid = true;
+        let mut patterns_are_valid = *self.ty(scrutinee) != Ty::Unknown;
         for &(pattern, body) in written {
             let arm = self.scoped(|checker| {
                 let (pattern, is_valid) = checker.arm_pattern(pattern, scrutinee);

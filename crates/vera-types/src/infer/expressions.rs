@@ -31,7 +31,7 @@ impl Checker<'_> {
             E::Negate(operand) => self.negate(node, operand),
             E::Binary(op, left, right) => self.binary(node, op, left, right),
             E::Index(array, index) => self.index(node, array, index),
-            E::Array(ref elements) => self.array(node, elements),
+            E::Array(ref elements) => self.array(node, elements, expected),
             E::Nullary(ref name) => self.nullary(node, name, expected),
             E::Call(ref call) => self.call(node, call, expected),
             E::Closure(ref written) => {
@@ -116,7 +116,7 @@ impl Checker<'_> {
         self.alloc(node, ExprKind::Index { array, index }, element)
     }
 
-    fn array(&mut self, node: Node, written: &[hir::ExprId]) -> ExprId {
+    fn array(&mut self, node: Node, written: &[hir::ExprId], expected: Option<&Ty>) -> ExprId {
         let mut shape = Ty::Unknown;
         let mut elements = Vec::with_capacity(written.len());
         for &element in written {
@@ -132,7 +132,9 @@ impl Checker<'_> {
             elements.push(element);
         }
         let ty = shape.with_literals_as(&Ty::Int);
-        if ty.is_zero_size(self.db) {
+        let is_reported = self.cx.findings.flawed
+            && expected.is_some_and(|it| matches!(it.unrefined(), Ty::Array(each) if **each == ty));
+        if ty.is_zero_size(self.db) && !is_reported {
             let problem =
                 Problem::ZeroSizeElement { container: "Array".into(), element: ty.clone() };
             self.cx.report(node, problem);

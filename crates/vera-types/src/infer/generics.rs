@@ -133,7 +133,8 @@ impl Checker<'_> {
             if *bound == Ty::Unknown && index < call.inherited {
                 *bound = own.get(index).cloned().unwrap_or(Ty::Unknown);
             } else if call.role == Role::Constructor {
-                if fits(self.db, bound, &wanted) {
+                if fits(self.db, bound, &wanted) && (*bound != Ty::Unknown || !wanted.is_generic())
+                {
                     *bound = wanted.filled(bound);
                 }
             } else if *bound == LITERAL
@@ -242,6 +243,14 @@ impl<'db> Inference<'db> {
             _ if *old == LITERAL && (!nested || new.is_integer()) => new.clone(),
             (Ty::Fn(_), _) => old.filled(new),
             _ if old.same_head(new.unrefined()) => {
+                // As in the reference, `map_new()` and `set_new()` take no type from a sibling.
+                let is_untyped = |ty: &Ty| {
+                    matches!(ty, Ty::Map(..) | Ty::Set(_))
+                        && ty.components().contains(&&Ty::Unknown)
+                };
+                if is_untyped(old) || is_untyped(new) {
+                    self.conflict.get_or_insert(index);
+                }
                 let mut others = new.unrefined().components().into_iter();
                 old.map_children(|own| {
                     others

@@ -62,6 +62,9 @@ impl Checker<'_> {
         let (left_ty, right_ty) = (self.ty(left).clone(), self.ty(right).clone());
         let is_number = |ty: &Ty| matches!(ty, Ty::Int | Ty::Nat | Ty::Float);
         let (domain, ty) = match (left_ty.unrefined(), right_ty.unrefined()) {
+            (Ty::Unknown, _) | (_, Ty::Unknown) if self.cx.findings.flawed => {
+                return self.failed(node);
+            }
             (Ty::Nat, Ty::Nat) => (Domain::Nat, Ty::Nat),
             (Ty::Int | Ty::Nat, Ty::Int | Ty::Nat) => {
                 let is_literal = *self.shape(left) == LITERAL && *self.shape(right) == LITERAL;
@@ -74,9 +77,6 @@ impl Checker<'_> {
                 (Domain::Int, Ty::Int)
             }
             (Ty::Unknown, Ty::Unknown) => (Domain::Int, Ty::Unknown),
-            (Ty::Unknown, _) | (_, Ty::Unknown) if self.cx.findings.flawed => {
-                return self.failed(node);
-            }
             (one, other) if is_number(one) && is_number(other) => {
                 return self.reject(node, Problem::MixedNumbers(written, left_ty, right_ty));
             }
@@ -112,7 +112,7 @@ impl Checker<'_> {
             Some(Problem::Incomparable(left_ty.clone(), right_ty.clone()))
         } else if is_equality {
             let types = [left_ty.filled(&right_ty), right_ty.filled(&left_ty)];
-            let lacking = types.into_iter().find(|ty| !self.has_ability(Ability::Eq, ty));
+            let lacking = types.into_iter().find(|ty| self.operand_lacks(Ability::Eq, ty));
             lacking.map(|ty| Problem::OperandLacks(Ability::Eq, ty))
         } else {
             None

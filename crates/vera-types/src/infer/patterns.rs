@@ -8,6 +8,7 @@ use super::constructors::FoundConstructor;
 use crate::core::{ExprId, Pat, PatId};
 use crate::error::{ConstructorUse, Place, Problem};
 use crate::relate::fits;
+use crate::written::checked_alias;
 use crate::{Ty, data_def, prelude};
 
 /// What a tuple or constructor pattern takes apart.
@@ -96,10 +97,11 @@ impl<'db> Checker<'db> {
         value: ExprId,
     ) -> PatId {
         let ty = self.ty(value).clone();
-        let parts = match name.as_str() {
-            "Tuple" => self.tuple_parts(node, bindings.len(), &ty),
+        let named = self.type_named(name, &ty);
+        let parts = match named.unrefined() {
+            Ty::Tuple(_) => self.tuple_parts(node, bindings.len(), &ty),
             _ => self
-                .sole_constructor(node, name, &ty)
+                .sole_constructor(node, name, data_of(&named), &ty)
                 .and_then(|found| self.constructor_parts(node, found, bindings.len(), &ty)),
         };
         let fields = bindings.iter().enumerate().map(|(position, &written)| {
@@ -124,25 +126,37 @@ impl<'db> Checker<'db> {
         pattern
     }
 
-    /// What a destructuring `let` names: a constructor or its type, which may have no other.
+    /// The type that a destructuring `let` names, or a gap if it names none, or a constructor.
+    fn type_named(&self, name: &Name, value: &Ty) -> Ty {
+        let (db, module) = (self.db, self.cx.module);
+        let of = |data| Ty::Data(data, Default::default());
+        if name == "Tuple" {
+            return Ty::Tuple(Default::default());
+        }
+        if let Some(data) = data_of(value).filter(|data| data.name(db) == name) {
+            return of(data);
+        }
+        if resolve::constructor(db, module, name) != Lookup::Missing {
+            return Ty::Unknown;
+        }
+        match resolve::named_type(db, module, name) {
+            Lookup::Local(found) | Lookup::Imported(found) => match found {
+                NamedType::Data(data) => of(data),
+                NamedType::Alias(alias) => checked_alias(db, alias).target.clone(),
+            },
+            Lookup::Ambiguous | Lookup::Missing => prelude::data(db, name).map_or(Ty::Unknown, of),
+        }
+    }
+
+    /// The constructor that a destructuring `let` means. Its type may have no other.
     fn sole_constructor(
         &mut self,
         node: Node,
         name: &Name,
+        named_type: Option<DataId>,
         value: &Ty,
     ) -> Option<FoundConstructor<'db>> {
         let db = self.db;
-        let is_constructor = prelude::constructor_owner(name).is_some()
-            || resolve::constructor(db, self.cx.module, name) != Lookup::Missing;
-        let named_type =
-            data_of(value).filter(|data| data.name(db) == name).or_else(
-                || match resolve::named_type(db, self.cx.module, name) {
-                    _ if is_constructor => None,
-                    Lookup::Local(NamedType::Data(data))
-                    | Lookup::Imported(NamedType::Data(data)) => Some(data),
-                    _ => prelude::data(db, name),
-                },
-            );
         let first =
             |data| FoundConstructor::find(db, data, &data_def(db, data).constructors.first()?.name);
         let found = match named_type.and_then(first) {

@@ -7,7 +7,7 @@ use vera_hir::hir;
 use super::Checker;
 use crate::core::{ExprId, ExprKind, Literal};
 use crate::error::{Place, Problem};
-use crate::relate::fits;
+use crate::relate::{LITERAL, fits};
 use crate::{Ty, data_def};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,17 +40,29 @@ impl Checker<'_> {
         self.report_at(id, Problem::Mismatch { place, expected, found });
     }
 
-    /// Makes a `Byte` of an integer literal, if that is what turns out to be wanted.
+    /// Makes a `Byte` of an integer literal, or of branches that all are, if that turns out to be
+    /// wanted.
     pub(super) fn narrow_literal(&mut self, id: ExprId, wanted: &Ty) {
-        let expr = &mut self.code.exprs[id];
-        if let (&ExprKind::Literal(Literal::Int(value @ 0..)), Ty::Byte) =
-            (&expr.kind, wanted.unrefined())
-        {
-            expr.ty = Ty::Byte;
-            self.shapes.remove(&id);
-            if value > 255 {
+        if *wanted.unrefined() != Ty::Byte || *self.shape(id) != LITERAL {
+            return;
+        }
+        let branches = match self.code.exprs[id].kind {
+            ExprKind::Literal(Literal::Int(0..=255)) => Vec::new(),
+            ExprKind::Literal(Literal::Int(256..)) => {
                 self.report_at(id, Problem::LiteralOutOfRange(Ty::Byte));
+                Vec::new()
             }
+            ExprKind::Block { value, .. } => vec![value],
+            ExprKind::If { then, otherwise, .. } => vec![then, otherwise],
+            ExprKind::Match { ref arms, .. } => arms.iter().map(|arm| arm.body).collect(),
+            _ => return,
+        };
+        for &branch in &branches {
+            self.narrow_literal(branch, wanted);
+        }
+        if branches.iter().all(|&branch| fits(self.db, self.ty(branch), &Ty::Byte)) {
+            self.code.exprs[id].ty = Ty::Byte;
+            self.shapes.remove(&id);
         }
     }
 
