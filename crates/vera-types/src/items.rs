@@ -63,14 +63,15 @@ pub(crate) fn checked_signature(db: &dyn Db, function: FunctionId) -> Option<Che
     let module = function.module(db);
     let mut resolver = Resolver::new(db, module, Part::Signature(function), &written.store);
     let type_params = resolver.type_params.clone();
+    let inherited = type_params.len().saturating_sub(written.type_params.len());
     let mut constraints = Vec::new();
     for hir::Constraint { node, ability, param } in &written.constraints {
         let builtin = Ability::from_name(ability);
         if builtin.is_none() && resolve::interfaces(db, module, ability).ability.is_none() {
             resolver.report(*node, Problem::UnknownAbility(ability.clone()));
         }
-        match type_params.iter().rposition(|name| name == param) {
-            Some(index) => constraints.extend(builtin.map(|ability| (ability, index))),
+        match written.type_params.iter().rposition(|name| name == param) {
+            Some(index) => constraints.extend(builtin.map(|ability| (ability, inherited + index))),
             None => resolver.report(*node, Problem::UnknownConstrainedParam(param.clone())),
         }
     }
@@ -78,7 +79,7 @@ pub(crate) fn checked_signature(db: &dyn Db, function: FunctionId) -> Option<Che
     let result = resolver.binder(written.result);
     let effects = resolver.row(&written.effects);
     Some(CheckedSignature {
-        inherited: type_params.len().saturating_sub(written.type_params.len()),
+        inherited,
         signature: Signature {
             type_params,
             params: params.iter().map(|param| param.ty.clone()).collect(),

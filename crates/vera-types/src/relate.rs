@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use vera_hir::{Db, Name, RefinementId};
+use vera_hir::{DataId, Db, Name, RefinementId};
 
 use crate::display::predicate_text;
-use crate::{Effect, EffectRow, FnTy, Refined, Ty, prelude};
+use crate::{Effect, EffectRow, FnTy, Refined, Ty, data_def, prelude};
 
 /// The most names that a type may have once its aliases are expanded.
 pub const MAX_TYPE_SIZE: usize = 10_000;
@@ -39,12 +39,26 @@ fn relate(db: &dyn Db, actual: &Ty, expected: &Ty, both_ways: bool) -> bool {
                 && (!both_ways || actual.effects.covers(db, &expected.effects))
         }
         _ => {
-            // A user's type may hold functions that consume its parameter.
-            let may_consume = matches!(actual, Ty::Data(data, _) if data.module(db).is_some());
+            let may_consume = matches!(actual, Ty::Data(data, args)
+                if !args.is_empty() && *may_consume_params(db, *data));
             let mut pairs = actual.components().into_iter().zip(expected.components());
             pairs.all(|(left, right)| relate(db, left, right, both_ways || may_consume))
         }
     }
+}
+
+/// Whether the type may hold a function that takes one of its type parameters. If so, it must not
+/// widen: a consumer of pure functions is no consumer of effectful ones.
+#[salsa::tracked]
+fn may_consume_params(db: &dyn Db, data: DataId) -> bool {
+    let mut fields = data_def(db, data).constructors.iter().flat_map(|each| &each.fields);
+    fields.any(|field| {
+        field.any(&mut |ty| match ty {
+            Ty::Fn(_) => ty.is_generic(),
+            Ty::Data(other, _) => *other != data && other.module(db).is_some() && ty.is_generic(),
+            _ => false,
+        })
+    })
 }
 
 /// Equality in which refinements count, compared by their spelling, and a gap equals anything.

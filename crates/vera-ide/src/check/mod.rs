@@ -30,7 +30,7 @@ pub(crate) fn diagnostics(db: &Database, module: Module) -> Vec<Diagnostic> {
         if seen.insert((*site, description.clone())) {
             let severity = if problem.is_warning() { Severity::Warning } else { Severity::Error };
             let diagnostic = Diagnostic::new(severity, code, description, locate(db, *site));
-            diagnostics.push(wording::explain_uncoded(diagnostic, problem));
+            diagnostics.push(wording::explain(diagnostic, problem));
         }
     }
     diagnostics

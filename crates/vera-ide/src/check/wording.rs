@@ -42,7 +42,7 @@ pub(super) fn describe(db: &dyn Db, problem: &Problem) -> Worded {
         }
         P::IrregularRecursion { data, occurrence } => coded!("E129", "'{}' recurs through {}, which wraps or reorders its type parameters.", data.name(db), show(occurrence)),
         P::UnknownAbility(name) => coded!("E180", "No ability is named '{name}'."),
-        P::UnknownConstrainedParam(name) => coded!("E181", "The constraint is on '{name}', which no `forall` here introduces."),
+        P::UnknownConstrainedParam(name) => coded!("E181", "The constraint is on '{name}', which this `forall` does not introduce."),
 
         P::UnknownType(name) => coded!("E136", "No type named '{name}' is in scope."),
         P::FloatTypeName => (None, "There is no type 'Float'; the floating-point type is 'Float64'.".into()),
@@ -50,7 +50,7 @@ pub(super) fn describe(db: &dyn Db, problem: &Problem) -> Worded {
         P::BuiltinTakesNoArguments(name) => coded!("E134", "'{name}' takes no type arguments."),
         P::DataTakesNoArguments(name) => coded!("E135", "Data type '{name}' has no type parameters, but is given type arguments."),
         P::ZeroSizeElement { container, element } => coded!("E135", "{container} cannot hold {}, which has no size.", show(element)),
-        P::TypeTooLarge => (None, format!("This type is too large: with its aliases expanded it has more than {MAX_TYPE_SIZE} parts or {MAX_TYPE_DEPTH} levels.")),
+        P::TypeTooLarge => coded!("E176", "This type is too large: with its aliases expanded it has more than {MAX_TYPE_SIZE} parts or {MAX_TYPE_DEPTH} levels."),
         P::UnknownEffect(name) => coded!("E338", "No effect named '{name}' is in scope."),
 
         P::UnboundSlot { slot, index, in_scope: 0 } => coded!("E130", "@{slot}.{index} refers to nothing: no {slot} is bound here."),
@@ -158,8 +158,8 @@ pub(super) fn describe(db: &dyn Db, problem: &Problem) -> Worded {
     }
 }
 
-/// The catalogue explains every other problem, by its code.
-pub(super) fn explain_uncoded(diagnostic: Diagnostic, problem: &Problem) -> Diagnostic {
+/// Explains the problems that the catalogue of codes does not.
+pub(super) fn explain(diagnostic: Diagnostic, problem: &Problem) -> Diagnostic {
     let (rationale, fix, spec_ref) = match problem {
         Problem::MissingVisibility(_) => (
             "There is no default: each top-level function and data type says who may use it.",

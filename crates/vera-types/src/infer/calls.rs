@@ -97,7 +97,7 @@ impl Checker<'_> {
         builtin: Builtin,
         expected: Option<&Ty>,
     ) -> ExprId {
-        let performed = self.permissions.performed_so_far();
+        let performed = self.performed.len();
         let signature = builtin.signature(self.db);
         let instance = self.apply(&Application::new(call, Role::Function, &signature, expected));
         if builtin == Builtin::Async {
@@ -125,7 +125,8 @@ impl Checker<'_> {
             inherited: header.inherited,
             ..Application::new(call, Role::Function, &header.signature, expected)
         });
-        for (param, argument) in header.signature.type_params.iter().zip(&instance.type_args) {
+        let type_args = header.signature.type_params.iter().zip(&instance.type_args);
+        for (param, argument) in type_args.skip(header.inherited) {
             if argument.is_zero_size(db) && slots_read(db, function).contains(param) {
                 let (callee, param, argument) =
                     (call.name.clone(), param.clone(), argument.clone());

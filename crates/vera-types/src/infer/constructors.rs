@@ -29,7 +29,7 @@ impl<'db> Checker<'db> {
             return self
                 .reject(node, Problem::ConstructorNeedsFields { name: name.clone(), fields });
         }
-        let expected = expected.filter(|ty| !ty.is_generic());
+
         let ty = expected.map_or_else(|| found.open_type(), |ty| found.open_type().filled(ty));
         let (data, constructor) = (found.data, found.index);
         self.uses.constructed.push(data);

@@ -52,6 +52,8 @@ impl Checker<'_> {
     ) -> ExprId {
         let condition = self.entering(condition, &Ty::Bool, Place::Condition);
         let [then, otherwise] = branches.map(|branch| self.expr(branch, expected));
+        self.follow_sibling(then, otherwise);
+        self.follow_sibling(otherwise, then);
         let shape = self.join(self.shape(otherwise), self.shape(then)).unwrap_or_else(|| {
             let (expected, found) = (self.ty(then).clone(), self.ty(otherwise).clone());
             let place = Place::ElseBranch;
@@ -60,6 +62,19 @@ impl Checker<'_> {
         });
         let shape = self.meet(shape, &[then, otherwise]);
         self.alloc(node, ExprKind::If { condition, then, otherwise }, shape)
+    }
+
+    /// A constructor without fields, such as `None`, gives up a generic type that it took from the
+    /// context for that of the other branch. The mismatch is then reported at the whole `if`.
+    fn follow_sibling(&mut self, branch: ExprId, sibling: ExprId) {
+        let (own, other) = (&self.code.exprs[branch], self.ty(sibling));
+        if matches!(&own.kind, ExprKind::Construct { fields, .. } if fields.is_empty())
+            && own.ty.is_generic()
+            && own.ty.same_head(other)
+            && !fits(self.db, other, &own.ty)
+        {
+            self.code.exprs[branch].ty = other.clone();
+        }
     }
 
     pub(super) fn matching(

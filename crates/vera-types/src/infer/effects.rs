@@ -37,10 +37,6 @@ impl Permissions {
         self.is_predicate
     }
 
-    pub(super) fn performed_so_far(&self) -> usize {
-        self.performed.len()
-    }
-
     pub(super) fn permitted(&self, db: &dyn Db, effect: &Effect) -> Option<&Effect> {
         self.own().find(|own| same_effect(db, own, effect))
     }
@@ -119,6 +115,7 @@ impl Checker<'_> {
     }
 
     fn perform(&mut self, node: Node, callee: &Name, effects: &[Effect], role: Role) {
+        self.performed.extend_from_slice(effects);
         let permissions = &mut self.permissions;
         permissions.performed.extend_from_slice(effects);
         let missing =
@@ -142,7 +139,7 @@ impl Checker<'_> {
 
     /// `async` overlaps only the effects whose order cannot be seen.
     pub(super) fn warn_if_eager(&mut self, node: Node, performed_before: usize) {
-        let performed = self.permissions.performed.iter().skip(performed_before);
+        let performed = self.performed.iter().skip(performed_before);
         let ordered =
             row_of(performed.filter(|each| !matches!(each, Effect::Http | Effect::Async)));
         if !ordered.is_pure() {

@@ -96,7 +96,7 @@ impl Checker<'_> {
             let part = self.expr(part, None);
             self.fill(part, &Ty::String);
             let ty = self.ty(part);
-            if !ty.is_orderable() && !matches!(ty.unrefined(), Ty::Bool | Ty::Unknown) {
+            if !ty.is_orderable() && !matches!(ty.unrefined(), Ty::Bool | Ty::Never | Ty::Unknown) {
                 self.report_at(part, Problem::NotInterpolable(ty.clone()));
             }
             part

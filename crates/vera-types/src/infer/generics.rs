@@ -133,8 +133,7 @@ impl Checker<'_> {
             if *bound == Ty::Unknown && index < call.inherited {
                 *bound = own.get(index).cloned().unwrap_or(Ty::Unknown);
             } else if call.role == Role::Constructor {
-                if fits(self.db, bound, &wanted) && (*bound != Ty::Unknown || !wanted.is_generic())
-                {
+                if fits(self.db, bound, &wanted) {
                     *bound = wanted.filled(bound);
                 }
             } else if *bound == LITERAL

@@ -32,7 +32,7 @@ use crate::error::{Place, Problem};
 use crate::items::{CheckedSignature, checked_signature};
 use crate::relate::{LITERAL, fits};
 use crate::written::{Binder, Findings, Resolver, identity};
-use crate::{EffectRow, Ty};
+use crate::{Effect, EffectRow, Ty};
 
 /// What checking one piece of code gives.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -179,6 +179,8 @@ struct Checker<'db> {
     code: Code,
     scope: Scope,
     permissions: Permissions,
+    /// Every effect met so far, inside closures and handlers too.
+    performed: Vec<Effect>,
     /// The row of the enclosing named function, which `old` and `new` refer to.
     declared_row: EffectRow,
     /// Set inside `ensures`.
@@ -201,6 +203,7 @@ impl<'db> Checker<'db> {
             code: Code::default(),
             scope: Scope::default(),
             permissions: Permissions::default(),
+            performed: Vec::new(),
             declared_row: EffectRow::default(),
             result: None,
             refines_byte: false,
