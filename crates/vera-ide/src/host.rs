@@ -113,8 +113,9 @@ impl Host {
         self.current.clone()
     }
 
-    /// Applies `change`, cancelling every snapshot unless no file's text differs.
-    pub fn apply(&mut self, change: Change) {
+    /// Applies `change`, cancelling every snapshot unless no file's text differs. Says whether any
+    /// did.
+    pub fn apply(&mut self, change: Change) -> bool {
         let files = self.db.files();
         let mut cancelled = false;
         for edit in change.edits {
@@ -134,6 +135,7 @@ impl Host {
         if cancelled {
             self.current = Snapshot::new(self.db.clone());
         }
+        cancelled
     }
 
     /// Changes the solver's budget for one goal, cancelling every snapshot if it differs.

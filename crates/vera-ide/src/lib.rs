@@ -33,6 +33,7 @@ mod listing;
 mod location;
 mod report;
 mod snapshot;
+mod source;
 mod threads;
 mod verify;
 
@@ -47,6 +48,7 @@ pub use crate::listing::{
 pub use crate::location::{Location, Position};
 pub use crate::report::{Obligation, ObligationKind, Report, Status, Verification};
 pub use crate::snapshot::{Cancelled, Snapshot};
+pub use crate::source::{Encoding, Source};
 
 /// The version of the Vera language that is implemented.
 pub const LANGUAGE_VERSION: &str = "0.2.5";

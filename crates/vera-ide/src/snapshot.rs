@@ -81,7 +81,7 @@ impl Snapshot {
         Ok(report.unwrap_or_else(|panic| failure(Diagnostic::internal(&panic))))
     }
 
-    fn run<T: Send>(
+    pub(crate) fn run<T: Send>(
         &self,
         work: impl FnOnce(&Database) -> T + Send,
     ) -> Result<Result<T, Panic>, Cancelled> {

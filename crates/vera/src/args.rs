@@ -14,7 +14,7 @@ const TIMEOUT_VARIABLE: &str = "VERA_Z3_TIMEOUT_MS";
 const MAX_JOBS: usize = 1024;
 
 /// Commands of the reference that this program lacks.
-const ABSENT_COMMANDS: &[&str] = &["ast", "compile", "fmt", "lsp", "parse", "run", "serve", "test"];
+const ABSENT_COMMANDS: &[&str] = &["ast", "compile", "fmt", "parse", "run", "serve", "test"];
 
 /// Flags that are an error on any command but their own.
 const EXCLUSIVE_FLAGS: &[(&str, &str)] = &[
@@ -43,6 +43,8 @@ pub(crate) enum Command {
     Check(CheckArgs),
     /// Check a program and prove its contracts
     Verify(VerifyArgs),
+    /// Serve an editor or an agent over the Language Server Protocol, on stdin and stdout
+    Lsp(LspArgs),
     /// List the built-in functions
     Builtins(Format),
     /// List the built-in effects and abilities
@@ -98,6 +100,16 @@ pub(crate) struct VerifyArgs {
     pub(crate) no_reconcile: bool,
 }
 
+#[derive(Args)]
+pub(crate) struct LspArgs {
+    /// The solver's budget for one goal, from the environment.
+    #[arg(skip)]
+    pub(crate) timeout_ms: Option<NonZeroU64>,
+    /// Accepted because some clients pass it: there is no other transport
+    #[arg(long)]
+    stdio: bool,
+}
+
 pub(crate) struct Invocation {
     pub(crate) command: Command,
     /// Words that have no effect, for the user to be told.
@@ -139,7 +151,8 @@ pub(crate) fn parse(words: &[OsString]) -> Result<Invocation, Misuse> {
     let ordered = ["vera".into(), name.clone()].into_iter().chain(flags).chain(["--".into()]);
     let matches = cli.try_get_matches_from(ordered.chain(file));
     let mut command = matches.and_then(|matches| Cli::from_arg_matches(&matches))?.command;
-    if let Command::Verify(VerifyArgs { timeout_ms: timeout_ms @ None, .. }) = &mut command
+    if let Command::Verify(VerifyArgs { timeout_ms: timeout_ms @ None, .. })
+    | Command::Lsp(LspArgs { timeout_ms: timeout_ms @ None, .. }) = &mut command
         && let Some(value) = std::env::var_os(TIMEOUT_VARIABLE)
     {
         let parsed = milliseconds(&value.to_string_lossy());

@@ -6,6 +6,7 @@ mod analyze;
 mod args;
 mod json;
 mod listings;
+mod lsp;
 mod names;
 mod output;
 mod snippet;
@@ -55,6 +56,7 @@ fn run(invocation: Invocation, output: &mut Output) -> io::Result<bool> {
     match invocation.command {
         Command::Check(args) => return analyze::check(&args, output),
         Command::Verify(args) => return analyze::verify(&args, output),
+        Command::Lsp(args) => return lsp::serve(&args, output),
         Command::Builtins(format) => listings::builtins(format.json, &mut output.out)?,
         Command::Effects(format) => listings::effects(format.json, &mut output.out)?,
         Command::Errors(format) => listings::errors(format.json, &mut output.out)?,

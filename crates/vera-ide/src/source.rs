@@ -1,0 +1,118 @@
+//! Texts with their lines, and the files that a program or a workspace is made of.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use vera_hir::{Db as _, FileText};
+pub use vera_syntax::Encoding;
+use vera_syntax::{LineIndex, Position, TextSize};
+use walkdir::WalkDir;
+
+use crate::{Cancelled, Snapshot};
+
+/// A text that converts between byte offsets and an editor's positions. Cheap to clone.
+///
+/// Lines and characters count from 0. LF, CRLF and a lone CR each end a line.
+#[derive(Clone, Debug)]
+pub struct Source {
+    text: Arc<str>,
+    index: Arc<LineIndex>,
+}
+
+impl Source {
+    pub fn new(text: impl Into<Arc<str>>) -> Self {
+        let text = text.into();
+        Self { index: Arc::new(LineIndex::new(&text)), text }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn shared_text(&self) -> Arc<str> {
+        Arc::clone(&self.text)
+    }
+
+    /// The line and character of a byte offset.
+    pub fn position(&self, offset: usize, encoding: Encoding) -> (u32, u32) {
+        let size = TextSize::try_from(offset).unwrap_or(u32::MAX.into());
+        let Position { line, character } = self.index.position(size, encoding);
+        (line, character + if offset == 0 { 0 } else { self.mark_width(line, encoding) })
+    }
+
+    /// A place past the end of its line, or of the text, means that end.
+    pub fn offset(&self, line: u32, character: u32, encoding: Encoding) -> usize {
+        let Some(character) = character.checked_sub(self.mark_width(line, encoding)) else {
+            return 0;
+        };
+        let offset = self.index.offset_of_position(Position { line, character }, encoding);
+        offset.map_or(self.text.len(), usize::from)
+    }
+
+    /// An editor that keeps a byte-order mark in its buffer counts it as a character.
+    fn mark_width(&self, line: u32, encoding: Encoding) -> u32 {
+        match encoding {
+            _ if line > 0 || !self.text.starts_with('\u{feff}') => 0,
+            Encoding::Utf8 => 3,
+            Encoding::Utf16 | Encoding::Utf32 => 1,
+        }
+    }
+}
+
+impl Snapshot {
+    /// The text of `path`. `None` if it is missing or cannot be read.
+    pub fn source(&self, path: impl AsRef<Path>) -> Result<Option<Source>, Cancelled> {
+        let path = path.as_ref();
+        let source = self.run(|db| match db.file(path).text(db) {
+            FileText::Present(text) => Some(Source::new(Arc::clone(text))),
+            FileText::Missing | FileText::Unreadable(_) => None,
+        })?;
+        Ok(source.unwrap_or_default())
+    }
+
+    /// The files that `path` imports, directly or not.
+    pub fn imports(&self, path: impl AsRef<Path>) -> Result<Vec<PathBuf>, Cancelled> {
+        let path = path.as_ref();
+        let imports = self.run(|db| {
+            let modules = vera_hir::transitive_imports(db, db.entry_module(db.file(path)));
+            modules.iter().map(|module| module.file(db).path(db).clone()).collect()
+        })?;
+        Ok(imports.unwrap_or_default())
+    }
+
+    /// The `.vera` files on disk under `folders`, sorted. Hidden folders, links to folders and
+    /// folders that cannot be read are passed over.
+    pub fn sources_under(&self, folders: &[PathBuf]) -> Result<Vec<PathBuf>, Cancelled> {
+        let entries = folders.iter().flat_map(|folder| {
+            WalkDir::new(folder).into_iter().filter_entry(|entry| {
+                entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+            })
+        });
+        let paths = entries.flatten().map(walkdir::DirEntry::into_path);
+        let sources =
+            paths.filter(|path| path.extension() == Some("vera".as_ref()) && path.is_file());
+        let mut sources =
+            sources.map(|path| self.normalize(path)).collect::<Result<Vec<_>, _>>()?;
+        sources.sort();
+        sources.dedup();
+        Ok(sources)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_character_has_a_position_that_leads_back_to_it() {
+        let source = Source::new("\u{feff}a😀é\nb\rc");
+        for encoding in [Encoding::Utf8, Encoding::Utf16, Encoding::Utf32] {
+            for (offset, _) in source.text().char_indices() {
+                let (line, character) = source.position(offset, encoding);
+                assert_eq!(source.offset(line, character, encoding), offset);
+            }
+        }
+        assert_eq!(source.position(8, Encoding::Utf16), (0, 4));
+        assert_eq!(source.offset(9, 9, Encoding::Utf16), source.text().len());
+    }
+}

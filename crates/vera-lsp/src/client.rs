@@ -1,0 +1,87 @@
+//! What the client said about itself, and what the server says in return.
+
+use std::path::PathBuf;
+
+use gen_lsp_types as lsp;
+use serde_json::{Value, json};
+use vera_ide::Encoding;
+
+use crate::{documents, features};
+
+#[derive(Clone)]
+pub(crate) struct Client {
+    /// Kept as JSON, so that one odd capability does not fail the handshake.
+    capabilities: Value,
+    pub(crate) encoding: Encoding,
+    /// The workspace folders.
+    pub(crate) roots: Vec<PathBuf>,
+}
+
+impl Client {
+    pub(crate) fn new(params: &Value) -> Self {
+        let capabilities = params["capabilities"].clone();
+        let offered = capabilities["general"]["positionEncodings"].as_array().into_iter().flatten();
+        let mut known = offered.filter_map(|name| match name.as_str()? {
+            "utf-8" => Some(Encoding::Utf8),
+            "utf-16" => Some(Encoding::Utf16),
+            "utf-32" => Some(Encoding::Utf32),
+            _ => None,
+        });
+        let encoding = known.next().unwrap_or(Encoding::Utf16);
+        let mut roots = folders(&params["workspaceFolders"]);
+        if roots.is_empty() {
+            let root = params["rootUri"].as_str().and_then(documents::local_path);
+            roots.extend(root.or_else(|| params["rootPath"].as_str().map(PathBuf::from)));
+        }
+        Self { capabilities, encoding, roots }
+    }
+
+    /// Whether the capability at a JSON pointer, such as `/workspace/applyEdit`, is `true`.
+    pub(crate) fn supports(&self, pointer: &str) -> bool {
+        self.capabilities.pointer(pointer) == Some(&Value::Bool(true))
+    }
+
+    pub(crate) fn change_folders(&mut self, event: &Value) {
+        let removed = folders(&event["removed"]);
+        self.roots.retain(|root| !removed.contains(root));
+        self.roots.extend(folders(&event["added"]));
+    }
+
+    /// The result of `initialize`.
+    pub(crate) fn greeting(&self) -> Value {
+        let mut capabilities = lsp::ServerCapabilities {
+            position_encoding: Some(match self.encoding {
+                Encoding::Utf8 => lsp::PositionEncodingKind::UTF8,
+                Encoding::Utf16 => lsp::PositionEncodingKind::UTF16,
+                Encoding::Utf32 => lsp::PositionEncodingKind::UTF32,
+            }),
+            text_document_sync: Some(lsp::TextDocumentSync::Options(
+                lsp::TextDocumentSyncOptions {
+                    open_close: Some(true),
+                    change: Some(lsp::TextDocumentSyncKind::Incremental),
+                    save: Some(lsp::Save::Bool(false)),
+                    ..Default::default()
+                },
+            )),
+            document_formatting_provider: Some(lsp::DocumentFormattingProvider::Bool(true)),
+            workspace: Some(lsp::WorkspaceOptions {
+                workspace_folders: Some(lsp::WorkspaceFoldersServerCapabilities {
+                    supported: Some(true),
+                    change_notifications: Some(lsp::ChangeNotifications::Bool(true)),
+                }),
+                ..Default::default()
+            }),
+            ..Default::default()
+        };
+        features::advertise(&mut capabilities, self);
+        json!({
+            "capabilities": capabilities,
+            "serverInfo": { "name": "vera-lsp", "version": vera_ide::LANGUAGE_VERSION },
+        })
+    }
+}
+
+fn folders(list: &Value) -> Vec<PathBuf> {
+    let uris = list.as_array().into_iter().flatten().filter_map(|folder| folder["uri"].as_str());
+    uris.filter_map(documents::local_path).collect()
+}

@@ -1,0 +1,77 @@
+//! What a handler may see: the files and the open documents at one moment.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use gen_lsp_types::{self as lsp, Uri};
+use vera_ide::{Location, Snapshot};
+
+use crate::client::Client;
+use crate::documents::{self, Document};
+use crate::rpc::{Error, Result};
+
+/// By URI.
+pub(crate) type OpenDocuments = BTreeMap<String, Arc<Document>>;
+
+pub(crate) struct Context {
+    /// `?` on its answers is enough: the server repeats or refuses a cancelled request.
+    pub(crate) snapshot: Snapshot,
+    pub(crate) client: Arc<Client>,
+    pub(crate) open: Arc<OpenDocuments>,
+    by_path: RefCell<HashMap<PathBuf, Arc<Document>>>,
+}
+
+impl Context {
+    pub(crate) fn new(snapshot: Snapshot, client: Arc<Client>, open: Arc<OpenDocuments>) -> Self {
+        Self { snapshot, client, open, by_path: RefCell::default() }
+    }
+
+    /// The document at `uri`, open or on disk.
+    pub(crate) fn document(&self, uri: &Uri) -> Result<Arc<Document>> {
+        match self.open.get(&uri.0) {
+            Some(document) => Ok(Arc::clone(document)),
+            None => self.file(&self.snapshot.normalize(documents::path_of(uri))?),
+        }
+    }
+
+    /// The document at a path that `vera-ide` gave.
+    pub(crate) fn file(&self, path: &Path) -> Result<Arc<Document>> {
+        if let Some(document) = self.by_path.borrow().get(path) {
+            return Ok(Arc::clone(document));
+        }
+        let document = match self.open.values().find(|document| document.path == path) {
+            Some(document) => Arc::clone(document),
+            None => {
+                let unread = || Error::invalid_params(format!("cannot read {}", path.display()));
+                Arc::new(Document {
+                    uri: documents::uri_of(path),
+                    path: path.to_path_buf(),
+                    version: None,
+                    source: self.snapshot.source(path)?.ok_or_else(unread)?,
+                    encoding: self.client.encoding,
+                })
+            }
+        };
+        self.by_path.borrow_mut().insert(path.to_path_buf(), Arc::clone(&document));
+        Ok(document)
+    }
+
+    pub(crate) fn location(&self, location: &Location) -> Result<lsp::Location> {
+        let document = self.file(&location.file)?;
+        Ok(lsp::Location {
+            uri: document.uri.clone(),
+            range: document.range(location.range.clone()),
+        })
+    }
+
+    /// The open documents, and the Vera files under the workspace folders.
+    pub(crate) fn workspace_files(&self) -> Result<Vec<PathBuf>> {
+        let mut paths = self.snapshot.sources_under(&self.client.roots)?;
+        paths.extend(self.open.values().map(|document| document.path.clone()));
+        paths.sort();
+        paths.dedup();
+        Ok(paths)
+    }
+}

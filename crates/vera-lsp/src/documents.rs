@@ -1,0 +1,118 @@
+//! Documents, their URIs, and positions in the client's encoding.
+
+use std::ffi::OsString;
+use std::ops::Range;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+
+use gen_lsp_types::{self as lsp, Uri};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
+use serde::Deserialize;
+use vera_ide::{Encoding, Source};
+
+const ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+/// A text that the client has open, or a file on disk.
+#[derive(Clone)]
+pub(crate) struct Document {
+    /// As the client spelled it.
+    pub(crate) uri: Uri,
+    /// As `vera-ide` spells it.
+    pub(crate) path: PathBuf,
+    /// `None` if the document is not open.
+    pub(crate) version: Option<i32>,
+    pub(crate) source: Source,
+    pub(crate) encoding: Encoding,
+}
+
+/// Without a range, the whole text.
+#[derive(Deserialize)]
+pub(crate) struct ContentChange {
+    range: Option<lsp::Range>,
+    text: String,
+}
+
+impl Document {
+    pub(crate) fn text(&self) -> &str {
+        self.source.text()
+    }
+
+    /// A position past the end of its line, or of the text, means that end.
+    pub(crate) fn offset(&self, position: lsp::Position) -> usize {
+        self.source.offset(position.line, position.character, self.encoding)
+    }
+
+    pub(crate) fn offsets(&self, range: lsp::Range) -> Range<usize> {
+        let (start, end) = (self.offset(range.start), self.offset(range.end));
+        start.min(end)..start.max(end)
+    }
+
+    pub(crate) fn position(&self, offset: usize) -> lsp::Position {
+        let (line, character) = self.source.position(offset, self.encoding);
+        lsp::Position { line, character }
+    }
+
+    pub(crate) fn range(&self, offsets: Range<usize>) -> lsp::Range {
+        lsp::Range { start: self.position(offsets.start), end: self.position(offsets.end) }
+    }
+
+    pub(crate) fn edit(&self, offsets: Range<usize>, new_text: String) -> lsp::TextEdit {
+        lsp::TextEdit { range: self.range(offsets), new_text }
+    }
+
+    pub(crate) fn apply(&mut self, ContentChange { range, text }: ContentChange) {
+        self.source = Source::new(match range {
+            None => text,
+            Some(range) => {
+                let (old, cut) = (self.text(), self.offsets(range));
+                let (before, after) = (old.get(..cut.start), old.get(cut.end..));
+                [before.unwrap_or_default(), &text, after.unwrap_or_default()].concat()
+            }
+        });
+    }
+}
+
+/// The path of a `file:` URI on this machine.
+pub(crate) fn local_path(uri: &str) -> Option<PathBuf> {
+    let (_, rest) =
+        uri.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))?;
+    let path = match rest.strip_prefix("//") {
+        Some(rest) => rest.strip_prefix("localhost").unwrap_or(rest),
+        None => rest,
+    };
+    path.starts_with('/').then(|| OsString::from_vec(percent_decode_str(path).collect()).into())
+}
+
+/// A document that is not a local file gets a folder that cannot exist, so it imports nothing.
+pub(crate) fn path_of(uri: &Uri) -> PathBuf {
+    local_path(&uri.0).unwrap_or_else(|| {
+        let folder = percent_encode(uri.0.as_bytes(), NON_ALPHANUMERIC);
+        format!("/dev/null/{folder}/untitled.vera").into()
+    })
+}
+
+pub(crate) fn uri_of(path: &Path) -> Uri {
+    Uri(format!("file://{}", percent_encode(path.as_os_str().as_bytes(), ESCAPED)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_survives_its_uri() {
+        let path = Path::new("/a b/é %41#?/main.vera");
+        assert_eq!(local_path(&uri_of(path).0).as_deref(), Some(path));
+    }
+
+    #[test]
+    fn only_this_machine_has_local_paths() {
+        for uri in ["file:///a.vera", "file://localhost/a.vera", "FILE:/a.vera"] {
+            assert_eq!(local_path(uri), Some("/a.vera".into()), "{uri}");
+        }
+        for uri in ["file://other/a.vera", "file://localhost2/a.vera", "untitled:/a.vera", ""] {
+            assert_eq!(local_path(uri), None, "{uri}");
+        }
+    }
+}

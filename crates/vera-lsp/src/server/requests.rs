@@ -1,0 +1,112 @@
+//! Runs each request on a thread of its own, a bounded number at a time, and answers it once.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{Event, Server};
+use crate::documents::Document;
+use crate::router::Handler;
+use crate::rpc::{Error, Outgoing, Request, Result};
+
+const MOST_RUNNING: usize = 16;
+
+#[derive(Default)]
+pub(super) struct Requests {
+    /// By a number of the server's own, since a client may use an id again.
+    unanswered: BTreeMap<u64, Unanswered>,
+    waiting: VecDeque<u64>,
+    running: usize,
+    accepted: u64,
+}
+
+struct Unanswered {
+    request: Arc<Request>,
+    handler: Handler,
+    /// The open document that the request's positions refer to.
+    document: Option<Arc<Document>>,
+}
+
+pub(crate) struct Finished {
+    number: u64,
+    result: Result<Outgoing>,
+}
+
+impl Server<'_> {
+    pub(super) fn accept(&mut self, request: Request) {
+        let Some(handler) = self.router.handler(&request.method) else {
+            let message = format!("there is no method {}", request.method);
+            return self
+                .send(&Outgoing::error(&request.id, Error::new(Error::METHOD_NOT_FOUND, message)));
+        };
+        let document = self.document_of(&request).cloned();
+        self.requests.accepted += 1;
+        let number = self.requests.accepted;
+        let unanswered = Unanswered { request: Arc::new(request), handler, document };
+        self.requests.unanswered.insert(number, unanswered);
+        self.requests.waiting.push_back(number);
+        self.start_requests();
+    }
+
+    pub(super) fn finish(&mut self, Finished { number, result }: Finished) {
+        self.requests.running -= 1;
+        match result {
+            Err(Error { code: Error::CONTENT_MODIFIED, .. }) => {
+                self.requests.waiting.push_back(number)
+            }
+            result => self.answer(number, result),
+        }
+        self.start_requests();
+    }
+
+    pub(super) fn cancel_requests(&mut self, is_cancelled: impl Fn(&Value) -> bool) {
+        let all = self.requests.unanswered.iter();
+        let cancelled = all.filter(|(_, unanswered)| is_cancelled(&unanswered.request.id));
+        for number in Vec::from_iter(cancelled.map(|(&number, _)| number)) {
+            self.answer(
+                number,
+                Err(Error::new(Error::REQUEST_CANCELLED, "the request was cancelled")),
+            );
+        }
+    }
+
+    fn start_requests(&mut self) {
+        while self.requests.running < MOST_RUNNING
+            && let Some(number) = self.requests.waiting.pop_front()
+        {
+            if let Err(error) = self.start(number) {
+                self.answer(number, Err(error));
+            }
+        }
+    }
+
+    fn start(&mut self, number: u64) -> Result<()> {
+        let Some(unanswered) = self.requests.unanswered.get(&number) else { return Ok(()) };
+        let now = self.document_of(&unanswered.request);
+        if now.map(Arc::as_ptr) != unanswered.document.as_ref().map(Arc::as_ptr) {
+            return Err(Error::new(Error::CONTENT_MODIFIED, "the document changed"));
+        }
+        let (request, handler) = (Arc::clone(&unanswered.request), Arc::clone(&unanswered.handler));
+        let (context, events) = (self.context(), self.events.clone());
+        super::spawn(move || {
+            let result = catch_unwind(AssertUnwindSafe(|| handler(&context, &request)))
+                .unwrap_or_else(|_| Err(Error::new(Error::INTERNAL, "the handler panicked")));
+            _ = events.send(Event::Finished(Finished { number, result }));
+        })
+        .map_err(|cause| Error::new(Error::INTERNAL, cause))?;
+        self.requests.running += 1;
+        Ok(())
+    }
+
+    fn answer(&mut self, number: u64, result: Result<Outgoing>) {
+        if let Some(Unanswered { request, .. }) = self.requests.unanswered.remove(&number) {
+            self.send(&result.unwrap_or_else(|error| Outgoing::error(&request.id, error)));
+        }
+    }
+
+    fn document_of(&self, request: &Request) -> Option<&Arc<Document>> {
+        self.open.get(request.params["textDocument"]["uri"].as_str()?)
+    }
+}

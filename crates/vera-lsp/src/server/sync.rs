@@ -1,0 +1,98 @@
+//! Keeps the host's files equal to the client's buffers and to the disk.
+
+use std::sync::Arc;
+
+use gen_lsp_types as lsp;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use vera_ide::{Change, Source};
+
+use super::Server;
+use crate::documents::{self, ContentChange, Document};
+use crate::rpc::{Error, Result};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Params<D> {
+    text_document: D,
+    #[serde(default)]
+    content_changes: Vec<ContentChange>,
+}
+
+#[derive(Deserialize)]
+struct Opened {
+    uri: lsp::Uri,
+    version: i32,
+    text: String,
+}
+
+impl Server<'_> {
+    pub(super) fn did_open(&mut self, params: Value) -> Result<()> {
+        let Opened { uri, version, text } = parse(params)?.text_document;
+        let path = self.host.snapshot().normalize(documents::path_of(&uri))?;
+        let (source, encoding) = (Source::new(text), self.client.encoding);
+        self.store(Document { uri, path, version: Some(version), source, encoding });
+        self.publishing.invalidate_all();
+        Ok(())
+    }
+
+    pub(super) fn did_change(&mut self, params: Value) -> Result<()> {
+        let params = parse::<lsp::VersionedTextDocumentIdentifier>(params)?;
+        let uri = &params.text_document.text_document_identifier.uri;
+        let mut document = Document::clone(self.open.get(&uri.0).ok_or_else(|| not_open(uri))?);
+        document.version = Some(params.text_document.version);
+        for change in params.content_changes {
+            document.apply(change);
+        }
+        self.store(document);
+        Ok(())
+    }
+
+    pub(super) fn did_close(&mut self, params: Value) -> Result<()> {
+        let lsp::TextDocumentIdentifier { uri } = parse(params)?.text_document;
+        let closed = Arc::make_mut(&mut self.open).remove(&uri.0).ok_or_else(|| not_open(&uri))?;
+        let mut change = Change::new();
+        // Two URIs can name one file.
+        match self.open.values().find(|other| other.path == closed.path) {
+            Some(other) => change.set_text(&other.path, other.source.shared_text()),
+            None => change.clear_text(&closed.path),
+        };
+        self.apply(change);
+        self.withdraw(&closed);
+        self.publishing.invalidate_all();
+        Ok(())
+    }
+
+    pub(super) fn look_at_disk(&mut self) {
+        let mut change = Change::new();
+        change.reload_all();
+        if self.apply(change) {
+            self.publishing.invalidate_all();
+        }
+    }
+
+    fn store(&mut self, document: Document) {
+        let mut change = Change::new();
+        change.set_text(&document.path, document.source.shared_text());
+        self.apply(change);
+        self.look_at_disk();
+        self.publishing.invalidate(&document);
+        Arc::make_mut(&mut self.open).insert(document.uri.0.clone(), Arc::new(document));
+    }
+
+    fn apply(&mut self, change: Change) -> bool {
+        let changed = self.host.apply(change);
+        self.generation += u64::from(changed);
+        changed
+    }
+}
+
+/// Takes the value, so that a large text is moved and not copied.
+fn parse<D: DeserializeOwned>(params: Value) -> Result<Params<D>> {
+    serde_json::from_value(params).map_err(Error::invalid_params)
+}
+
+fn not_open(uri: &lsp::Uri) -> Error {
+    Error::invalid_params(format!("{} is not open", uri.0))
+}
