@@ -13,3 +13,25 @@ static RUN: LazyLock<Summary> = LazyLock::new(|| {
 fn every_program_matches_its_annotations() {
     assert!(RUN.mismatches.is_empty(), "\n{}", *RUN);
 }
+
+/// Codes that the catalogue explains and nothing reports, and why.
+const UNREACHABLE: &[(&str, &str)] = &[
+    ("E003", "a malformed slot reference is an unexpected token, E005, as in the reference"),
+    ("E004", "a missing brace is an unexpected end of file, E005, as in the reference"),
+    ("E323", "`Tuple()` does not parse as a pattern, which is E005, as in the reference"),
+];
+
+#[test]
+fn every_explained_code_is_drawn_by_some_program() {
+    let untested: Vec<_> = vera_ide::error_codes()
+        .into_iter()
+        .filter(|info| matches!(info.phase, "parse" | "typecheck" | "verify" | "warning"))
+        .filter(|info| !info.rationale.is_empty() && !RUN.codes.contains_key(info.code))
+        .map(|info| info.code)
+        .filter(|code| UNREACHABLE.iter().all(|(unreachable, _)| code != unreachable))
+        .collect();
+    assert_eq!(untested, [""; 0]);
+    for (code, reason) in UNREACHABLE {
+        assert!(!RUN.codes.contains_key(code), "{code} is reported, although {reason}");
+    }
+}
