@@ -90,17 +90,22 @@ impl Checker<'_> {
         } else if let Some(param) = conflict.and_then(|index| signature.type_params.get(index)) {
             let (callee, param) = (name.clone(), param.clone());
             self.cx.report(node, Problem::ConflictingTypeArgument { callee, param });
-        } else if !type_args.is_empty() && !args.iter().all(|(_, param)| param.is_within_limits()) {
+        } else if !args.iter().all(|(_, param)| param.is_within_limits()) {
             self.cx.report(node, Problem::TypeTooLarge);
         } else {
             for (position, (arg, param)) in args.iter().enumerate() {
                 self.enter(*arg, param, Place::Argument(role, name.clone(), position));
             }
         }
+        let mut effects = rows.in_row(&signature.effects).substitute(&type_args);
+        if !effects.effects.iter().flat_map(Effect::args).all(Ty::is_within_limits) {
+            self.cx.report(node, Problem::TypeTooLarge);
+            effects = EffectRow::default();
+        }
         Instance {
             args,
             result: result.substitute(&inference.bound),
-            effects: rows.in_row(&signature.effects).substitute(&type_args),
+            effects,
             open: (type_args.iter().any(Ty::has_gaps)).then(|| OpenCall {
                 params,
                 result,

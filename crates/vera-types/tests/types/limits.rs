@@ -1,0 +1,51 @@
+//! Long chains and wide patterns, on a test thread's small stack.
+
+use vera_types::error::Problem;
+
+use crate::fixture::{Project, function};
+
+#[test]
+fn a_long_call_cycle_is_found() {
+    const LENGTH: usize = 3_000;
+    let link = |n| function(&format!("fn f{n}(-> @Int)"), &format!("f{}()", (n + 1) % LENGTH));
+    let project = Project::new(&(0..LENGTH).map(link).collect::<String>());
+    assert_eq!(vera_types::cycle(&project, project.id("f0")).len(), LENGTH);
+}
+
+#[test]
+fn a_long_import_chain_is_followed() {
+    const LENGTH: usize = 3_000;
+    let mut project = Project::new("import m0;");
+    for n in 0..LENGTH {
+        project.set(&format!("m{n}"), &format!("import m{};", n + 1));
+    }
+    project.set(&format!("m{LENGTH}"), &function("fn f(-> @Int)", "missing()"));
+    assert_eq!(project.problems(), [Problem::UnknownFunction("missing".into())]);
+}
+
+#[test]
+fn an_alias_chain_is_refused_only_past_the_limit() {
+    let problems = |length: usize| {
+        let chain: String = (0..length).map(|n| format!("type A{n} = A{};", n + 1)).collect();
+        Project::new(&format!("{chain} type A{length} = Int;")).problems()
+    };
+    assert_eq!(problems(vera_types::MAX_TYPE_DEPTH - 1), []);
+    assert_eq!(problems(vera_types::MAX_TYPE_DEPTH), [Problem::TypeTooLarge]);
+}
+
+#[test]
+fn sql_that_doubles_is_not_expanded_without_end() {
+    let doubling = "let @String = string_concat(@String.0, @String.0);".repeat(64);
+    let body =
+        format!("let @String = \"{}\"; {doubling} DB.query(@String.0, []); 1", "a".repeat(999));
+    let project = Project::new(&function("fn f(-> @Int)", &body).replace("pure", "<DB>"));
+    assert_eq!(project.problems(), [Problem::SqlNotLiteral]);
+}
+
+#[test]
+fn a_wide_tuple_pattern_is_tested_without_recursion() {
+    let tuple = format!("Tuple({})", ["true"; 2_000].join(", "));
+    let body = format!("match {tuple} {{ {tuple} -> 1 }}");
+    let problems = Project::new(&function("fn f(-> @Int)", &body)).problems();
+    assert!(matches!(problems[..], [Problem::NotExhaustive { .. }]));
+}
