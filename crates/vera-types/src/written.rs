@@ -265,8 +265,8 @@ impl<'db> Resolver<'db> {
     }
 
     fn container(&mut self, node: Node, name: &Name, args: Vec<Ty>) -> Ty {
-        let empty = args.iter().filter(|arg| !self.in_slot_reference && arg.is_zero_size(self.db));
-        if let Some(element) = empty.cloned().next() {
+        let empty = args.iter().find(|arg| !self.in_slot_reference && arg.is_zero_size(self.db));
+        if let Some(element) = empty.cloned() {
             self.report(node, Problem::ZeroSizeElement { container: name.clone(), element });
         }
         let arg = |index: usize| Arc::new(args.get(index).cloned().unwrap_or(Ty::Never));

@@ -104,7 +104,7 @@ impl Checker<'_> {
         let (left_ty, right_ty) = (self.ty(left).clone(), self.ty(right).clone());
         let is_equality = matches!(op, CompareOp::Equal | CompareOp::NotEqual);
         let is_orderable = |ty: &Ty| ty.is_orderable() || *ty == Ty::Unknown;
-        let problem = if !is_equality && !(is_orderable(&left_ty) && is_orderable(&right_ty)) {
+        let problem = if !(is_equality || is_orderable(&left_ty) && is_orderable(&right_ty)) {
             Some(Problem::NotOrderable(written, left_ty.clone(), right_ty.clone()))
         } else if !(fits(self.db, &left_ty, &right_ty) || fits(self.db, &right_ty, &left_ty))
             || self.neither_is_known(&left_ty, &right_ty)
