@@ -10,6 +10,7 @@ mod item_tree;
 mod lower;
 mod outline;
 mod parts;
+mod proof_hints;
 pub mod resolve;
 
 pub use crate::ids::{
@@ -24,4 +25,7 @@ pub use crate::outline::{Entry, EntryKind, Import, Item, Outline, Visibility};
 pub use crate::parts::{
     ability, alias, body, contract, data, effect, locate, refinement, refinements, signature,
     sites_at, store, type_params,
+};
+pub use crate::proof_hints::{
+    HINT_PREFIX, Hint, HintError, MOST_FUEL, WrittenHint, hints, written_hints,
 };

@@ -60,9 +60,11 @@ impl Memory {
 
 fn is_final(outcome: &Outcome) -> bool {
     match outcome {
-        Outcome::Proved | Outcome::Refuted(_) | Outcome::OppositeProved(_) | Outcome::Unknown => {
-            true
-        }
+        Outcome::Proved
+        | Outcome::Refuted(_)
+        | Outcome::OppositeProved(_)
+        | Outcome::Unknown
+        | Outcome::Saturated => true,
         Outcome::Aborted(_) => false,
     }
 }
@@ -79,7 +81,7 @@ fn outcome_size(outcome: &Outcome) -> usize {
             Outcome::Refuted(Model(values)) | Outcome::OppositeProved(Model(values)) => {
                 values.iter().map(value_size).sum()
             }
-            Outcome::Proved | Outcome::Unknown | Outcome::Aborted(_) => 0,
+            Outcome::Proved | Outcome::Unknown | Outcome::Saturated | Outcome::Aborted(_) => 0,
         }
 }
 

@@ -22,6 +22,8 @@ pub enum Outcome {
     OppositeProved(Model),
     /// The solver gave up or spent its budget, as it would on every run.
     Unknown,
+    /// Every instance of the quantifiers that the triggers allow was tried, and none proves it.
+    Saturated,
     /// Says nothing about the goal, and is never remembered.
     Aborted(Abort),
 }

@@ -10,11 +10,14 @@ use crate::sorts::{self, Malformed, Sorted, Variable};
 use crate::{Node, Op, Problem, Sort, SortDecl, SortRef, Term};
 
 /// The options under which every goal is solved.
-pub(crate) const SETTINGS: [(&str, &str); 3] = [
+pub(crate) const SETTINGS: [(&str, &str); 5] = [
     // Otherwise Z3 picks its options by the look of the first formulas.
     ("auto_config", "false"),
     // Quantifiers are instantiated on their triggers alone, so a failure is quick.
     ("smt.mbqi", "false"),
+    // Instances of instances wait their turn, so a chain of them cannot starve a short proof.
+    ("smt.qi.eager_threshold", "2"),
+    ("smt.qi.lazy_threshold", "12"),
     // Characters of eight bits.
     ("encoding", "ascii"),
 ];

@@ -6,7 +6,7 @@ use vera_hir::DataId;
 use vera_smt::{Model, Outcome, Value};
 use vera_types::{Ty, data_def};
 
-use crate::encode::{Probe, Purpose};
+use crate::encode::{Means, Probe, Purpose};
 use crate::solve::{Task, obligations};
 use crate::{Db, Subject, shapes};
 
@@ -41,13 +41,15 @@ pub enum Input {
 
 /// Inputs on which the facts allow the check at this position to fail, the smallest first.
 pub(crate) fn candidates(db: &dyn Db, subject: Subject, check: usize) -> Vec<Counterexample> {
-    let task = Task::of(db, subject, Purpose::Counterexample { check });
+    let task = Task::of(db, subject, Purpose::Explain { check, by: Means::Inputs });
     let encoding = obligations(db, task);
     let models = encoding.attempts.iter().filter_map(|&goal| match task.outcome(db, Some(goal)) {
         Outcome::Refuted(model) => Some(model),
-        Outcome::Proved | Outcome::OppositeProved(_) | Outcome::Unknown | Outcome::Aborted(_) => {
-            None
-        }
+        Outcome::Proved
+        | Outcome::OppositeProved(_)
+        | Outcome::Unknown
+        | Outcome::Saturated
+        | Outcome::Aborted(_) => None,
     });
     let rebuild = |model: &Model| {
         let inputs = encoding.inputs.iter();

@@ -4,6 +4,7 @@
 
 mod counterexample;
 mod encode;
+mod explain;
 mod generics;
 mod invariants;
 mod obligation;
@@ -19,8 +20,9 @@ mod walk;
 use vera_smt::{Budget, Prover};
 
 pub use crate::counterexample::{Counterexample, Input};
+pub use crate::explain::{Advice, Explanation};
 pub use crate::generics::{report, subjects};
-pub use crate::obligation::{About, Kind, Subject, SubjectKind};
+pub use crate::obligation::{About, Gap, Kind, Subject, SubjectKind};
 pub use crate::premises::Contradiction;
 pub use crate::verdict::{Doubt, Report, Status, Verdict};
 

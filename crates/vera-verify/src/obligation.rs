@@ -90,14 +90,25 @@ pub enum About {
     Invariant(DataId, Site),
 }
 
+/// Why a proof does not see all of a specification function's definition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gap {
+    OutOfFuel(FunctionId),
+    Hidden(FunctionId),
+    MayNotTerminate(FunctionId),
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Check {
     pub(crate) kind: Kind,
     pub(crate) site: Site,
+    /// Where a run reports the failure: for a part of a matched value, at the whole.
+    pub(crate) trap_site: Site,
     pub(crate) about: About,
     pub(crate) fidelity: Fidelity,
     /// For `ensures`: whether the clause, and not the body, leaves the core fragment.
     pub(crate) clause_is_cause: bool,
+    pub(crate) gaps: Vec<Gap>,
     /// Its position among the problem's goals; `None` if it holds by its form.
     pub(crate) goal: Option<usize>,
     pub(crate) stage: Stage,

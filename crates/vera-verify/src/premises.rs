@@ -17,38 +17,54 @@ pub enum Contradiction {
     Undecided,
 }
 
+/// Which facts are asked to prove falsehood.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Ask {
+    Written,
+    /// The written premises, and that the arguments are small, where a model is quick to find.
+    WrittenAndSmall,
+    Derived,
+}
+
 pub(crate) fn contradiction(db: &dyn Db, subject: Subject) -> Option<Contradiction> {
     let checks = Task::of(db, subject, Purpose::Checks);
     let premises = &obligations(db, checks).premises;
-    let ask =
-        |origin: Origin| Task::new(db, subject, Aim::Consistency(origin)).outcome(db, Some(0));
+    let ask = |ask: Ask| Task::new(db, subject, Aim::Premises(ask)).outcome(db, Some(0));
     // The screen also holds checks that passed, so a check that always fails sets it off too.
     let suspect = checks.proves(db, Some(premises.screen?));
-    if suspect || premises.non_linear {
-        match ask(Origin::Premise) {
+    let in_doubt =
+        premises.non_linear.is_some() && !matches!(ask(Ask::WrittenAndSmall), Outcome::Refuted(_));
+    if suspect || in_doubt {
+        match ask(Ask::Written) {
             Outcome::Proved if premises.core => return Some(Contradiction::Written),
             Outcome::Proved => return Some(Contradiction::Derived),
-            Outcome::Unknown | Outcome::Aborted(_) if premises.core && premises.non_linear => {
+            Outcome::Unknown | Outcome::Aborted(_) if in_doubt && premises.core => {
                 return Some(Contradiction::Undecided);
             }
             Outcome::Unknown
+            | Outcome::Saturated
             | Outcome::Aborted(_)
             | Outcome::Refuted(_)
             | Outcome::OppositeProved(_) => {}
         }
     }
-    (suspect && *ask(Origin::Derived) == Outcome::Proved).then_some(Contradiction::Derived)
+    (suspect && *ask(Ask::Derived) == Outcome::Proved).then_some(Contradiction::Derived)
 }
 
-/// Asks whether the facts up to `origin` prove falsehood.
-pub(crate) fn problem(whole: &Encoding, origin: Origin) -> Problem {
+pub(crate) fn problem(whole: &Encoding, ask: Ask) -> Problem {
+    let last = if ask == Ask::Derived { Origin::Derived } else { Origin::Premise };
+    let (claim, effort) = match (ask, whole.premises.non_linear) {
+        (Ask::WrittenAndSmall, Some(large)) => (large, Effort::Modest),
+        (Ask::Written, Some(_)) => (FALSE, Effort::Full),
+        (Ask::Written, None) if whole.premises.core => (FALSE, Effort::Modest),
+        (Ask::Written | Ask::WrittenAndSmall | Ask::Derived, _) => (FALSE, Effort::Quick),
+    };
     let facts = whole.problem.facts.iter().zip(&whole.origins);
     let facts: Vec<_> =
-        facts.filter(|(_, found)| **found <= origin).map(|(fact, _)| *fact).collect();
-    let effort = if whole.premises.non_linear { Effort::Full } else { Effort::Quick };
+        facts.filter(|(_, origin)| **origin <= last).map(|(fact, _)| *fact).collect();
     let goal = Goal {
         facts: facts.len() as u32,
-        claim: FALSE,
+        claim,
         question: Question::Valid,
         effort,
         observe: Vec::new(),

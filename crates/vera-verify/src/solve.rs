@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use vera_smt::{Outcome, Problem};
 
-use crate::encode::{Encoding, Origin, Purpose, encode};
+use crate::encode::{Encoding, Purpose, encode};
 use crate::{Db, Subject, premises};
 
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
@@ -22,8 +22,7 @@ pub(crate) struct Task {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Aim {
     Encode(Purpose),
-    /// Whether the subject's facts of this origin and the ones before it contradict each other.
-    Consistency(Origin),
+    Premises(premises::Ask),
 }
 
 impl Task {
@@ -46,9 +45,9 @@ pub(crate) fn obligations(db: &dyn Db, task: Task) -> Encoding {
     let subject = task.subject(db);
     match task.aim(db) {
         Aim::Encode(purpose) => encode(db, subject, purpose),
-        Aim::Consistency(origin) => {
+        Aim::Premises(ask) => {
             let whole = obligations(db, Task::of(db, subject, Purpose::Checks));
-            Encoding { problem: Arc::new(premises::problem(whole, origin)), ..Encoding::default() }
+            Encoding { problem: Arc::new(premises::problem(whole, ask)), ..Encoding::default() }
         }
     }
 }

@@ -6,11 +6,15 @@ use vera_hir::Site;
 use vera_smt::{Abort, Node, Outcome};
 use vera_types::contract;
 
-use crate::encode::Purpose;
+use crate::encode::{Means, Purpose};
+use crate::explain::{Explanation, explain};
 use crate::obligation::{Check, Fidelity};
 use crate::solve::{Task, obligations};
 use crate::{About, Contradiction, Counterexample, Db, Kind, Subject};
 use crate::{counterexample, premises, termination};
+
+/// Each explanation runs the whole subject again, so only its first few failures get one.
+const MOST_EXPLAINED: usize = 20;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Report {
@@ -27,6 +31,7 @@ pub struct Verdict {
     pub site: Site,
     pub about: About,
     pub status: Status,
+    pub explanation: Explanation,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,15 +79,24 @@ pub(crate) fn verdicts(db: &dyn Db, subject: Subject) -> Report {
     let encoding = obligations(db, Task::of(db, subject, Purpose::Checks));
     let mut checks: Vec<(usize, &Check)> = encoding.checks.iter().enumerate().collect();
     checks.sort_by_key(|(_, check)| check.stage);
-    let mut verdicts: Vec<Verdict> = checks
-        .into_iter()
-        .map(|(position, check)| Verdict {
+    let mut explained = 0;
+    let verdict = |(position, check): (usize, &Check)| {
+        let thorough = explained < MOST_EXPLAINED;
+        let status = judge(db, subject, position, check, thorough);
+        let mut explanation = Explanation::default();
+        if thorough && status != Status::Verified && check.kind != Kind::IntOverflow {
+            explained += 1;
+            explanation = explain(db, subject, position, check, &status);
+        }
+        Verdict {
             kind: check.kind,
             site: check.site,
             about: check.about.clone(),
-            status: judge(db, subject, position, check),
-        })
-        .collect();
+            status,
+            explanation,
+        }
+    };
+    let mut verdicts: Vec<Verdict> = checks.into_iter().map(verdict).collect();
     verdicts.extend(measures(db, subject));
 
     let contradiction = premises::contradiction(db, subject).zip(encoding.premises.site);
@@ -101,6 +115,7 @@ fn measures(db: &dyn Db, subject: Subject) -> Vec<Verdict> {
         kind: Kind::Decreases,
         site: clause.site,
         about: About::Code(clause.site),
+        explanation: Explanation::default(),
         status: match termination::clause_holds(db, function, position) {
             true => Status::Verified,
             false => Status::Deferred(Doubt::MayFail),
@@ -109,7 +124,7 @@ fn measures(db: &dyn Db, subject: Subject) -> Vec<Verdict> {
     clauses.enumerate().map(verdict).collect()
 }
 
-fn judge(db: &dyn Db, subject: Subject, position: usize, check: &Check) -> Status {
+fn judge(db: &dyn Db, subject: Subject, position: usize, check: &Check, thorough: bool) -> Status {
     let deferred =
         Status::Deferred(if check.clause_is_cause { Doubt::Clause } else { Doubt::Code });
     if check.kind == Kind::Requires {
@@ -121,7 +136,9 @@ fn judge(db: &dyn Db, subject: Subject, position: usize, check: &Check) -> Statu
         Fidelity::Input => check.kind == Kind::CallPre,
         Fidelity::Modelled | Fidelity::Unmodelled => false,
     };
-    let smallest = || counterexample::candidates(db, subject, position).into_iter().next();
+    let smallest = || {
+        thorough.then(|| counterexample::candidates(db, subject, position).into_iter().next())?
+    };
     let two_checks = check.kind.needs_two_checks();
     match task.outcome(db, check.goal) {
         Outcome::Proved => Status::Verified,
@@ -129,17 +146,26 @@ fn judge(db: &dyn Db, subject: Subject, position: usize, check: &Check) -> Statu
             Status::GaveUp { failure: Some(failure.clone()) }
         }
         Outcome::Aborted(Abort::Deadline | Abort::Cancelled) => Status::GaveUp { failure: None },
-        Outcome::Refuted(_) | Outcome::OppositeProved(_) | Outcome::Unknown if !core => deferred,
+        Outcome::Unknown if !core && !two_checks => Status::GaveUp { failure: None },
+        Outcome::Refuted(_)
+        | Outcome::OppositeProved(_)
+        | Outcome::Unknown
+        | Outcome::Saturated
+            if !core =>
+        {
+            deferred
+        }
         Outcome::Refuted(_) if two_checks => Status::Deferred(Doubt::MayFail),
         Outcome::Refuted(_) | Outcome::OppositeProved(_) => Status::Violated(smallest()),
-        Outcome::Unknown => {
+        Outcome::Unknown | Outcome::Saturated => {
             // The solver vouches for no model beside a quantifier, even one that has no bearing.
             let nodes = &obligations(db, task).problem.nodes;
             let quantified = nodes.iter().any(|node| matches!(node, Node::Forall { .. }));
-            let search = Task::of(db, subject, Purpose::Counterexample { check: position });
+            let search =
+                Task::of(db, subject, Purpose::Explain { check: position, by: Means::Inputs });
             let is_error =
                 || !two_checks || search.proves(db, obligations(db, search).always_fails);
-            let worth_asking = quantified && check.kind != Kind::IntOverflow;
+            let worth_asking = thorough && quantified && check.kind != Kind::IntOverflow;
             match (worth_asking && is_error()).then(smallest).flatten() {
                 Some(found) => Status::Violated(Some(found)),
                 None if two_checks => Status::Deferred(Doubt::MayFail),

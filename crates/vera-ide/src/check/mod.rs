@@ -1,5 +1,6 @@
 //! Locates and words what parsing, resolution and typing found.
 
+mod hints;
 mod listings;
 mod wording;
 
@@ -33,6 +34,8 @@ pub(crate) fn diagnostics(db: &Database, module: Module) -> Vec<Diagnostic> {
             diagnostics.push(wording::explain(diagnostic, problem));
         }
     }
+    diagnostics
+        .extend(graph.modules.iter().chain([&module]).flat_map(|&each| hints::errors(db, each)));
     diagnostics
 }
 

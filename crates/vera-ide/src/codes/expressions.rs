@@ -152,4 +152,17 @@ pub(super) static CODES: &[CodeInfo] = &[
          with `let`; in `ensures`, speak of state with `old` and `new`.",
         "Chapter 7, Section 7.9.1 \"Pure Contracts\"",
     ),
+    CodeInfo::listed("E190", PHASE, "Malformed proof hint", "0.2.5").explained(
+        "Inside a function, a comment that starts with `--@` steers its proof, so a mistake in \
+         one must not pass in silence.",
+        "Write `--@ hide f`, `--@ reveal f` or `--@ reveal f fuel N` inside the function, or \
+         put a space after `--` to make it a plain comment.",
+        "Chapter 1, Section 1.3 \"Comments\"",
+    ),
+    CodeInfo::listed("E191", PHASE, "Proof hint names an unknown function", "0.2.5").explained(
+        "A hint names a function of the program as a call at that place would.",
+        "Correct the name, import the function, or qualify it as `module::name`. Built-in \
+         functions take no hints.",
+        "Chapter 8, Section 8.5 \"Name Resolution\"",
+    ),
 ];

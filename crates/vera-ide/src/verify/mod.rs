@@ -89,6 +89,10 @@ fn describe(db: &dyn Db, verdict: &Verdict) -> String {
         let components = text.split_once('(').and_then(|(_, rest)| rest.strip_suffix(')'));
         text = components.unwrap_or(text);
     }
+    one_line(text)
+}
+
+fn one_line(text: &str) -> String {
     let cut = text.char_indices().nth(LONGEST_DESCRIPTION).map(|(cut, _)| cut);
     let lines = text[..cut.unwrap_or(text.len())].split(['\n', '\r']).map(str::trim);
     let parts: Vec<&str> =

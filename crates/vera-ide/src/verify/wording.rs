@@ -1,8 +1,8 @@
 //! The code and the words for each verdict. `place` names the function, in quotes.
 
-use vera_verify::{About, Contradiction, Db, Doubt, Kind, Status, Verdict};
+use vera_verify::{About, Advice, Contradiction, Db, Doubt, Gap, Kind, Status, Verdict};
 
-use super::locate;
+use super::{locate, one_line};
 use crate::{Counterexample, Diagnostic, Location, Severity};
 
 /// The code that goes with a verdict, if it draws a diagnostic or is withheld by one.
@@ -91,7 +91,7 @@ pub(super) fn diagnostic(
             Diagnostic::new(Severity::Warning, code(verdict), description, Some(at.clone()))
                 .with_tier(3)
         }
-        Status::GaveUp { failure: None } => warning("the solver gave up")?,
+        Status::GaveUp { failure: None } => warning("the solver ran out of budget")?,
         Status::Deferred(_) if verdict.kind == Kind::Requires => {
             let description = format!(
                 "In {place}, the precondition `{text}` uses something that the verifier does not model. \
@@ -123,6 +123,7 @@ pub(super) fn diagnostic(
             }
         }
     };
+    let diagnostic = explained(db, diagnostic, verdict);
     let related = match verdict.about {
         About::Precondition(_, site) => Some(("the precondition", site)),
         About::Invariant(_, site) => Some(("the invariant", site)),
@@ -132,6 +133,56 @@ pub(super) fn diagnostic(
         Some((message, location)) => diagnostic.with_related(message, location),
         None => diagnostic,
     })
+}
+
+/// Adds which part of the claim fails, and what would help.
+fn explained(db: &dyn Db, mut diagnostic: Diagnostic, verdict: &Verdict) -> Diagnostic {
+    if let Some(at) = verdict.explanation.conjunct.and_then(|site| locate(db, site)) {
+        diagnostic.description += &format!(" The failing conjunct is `{}`.", one_line(at.text()));
+        diagnostic = diagnostic.with_related("the failing conjunct", at);
+    }
+    let (finding, fix) = match verdict.explanation.advice {
+        None => return diagnostic,
+        Some(Advice::MoreFuel(function, fuel)) => {
+            let name = function.name(db);
+            (
+                format!("The proof ran out of fuel for '{name}'."),
+                format!(
+                    "Add the line `--@ reveal {name} fuel {fuel}` inside the function; the claim is then proved."
+                ),
+            )
+        }
+        Some(Advice::Mind(Gap::OutOfFuel(function))) => {
+            let name = function.name(db);
+            (
+                format!("The proof ran out of fuel for '{name}'."),
+                format!(
+                    "If the claim needs induction, prove it in a recursive lemma and call that. \
+                     Otherwise unfold further with `--@ reveal {name} fuel N`."
+                ),
+            )
+        }
+        Some(Advice::Mind(Gap::Hidden(function))) => {
+            let name = function.name(db);
+            (
+                format!("The definition of '{name}' is hidden here."),
+                format!(
+                    "Remove `--@ hide {name}`, or call a lemma that states what is needed of it."
+                ),
+            )
+        }
+        Some(Advice::Mind(Gap::MayNotTerminate(function))) => {
+            let name = function.name(db);
+            (
+                format!(
+                    "The definition of '{name}' is not used, since it is not proved to terminate."
+                ),
+                format!("Give '{name}' a `decreases` clause that is proved."),
+            )
+        }
+    };
+    diagnostic.description += &format!(" {finding}");
+    diagnostic.with_fix(fix)
 }
 
 /// The condition that must hold, as a noun phrase.

@@ -7,7 +7,7 @@ use super::terms::Terms;
 use super::values;
 use crate::abstraction::Abstraction;
 use crate::wire::Verdict;
-use crate::{Goal, Model, Node, Op, Outcome, Problem, Term};
+use crate::{Effort, Goal, Model, Node, Op, Outcome, Problem, Term};
 
 pub(super) fn solve(
     context: &Context,
@@ -21,11 +21,12 @@ pub(super) fn solve(
         context,
         facts: problem.facts_of(goal),
         terms: Terms::new(problem, &signature),
-        plan: plan(problem, limit),
+        plan: plan(problem, goal.effort, limit),
     };
     let model = match attempts.prove(goal.claim)? {
         Found::Proof => return Ok(Outcome::Proved),
-        Found::Nothing => return Ok(Outcome::Unknown),
+        Found::Nothing { saturated: true } => return Ok(Outcome::Saturated),
+        Found::Nothing { saturated: false } => return Ok(Outcome::Unknown),
         Found::Refutation(model) => model,
     };
     let outcome = match goal.opposite() {
@@ -33,7 +34,9 @@ pub(super) fn solve(
         Some(_) if opposite_proved => Outcome::OppositeProved,
         Some(opposite) => match attempts.prove(opposite)? {
             Found::Proof => Outcome::OppositeProved,
-            Found::Refutation(_) | Found::Nothing => return Ok(Outcome::Refuted(Model::default())),
+            Found::Refutation(_) | Found::Nothing { .. } => {
+                return Ok(Outcome::Refuted(Model::default()));
+            }
         },
     };
     let observed = goal.observe.iter().map(|&term| attempts.terms.get(term));
@@ -42,7 +45,7 @@ pub(super) fn solve(
 }
 
 /// The strategies to try in turn, each with its share of the limit.
-fn plan(problem: &Problem, limit: u32) -> Vec<(Strategy, u32)> {
+fn plan(problem: &Problem, effort: Effort, limit: u32) -> Vec<(Strategy, u32)> {
     let abstraction = Abstraction::new(problem);
     let quantified = problem.nodes.iter().any(|node| matches!(node, Node::Forall { .. }));
     let non_linear = (0..).zip(&problem.nodes).any(|(index, node)| {
@@ -51,6 +54,10 @@ fn plan(problem: &Problem, limit: u32) -> Vec<(Strategy, u32)> {
     });
     let first = if quantified { Strategy::Direct } else { Strategy::Simplified };
     let limit = limit.div_ceil(problem.nodes.iter().map(slowness).max().unwrap_or(1));
+    if non_linear && !quantified && effort == Effort::Modest {
+        // A product of bounded factors is settled at once, and any other takes all that it gets.
+        return vec![(first, limit.div_ceil(8))];
+    }
     let mut plan = vec![(first, limit)];
     if non_linear {
         plan.push((Strategy::OlderArithmetic, limit.div_ceil(3)));
@@ -87,7 +94,7 @@ struct Attempts<'a> {
 enum Found {
     Proof,
     Refutation(Z3Model),
-    Nothing,
+    Nothing { saturated: bool },
 }
 
 impl Attempts<'_> {
@@ -110,9 +117,12 @@ impl Attempts<'_> {
                         return Ok(Found::Refutation(model));
                     }
                 }
+                Verdict::Undecided if solver.is_saturated() => {
+                    return Ok(Found::Nothing { saturated: true });
+                }
                 Verdict::Undecided => {}
             }
         }
-        Ok(Found::Nothing)
+        Ok(Found::Nothing { saturated: false })
     }
 }

@@ -91,6 +91,12 @@ impl Solver {
         }
     }
 
+    /// Whether an undecided check ended because no trigger matched any more.
+    pub(super) fn is_saturated(&self) -> bool {
+        let reason = unsafe { text(Z3_solver_get_reason_unknown(self.context.raw(), self.raw)) };
+        reason.contains("incomplete quantifiers")
+    }
+
     /// The model behind an invalid claim.
     pub(super) fn model(&self) -> Result<Z3Model, Error> {
         let raw = checked(unsafe { Z3_solver_get_model(self.context.raw(), self.raw) })?;

@@ -28,7 +28,7 @@ impl<'db> Encoder<'db> {
         let mut natural = is_natural(&left) && is_natural(&right);
         let term = match op {
             ArithmeticOp::Add => self.terms.add(left.term, right.term),
-            ArithmeticOp::Multiply => self.terms.multiply(left.term, right.term),
+            ArithmeticOp::Multiply => self.product(left.term, right.term),
             ArithmeticOp::Subtract => self.terms.subtract(left.term, right.term),
             ArithmeticOp::Divide | ArithmeticOp::Remainder => {
                 let divisor = &frame.code.exprs[operands[1]].kind;
@@ -93,7 +93,7 @@ impl<'db> Encoder<'db> {
         }
         let positive = if is_natural(left) { TRUE } else { self.terms.non_negative(left.term) };
         let magnitude = self.signed(positive, left.term);
-        if constant.is_none() {
+        if constant.is_none() && self.terms.free(magnitude) | self.terms.free(right.term) == 0 {
             self.division_lemmas(magnitude, right.term);
         }
         let result = match op {
@@ -101,6 +101,29 @@ impl<'db> Encoder<'db> {
             _ => self.terms.euclidean_modulo(magnitude, right.term),
         };
         self.signed(positive, result)
+    }
+
+    /// A product, with the linear truths about it that let the quick lane settle most goals.
+    fn product(&mut self, left: Term, right: Term) -> Term {
+        let t = &mut self.terms;
+        let product = t.multiply(left, right);
+        if t.is_literal(left) || t.is_literal(right) || t.free(product) != 0 {
+            return product;
+        }
+        let (zero, one, commuted) = (t.int(0), t.int(1), t.multiply(right, left));
+        let mut lemmas = vec![t.same(product, commuted)];
+        for (factor, other) in [(left, right), (right, left)] {
+            let grows = [t.less(zero, factor), t.non_negative(other)];
+            let rules = [
+                (t.same(factor, zero), t.same(product, zero)),
+                (t.same(factor, one), t.same(product, other)),
+                (t.all(grows), t.at_most(other, product)),
+            ];
+            lemmas.extend(rules.map(|(premise, conclusion)| t.implies(premise, conclusion)));
+        }
+        let lemmas = t.all(lemmas);
+        self.define(lemmas);
+        product
     }
 
     /// `term` if `positive`, else its opposite.

@@ -67,7 +67,10 @@ impl<'db> Encoder<'db> {
         let skipped = self.branch(stops, site, |_| first.clone());
         self.merge_paths(&start, &[ran, skipped]);
         let term = match op {
-            LogicOp::And => self.terms.and(first.term, second.term),
+            LogicOp::And => {
+                let operands = [(first.term, frame.code.exprs[left].site), (second.term, site)];
+                self.conjoin(operands)
+            }
             LogicOp::Or => self.terms.or(first.term, second.term),
             LogicOp::Implies => self.terms.implies(first.term, second.term),
         };
@@ -81,7 +84,6 @@ impl<'db> Encoder<'db> {
         arms: &[Arm],
         ty: &Ty,
     ) -> Val {
-        let site = frame.code.exprs[scrutinee].site;
         let value = self.eval(frame, scrutinee);
         let start = self.path.clone();
         let mut unmatched = start.clone();
@@ -101,7 +103,7 @@ impl<'db> Encoder<'db> {
                 self.assume(test.term, Origin::Derived);
             }
             exits.push(self.branch(test.term, frame.code.exprs[arm.body].site, |encoder| {
-                encoder.bind(frame, arm.pattern, value.clone(), site);
+                encoder.bind(frame, arm.pattern, value.clone(), scrutinee);
                 encoder.eval(frame, arm.body)
             }));
         }

@@ -27,7 +27,22 @@ impl<'db> Encoder<'db> {
         let value = self.construct(ty, constructor, &fields);
         self.learn_size(&value, &fields);
         self.demand_invariant(&value, site);
-        value
+        match &value.ty {
+            // The reference leaves such a value to run time, so programs rely on it being no error.
+            Ty::Data(data, _) if self.context.depth == 0 && !self.signature_data.contains(data) => {
+                value.at_best(Fidelity::Modelled)
+            }
+            _ => value,
+        }
+    }
+
+    pub(super) fn note_signature_data(&mut self, ty: &Ty) {
+        shapes::may_hold(self.db, ty, |ty| {
+            if let Ty::Data(data, _) = ty {
+                self.signature_data.insert(*data);
+            }
+            false
+        });
     }
 
     pub(super) fn construct(&mut self, ty: Ty, constructor: u32, fields: &[Val]) -> Val {

@@ -23,7 +23,7 @@ pub(crate) struct Edge {
 
 #[derive(Default)]
 pub(super) struct Descent {
-    function: Option<FunctionId>,
+    pub(super) function: Option<FunctionId>,
     /// The components of each clause, on entry.
     measures: Vec<Vec<Term>>,
     structural: bool,

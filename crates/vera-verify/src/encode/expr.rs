@@ -3,7 +3,7 @@
 use vera_hir::Site;
 use vera_smt::{Sort, Term};
 use vera_types::Ty;
-use vera_types::core::{Callee, ExprId, ExprKind, Literal, Statement};
+use vera_types::core::{Callee, Code, ExprId, ExprKind, Literal, Statement};
 
 use super::facts::Demand;
 use super::{Encoder, Frame, Mode, Origin, Val};
@@ -137,13 +137,12 @@ impl<'db> Encoder<'db> {
 
     fn statement(&mut self, frame: &mut Frame<'db>, statement: &Statement) {
         match statement {
-            Statement::Let { pattern, value } => {
-                let expr = &frame.code.exprs[*value];
-                let mut value = self.eval(frame, *value);
-                if matches!(expr.kind, ExprKind::Call { callee: Callee::Operation { .. }, .. }) {
+            Statement::Let { pattern, value: written } => {
+                let mut value = self.eval(frame, *written);
+                if is_input(frame.code, *written) {
                     value.fidelity = Fidelity::Input;
                 }
-                self.bind(frame, *pattern, value, expr.site);
+                self.bind(frame, *pattern, value, *written);
             }
             Statement::Discard(value) => {
                 self.eval(frame, *value);
@@ -199,5 +198,13 @@ impl<'db> Encoder<'db> {
             let right = self.fit(right, &left.ty);
             (left, right)
         }
+    }
+}
+
+/// Whether the value comes straight from effect operations.
+fn is_input(code: &Code, id: ExprId) -> bool {
+    match &code.exprs[id].kind {
+        ExprKind::Tuple(parts) => parts.iter().all(|&part| is_input(code, part)),
+        kind => matches!(kind, ExprKind::Call { callee: Callee::Operation { .. }, .. }),
     }
 }

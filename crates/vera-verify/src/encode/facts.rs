@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use vera_hir::Site;
 use vera_smt::{Effort, Goal, Question, Term};
 
-use super::{Encoder, Mode, Purpose};
+use super::{Encoder, Means, Mode, Purpose};
 use crate::obligation::{About, Check, Fidelity, Kind, Stage};
 use crate::terms::TRUE;
 
@@ -148,11 +148,17 @@ impl Encoder<'_> {
         }
         let goal = match self.purpose {
             Purpose::Checks => self.check_goal(kind, claim),
-            Purpose::Counterexample { check } if check == self.output.checks.len() => {
-                self.counterexample_goals(kind, claim);
-                None
+            Purpose::Explain { check, by } if check == self.output.checks.len() => {
+                match by {
+                    Means::Inputs => self.counterexample_goals(kind, claim),
+                    Means::Conjuncts => self.conjunct_goals(claim),
+                    Means::Fuel(_) => {}
+                }
+                matches!(by, Means::Fuel(_))
+                    .then(|| self.goal(claim, Question::Valid, Effort::Modest))
+                    .flatten()
             }
-            Purpose::Counterexample { .. } | Purpose::Descent { .. } => None,
+            Purpose::Explain { .. } | Purpose::Descent { .. } => None,
         };
         let stage = match (kind, self.stage) {
             (Kind::CallPre, _) => Stage::Calls,
@@ -160,7 +166,18 @@ impl Encoder<'_> {
             (Kind::NatBind | Kind::RefineBind, Stage::Body) => Stage::BodyNarrowings,
             (_, stage) => stage,
         };
-        let check = Check { kind, site, about, fidelity, clause_is_cause: false, goal, stage };
+        let gaps = self.specification.gaps.clone();
+        let check = Check {
+            kind,
+            site,
+            trap_site: site,
+            about,
+            fidelity,
+            clause_is_cause: false,
+            gaps,
+            goal,
+            stage,
+        };
         self.output.checks.push(check);
     }
 

@@ -40,7 +40,9 @@ impl<'db> Encoder<'db> {
                 self.unknown(ty)
             }
         };
-        value.at_best(Fidelity::Modelled)
+        // As in the reference, a handler's value is checked again where it enters a `Nat`.
+        let ty = if value.ty == Ty::Nat { Ty::Int } else { value.ty.clone() };
+        Val { ty, ..value.at_best(Fidelity::Modelled) }
     }
 
     fn initial_state(

@@ -5,7 +5,7 @@ use vera_types::Ty;
 use vera_types::core::LocalId;
 
 use super::quantifiers::MOST_UNROLLED;
-use super::{Encoder, Frame, Origin, Purpose, Val};
+use super::{Encoder, Frame, Origin, Val};
 use crate::obligation::{Fidelity, Kind};
 use crate::shapes;
 use crate::terms::TRUE;
@@ -51,7 +51,7 @@ impl<'db> Encoder<'db> {
             let sort = self.sort(&ty);
             let value = Val::new(self.fresh(sort), ty, Fidelity::Core);
             self.assume_type_as(&value, Origin::Premise);
-            if matches!(self.purpose, Purpose::Counterexample { .. }) {
+            if self.purpose.seeks_inputs() {
                 let slot = |local: &LocalId| &frame.code.locals[*local].slot;
                 let index =
                     params[position + 1..].iter().filter(|later| slot(later) == slot(&param));

@@ -14,6 +14,7 @@ mod calls;
 mod closures;
 mod collections;
 mod compare;
+mod conjuncts;
 mod control;
 mod data;
 mod descent;
@@ -36,7 +37,7 @@ mod typing;
 use std::sync::Arc;
 
 use la_arena::ArenaMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use vera_hir::{DataId, FunctionId, Site};
 use vera_smt::{FunctionRef, Goal, Problem, Term};
 use vera_types::Ty;
@@ -45,6 +46,7 @@ use vera_types::core::{Code, LocalId};
 use self::descent::Edge;
 pub(crate) use self::facts::Origin;
 pub(crate) use self::inputs::{Observed, Probe};
+use self::specification::Specification;
 use crate::Db;
 use crate::obligation::{Check, Fidelity, Stage, Subject};
 use crate::sorts::Sorts;
@@ -61,8 +63,24 @@ pub(crate) enum Purpose {
     Checks,
     /// Goals for the calls on the function's cycle, which see none of the cycle's postconditions.
     Descent { unfold_recursive: bool },
-    /// Goals without quantifiers, whose models are inputs on which this check may fail.
-    Counterexample { check: usize },
+    /// Goals that tell why the check at this position is not proved.
+    Explain { check: usize, by: Means },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Means {
+    /// Goals without quantifiers, whose models are inputs on which the check may fail.
+    Inputs,
+    /// A goal for each conjunct of the claim.
+    Conjuncts,
+    /// The same goal, with recursive definitions unfolded this deep.
+    Fuel(u32),
+}
+
+impl Purpose {
+    fn seeks_inputs(self) -> bool {
+        matches!(self, Purpose::Explain { by: Means::Inputs, .. })
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -80,6 +98,8 @@ pub(crate) struct Encoding {
     pub(crate) attempts: Vec<usize>,
     /// The goal that the check fails whenever it is reached; `None` if it plainly does.
     pub(crate) always_fails: Option<usize>,
+    /// Each conjunct of the explained claim, with its goal.
+    pub(crate) conjuncts: Vec<(Site, Option<usize>)>,
     /// Whether a definition was kept back because of the purpose.
     pub(crate) withheld_definitions: bool,
 }
@@ -92,10 +112,34 @@ pub(crate) struct Premises {
     pub(crate) screen: Option<usize>,
     /// Whether the author's premises are in the core fragment.
     pub(crate) core: bool,
-    pub(crate) non_linear: bool,
+    /// If they are also non-linear: that some argument is not small.
+    pub(crate) non_linear: Option<Term>,
 }
 
 pub(crate) fn encode(db: &dyn Db, subject: Subject, purpose: Purpose) -> Encoding {
+    let mut encoder = run(db, subject, purpose, Specification::default());
+    // Each run knows more specification functions from its start, and there are finitely many.
+    while let Some(specification) = encoder.specification.again() {
+        encoder = run(db, subject, purpose, specification);
+    }
+    let Encoder { terms, sorts, facts, goals, output, .. } = encoder;
+    let (facts, origins) = facts.finish();
+    let problem = Problem {
+        sorts: sorts.finish(),
+        functions: terms.functions,
+        nodes: terms.nodes,
+        facts,
+        goals,
+    };
+    Encoding { problem: Arc::new(problem), origins, ..output }
+}
+
+fn run(
+    db: &dyn Db,
+    subject: Subject,
+    purpose: Purpose,
+    specification: Specification,
+) -> Encoder<'_> {
     let mut encoder = Encoder {
         db,
         purpose,
@@ -121,21 +165,14 @@ pub(crate) fn encode(db: &dyn Db, subject: Subject, purpose: Purpose) -> Encodin
         closures: FxHashMap::default(),
         arrays: FxHashMap::default(),
         collections: FxHashMap::default(),
-        specification: specification::Specification::default(),
+        specification,
+        conjuncts: conjuncts::Written::default(),
+        signature_data: FxHashSet::default(),
         search: inputs::Search::default(),
         descent: descent::Descent::default(),
     };
     encoder.subject(subject);
-    let Encoder { terms, sorts, facts, goals, output, .. } = encoder;
-    let (facts, origins) = facts.finish();
-    let problem = Problem {
-        sorts: sorts.finish(),
-        functions: terms.functions,
-        nodes: terms.nodes,
-        facts,
-        goals,
-    };
-    Encoding { problem: Arc::new(problem), origins, ..output }
+    encoder
 }
 
 struct Encoder<'db> {
@@ -158,7 +195,10 @@ struct Encoder<'db> {
     arrays: FxHashMap<Term, Arc<[Term]>>,
     /// How each map or set was made from another.
     collections: FxHashMap<Term, collections::Source>,
-    specification: specification::Specification,
+    specification: Specification,
+    conjuncts: conjuncts::Written,
+    /// The data types that the subject's signature mentions, at any depth.
+    signature_data: FxHashSet<DataId>,
     search: inputs::Search,
     descent: descent::Descent,
 }

@@ -98,8 +98,8 @@ impl Encoder<'_> {
                 let holds = self
                     .supposing(has_base, |encoder| encoder.refinement(refined, &base, Mode::Ask));
                 let claim = self.terms.implies(present, holds.term);
-                let on_array = matches!(to.unrefined(), Ty::Array(_));
-                let floor = if on_array { Fidelity::Modelled } else { Fidelity::Core };
+                let beyond_core = matches!(to.unrefined(), Ty::Array(_) | Ty::Byte | Ty::Unit);
+                let floor = if beyond_core { Fidelity::Modelled } else { Fidelity::Core };
                 needs.add(Kind::RefineBind, claim, value.fidelity.max(holds.fidelity).max(floor));
             }
             (_, Ty::Nat) => {

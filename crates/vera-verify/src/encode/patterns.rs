@@ -1,8 +1,7 @@
 //! Tests a value against a pattern, and binds its parts.
 
-use vera_hir::Site;
 use vera_types::Ty;
-use vera_types::core::{CompareOp, Pat, PatId};
+use vera_types::core::{CompareOp, ExprId, ExprKind, Pat, PatId};
 
 use super::{Encoder, Frame, Val, worst};
 use crate::obligation::Fidelity;
@@ -32,12 +31,28 @@ impl<'db> Encoder<'db> {
         Val::new(self.terms.all(tests.iter().map(|test| test.term)), Ty::Bool, worst(&tests))
     }
 
-    /// Binds the parts of a value that matches. `site` is where the value is written.
-    pub(super) fn bind(&mut self, frame: &mut Frame<'db>, pattern: PatId, value: Val, site: Site) {
+    /// Binds the parts of `value`, which matches and is the value of `whole`.
+    pub(super) fn bind(
+        &mut self,
+        frame: &mut Frame<'db>,
+        pattern: PatId,
+        value: Val,
+        whole: ExprId,
+    ) {
+        let raised = self.output.checks.len();
+        self.bind_part(frame, pattern, value, whole);
+        for check in &mut self.output.checks[raised..] {
+            check.trap_site = frame.code.exprs[whole].site;
+        }
+    }
+
+    /// `written` is the smallest expression that holds the value.
+    fn bind_part(&mut self, frame: &mut Frame<'db>, pattern: PatId, value: Val, written: ExprId) {
+        let expr = &frame.code.exprs[written];
         let (constructor, patterns) = match &frame.code.pats[pattern] {
             Pat::Wildcard | Pat::Literal(_) => return,
             Pat::Bind(local) => {
-                let value = self.narrow(value, &frame.local_ty(*local), site);
+                let value = self.narrow(value, &frame.local_ty(*local), expr.site);
                 frame.locals.insert(*local, value);
                 return;
             }
@@ -47,9 +62,16 @@ impl<'db> Encoder<'db> {
         let mut fields = self.fields(&value, constructor);
         fields.resize_with(patterns.len(), || self.unknown(&Ty::Unknown));
         self.learn_size(&value, &fields);
-        for (&pattern, field) in patterns.iter().zip(fields) {
+        let parts = match &expr.kind {
+            ExprKind::Tuple(parts) => &parts[..],
+            ExprKind::Construct { constructor: built, fields, .. } if *built == constructor => {
+                fields
+            }
+            _ => &[],
+        };
+        for (position, (&pattern, field)) in patterns.iter().zip(fields).enumerate() {
             self.assume_type(&field);
-            self.bind(frame, pattern, field, site);
+            self.bind_part(frame, pattern, field, parts.get(position).copied().unwrap_or(written));
         }
     }
 }

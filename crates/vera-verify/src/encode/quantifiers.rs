@@ -4,7 +4,7 @@ use vera_smt::{Sort, Term};
 use vera_types::Ty;
 use vera_types::core::{ExprId, LocalId, Quantifier};
 
-use super::{Encoder, Frame, Mode, Origin, Purpose, Val, triggers};
+use super::{Encoder, Frame, Mode, Origin, Val, triggers};
 use crate::obligation::Fidelity;
 use crate::terms::TRUE;
 
@@ -25,7 +25,9 @@ impl<'db> Encoder<'db> {
         let bound = self.eval_as(frame, bound, &Ty::Int);
         let mut fidelity = bound.fidelity.max(Fidelity::Modelled);
         let mut at = |encoder: &mut Self, position: Term| {
-            frame.locals.insert(index, Val::new(position, Ty::Nat, Fidelity::Modelled));
+            frame
+                .locals
+                .insert(index, Val::new(position, frame.local_ty(index), Fidelity::Modelled));
             encoder.eval_as(frame, body, &Ty::Bool)
         };
         if self.context.mode == Mode::Check {
@@ -74,7 +76,7 @@ impl<'db> Encoder<'db> {
             encoder.terms.implies(inside, holds)
         };
         let short = self.terms.as_int(bound).is_some_and(|bound| bound <= MOST_UNROLLED.into());
-        let searching = matches!(self.purpose, Purpose::Counterexample { .. });
+        let searching = self.purpose.seeks_inputs();
         let term = self.expand(Mode::Ask, |encoder| {
             if (short || searching) && encoder.facts.unrolling < DEEPEST_UNROLLING {
                 encoder.unrolled(bound, &mut guarded)

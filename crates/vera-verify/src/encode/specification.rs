@@ -5,14 +5,14 @@
 //! problem needs no quantifier for it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vera_hir::FunctionId;
+use vera_hir::{FunctionId, Hint, hints};
 use vera_smt::Term;
 use vera_types::{Ty, body, cycle};
 
 use super::calls::Call;
 use super::symbols::Meaning;
-use super::{Encoder, Frame, Mode, Origin, Purpose, Val};
-use crate::obligation::Fidelity;
+use super::{Encoder, Frame, Means, Mode, Origin, Purpose, Val};
+use crate::obligation::{Fidelity, Gap};
 use crate::termination;
 use crate::terms::TRUE;
 
@@ -25,9 +25,10 @@ const LARGEST_CONSTANT: usize = 200;
 #[derive(Default)]
 pub(super) struct Specification {
     functions: FxHashSet<FunctionId>,
-    /// Calls from executable code, with their results and reach, that are unfolded if their
-    /// function is named in a specification later.
-    waiting: FxHashMap<FunctionId, Vec<(Call, Val, Term)>>,
+    /// Functions that were called before any specification had named them.
+    passed_over: FxHashSet<FunctionId>,
+    /// Why some definition is not fully known so far.
+    pub(super) gaps: Vec<Gap>,
     /// By the symbol that says that the call returns.
     unfolded: FxHashMap<Term, Unfolded>,
     /// The functions being unfolded, outermost first.
@@ -41,28 +42,35 @@ struct Unfolded {
     constant: Option<Term>,
 }
 
+impl Specification {
+    /// The start of another run, if this one learned too late that a call is to be unfolded.
+    pub(super) fn again(&self) -> Option<Specification> {
+        let late = !self.functions.is_disjoint(&self.passed_over);
+        late.then(|| Specification {
+            functions: self.functions.clone(),
+            ..Specification::default()
+        })
+    }
+}
+
 impl Encoder<'_> {
     /// Adds the definition to what is known of `result`, if the function is a specification here.
     pub(super) fn specify(&mut self, call: Call, result: Val) -> Val {
-        let function = call.function;
-        if self.context.in_specification && self.specification.functions.insert(function) {
-            let reach = self.path.reach;
-            for (call, result, then) in
-                self.specification.waiting.remove(&function).unwrap_or_default()
-            {
-                self.path.reach = then;
-                self.unfold(&call, result);
-            }
-            self.path.reach = reach;
+        let revealed = matches!(self.hint(call.function), Some(Hint::Reveal { .. }));
+        if self.context.in_specification || revealed {
+            self.specification.functions.insert(call.function);
         }
-        if self.specification.functions.contains(&function) {
+        if self.specification.functions.contains(&call.function) {
             return self.unfold(&call, result);
         }
-        if !self.facts.is_quantified() {
-            let waiting = self.specification.waiting.entry(function).or_default();
-            waiting.push((call, result.clone(), self.path.reach));
-        }
+        self.specification.passed_over.insert(call.function);
         result
+    }
+
+    /// What the subject's last hint on `function` says.
+    fn hint(&self, function: FunctionId) -> Option<Hint> {
+        let hints = hints(self.db, self.descent.function?);
+        hints.iter().rev().find(|(named, _)| *named == function).map(|(_, hint)| *hint)
     }
 
     /// Forgets calls that mention a quantifier's variable, which the next quantifier reuses.
@@ -72,7 +80,14 @@ impl Encoder<'_> {
     }
 
     fn unfold(&mut self, call: &Call, result: Val) -> Val {
-        let (fuel @ 1.., Some(body)) = (self.fuel(call), body(self.db, call.function)) else {
+        let fuel = self.fuel(call).unwrap_or_else(|gap| {
+            if !self.specification.gaps.contains(&gap) {
+                self.specification.gaps.push(gap);
+            }
+            0
+        });
+        // A body that is not read is no dependency.
+        let Some(body) = (fuel > 0).then(|| body(self.db, call.function).as_ref()).flatten() else {
             return result.at_best(Fidelity::Modelled);
         };
         let args: Vec<&Val> = call.args.iter().collect();
@@ -98,6 +113,7 @@ impl Encoder<'_> {
             let equal = self.terms.same(result.term, value.term);
             let definition = self.terms.implies(returns, equal);
             self.define(definition);
+            self.note_definition(result.term, value.term);
             let constant = self.is_constant(value.term).then_some(value.term);
             let unfolded =
                 Unfolded { fuel, fidelity: value.fidelity.min(Fidelity::Modelled), constant };
@@ -106,7 +122,9 @@ impl Encoder<'_> {
         });
         match unfolded {
             Some(Unfolded { fidelity, constant, .. }) => {
-                Val { term: constant.unwrap_or(result.term), ..result.at_best(fidelity) }
+                // A premise that folds to `false` by this is contradicted by a derived fact.
+ self.output.premises.core &= constant.is_none();
+ Val { term: constant.unwrap_or(result.term), ..result.at_best(fidelity) }
             }
             None => result.at_best(Fidelity::Modelled),
         }
@@ -114,13 +132,18 @@ impl Encoder<'_> {
 
     /// How many more times this call may be unfolded. A function that is not known to terminate
     /// has no definition, and nothing is proved of a cycle from its own definitions.
-    fn fuel(&mut self, call: &Call) -> usize {
-        if self.is_own(call.function) {
-            return 0;
+    fn fuel(&mut self, call: &Call) -> Result<usize, Gap> {
+        let function = call.function;
+        let hint = self.hint(function);
+        if hint == Some(Hint::Hide) {
+            return Err(Gap::Hidden(function));
         }
-        let members = cycle(self.db, call.function);
+        if self.is_own(function) {
+            return Ok(0);
+        }
+        let members = cycle(self.db, function);
         if members.is_empty() {
-            return 1;
+            return Ok(1);
         }
         let total = match self.purpose {
             Purpose::Descent { unfold_recursive: false } => {
@@ -128,21 +151,30 @@ impl Encoder<'_> {
                 false
             }
             Purpose::Descent { unfold_recursive: true } => {
-                termination::terminates_plainly(self.db, call.function)
+                termination::terminates_plainly(self.db, function)
             }
-            Purpose::Checks | Purpose::Counterexample { .. } => {
-                termination::terminates(self.db, call.function)
-            }
+            Purpose::Checks | Purpose::Explain { .. } => termination::terminates(self.db, function),
         };
-        let fuel = match self.purpose {
-            _ if !total => 0,
-            _ if call.args.iter().all(|arg| self.is_constant(arg.term)) => FUEL_FOR_CONSTANTS,
+        if !total {
+            return Err(Gap::MayNotTerminate(function));
+        }
+        let mut fuel = match hint {
+            Some(Hint::Reveal { fuel: Some(fuel) }) => fuel as usize,
+            Some(Hint::Reveal { fuel: None } | Hint::Hide) | None => FUEL,
+        };
+        match self.purpose {
             // A model is likelier to be a real execution if more of each definition is known.
-            Purpose::Counterexample { .. } => FUEL + 2,
-            Purpose::Checks | Purpose::Descent { .. } => FUEL,
-        };
+            Purpose::Explain { by: Means::Inputs, .. } => fuel = fuel.max(FUEL + 2),
+            Purpose::Explain { by: Means::Fuel(more), .. } => fuel = fuel.max(more as usize),
+            Purpose::Explain { by: Means::Conjuncts, .. }
+            | Purpose::Checks
+            | Purpose::Descent { .. } => {}
+        }
+        if call.args.iter().all(|arg| self.is_constant(arg.term)) {
+            fuel = fuel.max(FUEL_FOR_CONSTANTS);
+        }
         let spent = self.specification.open.iter().filter(|open| members.contains(open)).count();
-        fuel.saturating_sub(spent)
+        if spent < fuel { Ok(fuel - spent) } else { Err(Gap::OutOfFuel(function)) }
     }
 
     pub(super) fn is_constant(&self, term: Term) -> bool {

@@ -13,6 +13,9 @@ use super::{Encoder, Frame, Origin, Purpose, Val};
 use crate::obligation::{About, Check, Fidelity, Kind, Stage, Subject, SubjectKind};
 use crate::terms::{FALSE, TRUE};
 
+/// Non-linear premises are first tried on arguments up to this size.
+const SMALL: i64 = 3;
+
 impl<'db> Encoder<'db> {
     pub(super) fn subject(&mut self, subject: Subject) {
         let db = self.db;
@@ -53,8 +56,12 @@ impl<'db> Encoder<'db> {
             self.path.fidelity = Fidelity::Modelled;
         }
         let mut outer = Frame::new(&contract.code, type_args, &[], &[]);
+        for ty in signature.params.iter().chain([&signature.result]) {
+            self.note_signature_data(&outer.ty(ty));
+        }
         let args = self.parameters(&mut outer, &contract.params);
         self.requires(&mut outer, contract);
+        self.note_non_linear_premises(&args);
         self.output.premises.site = premise_site(contract, body);
         self.path.cells = self.cells_of(&signature.effects.substitute(type_args));
         outer.entry = self.path.cells.clone();
@@ -86,6 +93,8 @@ impl<'db> Encoder<'db> {
             self.output.checks.push(Check {
                 kind: Kind::Requires,
                 site: clause.site,
+                trap_site: clause.site,
+                gaps: Vec::new(),
                 about: About::Code(contract.code.exprs[clause.condition].site),
                 fidelity: holds.fidelity,
                 clause_is_cause: true,
@@ -96,10 +105,21 @@ impl<'db> Encoder<'db> {
             self.taint(holds.fidelity);
             self.output.premises.core &= holds.fidelity == Fidelity::Core;
         }
-        self.output.premises.non_linear = self.terms.nodes.iter().any(|node| match node {
+    }
+
+    fn note_non_linear_premises(&mut self, args: &[Val]) {
+        let non_linear = self.terms.nodes.iter().any(|node| match node {
             Node::Apply(Op::Multiply, args) => args.iter().all(|&arg| !self.terms.is_literal(arg)),
             _ => false,
         });
+        if non_linear && self.output.premises.core {
+            let integers =
+                args.iter().filter(|arg| matches!(arg.ty.unrefined(), Ty::Int | Ty::Nat));
+            let bounds: Vec<_> =
+                integers.map(|arg| self.terms.between(-SMALL, arg.term, SMALL)).collect();
+            let small = self.terms.all(bounds);
+            self.output.premises.non_linear = Some(self.terms.not(small));
+        }
     }
 
     /// The result's type is checked and not assumed, so that each `ensures` stands on its own.

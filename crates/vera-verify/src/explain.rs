@@ -1,0 +1,73 @@
+//! Asks the solver why a check is not proved. Nothing here changes a status.
+
+use vera_hir::{FunctionId, Site};
+
+use crate::encode::{Means, Purpose};
+use crate::obligation::{Check, Fidelity};
+use crate::solve::{Task, obligations};
+use crate::{Db, Gap, Kind, Status, Subject};
+
+/// The fuels tried before induction is suggested.
+const MORE_FUEL: [u32; 2] = [4, 8];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Explanation {
+    /// The first operand of an `&&` that is not proved.
+    pub conjunct: Option<Site>,
+    pub advice: Option<Advice>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Advice {
+    /// The check is proved with this much fuel.
+    MoreFuel(FunctionId, u32),
+    /// The proof lacks this, which may or may not be the cause.
+    Mind(Gap),
+}
+
+pub(crate) fn explain(
+    db: &dyn Db,
+    subject: Subject,
+    position: usize,
+    check: &Check,
+    status: &Status,
+) -> Explanation {
+    let is_written = matches!(
+        check.kind,
+        Kind::Ensures | Kind::CallPre | Kind::Assert | Kind::RefineBind | Kind::Invariant
+    );
+    let task = |by: Means| Task::of(db, subject, Purpose::Explain { check: position, by });
+    let conjunct = || {
+        let task = task(Means::Conjuncts);
+        let conjuncts = obligations(db, task).conjuncts.iter();
+        conjuncts.copied().find(|&(_, goal)| !task.proves(db, goal)).map(|(site, _)| site)
+    };
+    let advice = || {
+        let starved: Vec<_> =
+            check.gaps.iter().filter(|gap| matches!(gap, Gap::OutOfFuel(_))).collect();
+        let suffices = |&fuel: &u32| {
+            let task = task(Means::Fuel(fuel));
+            obligations(db, task)
+                .checks
+                .get(position)
+                .is_some_and(|check| task.proves(db, check.goal))
+        };
+        // With several, one hint alone might not do.
+        if let [Gap::OutOfFuel(function)] = starved[..]
+            && let Some(fuel) = MORE_FUEL.into_iter().find(suffices)
+        {
+            return Some(Advice::MoreFuel(*function, fuel));
+        }
+        check.gaps.last().copied().map(Advice::Mind)
+    };
+    match status {
+        _ if !is_written => Explanation::default(),
+        Status::Violated(_) => Explanation { conjunct: conjunct(), advice: None },
+        Status::Deferred(_) if check.fidelity == Fidelity::Unmodelled && check.gaps.is_empty() => {
+            Explanation::default()
+        }
+        Status::Deferred(_) => Explanation { conjunct: conjunct(), advice: advice() },
+        // Asking again would spend the budget again.
+        Status::GaveUp { .. } | Status::Verified | Status::Vacuous(_) => Explanation::default(),
+    }
+}
