@@ -22,7 +22,7 @@ pub enum Outcome {
     OppositeProved(Model),
     /// The solver gave up or spent its budget, as it would on every run.
     Unknown,
-    /// Every instance of the quantifiers that the triggers allow was tried, and none proves it.
+    /// Every instance that the triggers allow, to a fixed depth, was tried, and none proves it.
     Saturated,
     /// Says nothing about the goal, and is never remembered.
     Aborted(Abort),

@@ -119,17 +119,22 @@ fn quantifiers_are_instantiated_on_their_triggers() {
     let body = b.less(x, b.op(Op::Add, &[b.op(f, &[x]), b.int(1)]));
     b.goal(b.node(Node::Forall { variables: [x].into(), triggers: [].into(), body }));
 
-    use Outcome::{Proved, Unknown};
-    assert_eq!(solve(&b.problem()), [Proved, Unknown, Unknown, Proved]);
+    use Outcome::{Proved, Saturated};
+    assert_eq!(solve(&b.problem()), [Proved, Saturated, Saturated, Proved]);
 }
 
 #[test]
 fn a_hopeless_goal_runs_out_of_budget_not_time() {
-    for claim in [shapes::cubes, shapes::matching_loop] {
-        let b = Builder::default();
-        b.ask(claim(&b), None, Effort::Modest, &[]);
-        assert_eq!(solve(&b.problem()), [Outcome::Unknown]);
-    }
+    let b = Builder::default();
+    b.ask(shapes::cubes(&b), None, Effort::Modest, &[]);
+    assert_eq!(solve(&b.problem()), [Outcome::Unknown]);
+}
+
+#[test]
+fn a_matching_loop_is_cut_off() {
+    let b = Builder::default();
+    b.ask(shapes::matching_loop(&b), None, Effort::Modest, &[]);
+    assert_eq!(solve(&b.problem()), [Outcome::Saturated]);
 }
 
 #[test]

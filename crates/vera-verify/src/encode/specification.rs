@@ -123,8 +123,8 @@ impl Encoder<'_> {
         match unfolded {
             Some(Unfolded { fidelity, constant, .. }) => {
                 // A premise that folds to `false` by this is contradicted by a derived fact.
- self.output.premises.core &= constant.is_none();
- Val { term: constant.unwrap_or(result.term), ..result.at_best(fidelity) }
+                self.output.premises.core &= constant.is_none();
+                Val { term: constant.unwrap_or(result.term), ..result.at_best(fidelity) }
             }
             None => result.at_best(Fidelity::Modelled),
         }
