@@ -1,0 +1,187 @@
+//! Prints any construct on one line: its own tokens, respaced, with only the parentheses it needs.
+//!
+//! Comments are left out here; the layout places them.
+
+use vera_syntax::ast::{AstNode, BinaryExpr, BinaryOp, Expr, UnaryExpr, UnaryOp};
+use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, SyntaxToken};
+
+use crate::literal;
+
+/// How tightly an expression holds together, loosest first.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Strength {
+    Pipe,
+    Implies,
+    Or,
+    And,
+    Equality,
+    Order,
+    Sum,
+    Product,
+    Prefix,
+    /// Ends in a brace. The grammar could index it bare, but the canonical form does not.
+    Braced,
+    Atom,
+}
+
+#[derive(Default)]
+pub(crate) struct Line {
+    text: String,
+    wants_space: bool,
+}
+
+impl Line {
+    pub(crate) fn finish(self) -> String {
+        self.text
+    }
+
+    pub(crate) fn node(&mut self, node: &SyntaxNode) {
+        self.children(&without_parens(node), |_| false);
+    }
+
+    /// Prints the children of `node` that come before the first one that `stop` accepts.
+    pub(crate) fn children(&mut self, node: &SyntaxNode, stop: impl Fn(&SyntaxElement) -> bool) {
+        let mut is_first_operand = true;
+        for child in node.children_with_tokens().take_while(|child| !stop(child)) {
+            match child {
+                SyntaxElement::Token(token) => self.token(node.kind(), &token),
+                SyntaxElement::Node(child) if Expr::can_cast(child.kind()) => {
+                    self.operand(node, &without_parens(&child), is_first_operand);
+                    is_first_operand = false;
+                }
+                SyntaxElement::Node(child) => self.node(&child),
+            }
+        }
+    }
+
+    pub(crate) fn word(&mut self, text: &str) {
+        if std::mem::take(&mut self.wants_space) && !self.text.is_empty() {
+            self.text.push(' ');
+        }
+        self.text.push_str(text);
+    }
+
+    pub(crate) fn spaced(&mut self, text: &str) {
+        self.wants_space = true;
+        self.word(text);
+        self.wants_space = true;
+    }
+
+    /// `text` after a space, and with none after it.
+    pub(crate) fn suffix(&mut self, text: &str) {
+        self.wants_space = true;
+        self.word(text);
+    }
+
+    fn operand(&mut self, parent: &SyntaxNode, operand: &SyntaxNode, is_first: bool) {
+        match parent.kind() {
+            K::MatchArm => self.node(&without_braces(operand)),
+            K::HandlerClause if operand.kind() != K::Block => {
+                self.spaced("{");
+                self.node(operand);
+                self.suffix("}");
+            }
+            K::ClosureExpr => {
+                self.wants_space = true;
+                self.node(operand);
+            }
+            _ if needs_parens(parent, operand, is_first) => {
+                self.word("(");
+                self.node(operand);
+                self.word(")");
+            }
+            _ => self.node(operand),
+        }
+    }
+
+    pub(crate) fn token(&mut self, parent: K, token: &SyntaxToken) {
+        let text = token.text();
+        match token.kind() {
+            kind if kind.is_trivia() => {}
+            _ if matches!(parent, K::BinaryExpr | K::PipeExpr) => self.spaced(text),
+            K::Float => self.word(&literal::float(text)),
+            K::String | K::StringFragment => {
+                self.word("");
+                literal::string(text, &mut self.text);
+            }
+            K::LBrace if parent == K::Block || parent == K::RefinementType => self.prefix(text),
+            K::Arrow if self.text.ends_with('(') => self.prefix(text),
+            K::FnKw if parent == K::FnDecl => self.spaced(text),
+            K::LBrace | K::Arrow | K::Eq | K::Bar => self.spaced(text),
+            K::ThenKw | K::ElseKw | K::InKw | K::WithKw | K::WhereKw => self.spaced(text),
+            K::RBrace | K::EffectsKw | K::InvariantKw => self.suffix(text),
+            K::Comma | K::Semicolon | K::IfKw | K::MatchKw | K::LetKw | K::OpKw => {
+                self.prefix(text);
+            }
+            K::ModuleKw | K::ImportKw | K::PublicKw | K::PrivateKw => self.prefix(text),
+            K::TypeKw | K::DataKw | K::EffectKw | K::AbilityKw => self.prefix(text),
+            _ => self.word(text),
+        }
+    }
+
+    fn prefix(&mut self, text: &str) {
+        self.word(text);
+        self.wants_space = true;
+    }
+}
+
+pub(crate) fn without_parens(node: &SyntaxNode) -> SyntaxNode {
+    let mut node = node.clone();
+    while let (K::ParenExpr, Some(inner)) = (node.kind(), node.first_child()) {
+        node = inner;
+    }
+    node
+}
+
+/// The expression inside any parentheses and any blocks that have no statement.
+pub(crate) fn without_braces(node: &SyntaxNode) -> SyntaxNode {
+    let mut node = without_parens(node);
+    while node.kind() == K::Block
+        && let Some(result) = node.first_child().filter(|first| Expr::can_cast(first.kind()))
+    {
+        node = without_parens(&result);
+    }
+    node
+}
+
+fn needs_parens(parent: &SyntaxNode, operand: &SyntaxNode, is_first: bool) -> bool {
+    match parent.kind() {
+        K::IndexExpr => is_first && strength(operand) < Strength::Atom,
+        // Two minus signs would open a comment.
+        K::UnaryExpr if is_negation(parent) && is_negation(operand) => true,
+        K::UnaryExpr => strength(operand) < Strength::Prefix,
+        K::BinaryExpr => {
+            let (outer, inner) = (strength(parent), strength(operand));
+            let associates = match outer {
+                Strength::Implies => !is_first,
+                Strength::Equality | Strength::Order => false,
+                _ => is_first,
+            };
+            inner < outer || inner == outer && !associates
+        }
+        _ => false,
+    }
+}
+
+fn is_negation(node: &SyntaxNode) -> bool {
+    UnaryExpr::cast(node.clone()).and_then(|unary| unary.op()) == Some(UnaryOp::Neg)
+}
+
+fn strength(node: &SyntaxNode) -> Strength {
+    use BinaryOp as Op;
+    match node.kind() {
+        K::PipeExpr => Strength::Pipe,
+        K::UnaryExpr => Strength::Prefix,
+        K::IfExpr | K::MatchExpr | K::HandleExpr | K::ClosureExpr | K::Block => Strength::Braced,
+        _ => match BinaryExpr::cast(node.clone()).and_then(|binary| binary.op()) {
+            Some(Op::Implies) => Strength::Implies,
+            Some(Op::Or) => Strength::Or,
+            Some(Op::And) => Strength::And,
+            Some(Op::Eq | Op::Ne) => Strength::Equality,
+            Some(Op::Lt | Op::Le | Op::Gt | Op::Ge) => Strength::Order,
+            Some(Op::Add | Op::Sub) => Strength::Sum,
+            Some(Op::Mul | Op::Div | Op::Rem) => Strength::Product,
+            None => Strength::Atom,
+        },
+    }
+}

@@ -1,0 +1,66 @@
+//! The canonical form of a Vera program, from its syntax tree alone.
+//!
+//! The result parses, means the same, holds every comment, and is its own canonical form.
+//!
+//! ```
+//! let parse = vera_syntax::parse("type  Id=Int ; -- a key");
+//! assert_eq!(vera_fmt::format(&parse)?, "type Id = Int;  -- a key\n");
+//! # Ok::<(), vera_fmt::FormatError>(())
+//! ```
+
+mod comments;
+mod inline;
+mod layout;
+mod literal;
+mod source;
+
+use vera_syntax::{MAX_SOURCE_LEN, Parse, SyntaxNode};
+
+pub use crate::comments::{Labels, labels};
+pub use crate::literal::is_unreadable;
+
+/// A moved comment can find another place in the next pass, so passes repeat until none does.
+const MAX_PASSES: usize = 8;
+
+/// Why a program has no canonical form.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum FormatError {
+    #[error("it has a syntax error")]
+    Syntax,
+    #[error("its canonical form is larger than {} MiB", MAX_SOURCE_LEN >> 20)]
+    TooLarge,
+    #[error("its canonical form would nest too deeply to be parsed")]
+    TooDeep,
+    #[error("the formatter's result failed its own check, which is a bug")]
+    Unstable,
+}
+
+/// The canonical text of a file.
+pub fn format(parse: &Parse) -> Result<String, FormatError> {
+    if !parse.errors().is_empty() {
+        return Err(FormatError::Syntax);
+    }
+    let mut parse = parse.clone();
+    for _ in 0..MAX_PASSES {
+        let text = parse.syntax().to_string();
+        let formatted = layout::file(&parse.tree(), &text)?;
+        if formatted == text {
+            return Ok(formatted);
+        }
+        parse = vera_syntax::parse(&formatted);
+        match parse.errors().first().map(|error| &error.kind) {
+            None => {}
+            // A handler clause gains braces, which are one more level.
+            Some(vera_syntax::SyntaxErrorKind::TooDeep) => return Err(FormatError::TooDeep),
+            Some(_) => return Err(FormatError::Unstable),
+        }
+    }
+    Err(FormatError::Unstable)
+}
+
+/// An expression, type, pattern or clause in canonical form on one line, without its comments.
+pub fn one_line(node: &SyntaxNode) -> String {
+    let mut line = inline::Line::default();
+    line.node(node);
+    line.finish()
+}
