@@ -16,12 +16,18 @@ pub(crate) struct Comments {
 }
 
 pub(crate) struct Leading {
-    pub(crate) token: SyntaxToken,
+    token: SyntaxToken,
     pub(crate) lines: Lines,
 }
 
+impl Leading {
+    pub(crate) fn text_lines(&self) -> impl Iterator<Item = &str> {
+        self.token.text().split("\r\n").flat_map(|part| part.split(['\n', '\r']))
+    }
+}
+
 impl Comments {
-    pub(crate) fn new(file: &SourceFile, source: &Source<'_>) -> Self {
+    pub(crate) fn new(file: &SourceFile, source: &Source) -> Self {
         let mut comments = Self { leading: VecDeque::new(), trailing: BTreeMap::new() };
         let mut items = file.syntax().children().map(|item| source.lines(item.text_range()));
         let mut item = items.next();
@@ -59,11 +65,11 @@ impl Comments {
 
     /// The line of the next leading comment, if it comes before `line`.
     pub(crate) fn first_leading_line(&self, line: u32) -> Option<u32> {
-        self.leading.front().map(|comment| comment.lines.first).filter(|&first| first < line)
+        self.leading.front().filter(|it| it.lines.last < line).map(|it| it.lines.first)
     }
 
     pub(crate) fn take_leading(&mut self, line: u32) -> Option<Leading> {
-        self.leading.pop_front_if(|comment| comment.lines.first < line)
+        self.leading.pop_front_if(|comment| comment.lines.last < line)
     }
 
     /// The trailing comments that start in `range`, as one line. Empty if there are none.
@@ -71,7 +77,7 @@ impl Comments {
         let taken = self.trailing.extract_if(range.start()..range.end(), |_, _| true);
         let (mut open, closed): (Vec<_>, Vec<_>) =
             taken.map(|(_, token)| token).partition(|token| token.kind() == K::LineComment);
-        let mut parts: Vec<_> = closed.iter().map(|token| single_spaced(token.text())).collect();
+        let mut parts: Vec<_> = closed.iter().map(|token| unbroken(token.text())).collect();
         // Only the last comment of a line can run to its end; the others become block comments.
         let last = open.pop();
         let mut unclosable = Vec::new();
@@ -80,7 +86,7 @@ impl Comments {
             if body.contains("{-") || body.contains("-}") {
                 unclosable.push(token);
             } else {
-                parts.push(single_spaced(&format!("{{- {body} -}}")));
+                parts.push(format!("{{- {body} -}}"));
             }
         }
         parts.extend(unclosable.into_iter().chain(&last).map(|it| it.text().trim_end().to_owned()));
@@ -118,6 +124,10 @@ fn label_tokens(signature: &Signature) -> Vec<Option<SyntaxToken>> {
         }
     }
     labels
+}
+
+fn unbroken(text: &str) -> String {
+    if text.contains(['\n', '\r']) { single_spaced(text) } else { text.to_owned() }
 }
 
 fn single_spaced(text: &str) -> String {

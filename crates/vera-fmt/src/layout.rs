@@ -7,7 +7,7 @@
 use vera_syntax::ast::{self, AstNode, Expr, Signature, SourceFile};
 use vera_syntax::{MAX_SOURCE_LEN, SyntaxElement, SyntaxKind as K, SyntaxNode, TextRange};
 
-use crate::comments::{Comments, Leading, labels};
+use crate::comments::{Comments, labels};
 use crate::inline::{Line, without_braces, without_parens};
 use crate::source::{Lines, Source};
 use crate::{FormatError, one_line};
@@ -15,14 +15,9 @@ use crate::{FormatError, one_line};
 const INDENT: &str = "  ";
 
 pub(crate) fn file(file: &SourceFile, text: &str) -> Result<String, FormatError> {
-    let source = Source::new(text);
-    let mut layout = Layout {
-        comments: Comments::new(file, &source),
-        blank_lines: source.blank_lines(),
-        source,
-        out: String::new(),
-        depth: 0,
-    };
+    let source = Source::new(file.syntax(), text);
+    let mut layout =
+        Layout { comments: Comments::new(file, &source), source, out: String::new(), depth: 0 };
     let mut previous = None;
     for item in file.syntax().children() {
         if previous.is_some_and(|kind| kind != K::ImportDecl || item.kind() != K::ImportDecl) {
@@ -32,16 +27,14 @@ pub(crate) fn file(file: &SourceFile, text: &str) -> Result<String, FormatError>
         previous = Some(item.kind());
     }
     while let Some(comment) = layout.comments.take_leading(u32::MAX) {
-        layout.comment(&comment);
+        comment.text_lines().for_each(|line| layout.line(line.trim_end()));
     }
     layout.out.push('\n');
     if layout.out.len() > MAX_SOURCE_LEN { Err(FormatError::TooLarge) } else { Ok(layout.out) }
 }
 
-struct Layout<'a> {
-    source: Source<'a>,
-    /// Whether each line of the source is blank.
-    blank_lines: Vec<bool>,
+struct Layout {
+    source: Source,
     comments: Comments,
     /// The last line has no line break yet, so that it can grow.
     out: String,
@@ -49,7 +42,7 @@ struct Layout<'a> {
 }
 
 /// Declarations.
-impl Layout<'_> {
+impl Layout {
     fn item(&mut self, item: &SyntaxNode) {
         let lines = self.source.lines(item.text_range());
         self.leading(lines.first);
@@ -139,7 +132,7 @@ impl Layout<'_> {
 }
 
 /// Statements and expressions.
-impl Layout<'_> {
+impl Layout {
     /// The statements and result of a block whose `{` has been written, and its `}`.
     fn block_contents(&mut self, block: &SyntaxNode) {
         self.depth += 1;
@@ -199,7 +192,13 @@ impl Layout<'_> {
     }
 
     /// A `match` or `handle`, up to the brace that closes its arms or clauses.
-    fn cases(&mut self, opening: &str, node: &SyntaxNode, kind: K, case: fn(&mut Self, &SyntaxNode)) {
+    fn cases(
+        &mut self,
+        opening: &str,
+        node: &SyntaxNode,
+        kind: K,
+        case: fn(&mut Self, &SyntaxNode),
+    ) {
         self.leading(self.source.lines_of(node).first);
         self.line(&format!("{opening}{}", head(node, K::LBrace)));
         self.braced(|this| {
@@ -234,7 +233,7 @@ impl Layout<'_> {
 }
 
 /// Lines and comments.
-impl Layout<'_> {
+impl Layout {
     fn line(&mut self, text: &str) {
         // Indentation can multiply the size of a file; past the limit the result is refused anyway.
         if self.out.len() > MAX_SOURCE_LEN {
@@ -260,7 +259,7 @@ impl Layout<'_> {
     /// Keeps a blank line above the construct at `line`, or above its comments.
     fn gap(&mut self, line: u32, is_first: bool) {
         let top = self.comments.first_leading_line(line).unwrap_or(line);
-        if !is_first && self.is_blank(top - 1) {
+        if !is_first && self.source.is_blank(top - 1) {
             self.line("");
         }
     }
@@ -268,16 +267,10 @@ impl Layout<'_> {
     /// Writes the comments that wait for a construct at `line`.
     fn leading(&mut self, line: u32) {
         while let Some(comment) = self.comments.take_leading(line) {
-            self.comment(&comment);
-            if self.is_blank(comment.lines.last + 1) {
+            comment.text_lines().for_each(|line| self.line(line.trim()));
+            if self.source.is_blank(comment.lines.last + 1) {
                 self.line("");
             }
-        }
-    }
-
-    fn comment(&mut self, comment: &Leading) {
-        for line in comment.token.text().split("\r\n").flat_map(|part| part.split(['\n', '\r'])) {
-            self.line(line.trim());
         }
     }
 
@@ -291,10 +284,6 @@ impl Layout<'_> {
             self.out.push_str("  ");
             self.out.push_str(&comments);
         }
-    }
-
-    fn is_blank(&self, line: u32) -> bool {
-        self.blank_lines.get(line as usize).is_some_and(|&blank| blank)
     }
 }
 

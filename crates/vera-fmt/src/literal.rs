@@ -23,7 +23,8 @@ pub(crate) fn string(text: &str, out: &mut String) {
                 out.push_str("\\n");
             }
             '\\' if chars.next_if_eq(&'u').is_some() => {
-                let digits = chars.by_ref().take_while(|&c| c != '}').filter_map(|c| c.to_digit(16));
+                let digits =
+                    chars.by_ref().take_while(|&c| c != '}').filter_map(|c| c.to_digit(16));
                 code_point(digits.fold(0, |code, digit| code << 4 | digit), out);
             }
             '\\' => out.extend(['\\'].into_iter().chain(chars.next())),

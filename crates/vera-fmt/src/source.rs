@@ -1,10 +1,10 @@
 //! The lines of the text being formatted, by which comments and blank lines are placed.
 
-use vera_syntax::{LineIndex, SyntaxNode, TextRange, TextSize, ast};
+use vera_syntax::{LineIndex, SyntaxKind, SyntaxNode, TextRange, TextSize, ast};
 
-pub(crate) struct Source<'a> {
-    text: &'a str,
+pub(crate) struct Source {
     index: LineIndex,
+    blank: Vec<bool>,
 }
 
 /// The first and last line of a construct, counted from 1.
@@ -14,9 +14,16 @@ pub(crate) struct Lines {
     pub(crate) last: u32,
 }
 
-impl<'a> Source<'a> {
-    pub(crate) fn new(text: &'a str) -> Self {
-        Self { text, index: LineIndex::new(text) }
+impl Source {
+    pub(crate) fn new(root: &SyntaxNode, text: &str) -> Self {
+        let index = LineIndex::new(text);
+        let mut source = Self { blank: vec![true; index.line_count() as usize + 1], index };
+        let tokens = root.descendants_with_tokens().filter_map(|element| element.into_token());
+        for token in tokens.filter(|token| token.kind() != SyntaxKind::Whitespace) {
+            let Lines { first, last } = source.lines(token.text_range());
+            source.blank.get_mut(first as usize..=last as usize).unwrap_or_default().fill(false);
+        }
+        source
     }
 
     pub(crate) fn line(&self, offset: TextSize) -> u32 {
@@ -38,12 +45,8 @@ impl<'a> Source<'a> {
         range(lines.first).cover(range(lines.last))
     }
 
-    pub(crate) fn blank_lines(&self) -> Vec<bool> {
-        let is_blank = |line| self.index.line_text(self.text, line).is_some_and(is_blank);
-        (0..=self.index.line_count()).map(is_blank).collect()
+    /// Whether the line holds no part of any token or comment.
+    pub(crate) fn is_blank(&self, line: u32) -> bool {
+        line > 0 && self.blank.get(line as usize).is_some_and(|&blank| blank)
     }
-}
-
-fn is_blank(text: &str) -> bool {
-    text.chars().all(|c| c.is_whitespace() || c == '\u{feff}')
 }

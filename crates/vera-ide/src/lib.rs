@@ -26,8 +26,10 @@ mod check;
 mod codes;
 mod db;
 mod diagnostic;
+mod dump;
 mod executions;
 mod files;
+mod format;
 mod host;
 mod listing;
 mod location;
@@ -39,8 +41,10 @@ mod verify;
 
 pub use crate::codes::CodeInfo;
 pub use crate::diagnostic::{Counterexample, Diagnostic, Related, Severity};
+pub use crate::dump::Dump;
 pub use crate::executions::Executions;
 pub use crate::files::{MAX_FILE_BYTES, ReadError, read_source};
+pub use crate::format::Formatted;
 pub use crate::host::{Change, Host, Options};
 pub use crate::listing::{
     BuiltinInfo, EffectInfo, Slot, SlotEnvironment, builtins, effects, error_codes,

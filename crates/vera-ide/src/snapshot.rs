@@ -61,7 +61,7 @@ impl Snapshot {
         Ok(files.normalize(path.as_ref()))
     }
 
-    fn report(
+    pub(crate) fn report(
         &self,
         path: &Path,
         analyze: impl FnOnce(&Database, Module) -> Report + Send,

@@ -14,7 +14,7 @@ const TIMEOUT_VARIABLE: &str = "VERA_Z3_TIMEOUT_MS";
 const MAX_JOBS: usize = 1024;
 
 /// Commands of the reference that this program lacks.
-const ABSENT_COMMANDS: &[&str] = &["ast", "compile", "fmt", "parse", "run", "serve", "test"];
+const ABSENT_COMMANDS: &[&str] = &["compile", "run", "serve", "test"];
 
 /// Flags that are an error on any command but their own.
 const EXCLUSIVE_FLAGS: &[(&str, &str)] = &[
@@ -25,8 +25,16 @@ const EXCLUSIVE_FLAGS: &[(&str, &str)] = &[
 ];
 
 /// Flags that are never taken for the file, and how many values follow each.
-const FOREIGN_FLAGS: &[(&str, usize)] =
-    &[("check", 0), ("explain-slots", 0), ("fn", 1), ("trials", 1), ("wat", 0), ("write", 0)];
+const FOREIGN_FLAGS: &[(&str, usize)] = &[
+    ("check", 0),
+    ("explain-slots", 0),
+    ("fn", 1),
+    ("json", 0),
+    ("quiet", 0),
+    ("trials", 1),
+    ("wat", 0),
+    ("write", 0),
+];
 
 /// Type-checks Vera programs and proves their contracts
 #[derive(Parser)]
@@ -45,6 +53,12 @@ pub(crate) enum Command {
     Verify(VerifyArgs),
     /// Serve an editor or an agent over the Language Server Protocol, on stdin and stdout
     Lsp(LspArgs),
+    /// Print, check or write the canonical form of programs
+    Fmt(crate::syntax::FmtArgs),
+    /// Print a program's concrete syntax tree
+    Parse(crate::syntax::ParseArgs),
+    /// Print a program's abstract syntax tree
+    Ast(crate::syntax::AstArgs),
     /// List the built-in functions
     Builtins(Format),
     /// List the built-in effects and abilities
@@ -165,7 +179,7 @@ pub(crate) fn parse(words: &[OsString]) -> Result<Invocation, Misuse> {
 #[derive(Default)]
 struct Sorted {
     flags: Vec<OsString>,
-    file: Option<OsString>,
+    file: Vec<OsString>,
     ignored: Vec<OsString>,
 }
 
@@ -194,8 +208,8 @@ fn sort(command: &clap::Command, words: &[OsString]) -> Result<Sorted, Misuse> {
         } else if let Some(&(_, values)) = FOREIGN_FLAGS.iter().find(|(flag, _)| *flag == name) {
             sorted.ignored.push(word);
             sorted.ignored.extend(words.by_ref().take(if has_value { 0 } else { values }));
-        } else if takes_file && sorted.file.is_none() {
-            sorted.file = Some(word);
+        } else if takes_file && (sorted.file.is_empty() || command.get_name() == "fmt") {
+            sorted.file.push(word);
         } else {
             sorted.ignored.push(word);
         }

@@ -10,7 +10,9 @@ mod lsp;
 mod names;
 mod output;
 mod snippet;
+mod syntax;
 mod text;
+mod walk;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -57,6 +59,9 @@ fn run(invocation: Invocation, output: &mut Output) -> io::Result<bool> {
         Command::Check(args) => return analyze::check(&args, output),
         Command::Verify(args) => return analyze::verify(&args, output),
         Command::Lsp(args) => return lsp::serve(&args, output),
+        Command::Fmt(args) => return syntax::fmt(&args, output),
+        Command::Parse(args) => return syntax::parse(&args, output),
+        Command::Ast(args) => return syntax::ast(&args, output),
         Command::Builtins(format) => listings::builtins(format.json, &mut output.out)?,
         Command::Effects(format) => listings::effects(format.json, &mut output.out)?,
         Command::Errors(format) => listings::errors(format.json, &mut output.out)?,

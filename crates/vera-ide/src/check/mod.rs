@@ -43,7 +43,7 @@ fn locate(db: &dyn Db, site: Site) -> Option<Location> {
     vera_hir::locate(db, site).map(|(file, range)| Location::new(db, file, range))
 }
 
-fn syntax_errors(db: &dyn Db, module: Module) -> Vec<Diagnostic> {
+pub(crate) fn syntax_errors(db: &dyn Db, module: Module) -> Vec<Diagnostic> {
     let file = module.file(db);
     let errors = vera_hir::parse(db, file).errors().iter();
     errors

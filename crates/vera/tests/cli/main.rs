@@ -3,6 +3,7 @@
 mod arguments;
 mod files;
 mod reports;
+mod syntax;
 
 use std::fmt;
 use std::fs;
