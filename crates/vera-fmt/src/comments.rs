@@ -103,7 +103,7 @@ pub struct Labels {
 
 pub fn labels(signature: &Signature) -> Labels {
     let text = |token: SyntaxToken| {
-        Some(single_spaced(token.text().strip_prefix("/*")?.strip_suffix("*/")?))
+        Some(token.text().strip_prefix("/*")?.strip_suffix("*/")?.trim().to_owned())
     };
     let mut params: Vec<_> = label_tokens(signature).into_iter().map(|it| text(it?)).collect();
     Labels { result: params.pop().flatten(), params }
@@ -130,6 +130,6 @@ fn unbroken(text: &str) -> String {
     if text.contains(['\n', '\r']) { single_spaced(text) } else { text.to_owned() }
 }
 
-fn single_spaced(text: &str) -> String {
+pub(crate) fn single_spaced(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -7,7 +7,7 @@
 use vera_syntax::ast::{self, AstNode, Expr, Signature, SourceFile};
 use vera_syntax::{MAX_SOURCE_LEN, SyntaxElement, SyntaxKind as K, SyntaxNode, TextRange};
 
-use crate::comments::{Comments, labels};
+use crate::comments::{Comments, labels, single_spaced};
 use crate::inline::{Line, without_braces, without_parens};
 use crate::source::{Lines, Source};
 use crate::{FormatError, one_line};
@@ -103,7 +103,7 @@ impl Layout {
                 SyntaxElement::Token(token) => line.token(K::Signature, &token),
                 SyntaxElement::Node(slot) => {
                     line.node(&slot);
-                    match labels.next().flatten().as_deref() {
+                    match labels.next().flatten().as_deref().map(single_spaced).as_deref() {
                         Some("") => line.suffix("/* */"),
                         Some(label) => line.suffix(&format!("/* {label} */")),
                         None => {}

@@ -11,7 +11,8 @@ fn comments_gaps_and_parentheses_may_stand_anywhere() {
     for seed in 0..120 {
         let mut rng = Rng::with_seed(seed);
         let program = rng.choice([CONSTRUCTS, COMMENTS, ODD_PLACES]).unwrap();
-        let mut scrambler = Scrambler { rarity: rng.u32(3..60), rng, text: String::new(), count: 0 };
+        let mut scrambler =
+            Scrambler { rarity: rng.u32(3..60), rng, text: String::new(), count: 0 };
         scrambler.node(&parse(program).syntax());
         holds(&scrambler.text, scrambler.count);
     }

@@ -29,7 +29,8 @@ fn fmt_prints_and_checks_without_writing() {
 #[test]
 fn fmt_writes_a_folder_and_leaves_alone_what_it_should() {
     let project = Project::new();
-    for name in ["src/café.vera", "src/z/b.vera", "src/.old/c.vera", "src/skip.vera", "src/d.txt"] {
+    for name in ["src/café.vera", "src/z/b.vera", "src/.old/c.vera", "src/skip.vera", "src/d.txt"]
+    {
         project.write(name, UNTIDY);
     }
     project.write("src/.ignore", "skip.vera\n");
