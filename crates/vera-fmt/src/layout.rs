@@ -141,9 +141,11 @@ impl Layout {
             self.gap(lines.first, index == 0);
             self.leading(lines.first);
             if Expr::can_cast(child.kind()) {
-                let bare = without_braces(&child);
-                let keeps_braces = !is_control(&bare);
-                self.value("", &if keeps_braces { without_parens(&child) } else { bare });
+                // A result loses its braces only around a construct that expands. Once the
+                // outermost pair is kept, the pairs within need no second look.
+                let is_settled = index == 0 && is_result(block);
+                let bare = (!is_settled).then(|| without_braces(&child)).filter(is_control);
+                self.value("", &bare.unwrap_or_else(|| without_parens(&child)));
             } else if let Some(value) = child.last_child() {
                 let is_let = child.kind() != K::ExprStmt;
                 let opening = if is_let { head(&child, K::Eq) + " = " } else { String::new() };
@@ -296,6 +298,11 @@ fn head(node: &SyntaxNode, end: K) -> String {
 
 fn is_control(node: &SyntaxNode) -> bool {
     matches!(node.kind(), K::IfExpr | K::MatchExpr | K::HandleExpr)
+}
+
+fn is_result(node: &SyntaxNode) -> bool {
+    node.ancestors().skip(1).map(|it| it.kind()).find(|&kind| kind != K::ParenExpr)
+        == Some(K::Block)
 }
 
 /// An `effects` clause counts as its row alone.
