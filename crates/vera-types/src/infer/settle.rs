@@ -81,6 +81,12 @@ impl Checker<'_> {
         if *target == Ty::Unknown || !(has_gaps || mode == Mode::Declare && may_hold_literals) {
             return;
         }
+        // An array or a constructor has already given its own type to what it holds.
+        let kind = &self.code.exprs[id].kind;
+        let has_declared = matches!(kind, ExprKind::Array(_) | ExprKind::Construct { .. });
+        if (has_declared || mode == Mode::Fill) && own == target.unrefined() {
+            return;
+        }
         let filled = own.filled(target);
         let taken = match mode {
             Mode::Declare if own.same_head(target.unrefined()) => target.unrefined().filled(own),
