@@ -19,6 +19,8 @@ const MOST_INSTANCES: usize = 32;
 const LARGEST_ARGUMENT: usize = 64;
 
 type Instance = (FunctionId, Arc<[Ty]>);
+/// A generic function and each list of type arguments that it is given; `None` if too many.
+type Uses = (FunctionId, Option<Vec<Arc<[Ty]>>>);
 
 /// Everything to verify for the program that starts at `module`, in the order of the report.
 #[salsa::tracked]
@@ -101,9 +103,8 @@ fn is_generic(db: &dyn Db, function: FunctionId) -> bool {
     signature(db, function).as_ref().is_some_and(|found| !found.type_params.is_empty())
 }
 
-/// The type arguments at which the program uses each generic function; `None` if too many.
 #[salsa::tracked]
-fn instances(db: &dyn Db, module: Module) -> Vec<(FunctionId, Option<Vec<Arc<[Ty]>>>)> {
+fn instances(db: &dyn Db, module: Module) -> Vec<Uses> {
     let roots = own_subjects(db, module);
     let roots =
         roots.iter().filter(|root| !root.function(db).is_some_and(|found| is_generic(db, found)));
@@ -112,7 +113,7 @@ fn instances(db: &dyn Db, module: Module) -> Vec<(FunctionId, Option<Vec<Arc<[Ty
         .map(|(function, type_args)| (*function, Some(type_args.clone())))
         .rev()
         .collect();
-    let mut found: Vec<(FunctionId, Option<Vec<Arc<[Ty]>>>)> = Vec::new();
+    let mut found: Vec<Uses> = Vec::new();
     let mut positions: FxHashMap<FunctionId, usize> = FxHashMap::default();
     while let Some((function, type_args)) = pending.pop() {
         let position = *positions.entry(function).or_insert_with(|| {

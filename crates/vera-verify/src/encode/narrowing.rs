@@ -11,7 +11,7 @@ use super::facts::Demand;
 use super::{Encoder, Mode, Val};
 use crate::obligation::{About, Fidelity, Kind};
 use crate::shapes;
-use crate::terms::TRUE;
+use crate::terms::{FALSE, TRUE};
 
 /// How many parts of one value are looked at. The rest is left to run time.
 const MOST_PARTS: u32 = 500;
@@ -59,7 +59,7 @@ impl Encoder<'_> {
         }
         let fitted = self.fit(value.clone(), ty);
         let mut needs = Needs::default();
-        if fitted.ty == *ty && value.ty != Ty::Never {
+        if fitted.ty == *ty && self.path.reach != FALSE {
             // The value was lost in fitting, and the one in its place has the type for nothing.
             self.give_up(ty, TRUE, &mut needs);
         } else {
