@@ -1,0 +1,137 @@
+//! JSON.
+
+use std::fmt;
+
+use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+
+use super::float_to_int;
+use super::strings::append;
+use crate::meter::Meter;
+use crate::value::Tag;
+use crate::value::prelude::{J_ARRAY, J_BOOL, J_NULL, J_NUMBER, J_OBJECT, J_STRING};
+use crate::{Array, Fault, Record, Value};
+
+pub(super) fn parse(text: &[u8]) -> Result<Value, String> {
+    let parsed = serde_json::from_slice(text).map(|Json(value)| value);
+    parsed.map_err(|error| format!("invalid JSON: {error}"))
+}
+
+struct Json(Value);
+
+impl<'de> Deserialize<'de> for Json {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Json, D::Error> {
+        from.deserialize_any(Builder).map(Json)
+    }
+}
+
+struct Builder;
+
+impl<'de> Visitor<'de> for Builder {
+    type Value = Value;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a JSON value")
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<Value, E> {
+        Ok(J_NULL.with([]))
+    }
+
+    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Value, E> {
+        Ok(J_BOOL.with([Value::Bool(value)]))
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Value, E> {
+        self.visit_f64(value as f64)
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Value, E> {
+        self.visit_f64(value as f64)
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Value, E> {
+        Ok(J_NUMBER.with([Value::Float(value)]))
+    }
+
+    fn visit_str<E: de::Error>(self, value: &str) -> Result<Value, E> {
+        Ok(J_STRING.with([Value::string(value)]))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut from: A) -> Result<Value, A::Error> {
+        let mut elements = Vec::new();
+        while let Some(Json(element)) = from.next_element()? {
+            elements.push(element);
+        }
+        Ok(J_ARRAY.with([Value::array(elements)]))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut from: A) -> Result<Value, A::Error> {
+        let mut entries = Vec::new();
+        while let Some((key, Json(value))) = from.next_entry::<String, _>()? {
+            entries.push((Value::string(key), value));
+        }
+        Ok(J_OBJECT.with([Value::map(entries)]))
+    }
+}
+
+/// As JavaScript writes it: no spaces, its form of numbers, and `null` for one that is not finite.
+pub(super) fn stringify(json: &Value, meter: &Meter<'_>) -> Result<Value, Fault> {
+    let quoted = |text: &Value| {
+        let text = String::from_utf8_lossy(text.as_bytes().ok_or(Fault::IllTyped)?);
+        serde_json::to_string(&text).map_err(|_| Fault::IllTyped)
+    };
+    let mut out = Vec::new();
+    // Each piece is some text and then perhaps a value.
+    let mut pending = vec![(String::new(), Some(json.clone()))];
+    while let Some((before, json)) = pending.pop() {
+        append(&mut out, before.as_bytes(), meter)?;
+        let Some(json) = json else { continue };
+        let comma = |position| if position > 0 { "," } else { "" }.to_owned();
+        let text = match json.as_record().ok_or(Fault::IllTyped)?.fields() {
+            [Value::Bool(value)] => value.to_string(),
+            [Value::Float(value)] if value.is_finite() => {
+                ryu_js::Buffer::new().format(*value).into()
+            }
+            [text @ Value::String(_)] => quoted(text)?,
+            [Value::Array(array)] => {
+                pending.push(("]".into(), None));
+                pending
+                    .extend(array.iter().enumerate().rev().map(|(at, it)| (comma(at), Some(it))));
+                "[".into()
+            }
+            [Value::Map(map)] => {
+                pending.push(("}".into(), None));
+                for (position, (key, value)) in map.entries().into_iter().enumerate().rev() {
+                    pending.push((comma(position) + &quoted(&key)? + ":", Some(value)));
+                }
+                "{".into()
+            }
+            _ => "null".into(),
+        };
+        append(&mut out, text.as_bytes(), meter)?;
+    }
+    Ok(Value::string(out))
+}
+
+pub(super) fn type_name(json: &Record) -> Value {
+    let names = ["null", "bool", "number", "string", "array", "object"];
+    Value::string(names.get(json.constructor() as usize).copied().unwrap_or_default())
+}
+
+/// What `json` holds, if it was built with `tag`.
+pub(super) fn held(json: &Value, tag: Tag) -> Option<Value> {
+    json.as_record().filter(|it| it.constructor() == tag.index)?.fields().first().cloned()
+}
+
+pub(super) fn int(json: &Value) -> Option<Value> {
+    let Value::Float(number) = held(json, J_NUMBER)? else { return None };
+    float_to_int(number).ok().map(Value::Int)
+}
+
+pub(super) fn elements(json: &Value) -> Option<Array> {
+    if let Value::Array(array) = held(json, J_ARRAY)? { Some(array) } else { None }
+}
+
+pub(super) fn field(json: &Value, key: &Value, meter: &Meter<'_>) -> Result<Option<Value>, Fault> {
+    if let Some(Value::Map(map)) = held(json, J_OBJECT) { map.get(key, meter) } else { Ok(None) }
+}

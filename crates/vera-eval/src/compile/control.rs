@@ -1,0 +1,223 @@
+//! Branches, patterns and conditions.
+
+use vera_hir::Site;
+use vera_types::Ty;
+use vera_types::core::{
+    Arm, Callee, CompareOp, ExprId, ExprKind, LocalId, LogicOp, Pat, PatId, Quantifier, Statement,
+};
+
+use super::expressions::literal_value;
+use super::types::implies;
+use super::{Compiler, Jumps, Sink, Variable};
+use crate::Unsupported;
+use crate::program::{Op, Register, Traced};
+
+/// A local that a pattern binds, its register, and a type that its value is sure to have.
+type Binding = (LocalId, Register, Ty);
+
+impl Compiler<'_> {
+    pub(super) fn expr_to(&mut self, id: ExprId, sink: Sink<'_>) {
+        let site = self.node(id).site;
+        self.at(site, |compiler| compiler.scoped(|compiler| compiler.flow(id, sink)));
+    }
+
+    fn flow(&mut self, id: ExprId, sink: Sink<'_>) {
+        match (&self.node(id).kind, sink) {
+            (&ExprKind::If { condition, then, otherwise }, _) => {
+                let is_false = self.branch(condition);
+                self.expr_to(then, sink);
+                let end = matches!(sink, Sink::Register(_)).then(|| self.jump());
+                self.land(is_false);
+                self.expr_to(otherwise, sink);
+                self.land(end);
+            }
+            (ExprKind::Match { scrutinee, arms }, _) => self.arms(*scrutinee, arms, sink),
+            (ExprKind::Block { statements, value }, _) => {
+                statements.iter().for_each(|statement| self.statement(statement));
+                self.expr_to(*value, sink);
+            }
+            (_, Sink::Register(to)) => self.expr(id, to),
+            (_, Sink::Clause) => self.end_clause(id),
+            // The right operand of a logical operator is a tail too.
+            (&ExprKind::Logic { op, left, right }, Sink::Return(Ty::Bool, _)) => {
+                let decided = self.jump_when(left, op == LogicOp::Or);
+                self.expr_to(right, sink);
+                self.land(decided);
+                let from = self.allocate(1);
+                self.constant(from, crate::Value::Bool(op != LogicOp::And));
+                self.emit(Op::Return { from });
+            }
+            (
+                ExprKind::Call { callee: callee @ Callee::Function { .. }, args },
+                Sink::Return(ty, _),
+            ) if implies(&self.sure_type(id), ty) => {
+                self.call(id, callee, args, None);
+            }
+            (ExprKind::Apply { function, args }, Sink::Return(..)) => {
+                self.apply(id, *function, args, sink);
+            }
+            (_, Sink::Return(ty, site)) => {
+                let from = self.operand(id);
+                self.enter_from(id, from, ty, site);
+                self.emit(Op::Return { from });
+            }
+        }
+    }
+
+    /// The jumps to the `else` branch.
+    fn branch(&mut self, condition: ExprId) -> Jumps {
+        if !self.scope.traced {
+            return self.jump_when(condition, false);
+        }
+        let value = self.operand(condition);
+        self.trace(self.node(condition).site, Traced::Branch, value);
+        vec![self.jump_if(value, false)]
+    }
+
+    /// Jumps if the condition has the value `is`, and otherwise goes on.
+    pub(super) fn jump_when(&mut self, condition: ExprId, is: bool) -> Jumps {
+        let site = self.node(condition).site;
+        self.at(site, |compiler| compiler.scoped(|compiler| compiler.condition(condition, is)))
+    }
+
+    fn condition(&mut self, id: ExprId, is: bool) -> Jumps {
+        match self.node(id).kind {
+            ExprKind::Not(operand) => self.jump_when(operand, !is),
+            ExprKind::Logic { op, left, right } => {
+                let mut decided = self.jump_when(left, op == LogicOp::Or);
+                let mut jumps = self.jump_when(right, is);
+                if (op != LogicOp::And) == is {
+                    jumps.append(&mut decided);
+                }
+                self.land(decided);
+                jumps
+            }
+            ExprKind::Compare { op, left, right }
+                if self.is_integer(left) && self.is_integer(right) =>
+            {
+                let op = if is { op } else { opposite(op) };
+                let (left, right) = (self.operand(left), self.int_operand(right));
+                vec![self.emit(Op::JumpIfInts { op, left, right, target: 0 })]
+            }
+            ExprKind::Quantify { quantifier, bound, index, body } => {
+                let (bound, deciding) = (self.operand(bound), quantifier == Quantifier::Exists);
+                let mut decided = Jumps::new();
+                self.count_up_to(bound, |compiler, counter| {
+                    // One step for each index would crowd out the rest of a trace.
+                    let traced = std::mem::take(&mut compiler.scope.traced);
+                    compiler.scope.variables.insert(Variable::Local(index), counter);
+                    decided = compiler.jump_when(body, deciding);
+                    compiler.scope.traced = traced;
+                });
+                if deciding == is {
+                    return decided;
+                }
+                let undecided = self.jump();
+                self.land(decided);
+                vec![undecided]
+            }
+            _ => {
+                let value = self.operand(id);
+                vec![self.jump_if(value, is)]
+            }
+        }
+    }
+
+    fn is_integer(&self, id: ExprId) -> bool {
+        matches!(self.ty(&self.node(id).ty).unrefined(), Ty::Int | Ty::Nat)
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        match *statement {
+            Statement::Discard(value) => _ = self.scoped(|compiler| compiler.operand(value)),
+            Statement::Let { pattern, value } => {
+                let (held, mut bindings) = (self.operand(value), Vec::new());
+                let misses = self.pattern(pattern, held, &self.sure_type(value), &mut bindings);
+                if !misses.is_empty() {
+                    let matched = self.jump();
+                    self.land(misses);
+                    self.refuse(Unsupported::IllTyped);
+                    self.land([matched]);
+                }
+                self.bind(bindings, self.node(value).site);
+            }
+        }
+    }
+
+    fn arms(&mut self, scrutinee: ExprId, arms: &[Arm], sink: Sink<'_>) {
+        let (value, ty) = (self.operand(scrutinee), self.sure_type(scrutinee));
+        let mut ends = Jumps::new();
+        for (position, arm) in (0..).zip(arms) {
+            self.scoped(|compiler| {
+                let mut bindings = Vec::new();
+                let misses = compiler.pattern(arm.pattern, value, &ty, &mut bindings);
+                compiler.trace(compiler.node(arm.body).site, Traced::Arm(position), value);
+                compiler.bind(bindings, compiler.node(scrutinee).site);
+                compiler.expr_to(arm.body, sink);
+                ends.extend(matches!(sink, Sink::Register(_)).then(|| compiler.jump()));
+                compiler.land(misses);
+            });
+        }
+        self.refuse(Unsupported::IllTyped);
+        self.land(ends);
+    }
+
+    /// Gives the jumps taken if `value` does not match.
+    fn pattern(
+        &mut self,
+        pattern: PatId,
+        value: Register,
+        ty: &Ty,
+        bindings: &mut Vec<Binding>,
+    ) -> Jumps {
+        let mut misses = Jumps::new();
+        let (constructor, fields) = match &self.code.pats[pattern] {
+            Pat::Wildcard => return misses,
+            Pat::Bind(local) => {
+                bindings.push((*local, value, ty.clone()));
+                return misses;
+            }
+            Pat::Literal(literal) => {
+                let to = self.allocate(1);
+                self.constant(to, literal_value(literal, &Ty::Unknown));
+                self.emit(Op::Compare { op: CompareOp::Equal, to, left: value, right: to });
+                return vec![self.jump_if(to, false)];
+            }
+            Pat::Tuple(parts) => (0, parts),
+            &Pat::Constructor { constructor, ref fields, .. } => {
+                misses.push(self.emit(Op::JumpUnlessTag { record: value, constructor, target: 0 }));
+                (constructor, fields)
+            }
+        };
+        let types = self.field_types(ty, constructor, fields.len());
+        for ((index, &field), ty) in (0..).zip(fields).zip(&types) {
+            if self.code.pats[field] != Pat::Wildcard {
+                let to = self.allocate(1);
+                self.emit(Op::Field { to, record: value, index });
+                misses.extend(self.pattern(field, to, ty, bindings));
+            }
+        }
+        misses
+    }
+
+    /// A value enters the type of its binding only once the whole pattern has matched.
+    fn bind(&mut self, bindings: Vec<Binding>, site: Site) {
+        for (local, value, ty) in bindings {
+            self.trace(self.code.locals[local].site, Traced::Bound, value);
+            self.enter(value, &ty, &self.local_ty(local), site);
+            self.scope.variables.insert(Variable::Local(local), value);
+        }
+    }
+}
+
+/// On integers, which are totally ordered.
+fn opposite(op: CompareOp) -> CompareOp {
+    match op {
+        CompareOp::Equal => CompareOp::NotEqual,
+        CompareOp::NotEqual => CompareOp::Equal,
+        CompareOp::Less => CompareOp::GreaterOrEqual,
+        CompareOp::LessOrEqual => CompareOp::Greater,
+        CompareOp::Greater => CompareOp::LessOrEqual,
+        CompareOp::GreaterOrEqual => CompareOp::Less,
+    }
+}

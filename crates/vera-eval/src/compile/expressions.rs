@@ -1,0 +1,195 @@
+//! Expressions that compute a value without branching to a sink.
+
+use vera_hir::DataId;
+use vera_types::core::{ArithmeticOp, Domain, ExprId, ExprKind, Literal};
+use vera_types::{Ty, data_def, invariant};
+
+use super::{Compiler, Sink, Variable};
+use crate::program::{Op, Operand, Register, Routine, add};
+use crate::value::Tag;
+use crate::{Check, Unsupported, Value};
+
+impl Compiler<'_> {
+    /// `to` is written last, and the registers from the top up may be overwritten.
+    pub(super) fn expr(&mut self, id: ExprId, to: Register) {
+        let site = self.node(id).site;
+        self.at(site, |compiler| compiler.scoped(|compiler| compiler.compute(id, to)));
+    }
+
+    /// A register that holds the value, which must not be written.
+    pub(super) fn operand(&mut self, id: ExprId) -> Register {
+        if let ExprKind::Local(local) = self.node(id).kind
+            && let Some(&register) = self.scope.variables.get(&Variable::Local(local))
+        {
+            return register;
+        }
+        let to = self.allocate(1);
+        self.expr(id, to);
+        to
+    }
+
+    pub(super) fn int_operand(&mut self, id: ExprId) -> Operand {
+        if let ExprKind::Literal(Literal::Int(value)) = self.node(id).kind
+            && let Ok(value) = i32::try_from(value)
+        {
+            return Operand::Int(value);
+        }
+        Operand::Register(self.operand(id))
+    }
+
+    /// Evaluates them all into new registers in a row, and only then checks their types.
+    pub(super) fn arguments(&mut self, ids: &[ExprId], types: &[Ty]) -> (Register, u32) {
+        let first = self.scope.top;
+        for &id in ids {
+            let to = self.allocate(1);
+            self.expr(id, to);
+        }
+        for ((value, &id), ty) in (first..).zip(ids).zip(types) {
+            self.enter_from(id, value, ty, self.node(id).site);
+        }
+        (first, ids.len() as u32)
+    }
+
+    fn compute(&mut self, id: ExprId, to: Register) {
+        let expr = self.node(id);
+        let op = match &expr.kind {
+            ExprKind::Literal(literal) => {
+                return self.constant(to, literal_value(literal, &self.ty(&expr.ty)));
+            }
+            ExprKind::Hole => return self.refuse(Unsupported::Hole),
+            ExprKind::Local(local) => return self.load(to, Variable::Local(*local)),
+            ExprKind::Old(effect) => {
+                let effect = self.effect(effect);
+                return self.load_cell(to, Variable::Old(effect), &expr.ty);
+            }
+            ExprKind::New(effect) => {
+                let effect = self.effect(effect);
+                return self.load_cell(to, Variable::New(effect), &expr.ty);
+            }
+            ExprKind::Interpolate(parts) => {
+                let args = self.scope.top;
+                for &part in parts {
+                    let to = self.allocate(1);
+                    self.expr(part, to);
+                    self.emit_at(self.node(part).site, Op::Show { to, from: to });
+                }
+                Op::Join { to, args, count: parts.len() as u32 }
+            }
+            ExprKind::Not(operand) => Op::Not { to, from: self.operand(*operand) },
+            ExprKind::Negate(operand) => Op::Negate { to, from: self.operand(*operand) },
+            &ExprKind::Arithmetic { op, domain, left, right } => {
+                let left = self.operand(left);
+                match (domain, op) {
+                    (Domain::Float, _) => {
+                        Op::FloatArithmetic { op, to, left, right: self.operand(right) }
+                    }
+                    (Domain::Nat, ArithmeticOp::Subtract) => {
+                        Op::NatSubtract { to, left, right: self.operand(right) }
+                    }
+                    (Domain::Int | Domain::Nat, _) => {
+                        Op::IntArithmetic { op, to, left, right: self.int_operand(right) }
+                    }
+                }
+            }
+            &ExprKind::Compare { op, left, right } => {
+                Op::Compare { op, to, left: self.operand(left), right: self.operand(right) }
+            }
+            &ExprKind::Index { array, index } => {
+                Op::Index { to, array: self.operand(array), index: self.operand(index) }
+            }
+            ExprKind::Array(elements) => {
+                let types = match self.ty(&expr.ty).unrefined() {
+                    Ty::Array(element) => vec![Ty::clone(element); elements.len()],
+                    _ => Vec::new(),
+                };
+                let (args, count) = self.arguments(elements, &types);
+                Op::Array { to, args, count }
+            }
+            ExprKind::Tuple(parts) => {
+                let types = self.field_types(&self.ty(&expr.ty), 0, parts.len());
+                let (args, count) = self.arguments(parts, &types);
+                Op::Tuple { to, args, count }
+            }
+            ExprKind::Construct { data, constructor, fields } => {
+                return self.construct(*data, *constructor, fields, &self.ty(&expr.ty), to);
+            }
+            ExprKind::Call { callee, args } => return self.call(id, callee, args, Some(to)),
+            ExprKind::Apply { function, args } => {
+                return self.apply(id, *function, args, Sink::Register(to));
+            }
+            ExprKind::Closure(closure) => return self.closure(closure, to),
+            ExprKind::If { .. } | ExprKind::Match { .. } | ExprKind::Block { .. } => {
+                return self.expr_to(id, Sink::Register(to));
+            }
+            ExprKind::Logic { .. } | ExprKind::Quantify { .. } => {
+                let is_false = self.jump_when(id, false);
+                self.constant(to, Value::Bool(true));
+                let end = self.jump();
+                self.land(is_false);
+                self.constant(to, Value::Bool(false));
+                return self.land([end]);
+            }
+            ExprKind::Assert(condition) => {
+                let holds = self.jump_when(*condition, true);
+                self.emit(Op::Fail { check: Check::Assert });
+                self.land(holds);
+                return self.constant(to, Value::Unit);
+            }
+            ExprKind::Assume(condition) => {
+                let skipped = self.emit(Op::JumpUnlessAssuming { target: 0 });
+                let holds = self.jump_when(*condition, true);
+                self.emit(Op::RejectAssumption);
+                self.land(holds.into_iter().chain([skipped]));
+                return self.constant(to, Value::Unit);
+            }
+            ExprKind::Handle(handler) => return self.handle(handler, &self.ty(&expr.ty), to),
+            ExprKind::Resume { value, expected } => {
+                self.resume(*value, expected);
+                return self.constant(to, Value::Unit);
+            }
+        };
+        self.emit(op);
+    }
+
+    /// Only `State` has a value for `old` and `new` to name.
+    fn load_cell(&mut self, to: Register, variable: Variable, ty: &Ty) {
+        if *ty == Ty::Unknown {
+            return self.constant(to, Value::Unit);
+        }
+        self.load(to, variable);
+    }
+
+    fn construct(&mut self, data: DataId, index: u32, fields: &[ExprId], ty: &Ty, to: Register) {
+        let Some(declared) = data_def(self.db, data).constructors.get(index as usize) else {
+            return self.refuse(Unsupported::Unchecked);
+        };
+        let tag = Tag { index, name: declared.name.clone() };
+        if fields.is_empty() {
+            self.constant(to, tag.with([]));
+        } else {
+            let (args, count) = self.arguments(fields, &self.field_types(ty, index, fields.len()));
+            let tag = add(&mut self.program.tags, tag);
+            self.emit(Op::Construct { to, tag, args, count });
+        }
+        if invariant(self.db, data).is_some() {
+            let args =
+                if let Ty::Data(_, args) = ty.unrefined() { args.clone() } else { [].into() };
+            let holds = self.jump_on_verdict(Routine::Invariant(data, args), to, true);
+            self.emit(Op::Fail { check: Check::Invariant });
+            self.land([holds]);
+        }
+    }
+}
+
+pub(super) fn literal_value(literal: &Literal, ty: &Ty) -> Value {
+    match literal {
+        Literal::Int(value) => match (ty.unrefined(), u8::try_from(*value)) {
+            (Ty::Byte, Ok(byte)) => Value::Byte(byte),
+            _ => Value::Int(*value),
+        },
+        Literal::Float(bits) => Value::Float(f64::from_bits(*bits)),
+        Literal::Bool(value) => Value::Bool(*value),
+        Literal::String(text) => Value::string(text.as_bytes()),
+        Literal::Unit => Value::Unit,
+    }
+}

@@ -1,0 +1,174 @@
+//! Functions with their contracts, predicates and closures.
+
+use vera_hir::{Db, FunctionId};
+use vera_types::core::{
+    Body, Clause, Closure, Contract, ExprKind, Literal, LocalId, Predicate, Signature,
+};
+use vera_types::{Effect, Ty, body, contract, cycle, signature};
+
+use super::types::function_type;
+use super::{Compiler, Scope, Sink, Variable};
+use crate::program::{ClosureCode, Op, Register, Traced, add};
+use crate::{Check, Unsupported};
+
+impl<'a> Compiler<'a> {
+    /// The caller has checked the types of the arguments.
+    pub(super) fn function(&mut self, function: FunctionId) {
+        let db = self.db;
+        self.site = Some(function.site());
+        let (Some(signature), Some(contract), Some(body)) =
+            (signature(db, function), contract(db, function), body(db, function))
+        else {
+            return self.refuse(Unsupported::Unchecked);
+        };
+        let history =
+            self.allocate(signature.params.len() as u32 + 1) + signature.params.len() as u32;
+        let traced = std::mem::take(&mut self.scope.traced);
+
+        self.enter_contract(contract);
+        for clause in substantial(contract, &contract.requires) {
+            self.require(clause, Op::FailPrecondition);
+        }
+        self.measures(function, contract, history);
+
+        let result_ty = self.ty(&signature.result);
+        let site = body.code.exprs[body.root].site;
+        if !traced && substantial(contract, &contract.ensures).next().is_none() {
+            self.enter_body(function, body, history);
+            return self.expr_to(body.root, Sink::Return(&result_ty, site));
+        }
+
+        let before = self.peek_cells(signature);
+        let result = self.allocate(1);
+        self.enter_body(function, body, history);
+        self.scope.traced = traced;
+        self.expr(body.root, result);
+        self.trace(site, Traced::Result, result);
+        self.scope.traced = false;
+        self.enter_from(body.root, result, &result_ty, site);
+
+        let after = self.peek_cells(signature);
+        self.enter_contract(contract);
+        let variables = &mut self.scope.variables;
+        variables.insert(Variable::Local(contract.result), result);
+        variables.extend(before.into_iter().map(|(effect, at)| (Variable::Old(effect), at)));
+        variables.extend(after.into_iter().map(|(effect, at)| (Variable::New(effect), at)));
+        for clause in substantial(contract, &contract.ensures) {
+            self.require(clause, Op::Fail { check: Check::Ensures });
+        }
+        self.emit(Op::Return { from: result });
+    }
+
+    fn enter_contract(&mut self, contract: &'a Contract) {
+        (self.code, self.cycle) = (&contract.code, &[]);
+        self.bind_params(&contract.params);
+    }
+
+    fn enter_body(&mut self, function: FunctionId, body: &'a Body, history: Register) {
+        (self.code, self.cycle) = (&body.code, cycle(self.db, function));
+        self.bind_params(&body.params);
+        self.scope.variables.insert(Variable::History, history);
+    }
+
+    fn bind_params(&mut self, params: &[LocalId]) {
+        self.scope.variables =
+            params.iter().map(|&param| Variable::Local(param)).zip(0..).collect();
+    }
+
+    fn require(&mut self, clause: &Clause, failure: Op) {
+        let holds = self.jump_when(clause.condition, true);
+        self.emit_at(clause.site, failure);
+        self.land(holds);
+    }
+
+    /// Each measure is compared with the one that this function last had on the chain of
+    /// recursive calls that led here. The chain's history is passed along like an argument.
+    fn measures(&mut self, function: FunctionId, contract: &Contract, history: Register) {
+        let first_key = first_measure_key(self.db, function, contract);
+        for (position, clause) in (0..).zip(&contract.decreases) {
+            self.scoped(|compiler| {
+                let measure = compiler.scope.top;
+                for &component in &clause.components {
+                    let to = compiler.allocate(1);
+                    compiler.expr(component, to);
+                }
+                let count = clause.components.len() as u32;
+                let lexicographic = count != 1;
+                if lexicographic {
+                    compiler.emit(Op::Tuple { to: measure, args: measure, count });
+                }
+                let key = first_key.map(|first| first + position);
+                compiler.emit_at(clause.site, Op::Descend { history, key, measure, lexicographic });
+            });
+        }
+    }
+
+    fn peek_cells(&mut self, signature: &Signature) -> Vec<(u32, Register)> {
+        let cells = signature.effects.effects.iter().filter(|it| matches!(it, Effect::State(_)));
+        cells
+            .map(|effect| {
+                let (effect, to) = (self.effect(effect), self.allocate(1));
+                self.emit(Op::Peek { to, effect });
+                (effect, to)
+            })
+            .collect()
+    }
+
+    pub(super) fn predicate(&mut self, predicate: Option<&'a Predicate>) {
+        let Some(predicate) = predicate else { return self.refuse(Unsupported::Unchecked) };
+        self.code = &predicate.code;
+        self.allocate(1);
+        self.bind_params(&[predicate.value]);
+        let site = self.node(predicate.condition).site;
+        self.expr_to(predicate.condition, Sink::Return(&Ty::Bool, site));
+    }
+
+    /// A closure may be known by a type other than its own, so it checks its own parameters.
+    pub(super) fn closure(&mut self, closure: &Closure, to: Register) {
+        let params: Vec<Ty> = closure.params.iter().map(|&param| self.local_ty(param)).collect();
+        let result = self.ty(&closure.result);
+        let site = self.node(closure.body).site;
+        let count = params.len() as u32;
+
+        let over = self.jump();
+        let outer =
+            std::mem::replace(&mut self.scope, Scope { closure: count, ..Scope::default() });
+        self.bind_params(&closure.params);
+        let entry = self.window(count + 1, |compiler| {
+            for (param, ty) in (0..).zip(&params) {
+                compiler.enter(param, &Ty::Unknown, ty, site);
+            }
+        });
+        let trusting_entry = self.window(count + 1, |compiler| {
+            compiler.expr_to(closure.body, Sink::Return(&result, site))
+        });
+        let captured = std::mem::replace(&mut self.scope, outer).captured;
+        self.land([over]);
+
+        let ty = self.program.types.intern(function_type(params, result));
+        let code = add(&mut self.program.closures, ClosureCode { ty, entry, trusting_entry });
+        let args = self.allocate(captured.len() as u32);
+        for (to, &variable) in (args..).zip(&captured) {
+            self.load(to, variable);
+        }
+        self.emit(Op::Closure { to, code, args, count: captured.len() as u32 });
+    }
+}
+
+/// The clauses that are not just `true`.
+fn substantial<'c>(
+    contract: &'c Contract,
+    clauses: &'c [Clause],
+) -> impl Iterator<Item = &'c Clause> {
+    let trivial = ExprKind::Literal(Literal::Bool(true));
+    clauses.iter().filter(move |clause| contract.code.exprs[clause.condition].kind != trivial)
+}
+
+/// `None` if there is only one measure to remember, so that the history is just that measure.
+fn first_measure_key(db: &dyn Db, function: FunctionId, own: &Contract) -> Option<u32> {
+    let members = cycle(db, function);
+    let earlier = members.iter().take_while(|&&member| member != function);
+    let clauses =
+        earlier.flat_map(|&member| contract(db, member)).map(|it| it.decreases.len() as u32);
+    (members.len() > 1 || own.decreases.len() > 1).then(|| clauses.sum())
+}

@@ -1,0 +1,225 @@
+//! Compiles one routine of the core, for one list of type arguments, to the machine's code.
+//!
+//! Every check is compiled in, except that a value is not tested for a type that it is known to
+//! have. Registers are handed out like a stack, and a local's register is written only once.
+
+mod calls;
+mod control;
+mod expressions;
+mod functions;
+mod guards;
+mod handlers;
+pub(crate) mod types;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use vera_hir::{Db, FunctionId, Site};
+use vera_types::Ty;
+use vera_types::core::{Code, Expr, ExprId, LocalId};
+
+use self::handlers::ClauseContext;
+use crate::program::{Address, Op, Program, Register, Routine, add};
+use crate::{Unsupported, Value};
+
+/// Compiles `routine`, and gives its entry.
+pub(crate) fn compile(db: &dyn Db, program: &mut Program, routine: u32) -> Address {
+    let entry = program.ops.len() as Address;
+    let no_code = Code::default();
+    let wanted = program.routines.get(routine).clone();
+    let mut compiler = Compiler {
+        db,
+        program,
+        code: &no_code,
+        type_args: Arc::default(),
+        cycle: &[],
+        site: None,
+        scope: Scope::default(),
+    };
+    compiler.window(0, |compiler| match wanted {
+        Routine::Function { function, type_args, traced } => {
+            (compiler.type_args, compiler.scope.traced) = (type_args, traced);
+            compiler.function(function);
+        }
+        Routine::Refinement(refinement, type_args) => {
+            compiler.type_args = type_args;
+            compiler.predicate(vera_types::predicate(db, refinement).as_ref());
+        }
+        Routine::Invariant(data, type_args) => {
+            compiler.type_args = type_args;
+            compiler.predicate(vera_types::invariant(db, data).as_ref());
+        }
+        Routine::Guard(ty, scrutiny) => compiler.guard(&ty, scrutiny),
+    });
+    program.entries[routine as usize] = Some(entry);
+    entry
+}
+
+struct Compiler<'a> {
+    db: &'a dyn Db,
+    program: &'a mut Program,
+    code: &'a Code,
+    type_args: Arc<[Ty]>,
+    /// The functions to which a call passes on the history of measures.
+    cycle: &'a [FunctionId],
+    /// Of the ops being emitted.
+    site: Option<Site>,
+    scope: Scope,
+}
+
+/// What belongs to one function or closure.
+#[derive(Default)]
+struct Scope {
+    variables: FxHashMap<Variable, Register>,
+    /// The first free register, and the most that the window has needed.
+    top: Register,
+    most: Register,
+    /// In a closure, the register that holds the closure itself, and what it captures.
+    closure: Register,
+    captured: Vec<Variable>,
+    /// The effects of the handlers whose bodies enclose this point.
+    handled: Vec<u32>,
+    clause: Option<ClauseContext>,
+    traced: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Variable {
+    Local(LocalId),
+    History,
+    Old(u32),
+    New(u32),
+}
+
+/// What becomes of the value of an expression. Branches hand it down.
+#[derive(Clone, Copy)]
+enum Sink<'s> {
+    Register(Register),
+    /// It enters this type at this site and is returned, so a call may be a tail call.
+    Return(&'s Ty, Site),
+    /// It ends a handler's clause.
+    Clause,
+}
+
+/// Jumps whose target is not yet known.
+type Jumps = Vec<Address>;
+
+impl<'a> Compiler<'a> {
+    fn node(&self, id: ExprId) -> &'a Expr {
+        &self.code.exprs[id]
+    }
+
+    fn ty(&self, ty: &Ty) -> Ty {
+        ty.substitute(&self.type_args)
+    }
+
+    fn local_ty(&self, local: LocalId) -> Ty {
+        self.ty(&self.code.locals[local].ty)
+    }
+
+    fn here(&self) -> Address {
+        self.program.ops.len() as Address
+    }
+
+    fn emit(&mut self, op: Op) -> Address {
+        self.program.sites.push(self.site);
+        add(&mut self.program.ops, op)
+    }
+
+    fn at<T>(&mut self, site: Site, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.site.replace(site);
+        let result = work(self);
+        self.site = outer;
+        result
+    }
+
+    fn emit_at(&mut self, site: Site, op: Op) {
+        self.at(site, |compiler| compiler.emit(op));
+    }
+
+    /// Makes the jumps lead here.
+    fn land(&mut self, jumps: impl IntoIterator<Item = Address>) {
+        let here = self.here();
+        for jump in jumps {
+            if let Op::Jump { target }
+            | Op::JumpIf { target, .. }
+            | Op::JumpIfInts { target, .. }
+            | Op::JumpUnlessTag { target, .. }
+            | Op::JumpIfTyped { target, .. }
+            | Op::JumpUnlessAssuming { target }
+            | Op::Advance { target, .. } = &mut self.program.ops[jump as usize]
+            {
+                *target = here;
+            }
+        }
+    }
+
+    fn jump(&mut self) -> Address {
+        self.emit(Op::Jump { target: 0 })
+    }
+
+    fn jump_if(&mut self, condition: Register, is: bool) -> Address {
+        self.emit(Op::JumpIf { condition, is, target: 0 })
+    }
+
+    /// The first of `count` new registers.
+    fn allocate(&mut self, count: u32) -> Register {
+        let first = self.scope.top;
+        self.scope.top += count;
+        self.scope.most = self.scope.most.max(self.scope.top);
+        first
+    }
+
+    /// Frees the registers that `work` allocates.
+    fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let top = self.scope.top;
+        let result = work(self);
+        self.scope.top = top;
+        result
+    }
+
+    /// Compiles code that runs in a window of its own, with `filled` registers given.
+    fn window(&mut self, filled: u32, work: impl FnOnce(&mut Self)) -> Address {
+        let outer = (self.scope.top, self.scope.most);
+        (self.scope.top, self.scope.most) = (filled, filled);
+        let entry = self.emit(Op::Enter { registers: 0 });
+        work(self);
+        self.program.ops[entry as usize] = Op::Enter { registers: self.scope.most };
+        self.program.largest_window = self.program.largest_window.max(self.scope.most);
+        (self.scope.top, self.scope.most) = outer;
+        entry
+    }
+
+    fn constant(&mut self, to: Register, value: Value) {
+        let op = match value {
+            Value::Int(value) => Op::Int { to, value },
+            other => Op::Constant { to, constant: add(&mut self.program.constants, other) },
+        };
+        self.emit(op);
+    }
+
+    fn refuse(&mut self, reason: Unsupported) {
+        let reason = add(&mut self.program.refusals, reason);
+        self.emit(Op::Refuse { reason });
+    }
+
+    fn load(&mut self, to: Register, variable: Variable) {
+        let scope = &mut self.scope;
+        let op = match scope.variables.get(&variable) {
+            Some(&from) => Op::Copy { to, from },
+            None => {
+                let known = scope.captured.iter().position(|&captured| captured == variable);
+                let index =
+                    known.map_or_else(|| add(&mut scope.captured, variable), |at| at as u32);
+                Op::Captured { to, closure: scope.closure, index }
+            }
+        };
+        self.emit(op);
+    }
+
+    fn trace(&mut self, site: Site, event: crate::program::Traced, from: Register) {
+        if self.scope.traced {
+            self.emit_at(site, Op::Trace { event, from });
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! Calls a function or a predicate on values from outside, which are checked first.
+
+use vera_hir::{DataId, Db, FunctionId, RefinementId};
+use vera_types::{Effect, Ty, data_def, invariant, signature};
+
+use crate::compile::types::needs_guard;
+use crate::machine::Machine;
+use crate::meter::Meter;
+use crate::program::{Program, Routine, Scrutiny};
+use crate::{
+    Limits, Outcome, Rejection, Resource, SimulatedWorld, Stop, Unsupported, Value, World,
+};
+
+/// Keeps the code that it has compiled, so many calls are cheaper on one than on several.
+///
+/// It may be used inside a query, which then depends on the core of whatever was run. Compiling
+/// recurses as deep as the program's syntax, like type checking.
+pub struct Evaluator<'db> {
+    db: &'db dyn Db,
+    program: Program,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// Any function: private, generic or a `where` helper.
+    pub function: FunctionId,
+    /// One for each of its signature's type parameters.
+    pub type_args: Vec<Ty>,
+    /// One for each parameter, `Unit` included.
+    pub args: Vec<Value>,
+    /// First values for the `State` cells of its row, by their types with the type arguments put
+    /// in. Another cell starts at zero, or empty, if its type has such a value.
+    pub cells: Vec<(Ty, Value)>,
+}
+
+impl Call {
+    pub fn new(function: FunctionId, args: Vec<Value>) -> Call {
+        Call { function, type_args: Vec::new(), args, cells: Vec::new() }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    pub limits: Limits,
+    /// Evaluate each `assume`, and reject the run if one is false.
+    pub check_assumptions: bool,
+    /// How many steps to put in [`Outcome::trace`].
+    pub trace: usize,
+    /// Polled now and then, as is the database's own cancellation, which unwinds.
+    pub cancelled: Option<&'a dyn Fn() -> bool>,
+}
+
+impl Default for Options<'_> {
+    fn default() -> Self {
+        Options { limits: Limits::TRIAL, check_assumptions: false, trace: 0, cancelled: None }
+    }
+}
+
+impl<'db> Evaluator<'db> {
+    pub fn new(db: &'db dyn Db) -> Self {
+        Evaluator { db, program: Program::default() }
+    }
+
+    pub fn call(&mut self, call: &Call, options: &Options<'_>, world: &mut dyn World) -> Outcome {
+        let db = self.db;
+        self.with_machine(options, world, |machine, meter| {
+            let signature = signature(db, call.function).as_ref();
+            let signature = signature.ok_or(Stop::Unsupported(Unsupported::Unchecked))?;
+            if call.args.len() != signature.params.len() {
+                return Err(Stop::Rejected(Rejection::Arity));
+            }
+            for (position, (arg, ty)) in call.args.iter().zip(&signature.params).enumerate() {
+                if !has_type(db, machine, meter, arg, &ty.substitute(&call.type_args))? {
+                    return Err(Stop::Rejected(Rejection::Argument(position)));
+                }
+            }
+            for effect in signature.effects.substitute(&call.type_args).effects {
+                let Effect::State(ty) = effect else { continue };
+                let given = call.cells.iter().enumerate().find(|(_, (cell, _))| *cell == ty);
+                let mut state =
+                    given.map(|(_, (_, value))| value.clone()).or_else(|| Value::zero(&ty));
+                if let Some(value) = &state
+                    && !has_type(db, machine, meter, value, &ty)?
+                {
+                    if let Some((position, _)) = given {
+                        return Err(Stop::Rejected(Rejection::Cell(position)));
+                    }
+                    state = None;
+                }
+                machine.add_cell(ty, state);
+            }
+            let routine = machine.program.routine(Routine::Function {
+                function: call.function,
+                type_args: call.type_args.as_slice().into(),
+                traced: options.trace > 0,
+            });
+            let no_history = Value::Unit;
+            machine.run(routine, call.args.iter().cloned().chain([no_history]).collect())
+        })
+    }
+
+    /// Runs a refinement's predicate, giving a `Bool`. A value outside its base is rejected.
+    pub fn refinement(
+        &mut self,
+        refinement: RefinementId,
+        type_args: &[Ty],
+        value: &Value,
+        options: &Options<'_>,
+    ) -> Outcome {
+        let db = self.db;
+        self.with_machine(options, &mut SimulatedWorld::new(0), |machine, meter| {
+            let predicate = vera_types::predicate(db, refinement).as_ref();
+            let predicate = predicate.ok_or(Stop::Unsupported(Unsupported::Unchecked))?;
+            let base = predicate.code.locals[predicate.value].ty.substitute(type_args);
+            if !has_type(db, machine, meter, value, &base)? {
+                return Err(Stop::Rejected(Rejection::Argument(0)));
+            }
+            let routine =
+                machine.program.routine(Routine::Refinement(refinement, type_args.into()));
+            machine.run(routine, vec![value.clone()])
+        })
+    }
+
+    /// Runs a data type's invariant, giving a `Bool`. A value with a bad field is rejected.
+    pub fn invariant(
+        &mut self,
+        data: DataId,
+        type_args: &[Ty],
+        value: &Value,
+        options: &Options<'_>,
+    ) -> Outcome {
+        let db = self.db;
+        self.with_machine(options, &mut SimulatedWorld::new(0), |machine, meter| {
+            let rejected = || Stop::Rejected(Rejection::Argument(0));
+            for (field, ty) in
+                parts(db, value, &Ty::Data(data, type_args.into())).ok_or_else(rejected)?
+            {
+                if !has_type(db, machine, meter, &field, &ty)? {
+                    return Err(rejected());
+                }
+            }
+            if invariant(db, data).is_none() {
+                return Ok(Value::Bool(true));
+            }
+            let routine = machine.program.routine(Routine::Invariant(data, type_args.into()));
+            machine.run(routine, vec![value.clone()])
+        })
+    }
+
+    /// Whether a value has a type, with all its refinements and invariants.
+    pub fn has_type(
+        &mut self,
+        value: &Value,
+        ty: &Ty,
+        options: &Options<'_>,
+    ) -> Result<bool, Stop> {
+        let db = self.db;
+        let outcome = self.with_machine(options, &mut SimulatedWorld::new(0), |machine, meter| {
+            has_type(db, machine, meter, value, ty).map(Value::Bool)
+        });
+        outcome.result.map(|verdict| matches!(verdict, Value::Bool(true)))
+    }
+
+    fn with_machine(
+        &mut self,
+        options: &Options<'_>,
+        world: &mut dyn World,
+        work: impl FnOnce(&mut Machine<'_>, &Meter<'_>) -> Result<Value, Stop>,
+    ) -> Outcome {
+        let db = self.db;
+        let cancelled = || {
+            db.unwind_if_revision_cancelled();
+            options.cancelled.is_some_and(|cancelled| cancelled())
+        };
+        let meter = Meter::new(options.limits, &cancelled);
+        let mut machine = Machine::new(db, &mut self.program, world, &meter, options);
+        let result = work(&mut machine, &meter);
+        machine.finish(result)
+    }
+}
+
+fn has_type(
+    db: &dyn Db,
+    machine: &mut Machine<'_>,
+    meter: &Meter<'_>,
+    value: &Value,
+    ty: &Ty,
+) -> Result<bool, Stop> {
+    let mut pending = vec![(value.clone(), ty.clone())];
+    while let Some((value, ty)) = pending.pop() {
+        meter.spend(1).map_err(|fault| match fault {
+            crate::Fault::Exhausted(resource) => Stop::Exhausted(resource),
+            crate::Fault::Cancelled => Stop::Cancelled,
+            _ => Stop::Exhausted(Resource::Fuel),
+        })?;
+        let Some(parts) = parts(db, &value, &ty) else { return Ok(false) };
+        pending.extend(parts);
+    }
+    if !needs_guard(ty, Scrutiny::Construction) {
+        return Ok(true);
+    }
+    let guard = machine.program.routine(Routine::Guard(ty.clone(), Scrutiny::Construction));
+    Ok(matches!(machine.run(guard, vec![value.clone()])?, Value::Bool(true)))
+}
+
+/// The parts of a value with their types, or `None` if it has not the shape of `ty`.
+fn parts(db: &dyn Db, value: &Value, ty: &Ty) -> Option<Vec<(Value, Ty)>> {
+    let each =
+        |values: Vec<Value>, ty: &Ty| values.into_iter().map(|it| (it, ty.clone())).collect();
+    let paired = |values: &[Value], types: Vec<Ty>| {
+        (values.len() == types.len()).then(|| values.iter().cloned().zip(types).collect())
+    };
+    match (value, ty.unrefined()) {
+        (_, Ty::Param(..) | Ty::Unknown)
+        | (Value::Unit, Ty::Unit)
+        | (Value::Bool(_), Ty::Bool)
+        | (Value::Int(_), Ty::Int | Ty::Nat)
+        | (Value::Byte(_), Ty::Byte)
+        | (Value::Float(_), Ty::Float)
+        | (Value::String(_), Ty::String)
+        | (Value::Decimal(_), Ty::Decimal) => Some(Vec::new()),
+        (Value::Array(array), Ty::Array(element)) => Some(each(array.iter().collect(), element)),
+        (Value::Set(set), Ty::Set(element)) => {
+            Some(each(set.entries().into_iter().map(|(key, _)| key).collect(), element))
+        }
+        (Value::Map(map), Ty::Map(key, held)) => {
+            let typed = |(first, second)| [(first, Ty::clone(key)), (second, Ty::clone(held))];
+            Some(map.entries().into_iter().flat_map(typed).collect())
+        }
+        (Value::Tuple(record), Ty::Tuple(types)) => paired(record.fields(), types.to_vec()),
+        (Value::Data(record), Ty::Data(data, args)) => {
+            let declared = data_def(db, *data).constructors.get(record.constructor() as usize);
+            let fields = &declared.filter(|declared| declared.name == record.name())?.fields;
+            paired(record.fields(), fields.iter().map(|field| field.substitute(args)).collect())
+        }
+        // A closure is code of the evaluator that made it, so only a stand-in can come from outside.
+        (Value::Function(function), Ty::Fn(known)) => {
+            Some(each(function.results()?, &known.result))
+        }
+        _ => None,
+    }
+}

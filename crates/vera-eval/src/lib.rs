@@ -1,0 +1,25 @@
+//! Runs the typed core with every contract, refinement, measure and partial operation checked.
+//!
+//! Execution is the independent judge of the verifier, so the two share no code. An [`Evaluator`]
+//! reads the core of a function only when a run first reaches it, compiles it for a register
+//! machine, and keeps the result. The machine's stack is data: no program can overflow the real
+//! one. The outside is reached only through a [`World`].
+
+mod builtins;
+mod compile;
+mod evaluator;
+mod machine;
+mod meter;
+mod outcome;
+mod program;
+mod value;
+mod world;
+
+pub use crate::builtins::evaluate_builtin;
+pub use crate::evaluator::{Call, Evaluator, Options};
+pub use crate::meter::Limits;
+pub use crate::outcome::{
+    Check, Event, Failure, Fault, Outcome, Rejection, Resource, Step, Stop, Unsupported,
+};
+pub use crate::value::{Array, Decimal, Function, Map, Record, Text, Value};
+pub use crate::world::{SimulatedWorld, World};

@@ -1,0 +1,88 @@
+//! Checks that a measure falls.
+
+use std::cmp::Ordering;
+use std::slice;
+
+use super::Machine;
+use crate::program::Register;
+use crate::{Check, Fault, Map, Record, Value};
+
+impl Machine<'_> {
+    /// The history is a unit at the start of a chain of recursive calls. After that it is the
+    /// last measure, or a map of them if there is a `key`.
+    #[inline]
+    pub(super) fn descend(
+        &mut self,
+        history: Register,
+        key: Option<u32>,
+        measure: Register,
+        lexicographic: bool,
+    ) -> Result<(), Fault> {
+        if let (None, &Value::Int(last), &Value::Int(next)) =
+            (key, self.get(history), self.get(measure))
+            && (0..last).contains(&next)
+        {
+            self.set(history, Value::Int(next));
+            return Ok(());
+        }
+        let next = self.take(measure);
+        let updated = self.recorded(self.get(history), key, next, lexicographic)?;
+        self.set(history, updated);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn recorded(
+        &self,
+        history: &Value,
+        key: Option<u32>,
+        next: Value,
+        lexicographic: bool,
+    ) -> Result<Value, Fault> {
+        let Some(key) = key.map(|key| Value::Int(key.into())) else {
+            return self.check_fall(history, &next, lexicographic).map(|()| next);
+        };
+        let history =
+            if let Value::Map(history) = history { history.clone() } else { Map::default() };
+        self.check_fall(&history.get(&key, self.meter)?.unwrap_or_default(), &next, lexicographic)?;
+        history.with(&key, next, self.meter).map(Value::Map)
+    }
+
+    fn check_fall(&self, last: &Value, next: &Value, lexicographic: bool) -> Result<(), Fault> {
+        let (last, next) = match (last, next) {
+            (Value::Unit, _) => return Ok(()),
+            (Value::Tuple(last), Value::Tuple(next)) if lexicographic => {
+                (last.fields(), next.fields())
+            }
+            _ => (slice::from_ref(last), slice::from_ref(next)),
+        };
+        // By size, a child that is held in an array is no smaller than its parent.
+        if falls(last, next, |record| Ok(record.size()))?
+            || falls(last, next, |record| record.weight(self.meter))?
+        {
+            return Ok(());
+        }
+        Err(Fault::Failed(Check::Decreases))
+    }
+}
+
+/// The first component that differs must be smaller, and not negative.
+fn falls(
+    last: &[Value],
+    next: &[Value],
+    size: impl Fn(&Record) -> Result<u64, Fault>,
+) -> Result<bool, Fault> {
+    let rank = |value: &Value| match value.as_record() {
+        Some(record) => size(record).map(i128::from),
+        None => value.as_int().map(i128::from).ok_or(Fault::IllTyped),
+    };
+    for (last, next) in last.iter().zip(next) {
+        let next = rank(next)?;
+        match next.cmp(&rank(last)?) {
+            Ordering::Less => return Ok(next >= 0),
+            Ordering::Greater => return Ok(false),
+            Ordering::Equal => {}
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,283 @@
+//! Handlers, state cells and continuations.
+
+use vera_types::core::HandledOperation;
+use vera_types::{BuiltinOperation, Effect, Ty};
+
+use super::{Frame, Halt, Machine, io};
+use crate::compile::types::resemble;
+use crate::program::{CLAUSE_ARGS, ClauseCode, ClauseStyle, Operation, Register};
+use crate::value::{Callable, Fields};
+use crate::{Fault, Function, Stop, Unsupported, Value};
+
+#[derive(Clone)]
+pub(super) enum Installed {
+    Handler(Handler),
+    /// A clause is running in place. It hides this many entries below, its own handler the last.
+    Mask(usize),
+}
+
+#[derive(Clone)]
+pub(super) struct Handler {
+    effect: u32,
+    state: Option<Value>,
+    /// `None` for a cell that was provided from outside.
+    code: Option<u32>,
+    /// The window of the handled body, and how many frames there are while it runs.
+    base: usize,
+    depth: usize,
+}
+
+impl Installed {
+    pub(super) fn cell(effect: u32, state: Option<Value>) -> Installed {
+        Installed::Handler(Handler { effect, state, code: None, base: 0, depth: 0 })
+    }
+}
+
+/// A handled body as it was when it performed an operation.
+pub(crate) struct Continuation {
+    stack: Vec<Value>,
+    /// The last leads back to the operation.
+    frames: Vec<Frame>,
+    /// The first is the handler that captured it.
+    handlers: Vec<Installed>,
+    /// Where it was, so that it can be put elsewhere.
+    base: usize,
+    depth: usize,
+}
+
+impl Continuation {
+    pub(crate) fn size(&self) -> usize {
+        self.stack.len() + self.frames.len() + self.handlers.len()
+    }
+}
+
+impl Machine<'_> {
+    pub(super) fn handle(&mut self, to: Register, handler: u32) -> Result<(), Fault> {
+        let code = &self.program.handlers[handler as usize];
+        let (effect, shared, body) = (code.effect, code.shared, code.body);
+        let state = code.has_state.then(|| self.take(shared));
+        self.share(self.base, self.base + shared as usize, shared)?;
+        self.call(Some(to), body, shared, 0);
+        let (base, depth) = (self.base, self.frames.len());
+        self.handlers.push(Installed::Handler(Handler {
+            effect,
+            state,
+            code: Some(handler),
+            base,
+            depth,
+        }));
+        Ok(())
+    }
+
+    /// Copies the first registers of one window to a higher one.
+    fn share(&mut self, from: usize, to: usize, count: u32) -> Result<(), Fault> {
+        let count = count as usize;
+        self.make_room(to + count)?;
+        let (low, high) = self.stack.split_at_mut(to);
+        high[..count].clone_from_slice(&low[from..from + count]);
+        Ok(())
+    }
+
+    /// The handlers that an operation can reach, innermost first, with their positions.
+    fn visible(&self) -> impl Iterator<Item = (usize, &Handler)> {
+        let mut position = self.handlers.len();
+        std::iter::from_fn(move || {
+            loop {
+                position = position.checked_sub(1)?;
+                match &self.handlers[position] {
+                    Installed::Handler(handler) => return Some((position, handler)),
+                    Installed::Mask(hidden) => position -= hidden,
+                }
+            }
+        })
+    }
+
+    /// The innermost handler of this very effect, or else of one that the checker takes for it.
+    fn find(&self, effect: u32, serves: impl Fn(&Handler) -> bool) -> Option<(usize, &Handler)> {
+        let serving = || self.visible().filter(|(_, handler)| serves(handler));
+        let effects = &self.program.effects;
+        serving().find(|(_, handler)| handler.effect == effect).or_else(|| {
+            serving().find(|(_, handler)| alike(effects.get(handler.effect), effects.get(effect)))
+        })
+    }
+
+    fn clause(&self, handler: &Handler, operation: HandledOperation) -> Option<ClauseCode> {
+        let clauses = &self.program.handlers[handler.code? as usize].clauses;
+        clauses.iter().find(|clause| clause.operation == operation).copied()
+    }
+
+    fn handler(&mut self, position: usize) -> Result<&mut Handler, Fault> {
+        match self.handlers.get_mut(position) {
+            Some(Installed::Handler(handler)) => Ok(handler),
+            Some(Installed::Mask(_)) | None => Err(Fault::IllTyped),
+        }
+    }
+
+    pub(super) fn peek(&self, effect: u32) -> Value {
+        self.find(effect, |_| true).and_then(|(_, cell)| cell.state.clone()).unwrap_or_default()
+    }
+
+    pub(super) fn outer_cells(&self) -> Vec<(Ty, Value)> {
+        let cell = |installed: &Installed| match installed {
+            Installed::Handler(Handler { effect, state: Some(state), code: None, .. }) => {
+                Some((self.program.effects.get(*effect).args().first()?.clone(), state.clone()))
+            }
+            _ => None,
+        };
+        self.handlers.iter().filter_map(cell).collect()
+    }
+
+    pub(super) fn perform(
+        &mut self,
+        to: Register,
+        operation: u32,
+        args: Register,
+    ) -> Result<(), Halt> {
+        use BuiltinOperation::{StateGet, StatePut};
+        let Operation { operation, effect, count, lexical } =
+            self.program.operations[operation as usize];
+        let is_state = matches!(operation, HandledOperation::Builtin(StateGet | StatePut));
+        let found =
+            self.find(effect, |handler| is_state || self.clause(handler, operation).is_some());
+        let Some((position, handler)) = found else {
+            let result = match operation {
+                HandledOperation::Builtin(operation) => {
+                    let args = &self.stack[self.base + args as usize..][..count as usize];
+                    io::perform(operation, args, self.world, self.meter, self.options.limits)?
+                }
+                HandledOperation::User(_) => {
+                    let effect = self.program.effects.get(effect).clone();
+                    return Err(Stop::Unsupported(Unsupported::Unhandled(effect)).into());
+                }
+            };
+            self.set(to, result);
+            return Ok(());
+        };
+
+        // `put` stores first, whatever its clause does.
+        let clause = self.clause(handler, operation).filter(|_| lexical || !is_state);
+        let mut before = handler.state.clone();
+        let stores = operation == HandledOperation::Builtin(StatePut);
+        if stores {
+            self.handler(position)?.state = Some(self.get(args).clone());
+        }
+        let Some(clause) = clause else {
+            before = if stores { Some(Value::Unit) } else { before };
+            self.set(to, before.ok_or(Stop::Unsupported(Unsupported::EmptyCell))?);
+            return Ok(());
+        };
+        let passed: Fields = self.take_all(args, count);
+        Ok(self.start_clause(position, clause, before.unwrap_or_default(), passed, to, args)?)
+    }
+
+    /// The operation's window is free from `top` up, and its result goes to `to`.
+    fn start_clause(
+        &mut self,
+        position: usize,
+        clause: ClauseCode,
+        state: Value,
+        args: Fields,
+        to: Register,
+        top: Register,
+    ) -> Result<(), Fault> {
+        let Handler { code, base, depth, .. } = *self.handler(position)?;
+        let shared = code.map_or(0, |code| self.program.handlers[code as usize].shared);
+        self.call(Some(to), clause.entry, top, 0);
+        let mut continuation = Value::Unit;
+        if clause.style == ClauseStyle::InPlace {
+            self.share(base, self.base, shared)?;
+            self.handlers.push(Installed::Mask(self.handlers.len() - position));
+        } else {
+            if clause.style == ClauseStyle::Capturing {
+                self.meter.reserve(self.base - base, size_of::<Value>())?;
+                continuation = Function::value(Callable::Continuation(Box::new(Continuation {
+                    stack: self.stack[base..self.base].to_vec(),
+                    frames: self.frames.split_off(depth),
+                    handlers: self.handlers.split_off(position),
+                    base,
+                    depth,
+                })));
+            }
+            // The clause takes the place of the body, whose window has the shared registers.
+            self.frames.truncate(depth);
+            self.handlers.truncate(position);
+            self.base = base;
+        }
+        self.make_room(self.base + (shared + CLAUSE_ARGS) as usize + args.len())?;
+        for (register, value) in
+            (shared..).zip([state, continuation, Value::Unit].into_iter().chain(args))
+        {
+            self.set(register, value);
+        }
+        Ok(())
+    }
+
+    /// The position of the handler whose clause is running in place.
+    fn running(&self) -> Result<usize, Fault> {
+        match self.handlers.last() {
+            Some(Installed::Mask(hidden)) => Ok(self.handlers.len() - 1 - hidden),
+            Some(Installed::Handler(_)) | None => Err(Fault::IllTyped),
+        }
+    }
+
+    pub(super) fn set_state(&mut self, from: Register) -> Result<(), Fault> {
+        self.handler(self.running()?)?.state = Some(self.take(from));
+        Ok(())
+    }
+
+    pub(super) fn abandon(&mut self, from: Register) -> Result<(), Fault> {
+        let (position, value) = (self.running()?, self.get(from).clone());
+        let depth = self.handler(position)?.depth;
+        self.frames.truncate(depth);
+        self.handlers.truncate(position);
+        self.leave(value);
+        Ok(())
+    }
+
+    /// Puts a copy of the continuation above this window, as if it had been called.
+    pub(super) fn resume(
+        &mut self,
+        to: Register,
+        continuation: Register,
+        args: Register,
+        updated: bool,
+    ) -> Result<(), Fault> {
+        let function = self.function(continuation)?.clone();
+        let Callable::Continuation(saved) = function.callable() else {
+            return Err(Fault::IllTyped);
+        };
+        self.meter.spend(saved.size() / 4)?;
+        let (value, state) = (self.take(args), updated.then(|| self.take(args + 1)));
+        self.call(Some(to), self.next, args, 0);
+        let (base, depth, position) = (self.base, self.frames.len(), self.handlers.len());
+        let moved = |old: usize| old - saved.base + base;
+
+        // Each window that is put back needs all its registers, not only those that were live.
+        self.make_room(base + saved.stack.len() + self.program.largest_window as usize)?;
+        self.stack[base..][..saved.stack.len()].clone_from_slice(&saved.stack);
+        let frames = saved.frames.iter();
+        self.frames.extend(
+            frames.map(|&frame| Frame { base: moved(frame.base as usize) as u32, ..frame }),
+        );
+        self.handlers.extend(saved.handlers.iter().cloned().map(|mut installed| {
+            if let Installed::Handler(handler) = &mut installed {
+                (handler.base, handler.depth) =
+                    (moved(handler.base), handler.depth - saved.depth + depth);
+            }
+            installed
+        }));
+        if state.is_some() {
+            self.handler(position)?.state = state;
+        }
+        self.leave(value);
+        Ok(())
+    }
+}
+
+fn alike(left: &Effect, right: &Effect) -> bool {
+    let same_name = match (left, right) {
+        (Effect::User(left, _), Effect::User(right, _)) => left == right,
+        _ => std::mem::discriminant(left) == std::mem::discriminant(right),
+    };
+    same_name && left.args().iter().zip(right.args()).all(|(left, right)| resemble(left, right))
+}

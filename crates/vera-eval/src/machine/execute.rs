@@ -1,0 +1,328 @@
+//! What each op does.
+
+use vera_types::Ty;
+
+use super::{Halt, Machine, OUTSIDE, arithmetic};
+use crate::builtins::{self, Iteration};
+use crate::program::{Op, Operand, Register, Traced};
+use crate::value::{self, Callable, Function, Record, Tag, prelude};
+use crate::{Check, Event, Failure, Fault, Rejection, Step, Stop, Value};
+
+impl Machine<'_> {
+    pub(super) fn execute(&mut self) -> Result<Value, Halt> {
+        loop {
+            let op = &self.program.ops[self.next as usize];
+            self.next += 1;
+            match *op {
+                Op::Enter { registers } => {
+                    self.meter.spend(1)?;
+                    self.make_room(self.base + registers as usize)?;
+                }
+                Op::Int { to, value } => self.set(to, Value::Int(value)),
+                Op::Constant { to, constant } => {
+                    self.set(to, self.program.constants[constant as usize].clone());
+                }
+                Op::Copy { to, from } => match *self.get(from) {
+                    Value::Int(value) => self.set(to, Value::Int(value)),
+                    ref other => self.set(to, other.clone()),
+                },
+                Op::IntArithmetic { op, to, left, right } => {
+                    let value = arithmetic::int(op, self.int(left)?, self.operand(right)?)?;
+                    self.set(to, Value::Int(value));
+                }
+                Op::NatSubtract { to, left, right } => {
+                    let value = arithmetic::nat_subtract(self.int(left)?, self.int(right)?)?;
+                    self.set(to, Value::Int(value));
+                }
+                Op::FloatArithmetic { op, to, left, right } => {
+                    let (&Value::Float(left), &Value::Float(right)) =
+                        (self.get(left), self.get(right))
+                    else {
+                        return Err(Fault::IllTyped.into());
+                    };
+                    self.set(to, Value::Float(arithmetic::float(op, left, right)));
+                }
+                Op::Compare { op, to, left, right } => {
+                    let holds =
+                        arithmetic::compare(op, self.get(left), self.get(right), self.meter)?;
+                    self.set(to, Value::Bool(holds));
+                }
+                Op::Index { to, array, index } => {
+                    let Value::Array(array) = self.get(array) else {
+                        return Err(Fault::IllTyped.into());
+                    };
+                    let element =
+                        usize::try_from(self.int(index)?).ok().and_then(|at| array.get(at));
+                    self.set(to, element.ok_or(Fault::Failed(Check::IndexBounds))?);
+                }
+                Op::Field { to, record, index } => {
+                    let field =
+                        self.get(record).as_record().and_then(|it| it.fields().get(index as usize));
+                    self.set(to, field.ok_or(Fault::IllTyped)?.clone());
+                }
+                Op::Jump { target } => self.next = target,
+                Op::Repeat { target } => {
+                    self.meter.spend(1)?;
+                    self.next = target;
+                }
+                Op::JumpIf { condition, is, target } => match *self.get(condition) {
+                    Value::Bool(value) if value == is => self.next = target,
+                    Value::Bool(_) => {}
+                    _ => return Err(Fault::IllTyped.into()),
+                },
+                Op::JumpIfInts { op, left, right, target } => {
+                    if arithmetic::holds(op, self.int(left)?.cmp(&self.operand(right)?)) {
+                        self.next = target;
+                    }
+                }
+                Op::JumpUnlessTag { record, constructor, target } => {
+                    if self.get(record).as_record().ok_or(Fault::IllTyped)?.constructor()
+                        != constructor
+                    {
+                        self.next = target;
+                    }
+                }
+                Op::Call { to, routine, args, count } => {
+                    let entry = self.entry(routine);
+                    self.call(to, entry, args, count);
+                }
+                Op::Return { from } => {
+                    let value = self.take(from);
+                    if let Some(result) = self.leave(value) {
+                        return Ok(result);
+                    }
+                }
+                Op::RequireNatural { from } => {
+                    if self.int(from)? < 0 {
+                        return self.fail_binding(Check::NatBind, from, Ty::Nat);
+                    }
+                }
+                Op::Descend { history, key, measure, lexicographic } => {
+                    self.descend(history, key, measure, lexicographic)?;
+                }
+                op => {
+                    if let Some(result) = self.execute_rare(op)? {
+                        return Ok(result);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The ops that cost more than their dispatch. Gives the result if the run is over.
+    #[inline(never)]
+    fn execute_rare(&mut self, op: Op) -> Result<Option<Value>, Halt> {
+        match op {
+            Op::Not { to, from } => match *self.get(from) {
+                Value::Bool(value) => self.set(to, Value::Bool(!value)),
+                _ => return Err(Fault::IllTyped.into()),
+            },
+            Op::Negate { to, from } => self.set(to, arithmetic::negate(self.get(from))?),
+            Op::ThreeWay { to, args } => {
+                let order = value::order(self.get(args), self.get(args + 1), self.meter)?;
+                self.set(to, prelude::ordering(order));
+            }
+            Op::Hash { to, from } => {
+                self.set(to, Value::Int(value::hash(self.get(from), self.meter)?))
+            }
+            Op::Show { to, from } if self.get(from).as_bytes().is_some() => {
+                self.set(to, self.get(from).clone());
+            }
+            Op::Show { to, from } => self.join(to, from, 1)?,
+            Op::Join { to, args, count } => self.join(to, args, count)?,
+            Op::Array { to, args, count } => {
+                self.meter.reserve(count as usize, size_of::<Value>())?;
+                let elements: Vec<_> = self.take_all(args, count);
+                self.set(to, Value::array(elements));
+            }
+            Op::Tuple { to, args, count } => {
+                let record = Record::new(Tag::TUPLE, self.take_all(args, count));
+                self.set(to, Value::Tuple(record));
+            }
+            Op::Construct { to, tag, args, count } => {
+                let record = Record::new(
+                    self.program.tags[tag as usize].clone(),
+                    self.take_all(args, count),
+                );
+                self.set(to, Value::Data(record));
+            }
+            Op::Results { to, function } => {
+                let results = self.function(function)?.results().unwrap_or_default();
+                self.set(to, Value::array(results));
+            }
+            Op::Closure { to, code, args, count } => {
+                let captured = self.take_all(args, count);
+                self.set(to, Function::value(Callable::Closure { code, captured }));
+            }
+            Op::Captured { to, closure, index } => {
+                let Callable::Closure { captured, .. } = self.function(closure)?.callable() else {
+                    return Err(Fault::IllTyped.into());
+                };
+                self.set(to, captured.get(index as usize).ok_or(Fault::IllTyped)?.clone());
+            }
+            Op::Builtin { builtin, to, args, count } => {
+                self.set(to, builtins::call(builtin, self.registers(args, count), self.meter)?);
+            }
+            Op::JumpIfTyped { function, ty, target } => {
+                if let Callable::Closure { code, .. } = *self.function(function)?.callable()
+                    && self.program.closures[code as usize].ty == ty
+                {
+                    self.next = target;
+                }
+            }
+            Op::JumpUnlessAssuming { target } => {
+                if !self.options.check_assumptions {
+                    self.next = target;
+                }
+            }
+            Op::Apply { to, ty, args, count } => return self.apply(to, ty, args, count),
+            Op::Iterate { builtin, args, count } => {
+                let iteration = Iteration::new(builtin, self.registers(args, count), self.meter)?;
+                self.iterations.push(iteration);
+            }
+            Op::Advance { args, target } => {
+                let iteration = self.iterations.last_mut().ok_or(Fault::IllTyped)?;
+                if iteration.advance(&mut self.stack[self.base + args as usize..])? {
+                    self.iterations.pop();
+                    self.next = target;
+                }
+            }
+            Op::Handle { to, handler } => self.handle(to, handler)?,
+            Op::Leave { from } | Op::ResumeInPlace { from } => {
+                self.handlers.pop();
+                let value = self.get(from).clone();
+                return Ok(self.leave(value));
+            }
+            Op::Perform { to, operation, args } => self.perform(to, operation, args)?,
+            Op::Peek { to, effect } => self.set(to, self.peek(effect)),
+            Op::SetState { from } => self.set_state(from)?,
+            Op::Abandon { from } => self.abandon(from)?,
+            Op::Resume { to, continuation, args, updated } => {
+                self.resume(to, continuation, args, updated)?;
+            }
+            Op::FailBinding { check, from, ty } => {
+                return self.fail_binding(check, from, self.program.types.get(ty).clone());
+            }
+            Op::FailPrecondition => return Err(self.failed_precondition()?.into()),
+            Op::Fail { check } => return Err(Fault::Failed(check).into()),
+            Op::RejectAssumption => {
+                return Err(Stop::Rejected(Rejection::Assumption(self.site()?)).into());
+            }
+            Op::Refuse { reason } => {
+                return Err(
+                    Stop::Unsupported(self.program.refusals[reason as usize].clone()).into()
+                );
+            }
+            Op::Trace { event, from } => self.record(event, from)?,
+            Op::Enter { .. }
+            | Op::Int { .. }
+            | Op::Constant { .. }
+            | Op::Copy { .. }
+            | Op::IntArithmetic { .. }
+            | Op::NatSubtract { .. }
+            | Op::FloatArithmetic { .. }
+            | Op::Compare { .. }
+            | Op::Index { .. }
+            | Op::Field { .. }
+            | Op::Jump { .. }
+            | Op::Repeat { .. }
+            | Op::JumpIf { .. }
+            | Op::JumpIfInts { .. }
+            | Op::JumpUnlessTag { .. }
+            | Op::Call { .. }
+            | Op::Return { .. }
+            | Op::RequireNatural { .. }
+            | Op::Descend { .. } => return Err(Fault::IllTyped.into()),
+        }
+        Ok(None)
+    }
+
+    #[inline(always)]
+    fn operand(&self, operand: Operand) -> Result<i64, Fault> {
+        match operand {
+            Operand::Register(register) => self.int(register),
+            Operand::Int(value) => Ok(value.into()),
+        }
+    }
+
+    pub(super) fn function(&self, register: Register) -> Result<&Function, Fault> {
+        if let Value::Function(function) = self.get(register) {
+            Ok(function)
+        } else {
+            Err(Fault::IllTyped)
+        }
+    }
+
+    fn join(&mut self, to: Register, args: Register, count: u32) -> Result<(), Fault> {
+        let mut text = Vec::new();
+        for part in self.registers(args, count) {
+            value::show(part, &mut text, self.meter)?;
+        }
+        self.set(to, Value::string(text));
+        Ok(())
+    }
+
+    fn apply(
+        &mut self,
+        to: Option<Register>,
+        ty: u32,
+        args: Register,
+        count: u32,
+    ) -> Result<Option<Value>, Halt> {
+        match self.function(args + count)?.callable() {
+            Callable::Closure { code, .. } => {
+                let code = self.program.closures[*code as usize];
+                let entry = if code.ty == ty { code.trusting_entry } else { code.entry };
+                self.call(to, entry, args, count + 1);
+                Ok(None)
+            }
+            Callable::StandIn { cases, otherwise } => {
+                self.meter.spend(cases.len())?;
+                let case = cases.iter().find(|(listed, _)| listed == self.registers(args, count));
+                let result = case.map_or(otherwise, |(_, result)| result).clone();
+                let Some(to) = to else { return Ok(self.leave(result)) };
+                self.set(to, result);
+                Ok(None)
+            }
+            Callable::Continuation(_) => Err(Fault::IllTyped.into()),
+        }
+    }
+
+    #[cold]
+    fn fail_binding<T>(&self, check: Check, from: Register, ty: Ty) -> Result<T, Halt> {
+        let binding = Some((self.get(from).clone(), ty));
+        Err(Stop::Failed(Failure { check, site: self.site()?, clause: None, binding }).into())
+    }
+
+    /// The callee tests its precondition, but the fault is the call's.
+    fn failed_precondition(&self) -> Result<Stop, Fault> {
+        let clause = self.site()?;
+        Ok(match self.frames.last().map_or(OUTSIDE, |frame| frame.call) {
+            OUTSIDE => Stop::Rejected(Rejection::Precondition(clause)),
+            call => {
+                let site = self.program.sites[call as usize].ok_or(Fault::IllTyped)?;
+                Stop::Failed(Failure {
+                    check: Check::CallPre,
+                    site,
+                    clause: Some(clause),
+                    binding: None,
+                })
+            }
+        })
+    }
+
+    fn record(&mut self, event: Traced, from: Register) -> Result<(), Fault> {
+        if self.trace.len() < self.options.trace {
+            let value = self.get(from).clone();
+            let event = match event {
+                Traced::Branch => Event::Branch(matches!(value, Value::Bool(true))),
+                Traced::Arm(position) => Event::Arm(position as usize),
+                Traced::Bound => Event::Bound(value),
+                Traced::Called => Event::Called(value),
+                Traced::Result => Event::Result(value),
+            };
+            self.trace.push(Step { site: self.site()?, event });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,224 @@
+//! The register machine. Its stack is data, so depth is a limit and a continuation is a copy.
+//!
+//! Registers and tables are indexed freely: the compiler made every index. Values are not
+//! trusted, and one of the wrong type stops the run.
+
+mod arithmetic;
+mod descent;
+mod effects;
+mod execute;
+mod io;
+
+use vera_hir::{Db, Site};
+use vera_types::{Effect, Ty};
+
+pub(crate) use self::effects::Continuation;
+use self::effects::Installed;
+use crate::builtins::Iteration;
+use crate::compile::compile;
+use crate::meter::Meter;
+use crate::program::{Address, Op, Program, Register};
+use crate::{Failure, Fault, Options, Outcome, Resource, Step, Stop, Unsupported, Value, World};
+
+pub(crate) struct Machine<'a> {
+    db: &'a dyn Db,
+    pub(crate) program: &'a mut Program,
+    world: &'a mut dyn World,
+    meter: &'a Meter<'a>,
+    options: &'a Options<'a>,
+    stack: Vec<Value>,
+    frames: Vec<Frame>,
+    handlers: Vec<Installed>,
+    iterations: Vec<Iteration>,
+    /// The next op, and the start of its window.
+    next: Address,
+    base: usize,
+    trace: Vec<Step>,
+}
+
+/// Where a call returns to.
+#[derive(Clone, Copy)]
+struct Frame {
+    next: Address,
+    base: u32,
+    to: Register,
+    /// The op that made the call, which a tail call replaces.
+    call: Address,
+}
+
+/// Stands for the op of a call that came from outside.
+const OUTSIDE: Address = Address::MAX;
+
+/// Why the machine stops. Small, since every op may return one.
+enum Halt {
+    Fault(Fault),
+    Stop(Box<Stop>),
+}
+
+impl From<Fault> for Halt {
+    fn from(fault: Fault) -> Halt {
+        Halt::Fault(fault)
+    }
+}
+
+impl From<Stop> for Halt {
+    fn from(stop: Stop) -> Halt {
+        Halt::Stop(Box::new(stop))
+    }
+}
+
+impl<'a> Machine<'a> {
+    pub(crate) fn new(
+        db: &'a dyn Db,
+        program: &'a mut Program,
+        world: &'a mut dyn World,
+        meter: &'a Meter<'a>,
+        options: &'a Options<'a>,
+    ) -> Self {
+        Machine {
+            db,
+            program,
+            world,
+            meter,
+            options,
+            stack: Vec::new(),
+            frames: Vec::new(),
+            handlers: Vec::new(),
+            iterations: Vec::new(),
+            next: 0,
+            base: 0,
+            trace: Vec::new(),
+        }
+    }
+
+    /// Runs a routine to its end. After a stop, only [`Machine::finish`] may follow.
+    pub(crate) fn run(&mut self, routine: u32, args: Vec<Value>) -> Result<Value, Stop> {
+        (self.stack, self.base, self.next) = (args, 0, self.entry(routine));
+        self.frames.push(Frame { next: OUTSIDE, base: 0, to: 0, call: OUTSIDE });
+        self.execute().map_err(|halt| match halt {
+            Halt::Stop(stop) => *stop,
+            Halt::Fault(Fault::Exhausted(resource)) => Stop::Exhausted(resource),
+            Halt::Fault(Fault::Cancelled) => Stop::Cancelled,
+            Halt::Fault(Fault::IllTyped) => Stop::Unsupported(Unsupported::IllTyped),
+            Halt::Fault(Fault::Failed(check)) => match self.site() {
+                Ok(site) => Stop::Failed(Failure { check, site, clause: None, binding: None }),
+                Err(_) => Stop::Unsupported(Unsupported::IllTyped),
+            },
+        })
+    }
+
+    /// Provides a cell that no handler of the program's owns.
+    pub(crate) fn add_cell(&mut self, ty: Ty, state: Option<Value>) {
+        let effect = self.program.effects.intern(Effect::State(ty));
+        self.handlers.push(Installed::cell(effect, state));
+    }
+
+    pub(crate) fn finish(self, result: Result<Value, Stop>) -> Outcome {
+        // A handled body has a frame, but is no call.
+        let is_call = |&op: &Address| !matches!(self.program.ops[op as usize], Op::Handle { .. });
+        let callers = self.frames.iter().skip(1).rev().map(|frame| frame.next - 1).filter(is_call);
+        let current = self.frames.first().map(|_| self.next - 1);
+        let sites =
+            current.into_iter().chain(callers).filter_map(|op| self.program.sites[op as usize]);
+        Outcome {
+            result,
+            backtrace: sites.take(Outcome::MAX_BACKTRACE).collect(),
+            cells: self.outer_cells(),
+            trace: self.trace,
+            fuel_used: self.meter.used(),
+        }
+    }
+
+    /// Of the op being run.
+    fn site(&self) -> Result<Site, Fault> {
+        self.program.sites[self.next as usize - 1].ok_or(Fault::IllTyped)
+    }
+
+    #[inline]
+    fn entry(&mut self, routine: u32) -> Address {
+        match self.program.entries[routine as usize] {
+            Some(entry) => entry,
+            None => compile(self.db, self.program, routine),
+        }
+    }
+
+    #[inline(always)]
+    fn get(&self, register: Register) -> &Value {
+        &self.stack[self.base + register as usize]
+    }
+
+    #[inline(always)]
+    fn take(&mut self, register: Register) -> Value {
+        std::mem::take(&mut self.stack[self.base + register as usize])
+    }
+
+    #[inline(always)]
+    fn set(&mut self, register: Register, value: Value) {
+        let slot = &mut self.stack[self.base + register as usize];
+        // Most registers hold numbers, and the test is cheaper than a call to drop one.
+        if slot.is_scalar() {
+            std::mem::forget(std::mem::replace(slot, value));
+        } else {
+            *slot = value;
+        }
+    }
+
+    #[inline(always)]
+    fn int(&self, register: Register) -> Result<i64, Fault> {
+        if let Value::Int(value) = *self.get(register) { Ok(value) } else { Err(Fault::IllTyped) }
+    }
+
+    fn registers(&self, first: Register, count: u32) -> &[Value] {
+        &self.stack[self.base + first as usize..][..count as usize]
+    }
+
+    fn take_all<C: FromIterator<Value>>(&mut self, first: Register, count: u32) -> C {
+        let registers = &mut self.stack[self.base + first as usize..][..count as usize];
+        registers.iter_mut().map(std::mem::take).collect()
+    }
+
+    /// Makes the stack at least `length` long.
+    #[inline(always)]
+    fn make_room(&mut self, length: usize) -> Result<(), Fault> {
+        let bytes = length * size_of::<Value>() + self.frames.len() * size_of::<Frame>();
+        if bytes > self.options.limits.stack_bytes.min(u32::MAX as usize) {
+            return Err(Fault::Exhausted(Resource::Stack));
+        }
+        if length > self.stack.len() {
+            self.stack.resize(length, Value::Unit);
+        }
+        Ok(())
+    }
+
+    /// Goes to `entry` with the window at `args`, or for a tail call with this window.
+    #[inline(always)]
+    fn call(&mut self, to: Option<Register>, entry: Address, args: Register, count: u32) {
+        let call = self.next - 1;
+        if let Some(to) = to {
+            self.frames.push(Frame { next: self.next, base: self.base as u32, to, call });
+            self.base += args as usize;
+        } else {
+            let window = &mut self.stack[self.base..];
+            for position in 0..count as usize {
+                window.swap(position, args as usize + position);
+            }
+            if let Some(frame) = self.frames.last_mut() {
+                frame.call = call;
+            }
+        }
+        self.next = entry;
+    }
+
+    /// Returns from the innermost call, and gives the value back if that came from outside.
+    #[inline(always)]
+    fn leave(&mut self, value: Value) -> Option<Value> {
+        match self.frames.pop() {
+            Some(Frame { next, base, to, .. }) if next != OUTSIDE => {
+                (self.next, self.base) = (next, base as usize);
+                self.set(to, value);
+                None
+            }
+            _ => Some(value),
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Counts fuel and memory, so that every bounded run ends, and ends the same way each time.
+
+use std::cell::Cell;
+
+use crate::value::live_bytes;
+use crate::{Fault, Resource};
+
+/// How much fuel is spent between two looks at memory and cancellation.
+const SLICE: u64 = 4096;
+
+const BYTES_PER_FUEL: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// One for each call and each turn of a loop. Built-ins pay for the size of what they touch.
+    pub fuel: u64,
+    pub stack_bytes: usize,
+    /// For the values that are alive at one time.
+    pub memory_bytes: usize,
+}
+
+impl Limits {
+    /// For a program that a user runs.
+    pub const PROGRAM: Limits =
+        Limits { fuel: u64::MAX, stack_bytes: 256 << 20, memory_bytes: 2 << 30 };
+
+    /// For one of many trials.
+    pub const TRIAL: Limits =
+        Limits { fuel: 200_000, stack_bytes: 16 << 20, memory_bytes: 64 << 20 };
+}
+
+pub(crate) struct Meter<'a> {
+    fuel: u64,
+    used: Cell<u64>,
+    next_look: Cell<u64>,
+    most_bytes: usize,
+    cancelled: &'a dyn Fn() -> bool,
+}
+
+impl<'a> Meter<'a> {
+    pub(crate) fn new(limits: Limits, cancelled: &'a dyn Fn() -> bool) -> Self {
+        Meter {
+            fuel: limits.fuel,
+            used: Cell::new(0),
+            next_look: Cell::new(SLICE.min(limits.fuel)),
+            most_bytes: live_bytes().saturating_add(limits.memory_bytes),
+            cancelled,
+        }
+    }
+
+    pub(crate) fn unlimited() -> Self {
+        Meter::new(Limits { memory_bytes: usize::MAX, ..Limits::PROGRAM }, &|| false)
+    }
+
+    pub(crate) fn used(&self) -> u64 {
+        self.used.get().min(self.fuel)
+    }
+
+    #[inline]
+    pub(crate) fn spend(&self, fuel: usize) -> Result<(), Fault> {
+        self.used.set(self.used.get().saturating_add(fuel as u64));
+        if self.used.get() > self.next_look.get() { self.look() } else { Ok(()) }
+    }
+
+    /// Pays for one pass over so many bytes.
+    pub(crate) fn scan(&self, bytes: usize) -> Result<(), Fault> {
+        self.spend(bytes / BYTES_PER_FUEL)
+    }
+
+    /// Asks leave to allocate `count` things of `size` bytes.
+    pub(crate) fn reserve(&self, count: usize, size: usize) -> Result<(), Fault> {
+        let bytes = count.saturating_mul(size);
+        if live_bytes().saturating_add(bytes) > self.most_bytes {
+            return Err(Fault::Exhausted(Resource::Memory));
+        }
+        self.scan(bytes)
+    }
+
+    /// Pays for one more piece of a text that is being built, and is `length` bytes so far.
+    pub(crate) fn grow(&self, length: usize) -> Result<(), Fault> {
+        if live_bytes().saturating_add(length) > self.most_bytes {
+            return Err(Fault::Exhausted(Resource::Memory));
+        }
+        self.spend(1)
+    }
+
+    #[cold]
+    fn look(&self) -> Result<(), Fault> {
+        self.next_look.set(self.used.get().saturating_add(SLICE).min(self.fuel));
+        if self.used.get() > self.fuel {
+            Err(Fault::Exhausted(Resource::Fuel))
+        } else if live_bytes() > self.most_bytes {
+            Err(Fault::Exhausted(Resource::Memory))
+        } else if (self.cancelled)() {
+            Err(Fault::Cancelled)
+        } else {
+            Ok(())
+        }
+    }
+}

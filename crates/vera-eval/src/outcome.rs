@@ -1,0 +1,157 @@
+//! How a run ends.
+
+use vera_hir::Site;
+use vera_types::{BuiltinOperation, Effect, Ty};
+
+use crate::Value;
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub result: Result<Value, Stop>,
+    /// Where a run that stopped was, and then each call that led there. Tail calls leave no
+    /// entry, and only the innermost [`Outcome::MAX_BACKTRACE`] are kept.
+    pub backtrace: Vec<Site>,
+    /// The last value of each `State` cell in the row of the function that was called.
+    pub cells: Vec<(Ty, Value)>,
+    /// The first [`Options::trace`](crate::Options) steps of the function that was called.
+    pub trace: Vec<Step>,
+    pub fuel_used: u64,
+}
+
+impl Outcome {
+    pub const MAX_BACKTRACE: usize = 32;
+}
+
+/// Why a run gave no value.
+#[derive(Clone, Debug)]
+pub enum Stop {
+    /// The inputs are not ones that the function accepts. This is no fault of the program.
+    Rejected(Rejection),
+    Failed(Failure),
+    /// No handler caught this value.
+    Thrown(Value),
+    /// `IO.exit`.
+    Exited(i64),
+    Exhausted(Resource),
+    Cancelled,
+    Unsupported(Unsupported),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rejection {
+    /// The number of arguments is wrong.
+    Arity,
+    /// The argument at this position breaks its type, a refinement or an invariant.
+    Argument(usize),
+    /// Likewise for this one of [`Call::cells`](crate::Call).
+    Cell(usize),
+    /// This `requires` clause of the function that was called is false.
+    Precondition(Site),
+    /// This `assume` is false.
+    Assumption(Site),
+}
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub check: Check,
+    /// Where the verifier raises the obligation of the same kind.
+    pub site: Site,
+    /// The `requires` clause, for a [`Check::CallPre`] of a user's function.
+    pub clause: Option<Site>,
+    /// The value and the type that it could not enter, for the two kinds of binding.
+    pub binding: Option<(Value, Ty)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Check {
+    IntOverflow,
+    NatSub,
+    DivZero,
+    IndexBounds,
+    FloatToIntDomain,
+    Assert,
+    Invariant,
+    CallPre,
+    Ensures,
+    NatBind,
+    RefineBind,
+    Decreases,
+}
+
+impl Check {
+    /// The name of the verifier's kind of obligation.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Check::IntOverflow => "int_overflow",
+            Check::NatSub => "nat_sub",
+            Check::DivZero => "div_zero",
+            Check::IndexBounds => "index_bounds",
+            Check::FloatToIntDomain => "float_to_int_domain",
+            Check::Assert => "assert",
+            Check::Invariant => "invariant",
+            Check::CallPre => "call_pre",
+            Check::Ensures => "ensures",
+            Check::NatBind => "nat_bind",
+            Check::RefineBind => "refine_bind",
+            Check::Decreases => "decreases",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resource {
+    Fuel,
+    Stack,
+    Memory,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unsupported {
+    /// An operation of `Http`, `Inference` or `DB` that no handler takes.
+    Operation(BuiltinOperation),
+    /// An operation of a user's effect that no handler takes.
+    Unhandled(Effect),
+    /// An operation of a user's ability: the language has no way to implement one.
+    Ability,
+    Hole,
+    /// Code that has an error.
+    Unchecked,
+    /// A `State` cell was read before it had a value.
+    EmptyCell,
+    /// A clause neither resumed nor gave a value of its handler's type.
+    NoClauseValue,
+    /// Recursion made a type argument grow without bound.
+    TypeTooLarge,
+    /// An operation met a value of the wrong type.
+    IllTyped,
+}
+
+/// Why an operation on values gave none. The machine adds the place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Failed(Check),
+    Exhausted(Resource),
+    Cancelled,
+    /// The arguments are not of the types that the operation takes.
+    IllTyped,
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub site: Site,
+    pub event: Event,
+}
+
+#[derive(Clone, Debug)]
+pub enum Event {
+    /// The value of the condition of an `if`, at that condition.
+    Branch(bool),
+    /// The position of the arm that matched, at its body.
+    Arm(usize),
+    /// The value that a `let` or a pattern bound, at the written type of the binding.
+    Bound(Value),
+    /// The result of a function, a closure or an effect's operation, at the call.
+    Called(Value),
+    /// The result of the function itself before any check, at its body.
+    Result(Value),
+}

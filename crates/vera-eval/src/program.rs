@@ -1,0 +1,409 @@
+//! The machine's instructions, and the tables that they refer to.
+//!
+//! A routine's registers are a window on one stack. A call's arguments lie at the top of the
+//! caller's window, and become the first registers of the callee's.
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use vera_hir::{DataId, FunctionId, RefinementId, Site};
+use vera_types::core::{ArithmeticOp, CompareOp, HandledOperation};
+use vera_types::{Builtin, Effect, Ty};
+
+use crate::value::Tag;
+use crate::{Check, Unsupported, Value};
+
+pub(crate) type Register = u32;
+pub(crate) type Address = u32;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Operand {
+    Register(Register),
+    Int(i32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Op {
+    /// Starts every window, and makes room for it.
+    Enter {
+        registers: u32,
+    },
+    Int {
+        to: Register,
+        value: i64,
+    },
+    Constant {
+        to: Register,
+        constant: u32,
+    },
+    Copy {
+        to: Register,
+        from: Register,
+    },
+    Not {
+        to: Register,
+        from: Register,
+    },
+    Negate {
+        to: Register,
+        from: Register,
+    },
+    IntArithmetic {
+        op: ArithmeticOp,
+        to: Register,
+        left: Register,
+        right: Operand,
+    },
+    NatSubtract {
+        to: Register,
+        left: Register,
+        right: Register,
+    },
+    FloatArithmetic {
+        op: ArithmeticOp,
+        to: Register,
+        left: Register,
+        right: Register,
+    },
+    Compare {
+        op: CompareOp,
+        to: Register,
+        left: Register,
+        right: Register,
+    },
+    ThreeWay {
+        to: Register,
+        args: Register,
+    },
+    Hash {
+        to: Register,
+        from: Register,
+    },
+    Show {
+        to: Register,
+        from: Register,
+    },
+    Join {
+        to: Register,
+        args: Register,
+        count: u32,
+    },
+    Index {
+        to: Register,
+        array: Register,
+        index: Register,
+    },
+    Array {
+        to: Register,
+        args: Register,
+        count: u32,
+    },
+    Tuple {
+        to: Register,
+        args: Register,
+        count: u32,
+    },
+    Construct {
+        to: Register,
+        tag: u32,
+        args: Register,
+        count: u32,
+    },
+    Field {
+        to: Register,
+        record: Register,
+        index: u32,
+    },
+    /// The array of all that a stand-in function can return.
+    Results {
+        to: Register,
+        function: Register,
+    },
+    Closure {
+        to: Register,
+        code: u32,
+        args: Register,
+        count: u32,
+    },
+    Captured {
+        to: Register,
+        closure: Register,
+        index: u32,
+    },
+    Builtin {
+        builtin: Builtin,
+        to: Register,
+        args: Register,
+        count: u32,
+    },
+
+    Jump {
+        target: Address,
+    },
+    /// A jump backwards, which costs fuel.
+    Repeat {
+        target: Address,
+    },
+    JumpIf {
+        condition: Register,
+        is: bool,
+        target: Address,
+    },
+    JumpIfInts {
+        op: CompareOp,
+        left: Register,
+        right: Operand,
+        target: Address,
+    },
+    JumpUnlessTag {
+        record: Register,
+        constructor: u32,
+        target: Address,
+    },
+    /// Jumps if the closure was written with this very type, so that it has checked its result.
+    JumpIfTyped {
+        function: Register,
+        ty: u32,
+        target: Address,
+    },
+    JumpUnlessAssuming {
+        target: Address,
+    },
+    /// With no register for the result, a tail call.
+    Call {
+        to: Option<Register>,
+        routine: u32,
+        args: Register,
+        count: u32,
+    },
+    /// The function follows its arguments, which have the parameter types of `ty`.
+    Apply {
+        to: Option<Register>,
+        ty: u32,
+        args: Register,
+        count: u32,
+    },
+    Return {
+        from: Register,
+    },
+
+    /// Starts a built-in that takes a function.
+    Iterate {
+        builtin: Builtin,
+        args: Register,
+        count: u32,
+    },
+    /// Hands it the result in `args`, and gets there the next arguments or, with a jump, its own.
+    Advance {
+        args: Register,
+        target: Address,
+    },
+
+    Handle {
+        to: Register,
+        handler: u32,
+    },
+    /// Returns from a handled body.
+    Leave {
+        from: Register,
+    },
+    /// Its `count` is in [`Program::operations`].
+    Perform {
+        to: Register,
+        operation: u32,
+        args: Register,
+    },
+    /// Reads a `State` cell for `old` or `new`.
+    Peek {
+        to: Register,
+        effect: u32,
+    },
+    /// The next three belong to a [`ClauseStyle::InPlace`] clause.
+    SetState {
+        from: Register,
+    },
+    ResumeInPlace {
+        from: Register,
+    },
+    Abandon {
+        from: Register,
+    },
+    /// `args` holds the value, and then the handler's new state if it is `updated`.
+    Resume {
+        to: Register,
+        continuation: Register,
+        args: Register,
+        updated: bool,
+    },
+
+    /// Compares a measure with the last one that `history` holds under `key`, and records it.
+    Descend {
+        history: Register,
+        key: Option<u32>,
+        measure: Register,
+        lexicographic: bool,
+    },
+    RequireNatural {
+        from: Register,
+    },
+    FailBinding {
+        check: Check,
+        from: Register,
+        ty: u32,
+    },
+    FailPrecondition,
+    Fail {
+        check: Check,
+    },
+    RejectAssumption,
+    Refuse {
+        reason: u32,
+    },
+    Trace {
+        event: Traced,
+        from: Register,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Traced {
+    Branch,
+    Arm(u32),
+    Bound,
+    Called,
+    Result,
+}
+
+/// Something that is compiled when it is first called.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Routine {
+    /// One on a call cycle takes the history of its measures after its arguments.
+    Function {
+        function: FunctionId,
+        type_args: Arc<[Ty]>,
+        traced: bool,
+    },
+    Refinement(RefinementId, Arc<[Ty]>),
+    Invariant(DataId, Arc<[Ty]>),
+    /// Says whether a value has a type.
+    Guard(Ty, Scrutiny),
+}
+
+/// What a guard looks at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Scrutiny {
+    /// Each `Nat` that is not under a refinement.
+    Naturals,
+    /// Refinements too.
+    Refinements,
+    /// What constructing a value checks too, for one that was made outside.
+    Construction,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ClosureCode {
+    pub(crate) ty: u32,
+    /// Checks the parameters first.
+    pub(crate) entry: Address,
+    pub(crate) trusting_entry: Address,
+}
+
+/// The body and the clauses each run in a window that starts with a copy of `shared` registers.
+/// In a clause come next the state, the continuation, the last result of resuming, and the
+/// operation's arguments.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct HandlerCode {
+    pub(crate) effect: u32,
+    pub(crate) shared: u32,
+    /// Whether the register after the shared ones holds an initial state.
+    pub(crate) has_state: bool,
+    pub(crate) body: Address,
+    pub(crate) clauses: Vec<ClauseCode>,
+}
+
+pub(crate) const CLAUSE_STATE: u32 = 0;
+pub(crate) const CLAUSE_CONTINUATION: u32 = 1;
+pub(crate) const CLAUSE_OUTCOME: u32 = 2;
+pub(crate) const CLAUSE_ARGS: u32 = 3;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ClauseCode {
+    pub(crate) operation: HandledOperation,
+    pub(crate) entry: Address,
+    pub(crate) style: ClauseStyle,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ClauseStyle {
+    /// Never resumes, so the body is dropped first.
+    Abandoning,
+    /// Resumes only as its last act, so it runs like a call.
+    InPlace,
+    /// Gets a copy of the body's stack, to resume any number of times.
+    Capturing,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Operation {
+    pub(crate) operation: HandledOperation,
+    pub(crate) effect: u32,
+    pub(crate) count: u32,
+    /// Whether it is written in the body of its handler; only then does a `State` clause run.
+    pub(crate) lexical: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Program {
+    pub(crate) ops: Vec<Op>,
+    /// One for each op; `None` in a guard.
+    pub(crate) sites: Vec<Option<Site>>,
+    pub(crate) routines: Interner<Routine>,
+    /// One for each routine, once it is compiled.
+    pub(crate) entries: Vec<Option<Address>>,
+    pub(crate) constants: Vec<Value>,
+    pub(crate) tags: Vec<Tag>,
+    pub(crate) types: Interner<Ty>,
+    pub(crate) effects: Interner<Effect>,
+    pub(crate) closures: Vec<ClosureCode>,
+    pub(crate) handlers: Vec<HandlerCode>,
+    pub(crate) operations: Vec<Operation>,
+    pub(crate) refusals: Vec<Unsupported>,
+    /// The most registers that any window needs.
+    pub(crate) largest_window: u32,
+}
+
+impl Program {
+    pub(crate) fn routine(&mut self, routine: Routine) -> u32 {
+        let id = self.routines.intern(routine);
+        self.entries.resize(self.routines.items.len(), None);
+        id
+    }
+}
+
+/// Adds an item to a table, and gives its position.
+pub(crate) fn add<T>(table: &mut Vec<T>, item: T) -> u32 {
+    table.push(item);
+    table.len() as u32 - 1
+}
+
+pub(crate) struct Interner<T> {
+    items: Vec<T>,
+    ids: FxHashMap<T, u32>,
+}
+
+impl<T> Default for Interner<T> {
+    fn default() -> Self {
+        Interner { items: Vec::new(), ids: FxHashMap::default() }
+    }
+}
+
+impl<T: Clone + Eq + Hash> Interner<T> {
+    pub(crate) fn intern(&mut self, item: T) -> u32 {
+        *self.ids.entry(item).or_insert_with_key(|item| add(&mut self.items, item.clone()))
+    }
+
+    pub(crate) fn get(&self, id: u32) -> &T {
+        &self.items[id as usize]
+    }
+}

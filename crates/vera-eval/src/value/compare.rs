@@ -1,0 +1,156 @@
+//! Equality, order and hashing.
+
+use std::cmp::Ordering;
+use std::rc::Rc;
+
+use super::Value;
+use crate::Fault;
+use crate::meter::Meter;
+
+const FNV_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
+const FNV_PRIME: u64 = 0x0100_0000_01b3;
+
+/// The language's `==`: a NaN equals nothing, at any depth.
+pub(crate) fn equal(left: &Value, right: &Value, meter: &Meter<'_>) -> Result<bool, Fault> {
+    alike(left, right, false, meter)
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Value) -> bool {
+        alike(self, other, true, &Meter::unlimited()) == Ok(true)
+    }
+}
+
+fn alike(left: &Value, right: &Value, nan_too: bool, meter: &Meter<'_>) -> Result<bool, Fault> {
+    let mut pending = Vec::new();
+    let mut same = heads_alike(left, right, nan_too, &mut pending, meter)?;
+    while same && let Some((left, right)) = pending.pop() {
+        meter.spend(1)?;
+        same = heads_alike(&left, &right, nan_too, &mut pending, meter)?;
+    }
+    Ok(same)
+}
+
+/// Leaves the pairs of parts in `pending`.
+fn heads_alike(
+    left: &Value,
+    right: &Value,
+    nan_too: bool,
+    pending: &mut Vec<(Value, Value)>,
+    meter: &Meter<'_>,
+) -> Result<bool, Fault> {
+    Ok(match (left, right) {
+        (Value::Unit, Value::Unit) => true,
+        (Value::Bool(left), Value::Bool(right)) => left == right,
+        (Value::Float(left), Value::Float(right)) => {
+            left == right || nan_too && left.is_nan() && right.is_nan()
+        }
+        (Value::Decimal(left), Value::Decimal(right)) => {
+            left.compare(right) == Some(Ordering::Equal)
+                || nan_too && left.is_nan() && right.is_nan()
+        }
+        (Value::Tuple(left), Value::Tuple(right)) | (Value::Data(left), Value::Data(right)) => {
+            let pairs = left.fields().iter().cloned().zip(right.fields().iter().cloned());
+            pending.extend(pairs.rev());
+            left.constructor() == right.constructor() && left.fields().len() == right.fields().len()
+        }
+        (Value::Array(left), Value::Array(right)) if left.len() == right.len() => {
+            meter.spend(left.len())?;
+            pending.extend(left.iter().zip(right.iter()));
+            true
+        }
+        // The order of keys can be seen, so equal maps agree on it.
+        (Value::Map(left), Value::Map(right)) | (Value::Set(left), Value::Set(right)) => {
+            meter.spend(left.len() + right.len())?;
+            for (left, right) in left.entries().into_iter().zip(right.entries()) {
+                pending.extend([(left.0, right.0), (left.1, right.1)]);
+            }
+            left.len() == right.len()
+        }
+        (Value::Function(left), Value::Function(right)) => Rc::ptr_eq(&left.0, &right.0),
+        (Value::String(left), Value::String(right)) => {
+            meter.scan(left.as_bytes().len().min(right.as_bytes().len()))?;
+            left.as_bytes() == right.as_bytes()
+        }
+        _ => left.as_int().is_some_and(|left| Some(left) == right.as_int()),
+    })
+}
+
+/// `None` if either is a NaN.
+pub(crate) fn order(
+    left: &Value,
+    right: &Value,
+    meter: &Meter<'_>,
+) -> Result<Option<Ordering>, Fault> {
+    match (left, right) {
+        (Value::Float(left), Value::Float(right)) => Ok(left.partial_cmp(right)),
+        (Value::String(left), Value::String(right)) => {
+            meter.scan(left.as_bytes().len().min(right.as_bytes().len()))?;
+            Ok(Some(left.as_bytes().cmp(right.as_bytes())))
+        }
+        _ => {
+            let (left, right) = left.as_int().zip(right.as_int()).ok_or(Fault::IllTyped)?;
+            Ok(Some(left.cmp(&right)))
+        }
+    }
+}
+
+/// The language's `hash`.
+pub(crate) fn hash(value: &Value, meter: &Meter<'_>) -> Result<i64, Fault> {
+    fold_hash(value, |float| float, meter).map(u64::cast_signed)
+}
+
+/// Agrees with `==` on [`Value`].
+pub(super) fn key_hash(value: &Value, meter: &Meter<'_>) -> Result<u64, Fault> {
+    fold_hash(value, |float| float + 0.0, meter)
+}
+
+fn mix(hash: u64, part: u64) -> u64 {
+    (hash ^ part).wrapping_mul(FNV_PRIME)
+}
+
+/// FNV-1a over a constructor's number, or an array's length, and then the hashes of the parts.
+fn fold_hash(value: &Value, normal: fn(f64) -> f64, meter: &Meter<'_>) -> Result<u64, Fault> {
+    let bits = |float: f64| if float.is_nan() { f64::NAN } else { normal(float) }.to_bits();
+    let mut open: Vec<(u64, std::vec::IntoIter<Value>)> = Vec::new();
+    let mut next = value.clone();
+    loop {
+        let (mut hash, parts) = match &next {
+            Value::Unit | Value::Function(_) => (0, Vec::new()),
+            Value::Bool(value) => ((*value).into(), Vec::new()),
+            Value::Int(value) => (value.cast_unsigned(), Vec::new()),
+            Value::Byte(value) => ((*value).into(), Vec::new()),
+            Value::Float(value) => (bits(*value), Vec::new()),
+            Value::Decimal(value) => (bits(value.to_float()), Vec::new()),
+            Value::String(text) => {
+                meter.scan(text.as_bytes().len())?;
+                let bytes = text.as_bytes().iter().map(|&byte| u64::from(byte));
+                (bytes.fold(FNV_BASIS, mix), Vec::new())
+            }
+            Value::Array(array) => (mix(FNV_BASIS, array.len() as u64), array.iter().collect()),
+            Value::Map(map) | Value::Set(map) => {
+                let parts = map.entries().into_iter().flat_map(<[Value; 2]>::from);
+                (mix(FNV_BASIS, map.len() as u64), parts.collect())
+            }
+            Value::Tuple(record) | Value::Data(record) => {
+                // The reference numbers the constructors of `Option` the other way round.
+                let number = match (record.name(), record.constructor()) {
+                    ("Some", 0) => 1,
+                    ("None", 1) => 0,
+                    (_, number) => number,
+                };
+                (mix(FNV_BASIS, number.into()), record.fields().to_vec())
+            }
+        };
+        meter.spend(parts.len())?;
+        let mut parts = parts.into_iter();
+        next = loop {
+            if let Some(part) = parts.next() {
+                open.push((hash, parts));
+                break part;
+            }
+            let Some((outer, rest)) = open.pop() else { return Ok(hash) };
+            (hash, parts) = (mix(outer, hash), rest);
+        };
+    }
+}
