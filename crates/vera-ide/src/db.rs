@@ -37,6 +37,12 @@ impl Database {
         db
     }
 
+    /// An empty database that shares this one's prover, and so its proofs.
+    pub(crate) fn sibling(&self) -> Self {
+        let options = Options { jobs: self.jobs, ..Options::default() };
+        Self::new(&options, Arc::clone(&self.prover), None)
+    }
+
     pub(crate) fn files(&self) -> Arc<Files> {
         Arc::clone(&self.files)
     }

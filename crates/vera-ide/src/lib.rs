@@ -28,6 +28,7 @@ mod db;
 mod diagnostic;
 mod dump;
 mod executions;
+mod features;
 mod files;
 mod format;
 mod host;
@@ -43,6 +44,10 @@ pub use crate::codes::CodeInfo;
 pub use crate::diagnostic::{Counterexample, Diagnostic, Related, Severity};
 pub use crate::dump::Dump;
 pub use crate::executions::Executions;
+pub use crate::features::{
+    Completion, CompletionKind, Completions, Hover, InlayHint, Reference, RenameError,
+    SemanticToken, SignatureHelp, Symbol, SymbolKind, TextEdit, TokenKind,
+};
 pub use crate::files::{MAX_FILE_BYTES, ReadError, read_source};
 pub use crate::format::Formatted;
 pub use crate::host::{Change, Host, Options};

@@ -41,6 +41,12 @@ impl Client {
         self.capabilities.pointer(pointer) == Some(&Value::Bool(true))
     }
 
+    /// Whether the capability at a JSON pointer is a list, and one without `item`.
+    pub(crate) fn lacks(&self, pointer: &str, item: &str) -> bool {
+        let list = self.capabilities.pointer(pointer).and_then(Value::as_array);
+        list.is_some_and(|list| list.iter().all(|listed| listed != item))
+    }
+
     pub(crate) fn change_folders(&mut self, event: &Value) {
         let removed = folders(&event["removed"]);
         self.roots.retain(|root| !removed.contains(root));

@@ -1,0 +1,115 @@
+//! From a name or a slot to its declaration, and to all its uses.
+
+use std::path::PathBuf;
+
+use rustc_hash::FxHashSet;
+use vera_hir::{Db as _, File, Module};
+use vera_syntax::{SyntaxKind as K, SyntaxToken, TextRange, TextSize};
+
+use super::names::{Definition, Mention};
+use super::parsed::{Parsed, text_of};
+use super::slots::{Binder, slot_node};
+use crate::Location;
+use crate::db::Database;
+
+/// One place where a name or a binding occurs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reference {
+    pub location: Location,
+    pub is_declaration: bool,
+}
+
+pub(super) type Place = (File, TextRange);
+
+pub(super) fn definition(source: &Parsed<'_>, offset: TextSize) -> Option<Location> {
+    let token = source.token_at(offset)?;
+    let place = || source.mention_at(offset)?.definition.place(source.db);
+    let named = || place().map(|(file, range)| Location::new(source.db, file, range));
+    if slot_node(&token).is_none() {
+        return named();
+    }
+    let bound = || Some(source.slot_around(&token)?.binder.location(source));
+    if is_type_argument(&token) { named().or_else(bound) } else { bound().or_else(named) }
+}
+
+pub(super) fn references(
+    source: &Parsed<'_>,
+    offset: TextSize,
+    workspace: &[PathBuf],
+) -> Option<Vec<Reference>> {
+    let (db, token) = (source.db, source.token_at(offset)?);
+    let mention = source.mention_at(offset);
+    let names_a_users_type = mention.as_ref().is_some_and(|it| !it.definition.is_builtin(db));
+    let binder = match source.slot_around(&token) {
+        Some(slot) => (!is_type_argument(&token) || !names_a_users_type).then_some(slot.binder),
+        None => Binder::declared_at(&token).filter(|_| !names_a_users_type),
+    };
+    let (places, declaration) = match binder {
+        Some(binder) => {
+            let uses = source.slot_uses(binder.range()).into_iter();
+            let uses = uses.filter(|slot| slot.binder == binder).map(|slot| slot.range);
+            let ranges = std::iter::once(binder.range()).chain(uses);
+            (ranges.map(|it| (source.file(), it)).collect(), Some((source.file(), binder.range())))
+        }
+        None => {
+            let Mention { range, definition } = mention?;
+            let modules = modules(source, workspace);
+            (occurrences(db, &modules, source.slice(range), &definition), definition.place(db))
+        }
+    };
+    let reference = |place @ (file, range): Place| Reference {
+        location: Location::new(db, file, range),
+        is_declaration: Some(place) == declaration,
+    };
+    Some(places.into_iter().map(reference).collect())
+}
+
+/// Where `name` means `target`, by path and then by position.
+pub(super) fn occurrences(
+    db: &Database,
+    modules: &[Module],
+    name: &str,
+    target: &Definition,
+) -> Vec<Place> {
+    let declaration = target.place(db);
+    let is_target = |found: &Definition| {
+        found == target || declaration.is_some() && found.place(db) == declaration
+    };
+    let mentions = mentions_of(db, modules, name).into_iter();
+    let mut places: Vec<Place> = mentions
+        .filter(|(_, mention)| is_target(&mention.definition))
+        .map(|(module, mention)| (module.file(db), mention.range))
+        .collect();
+    places.sort_by_key(|&(file, range)| (file.path(db), range.start()));
+    places.dedup();
+    places
+}
+
+/// Every place where `name` means anything.
+pub(super) fn mentions_of(db: &Database, modules: &[Module], name: &str) -> Vec<(Module, Mention)> {
+    let mut found = Vec::new();
+    for &module in modules.iter().filter(|it| text_of(db, it.file(db)).contains(name)) {
+        let source = Parsed::of(db, module);
+        let tokens = source.tokens().filter(|token| token.text().contains(name));
+        let mentions = tokens.filter_map(|token| source.mention(&token));
+        found.extend(mentions.filter(|it| source.slice(it.range) == name).map(|it| (module, it)));
+    }
+    found
+}
+
+/// Each file as the start of a program, and all that it imports. A file may come more than once,
+/// because what its imports find depends on where the program starts.
+pub(super) fn modules(source: &Parsed<'_>, workspace: &[PathBuf]) -> Vec<Module> {
+    let db = source.db;
+    let entries = workspace.iter().map(|path| db.entry_module(db.file(path)));
+    let reached = std::iter::once(source.module).chain(entries).flat_map(|entry| {
+        std::iter::once(entry).chain(vera_hir::transitive_imports(db, entry).iter().copied())
+    });
+    let mut seen = FxHashSet::default();
+    reached.filter(|&module| seen.insert(module)).collect()
+}
+
+fn is_type_argument(token: &SyntaxToken) -> bool {
+    token.parent_ancestors().any(|node| node.kind() == K::TypeArgs)
+}
