@@ -1,6 +1,7 @@
 //! Provides the pinned Z3 library, fetching the Z3 team's wheel once for each user.
 //!
-//! One version is pinned because it decides resource counts and models.
+//! One version is pinned because it decides resource counts and models. Also digests this crate's
+//! source, which decides them too, for the keys of the outcome store.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -12,6 +13,14 @@ const OVERRIDE: &str = "VERA_Z3_LIB_DIR";
 fn main() -> ExitCode {
     println!("cargo::rerun-if-changed=z3-wheel.txt");
     println!("cargo::rerun-if-env-changed={OVERRIDE}");
+    println!("cargo::rerun-if-changed=src");
+    match source_digest() {
+        Ok(digest) => println!("cargo::rustc-env=VERA_SOLVER_SOURCE_DIGEST={digest}"),
+        Err(error) => {
+            eprintln!("Cannot read the solver's source: {error}");
+            return ExitCode::FAILURE;
+        }
+    }
     match provide() {
         Ok(()) => ExitCode::SUCCESS,
         Err(message) => {
@@ -20,6 +29,17 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn source_digest() -> io::Result<blake3::Hash> {
+    let mut hasher = blake3::Hasher::new();
+    for entry in walkdir::WalkDir::new("src").sort_by_file_name() {
+        let path = entry?.into_path();
+        if path.extension().is_some_and(|extension| extension == "rs") {
+            hasher.update(blake3::hash(&fs::read(path)?).as_bytes());
+        }
+    }
+    Ok(hasher.finalize())
 }
 
 /// What the linker and the loader call the library.

@@ -7,7 +7,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use vera_ide::{Cancelled, Change, Host, Options, Report};
+use vera_ide::{CacheMode, CacheOptions, Cancelled, Change, Host, Options, Report};
 use walkdir::WalkDir;
 
 use crate::expectations::{self, Findings};
@@ -21,9 +21,37 @@ pub enum Error {
     Walk(#[from] walkdir::Error),
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
+    #[error("cannot make a folder for the cache: {0}")]
+    Scratch(#[from] std::io::Error),
 }
 
-pub fn run(folder: &Path, mut options: Options) -> Result<Summary, Error> {
+/// Without a cache on disk, unless `options` names one.
+pub fn run(folder: &Path, options: Options) -> Result<Summary, Error> {
+    Ok(cold_and_warm(folder, options)?.0)
+}
+
+/// As [`run`], and then in a new database for each other cache mode, on a temporary cache.
+pub fn run_in_every_mode(folder: &Path, mut options: Options) -> Result<Summary, Error> {
+    let (mut summary, uncached) = cold_and_warm(folder, options.clone())?;
+    let scratch = tempfile::tempdir()?;
+    for mode in [CacheMode::Refresh, CacheMode::Use, CacheMode::Verify] {
+        options.cache = CacheOptions::new(mode, scratch.path());
+        let host = Host::new(options.clone());
+        let programs = programs(folder, &host)?;
+        let (reports, times): (Vec<_>, Vec<_>) = analyze(&host, &programs)?.into_iter().unzip();
+        let message = format!("the report under `--cache {}` differs", mode.as_str());
+        let pairs = programs.iter().zip(reports.iter().zip(&uncached));
+        let differing = pairs.filter(|(_, (cached, uncached))| cached != uncached);
+        summary.mismatches.extend(differing.map(|(file, _)| Mismatch::new(file, 0, &message)));
+        let trouble = host.take_cache_warning();
+        summary.mismatches.extend(trouble.map(|it| Mismatch::new(folder, 0, &it.to_string())));
+        summary.modes.push((mode, times.into_iter().sum(), host.take_solver_stats()));
+    }
+    summary.mismatches.sort();
+    Ok(summary)
+}
+
+fn cold_and_warm(folder: &Path, mut options: Options) -> Result<(Summary, Vec<Report>), Error> {
     options.count_executions = true;
     let mut host = Host::new(options);
     let programs = programs(folder, &host)?;
@@ -41,10 +69,10 @@ pub fn run(folder: &Path, mut options: Options) -> Result<Summary, Error> {
 
     let mut summary = Summary::new(cold_queries, warm_queries);
     let mut findings = Findings::default();
-    for ((program, (cold, cold_time)), (warm, warm_time)) in programs.iter().zip(cold).zip(warm) {
-        summary.count(program, &cold, cold_time, warm_time);
-        findings.add(program, &cold);
-        if warm != cold {
+    for ((program, (cold, cold_time)), (warm, warm_time)) in programs.iter().zip(&cold).zip(warm) {
+        summary.count(program, cold, *cold_time, warm_time);
+        findings.add(program, cold);
+        if warm != *cold {
             summary.mismatches.push(Mismatch::new(
                 program,
                 0,
@@ -63,7 +91,7 @@ pub fn run(folder: &Path, mut options: Options) -> Result<Summary, Error> {
         }
     }
     summary.mismatches.sort();
-    Ok(summary)
+    Ok((summary, cold.into_iter().map(|(report, _)| report).collect()))
 }
 
 fn programs(folder: &Path, host: &Host) -> Result<Vec<PathBuf>, Error> {

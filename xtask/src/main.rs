@@ -11,7 +11,7 @@ use vera_ide::Options;
 #[derive(Parser)]
 #[command(name = "cargo xtask", bin_name = "cargo xtask")]
 enum Task {
-    /// Run every program in a folder through one database, cold and then warm
+    /// Run every program in a folder through one database, cold, warm and in every cache mode
     Corpus {
         /// A folder or one file [default: test-data]
         dir: Option<PathBuf>,
@@ -21,15 +21,19 @@ enum Task {
         /// The solver's budget for one goal
         #[arg(long, value_name = "N", default_value_t = Options::DEFAULT_TIMEOUT_MS)]
         timeout_ms: NonZeroU64,
+        /// Leave out the runs with a cache on disk
+        #[arg(long)]
+        quick: bool,
     },
 }
 
 fn main() -> ExitCode {
-    let Task::Corpus { dir, jobs, timeout_ms } = Task::parse();
+    let Task::Corpus { dir, jobs, timeout_ms, quick } = Task::parse();
     let mut options = Options::default();
     options.jobs = jobs.unwrap_or(options.jobs);
     options.timeout_ms = timeout_ms;
-    match xtask::corpus::run(&dir.unwrap_or_else(xtask::test_data), options) {
+    let run = if quick { xtask::corpus::run } else { xtask::corpus::run_in_every_mode };
+    match run(&dir.unwrap_or_else(xtask::test_data), options) {
         Ok(summary) => {
             _ = write!(std::io::stdout(), "{summary}");
             if summary.mismatches.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }

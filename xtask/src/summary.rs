@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use vera_ide::{Report, Status};
+use vera_ide::{CacheMode, Report, SolverStats, Status};
 
 const SLOWEST_SHOWN: usize = 5;
 
@@ -17,6 +17,8 @@ pub struct Summary {
     pub statuses: BTreeMap<Status, usize>,
     pub accepted: usize,
     pub rejected: usize,
+    /// Each run with a cache on disk.
+    pub modes: Vec<(CacheMode, Duration, SolverStats)>,
     cold: Pass,
     warm: Pass,
     cold_times: Vec<(Duration, PathBuf)>,
@@ -85,6 +87,14 @@ impl fmt::Display for Summary {
         writeln!(f, "diagnostics: {diagnostics}, with {} codes", self.codes.len())?;
         for (name, Pass { time, queries }) in [("cold", &self.cold), ("warm", &self.warm)] {
             writeln!(f, "{name}: {time:.2?}, {queries} queries")?;
+        }
+        for (mode, time, stats) in &self.modes {
+            let (solved, replayed) = (stats.functions_solved, stats.functions_replayed);
+            writeln!(
+                f,
+                "cache {}: {time:.2?}, {solved} solved, {replayed} replayed",
+                mode.as_str()
+            )?;
         }
 
         writeln!(f, "slowest:")?;

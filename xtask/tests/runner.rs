@@ -86,3 +86,14 @@ fn a_folder_without_programs_is_an_error() {
     let outcome = xtask::corpus::run(folder.path(), Options::default());
     assert!(matches!(outcome, Err(xtask::corpus::Error::NoPrograms(_))));
 }
+
+#[test]
+fn every_cache_mode_is_run_and_only_use_replays() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.vera"), function("{ 1 / @Int.0 }")).unwrap();
+    let summary = xtask::corpus::run_in_every_mode(folder.path(), Options::default()).unwrap();
+    assert_eq!(summary.mismatches, []);
+    let solved =
+        summary.modes.iter().map(|(mode, _, stats)| (mode.as_str(), stats.functions_solved));
+    assert_eq!(Vec::from_iter(solved), [("refresh", 1), ("use", 0), ("verify", 1)]);
+}

@@ -6,10 +6,11 @@ use std::sync::{Arc, OnceLock};
 
 use salsa::Durability;
 use vera_hir::{File, Module};
-use vera_smt::{Budget, Prover};
-use vera_verify::Settings;
+use vera_smt::{Budget, Prover, Work};
+use vera_verify::{Settings, Subject};
 
 use crate::Options;
+use crate::cache::Ledger;
 use crate::executions::ExecutionLog;
 use crate::files::Files;
 
@@ -19,6 +20,7 @@ pub(crate) struct Database {
     storage: salsa::Storage<Self>,
     files: Arc<Files>,
     prover: Arc<Prover>,
+    pub(crate) ledger: Ledger,
     /// An input needs a database to live in, so this is filled just after construction.
     settings: OnceLock<Settings>,
     jobs: NonZeroUsize,
@@ -30,6 +32,7 @@ impl Database {
             storage: salsa::Storage::new(log.map(ExecutionLog::recorder)),
             files: Arc::default(),
             prover,
+            ledger: Ledger::default(),
             settings: OnceLock::new(),
             jobs: options.jobs,
         };
@@ -78,6 +81,10 @@ impl vera_hir::Db for Database {
 impl vera_verify::Db for Database {
     fn prover(&self) -> &Prover {
         &self.prover
+    }
+
+    fn note_work(&self, subject: Subject, work: Work) {
+        self.ledger.note(self, subject, work);
     }
 
     fn settings(&self) -> Settings {

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use salsa::{Database as _, Durability, Setter};
-use vera_smt::{Budget, Prover};
+use vera_smt::{Budget, Prover, Store};
 use vera_verify::Db as _;
 
 use crate::db::Database;
 use crate::executions::ExecutionLog;
 use crate::files::Update;
-use crate::{Executions, Snapshot};
+use crate::{CacheError, CacheOptions, Executions, Snapshot, SolverStats};
 
 /// How a [`Host`] works. Start from the default, and set the fields that matter.
 #[derive(Clone, Debug)]
@@ -23,6 +23,8 @@ pub struct Options {
     pub timeout_ms: NonZeroU64,
     /// Whether to keep the counts for [`Host::take_executions`]. Off by default.
     pub count_executions: bool,
+    /// Whether and where outcomes are kept on disk. Off by default.
+    pub cache: CacheOptions,
 }
 
 impl Options {
@@ -35,6 +37,7 @@ impl Default for Options {
             jobs: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             timeout_ms: Self::DEFAULT_TIMEOUT_MS,
             count_executions: false,
+            cache: CacheOptions::default(),
         }
     }
 }
@@ -95,7 +98,8 @@ pub struct Host {
 
 impl Host {
     pub fn new(options: Options) -> Self {
-        let prover = Arc::new(Prover::new(options.jobs));
+        let prover =
+            Arc::new(Prover::new(options.jobs).with_store(Store::new(options.cache.clone())));
         Self::with_prover(options, prover)
     }
 
@@ -159,6 +163,16 @@ impl Host {
     /// The queries that ran since the last call. Empty without [`Options::count_executions`].
     pub fn take_executions(&self) -> Executions {
         self.log.as_ref().map(|log| log.take(&self.db)).unwrap_or_default()
+    }
+
+    /// What the solver did since the last call.
+    pub fn take_solver_stats(&self) -> SolverStats {
+        self.db.ledger.take_stats()
+    }
+
+    /// The first trouble with the cache, once. It has cost time, and changed no answer.
+    pub fn take_cache_warning(&self) -> Option<CacheError> {
+        self.db.prover().store().take_warning()
     }
 
     fn write(&mut self, write: impl FnOnce(&mut Database)) {

@@ -22,6 +22,7 @@
 //! # Ok::<(), vera_ide::Cancelled>(())
 //! ```
 
+mod cache;
 mod check;
 mod codes;
 mod db;
@@ -40,6 +41,12 @@ mod source;
 mod threads;
 mod verify;
 
+pub use vera_smt::{
+    CacheError, CacheMode, CacheOptions, CacheUsage, FORMAT_VERSION as CACHE_FORMAT_VERSION,
+    UnknownCacheMode,
+};
+
+pub use crate::cache::{SolverStats, cache_usage, clear_cache};
 pub use crate::codes::CodeInfo;
 pub use crate::diagnostic::{Counterexample, Diagnostic, Related, Severity};
 pub use crate::dump::Dump;

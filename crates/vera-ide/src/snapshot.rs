@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use vera_hir::{Db as _, FileText, Module};
+use vera_verify::Db as _;
 
 use crate::db::Database;
 use crate::threads::{self, Panic};
@@ -38,6 +39,7 @@ impl Snapshot {
                 let (obligations, diagnostics) = verify::verify(db, module);
                 report.verification = Some(Verification::new(obligations, &diagnostics));
                 report.diagnostics.extend(diagnostics);
+                report.diagnostics.extend(db.ledger.take_disputes(db));
             }
             report
         })
@@ -85,8 +87,13 @@ impl Snapshot {
         &self,
         work: impl FnOnce(&Database) -> T + Send,
     ) -> Result<Result<T, Panic>, Cancelled> {
-        let db = self.slot().clone().ok_or(Cancelled)?;
-        threads::run(db, work)
+        let mut db = self.slot().clone().ok_or(Cancelled)?;
+        db.ledger = db.ledger.for_one_question();
+        threads::run(db, |db| {
+            let answer = work(db);
+            db.prover().store().flush();
+            answer
+        })
     }
 
     pub(crate) fn new(db: Database) -> Self {

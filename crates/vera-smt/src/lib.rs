@@ -1,4 +1,4 @@
-//! Solver problems and the Z3 worker pool. Knows neither Vera nor salsa.
+//! Solver problems, the Z3 worker pool and the outcome store. Knows neither Vera nor salsa.
 //!
 //! ```
 //! use std::num::NonZeroUsize;
@@ -22,6 +22,7 @@
 
 mod abstraction;
 mod budget;
+mod digest;
 mod graph;
 mod lanes;
 mod memory;
@@ -33,18 +34,23 @@ mod prover;
 mod script;
 mod slice;
 mod sorts;
+mod store;
 mod wire;
 mod worker;
 
 pub use crate::budget::Budget;
+pub use crate::digest::{Digest, FORMAT_VERSION};
 pub use crate::lanes::Z3Backend;
 pub use crate::outcome::{Abort, Answer, Model, Outcome, Value};
 pub use crate::problem::{
     Effort, FunctionDecl, FunctionRef, Goal, Node, Op, Problem, Question, Sort, SortDecl, SortRef,
     Term,
 };
-pub use crate::prover::{Backend, Prover, Stats};
+pub use crate::prover::{Backend, Prover, Stats, Work};
 pub use crate::script::goal_script;
+pub use crate::store::{
+    Audit, CacheError, CacheMode, CacheOptions, CacheUsage, Store, UnknownCacheMode,
+};
 
 /// What the Z3 library in use calls its version.
 pub fn z3_version() -> &'static str {

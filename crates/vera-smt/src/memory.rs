@@ -1,46 +1,34 @@
 //! Final outcomes of recent problems, in bounded space. An aborted goal is never kept.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Budget, Model, Outcome, Problem, Value, wire};
+use crate::{Digest, Model, Outcome, Value};
 
 /// Bytes in each of the two generations.
 const GENERATION_SIZE: usize = 8 << 20;
 
-/// The question itself, not a digest, so two problems can never be confused.
-#[derive(PartialEq, Eq, Hash)]
-pub(crate) struct Key(Box<[u8]>, Budget);
-
-impl Key {
-    pub(crate) fn new(problem: &Problem, budget: Budget) -> Key {
-        Key(wire::encode(problem).into(), budget)
-    }
-}
-
 /// Entries move to `young` when used; `old` is dropped whenever `young` fills.
 #[derive(Default)]
 pub(crate) struct Memory {
-    young: FxHashMap<Key, Vec<Option<Outcome>>>,
+    young: FxHashMap<Digest, Vec<Option<Outcome>>>,
     young_size: usize,
-    old: FxHashMap<Key, Vec<Option<Outcome>>>,
-    /// Never evicted, so only hashes: a collision costs a needless retry at worst.
-    aborted: FxHashSet<u64>,
+    old: FxHashMap<Digest, Vec<Option<Outcome>>>,
+    /// Never evicted.
+    aborted: FxHashSet<Digest>,
 }
 
 impl Memory {
-    pub(crate) fn recall(&self, key: &Key) -> Option<Vec<Option<Outcome>>> {
+    pub(crate) fn recall(&self, key: &Digest) -> Option<Vec<Option<Outcome>>> {
         self.young.get(key).or_else(|| self.old.get(key)).cloned()
     }
 
     /// Keeps the final outcomes, and says whether any attempt at the problem was ever aborted.
-    pub(crate) fn record(&mut self, key: Key, outcomes: &[Outcome]) -> bool {
-        let finals: Vec<_> = outcomes.iter().map(|it| is_final(it).then(|| it.clone())).collect();
+    pub(crate) fn record(&mut self, key: Digest, outcomes: &[Outcome]) -> bool {
+        let finals = finals(outcomes);
         if finals.contains(&None) {
-            self.aborted.insert(fingerprint(&key));
+            self.aborted.insert(key);
         }
-        let ever_aborted = !self.aborted.is_empty() && self.aborted.contains(&fingerprint(&key));
+        let ever_aborted = self.aborted.contains(&key);
 
         // An entry vouches that its problem is well sorted, which only a final outcome shows.
         if finals.iter().any(Option::is_some) {
@@ -48,7 +36,7 @@ impl Memory {
                 self.old = std::mem::take(&mut self.young);
                 self.young_size = 0;
             }
-            let size = 96 + key.0.len() + outcomes.iter().map(outcome_size).sum::<usize>();
+            let size = 96 + outcomes.iter().map(outcome_size).sum::<usize>();
             self.old.remove(&key);
             if self.young.insert(key, finals).is_none() {
                 self.young_size += size;
@@ -56,6 +44,11 @@ impl Memory {
         }
         ever_aborted
     }
+}
+
+/// The outcomes that another run would repeat.
+pub(crate) fn finals(outcomes: &[Outcome]) -> Vec<Option<Outcome>> {
+    outcomes.iter().map(|outcome| is_final(outcome).then(|| outcome.clone())).collect()
 }
 
 fn is_final(outcome: &Outcome) -> bool {
@@ -67,12 +60,6 @@ fn is_final(outcome: &Outcome) -> bool {
         | Outcome::Saturated => true,
         Outcome::Aborted(_) => false,
     }
-}
-
-fn fingerprint(key: &Key) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    key.hash(&mut hasher);
-    hasher.finish()
 }
 
 fn outcome_size(outcome: &Outcome) -> usize {
@@ -99,8 +86,8 @@ mod tests {
     use super::*;
     use crate::Abort;
 
-    fn key(number: u8) -> Key {
-        Key(vec![number; GENERATION_SIZE / 2].into(), Budget::default())
+    fn key(number: u8) -> Digest {
+        Digest([number; 32])
     }
 
     #[test]
@@ -108,9 +95,10 @@ mod tests {
         let mut memory = Memory::default();
         memory.record(key(0), &[Outcome::Proved, Outcome::Aborted(Abort::Deadline)]);
         assert_eq!(memory.recall(&key(0)), Some(vec![Some(Outcome::Proved), None]));
+        let large = [Outcome::Refuted(Model(vec![Value::String(vec![0; GENERATION_SIZE / 2])]))];
         for number in 2..8 {
             memory.record(key(1), &[Outcome::Proved]);
-            assert!(!memory.record(key(number), &[Outcome::Proved]));
+            assert!(!memory.record(key(number), &large));
         }
         assert_eq!(memory.recall(&key(0)), None);
         assert!(memory.recall(&key(1)).is_some());

@@ -3,13 +3,26 @@
 use std::num::NonZeroUsize;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::memory::{Key, Memory};
-use crate::{Abort, Answer, Budget, Node, Outcome, Problem, Z3Backend, sorts};
+use crate::memory::{Memory, finals};
+use crate::{
+    Abort, Answer, Audit, Budget, Digest, Goal, Node, Outcome, Problem, Store, Z3Backend, sorts,
+};
 
 /// Shared by all threads.
 pub struct Prover {
     backend: Box<dyn Backend>,
     memory: Mutex<Memory>,
+    store: Store,
+}
+
+/// What one answer took. A goal whose claim is literally `true` counts as neither kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Work {
+    /// Goals that went to the back end.
+    pub solved: usize,
+    /// Goals answered from memory or from the store.
+    pub replayed: usize,
+    pub audit: Audit,
 }
 
 /// Decides the goals that the prover does not remember. Tests wrap [`Z3Backend`] to stage aborts.
@@ -49,22 +62,47 @@ impl Prover {
     }
 
     pub fn with_backend(backend: impl Backend + 'static) -> Prover {
-        Prover { backend: Box::new(backend), memory: Mutex::default() }
+        Prover { backend: Box::new(backend), memory: Mutex::default(), store: Store::default() }
+    }
+
+    /// Without this, a prover never touches the disk.
+    pub fn with_store(mut self, store: Store) -> Prover {
+        self.store = store;
+        self
     }
 
     /// Blocks until every goal has an outcome. Polls `cancelled` while it waits.
     pub fn solve(&self, problem: &Problem, budget: Budget, cancelled: &dyn Fn() -> bool) -> Answer {
-        let key = Key::new(problem, budget);
-        let remembered = self.memory().recall(&key);
-        let outcomes = match remembered {
-            Some(known) => self.complete(problem, known, budget, cancelled),
-            None => match sorts::check(problem) {
-                Ok(_) => self.complete(problem, literally_true(problem), budget, cancelled),
-                Err(error) => vec![failed(&error.to_string()); problem.goals.len()],
-            },
+        self.solve_counted(problem, budget, cancelled).0
+    }
+
+    /// As [`Prover::solve`], and says where the outcomes came from.
+    pub fn solve_counted(
+        &self,
+        problem: &Problem,
+        budget: Budget,
+        cancelled: &dyn Fn() -> bool,
+    ) -> (Answer, Work) {
+        let key = Digest::of_problem(problem, budget);
+        let mut work = Work { solved: 0, replayed: 0, audit: Audit::Passed };
+        let outcomes = match self.recall(problem, &key) {
+            Ok(known) => {
+                work.solved = open_goals(&known);
+                work.replayed = open_goals(&literally_true(problem)).saturating_sub(work.solved);
+                self.complete(problem, known, budget, cancelled)
+            }
+            Err(reason) => vec![failed(&reason); problem.goals.len()],
         };
+        if work.solved > 0 {
+            work.audit = self.keep(&key, &outcomes);
+        }
         let ever_aborted = self.memory().record(key, &outcomes);
-        Answer { outcomes, ever_aborted }
+        (Answer { outcomes, ever_aborted }, work)
+    }
+
+    /// Where outcomes are kept between runs. Other front ends may keep their own answers in it.
+    pub fn store(&self) -> &Store {
+        &self.store
     }
 
     /// Starts the workers now, so that they are ready when the first problem is.
@@ -74,6 +112,36 @@ impl Prover {
 
     pub fn stats(&self) -> Stats {
         self.backend.stats()
+    }
+
+    /// What is known without Z3. If any goal is left open, the problem is well sorted.
+    fn recall(&self, problem: &Problem, key: &Digest) -> Result<Vec<Option<Outcome>>, String> {
+        if let Some(known) = self.memory().recall(key) {
+            return Ok(known);
+        }
+        let stored = match problem.goals.iter().all(|goal| is_literally_true(problem, goal)) {
+            true => None,
+            false => self.store.get::<Vec<Option<Outcome>>>(key),
+        };
+        match stored.filter(|known| known.len() == problem.goals.len()) {
+            Some(known) if open_goals(&known) == 0 => Ok(known),
+            partial => {
+                sorts::check(problem).map_err(|error| error.to_string())?;
+                Ok(partial.unwrap_or_else(|| literally_true(problem)))
+            }
+        }
+    }
+
+    fn keep(&self, key: &Digest, outcomes: &[Outcome]) -> Audit {
+        let new = finals(outcomes);
+        if open_goals(&new) == new.len() {
+            return Audit::Passed;
+        }
+        // A goal that was aborted, then or now, has nothing to compare.
+        let same =
+            |(old, new): (&Option<_>, &Option<_>)| old.is_none() || new.is_none() || old == new;
+        self.store
+            .put_checked(key, &new, |old| old.len() == new.len() && old.iter().zip(&new).all(same))
     }
 
     fn complete(
@@ -102,8 +170,16 @@ impl Prover {
 }
 
 fn literally_true(problem: &Problem) -> Vec<Option<Outcome>> {
-    let claims = problem.goals.iter().map(|goal| problem.node(goal.claim));
-    claims.map(|claim| (*claim == Node::Bool(true)).then_some(Outcome::Proved)).collect()
+    let goals = problem.goals.iter();
+    goals.map(|goal| is_literally_true(problem, goal).then_some(Outcome::Proved)).collect()
+}
+
+fn is_literally_true(problem: &Problem, goal: &Goal) -> bool {
+    problem.nodes.get(goal.claim.0 as usize) == Some(&Node::Bool(true))
+}
+
+fn open_goals(known: &[Option<Outcome>]) -> usize {
+    known.iter().filter(|outcome| outcome.is_none()).count()
 }
 
 fn failed(reason: &str) -> Outcome {

@@ -17,7 +17,7 @@ mod terms;
 mod verdict;
 mod walk;
 
-use vera_smt::{Budget, Prover};
+use vera_smt::{Budget, Prover, Work};
 
 pub use crate::counterexample::{Counterexample, Input};
 pub use crate::explain::{Advice, Explanation};
@@ -30,6 +30,8 @@ pub use crate::verdict::{Doubt, Report, Status, Verdict};
 pub trait Db: vera_hir::Db {
     fn prover(&self) -> &Prover;
     fn settings(&self) -> Settings;
+    /// Told of every problem that is answered, for statistics. No query may depend on it.
+    fn note_work(&self, subject: Subject, work: Work);
 }
 
 #[salsa::input(debug)]

@@ -41,11 +41,23 @@ pub(crate) fn verify(args: &VerifyArgs, output: &mut Output) -> io::Result<bool>
     let timeout_ms = args.timeout_ms.unwrap_or(Options::DEFAULT_TIMEOUT_MS);
     let mut options = Options::default();
     options.timeout_ms = timeout_ms;
+    options.cache = args.cache.clone();
     let Some(program) = Program::open(&args.program, options, output)? else { return Ok(false) };
     let report = program.snapshot.verify(&program.path).map_err(io::Error::other)?;
+    let stats = args.stats.then(|| program.host.take_solver_stats());
+    if let Some(trouble) = program.host.take_cache_warning() {
+        text::warning(output, &trouble.to_string())?;
+    }
 
     if args.program.format.json {
-        json::verify(&mut output.out, &program.names, &report, timeout_ms, !args.no_reconcile)?;
+        json::verify(
+            &mut output.out,
+            &program.names,
+            &report,
+            timeout_ms,
+            !args.no_reconcile,
+            stats,
+        )?;
     } else {
         // After a type error the reference prints no warning.
         let warnings = report.warnings().filter(|_| report.verification.is_some());
@@ -53,12 +65,16 @@ pub(crate) fn verify(args: &VerifyArgs, output: &mut Output) -> io::Result<bool>
         if report.is_ok() && !args.program.quiet {
             text::success(&mut output.out, &program.names, report.verification.as_ref())?;
         }
+        if let Some(stats) = stats {
+            text::stats(&mut output.out, stats)?;
+        }
     }
     Ok(report.is_ok())
 }
 
 struct Program {
     /// Never dropped: the process is about to end, which frees the database faster.
+    host: ManuallyDrop<Host>,
     snapshot: ManuallyDrop<Snapshot>,
     path: PathBuf,
     names: Names,
@@ -93,6 +109,6 @@ impl Program {
         }
         let snapshot = ManuallyDrop::new(host.snapshot());
         let entry = snapshot.normalize(&path).map_err(io::Error::other)?;
-        Ok(Some(Self { names: Names::new(&args.file, &path, entry), snapshot, path }))
+        Ok(Some(Self { names: Names::new(&args.file, &path, entry), host, snapshot, path }))
     }
 }

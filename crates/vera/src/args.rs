@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use vera_ide::{CacheMode, CacheOptions};
 
 const TIMEOUT_VARIABLE: &str = "VERA_Z3_TIMEOUT_MS";
 
@@ -19,6 +20,8 @@ const ABSENT_COMMANDS: &[&str] = &["compile", "run", "serve", "test"];
 /// Flags that are an error on any command but their own.
 const EXCLUSIVE_FLAGS: &[(&str, &str)] = &[
     ("timeout-ms", "verify"),
+    ("cache", "verify"),
+    ("cache-dir", "verify"),
     ("reconcile", "verify"),
     ("no-reconcile", "verify"),
     ("distrust", "test"),
@@ -59,6 +62,8 @@ pub(crate) enum Command {
     Parse(crate::syntax::ParseArgs),
     /// Print a program's abstract syntax tree
     Ast(crate::syntax::AstArgs),
+    /// Show or clear the cache of solver outcomes
+    Cache(crate::cache::CacheArgs),
     /// List the built-in functions
     Builtins(Format),
     /// List the built-in effects and abilities
@@ -106,6 +111,16 @@ pub(crate) struct VerifyArgs {
     /// The solver's budget for one goal [default: $VERA_Z3_TIMEOUT_MS, else 10000]
     #[arg(long, value_name = "N", value_parser = milliseconds)]
     pub(crate) timeout_ms: Option<NonZeroU64>,
+    /// use, verify, refresh or off [default: $VERA_CACHE, else use]
+    #[arg(long = "cache", value_name = "MODE")]
+    cache_mode: Option<CacheMode>,
+    #[command(flatten)]
+    cache_folder: CacheFolder,
+    #[arg(skip)]
+    pub(crate) cache: CacheOptions,
+    /// Report what was solved and what was replayed
+    #[arg(long)]
+    pub(crate) stats: bool,
     /// Accepted for compatibility: there is no compiled module to reconcile
     #[arg(long, conflicts_with = "no_reconcile")]
     reconcile: bool,
@@ -119,9 +134,41 @@ pub(crate) struct LspArgs {
     /// The solver's budget for one goal, from the environment.
     #[arg(skip)]
     pub(crate) timeout_ms: Option<NonZeroU64>,
+    #[arg(skip)]
+    pub(crate) cache: CacheOptions,
     /// Accepted because some clients pass it: there is no other transport
     #[arg(long)]
     stdio: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct CacheFolder {
+    /// Where outcomes are kept [default: $VERA_CACHE_DIR, else the user's cache directory]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) cache_dir: Option<PathBuf>,
+}
+
+impl Command {
+    /// Fills in what no flag has set.
+    fn read_environment(&mut self) -> Result<(), String> {
+        let (timeout_ms, cache, mode, folder) = match self {
+            Self::Verify(args) => (
+                &mut args.timeout_ms,
+                &mut args.cache,
+                args.cache_mode,
+                args.cache_folder.cache_dir.take(),
+            ),
+            Self::Lsp(args) => (&mut args.timeout_ms, &mut args.cache, None, None),
+            _ => return Ok(()),
+        };
+        if let (None, Some(value)) = (*timeout_ms, std::env::var_os(TIMEOUT_VARIABLE)) {
+            let parsed = milliseconds(&value.to_string_lossy());
+            *timeout_ms = Some(parsed.map_err(|why| format!("{TIMEOUT_VARIABLE}: {why}"))?);
+        }
+        *cache = CacheOptions::or_environment(mode, folder)
+            .map_err(|why| format!("{}: {why}", CacheOptions::MODE_VARIABLE))?;
+        Ok(())
+    }
 }
 
 pub(crate) struct Invocation {
@@ -165,14 +212,7 @@ pub(crate) fn parse(words: &[OsString]) -> Result<Invocation, Misuse> {
     let ordered = ["vera".into(), name.clone()].into_iter().chain(flags).chain(["--".into()]);
     let matches = cli.try_get_matches_from(ordered.chain(file));
     let mut command = matches.and_then(|matches| Cli::from_arg_matches(&matches))?.command;
-    if let Command::Verify(VerifyArgs { timeout_ms: timeout_ms @ None, .. })
-    | Command::Lsp(LspArgs { timeout_ms: timeout_ms @ None, .. }) = &mut command
-        && let Some(value) = std::env::var_os(TIMEOUT_VARIABLE)
-    {
-        let parsed = milliseconds(&value.to_string_lossy());
-        *timeout_ms =
-            Some(parsed.map_err(|why| Misuse::new(format!("{TIMEOUT_VARIABLE}: {why}")))?);
-    }
+    command.read_environment().map_err(Misuse::new)?;
     Ok(Invocation { command, ignored })
 }
 
@@ -249,12 +289,15 @@ impl From<clap::Error> for Misuse {
         match (error.kind(), std::error::Error::source(&error)) {
             (ErrorKind::DisplayHelp, _) => Self { message: None, usage: Some(error.to_string()) },
             (ErrorKind::MissingRequiredArgument, _) => Self {
-                message: Some("no file was given".to_owned()),
+                message: Some(match context(ContextKind::InvalidArg).as_deref() {
+                    Some("<ACTION>") => "say `stats` or `clear`".to_owned(),
+                    _ => "no file was given".to_owned(),
+                }),
                 usage: context(ContextKind::Usage).map(|usage| usage + "\n"),
             },
             (ErrorKind::ValueValidation, Some(why)) => {
                 let flag = context(ContextKind::InvalidArg).unwrap_or_default();
-                Self::new(format!("{}: {why}", flag.trim_end_matches(" <N>")))
+                Self::new(format!("{}: {why}", flag.split(' ').next().unwrap_or_default()))
             }
             _ => {
                 let text = error.to_string();

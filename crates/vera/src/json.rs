@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::num::NonZeroU64;
 
 use serde::{Serialize, Serializer};
-use vera_ide::{Diagnostic, Location, Obligation, Report, SlotEnvironment};
+use vera_ide::{Diagnostic, Location, Obligation, Report, SlotEnvironment, SolverStats};
 
 use crate::names::Names;
 
@@ -28,6 +28,7 @@ pub(crate) fn verify(
     report: &Report,
     timeout_ms: NonZeroU64,
     reconcile: bool,
+    stats: Option<SolverStats>,
 ) -> io::Result<()> {
     let mut json = ReportJson::new(names, report);
     if let Some(verification) = &report.verification {
@@ -44,6 +45,7 @@ pub(crate) fn verify(
             skipped: "this implementation compiles no module to compare the run-time checks with",
         });
     }
+    json.stats = stats.map(StatsJson::from);
     write(out, &json)
 }
 
@@ -91,6 +93,22 @@ struct ReportJson<'a> {
     obligations: Option<Vec<ObligationJson<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reconciliation: Option<ReconciliationJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stats: Option<StatsJson>,
+}
+
+#[derive(Serialize)]
+struct StatsJson {
+    functions_solved: usize,
+    functions_replayed: usize,
+    solver_queries: usize,
+}
+
+impl From<SolverStats> for StatsJson {
+    fn from(stats: SolverStats) -> Self {
+        let SolverStats { functions_solved, functions_replayed, solver_queries, .. } = stats;
+        Self { functions_solved, functions_replayed, solver_queries }
+    }
 }
 
 impl<'a> ReportJson<'a> {

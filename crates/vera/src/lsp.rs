@@ -12,6 +12,7 @@ pub(crate) fn serve(args: &LspArgs, output: &mut Output) -> io::Result<bool> {
     output.flush()?;
     let mut options = Options::default();
     options.timeout_ms = args.timeout_ms.unwrap_or(options.timeout_ms);
+    options.cache = args.cache.clone();
     match vera_lsp::serve(options, io::stdin(), io::stdout()) {
         Ok(()) => Ok(true),
         Err(cause) => {

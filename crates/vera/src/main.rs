@@ -4,6 +4,7 @@
 
 mod analyze;
 mod args;
+mod cache;
 mod json;
 mod listings;
 mod lsp;
@@ -62,6 +63,7 @@ fn run(invocation: Invocation, output: &mut Output) -> io::Result<bool> {
         Command::Fmt(args) => return syntax::fmt(&args, output),
         Command::Parse(args) => return syntax::parse(&args, output),
         Command::Ast(args) => return syntax::ast(&args, output),
+        Command::Cache(args) => return cache::run(&args, output),
         Command::Builtins(format) => listings::builtins(format.json, &mut output.out)?,
         Command::Effects(format) => listings::effects(format.json, &mut output.out)?,
         Command::Errors(format) => listings::errors(format.json, &mut output.out)?,

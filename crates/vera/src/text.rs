@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use vera_ide::{Counterexample, Diagnostic, Location, SlotEnvironment, Verification};
+use vera_ide::{Counterexample, Diagnostic, Location, SlotEnvironment, SolverStats, Verification};
 
 use crate::names::Names;
 use crate::output::Output;
@@ -37,6 +37,11 @@ pub(crate) fn diagnostics<'a>(
 pub(crate) fn failure(output: &mut Output, message: &str) -> io::Result<()> {
     let style = output.style(ERROR);
     writeln!(output.err, "{style}Error:{style:#} {}", visible(message))
+}
+
+pub(crate) fn warning(output: &mut Output, message: &str) -> io::Result<()> {
+    let style = output.style(WARNING);
+    writeln!(output.err, "{style}Warning:{style:#} {}", visible(message))
 }
 
 pub(crate) fn note(output: &mut Output, message: &str) -> io::Result<()> {
@@ -146,6 +151,12 @@ pub(crate) fn success(
         true => writeln!(out, "Verification: no contracts"),
         false => writeln!(out, "Verification: {}", counts.join(", ")),
     }
+}
+
+pub(crate) fn stats(out: &mut impl Write, stats: SolverStats) -> io::Result<()> {
+    let SolverStats { functions_solved, functions_replayed, solver_queries, .. } = stats;
+    writeln!(out, "Functions: {functions_solved} solved, {functions_replayed} replayed")?;
+    writeln!(out, "Solver queries: {solver_queries}")
 }
 
 pub(crate) fn slot_environments(

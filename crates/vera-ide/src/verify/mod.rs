@@ -67,7 +67,7 @@ fn locate(db: &dyn Db, site: Site) -> Option<Location> {
     vera_hir::locate(db, site).map(|(file, range)| Location::new(db, file, range))
 }
 
-fn qualified_name(db: &dyn Db, function: FunctionId) -> String {
+pub(crate) fn qualified_name(db: &dyn Db, function: FunctionId) -> String {
     match function.parent(db) {
         Some(parent) => format!("{}.{}", qualified_name(db, parent), function.name(db)),
         None => function.name(db).to_string(),

@@ -88,3 +88,22 @@ fn a_real_deadline_is_not_remembered() {
         assert_eq!(prover.stats().problems, attempt);
     }
 }
+
+#[test]
+fn an_abort_is_not_stored_and_the_other_goals_are() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |mode, abort: Option<Abort>| {
+        let backend = Unlucky { inner: Z3Backend::new(ONE), abort: abort.into() };
+        let store = Store::new(CacheOptions::new(mode, folder.path()));
+        let prover = Prover::with_backend(backend).with_store(store);
+        let work = prover.solve_counted(&shapes::small_function(1), Budget::default(), &|| false).1;
+        assert_eq!(work.audit, Audit::Passed);
+        (work.solved, work.replayed)
+    };
+    assert_eq!(run(CacheMode::Use, Some(Abort::Deadline)), (5, 0));
+    assert_eq!(run(CacheMode::Use, Some(Abort::Failed("staged".to_owned()))), (1, 4));
+    assert_eq!(run(CacheMode::Use, None), (1, 4));
+    assert_eq!(run(CacheMode::Use, None), (0, 5));
+    assert_eq!(run(CacheMode::Verify, Some(Abort::Deadline)), (5, 0));
+    assert_eq!(run(CacheMode::Verify, None), (5, 0));
+}

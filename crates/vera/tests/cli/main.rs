@@ -1,6 +1,7 @@
 //! The built binary, as users and scripts meet it.
 
 mod arguments;
+mod cache;
 mod files;
 mod reports;
 mod syntax;
@@ -81,6 +82,7 @@ impl Project {
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_vera"));
         command.args(line.split_whitespace()).current_dir(self.0.path()).env_clear();
+        command.env("VERA_CACHE_DIR", self.0.path().join(".cache"));
         command
     }
 

@@ -1,0 +1,79 @@
+//! A cache is as trusted as whoever can write it, and `verify` mode is the way to check one.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::Arc;
+
+use vera_ide::{CacheMode, CacheOptions, Change, Host, Options, Report};
+use vera_smt::{Backend, Budget, Outcome, Problem, Prover, Store};
+
+const FALSE_CLAIM: &str = "
+public fn seven(@Int -> @Int) requires(true) ensures(@Int.result != 7) effects(pure) { @Int.0 }";
+
+/// Writes entries with valid checksums that call every goal proved.
+struct Forger;
+
+impl Backend for Forger {
+    fn decide(
+        &self,
+        _: &Problem,
+        goals: &[usize],
+        _: Budget,
+        _: &dyn Fn() -> bool,
+    ) -> Vec<Outcome> {
+        vec![Outcome::Proved; goals.len()]
+    }
+}
+
+fn verify(mut host: Host) -> Report {
+    let mut change = Change::new();
+    change.set_text("main.vera", FALSE_CLAIM);
+    host.apply(change);
+    host.snapshot().verify("main.vera").unwrap()
+}
+
+fn verify_in(mode: CacheMode, folder: &Path) -> Report {
+    let mut options = Options::default();
+    options.cache = CacheOptions::new(mode, folder);
+    verify(Host::new(options))
+}
+
+fn verify_on(prover: Prover, folder: &Path) -> Report {
+    let store = Store::new(CacheOptions::new(CacheMode::Use, folder));
+    verify(Host::with_prover(Options::default(), Arc::new(prover.with_store(store))))
+}
+
+#[test]
+fn verify_mode_catches_a_forged_entry_and_names_the_function() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    let truth = verify_in(CacheMode::Off, folder);
+    assert!(!truth.is_ok());
+
+    verify_on(Prover::with_backend(Forger), folder);
+    assert!(verify_in(CacheMode::Use, folder).is_ok());
+
+    let mut audited = verify_in(CacheMode::Verify, folder);
+    let dispute = audited.diagnostics.pop().unwrap();
+    assert!(dispute.is_error());
+    assert_eq!(dispute.description, "The cache's outcome for 'seven' differs from the solver's.");
+    assert_eq!(audited, truth);
+
+    assert_eq!(verify_in(CacheMode::Use, folder), truth);
+    assert_eq!(verify_in(CacheMode::Verify, folder), truth);
+}
+
+#[test]
+fn a_warm_run_starts_no_worker() {
+    let folder = tempfile::tempdir().unwrap();
+    let cold = verify_on(Prover::new(NonZeroUsize::MIN), folder.path());
+    let store = Store::new(CacheOptions::new(CacheMode::Use, folder.path()));
+    let prover = Arc::new(Prover::new(NonZeroUsize::MIN).with_store(store));
+    assert_eq!(verify(Host::with_prover(Options::default(), Arc::clone(&prover))), cold);
+    assert_eq!(prover.stats().workers_started, 0);
+}
+
+#[test]
+fn embedders_have_no_cache_unless_they_ask() {
+    assert_eq!(Options::default().cache.mode, CacheMode::Off);
+}

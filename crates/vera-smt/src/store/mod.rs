@@ -1,0 +1,282 @@
+//! Keeps answers on disk, between runs.
+//!
+//! Trouble with the store is never the caller's error: it costs one warning and some solving. A
+//! damaged file is replaced by an empty one.
+
+mod options;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use self::options::{CacheMode, CacheOptions, UnknownCacheMode};
+use self::table::{Batch, Fault, Table};
+use crate::{Digest, wire};
+
+/// Writes wait until there are this many entries or bytes, or until the clock's next second.
+const BATCH_ENTRIES: usize = 4096;
+const BATCH_BYTES: usize = 1 << 20;
+/// An entry's time of use is only this exact, so that most warm runs write nothing.
+const USE_GRAIN_SECONDS: u64 = 3600;
+/// How long reading or writing is left alone after it has failed.
+const PAUSE_SECONDS: u64 = 60;
+
+/// Shared by all threads. The file is opened on first use.
+///
+/// ```
+/// use vera_smt::{CacheMode, CacheOptions, Digest, Store};
+///
+/// let folder = tempfile::tempdir()?;
+/// let options = CacheOptions::new(CacheMode::Use, folder.path());
+/// let key = Digest::new("square 1", &12);
+/// Store::new(options.clone()).put(&key, &144);
+/// assert_eq!(Store::new(options).get(&key), Some(144));
+/// # Ok::<(), std::io::Error>(())
+/// ```
+pub struct Store {
+    options: CacheOptions,
+    /// Seconds since 1970.
+    clock: fn() -> i64,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    table: Option<Table>,
+    batch: Batch,
+    batch_bytes: usize,
+    batch_started: Option<i64>,
+    read_failed: Option<i64>,
+    write_failed: Option<i64>,
+    warning: Option<CacheError>,
+    warned: bool,
+}
+
+/// How an answer compares with the entry that it replaces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audit {
+    /// Also if there was no entry, or the mode is not [`CacheMode::Verify`].
+    Passed,
+    Differed,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CacheError {
+    #[error("there is no folder for the cache; set {}", CacheOptions::FOLDER_VARIABLE)]
+    NoFolder,
+    #[error("cannot use the cache in {}: {cause}", folder.display())]
+    Unusable { folder: PathBuf, cause: String },
+    #[error("the cache in {} was damaged and has been emptied: {cause}", folder.display())]
+    Damaged { folder: PathBuf, cause: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CacheUsage {
+    pub folder: PathBuf,
+    /// In this release's format.
+    pub entries: u64,
+    /// In every format.
+    pub bytes: u64,
+}
+
+impl Store {
+    pub fn new(options: CacheOptions) -> Store {
+        Store { options, clock: seconds_now, state: Mutex::default() }
+    }
+
+    /// The stored answer, if the mode allows replaying one.
+    pub fn get<T: DeserializeOwned>(&self, key: &Digest) -> Option<T> {
+        match self.options.mode {
+            CacheMode::Use => postcard::from_bytes(&self.read(key)?).ok(),
+            CacheMode::Verify | CacheMode::Refresh | CacheMode::Off => None,
+        }
+    }
+
+    /// Stores an answer that any other run would repeat: never a timeout or a crash. It reaches
+    /// the disk with the next [`Store::flush`] at the latest, and [`Store::get`] sees it from then.
+    pub fn put<T: Serialize + DeserializeOwned + PartialEq>(&self, key: &Digest, new: &T) -> Audit {
+        self.put_checked(key, new, |old| old == new)
+    }
+
+    pub(crate) fn put_checked<T: Serialize + DeserializeOwned>(
+        &self,
+        key: &Digest,
+        answer: &T,
+        agrees: impl FnOnce(&T) -> bool,
+    ) -> Audit {
+        let old = match self.options.mode {
+            CacheMode::Off => return Audit::Passed,
+            CacheMode::Use | CacheMode::Refresh => None,
+            CacheMode::Verify => self.read(key),
+        };
+        let value = wire::encode(answer);
+        if old.as_ref() == Some(&value) {
+            return Audit::Passed;
+        }
+        self.enqueue(|state| {
+            state.batch_bytes += value.len();
+            state.batch.entries.push((*key, value));
+        });
+        match old.is_none_or(|old| postcard::from_bytes(&old).is_ok_and(|old| agrees(&old))) {
+            true => Audit::Passed,
+            false => Audit::Differed,
+        }
+    }
+
+    /// Writes what is waiting. Dropping the store does so too.
+    pub fn flush(&self) {
+        self.write_batch(&mut self.state());
+    }
+
+    /// The first trouble that the store met, once.
+    pub fn take_warning(&self) -> Option<CacheError> {
+        self.state().warning.take()
+    }
+
+    /// Creates nothing, whatever the mode.
+    pub fn usage(&self) -> Result<CacheUsage, CacheError> {
+        let folder = self.options.resolved_folder().ok_or(CacheError::NoFolder)?;
+        let mut entries = 0;
+        if Table::path(&folder).exists() {
+            entries = self.attempt(&mut self.state(), |table| table.entries())?;
+        }
+        let files = table::files(&folder).map_err(|error| unusable(&folder, error))?;
+        let bytes = files.iter().filter_map(|file| file.metadata().ok()).map(|it| it.len()).sum();
+        Ok(CacheUsage { folder, entries, bytes })
+    }
+
+    /// Deletes the store's files, of any format version, and leaves all else in the folder.
+    pub fn clear(&self) -> Result<PathBuf, CacheError> {
+        let folder = self.options.resolved_folder().ok_or(CacheError::NoFolder)?;
+        *self.state() = State::default();
+        let files = table::files(&folder);
+        let removed = files.and_then(|files| files.iter().try_for_each(|it| table::remove(it)));
+        removed.map_err(|error| unusable(&folder, error))?;
+        Ok(folder)
+    }
+
+    fn read(&self, key: &Digest) -> Option<Vec<u8>> {
+        let now = (self.clock)();
+        let mut state = self.state();
+        if is_paused(state.read_failed, now) {
+            return None;
+        }
+        let entry = self.attempt(&mut state, |table| table.read(key)).unwrap_or_else(|error| {
+            state.read_failed = Some(now);
+            state.warn(error);
+            None
+        })?;
+        drop(state);
+        if now.abs_diff(entry.used) >= USE_GRAIN_SECONDS {
+            self.enqueue(|state| state.batch.touched.push(*key));
+        }
+        Some(entry.value)
+    }
+
+    fn enqueue(&self, add: impl FnOnce(&mut State)) {
+        let now = (self.clock)();
+        let mut state = self.state();
+        add(&mut state);
+        if *state.batch_started.get_or_insert(now) != now
+            || state.batch.entries.len() + state.batch.touched.len() >= BATCH_ENTRIES
+            || state.batch_bytes >= BATCH_BYTES
+        {
+            self.write_batch(&mut state);
+        }
+    }
+
+    fn write_batch(&self, state: &mut State) {
+        if state.batch_started.take().is_none() {
+            return;
+        }
+        let (batch, now) = (std::mem::take(&mut state.batch), (self.clock)());
+        state.batch_bytes = 0;
+        let write = |table: &mut Table| table.write(&batch, now, self.options.max_bytes);
+        if !is_paused(state.write_failed, now)
+            && let Err(error) = self.attempt(state, write)
+        {
+            state.write_failed = Some(now);
+            state.warn(error);
+        }
+    }
+
+    /// Runs `work`, and again on a new file if the old one is damaged or gone.
+    fn attempt<T>(
+        &self,
+        state: &mut State,
+        work: impl Fn(&mut Table) -> Result<T, Fault>,
+    ) -> Result<T, CacheError> {
+        let first = match state.table.as_mut().map(&work) {
+            Some(Ok(done)) => return Ok(done),
+            Some(Err(fault)) => Some(fault),
+            None => None,
+        };
+        let folder = self.options.resolved_folder().ok_or(CacheError::NoFolder)?;
+        if let Some(Fault::Unavailable(cause)) = first {
+            state.table = None;
+            return Err(unusable(&folder, cause));
+        }
+        // The file that was open may have been deleted or mended since, so only a new connection
+        // can condemn the one that is there now.
+        let reopened = |state: &mut State| {
+            state.table = None;
+            work(state.table.insert(Table::open(&folder)?))
+        };
+        match reopened(state) {
+            Ok(done) => return Ok(done),
+            Err(Fault::Unavailable(cause)) => return Err(unusable(&folder, cause)),
+            Err(Fault::Moved) => {}
+            Err(Fault::Damaged(cause)) => {
+                state.table = None;
+                table::discard(&folder).map_err(|error| unusable(&folder, error))?;
+                state.warn(CacheError::Damaged { folder: folder.clone(), cause });
+            }
+        }
+        reopened(state).map_err(|fault| unusable(&folder, fault))
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Default for Store {
+    /// A store that is off.
+    fn default() -> Store {
+        Store::new(CacheOptions::default())
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        self.flush();
+    }
+}
+
+impl State {
+    fn warn(&mut self, error: CacheError) {
+        if !std::mem::replace(&mut self.warned, true) {
+            self.warning = Some(error);
+        }
+    }
+}
+
+fn unusable(folder: &Path, cause: impl ToString) -> CacheError {
+    CacheError::Unusable { folder: folder.to_owned(), cause: cause.to_string() }
+}
+
+fn is_paused(failed: Option<i64>, now: i64) -> bool {
+    failed.is_some_and(|failed| now.abs_diff(failed) < PAUSE_SECONDS)
+}
+
+fn seconds_now() -> i64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs().cast_signed()
+}
