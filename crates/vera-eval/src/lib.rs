@@ -8,6 +8,7 @@
 mod builtins;
 mod compile;
 mod evaluator;
+mod generate;
 mod machine;
 mod meter;
 mod outcome;
@@ -17,6 +18,7 @@ mod world;
 
 pub use crate::builtins::evaluate_builtin;
 pub use crate::evaluator::{Call, Evaluator, Options};
+pub use crate::generate::{Generator, shrink};
 pub use crate::meter::Limits;
 pub use crate::outcome::{
     Check, Event, Failure, Fault, Outcome, Rejection, Resource, Step, Stop, Unsupported,

@@ -40,7 +40,7 @@ pub(super) fn is_generic(ty: &Ty) -> bool {
     matches!(ty, Ty::Param(..)) || parts(ty).into_iter().any(is_generic)
 }
 
-pub(super) fn are_too_large(types: &[Ty]) -> bool {
+pub(crate) fn are_too_large(types: &[Ty]) -> bool {
     let mut pending: Vec<&Ty> = types.iter().collect();
     for _ in 0..MOST_NODES {
         let Some(ty) = pending.pop() else { return false };
