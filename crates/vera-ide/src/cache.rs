@@ -1,15 +1,16 @@
-//! Tells which functions reached the solver, and which cached entries proved false.
+//! Tells how far verification is, which functions reached the solver, and which cached entries
+//! proved false.
 //!
 //! None of this is part of a query's result, so a warm report equals a cold one.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 use vera_hir::{FunctionId, Site};
 use vera_smt::{Audit, CacheError, CacheOptions, CacheUsage, Store, Work};
 use vera_verify::{Db, Subject, SubjectKind};
 
-use crate::{Diagnostic, Location, Severity, verify};
+use crate::{Diagnostic, Location, Progress, Severity, verify};
 
 /// What the solver did. A function whose claims are all plainly true counts nowhere.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,6 +37,7 @@ pub fn clear_cache(options: &CacheOptions) -> Result<std::path::PathBuf, CacheEr
 #[derive(Clone, Default)]
 pub(crate) struct Ledger {
     tally: Arc<Mutex<Tally>>,
+    progress: Arc<Mutex<Progress>>,
     /// Shared only by the threads that answer one question.
     disputed: Arc<Mutex<Vec<Subject>>>,
 }
@@ -49,15 +51,25 @@ struct Tally {
 impl Ledger {
     /// The same tally, with disputes of its own.
     pub(crate) fn for_one_question(&self) -> Self {
-        Self { tally: Arc::clone(&self.tally), disputed: Arc::default() }
+        Self { disputed: Arc::default(), ..self.clone() }
+    }
+
+    pub(crate) fn advance(&self, asked: usize, done: usize) {
+        let mut progress = lock(&self.progress);
+        progress.asked += asked as u64;
+        progress.done += done as u64;
+    }
+
+    pub(crate) fn progress(&self) -> Progress {
+        *lock(&self.progress)
     }
 
     pub(crate) fn note(&self, db: &dyn Db, subject: Subject, work: Work) {
         if work.audit == Audit::Differed {
-            self.disputed.lock().unwrap_or_else(PoisonError::into_inner).push(subject);
+            lock(&self.disputed).push(subject);
         }
         let function = subject.function(db).filter(|_| work.solved + work.replayed > 0);
-        let mut tally = self.tally.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut tally = lock(&self.tally);
         tally.queries += work.solved;
         if let Some(function) = function {
             *tally.reached_z3.entry(function).or_default() |= work.solved > 0;
@@ -65,7 +77,7 @@ impl Ledger {
     }
 
     pub(crate) fn take_stats(&self) -> SolverStats {
-        let tally = std::mem::take(&mut *self.tally.lock().unwrap_or_else(PoisonError::into_inner));
+        let tally = std::mem::take(&mut *lock(&self.tally));
         let functions_solved = tally.reached_z3.values().filter(|&&solved| solved).count();
         SolverStats {
             functions_solved,
@@ -76,8 +88,7 @@ impl Ledger {
 
     /// One error for each function or type that had a false entry.
     pub(crate) fn take_disputes(&self, db: &dyn Db) -> Vec<Diagnostic> {
-        let disputed =
-            std::mem::take(&mut *self.disputed.lock().unwrap_or_else(PoisonError::into_inner));
+        let disputed = std::mem::take(&mut *lock(&self.disputed));
         let mut errors: Vec<_> = disputed.into_iter().map(|subject| dispute(db, subject)).collect();
         errors.sort_by_key(|error| error.location.as_ref().map(|at| (at.file.clone(), at.start)));
         errors.dedup();
@@ -101,4 +112,8 @@ fn dispute(db: &dyn Db, subject: Subject) -> Diagnostic {
              It has been replaced, and this report rests on the solver's outcome.",
         )
         .with_fix("Find out who can write the cache's folder, and run `vera cache clear`.")
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -55,6 +55,10 @@ impl Database {
         self.jobs.get()
     }
 
+    pub(crate) fn limit_jobs(&mut self, most: NonZeroUsize) {
+        self.jobs = self.jobs.min(most);
+    }
+
     /// `file` as the start of a program: its folder is the root for imports.
     pub(crate) fn entry_module(&self, file: File) -> Module {
         let path = file.path(self);

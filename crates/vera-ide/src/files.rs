@@ -92,6 +92,10 @@ impl Files {
         self.table().normalize(path)
     }
 
+    pub(crate) fn paths(&self) -> Vec<PathBuf> {
+        self.table().inputs.keys().cloned().collect()
+    }
+
     /// Makes `text` the content of `path`; `None` hands the file back to the disk.
     pub(crate) fn overlay(
         &self,

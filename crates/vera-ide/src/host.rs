@@ -165,6 +165,13 @@ impl Host {
         self.log.as_ref().map(|log| log.take(&self.db)).unwrap_or_default()
     }
 
+    /// Every file that was looked for so far, found or not, in order of path.
+    pub fn known_files(&self) -> Vec<PathBuf> {
+        let mut paths = self.db.files().paths();
+        paths.sort_unstable();
+        paths
+    }
+
     /// What the solver did since the last call.
     pub fn take_solver_stats(&self) -> SolverStats {
         self.db.ledger.take_stats()

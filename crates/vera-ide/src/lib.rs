@@ -35,6 +35,7 @@ mod format;
 mod host;
 mod listing;
 mod location;
+mod project;
 mod report;
 mod snapshot;
 mod source;
@@ -62,6 +63,7 @@ pub use crate::listing::{
     BuiltinInfo, EffectInfo, Slot, SlotEnvironment, builtins, effects, error_codes,
 };
 pub use crate::location::{Location, Position};
+pub use crate::project::Progress;
 pub use crate::report::{Obligation, ObligationKind, Report, Status, Verification};
 pub use crate::snapshot::{Cancelled, Snapshot};
 pub use crate::source::{Encoding, Source};

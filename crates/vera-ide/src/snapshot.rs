@@ -1,5 +1,6 @@
 //! The questions that can be asked. Neither a panic nor salsa's unwinding gets past this layer.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -23,6 +24,8 @@ pub struct Cancelled;
 pub struct Snapshot {
     /// Emptied by the host before it writes, because a write waits for every database clone.
     db: Arc<Mutex<Option<Database>>>,
+    /// A further limit on the threads for one question.
+    most_jobs: NonZeroUsize,
 }
 
 impl Snapshot {
@@ -33,10 +36,21 @@ impl Snapshot {
 
     /// Checks the program that starts at `path` and, if that finds no error, proves its contracts.
     pub fn verify(&self, path: impl AsRef<Path>) -> Result<Report, Cancelled> {
-        self.report(path.as_ref(), |db, module| {
+        self.verify_part(path.as_ref(), None)
+    }
+
+    /// As [`Snapshot::verify`], but proves only the function `name` and its helpers, taking other
+    /// contracts on trust. A helper's name is `parent.helper`. With no such function there is no
+    /// obligation.
+    pub fn verify_function(&self, path: impl AsRef<Path>, name: &str) -> Result<Report, Cancelled> {
+        self.verify_part(path.as_ref(), Some(name))
+    }
+
+    fn verify_part(&self, path: &Path, only: Option<&str>) -> Result<Report, Cancelled> {
+        self.report(path, |db, module| {
             let mut report = Report::checked(check::diagnostics(db, module));
             if report.is_ok() {
-                let (obligations, diagnostics) = verify::verify(db, module);
+                let (obligations, diagnostics) = verify::verify(db, module, only);
                 report.verification = Some(Verification::new(obligations, &diagnostics));
                 report.diagnostics.extend(diagnostics);
                 report.diagnostics.extend(db.ledger.take_disputes(db));
@@ -59,7 +73,7 @@ impl Snapshot {
 
     /// The path by which a [`Location`](crate::Location) names the file at `path`.
     pub fn normalize(&self, path: impl AsRef<Path>) -> Result<PathBuf, Cancelled> {
-        let files = self.slot().as_ref().ok_or(Cancelled)?.files();
+        let files = self.peek(Database::files)?;
         Ok(files.normalize(path.as_ref()))
     }
 
@@ -88,6 +102,7 @@ impl Snapshot {
         work: impl FnOnce(&Database) -> T + Send,
     ) -> Result<Result<T, Panic>, Cancelled> {
         let mut db = self.slot().clone().ok_or(Cancelled)?;
+        db.limit_jobs(self.most_jobs);
         db.ledger = db.ledger.for_one_question();
         threads::run(db, |db| {
             let answer = work(db);
@@ -97,7 +112,16 @@ impl Snapshot {
     }
 
     pub(crate) fn new(db: Database) -> Self {
-        Self { db: Arc::new(Mutex::new(Some(db))) }
+        Self { db: Arc::new(Mutex::new(Some(db))), most_jobs: NonZeroUsize::MAX }
+    }
+
+    pub(crate) fn with_jobs_at_most(&self, most_jobs: NonZeroUsize) -> Self {
+        Self { most_jobs, ..self.clone() }
+    }
+
+    /// For what needs no query, and so no thread.
+    pub(crate) fn peek<T>(&self, look: impl FnOnce(&Database) -> T) -> Result<T, Cancelled> {
+        self.slot().as_ref().map(look).ok_or(Cancelled)
     }
 
     pub(crate) fn cancel(&self) {

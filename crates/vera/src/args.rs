@@ -1,12 +1,13 @@
 //! Reads the command line as the reference does: flags stand anywhere after the command, the first
-//! other word is the file, and later words are ignored.
+//! other word is the file, and words that mean nothing are ignored. Unlike the reference, some
+//! commands take further paths.
 
 use std::ffi::{OsStr, OsString};
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 
 use clap::error::{ContextKind, ErrorKind};
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use vera_ide::{CacheMode, CacheOptions};
 
 const TIMEOUT_VARIABLE: &str = "VERA_Z3_TIMEOUT_MS";
@@ -34,6 +35,7 @@ const FOREIGN_FLAGS: &[(&str, usize)] = &[
     ("fn", 1),
     ("json", 0),
     ("quiet", 0),
+    ("stats", 0),
     ("trials", 1),
     ("wat", 0),
     ("write", 0),
@@ -83,16 +85,40 @@ pub(crate) struct Format {
 
 #[derive(Args)]
 pub(crate) struct ProgramArgs {
-    /// The program, or - for stdin
-    pub(crate) file: PathBuf,
+    /// Programs or folders of them, or - for stdin
+    #[arg(required = true, value_name = "PATH")]
+    pub(crate) paths: Vec<PathBuf>,
     #[command(flatten)]
-    pub(crate) format: Format,
+    json: Format,
+    /// text, json, github or sarif [default: text]
+    #[arg(long, conflicts_with = "json", value_parser = report_format)]
+    format: Option<ReportFormat>,
+    /// Report again whenever a source changes
+    #[arg(long)]
+    pub(crate) watch: bool,
+    /// Take every Nth file, from the Ith
+    #[arg(long, value_name = "I/N")]
+    pub(crate) shard: Option<crate::analyze::Shard>,
     /// Print only errors and warnings
     #[arg(long)]
     pub(crate) quiet: bool,
     /// How many functions to work on at once [default: one for each core]
     #[arg(long, value_name = "N", value_parser = jobs)]
     pub(crate) jobs: Option<NonZeroUsize>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum ReportFormat {
+    Text,
+    Json,
+    Github,
+    Sarif,
+}
+
+impl ProgramArgs {
+    pub(crate) fn report_format(&self) -> ReportFormat {
+        self.format.unwrap_or(if self.json.json { ReportFormat::Json } else { ReportFormat::Text })
+    }
 }
 
 #[derive(Args)]
@@ -108,6 +134,9 @@ pub(crate) struct CheckArgs {
 pub(crate) struct VerifyArgs {
     #[command(flatten)]
     pub(crate) program: ProgramArgs,
+    /// Prove only this function and its helpers
+    #[arg(long = "fn", value_name = "NAME")]
+    pub(crate) function: Option<String>,
     /// The solver's budget for one goal [default: $VERA_Z3_TIMEOUT_MS, else 10000]
     #[arg(long, value_name = "N", value_parser = milliseconds)]
     pub(crate) timeout_ms: Option<NonZeroU64>,
@@ -184,7 +213,9 @@ pub(crate) struct Misuse {
 }
 
 pub(crate) fn wants_json(words: &[OsString]) -> bool {
-    words.iter().take_while(|&word| word != "--").any(|word| word == "--json")
+    let flags = words.split(|word| word == "--").next().unwrap_or_default();
+    flags.iter().any(|word| word == "--json" || word == "--format=json")
+        || flags.windows(2).any(|pair| pair == ["--format", "json"])
 }
 
 /// `words` are the arguments after the program's name.
@@ -226,6 +257,8 @@ struct Sorted {
 /// Keeps from clap the words that it would refuse and the reference does not.
 fn sort(command: &clap::Command, words: &[OsString]) -> Result<Sorted, Misuse> {
     let takes_file = command.get_positionals().next().is_some();
+    let takes_many =
+        command.get_positionals().any(|it| matches!(it.get_action(), ArgAction::Append));
     let mut sorted = Sorted::default();
     let mut words = words.iter().cloned();
     let mut flags_ended = false;
@@ -248,7 +281,7 @@ fn sort(command: &clap::Command, words: &[OsString]) -> Result<Sorted, Misuse> {
         } else if let Some(&(_, values)) = FOREIGN_FLAGS.iter().find(|(flag, _)| *flag == name) {
             sorted.ignored.push(word);
             sorted.ignored.extend(words.by_ref().take(if has_value { 0 } else { values }));
-        } else if takes_file && (sorted.file.is_empty() || command.get_name() == "fmt") {
+        } else if takes_file && sorted.file.is_empty() || takes_many && name.is_empty() {
             sorted.file.push(word);
         } else {
             sorted.ignored.push(word);
@@ -266,6 +299,11 @@ fn long_flag(word: &OsStr) -> (&str, bool) {
 fn milliseconds(text: &str) -> Result<NonZeroU64, String> {
     let refusal = |_| format!("`{text}` is not a positive whole number of milliseconds");
     text.trim().parse().map_err(refusal)
+}
+
+fn report_format(text: &str) -> Result<ReportFormat, String> {
+    let refusal = |_| format!("`{text}` is not one of text, json, github and sarif");
+    ReportFormat::from_str(text, false).map_err(refusal)
 }
 
 fn jobs(text: &str) -> Result<NonZeroUsize, String> {

@@ -5,12 +5,23 @@ use std::io::{self, Write};
 use std::num::NonZeroU64;
 
 use serde::{Serialize, Serializer};
-use vera_ide::{Diagnostic, Location, Obligation, Report, SlotEnvironment, SolverStats};
+use vera_ide::{Diagnostic, Location, Obligation, Options, Report, SlotEnvironment, SolverStats};
 
+use crate::analyze::{FileFindings, Findings, Task};
+use crate::args::VerifyArgs;
 use crate::names::Names;
 
 /// Keeps many diagnostics on one huge line from multiplying it.
 const MAX_SOURCE_LINE_CHARS: usize = 2000;
+
+pub(crate) fn findings(out: &mut impl Write, task: Task, findings: &Findings) -> io::Result<()> {
+    let stats = findings.stats.map(StatsJson::from);
+    if let Some(file) = findings.single() {
+        return write(out, &ReportJson { stats, ..of_file(task, file) });
+    }
+    let files = findings.files.iter().map(|file| of_file(task, file)).collect();
+    write(out, &ProjectJson { ok: findings.is_ok(), files, stats })
+}
 
 pub(crate) fn check(
     out: &mut impl Write,
@@ -18,18 +29,27 @@ pub(crate) fn check(
     report: &Report,
     slots: Option<&[SlotEnvironment]>,
 ) -> io::Result<()> {
-    let slot_environments = slots.map(|slots| slots.iter().map(EnvironmentJson::new).collect());
-    write(out, &ReportJson { slot_environments, ..ReportJson::new(names, report) })
+    write(out, &checked(names, report, slots))
 }
 
-pub(crate) fn verify(
-    out: &mut impl Write,
-    names: &Names,
-    report: &Report,
-    timeout_ms: NonZeroU64,
-    reconcile: bool,
-    stats: Option<SolverStats>,
-) -> io::Result<()> {
+fn of_file<'a>(task: Task, file: &'a FileFindings) -> ReportJson<'a> {
+    let FileFindings { names, report, slots } = file;
+    match task {
+        Task::Check(args) => checked(names, report, args.explain_slots.then_some(slots)),
+        Task::Verify(args) => verified(names, report, args),
+    }
+}
+
+fn checked<'a>(
+    names: &'a Names,
+    report: &'a Report,
+    slots: Option<&'a [SlotEnvironment]>,
+) -> ReportJson<'a> {
+    let slot_environments = slots.map(|slots| slots.iter().map(EnvironmentJson::new).collect());
+    ReportJson { slot_environments, ..ReportJson::new(names, report) }
+}
+
+fn verified<'a>(names: &'a Names, report: &'a Report, args: &VerifyArgs) -> ReportJson<'a> {
     let mut json = ReportJson::new(names, report);
     if let Some(verification) = &report.verification {
         json.verification = Some(CountsJson {
@@ -37,16 +57,15 @@ pub(crate) fn verify(
             tier3_runtime: verification.tier3_runtime(),
             total: verification.total(),
             assumptions: verification.assumptions,
-            timeout_ms,
+            timeout_ms: args.timeout_ms.unwrap_or(Options::DEFAULT_TIMEOUT_MS),
         });
         let obligations = verification.obligations.iter();
         json.obligations = Some(obligations.map(|it| ObligationJson::new(names, it)).collect());
-        json.reconciliation = reconcile.then_some(ReconciliationJson {
+        json.reconciliation = (!args.no_reconcile).then_some(ReconciliationJson {
             skipped: "this implementation compiles no module to compare the run-time checks with",
         });
     }
-    json.stats = stats.map(StatsJson::from);
-    write(out, &json)
+    json
 }
 
 /// The report on a program that could not be read at all.
@@ -98,7 +117,15 @@ struct ReportJson<'a> {
 }
 
 #[derive(Serialize)]
-struct StatsJson {
+struct ProjectJson<'a> {
+    ok: bool,
+    files: Vec<ReportJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stats: Option<StatsJson>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct StatsJson {
     functions_solved: usize,
     functions_replayed: usize,
     solver_queries: usize,

@@ -18,6 +18,7 @@ mod walk;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
+use crate::analyze::Task;
 use crate::args::{Command, Invocation, Misuse};
 use crate::output::Output;
 
@@ -57,8 +58,8 @@ fn run(invocation: Invocation, output: &mut Output) -> io::Result<bool> {
         text::note(output, &format!("ignoring `{}`", word.display()))?;
     }
     match invocation.command {
-        Command::Check(args) => return analyze::check(&args, output),
-        Command::Verify(args) => return analyze::verify(&args, output),
+        Command::Check(args) => return analyze::run(Task::Check(&args), output),
+        Command::Verify(args) => return analyze::run(Task::Verify(&args), output),
         Command::Lsp(args) => return lsp::serve(&args, output),
         Command::Fmt(args) => return syntax::fmt(&args, output),
         Command::Parse(args) => return syntax::parse(&args, output),

@@ -24,6 +24,10 @@ impl Names {
         }
     }
 
+    pub(crate) fn entry(&self) -> &Path {
+        &self.entry
+    }
+
     pub(crate) fn file<'a>(&'a self, location: &'a Location) -> Cow<'a, str> {
         if location.file.as_os_str() == self.entry.as_os_str() {
             Cow::Borrowed(&self.entry_shown)

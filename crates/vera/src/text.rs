@@ -3,7 +3,9 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use vera_ide::{Counterexample, Diagnostic, Location, SlotEnvironment, SolverStats, Verification};
+use vera_ide::{
+    Counterexample, Diagnostic, Location, SlotEnvironment, SolverStats, Status, Verification,
+};
 
 use crate::names::Names;
 use crate::output::Output;
@@ -18,10 +20,17 @@ const PLAIN: Style = Style::new();
 
 pub(crate) fn diagnostics<'a>(
     output: &mut Output,
-    names: &Names,
+    names: &'a Names,
     diagnostics: impl Iterator<Item = &'a Diagnostic>,
 ) -> io::Result<()> {
-    for (index, diagnostic) in diagnostics.enumerate() {
+    diagnostics_of_files(output, diagnostics.map(|diagnostic| (names, diagnostic)))
+}
+
+pub(crate) fn diagnostics_of_files<'a>(
+    output: &mut Output,
+    diagnostics: impl Iterator<Item = (&'a Names, &'a Diagnostic)>,
+) -> io::Result<()> {
+    for (index, (names, diagnostic)) in diagnostics.enumerate() {
         if index > 0 {
             writeln!(output.err)?;
         }
@@ -140,10 +149,16 @@ pub(crate) fn success(
     verification: Option<&Verification>,
 ) -> io::Result<()> {
     writeln!(out, "OK: {}", visible(&names.argument))?;
-    let Some(verification) = verification else { return Ok(()) };
+    verification.map_or(Ok(()), |verification| tiers(out, &[verification]))
+}
+
+pub(crate) fn tiers(out: &mut impl Write, verifications: &[&Verification]) -> io::Result<()> {
+    let sum =
+        |count: fn(&Verification) -> usize| verifications.iter().copied().map(count).sum::<usize>();
     let counts = [
-        (verification.tier1_verified(), "verified (Tier 1)"),
-        (verification.tier3_runtime(), "runtime checks (Tier 3)"),
+        (sum(Verification::tier1_verified), "verified (Tier 1)"),
+        (sum(Verification::tier3_runtime), "runtime checks (Tier 3)"),
+        (sum(|it| it.count(Status::Violated)), "violated"),
     ];
     let counts = counts.iter().filter(|(count, _)| *count > 0);
     let counts: Vec<_> = counts.map(|(count, what)| format!("{count} {what}")).collect();

@@ -6,25 +6,51 @@ use ignore::WalkBuilder;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum WalkError {
-    #[error("no .vera file was found in {}", .0.display())]
-    Empty(PathBuf),
+    #[error("no .{} file was found in {}", .1.join(" or ."), .0.display())]
+    Empty(PathBuf, &'static [&'static str]),
     #[error(transparent)]
     Unreadable(#[from] ignore::Error),
 }
 
-/// A folder stands for the `.vera` files below it, in order of name, except what is hidden,
-/// ignored by Git or an `.ignore` file, or behind a link to a folder. Any other path is itself.
+#[derive(Default)]
+pub(crate) struct Found {
+    pub(crate) files: Vec<Result<PathBuf, WalkError>>,
+    /// Every folder that was searched.
+    pub(crate) folders: Vec<PathBuf>,
+}
+
+/// A folder stands for the `.vera` files below it. Any other path is itself.
 pub(crate) fn programs(path: &Path) -> Vec<Result<PathBuf, WalkError>> {
-    if !path.is_dir() {
-        return vec![Ok(path.to_path_buf())];
+    if path.is_dir() { folder(path, &["vera"]).files } else { vec![Ok(path.to_path_buf())] }
+}
+
+/// The files with one of `extensions` below `root`, in order of name, except what is hidden,
+/// ignored by Git or an `.ignore` file, or behind a link to a folder.
+pub(crate) fn folder(root: &Path, extensions: &'static [&'static str]) -> Found {
+    let is_wanted = |path: &Path| {
+        path.extension().is_some_and(|it| extensions.iter().any(|wanted| it == *wanted))
+            && path.is_file()
+    };
+    // An exported tree has its `.gitignore` files and no repository. In a repository, those above
+    // its root must not count.
+    let real = root.canonicalize().unwrap_or_default();
+    let in_repository = real.ancestors().any(|folder| folder.join(".git").exists());
+    let mut found = Found::default();
+    let mut walk = WalkBuilder::new(root);
+    for entry in
+        walk.require_git(in_repository).git_global(false).sort_by_file_name(Ord::cmp).build()
+    {
+        match entry {
+            Ok(entry) if entry.depth() == 0 || entry.file_type().is_some_and(|it| it.is_dir()) => {
+                found.folders.push(entry.into_path());
+            }
+            Ok(entry) if is_wanted(entry.path()) => found.files.push(Ok(entry.into_path())),
+            Ok(_) => {}
+            Err(error) => found.files.push(Err(error.into())),
+        }
     }
-    let is_program =
-        |path: &Path| path.extension().is_some_and(|it| it == "vera") && path.is_file();
-    let found: Vec<_> = WalkBuilder::new(path)
-        .sort_by_file_name(Ord::cmp)
-        .build()
-        .map(|entry| Ok(entry?.into_path()))
-        .filter(|entry| entry.as_deref().map_or(true, is_program))
-        .collect();
-    if found.is_empty() { vec![Err(WalkError::Empty(path.to_path_buf()))] } else { found }
+    if found.files.is_empty() {
+        found.files.push(Err(WalkError::Empty(root.to_path_buf(), extensions)));
+    }
+    found
 }

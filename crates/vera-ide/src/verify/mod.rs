@@ -13,10 +13,22 @@ use crate::{Diagnostic, Location, Obligation, ObligationKind, Status};
 const LONGEST_DESCRIPTION: usize = 400;
 
 /// The obligations of `module`, which has no type error, and the verifier's diagnostics.
-pub(crate) fn verify(db: &Database, module: Module) -> (Vec<Obligation>, Vec<Diagnostic>) {
-    let subjects = vera_verify::subjects(db, module);
+/// With `only`, just those of the function of that name and of its helpers.
+pub(crate) fn verify(
+    db: &Database,
+    module: Module,
+    only: Option<&str>,
+) -> (Vec<Obligation>, Vec<Diagnostic>) {
+    let mut subjects = vera_verify::subjects(db, module).clone();
+    subjects.retain(|&subject| only.is_none_or(|name| is_within(db, subject, name)));
+    db.ledger.advance(subjects.len(), 0);
+    let work = |db: &Database, &subject: &Subject| {
+        let found = locate_report(db, module, subject);
+        db.ledger.advance(0, 1);
+        found
+    };
     let (mut obligations, mut diagnostics) = (Vec::new(), Vec::new());
-    for found in parallel_map(db, subjects, |db, &subject| locate_report(db, module, subject)) {
+    for found in parallel_map(db, &subjects, work) {
         match found {
             Ok(found) => {
                 obligations.extend(found.0);
@@ -26,6 +38,11 @@ pub(crate) fn verify(db: &Database, module: Module) -> (Vec<Obligation>, Vec<Dia
         }
     }
     (obligations, diagnostics)
+}
+
+fn is_within(db: &dyn Db, subject: Subject, name: &str) -> bool {
+    let mut outwards = std::iter::successors(subject.function(db), |function| function.parent(db));
+    outwards.any(|function| qualified_name(db, function) == name)
 }
 
 fn locate_report(

@@ -31,9 +31,11 @@ fn flags_stand_before_or_after_the_file() {
 }
 
 #[test]
-fn later_words_are_ignored_with_a_note() {
-    let run = Project::new().run("typecheck --fn f proved.vera ill_typed.vera -- --json");
-    let notes = ["--fn", "f", "ill_typed.vera", "--json"];
+fn flags_that_mean_nothing_are_ignored_with_a_note() {
+    let as_file = Project::new().run("check proved.vera --quiet -- --json");
+    assert_eq!(as_file.parts(), (Some(1), "", "Error: file not found: --json\n"));
+    let run = Project::new().run("typecheck --fn f proved.vera --unheard-of");
+    let notes = ["--fn", "f", "--unheard-of"];
     let notes = notes.map(|word| format!("Note: ignoring `{word}`\n")).concat();
     assert_eq!(run.parts(), (Some(0), "OK: proved.vera\n", &*notes));
 }
@@ -52,6 +54,8 @@ fn misuse_exits_with_one_and_says_why() {
         "verify --timeout-ms 0 proved.vera",
         "verify --timeout-ms -3 proved.vera",
         "verify proved.vera --jobs 0",
+        "verify proved.vera --cache always",
+        "verify proved.vera --format xml",
         "verify --reconcile --no-reconcile proved.vera",
     ] {
         let text = project.run(line);

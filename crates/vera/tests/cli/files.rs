@@ -67,11 +67,9 @@ fn what_cannot_be_read_gets_a_plain_error() {
     let project = Project::new();
     let latin = b"\n-- caf\xe9";
     project.write("latin.vera", latin);
-    project.write("folder.vera/a.vera", PROVED);
     let not_utf8 = "line 2 is not valid UTF-8; save the file as UTF-8";
     for (file, message) in [
         ("absent.vera", "file not found: absent.vera".to_owned()),
-        ("folder.vera", "cannot read folder.vera: it is a directory".to_owned()),
         ("latin.vera", format!("cannot read latin.vera: {not_utf8}")),
         ("-", format!("cannot read stdin: {not_utf8}")),
     ] {

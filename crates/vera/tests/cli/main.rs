@@ -3,8 +3,12 @@
 mod arguments;
 mod cache;
 mod files;
+mod formats;
+mod progress;
+mod projects;
 mod reports;
 mod syntax;
+mod watch;
 
 use std::fmt;
 use std::fs;

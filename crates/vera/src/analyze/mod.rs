@@ -1,0 +1,181 @@
+//! `vera check` and `vera verify`, on one file or on a project.
+//!
+//! A run first finds everything and then renders it, so its output is the same on any number of
+//! threads. Flags reach both halves through [`Task`].
+
+mod github;
+mod progress;
+mod render;
+mod sarif;
+mod selection;
+mod watch;
+
+use std::io;
+use std::mem::ManuallyDrop;
+use std::path::Path;
+
+use vera_ide::{Cancelled, Change, Host, Options, Report, SlotEnvironment, Snapshot, SolverStats};
+
+use self::selection::Selection;
+pub(crate) use self::selection::Shard;
+use crate::args::{CheckArgs, ProgramArgs, VerifyArgs};
+use crate::names::Names;
+use crate::output::Output;
+use crate::text;
+
+/// The command, with its flags.
+#[derive(Clone, Copy)]
+pub(crate) enum Task<'a> {
+    Check(&'a CheckArgs),
+    Verify(&'a VerifyArgs),
+}
+
+/// All that one run found.
+pub(crate) struct Findings {
+    pub(crate) files: Vec<FileFindings>,
+    /// Whether the user named one file, whose report then has the reference's shape.
+    is_single: bool,
+    pub(crate) stats: Option<SolverStats>,
+}
+
+pub(crate) struct FileFindings {
+    pub(crate) names: Names,
+    pub(crate) report: Report,
+    pub(crate) slots: Vec<SlotEnvironment>,
+}
+
+/// Whether no error was found. Under `--watch` it returns only if watching fails.
+pub(crate) fn run(task: Task, output: &mut Output) -> io::Result<bool> {
+    let mut session = Session::new(task);
+    let args = task.program();
+    let reads_stdin = args.paths.iter().any(|path| selection::is_stdin(path));
+    if reads_stdin && args.watch {
+        return render::refusal(task, output, "", "--watch cannot read stdin");
+    }
+    if reads_stdin && let Err(cause) = session.read_stdin() {
+        return render::refusal(task, output, "-", &format!("cannot read stdin: {cause}"));
+    }
+    if args.watch {
+        return watch::run(&mut session, output);
+    }
+    session.report(&session.select(), output)
+}
+
+impl<'a> Task<'a> {
+    fn program(self) -> &'a ProgramArgs {
+        match self {
+            Self::Check(args) => &args.program,
+            Self::Verify(args) => &args.program,
+        }
+    }
+
+    fn verifying(self) -> Option<&'a VerifyArgs> {
+        match self {
+            Self::Check(_) => None,
+            Self::Verify(args) => Some(args),
+        }
+    }
+
+    fn function(self) -> Option<&'a str> {
+        self.verifying()?.function.as_deref()
+    }
+
+    fn options(self) -> Options {
+        let mut options = Options::default();
+        options.jobs = self.program().jobs.unwrap_or(options.jobs);
+        if let Self::Verify(args) = self {
+            options.timeout_ms = args.timeout_ms.unwrap_or(options.timeout_ms);
+            options.cache = args.cache.clone();
+        }
+        options
+    }
+
+    fn analyze(self, snapshot: &Snapshot, argument: &Path) -> Result<FileFindings, Cancelled> {
+        let path = selection::source_path(argument);
+        let report = match (self, self.function()) {
+            (Self::Check(_), _) => snapshot.check(&path)?,
+            (Self::Verify(_), None) => snapshot.verify(&path)?,
+            (Self::Verify(_), Some(name)) => snapshot.verify_function(&path, name)?,
+        };
+        let mut slots = Vec::new();
+        if matches!(self, Self::Check(args) if args.explain_slots) && report.is_ok() {
+            slots = snapshot.slot_environments(&path)?;
+        }
+        let names = Names::new(argument, &path, snapshot.normalize(&path)?);
+        Ok(FileFindings { names, report, slots })
+    }
+}
+
+impl Findings {
+    pub(crate) fn is_ok(&self) -> bool {
+        self.files.iter().all(|file| file.report.is_ok())
+    }
+
+    /// The file, if the user named just one.
+    pub(crate) fn single(&self) -> Option<&FileFindings> {
+        self.files.first().filter(|_| self.is_single)
+    }
+}
+
+struct Session<'a> {
+    task: Task<'a>,
+    /// Never dropped: the process is about to end, which frees the database faster.
+    host: ManuallyDrop<Host>,
+}
+
+impl<'a> Session<'a> {
+    fn new(task: Task<'a>) -> Self {
+        Self { task, host: ManuallyDrop::new(Host::new(task.options())) }
+    }
+
+    fn read_stdin(&mut self) -> Result<(), vera_ide::ReadError> {
+        let text = vera_ide::read_source(io::stdin().lock())?;
+        let mut change = Change::new();
+        change.set_text(selection::source_path(Path::new("-")), text);
+        self.host.apply(change);
+        Ok(())
+    }
+
+    fn select(&self) -> Selection {
+        Selection::new(self.task, &self.host.snapshot())
+    }
+
+    fn report(&self, selection: &Selection, output: &mut Output) -> io::Result<bool> {
+        let task = self.task;
+        if let Some(problem) = &selection.problem {
+            return render::refusal(task, output, "", problem);
+        }
+        output.flush()?;
+        let snapshot = self.host.snapshot();
+        let count = selection.files.len();
+        let files = progress::show(&snapshot, count, task.program().quiet, |file_done| {
+            snapshot.map_files(&selection.files, |snapshot, file| {
+                task.analyze(snapshot, file).inspect(|_| file_done())
+            })
+        });
+        let mut files = files.map_err(io::Error::other)?;
+        if let Some(trouble) = self.host.take_cache_warning() {
+            text::warning(output, &trouble.to_string())?;
+        }
+        let stats = Some(self.host.take_solver_stats());
+        let stats = stats.filter(|_| task.verifying().is_some_and(|args| args.stats));
+
+        if let Some(name) = task.function() {
+            // Every function has a contract, so only a file without this one has no obligation.
+            files.retain(|FileFindings { report, .. }| {
+                !report.is_ok() || report.verification.iter().any(|it| !it.obligations.is_empty())
+            });
+            if files.is_empty() && task.program().shard.is_none() {
+                return render::refusal(
+                    task,
+                    output,
+                    "",
+                    &format!("no function is named `{name}`"),
+                );
+            }
+        }
+        let findings = Findings { files, is_single: selection.is_single, stats };
+        render::findings(task, &findings, output)?;
+        Ok(findings.is_ok())
+    }
+}
