@@ -6,13 +6,15 @@ use std::sync::{Arc, OnceLock};
 
 use salsa::Durability;
 use vera_hir::{File, Module};
-use vera_smt::{Budget, Prover, Work};
+use vera_smt::{Answer, Background, Budget, Problem, Prover, Work};
 use vera_verify::{Settings, Subject};
 
 use crate::Options;
 use crate::cache::Ledger;
 use crate::executions::ExecutionLog;
 use crate::files::Files;
+use crate::proofs::Detached;
+use crate::speculation::Spare;
 
 #[salsa::db]
 #[derive(Clone)]
@@ -21,6 +23,8 @@ pub(crate) struct Database {
     files: Arc<Files>,
     prover: Arc<Prover>,
     pub(crate) ledger: Ledger,
+    pub(crate) detached: Detached,
+    pub(crate) spare: Spare,
     /// An input needs a database to live in, so this is filled just after construction.
     settings: OnceLock<Settings>,
     jobs: NonZeroUsize,
@@ -31,6 +35,8 @@ impl Database {
         let db = Self {
             storage: salsa::Storage::new(log.map(ExecutionLog::recorder)),
             files: Arc::default(),
+            detached: Detached::new(Background::new(Arc::clone(&prover), options.jobs)),
+            spare: Spare::default(),
             prover,
             ledger: Ledger::default(),
             settings: OnceLock::new(),
@@ -43,7 +49,8 @@ impl Database {
     /// An empty database that shares this one's prover, and so its proofs.
     pub(crate) fn sibling(&self) -> Self {
         let options = Options { jobs: self.jobs, ..Options::default() };
-        Self::new(&options, Arc::clone(&self.prover), None)
+        let detached = Detached::new(Arc::clone(&self.detached.background));
+        Self { detached, ..Self::new(&options, Arc::clone(&self.prover), None) }
     }
 
     pub(crate) fn files(&self) -> Arc<Files> {
@@ -89,6 +96,18 @@ impl vera_verify::Db for Database {
 
     fn note_work(&self, subject: Subject, work: Work) {
         self.ledger.note(self, subject, work);
+    }
+
+    fn solve(
+        &self,
+        problem: &Arc<Problem>,
+        budget: Budget,
+        cancelled: &dyn Fn() -> bool,
+    ) -> (Answer, Work) {
+        match self.detached.batch {
+            Some(batch) => self.detached.solve(batch, problem, budget, cancelled),
+            None => self.prover.solve_counted(problem, budget, cancelled),
+        }
     }
 
     fn settings(&self) -> Settings {

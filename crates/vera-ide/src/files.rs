@@ -5,8 +5,10 @@
 //! name means that a linked file seeks its imports beside the link.
 
 use std::io::{self, Read};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::UNIX_EPOCH;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::{Durability, Setter};
@@ -62,6 +64,27 @@ struct Table {
     overlaid: FxHashSet<File>,
     /// The real folder behind each folder that was asked for.
     folders: FxHashMap<PathBuf, PathBuf>,
+    /// What each file looked like just before it was last read, where that shows later writes.
+    stamps: FxHashMap<PathBuf, Stamp>,
+}
+
+/// Inode, length and time of last change; `None` where there is no file.
+#[derive(PartialEq, Eq)]
+struct Stamp(Option<(u64, u64, i64, i64)>);
+
+impl Stamp {
+    /// The coarsest clock that a file system keeps, in seconds.
+    const GRAIN: u64 = 2;
+
+    fn of(path: &Path) -> Self {
+        Self(path.metadata().ok().map(|it| (it.ino(), it.len(), it.ctime(), it.ctime_nsec())))
+    }
+
+    /// A second write within one tick of the clock would leave the same stamp.
+    fn is_settled(&self) -> bool {
+        let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().cast_signed();
+        self.0.is_none_or(|(_, _, changed, _)| now.abs_diff(changed) > Self::GRAIN)
+    }
 }
 
 /// Read by every look-up of a path, and changed when a folder turns out to lead elsewhere.
@@ -82,10 +105,7 @@ impl Files {
         self.links(db).generation(db);
         let mut table = self.table();
         let path = table.normalize(path);
-        *table
-            .inputs
-            .entry(path)
-            .or_insert_with_key(|path| File::new(db, path.clone(), read_file(path)))
+        table.input(db, path)
     }
 
     pub(crate) fn normalize(&self, path: &Path) -> PathBuf {
@@ -108,18 +128,9 @@ impl Files {
         let Some(text) = text else {
             let file = *table.inputs.get(&path)?;
             table.overlaid.remove(&file);
-            return Some(Update::Text(file, read_file(&path)));
+            return Some(Update::Text(file, table.read(&path)));
         };
-        let file = *table
-            .inputs
-            .entry(path)
-            .or_insert_with_key(|path| File::new(db, path.clone(), read_file(path)));
-        table.overlaid.insert(file);
-        let text = match text.len() {
-            ..=MAX_FILE_BYTES => FileText::Present(text),
-            _ => unreadable(&ReadError::TooLarge),
-        };
-        Some(Update::Text(file, text))
+        Some(table.overlay(db, path, FileText::Present(text)))
     }
 
     /// Reads `path` again, unless it is overlaid or nothing has asked for it.
@@ -127,13 +138,51 @@ impl Files {
         let mut table = self.table();
         let path = table.normalize(path);
         let file = *table.inputs.get(&path)?;
-        (!table.overlaid.contains(&file)).then(|| Update::Text(file, read_file(&path)))
+        (!table.overlaid.contains(&file)).then(|| Update::Text(file, table.read(&path)))
     }
 
     pub(crate) fn reload_all(&self) -> Vec<Update> {
-        let table = self.table();
+        self.table().stamps.clear();
+        self.reload_modified()
+    }
+
+    pub(crate) fn reload_modified(&self) -> Vec<Update> {
+        let mut table = self.table();
         let on_disk = table.inputs.iter().filter(|(_, file)| !table.overlaid.contains(file));
-        on_disk.map(|(path, &file)| Update::Text(file, read_file(path))).collect()
+        let modified =
+            on_disk.filter(|(path, _)| table.stamps.get(*path) != Some(&Stamp::of(path)));
+        let modified: Vec<_> = modified.map(|(path, &file)| (path.clone(), file)).collect();
+        modified.into_iter().map(|(path, file)| Update::Text(file, table.read(&path))).collect()
+    }
+
+    /// Every file that was looked for so far.
+    pub(crate) fn texts(&self, db: &Database) -> Vec<(PathBuf, FileText)> {
+        self.table()
+            .inputs
+            .iter()
+            .map(|(path, file)| (path.clone(), file.text(db).clone()))
+            .collect()
+    }
+
+    /// Overlays `texts`, the last for each path, and hands every other file back to the disk.
+    pub(crate) fn mirror(
+        &self,
+        db: &Database,
+        texts: impl Iterator<Item = (PathBuf, FileText)>,
+    ) -> Vec<Update> {
+        let mut updates = Vec::from_iter(self.relink());
+        let mut table = self.table();
+        let texts: FxHashMap<_, _> =
+            texts.map(|(path, text)| (table.normalize(&path), text)).collect();
+        table.overlaid.clear();
+        updates.extend(texts.into_iter().map(|(path, text)| table.overlay(db, path, text)));
+        drop(table);
+        updates.extend(self.reload_modified());
+        updates
+    }
+
+    pub(crate) fn is_overlaid(&self, file: File) -> bool {
+        self.table().overlaid.contains(&file)
     }
 
     /// Follows every folder's links again.
@@ -180,6 +229,35 @@ impl Update {
 }
 
 impl Table {
+    fn input(&mut self, db: &Database, path: PathBuf) -> File {
+        if let Some(&file) = self.inputs.get(&path) {
+            return file;
+        }
+        let file = File::new(db, path.clone(), self.read(&path));
+        self.inputs.insert(path, file);
+        file
+    }
+
+    fn overlay(&mut self, db: &Database, path: PathBuf, text: FileText) -> Update {
+        let file = self.input(db, path);
+        self.overlaid.insert(file);
+        self.stamps.remove(file.path(db));
+        match text {
+            FileText::Present(text) if text.len() > MAX_FILE_BYTES => {
+                Update::Text(file, unreadable(&ReadError::TooLarge))
+            }
+            text => Update::Text(file, text),
+        }
+    }
+
+    fn read(&mut self, path: &Path) -> FileText {
+        match Stamp::of(path) {
+            stamp if stamp.is_settled() => self.stamps.insert(path.to_path_buf(), stamp),
+            _ => self.stamps.remove(path),
+        };
+        read_file(path)
+    }
+
     fn normalize(&mut self, path: &Path) -> PathBuf {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_path_buf());
         let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {

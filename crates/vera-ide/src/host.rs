@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use salsa::{Database as _, Durability, Setter};
-use vera_smt::{Budget, Prover, Store};
+use vera_hir::FileText;
+use vera_smt::{Background, Budget, Prover, Store, Z3Backend};
 use vera_verify::Db as _;
 
 use crate::db::Database;
@@ -53,6 +54,7 @@ enum Edit {
     Overlay(PathBuf, Option<Arc<str>>),
     Reload(PathBuf),
     ReloadAll,
+    ReloadModified,
 }
 
 impl Change {
@@ -80,6 +82,12 @@ impl Change {
         self.push(Edit::ReloadAll)
     }
 
+    /// Like [`Change::reload_all`], but reads only the files whose size or time differs, so it is
+    /// cheap enough for every keystroke.
+    pub fn reload_modified(&mut self) -> &mut Self {
+        self.push(Edit::ReloadModified)
+    }
+
     fn push(&mut self, edit: Edit) -> &mut Self {
         self.edits.push(edit);
         self
@@ -98,8 +106,9 @@ pub struct Host {
 
 impl Host {
     pub fn new(options: Options) -> Self {
+        let backend = Z3Backend::new(options.jobs).with_spare_workers(Background::SPARE_WORKERS);
         let prover =
-            Arc::new(Prover::new(options.jobs).with_store(Store::new(options.cache.clone())));
+            Arc::new(Prover::with_backend(backend).with_store(Store::new(options.cache.clone())));
         Self::with_prover(options, prover)
     }
 
@@ -121,30 +130,27 @@ impl Host {
     /// did.
     pub fn apply(&mut self, change: Change) -> bool {
         let files = self.db.files();
-        let mut cancelled = false;
+        let mut changed = false;
         for edit in change.edits {
-            let updates: Vec<Update> = match edit {
+            changed |= self.update(match edit {
                 Edit::Overlay(path, text) => Vec::from_iter(files.overlay(&self.db, &path, text)),
                 Edit::Reload(path) => Vec::from_iter(files.reload(&path)),
                 Edit::ReloadAll => files.relink().into_iter().chain(files.reload_all()).collect(),
-            };
-            for update in updates {
-                if update.changes_anything(&self.db) {
-                    self.current.cancel();
-                    cancelled = true;
-                    update.write(&mut self.db);
+                Edit::ReloadModified => {
+                    files.relink().into_iter().chain(files.reload_modified()).collect()
                 }
-            }
+            });
         }
-        if cancelled {
-            self.current = Snapshot::new(self.db.clone());
-        }
-        cancelled
+        changed
     }
 
     /// Changes the solver's budget for one goal, cancelling every snapshot if it differs.
     pub fn set_timeout_ms(&mut self, timeout_ms: NonZeroU64) {
-        let (settings, budget) = (self.db.settings(), Budget::from_timeout_ms(timeout_ms.get()));
+        self.set_budget(Budget::from_timeout_ms(timeout_ms.get()));
+    }
+
+    fn set_budget(&mut self, budget: Budget) {
+        let settings = self.db.settings();
         if settings.budget(&self.db) != budget {
             self.write(|db| _ = settings.set_budget(db).to(budget));
         }
@@ -153,6 +159,19 @@ impl Host {
     /// Cancels every snapshot and waits for its work to stop. What it finished is kept.
     pub fn cancel(&mut self) {
         self.write(Database::trigger_cancellation);
+    }
+
+    /// Cancels every snapshot, and stops the proofs that [`Snapshot::analyze`] left running.
+    pub fn stop_proofs(&mut self) {
+        self.cancel();
+        self.db.detached.release(|_| true);
+    }
+
+    /// Like [`Host::stop_proofs`], but spares the programs whose text is given in memory.
+    pub fn stop_proofs_of_closed_files(&mut self) {
+        self.cancel();
+        let files = self.db.files();
+        self.db.detached.release(|program| !files.is_overlaid(program));
     }
 
     /// Lets goals that ran out of time be tried again, as any edit would. Cancels every snapshot.
@@ -180,6 +199,30 @@ impl Host {
     /// The first trouble with the cache, once. It has cost time, and changed no answer.
     pub fn take_cache_warning(&self) -> Option<CacheError> {
         self.db.prover().store().take_warning()
+    }
+
+    /// A host for speculation that shares the solver of `db`: `spare`, or else a new one.
+    pub(crate) fn scratch(db: &Database, spare: Option<Host>) -> Self {
+        let mut host = spare.unwrap_or_else(|| {
+            let db = db.sibling();
+            Self { current: Snapshot::new(db.clone()), db, log: None }
+        });
+        host.set_budget(db.settings().budget(db));
+        host
+    }
+
+    /// Gives each path its text, and reads every other from disk.
+    pub(crate) fn mirror(&mut self, texts: impl Iterator<Item = (PathBuf, FileText)>) {
+        self.update(self.db.files().mirror(&self.db, texts));
+    }
+
+    fn update(&mut self, mut updates: Vec<Update>) -> bool {
+        updates.retain(|update| update.changes_anything(&self.db));
+        let changed = !updates.is_empty();
+        if changed {
+            self.write(|db| updates.into_iter().for_each(|update| update.write(db)));
+        }
+        changed
     }
 
     fn write(&mut self, write: impl FnOnce(&mut Database)) {

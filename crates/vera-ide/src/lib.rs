@@ -36,9 +36,11 @@ mod host;
 mod listing;
 mod location;
 mod project;
+mod proofs;
 mod report;
 mod snapshot;
 mod source;
+mod speculation;
 mod threads;
 mod verify;
 
@@ -64,9 +66,14 @@ pub use crate::listing::{
 };
 pub use crate::location::{Location, Position};
 pub use crate::project::Progress;
+pub use crate::proofs::{Analysis, FunctionProof};
 pub use crate::report::{Obligation, ObligationKind, Report, Status, Verification};
 pub use crate::snapshot::{Cancelled, Snapshot};
 pub use crate::source::{Encoding, Source};
+pub use crate::speculation::{
+    Assessment, ClauseKind, EditError, EffectEdit, FileEdit, Interrupter, ProofChange, ProofDelta,
+    Speculation,
+};
 
 /// The version of the Vera language that is implemented.
 pub const LANGUAGE_VERSION: &str = "0.2.5";

@@ -101,7 +101,7 @@ impl Snapshot {
         &self,
         work: impl FnOnce(&Database) -> T + Send,
     ) -> Result<Result<T, Panic>, Cancelled> {
-        let mut db = self.slot().clone().ok_or(Cancelled)?;
+        let mut db = self.database()?;
         db.limit_jobs(self.most_jobs);
         db.ledger = db.ledger.for_one_question();
         threads::run(db, |db| {
@@ -122,6 +122,15 @@ impl Snapshot {
     /// For what needs no query, and so no thread.
     pub(crate) fn peek<T>(&self, look: impl FnOnce(&Database) -> T) -> Result<T, Cancelled> {
         self.slot().as_ref().map(look).ok_or(Cancelled)
+    }
+
+    /// A write waits until the result is dropped.
+    pub(crate) fn database(&self) -> Result<Database, Cancelled> {
+        self.slot().clone().ok_or(Cancelled)
+    }
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.slot().is_none()
     }
 
     pub(crate) fn cancel(&self) {

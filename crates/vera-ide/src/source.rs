@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use vera_hir::{Db as _, FileText};
+use vera_hir::{Db as _, FileText, Module, Node, Part};
 pub use vera_syntax::Encoding;
 use vera_syntax::{LineIndex, Position, TextSize};
 use walkdir::WalkDir;
 
-use crate::{Cancelled, Snapshot};
+use crate::{Cancelled, Location, Snapshot, verify};
 
 /// A text that converts between byte offsets and an editor's positions. Cheap to clone.
 ///
@@ -78,6 +78,26 @@ impl Snapshot {
             modules.iter().map(|module| module.file(db).path(db).clone()).collect()
         })?;
         Ok(imports.unwrap_or_default())
+    }
+
+    /// The first `import` in `path` that leads to `file`, directly or not.
+    pub fn import_of(
+        &self,
+        path: impl AsRef<Path>,
+        file: impl AsRef<Path>,
+    ) -> Result<Option<Location>, Cancelled> {
+        let (path, file) = (path.as_ref(), file.as_ref());
+        let import = self.run(|db| {
+            let (entry, file) = (db.entry_module(db.file(path)), db.file(file));
+            let leads_there = |&first: &Module| {
+                let mut reached = vera_hir::transitive_imports(db, first).iter().chain([&first]);
+                reached.any(|module| module.file(db) == file)
+            };
+            let mut imports = (0..).zip(vera_hir::imported_modules(db, entry));
+            let (index, _) = imports.find(|(_, first)| first.as_ref().is_some_and(leads_there))?;
+            verify::locate(db, Part::Imports(entry).at(Node(index)))
+        })?;
+        Ok(import.unwrap_or_default())
     }
 
     /// The `.vera` files on disk under `folders`, sorted. Hidden folders, links to folders and

@@ -46,7 +46,7 @@ pub(crate) fn parallel_map<I: Sync, T: Send>(
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(item) = items.get(index) else { return done };
-            done.push((index, catch_panic(db, || work(db, item))));
+            done.push((index, catch_panic(db, || persist(db, || work(db, item)))));
         }
     };
     let mut done = std::thread::scope(|scope| {
@@ -65,6 +65,18 @@ pub(crate) fn parallel_map<I: Sync, T: Send>(
     });
     done.sort_unstable_by_key(|&(index, _)| index);
     done.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Runs `work` again if it waited on a query that unwound on another thread. That query may only
+/// have given up on a slow proof; if it has a bug, the bug will show on this thread too.
+fn persist<T>(db: &Database, work: impl Fn() -> T) -> T {
+    loop {
+        match salsa::Cancelled::catch(AssertUnwindSafe(&work)) {
+            Ok(result) => return result,
+            Err(salsa::Cancelled::PropagatedPanic) => db.unwind_if_revision_cancelled(),
+            Err(cancelled) => resume_unwind(Box::new(cancelled)),
+        }
+    }
 }
 
 /// Turns a panic into a value, and lets a cancellation through.

@@ -28,6 +28,10 @@ impl Context {
         Self { snapshot, client, open, by_path: RefCell::default() }
     }
 
+    pub(crate) fn with_snapshot(self, snapshot: Snapshot) -> Self {
+        Self { snapshot, ..self }
+    }
+
     /// The document at `uri`, open or on disk.
     pub(crate) fn document(&self, uri: &Uri) -> Result<Arc<Document>> {
         match self.open.get(&uri.0) {

@@ -61,6 +61,20 @@ impl Document {
         lsp::TextEdit { range: self.range(offsets), new_text }
     }
 
+    /// One edit that makes the text `new`, and spares the lines that both start and end with.
+    pub(crate) fn edit_to(&self, new: &str) -> lsp::TextEdit {
+        fn shared<'a>(
+            old: impl Iterator<Item = &'a str>,
+            new: impl Iterator<Item = &'a str>,
+        ) -> usize {
+            old.zip(new).take_while(|(old, new)| old == new).map(|(line, _)| line.len()).sum()
+        }
+        let start = shared(self.text().split_inclusive('\n'), new.split_inclusive('\n'));
+        let (old, new) = (&self.text()[start..], &new[start..]);
+        let kept = shared(old.split_inclusive('\n').rev(), new.split_inclusive('\n').rev());
+        self.edit(start..self.text().len() - kept, new[..new.len() - kept].to_owned())
+    }
+
     pub(crate) fn apply(&mut self, ContentChange { range, text }: ContentChange) {
         self.source = Source::new(match range {
             None => text,

@@ -9,6 +9,8 @@ pub(crate) fn formatting(
     context: &Context,
     params: lsp::DocumentFormattingParams,
 ) -> Result<Option<Vec<lsp::TextEdit>>> {
-    context.document(&params.text_document.uri)?;
-    Ok(None)
+    let document = context.document(&params.text_document.uri)?;
+    // Text that does not parse is left alone; its errors are already shown.
+    let Ok(formatted) = context.snapshot.format(&document.path)? else { return Ok(None) };
+    Ok(Some(Vec::from_iter(formatted.changed.then(|| document.edit_to(&formatted.text)))))
 }

@@ -3,8 +3,7 @@
 //! One thread owns the files and the output, and never analyses. Requests and diagnostics are
 //! computed on other threads, from snapshots, and come back to it as events.
 
-#![allow(dead_code, reason = "the handlers' tools land before the handlers")]
-
+mod agent;
 mod client;
 mod context;
 mod diagnostics;

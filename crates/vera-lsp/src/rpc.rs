@@ -54,6 +54,14 @@ impl Error {
         Self::new(Self::INVALID_PARAMS, message)
     }
 
+    pub(crate) fn cancelled() -> Self {
+        Self::new(Self::REQUEST_CANCELLED, "the request was cancelled")
+    }
+
+    pub(crate) fn content_modified() -> Self {
+        Self::new(Self::CONTENT_MODIFIED, "the document changed")
+    }
+
     /// A valid request that cannot be met. Editors show the message.
     pub(crate) fn failed(message: impl ToString) -> Self {
         Self::new(Self::REQUEST_FAILED, message)
@@ -62,7 +70,7 @@ impl Error {
 
 impl From<Cancelled> for Error {
     fn from(_: Cancelled) -> Self {
-        Self::new(Self::CONTENT_MODIFIED, "the document changed")
+        Self::content_modified()
     }
 }
 

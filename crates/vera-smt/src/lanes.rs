@@ -34,6 +34,12 @@ impl Z3Backend {
         Z3Backend::with_memory_cap(jobs, DEFAULT_MEMORY_CAP)
     }
 
+    /// Lets `count` more workers run while all the others are busy.
+    pub fn with_spare_workers(mut self, count: usize) -> Z3Backend {
+        self.pool.spare = count;
+        self
+    }
+
     /// A worker is ended once Z3 holds more than `bytes`.
     pub fn with_memory_cap(jobs: NonZeroUsize, bytes: u64) -> Z3Backend {
         Z3Backend {

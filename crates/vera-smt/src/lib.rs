@@ -21,6 +21,7 @@
 //! ```
 
 mod abstraction;
+mod background;
 mod budget;
 mod digest;
 mod graph;
@@ -38,6 +39,7 @@ mod store;
 mod wire;
 mod worker;
 
+pub use crate::background::{Background, Batch, Ticket};
 pub use crate::budget::Budget;
 pub use crate::digest::{Digest, FORMAT_VERSION};
 pub use crate::lanes::Z3Backend;

@@ -9,6 +9,8 @@ use crate::process::{POLL_INTERVAL, Process};
 
 pub(crate) struct Pool {
     jobs: usize,
+    /// How many more may be lent. They are not kept once idle.
+    pub(crate) spare: usize,
     memory_cap: u64,
     state: Mutex<State>,
     freed: Condvar,
@@ -37,6 +39,7 @@ impl Pool {
     pub(crate) fn new(jobs: NonZeroUsize, memory_cap: u64) -> Pool {
         Pool {
             jobs: jobs.get(),
+            spare: 0,
             memory_cap,
             state: Mutex::default(),
             freed: Condvar::new(),
@@ -50,7 +53,7 @@ impl Pool {
             if cancelled() {
                 return Err(Abort::Cancelled);
             }
-            let full = |state: &mut State| state.lent >= self.jobs;
+            let full = |state: &mut State| state.lent >= self.jobs + self.spare;
             let waited = self.freed.wait_timeout_while(self.state(), POLL_INTERVAL, full);
             let (mut state, _) = waited.unwrap_or_else(PoisonError::into_inner);
             if !full(&mut state) {
@@ -103,7 +106,9 @@ impl Drop for Slot<'_> {
     fn drop(&mut self) {
         let mut state = self.pool.state();
         state.lent -= 1;
-        state.idle.extend(self.returned.take());
+        if state.idle.len() < self.pool.jobs {
+            state.idle.extend(self.returned.take());
+        }
         drop(state);
         self.pool.freed.notify_one();
     }

@@ -29,5 +29,5 @@ pub use crate::module::{declarations, errors, import_errors};
 pub use crate::prelude::{builtin_type_names, prelude_types};
 pub use crate::queries::{body, code_in, contract, expr_at, hole_at, invariant, predicate};
 pub use crate::recursion::cycle;
-pub use crate::relate::{MAX_TYPE_DEPTH, MAX_TYPE_SIZE};
+pub use crate::relate::{MAX_TYPE_DEPTH, MAX_TYPE_SIZE, same_effect};
 pub use crate::ty::{Effect, EffectRow, FnTy, Refined, Ty};

@@ -94,7 +94,7 @@ fn same_predicate(db: &dyn Db, left: RefinementId, right: RefinementId) -> bool 
     text == predicate_text(db, right) && (scope(left) == scope(right) || !words.any(is_users))
 }
 
-pub(crate) fn same_effect(db: &dyn Db, left: &Effect, right: &Effect) -> bool {
+pub fn same_effect(db: &dyn Db, left: &Effect, right: &Effect) -> bool {
     left.same_head(right) && left.args().iter().zip(right.args()).all(|(a, b)| same(db, a, b))
 }
 

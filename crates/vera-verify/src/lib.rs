@@ -17,7 +17,9 @@ mod terms;
 mod verdict;
 mod walk;
 
-use vera_smt::{Budget, Prover, Work};
+use std::sync::Arc;
+
+use vera_smt::{Answer, Budget, Problem, Prover, Work};
 
 pub use crate::counterexample::{Counterexample, Input};
 pub use crate::explain::{Advice, Explanation};
@@ -32,6 +34,15 @@ pub trait Db: vera_hir::Db {
     fn settings(&self) -> Settings;
     /// Told of every problem that is answered, for statistics. No query may depend on it.
     fn note_work(&self, subject: Subject, work: Work);
+    /// May unwind instead of waiting, which leaves the queries above it without a memo.
+    fn solve(
+        &self,
+        problem: &Arc<Problem>,
+        budget: Budget,
+        cancelled: &dyn Fn() -> bool,
+    ) -> (Answer, Work) {
+        self.prover().solve_counted(problem, budget, cancelled)
+    }
 }
 
 #[salsa::input(debug)]

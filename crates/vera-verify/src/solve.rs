@@ -61,8 +61,7 @@ fn problem(db: &dyn Db, task: Task) -> Arc<Problem> {
 fn solve(db: &dyn Db, task: Task) -> Vec<Outcome> {
     let cancelled =
         || salsa::Cancelled::catch(AssertUnwindSafe(|| db.unwind_if_revision_cancelled())).is_err();
-    let (answer, work) =
-        db.prover().solve_counted(problem(db, task), db.settings().budget(db), &cancelled);
+    let (answer, work) = db.solve(problem(db, task), db.settings().budget(db), &cancelled);
     db.note_work(task.subject(db), work);
     db.unwind_if_revision_cancelled();
     // Also after a retry that succeeds: otherwise the result would look old to its dependents,

@@ -45,7 +45,7 @@ fn is_within(db: &dyn Db, subject: Subject, name: &str) -> bool {
     outwards.any(|function| qualified_name(db, function) == name)
 }
 
-fn locate_report(
+pub(crate) fn locate_report(
     db: &dyn Db,
     module: Module,
     subject: Subject,
@@ -80,7 +80,7 @@ fn locate_report(
     (obligations, diagnostics)
 }
 
-fn locate(db: &dyn Db, site: Site) -> Option<Location> {
+pub(crate) fn locate(db: &dyn Db, site: Site) -> Option<Location> {
     vera_hir::locate(db, site).map(|(file, range)| Location::new(db, file, range))
 }
 
@@ -117,7 +117,7 @@ fn one_line(text: &str) -> String {
     parts.join(" ")
 }
 
-fn status(outcome: &Outcome) -> Status {
+pub(crate) fn status(outcome: &Outcome) -> Status {
     match outcome {
         Outcome::Verified => Status::Verified,
         Outcome::Vacuous(_) => Status::Tier3Unguarded,

@@ -9,7 +9,8 @@ use crate::rpc::Result;
 
 pub(super) fn hover(context: &Context, params: lsp::HoverParams) -> Result<Option<lsp::Hover>> {
     let (document, offset) = cursor(context, &params.text_document_position_params)?;
-    let hover = context.snapshot.hover(&document.path, offset, &[])?;
+    let known = context.snapshot.obligations_so_far(&document.path)?;
+    let hover = context.snapshot.hover(&document.path, offset, &known)?;
     Ok(hover.map(|hover| {
         let (kind, value) =
             match context.client.lacks("/textDocument/hover/contentFormat", "markdown") {

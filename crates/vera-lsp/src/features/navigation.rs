@@ -57,5 +57,5 @@ pub(super) fn rename(
 }
 
 fn refusal(error: RenameError) -> Error {
-    Error::new(Error::REQUEST_FAILED, error)
+    Error::failed(error)
 }

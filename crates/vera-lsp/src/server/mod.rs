@@ -1,10 +1,12 @@
 //! The main loop: the life cycle, and the order in which things are written.
 
+mod proposals;
 mod publishing;
 mod requests;
 mod sync;
 
 use std::io::{self, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender};
 use std::time::{Duration, Instant};
@@ -13,12 +15,14 @@ use gen_lsp_types as lsp;
 use serde_json::{Value, json};
 use vera_ide::{Host, Options};
 
+use self::proposals::{Checked, Proposals};
 use self::publishing::{Publication, Publishing};
 use self::requests::{Finished, Requests};
+use crate::agent::Call;
 use crate::client::Client;
 use crate::context::{Context, OpenDocuments};
 use crate::router::Router;
-use crate::rpc::{Error, Message, Outgoing, Request};
+use crate::rpc::{self, Error, Message, Outgoing, Request};
 use crate::{features, formatting};
 
 /// How often the disk is looked at while nothing else happens.
@@ -28,6 +32,7 @@ pub(crate) enum Event {
     Message(Message),
     InputEnded(io::Result<()>),
     Finished(Finished),
+    Checked(Checked),
     Publication(Publication),
 }
 
@@ -47,6 +52,7 @@ pub(crate) struct Server<'a> {
     open: Arc<OpenDocuments>,
     router: Router,
     requests: Requests,
+    proposals: Proposals,
     publishing: Publishing,
     events: Sender<Event>,
     output: &'a mut dyn Write,
@@ -67,6 +73,7 @@ impl<'a> Server<'a> {
             open: Arc::default(),
             router,
             requests: Requests::default(),
+            proposals: Proposals::default(),
             publishing: Publishing::default(),
             events,
             output,
@@ -86,11 +93,12 @@ impl<'a> Server<'a> {
                 }
             }
             if let Some(ending) = self.ending.take() {
-                self.host.cancel();
+                self.stop();
                 return ending;
             }
             if Instant::now() >= next_tick {
                 self.look_at_disk();
+                self.expire_proposals(Instant::now());
                 next_tick = Instant::now() + TICK;
             }
             if self.phase == Phase::Serving {
@@ -105,12 +113,13 @@ impl<'a> Server<'a> {
             Event::Message(Message::Notification { method, params }) => {
                 self.notification(&method, params);
             }
-            Event::Message(Message::Response { .. }) => {}
+            Event::Message(Message::Response { id, result }) => self.client_answered(&id, result),
             Event::Message(Message::Malformed { id, error }) => {
                 self.send(&Outgoing::error(&id, error));
             }
             Event::InputEnded(ending) => self.ending = Some(ending),
             Event::Finished(finished) => self.finish(finished),
+            Event::Checked(checked) => self.checked(checked),
             Event::Publication(publication) => self.publish(publication),
         }
     }
@@ -131,12 +140,15 @@ impl<'a> Server<'a> {
             }
             (Phase::Serving, "shutdown") => {
                 self.phase = Phase::ShutDown;
-                self.cancel_requests(|_| true);
-                self.generation += 1;
-                self.host.cancel();
+                self.stop();
                 Ok(Value::Null)
             }
-            (Phase::Serving, _) => return self.accept(request),
+            (Phase::Serving, _) => {
+                return match Call::parse(&request, &self.open) {
+                    Some(call) => self.accept_proposal(request.id, call.map(Arc::new)),
+                    None => self.accept(request),
+                };
+            }
             (Phase::ShutDown, _) => {
                 Err(Error::new(Error::INVALID_REQUEST, "the server is shut down"))
             }
@@ -148,7 +160,7 @@ impl<'a> Server<'a> {
         let handled = match method {
             "exit" => return self.ending = Some(Ok(())),
             _ if self.phase != Phase::Serving => return,
-            "$/cancelRequest" => return self.cancel_requests(|id| *id == params["id"]),
+            "$/cancelRequest" => return self.cancel(|id| *id == params["id"]),
             "textDocument/didOpen" => self.did_open(params),
             "textDocument/didChange" => self.did_change(params),
             "textDocument/didClose" => self.did_close(params),
@@ -161,6 +173,32 @@ impl<'a> Server<'a> {
         if let Err(Error { message, .. }) = handled {
             self.log_error(&format!("{method} was ignored: {message}"));
         }
+    }
+
+    fn cancel(&mut self, is_cancelled: impl Fn(&Value) -> bool) {
+        self.cancel_requests(&is_cancelled);
+        self.cancel_proposals(&is_cancelled);
+    }
+
+    fn stop(&mut self) {
+        self.cancel(|_| true);
+        self.generation += 1;
+        self.host.stop_proofs();
+    }
+
+    /// Runs `handler` on a new thread. Its result, or its panic, comes back as an `event`.
+    fn spawn_handler<T>(
+        &self,
+        handler: impl FnOnce() -> rpc::Result<T> + Send + 'static,
+        event: impl FnOnce(rpc::Result<T>) -> Event + Send + 'static,
+    ) -> rpc::Result<()> {
+        let events = self.events.clone();
+        let started = spawn(move || {
+            let result = catch_unwind(AssertUnwindSafe(handler))
+                .unwrap_or_else(|_| Err(Error::new(Error::INTERNAL, "the handler panicked")));
+            _ = events.send(event(result));
+        });
+        started.map_err(|cause| Error::new(Error::INTERNAL, cause))
     }
 
     fn context(&self) -> Context {

@@ -8,9 +8,10 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::{Event, Server};
+use crate::context::Context;
 use crate::diagnostics;
 use crate::documents::Document;
-use crate::rpc::Outgoing;
+use crate::rpc::{Outgoing, Result};
 
 #[derive(Default)]
 pub(super) struct Publishing {
@@ -83,15 +84,16 @@ impl Server<'_> {
             let analysis = self.publishing.analyses;
             let (document, events) = (Arc::clone(document), self.events.clone());
             let started = super::spawn(move || {
-                let Ok(message) = diagnostics::publish(&context, &document) else { return };
-                let Ok(imports) = context.snapshot.imports(&document.path) else { return };
-                let (uri, imports) = (document.uri.0.clone(), Some(imports));
-                _ = events.send(Event::Publication(Publication {
-                    uri,
-                    analysis,
-                    message,
-                    imports,
-                }));
+                // A cancelled analysis is started again, because the generation has changed.
+                _ = analyze(&context, &document, |message, imports| {
+                    let uri = document.uri.0.clone();
+                    _ = events.send(Event::Publication(Publication {
+                        uri,
+                        analysis,
+                        message,
+                        imports,
+                    }));
+                });
             });
             // Otherwise it is tried again after the next event.
             if started.is_ok() {
@@ -122,4 +124,19 @@ impl Server<'_> {
         let params = json!({ "uri": document.uri, "diagnostics": [] });
         self.send(&Outgoing::notification("textDocument/publishDiagnostics", params));
     }
+}
+
+fn analyze(
+    context: &Context,
+    document: &Document,
+    send: impl Fn(Outgoing, Option<Vec<PathBuf>>),
+) -> Result<()> {
+    let analysis = context.snapshot.analyze(&document.path, |partial| {
+        if let Ok(message) = diagnostics::publication(context, document, &partial) {
+            send(message, None);
+        }
+    })?;
+    let imports = context.snapshot.imports(&document.path)?;
+    send(diagnostics::publication(context, document, &analysis)?, Some(imports));
+    Ok(())
 }

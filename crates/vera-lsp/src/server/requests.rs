@@ -1,7 +1,7 @@
 //! Runs each request on a thread of its own, a bounded number at a time, and answers it once.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -65,10 +65,7 @@ impl Server<'_> {
         let all = self.requests.unanswered.iter();
         let cancelled = all.filter(|(_, unanswered)| is_cancelled(&unanswered.request.id));
         for number in Vec::from_iter(cancelled.map(|(&number, _)| number)) {
-            self.answer(
-                number,
-                Err(Error::new(Error::REQUEST_CANCELLED, "the request was cancelled")),
-            );
+            self.answer(number, Err(Error::cancelled()));
         }
     }
 
@@ -86,16 +83,14 @@ impl Server<'_> {
         let Some(unanswered) = self.requests.unanswered.get(&number) else { return Ok(()) };
         let now = self.document_of(&unanswered.request);
         if now.map(Arc::as_ptr) != unanswered.document.as_ref().map(Arc::as_ptr) {
-            return Err(Error::new(Error::CONTENT_MODIFIED, "the document changed"));
+            return Err(Error::content_modified());
         }
         let (request, handler) = (Arc::clone(&unanswered.request), Arc::clone(&unanswered.handler));
-        let (context, events) = (self.context(), self.events.clone());
-        super::spawn(move || {
-            let result = catch_unwind(AssertUnwindSafe(|| handler(&context, &request)))
-                .unwrap_or_else(|_| Err(Error::new(Error::INTERNAL, "the handler panicked")));
-            _ = events.send(Event::Finished(Finished { number, result }));
-        })
-        .map_err(|cause| Error::new(Error::INTERNAL, cause))?;
+        let context = self.context();
+        self.spawn_handler(
+            move || handler(&context, &request),
+            move |result| Event::Finished(Finished { number, result }),
+        )?;
         self.requests.running += 1;
         Ok(())
     }

@@ -59,6 +59,8 @@ impl Server<'_> {
             None => change.clear_text(&closed.path),
         };
         self.apply(change);
+        self.host.stop_proofs_of_closed_files();
+        self.generation += 1;
         self.withdraw(&closed);
         self.publishing.invalidate_all();
         Ok(())
@@ -66,7 +68,7 @@ impl Server<'_> {
 
     pub(super) fn look_at_disk(&mut self) {
         let mut change = Change::new();
-        change.reload_all();
+        change.reload_modified();
         if self.apply(change) {
             self.publishing.invalidate_all();
         }

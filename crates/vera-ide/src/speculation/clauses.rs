@@ -1,0 +1,116 @@
+//! Replaces a contract clause. Text from outside is parsed before it is pasted.
+
+use std::ops::Range;
+use std::path::Path;
+
+use vera_syntax::ast::{self, AstNode};
+use vera_syntax::{SyntaxNode, TextRange};
+
+use super::{FileEdit, Speculation};
+use crate::{Cancelled, Snapshot, Source};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClauseKind {
+    Requires,
+    Ensures,
+}
+
+/// Why no edit can be built.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum EditError {
+    #[error("the file cannot be read or does not parse")]
+    Unparsed,
+    #[error("the file has no top-level function named '{0}'")]
+    NoSuchFunction(String),
+    #[error("'{0}' has no such clause")]
+    NoSuchClause(String),
+    #[error("the text is not exactly one expression")]
+    NotOneExpression,
+    #[error("the text is not exactly one effect")]
+    NotOneEffect,
+    #[error("internal error: {0}")]
+    Internal(String),
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}
+
+impl Speculation {
+    /// The edit that makes `expression` the first `kind` clause of a top-level function.
+    /// [`Speculation::assess`] then says which callers it would break.
+    pub fn replace_clause(
+        &mut self,
+        path: impl AsRef<Path>,
+        function: &str,
+        kind: ClauseKind,
+        expression: &str,
+    ) -> Result<FileEdit, EditError> {
+        let snapshot = self.with_edits(&[])?;
+        let (path, expression) = (snapshot.normalize(path)?, expression.trim());
+        let (source, range) = in_function(&snapshot, &path, function, |declaration| {
+            parse_alone::<ast::Expr>("requires(", expression, ") effects(pure)")
+                .ok_or(EditError::NotOneExpression)?;
+            let old = declaration.contracts().find_map(|clause| match (clause, kind) {
+                (ast::Contract::Requires(clause), ClauseKind::Requires) => clause.expr(),
+                (ast::Contract::Ensures(clause), ClauseKind::Ensures) => clause.expr(),
+                _ => None,
+            });
+            let old = old.ok_or_else(|| EditError::NoSuchClause(function.to_owned()))?;
+            Ok(old.syntax().text_range())
+        })?;
+        Ok(splice(&path, &source, vec![(range, expression.to_owned())]))
+    }
+}
+
+/// The text at `path`, and what `read` finds in one of its top-level functions.
+pub(super) fn in_function<T: Send>(
+    snapshot: &Snapshot,
+    path: &Path,
+    name: &str,
+    read: impl FnOnce(&ast::FnDecl) -> Result<T, EditError> + Send,
+) -> Result<(Source, T), EditError> {
+    let source = snapshot.source(path)?.ok_or(EditError::Unparsed)?;
+    let found = snapshot.run(|db| {
+        let parse = vera_hir::parse(db, vera_hir::Db::file(db, path));
+        if !parse.errors().is_empty() {
+            return Err(EditError::Unparsed);
+        }
+        let mut functions = parse.syntax().children().filter_map(ast::FnDecl::cast);
+        let function = functions.find(|it| it.name().is_some_and(|found| found.text() == name));
+        read(&function.ok_or_else(|| EditError::NoSuchFunction(name.to_owned()))?)
+    })?;
+    Ok((source, found.map_err(|panic| EditError::Internal(panic.message))??))
+}
+
+/// `text` as one node, if it is one where it stands between `before` and `after` in a header.
+pub(super) fn parse_alone<N: AstNode<Language = vera_syntax::Vera>>(
+    before: &str,
+    text: &str,
+    after: &str,
+) -> Option<N> {
+    let before = format!("private fn f(-> @Unit) requires(true) ensures(true) {before}");
+    let parse = vera_syntax::parse(&format!("{before}{text}{after} {{ () }}"));
+    let wanted = before.len()..before.len() + text.len();
+    let spans_text = |node: &SyntaxNode| Range::<usize>::from(node.text_range()) == wanted;
+    let node = parse.syntax().descendants().filter(spans_text).find_map(N::cast);
+    node.filter(|_| parse.errors().is_empty())
+}
+
+/// Makes replacements that do not overlap. Their line endings become the file's.
+pub(super) fn splice(
+    path: &Path,
+    source: &Source,
+    mut parts: Vec<(TextRange, String)>,
+) -> FileEdit {
+    let old = source.text();
+    let ending = if old.contains("\r\n") { "\r\n" } else { "\n" };
+    parts.sort_by_key(|(range, _)| range.start());
+    let (mut text, mut done) = (String::new(), 0);
+    for (range, part) in parts {
+        text += old.get(done..range.start().into()).unwrap_or_default();
+        text += &Vec::from_iter(part.lines()).join(ending);
+        done = range.end().into();
+    }
+    text += old.get(done..).unwrap_or_default();
+    FileEdit { path: path.to_path_buf(), text: text.into() }
+}

@@ -1,0 +1,185 @@
+//! Adds an effect to a function, and to every caller that it would escape through.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use vera_hir::{Db, FunctionId, Module, Part, Site};
+use vera_syntax::ast::{self, AstNode};
+use vera_syntax::{SyntaxKind, TextRange};
+use vera_types::core::{Callee, Code, ExprKind};
+use vera_types::{Effect, Ty, same_effect};
+
+use super::clauses::{in_function, parse_alone, splice};
+use super::{EditError, FileEdit, Speculation};
+use crate::db::Database;
+use crate::verify::qualified_name;
+
+/// Both lists are empty if every row has the effect already.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct EffectEdit {
+    pub edits: Vec<FileEdit>,
+    /// Each function whose row changes, with its file: first the given file's, in source order.
+    /// A `where` helper is `parent.helper`.
+    pub rewritten: Vec<(PathBuf, String)>,
+}
+
+/// For each file, the functions that need the effect, and how to spell it there.
+type Needs = BTreeMap<PathBuf, FxHashMap<String, String>>;
+
+impl Speculation {
+    /// The edits that add `effect` to a top-level function and its transitive callers, in its file
+    /// and in the workspace. A handler for that very effect stops it. A row that names the effect
+    /// is left alone, whatever its type arguments.
+    pub fn add_effect(
+        &mut self,
+        path: impl AsRef<Path>,
+        function: &str,
+        effect: &str,
+    ) -> Result<EffectEdit, EditError> {
+        let snapshot = self.with_edits(&[])?;
+        let (path, effect) = (snapshot.normalize(path)?, effect.trim());
+        let (source, (row, base_name)) = in_function(&snapshot, &path, function, |declaration| {
+            let parsed = parse_alone::<ast::EffectRef>("effects(<", effect, ">)");
+            let name = parsed.and_then(|parsed| parsed.name()).ok_or(EditError::NotOneEffect)?;
+            let row = declaration.effects().ok_or(EditError::Unparsed)?;
+            Ok((row.syntax().text_range(), name.text().to_owned()))
+        })?;
+        let mut programs = vec![path.clone()];
+        programs.extend(self.dependents(&snapshot, &path, &programs)?);
+
+        // The checker resolves the effect, as the only one in the function's row.
+        let probe = splice(&path, &source, vec![(row, format!("effects(<{effect}>)"))]);
+        let needs =
+            self.with_edits(&[probe])?.run(|db| needs(db, &programs, &path, function, effect))?;
+        let mut needs = Vec::from_iter(needs.map_err(|panic| EditError::Internal(panic.message))?);
+        needs.sort_by_key(|(file, _)| *file != path);
+
+        let snapshot = self.with_edits(&[])?;
+        let mut edit = EffectEdit::default();
+        for (file, functions) in needs {
+            let source = snapshot.source(&file)?.ok_or(EditError::Unparsed)?;
+            let rows = snapshot.run(|db| rows(db, &file, &functions, &base_name))?;
+            let (names, parts): (Vec<_>, Vec<_>) =
+                rows.map_err(|panic| EditError::Internal(panic.message))?.into_iter().unzip();
+            edit.edits.extend((!parts.is_empty()).then(|| splice(&file, &source, parts)));
+            edit.rewritten.extend(names.into_iter().map(|name| (file.clone(), name)));
+        }
+        Ok(edit)
+    }
+}
+
+/// A call, from the callee's side.
+struct Call<'db> {
+    caller: FunctionId,
+    type_args: &'db [Ty],
+    /// The effects of the handlers in whose body it stands.
+    handled: Vec<&'db Effect>,
+}
+
+fn needs(db: &Database, programs: &[PathBuf], path: &Path, name: &str, written: &str) -> Needs {
+    let file = db.file(path);
+    let mut modules = Vec::new();
+    for program in programs {
+        let entry = db.entry_module(db.file(program));
+        modules.push(entry);
+        modules.extend(vera_hir::transitive_imports(db, entry));
+    }
+    let mut seen = FxHashSet::default();
+    modules.retain(|&module| seen.insert(module));
+    let mut calls = calls(db, &modules);
+
+    // Programs in different folders see the file as different modules.
+    let homes = modules.iter().filter(|module| module.file(db) == file);
+    let mut queue: VecDeque<_> = homes
+        .map(|&module| {
+            let function = FunctionId::new(db, module, None, vera_hir::Name::from(name));
+            let row = vera_types::signature(db, function).as_ref().map(|found| &found.effects);
+            (function, row.and_then(|row| row.effects.first().cloned()), written.to_owned())
+        })
+        .collect();
+    let mut needs = Needs::new();
+    while let Some((function, effect, spelling)) = queue.pop_front() {
+        let file = function.module(db).file(db);
+        for Call { caller, type_args, handled } in calls.remove(&function).unwrap_or_default() {
+            let passed = effect.as_ref().map(|effect| effect.substitute(type_args));
+            let spelling = match &passed {
+                Some(passed) if handled.iter().any(|it| same_effect(db, it, passed)) => continue,
+                // An alias or a type parameter means nothing elsewhere.
+                Some(it) if passed != effect || caller.module(db).file(db) != file => {
+                    it.display(db)
+                }
+                _ => spelling.clone(),
+            };
+            queue.push_back((caller, passed, spelling));
+        }
+        let in_file = needs.entry(file.path(db).clone()).or_default();
+        in_file.entry(qualified_name(db, function)).or_insert(spelling);
+    }
+    needs
+}
+
+fn calls<'db>(db: &'db dyn Db, modules: &[Module]) -> FxHashMap<FunctionId, Vec<Call<'db>>> {
+    let range = |site: Site| vera_hir::locate(db, site).map(|(_, range)| range);
+    let handlers = |code: &'db Code| {
+        let found = code.exprs.values().filter_map(|expr| match &expr.kind {
+            ExprKind::Handle(it) => Some((range(code.exprs[it.body].site)?, &it.effect)),
+            _ => None,
+        });
+        found.collect::<Vec<_>>()
+    };
+    let mut calls = FxHashMap::<_, Vec<_>>::default();
+    for &caller in modules.iter().flat_map(|&it| &vera_types::declarations(db, it).functions) {
+        // The rest is the code of refinements, which can have no effect.
+        let Some(code) = vera_types::code_in(db, Part::Body(caller)).next() else { continue };
+        let handlers = handlers(code);
+        for expr in code.exprs.values() {
+            if let ExprKind::Call { callee: Callee::Function { function, type_args }, .. } =
+                &expr.kind
+            {
+                let is_inside =
+                    |body: TextRange| range(expr.site).is_some_and(|at| body.contains_range(at));
+                let around = handlers.iter().filter(|(body, _)| is_inside(*body));
+                let handled = around.map(|&(_, effect)| effect).collect();
+                calls.entry(*function).or_default().push(Call { caller, type_args, handled });
+            }
+        }
+    }
+    calls
+}
+
+/// The replacement for the row of each of `functions` that lacks the effect, in source order.
+fn rows(
+    db: &Database,
+    path: &Path,
+    functions: &FxHashMap<String, String>,
+    base_name: &str,
+) -> Vec<(String, (TextRange, String))> {
+    let root = vera_hir::parse(db, db.file(path)).syntax();
+    let row = |declaration: ast::FnDecl| {
+        let lineage = declaration.syntax().ancestors().filter_map(ast::FnDecl::cast);
+        let mut names: Vec<_> =
+            lineage.filter_map(|it| Some(it.name()?.text().to_owned())).collect();
+        names.reverse();
+        let name = names.join(".");
+        let (effect, clause) = (functions.get(&name)?, declaration.effects()?);
+        if clause.effects().any(|it| it.name().is_some_and(|name| name.text() == base_name)) {
+            return None;
+        }
+        let replacement = match clause.effects().last() {
+            Some(last) => {
+                (TextRange::empty(last.syntax().text_range().end()), format!(", {effect}"))
+            }
+            None => {
+                let mut tokens = clause.syntax().children_with_tokens();
+                (
+                    tokens.find(|it| it.kind() == SyntaxKind::PureKw)?.text_range(),
+                    format!("<{effect}>"),
+                )
+            }
+        };
+        Some((name, replacement))
+    };
+    root.descendants().filter_map(ast::FnDecl::cast).filter_map(row).collect()
+}

@@ -1,0 +1,150 @@
+//! Answers "what if?" on a second database, so that the host and its snapshots see nothing.
+//!
+//! Both databases share one solver, so a proof found for a draft is not sought again.
+
+mod assessment;
+mod clauses;
+mod delta;
+mod effects;
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use vera_hir::FileText;
+
+pub use self::assessment::Assessment;
+pub use self::clauses::{ClauseKind, EditError};
+pub use self::delta::{ProofChange, ProofDelta};
+pub use self::effects::EffectEdit;
+use crate::db::Database;
+use crate::{Cancelled, Host, Snapshot};
+
+/// A new text for a whole file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileEdit {
+    pub path: PathBuf,
+    pub text: Arc<str>,
+}
+
+/// The files of a [`Snapshot`], on which edits can be tried. A change to the [`Host`] does not
+/// cancel it; only its [`Interrupter`] does.
+///
+/// ```
+/// use vera_ide::{Change, FileEdit, Host, Status};
+///
+/// let program = |body: &str| {
+///     format!("public fn one(-> @Int) requires(true) ensures(@Int.result > 0) effects(pure) {body}")
+/// };
+/// let mut host = Host::default();
+/// let mut change = Change::new();
+/// change.set_text("main.vera", program("{ 1 }"));
+/// host.apply(change);
+///
+/// let edit = FileEdit { path: "main.vera".into(), text: program("{ 0 }").into() };
+/// let assessment = host.snapshot().speculate()?.assess("main.vera", &[edit])?;
+/// assert!(!assessment.is_acceptable());
+/// let delta = assessment.delta.unwrap();
+/// assert_eq!(delta.regressions().next().unwrap().after.status, Status::Violated);
+///
+/// assert!(host.snapshot().verify("main.vera")?.is_ok());
+/// # Ok::<(), vera_ide::Cancelled>(())
+/// ```
+pub struct Speculation {
+    /// Every file that the host had looked at.
+    texts: Vec<(PathBuf, FileText)>,
+    /// Taken only by `drop`.
+    scratch: Option<Host>,
+    spare: Spare,
+    workspace: Vec<PathBuf>,
+    interrupter: Interrupter,
+}
+
+/// Stops a [`Speculation`] from another thread, for good.
+#[derive(Clone, Debug, Default)]
+pub struct Interrupter(Arc<AtomicBool>);
+
+/// The database of the last speculation, whose memos serve the next.
+#[derive(Clone, Default)]
+pub(crate) struct Spare(Arc<Mutex<Option<Host>>>);
+
+impl Snapshot {
+    /// Quick: no file is analysed or copied.
+    pub fn speculate(&self) -> Result<Speculation, Cancelled> {
+        let db: Database = self.database()?;
+        let spare = db.spare.clone();
+        let scratch = Host::scratch(&db, spare.exchange(None));
+        Ok(Speculation {
+            texts: db.files().texts(&db),
+            scratch: Some(scratch),
+            spare,
+            workspace: Vec::new(),
+            interrupter: Interrupter::default(),
+        })
+    }
+}
+
+impl Speculation {
+    /// Names the files that may import an edited one. At first there are none.
+    pub fn set_workspace(&mut self, files: Vec<PathBuf>) {
+        self.workspace = files;
+    }
+
+    pub fn interrupter(&self) -> Interrupter {
+        self.interrupter.clone()
+    }
+
+    /// The files with `edits` made, and no earlier ones. The next call of any method cancels it.
+    pub fn with_edits(&mut self, edits: &[FileEdit]) -> Result<Snapshot, Cancelled> {
+        let scratch = self.scratch.as_mut().filter(|_| !self.interrupter.is_set());
+        let scratch = scratch.ok_or(Cancelled)?;
+        let edited =
+            edits.iter().map(|edit| (edit.path.clone(), FileText::Present(edit.text.clone())));
+        scratch.mirror(self.texts.iter().cloned().chain(edited));
+        Ok(scratch.snapshot())
+    }
+
+    /// The files of the workspace, other than `path`, that are one of `files` or import one.
+    fn dependents(
+        &self,
+        snapshot: &Snapshot,
+        path: &Path,
+        files: &[PathBuf],
+    ) -> Result<Vec<PathBuf>, Cancelled> {
+        let mut found = files.to_vec();
+        for candidate in &self.workspace {
+            if snapshot.imports(candidate)?.iter().any(|import| files.contains(import)) {
+                found.push(snapshot.normalize(candidate)?);
+            }
+        }
+        found.retain(|found| found != path);
+        found.sort();
+        found.dedup();
+        Ok(found)
+    }
+}
+
+impl Drop for Speculation {
+    fn drop(&mut self) {
+        if let Some(mut scratch) = self.scratch.take() {
+            scratch.stop_proofs();
+            self.spare.exchange(Some(scratch));
+        }
+    }
+}
+
+impl Interrupter {
+    pub fn interrupt(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    fn is_set(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+impl Spare {
+    fn exchange(&self, host: Option<Host>) -> Option<Host> {
+        std::mem::replace(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), host)
+    }
+}

@@ -1,0 +1,85 @@
+use vera_ide::{Assessment, Status};
+
+use super::*;
+
+fn assess(before: &str, after: &str) -> Assessment {
+    Editor::new(&[(MAIN, before)]).speculate().assess(MAIN, &edit(MAIN, after)).unwrap()
+}
+
+fn library(requires: &str) -> String {
+    "module lib;\n".to_owned() + &function("leaf", requires, "true", "pure", "@Int.0")
+}
+
+#[test]
+fn moving_and_respacing_change_nothing() {
+    let (proved, open) = (at_least("proved", 1), plain("open", "pure", "@Int.0 + 1"));
+    let assessment =
+        assess(&format!("{proved}{open}"), &format!("\n{}{proved}", open.replace(" + ", "+")));
+    assert!(assessment.is_acceptable());
+    let delta = assessment.delta.unwrap();
+    assert_eq!((delta.unchanged, delta.newly_discharged.len(), delta.removed.len()), (5, 0, 0));
+}
+
+#[test]
+fn a_second_unproved_twin_is_new_but_the_first_is_not() {
+    let once = plain("f", "pure", "@Int.0 + 1");
+    let with_proved_twin =
+        plain("f", "pure", "if @Int.0 < 0 then { @Int.0 + 1 } else { @Int.0 + 1 }");
+    assert!(assess(&once, &with_proved_twin).is_acceptable());
+    let twice = plain("f", "pure", "let @Int = @Int.0 + 1;\n@Int.0 + 1");
+    assert_eq!(assess(&once, &twice).delta.unwrap().newly_undischarged.len(), 1);
+}
+
+#[test]
+fn a_new_timeout_is_refused_and_an_old_one_is_not() {
+    let late = at_least("late", LATE);
+    let new = assess("", &late);
+    assert!(new.errors.is_empty() && !new.is_acceptable());
+    assert_eq!(new.delta.unwrap().timed_out[0].after.status, Status::Timeout);
+    assert!(assess(&late, &format!("-- A note.\n{late}")).is_acceptable());
+}
+
+#[test]
+fn a_caller_in_another_file_must_not_break_but_may_be_broken_already() {
+    let wrong = function("wrong", "true", "@Int.result > 0", "pure", "0");
+    let main = format!("import lib;\n{}{wrong}", plain("client", "pure", "leaf(5)"));
+    let editor = Editor::new(&[(LIB, &library("true")), (MAIN, &main)]);
+    let assess = |text: &str| editor.speculate().assess(LIB, &edit(LIB, text)).unwrap();
+
+    assert!(assess(&library("@Int.0 > 4")).is_acceptable());
+    let tightened = assess(&library("@Int.0 > 5"));
+    assert_eq!(Vec::from_iter(tightened.errors.iter().map(|error| error.code)), [Some("E501")]);
+    assert!(
+        tightened.delta.unwrap().newly_undischarged[0].after.location.file.ends_with("main.vera")
+    );
+    assert!(!assess(&library("true").replace("leaf", "renamed")).is_acceptable());
+}
+
+#[test]
+fn a_speculation_changes_nothing_and_keeps_its_proofs() {
+    let (old, new) = (at_least("f", 1), at_least("f", 2));
+    let mut editor = Editor::new(&[(MAIN, &old)]);
+    let snapshot = editor.host.snapshot();
+    let before = snapshot.verify(MAIN).unwrap();
+    assert!(editor.speculate().assess(MAIN, &edit(MAIN, &new)).unwrap().is_acceptable());
+    assert_eq!(snapshot.verify(MAIN).unwrap(), before);
+
+    let problems = editor.stage.problems.load(SeqCst);
+    editor.speculate().assess(MAIN, &edit(MAIN, &new)).unwrap();
+    editor.set(MAIN, &new);
+    assert_eq!(editor.host.snapshot().analyze(MAIN, |_| {}).unwrap().functions.len(), 1);
+    assert_eq!(editor.stage.problems.load(SeqCst), problems);
+}
+
+#[test]
+fn a_speculation_keeps_the_files_of_its_moment_and_none_of_an_earlier_one() {
+    let main = format!("import lib;\n{}", plain("client", "pure", "leaf(5)"));
+    let mut editor = Editor::new(&[(MAIN, "")]);
+    let with_library = [edit(MAIN, &main), edit(LIB, &library("true"))].concat();
+    assert!(editor.speculate().assess(MAIN, &with_library).unwrap().is_acceptable());
+
+    let mut speculation = editor.speculate();
+    editor.set(LIB, &library("true"));
+    let assessment = speculation.assess(MAIN, &edit(MAIN, &main)).unwrap();
+    assert_eq!(assessment.errors[0].code, Some("E012"));
+}

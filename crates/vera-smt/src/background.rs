@@ -1,0 +1,158 @@
+//! Solves problems on threads of its own, so that a proof can outlive whoever asked for it.
+//!
+//! A proof goes on while anyone holds a [`Ticket`] for it, and is killed when the last is dropped.
+//! Asking for an equal problem joins the proof under way.
+
+use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
+
+use crate::{Abort, Answer, Audit, Budget, Digest, Outcome, Problem, Prover, Work};
+
+/// How many proofs a batch may run however busy the others keep the solver, and how many may run
+/// beyond the cores so that a few long ones do not stop the rest.
+const RESERVE: usize = 2;
+const STACK_BYTES: usize = 64 << 20;
+
+pub struct Background {
+    prover: Arc<Prover>,
+    jobs: usize,
+    batches: AtomicU64,
+    state: Mutex<State>,
+    finished: Condvar,
+}
+
+/// The problems of one question. Those of earlier batches do not hold them up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Batch(u64);
+
+#[derive(Clone)]
+pub struct Ticket(Arc<Proof>);
+
+struct Proof {
+    problem: Arc<Problem>,
+    budget: Budget,
+    started: OnceLock<Instant>,
+    result: OnceLock<(Answer, Work)>,
+}
+
+/// Holds no proof alive.
+#[derive(Default)]
+struct State {
+    known: FxHashMap<Digest, Weak<Proof>>,
+    queued: Vec<(Batch, Weak<Proof>)>,
+    running: Vec<Batch>,
+}
+
+impl Background {
+    /// How many workers the prover needs beyond one for each job.
+    pub const SPARE_WORKERS: usize = 5 * RESERVE;
+
+    pub fn new(prover: Arc<Prover>, jobs: NonZeroUsize) -> Arc<Background> {
+        Arc::new(Background {
+            prover,
+            jobs: jobs.get(),
+            batches: AtomicU64::new(0),
+            state: Mutex::default(),
+            finished: Condvar::new(),
+        })
+    }
+
+    pub fn new_batch(&self) -> Batch {
+        Batch(self.batches.fetch_add(1, Ordering::Relaxed))
+    }
+
+    pub fn submit(
+        self: &Arc<Self>,
+        batch: Batch,
+        problem: &Arc<Problem>,
+        budget: Budget,
+    ) -> Ticket {
+        let key = Digest::of_problem(problem, budget);
+        let mut state = self.state();
+        if let Some(proof) = state.known.get(&key).and_then(Weak::upgrade) {
+            return Ticket(proof);
+        }
+        if state.known.len() == state.known.capacity() {
+            state.known.retain(|_, proof| proof.strong_count() > 0);
+        }
+        let (started, result) = (OnceLock::new(), OnceLock::new());
+        let proof = Arc::new(Proof { problem: Arc::clone(problem), budget, started, result });
+        state.known.insert(key, Arc::downgrade(&proof));
+        state.queued.push((batch, Arc::downgrade(&proof)));
+        self.start_queued(&mut state);
+        Ticket(proof)
+    }
+
+    /// Waits until `is_ready`, which is asked again whenever a proof ends, or until `timeout`.
+    pub fn wait(&self, timeout: Duration, mut is_ready: impl FnMut() -> bool) {
+        drop(self.finished.wait_timeout_while(self.state(), timeout, |_| !is_ready()));
+    }
+
+    fn start_queued(self: &Arc<Self>, state: &mut State) {
+        let State { queued, running, .. } = state;
+        queued.retain(|(batch, proof)| {
+            let own = running.iter().filter(|&other| other == batch).count();
+            let limit = self.jobs + if own < RESERVE { Self::SPARE_WORKERS } else { RESERVE };
+            if running.len() >= limit {
+                return proof.strong_count() > 0;
+            }
+            let Some(proof) = proof.upgrade() else { return false };
+            proof.started.get_or_init(Instant::now);
+            let (background, batch, weak) = (Arc::clone(self), *batch, Arc::downgrade(&proof));
+            let thread = std::thread::Builder::new().name("vera-proof".to_owned());
+            match thread.stack_size(STACK_BYTES).spawn(move || background.run(batch, &weak)) {
+                Ok(_) => running.push(batch),
+                Err(error) => {
+                    let reason = format!("cannot start a thread: {error}");
+                    proof.result.get_or_init(|| failure(&proof.problem, &reason));
+                }
+            }
+            false
+        });
+    }
+
+    fn run(self: &Arc<Self>, batch: Batch, proof: &Weak<Proof>) {
+        let question = proof.upgrade().map(|proof| (Arc::clone(&proof.problem), proof.budget));
+        let result = question.map(|(problem, budget)| {
+            let unwanted = || proof.strong_count() == 0;
+            let solve = || self.prover.solve_counted(&problem, budget, &unwanted);
+            catch_unwind(AssertUnwindSafe(solve))
+                .unwrap_or_else(|_| failure(&problem, "the solver's driver panicked"))
+        });
+        let mut state = self.state();
+        if let (Some(proof), Some(result)) = (proof.upgrade(), result) {
+            proof.result.get_or_init(|| result);
+        }
+        if let Some(position) = state.running.iter().position(|&running| running == batch) {
+            state.running.swap_remove(position);
+        }
+        self.start_queued(&mut state);
+        drop(state);
+        self.finished.notify_all();
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Ticket {
+    pub fn result(&self) -> Option<&(Answer, Work)> {
+        self.0.result.get()
+    }
+
+    /// `None` while the proof waits for its turn.
+    pub fn running_for(&self) -> Option<Duration> {
+        self.0.started.get().map(Instant::elapsed)
+    }
+}
+
+fn failure(problem: &Problem, reason: &str) -> (Answer, Work) {
+    let outcomes = vec![Outcome::Aborted(Abort::Failed(reason.to_owned())); problem.goals.len()];
+    (Answer { outcomes, ever_aborted: true }, Work { solved: 0, replayed: 0, audit: Audit::Passed })
+}
