@@ -61,6 +61,18 @@ pub struct Counterexample {
     pub inputs: Vec<(String, String)>,
     /// Whether running the function on the inputs failed that very check.
     pub confirmed: bool,
+    /// The branches, arms and values of that run, in order. Empty unless it is confirmed.
+    pub path: Vec<Related>,
+    /// How to repeat that run with `vera run`, if a command line can.
+    pub rerun: Option<Rerun>,
+}
+
+/// A public function of the diagnostic's file, and its arguments as words of a command line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rerun {
+    pub function: String,
+    pub arguments: Vec<String>,
 }
 
 impl Diagnostic {

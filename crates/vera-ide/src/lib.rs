@@ -51,7 +51,7 @@ pub use vera_smt::{
 
 pub use crate::cache::{SolverStats, cache_usage, clear_cache};
 pub use crate::codes::CodeInfo;
-pub use crate::diagnostic::{Counterexample, Diagnostic, Related, Severity};
+pub use crate::diagnostic::{Counterexample, Diagnostic, Related, Rerun, Severity};
 pub use crate::dump::Dump;
 pub use crate::executions::Executions;
 pub use crate::features::{

@@ -1,23 +1,30 @@
 //! Rebuilds a subject's inputs from the solver's models.
 
-use std::fmt::Write;
-
-use vera_hir::DataId;
+use rustc_hash::FxHashMap;
+use vera_hir::{DataId, FunctionId, Site};
 use vera_smt::{Model, Outcome, Value};
+use vera_types::core::{Code, LocalId};
 use vera_types::{Ty, data_def};
 
-use crate::encode::{Means, Probe, Purpose};
+use crate::encode::{Means, Observed, Probe, Purpose};
 use crate::solve::{Task, obligations};
 use crate::{Db, Subject, shapes};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Counterexample {
-    /// Each parameter's slot, as in `@Int.0`, and its value.
-    pub inputs: Vec<(String, Input)>,
+/// One model of a failing check.
+pub(crate) struct Candidate {
+    /// The parameters, and then the cells of the effect row.
+    pub(crate) inputs: Vec<Input>,
+    pub(crate) calls: Vec<ModelledCall>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Input {
+pub(crate) struct ModelledCall {
+    pub(crate) site: Site,
+    pub(crate) function: FunctionId,
+    pub(crate) ty: Ty,
+    pub(crate) result: Input,
+}
+
+pub(crate) enum Input {
     Int(i128),
     Bool(bool),
     /// The bits of the value.
@@ -36,11 +43,11 @@ pub enum Input {
         fields: Vec<Input>,
     },
     /// The model does not say what it is.
-    Any(Ty),
+    Any,
 }
 
 /// Inputs on which the facts allow the check at this position to fail, the smallest first.
-pub(crate) fn candidates(db: &dyn Db, subject: Subject, check: usize) -> Vec<Counterexample> {
+pub(crate) fn candidates(db: &dyn Db, subject: Subject, check: usize) -> Vec<Candidate> {
     let task = Task::of(db, subject, Purpose::Explain { check, by: Means::Inputs });
     let encoding = obligations(db, task);
     let models = encoding.attempts.iter().filter_map(|&goal| match task.outcome(db, Some(goal)) {
@@ -52,12 +59,30 @@ pub(crate) fn candidates(db: &dyn Db, subject: Subject, check: usize) -> Vec<Cou
         | Outcome::Aborted(_) => None,
     });
     let rebuild = |model: &Model| {
-        let inputs = encoding.inputs.iter();
-        let inputs =
-            inputs.map(|input| (input.slot.clone(), read(db, model, &input.probe, &input.ty)));
-        Counterexample { inputs: inputs.collect() }
+        let value = |observed: &Observed| read(db, model, &observed.probe, &observed.ty);
+        let calls = encoding.calls.iter().map(|(site, function, result)| ModelledCall {
+            site: *site,
+            function: *function,
+            ty: result.ty.clone(),
+            result: value(result),
+        });
+        Candidate { inputs: encoding.inputs.iter().map(value).collect(), calls: calls.collect() }
     };
     models.map(rebuild).collect()
+}
+
+/// How the code refers to each parameter, as in `@Int.0`.
+pub(crate) fn slot_names(code: &Code, params: &[LocalId]) -> Vec<String> {
+    let mut later: FxHashMap<&str, usize> = FxHashMap::default();
+    let name = |&param: &LocalId| {
+        let slot = code.locals[param].slot.as_str();
+        let count = later.entry(slot).or_default();
+        *count += 1;
+        format!("@{slot}.{}", *count - 1)
+    };
+    let mut names: Vec<String> = params.iter().rev().map(name).collect();
+    names.reverse();
+    names
 }
 
 fn read(db: &dyn Db, model: &Model, probe: &Probe, ty: &Ty) -> Input {
@@ -70,18 +95,18 @@ fn read(db: &dyn Db, model: &Model, probe: &Probe, ty: &Ty) -> Input {
                     (0..length).zip(first).map(|(_, probe)| read(db, model, probe, element));
                 Input::Array { first: first.collect(), length }
             }
-            _ => Input::Any(ty.clone()),
+            _ => Input::Any,
         },
         (Probe::Variants(variants), _) => (0..)
             .zip(variants)
             .find(|(_, (built, _))| *value(built) == Value::Bool(true))
-            .map_or(Input::Any(ty.clone()), |(constructor, (_, probes))| {
+            .map_or(Input::Any, |(constructor, (_, probes))| {
                 let types = shapes::fields(db, ty, constructor);
                 let fields =
                     probes.iter().zip(&types).map(|(probe, ty)| read(db, model, probe, ty));
                 variant(db, ty, constructor, fields.collect())
             }),
-        (Probe::Array { .. }, _) => Input::Any(ty.clone()),
+        (Probe::Array { .. }, _) => Input::Any,
     }
 }
 
@@ -96,7 +121,7 @@ fn convert(db: &dyn Db, value: &Value, ty: &Ty) -> Input {
             let fields = fields.iter().zip(&types).map(|(field, ty)| convert(db, field, ty));
             variant(db, ty, *constructor, fields.collect())
         }
-        Value::Opaque(_) | Value::Unavailable => Input::Any(ty.clone()),
+        Value::Opaque(_) | Value::Unavailable => Input::Any,
     }
 }
 
@@ -106,21 +131,21 @@ fn variant(db: &dyn Db, ty: &Ty, constructor: u32, fields: Vec<Input>) -> Input 
             Input::Data { data: *data, constructor, fields }
         }
         Ty::Tuple(_) | Ty::Unit if constructor == 0 => Input::Tuple(fields),
-        _ => Input::Any(ty.clone()),
+        _ => Input::Any,
     }
 }
 
 impl Input {
     /// The value as Vera text, with `_` for what the model leaves open.
-    pub fn display(&self, db: &dyn Db) -> String {
+    pub(crate) fn display(&self, db: &dyn Db) -> String {
         let list = |parts: &[Input]| {
             parts.iter().map(|part| part.display(db)).collect::<Vec<_>>().join(", ")
         };
         match self {
             Input::Int(value) => value.to_string(),
             Input::Bool(value) => value.to_string(),
-            Input::Float(bits) => float_text(f64::from_bits(*bits)),
-            Input::String(bytes) => string_text(bytes),
+            Input::Float(bits) => vera_eval::Value::Float(f64::from_bits(*bits)).to_string(),
+            Input::String(bytes) => vera_eval::Value::string(bytes.clone()).to_string(),
             Input::Array { first, length } if *length > first.len() as i128 => {
                 format!("[{}, ...] of length {length}", list(first))
             }
@@ -135,33 +160,8 @@ impl Input {
                     format!("{name}({})", list(fields))
                 }
             }
-            Input::Any(_) => "_".to_owned(),
+            Input::Any => "_".to_owned(),
         }
     }
 }
 
-fn float_text(value: f64) -> String {
-    match value {
-        _ if value.is_nan() => "nan()".to_owned(),
-        f64::INFINITY => "infinity()".to_owned(),
-        f64::NEG_INFINITY => "-infinity()".to_owned(),
-        _ => format!("{value:?}"),
-    }
-}
-
-/// A byte that is no part of a character is written `\xNN`, which Vera has no literal for.
-fn string_text(bytes: &[u8]) -> String {
-    let mut text = String::from('"');
-    for chunk in bytes.utf8_chunks() {
-        for character in chunk.valid().chars() {
-            match character {
-                '\'' => text.push(character),
-                _ => text.extend(character.escape_debug()),
-            }
-        }
-        for byte in chunk.invalid() {
-            let _ = write!(text, "\\x{byte:02X}");
-        }
-    }
-    text + "\""
-}

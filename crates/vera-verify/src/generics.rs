@@ -10,6 +10,7 @@ use vera_hir::{FunctionId, Module, Site};
 use vera_types::core::{Callee, Code, ExprKind};
 use vera_types::{Ty, body, contract, declarations, invariant, predicate, signature};
 
+use crate::replay::replayed;
 use crate::verdict::verdicts;
 use crate::{About, Db, Doubt, Kind, Report, Status, Subject, SubjectKind, Verdict, shapes};
 
@@ -45,13 +46,17 @@ fn own_subjects(db: &dyn Db, module: Module) -> Vec<Subject> {
 pub fn report(db: &dyn Db, module: Module, subject: Subject) -> &Report {
     match subject.function(db).filter(|&function| is_generic(db, function)) {
         Some(function) => generic_report(db, module, function),
-        None => verdicts(db, subject),
+        None => settled(db, subject),
     }
+}
+
+fn settled(db: &dyn Db, subject: Subject) -> &Report {
+    replayed(db, subject).as_ref().unwrap_or_else(|| verdicts(db, subject))
 }
 
 #[salsa::tracked]
 fn generic_report(db: &dyn Db, module: Module, function: FunctionId) -> Report {
-    let general = verdicts(db, Subject::of_function(db, function));
+    let general = settled(db, Subject::of_function(db, function));
     if general.verdicts.iter().all(|verdict| verdict.status == Status::Verified) {
         return general.clone();
     }
@@ -69,7 +74,7 @@ fn generic_report(db: &dyn Db, module: Module, function: FunctionId) -> Report {
     let mut positions: FxHashMap<Key, usize> = FxHashMap::default();
     for type_args in all {
         let found =
-            verdicts(db, Subject::new(db, SubjectKind::Function(function, type_args.clone())));
+            settled(db, Subject::new(db, SubjectKind::Function(function, type_args.clone())));
         merged.contradiction = merged.contradiction.or(found.contradiction);
         for (key, verdict) in keyed(&found.verdicts) {
             let position = *positions.entry(key).or_insert(merged.verdicts.len());
@@ -92,7 +97,7 @@ fn keyed(verdicts: &[Verdict]) -> impl Iterator<Item = (Key, &Verdict)> {
     let mut counts: FxHashMap<(Kind, Site, Option<Site>), usize> = FxHashMap::default();
     verdicts.iter().map(move |verdict| {
         let clause =
-            if let About::Precondition(_, clause) = verdict.about { Some(clause) } else { None };
+            if let About::Precondition { clause, .. } = verdict.about { Some(clause) } else { None };
         let count = counts.entry((verdict.kind, verdict.site, clause)).or_default();
         *count += 1;
         ((verdict.kind, verdict.site, clause, *count), verdict)

@@ -9,6 +9,7 @@ mod generics;
 mod invariants;
 mod obligation;
 mod premises;
+mod replay;
 mod shapes;
 mod solve;
 mod sorts;
@@ -21,12 +22,13 @@ use std::sync::Arc;
 
 use vera_smt::{Answer, Budget, Problem, Prover, Work};
 
-pub use crate::counterexample::{Counterexample, Input};
+
 pub use crate::explain::{Advice, Explanation};
 pub use crate::generics::{report, subjects};
 pub use crate::obligation::{About, Gap, Kind, Subject, SubjectKind};
 pub use crate::premises::Contradiction;
-pub use crate::verdict::{Doubt, Report, Status, Verdict};
+pub use crate::replay::{Counterexample, Event, Run, Step, witness};
+pub use crate::verdict::{Doubt, Report, Status, Verdict, goals};
 
 #[salsa::db]
 pub trait Db: vera_hir::Db {

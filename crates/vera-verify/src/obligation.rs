@@ -83,7 +83,7 @@ pub enum About {
     /// A value that enters a type.
     Narrowing(Site, Ty),
     /// A precondition of the function.
-    Precondition(FunctionId, Site),
+    Precondition { callee: FunctionId, clause: Site, condition: Site },
     /// The precondition of `string_char_code`.
     StringIndex,
     /// The invariant of the type.

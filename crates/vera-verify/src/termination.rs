@@ -35,10 +35,7 @@ fn descends(db: &dyn Db, first: FunctionId, clause: usize, unfold_recursive: boo
         if !measured || body(db, member).is_none() {
             return false;
         }
-        let task = |unfold_recursive| {
-            Task::of(db, Subject::of_function(db, member), Purpose::Descent { unfold_recursive })
-        };
-        let task = task(unfold_recursive && obligations(db, task(false)).withheld_definitions);
+        let task = task(db, member, unfold_recursive);
         for edge in obligations(db, task).edges.iter().filter(|edge| edge.clause == clause) {
             if task.proves(db, edge.falls) {
                 continue;
@@ -50,6 +47,13 @@ fn descends(db: &dyn Db, first: FunctionId, clause: usize, unfold_recursive: boo
         }
     }
     is_acyclic(&level)
+}
+
+/// The goals on one member's calls. Most measures need no recursive definition.
+pub(crate) fn task(db: &dyn Db, member: FunctionId, unfold_recursive: bool) -> Task {
+    let subject = Subject::of_function(db, member);
+    let task = |unfold_recursive| Task::of(db, subject, Purpose::Descent { unfold_recursive });
+    task(unfold_recursive && obligations(db, task(false)).withheld_definitions)
 }
 
 fn is_acyclic(edges: &[(FunctionId, FunctionId)]) -> bool {

@@ -2,8 +2,10 @@
 //!
 //! Unknown is not false: a model is an error by itself only in the core fragment.
 
+use std::sync::Arc;
+
 use vera_hir::Site;
-use vera_smt::{Abort, Node, Outcome};
+use vera_smt::{Abort, Node, Outcome, Problem};
 use vera_types::contract;
 
 use crate::encode::{Means, Purpose};
@@ -32,6 +34,18 @@ pub struct Verdict {
     pub about: About,
     pub status: Status,
     pub explanation: Explanation,
+    pub(crate) source: Source,
+}
+
+/// What it takes to look at a verdict again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Source {
+    pub(crate) subject: Subject,
+    /// Its position among the subject's checks; `None` for a measure.
+    pub(crate) check: Option<usize>,
+    pub(crate) trap_site: Site,
+    /// Whether a run that fails the check would make it an error, or confirm it as one.
+    pub(crate) error_if_seen: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,17 +98,13 @@ pub(crate) fn verdicts(db: &dyn Db, subject: Subject) -> Report {
         let thorough = explained < MOST_EXPLAINED;
         let status = judge(db, subject, position, check, thorough);
         let mut explanation = Explanation::default();
-        if thorough && status != Status::Verified && check.kind != Kind::IntOverflow {
+        let error_if_seen = thorough && is_error_if_seen(db, subject, position, check, &status);
+        if error_if_seen || thorough && status != Status::Verified && check.kind == Kind::Assert {
             explained += 1;
             explanation = explain(db, subject, position, check, &status);
         }
-        Verdict {
-            kind: check.kind,
-            site: check.site,
-            about: check.about.clone(),
-            status,
-            explanation,
-        }
+        let source = Source { subject, check: Some(position), trap_site: check.trap_site, error_if_seen };
+        Verdict { kind: check.kind, site: check.site, about: check.about.clone(), status, explanation, source }
     };
     let mut verdicts: Vec<Verdict> = checks.into_iter().map(verdict).collect();
     verdicts.extend(measures(db, subject));
@@ -116,7 +126,8 @@ fn measures(db: &dyn Db, subject: Subject) -> Vec<Verdict> {
         site: clause.site,
         about: About::Code(clause.site),
         explanation: Explanation::default(),
-        status: match termination::clause_holds(db, function, position) {
+source: Source { subject, check: None, trap_site: clause.site, error_if_seen: false },
+status: match termination::clause_holds(db, function, position) {
             true => Status::Verified,
             false => Status::Deferred(Doubt::MayFail),
         },
@@ -136,9 +147,6 @@ fn judge(db: &dyn Db, subject: Subject, position: usize, check: &Check, thorough
         Fidelity::Input => check.kind == Kind::CallPre,
         Fidelity::Modelled | Fidelity::Unmodelled => false,
     };
-    let smallest = || {
-        thorough.then(|| counterexample::candidates(db, subject, position).into_iter().next())?
-    };
     let two_checks = check.kind.needs_two_checks();
     match task.outcome(db, check.goal) {
         Outcome::Proved => Status::Verified,
@@ -156,21 +164,62 @@ fn judge(db: &dyn Db, subject: Subject, position: usize, check: &Check, thorough
             deferred
         }
         Outcome::Refuted(_) if two_checks => Status::Deferred(Doubt::MayFail),
-        Outcome::Refuted(_) | Outcome::OppositeProved(_) => Status::Violated(smallest()),
-        Outcome::Unknown | Outcome::Saturated => {
-            // The solver vouches for no model beside a quantifier, even one that has no bearing.
-            let nodes = &obligations(db, task).problem.nodes;
-            let quantified = nodes.iter().any(|node| matches!(node, Node::Forall { .. }));
-            let search =
-                Task::of(db, subject, Purpose::Explain { check: position, by: Means::Inputs });
-            let is_error =
-                || !two_checks || search.proves(db, obligations(db, search).always_fails);
-            let worth_asking = thorough && quantified && check.kind != Kind::IntOverflow;
-            match (worth_asking && is_error()).then(smallest).flatten() {
-                Some(found) => Status::Violated(Some(found)),
-                None if two_checks => Status::Deferred(Doubt::MayFail),
-                None => Status::GaveUp { failure: None },
-            }
+        Outcome::Refuted(_) | Outcome::OppositeProved(_) => Status::Violated(None),
+        // The solver vouches for no model beside a quantifier, even one that has no bearing.
+        Outcome::Unknown | Outcome::Saturated
+            if thorough
+                && is_quantified(db, task)
+                && (!two_checks || always_fails(db, subject, position, check))
+                && !counterexample::candidates(db, subject, position).is_empty() =>
+        {
+            Status::Violated(None)
+        }
+        Outcome::Unknown | Outcome::Saturated if two_checks => Status::Deferred(Doubt::MayFail),
+        Outcome::Unknown | Outcome::Saturated => Status::GaveUp { failure: None },
+    }
+}
+
+fn is_error_if_seen(db: &dyn Db, subject: Subject, position: usize, check: &Check, status: &Status) -> bool {
+    match status {
+        Status::Verified | Status::Vacuous(_) => false,
+        _ if matches!(check.kind, Kind::Requires | Kind::StateDecl) => false,
+        Status::Violated(_) => true,
+        Status::Deferred(_) | Status::GaveUp { .. } => {
+            !check.kind.needs_two_checks() || always_fails(db, subject, position, check)
         }
     }
+}
+
+/// Whether a check of a kind that takes two is proved to fail wherever it is reached.
+fn always_fails(db: &dyn Db, subject: Subject, position: usize, check: &Check) -> bool {
+    let task = Task::of(db, subject, Purpose::Checks);
+    match task.outcome(db, check.goal) {
+        Outcome::OppositeProved(_) => true,
+        Outcome::Unknown | Outcome::Saturated if check.kind != Kind::IntOverflow && is_quantified(db, task) => {
+            let search = Task::of(db, subject, Purpose::Explain { check: position, by: Means::Inputs });
+            search.proves(db, obligations(db, search).always_fails)
+        }
+        Outcome::Proved | Outcome::Refuted(_) | Outcome::Unknown | Outcome::Saturated | Outcome::Aborted(_) => false,
+    }
+}
+
+fn is_quantified(db: &dyn Db, task: Task) -> bool {
+    obligations(db, task).problem.nodes.iter().any(|node| matches!(node, Node::Forall { .. }))
+}
+
+/// The solver's goals on which a verdict rests: none if it holds by its form, and for a measure
+/// one for each call on the cycle.
+pub fn goals(db: &dyn Db, verdict: &Verdict) -> Vec<(Arc<Problem>, usize)> {
+    let Source { subject, check, .. } = verdict.source;
+    let (encoding, goals): (_, Vec<Option<usize>>) = match (check, subject.function(db)) {
+        (None, Some(function)) => {
+            let encoding = obligations(db, termination::task(db, function, true));
+            (encoding, encoding.edges.iter().map(|edge| edge.falls).collect())
+        }
+        (check, _) => {
+            let encoding = obligations(db, Task::of(db, subject, Purpose::Checks));
+            (encoding, vec![check.and_then(|check| encoding.checks.get(check)?.goal)])
+        }
+    };
+    goals.into_iter().flatten().map(|goal| (encoding.problem.clone(), goal)).collect()
 }

@@ -1,5 +1,6 @@
 //! Locates and words the verifier's verdicts.
 
+mod counterexamples;
 mod wording;
 
 use vera_hir::{FunctionId, Module, Site};
@@ -97,7 +98,7 @@ fn describe(db: &dyn Db, verdict: &Verdict) -> String {
         About::StringIndex => return "@Int.0 >= 0 && @Int.0 < string_length(@String.0)".to_owned(),
         About::Code(site)
         | About::Narrowing(site, _)
-        | About::Precondition(_, site)
+        | About::Precondition { condition: site, .. }
         | About::Invariant(_, site) => site,
     };
     let Some(location) = locate(db, site) else { return String::new() };

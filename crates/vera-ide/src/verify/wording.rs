@@ -1,9 +1,9 @@
 //! The code and the words for each verdict. `place` names the function, in quotes.
 
-use vera_verify::{About, Advice, Contradiction, Db, Doubt, Gap, Kind, Status, Verdict};
+use vera_verify::{About, Advice, Contradiction, Counterexample, Db, Doubt, Gap, Kind, Run, Status, Verdict};
 
-use super::{locate, one_line};
-use crate::{Counterexample, Diagnostic, Location, Severity};
+use super::{counterexamples, locate, one_line};
+use crate::{Diagnostic, Location, Severity};
 
 /// The code that goes with a verdict, if it draws a diagnostic or is withheld by one.
 pub(super) fn code(verdict: &Verdict) -> Option<&'static str> {
@@ -108,24 +108,17 @@ pub(super) fn diagnostic(
             }
         })?,
         Status::Violated(found) => {
-            let description = format!("In {place}, {}.", failure(db, verdict, text));
-            let error = Diagnostic::error(code(verdict)?, description, at.clone());
-            match found {
-                Some(found) => {
-                    let inputs =
-                        found.inputs.iter().map(|(slot, input)| (slot.clone(), input.display(db)));
-                    error.with_counterexample(Counterexample {
-                        inputs: inputs.collect(),
-                        confirmed: false,
-                    })
-                }
-                None => error,
-            }
+            let seen = matches!(found, Some(Counterexample { run: Run::Failed { .. }, .. }));
+            let description = format!("In {place}, {}.", failure(db, verdict, text, seen));
+            Diagnostic::error(code(verdict)?, description, at.clone())
         }
     };
-    let diagnostic = explained(db, diagnostic, verdict);
+    let mut diagnostic = explained(db, diagnostic, verdict);
+    if let Status::Violated(Some(found)) = &verdict.status {
+        diagnostic = counterexamples::attach(db, diagnostic, found);
+    }
     let related = match verdict.about {
-        About::Precondition(_, site) => Some(("the precondition", site)),
+        About::Precondition { condition: site, .. } => Some(("the precondition", site)),
         About::Invariant(_, site) => Some(("the invariant", site)),
         About::Code(_) | About::Narrowing(..) | About::StringIndex => None,
     };
@@ -138,7 +131,7 @@ pub(super) fn diagnostic(
 /// Adds which part of the claim fails, and what would help.
 fn explained(db: &dyn Db, mut diagnostic: Diagnostic, verdict: &Verdict) -> Diagnostic {
     if let Some(at) = verdict.explanation.conjunct.and_then(|site| locate(db, site)) {
-        diagnostic.description += &format!(" The failing conjunct is `{}`.", one_line(at.text()));
+        diagnostic.description += &format!(" The first conjunct that fails to follow is `{}`.", one_line(at.text()));
         diagnostic = diagnostic.with_related("the failing conjunct", at);
     }
     let (finding, fix) = match verdict.explanation.advice {
@@ -188,7 +181,7 @@ fn explained(db: &dyn Db, mut diagnostic: Diagnostic, verdict: &Verdict) -> Diag
 /// The condition that must hold, as a noun phrase.
 fn condition(db: &dyn Db, verdict: &Verdict, text: &str) -> String {
     match &verdict.about {
-        About::Precondition(callee, _) => {
+        About::Precondition { callee, .. } => {
             format!("the precondition `{text}` of '{}'", callee.name(db))
         }
         About::StringIndex => format!("the precondition `{text}` of 'string_char_code'"),
@@ -211,14 +204,16 @@ fn claim(db: &dyn Db, verdict: &Verdict, text: &str) -> String {
     }
 }
 
-fn failure(db: &dyn Db, verdict: &Verdict, text: &str) -> String {
+/// `seen` is whether a run has failed the check.
+fn failure(db: &dyn Db, verdict: &Verdict, text: &str, seen: bool) -> String {
+    let may = if seen { "can" } else { "may" };
     match (verdict.kind, &verdict.about) {
-        (Kind::NatBind, _) => format!("`{text}` may be negative where a Nat is needed"),
+        (Kind::NatBind, _) => format!("`{text}` {may} be negative where a Nat is needed"),
         (_, About::Narrowing(_, ty)) => {
-            format!("`{text}` may not have the type {}", ty.display(db))
+            format!("`{text}` {may} fail to have the type {}", ty.display(db))
         }
-        (Kind::NatSub, _) => format!("the Nat subtraction `{text}` may go below zero"),
-        (Kind::DivZero, _) => format!("the divisor of `{text}` may be zero"),
+        (Kind::NatSub, _) => format!("the Nat subtraction `{text}` {may} go below zero"),
+        (Kind::DivZero, _) => format!("the divisor of `{text}` {may} be zero"),
         (Kind::IndexBounds, _) => format!("the index of `{text}` is out of bounds"),
         (Kind::IntOverflow, _) => format!("`{text}` overflows the 64 bits of an Int"),
         (Kind::FloatToIntDomain, _) => {
@@ -228,7 +223,7 @@ fn failure(db: &dyn Db, verdict: &Verdict, text: &str) -> String {
             "an instantiation gives the handler's state another type than its cell".to_owned()
         }
         (Kind::Assert, _) => format!("{} is false", condition(db, verdict, text)),
-        _ => format!("{} may not hold", condition(db, verdict, text)),
+        _ => format!("{} {may} be false", condition(db, verdict, text)),
     }
 }
 

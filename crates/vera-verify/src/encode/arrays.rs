@@ -35,7 +35,10 @@ impl<'db> Encoder<'db> {
     ) -> Val {
         let element = element_type(ty);
         let values = self.arguments(frame, elements.iter().map(|&id| (id, element.clone())));
-        let ty = Ty::Array(Arc::new(element));
+        self.array_of(&values, Ty::Array(Arc::new(element)))
+}
+
+pub(super) fn array_of(&mut self, values: &[Val], ty: Ty) -> Val {
         let term = if values.len() <= LONGEST_SHARED {
             self.symbol_of(Meaning::Literal, &values.iter().collect::<Vec<_>>(), &ty)
         } else {
@@ -47,7 +50,7 @@ impl<'db> Encoder<'db> {
         } else {
             Fidelity::Core
         };
-        let array = Val::new(term, ty, worst(&values).max(floor));
+        let array = Val::new(term, ty, worst(values).max(floor));
         let count = self.terms.int(values.len() as i64);
         self.define_length(&array, count);
         for (position, value) in (0..).zip(values.iter().take(MOST_STATED)) {

@@ -11,8 +11,18 @@ use crate::terms::TRUE;
 
 impl Encoder<'_> {
     pub(super) fn builtin(&mut self, builtin: Builtin, args: &[Val], ty: &Ty, site: Site) -> Val {
-        self.meaning(builtin, args, ty, site)
-            .unwrap_or_else(|| self.opaque(Meaning::Builtin(builtin), args, ty))
+        // Stating an array's meaning takes a quantifier, which a constant can do without. No
+        // built-in that gives an array has a domain to check.
+        if matches!(ty, Ty::Array(_))
+            && let Some(constant) = self.evaluate(builtin, args, ty)
+        {
+            return constant;
+        }
+        match self.meaning(builtin, args, ty, site) {
+            Some(value) if self.is_constant(value.term) || value.fidelity == Fidelity::Core => value,
+            stated => (self.evaluate(builtin, args, ty).or(stated))
+                .unwrap_or_else(|| self.opaque(Meaning::Builtin(builtin), args, ty)),
+        }
     }
 
     /// Exhaustive, so that a new built-in cannot be given a domain and raise no obligation.

@@ -112,7 +112,8 @@ impl<'db> Encoder<'db> {
         };
         let result = Val::new(term, ty.clone(), worst(&call.args).max(floor));
         let result = self.assume_postconditions(&call, contract, before, result);
-        if pure && *ty != Ty::Unit { self.specify(call, result) } else { result }
+        self.note_call(site, call.function, &result);
+ if pure && *ty != Ty::Unit { self.specify(call, result) } else { result }
     }
 
     fn demand_preconditions(
@@ -134,7 +135,7 @@ impl<'db> Encoder<'db> {
             let holds = holds.unwrap_or_else(|| self.unknown(&Ty::Bool));
             let written = contract.code.exprs[clause.condition].site;
             self.demand(Demand {
-                about: About::Precondition(call.function, written),
+                about: About::Precondition { callee: call.function, clause: clause.site, condition: written },
                 ..Demand::at(site, Kind::CallPre, holds.term, holds.fidelity.max(floor))
             });
         }

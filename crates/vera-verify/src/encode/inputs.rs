@@ -1,11 +1,12 @@
 //! A subject's inputs, and the terms to read from a model to rebuild them.
 
+use vera_hir::{FunctionId, Site};
 use vera_smt::{Effort, Op, Question, Term};
 use vera_types::Ty;
 use vera_types::core::LocalId;
 
 use super::quantifiers::MOST_UNROLLED;
-use super::{Encoder, Frame, Origin, Val};
+use super::{Encoder, Frame, Mode, Origin, Val};
 use crate::obligation::{Fidelity, Kind};
 use crate::shapes;
 use crate::terms::TRUE;
@@ -18,8 +19,6 @@ const DEEPEST_PROBE: u32 = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Observed {
-    /// As in `@Int.0`.
-    pub(crate) slot: String,
     pub(crate) ty: Ty,
     pub(crate) probe: Probe,
 }
@@ -46,23 +45,32 @@ impl<'db> Encoder<'db> {
     /// Binds each local to any value of its type.
     pub(super) fn parameters(&mut self, frame: &mut Frame<'db>, params: &[LocalId]) -> Vec<Val> {
         let mut values = Vec::new();
-        for (position, &param) in params.iter().enumerate() {
+        for &param in params {
             let ty = frame.local_ty(param);
             let sort = self.sort(&ty);
             let value = Val::new(self.fresh(sort), ty, Fidelity::Core);
             self.assume_type_as(&value, Origin::Premise);
-            if self.purpose.seeks_inputs() {
-                let slot = |local: &LocalId| &frame.code.locals[*local].slot;
-                let index =
-                    params[position + 1..].iter().filter(|later| slot(later) == slot(&param));
-                let slot = format!("@{}.{}", slot(&param), index.count());
-                let probe = self.probe(&value, DEEPEST_PROBE);
-                self.output.inputs.push(Observed { slot, ty: value.ty.clone(), probe });
-            }
+            self.note_input(&value);
             frame.locals.insert(param, value.clone());
             values.push(value);
         }
         values
+    }
+
+    pub(super) fn note_input(&mut self, value: &Val) {
+        if self.purpose.seeks_inputs() {
+            let probe = self.probe(value, DEEPEST_PROBE);
+            self.output.inputs.push(Observed { ty: value.ty.clone(), probe });
+        }
+    }
+
+    /// Reads the result of a call from the model too, to compare it with a real run.
+    pub(super) fn note_call(&mut self, site: Site, function: FunctionId, result: &Val) {
+        let wanted = self.purpose.seeks_inputs() && self.context.mode == Mode::Check;
+        if wanted && self.output.attempts.is_empty() && self.search.observe.len() < MOST_PROBES {
+            let probe = Probe::Whole(self.observe(result.term));
+            self.output.calls.push((site, function, Observed { ty: result.ty.clone(), probe }));
+        }
     }
 
     /// Asks for inputs on which `claim` fails, the smallest first.

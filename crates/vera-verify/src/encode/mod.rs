@@ -15,6 +15,7 @@ mod closures;
 mod collections;
 mod compare;
 mod conjuncts;
+mod constants;
 mod control;
 mod data;
 mod descent;
@@ -93,7 +94,10 @@ pub(crate) struct Encoding {
     pub(crate) premises: Premises,
     /// Every `assume`.
     pub(crate) assumptions: Vec<Site>,
+    /// The parameters, and then the cells of the effect row.
     pub(crate) inputs: Vec<Observed>,
+    /// The results of the calls before the explained check.
+    pub(crate) calls: Vec<(Site, FunctionId, Observed)>,
     /// The goals whose models are counterexamples, the smallest first.
     pub(crate) attempts: Vec<usize>,
     /// The goal that the check fails whenever it is reached; `None` if it plainly does.
@@ -164,7 +168,8 @@ fn run(
         handlers: Vec::new(),
         closures: FxHashMap::default(),
         arrays: FxHashMap::default(),
-        collections: FxHashMap::default(),
+        constants: FxHashMap::default(),
+collections: FxHashMap::default(),
         specification,
         conjuncts: conjuncts::Written::default(),
         signature_data: FxHashSet::default(),
@@ -193,6 +198,8 @@ struct Encoder<'db> {
     closures: FxHashMap<Term, closures::Known<'db>>,
     /// The elements of array literals.
     arrays: FxHashMap<Term, Arc<[Term]>>,
+    /// The values of constants that the solver cannot hold.
+    constants: FxHashMap<Term, vera_eval::Value>,
     /// How each map or set was made from another.
     collections: FxHashMap<Term, collections::Source>,
     specification: Specification,

@@ -1,0 +1,53 @@
+//! Words a counterexample, and what came of running it.
+
+use vera_verify::{Db, Event, Run, Step};
+
+use super::{locate, one_line};
+use crate::{Counterexample, Diagnostic, Related, Rerun};
+
+/// Code in a step of a path is cut after this many characters.
+const LONGEST_QUOTE: usize = 60;
+
+pub(super) fn attach(db: &dyn Db, mut diagnostic: Diagnostic, found: &vera_verify::Counterexample) -> Diagnostic {
+    let mut counterexample =
+        Counterexample { inputs: found.inputs.clone(), confirmed: false, path: Vec::new(), rerun: None };
+    match &found.run {
+        Run::Failed { path, rerun } => {
+            counterexample.confirmed = true;
+            counterexample.path = path.iter().filter_map(|taken| step(db, taken)).collect();
+            counterexample.rerun = rerun.as_ref().map(|(function, arguments)| Rerun {
+                function: function.name(db).to_string(),
+                arguments: arguments.clone(),
+            });
+        }
+        Run::Passed { weak_callee: Some(callee) } => {
+            let name = callee.name(db);
+            diagnostic.description += &format!(
+                " Running it on these inputs passes: the contract of '{name}' is too weak, since it allows a result that '{name}' does not give."
+            );
+            diagnostic = diagnostic.with_fix(format!("Say more about the result in the `ensures` of '{name}'."));
+            if let Some(at) = locate(db, callee.site()) {
+                diagnostic = diagnostic.with_related("the callee", at);
+            }
+        }
+        Run::Passed { weak_callee: None } => diagnostic.description += " Running it on these inputs passes.",
+        Run::Inconclusive => {}
+    }
+    diagnostic.with_counterexample(counterexample)
+}
+
+fn step(db: &dyn Db, step: &Step) -> Option<Related> {
+    let location = locate(db, step.site)?;
+    let mut code = one_line(location.text());
+    if let Some((cut, _)) = code.char_indices().nth(LONGEST_QUOTE) {
+        code.replace_range(cut.., "...");
+    }
+    let message = match &step.event {
+        Event::Branch(taken) => format!("`{code}` is {taken}"),
+        Event::Arm(position) => format!("arm {} matches", position + 1),
+        Event::Bound(value) => format!("@{} is bound to {value}", code.trim_start_matches('@')),
+        Event::Called(value) => format!("`{code}` gives {value}"),
+        Event::Result(value) => format!("the result is {value}"),
+    };
+    Some(Related { message, location })
+}

@@ -1,0 +1,99 @@
+//! Applies a built-in to constants by running it.
+
+use std::sync::Arc;
+
+use vera_eval::{Value, evaluate_builtin};
+use vera_smt::Node;
+use vera_types::{Builtin, Ty};
+
+use super::arrays::element_type;
+use super::expr::LONGEST_STRING;
+use super::symbols::Meaning;
+use super::{Encoder, Val, worst};
+use crate::obligation::Fidelity;
+use crate::shapes;
+
+/// A result with more parts is left to the built-in's stated meaning.
+const MOST_PARTS: u32 = 200;
+
+impl Encoder<'_> {
+    pub(super) fn evaluate(&mut self, builtin: Builtin, args: &[Val], ty: &Ty) -> Option<Val> {
+        let values: Vec<Value> = args.iter().map(|arg| self.constant(arg, &mut 0)).collect::<Option<_>>()?;
+        let result = evaluate_builtin(builtin, &values).ok()?;
+        let value = match &result {
+            // The solver has no such values, but a later built-in can be run on this one.
+            Value::Decimal(_) => {
+                let value = self.opaque(Meaning::Builtin(builtin), args, ty);
+                self.constants.insert(value.term, result);
+                value
+            }
+            _ => self.quote(&result, ty, &mut 0)?,
+        };
+        Some(Val::new(value.term, ty.clone(), worst(args).max(Fidelity::Modelled)))
+    }
+
+    /// `parts` counts the parts met so far.
+    fn constant(&mut self, value: &Val, parts: &mut u32) -> Option<Value> {
+        *parts += 1;
+        if *parts > MOST_PARTS {
+            return None;
+        }
+        if let Some(known) = self.constants.get(&value.term) {
+            return Some(known.clone());
+        }
+        let mut all = |encoder: &mut Self, values: Vec<Val>| -> Option<Vec<Value>> {
+            values.iter().map(|value| encoder.constant(value, parts)).collect()
+        };
+        if let Some(elements) = self.arrays.get(&value.term) {
+            let element = |&term| Val::new(term, element_type(&value.ty), value.fidelity);
+            let elements = elements.iter().take(MOST_PARTS as usize).map(element).collect();
+            return Some(Value::array(all(self, elements)?));
+        }
+        if let Some((constructor, _)) = self.terms.as_construction(value.term) {
+            let fields = self.fields(value, constructor);
+            let fields = all(self, fields)?;
+            return match value.ty.unrefined() {
+                Ty::Data(data, _) => Value::data(self.db, *data, constructor, fields),
+                Ty::Unit => Some(Value::Unit),
+                _ => Some(Value::tuple(fields)),
+            };
+        }
+        match (self.terms.node(value.term), value.ty.unrefined()) {
+            (Node::Int(number), Ty::Byte) => u8::try_from(*number).ok().map(Value::Byte),
+            (Node::Int(number), _) => i64::try_from(*number).ok().map(Value::Int),
+            (Node::Bool(truth), _) => Some(Value::Bool(*truth)),
+            (Node::Float(bits), _) => Some(Value::Float(f64::from_bits(*bits))),
+            (Node::String(bytes), _) => Some(Value::string(bytes.to_vec())),
+            (Node::Variable { .. } | Node::Apply(..) | Node::Forall { .. }, _) => None,
+        }
+    }
+
+    fn quote(&mut self, value: &Value, ty: &Ty, parts: &mut u32) -> Option<Val> {
+        *parts += 1;
+        let term = match (value, ty.unrefined()) {
+            _ if *parts > MOST_PARTS => return None,
+            (Value::Unit, Ty::Unit) => self.unit().term,
+            (Value::Bool(truth), Ty::Bool) => self.terms.bool(*truth),
+            (Value::Int(number), Ty::Int | Ty::Nat) => self.terms.int(*number),
+            (Value::Byte(number), Ty::Byte) => self.terms.int(*number),
+            (Value::Float(number), Ty::Float) => self.terms.float(*number),
+            (Value::String(text), Ty::String) if text.as_bytes().len() <= LONGEST_STRING => {
+                self.terms.string(text.as_bytes())
+            }
+            (Value::Array(array), Ty::Array(element)) => {
+                let elements = array.iter().map(|value| self.quote(&value, element, parts));
+                let elements: Vec<Val> = elements.collect::<Option<_>>()?;
+                self.array_of(&elements, Ty::Array(Arc::clone(element))).term
+            }
+            (Value::Data(record), Ty::Data(..)) | (Value::Tuple(record), Ty::Tuple(_)) => {
+                let constructor = if matches!(value, Value::Data(_)) { record.constructor() } else { 0 };
+                let types = shapes::fields(self.db, ty, constructor);
+                let fields = record.fields().iter().zip(&types).map(|(value, ty)| self.quote(value, ty, parts));
+                let fields: Vec<Val> = fields.collect::<Option<_>>()?;
+                self.construct(ty.unrefined().clone(), constructor, &fields).term
+            }
+            _ => return None,
+        };
+        Some(Val::new(term, ty.clone(), Fidelity::Modelled))
+    }
+}

@@ -1,0 +1,204 @@
+//! One run of a subject, with bounded fuel and no real effects.
+
+use std::sync::Arc;
+
+use vera_eval::{Call, Evaluator, Limits, Options, Outcome, SimulatedWorld, Stop, Value};
+use vera_hir::outline;
+use vera_types::core::Predicate;
+use vera_types::{Effect, Ty, contract, invariant, predicate, signature};
+
+use super::values::value_of;
+use super::{Counterexample, Event, Run, Step};
+use crate::counterexample::{Candidate, slot_names};
+use crate::{About, Db, Kind, Subject, SubjectKind, Verdict};
+
+const LONGEST_PATH: usize = 40;
+const LONGEST_VALUE: usize = 300;
+
+/// The inputs of a run are the subject's parameters, and then the cells of its effect row.
+pub(super) struct Trials<'db> {
+    pub(super) db: &'db dyn Db,
+    subject: Subject,
+    evaluator: Evaluator<'db>,
+    type_args: Arc<[Ty]>,
+    names: Vec<String>,
+    pub(super) types: Vec<Ty>,
+    parameters: usize,
+    /// Whether a command line can supply all that the run depends on.
+    repeatable: bool,
+    pub(super) fuel_used: u64,
+}
+
+pub(super) struct Trial(pub(super) Outcome);
+
+impl Trial {
+    /// Whether the run stopped at the check of `verdict`.
+    pub(super) fn fails(&self, verdict: &Verdict) -> bool {
+        let Err(Stop::Failed(failure)) = &self.0.result else { return false };
+        let clause = if let About::Precondition { clause, .. } = verdict.about { Some(clause) } else { None };
+        kind(failure.check) == verdict.kind
+            && [verdict.site, verdict.source.trap_site].contains(&failure.site)
+            && failure.clause == clause
+    }
+}
+
+impl<'db> Trials<'db> {
+    pub(super) fn new(db: &'db dyn Db, subject: Subject) -> Self {
+        let mut trials = Trials {
+            db,
+            subject,
+            evaluator: Evaluator::new(db),
+            type_args: Arc::default(),
+            names: Vec::new(),
+            types: Vec::new(),
+            parameters: 0,
+            repeatable: false,
+            fuel_used: 0,
+        };
+        match subject.kind(db) {
+            SubjectKind::Function(function, type_args) => trials.take_function(*function, type_args),
+            SubjectKind::Refinement(id) => trials.take_predicate(predicate(db, *id)),
+            SubjectKind::Invariant(data) => trials.take_predicate(invariant(db, *data)),
+        }
+        trials
+    }
+
+    fn take_function(&mut self, function: vera_hir::FunctionId, type_args: &Arc<[Ty]>) {
+        let db = self.db;
+        let (Some(signature), Some(contract)) = (signature(db, function), contract(db, function)) else { return };
+        // `Int` has every built-in ability, so it stands for any type.
+        let any_type = || signature.type_params.iter().map(|_| Ty::Int).collect();
+        self.type_args = if type_args.is_empty() { any_type() } else { type_args.clone() };
+        self.names = slot_names(&contract.code, &contract.params);
+        self.types = signature.params.iter().map(|ty| ty.substitute(&self.type_args)).collect();
+        self.parameters = self.types.len();
+        let is_word = |ty: &Ty| {
+            matches!(ty.unrefined(), Ty::Int | Ty::Nat | Ty::Byte | Ty::Bool | Ty::Float | Ty::String | Ty::Unit)
+        };
+        let entry = outline(db, function.module(db)).function(function.name(db));
+        self.repeatable = function.parent(db).is_none()
+            && entry.is_some_and(|entry| entry.is_public())
+            && self.type_args.is_empty()
+            && self.types.iter().all(is_word);
+        for effect in signature.effects.substitute(&self.type_args).effects {
+            self.repeatable &= matches!(effect, Effect::Exn(_) | Effect::Diverge | Effect::Async);
+            if let Effect::State(ty) = effect {
+                self.names.push(format!("old(State<{}>)", ty.display(db)));
+                self.types.push(ty);
+            }
+        }
+    }
+
+    fn take_predicate(&mut self, predicate: &Option<Predicate>) {
+        let Some(Predicate { code, value, .. }) = predicate else { return };
+        self.names = slot_names(code, &[*value]);
+        self.types = vec![code.locals[*value].ty.clone()];
+        self.parameters = 1;
+    }
+
+    pub(super) fn inputs_of(&self, model: &Candidate) -> Option<Vec<Value>> {
+        let inputs = model.inputs.iter().zip(&self.types);
+        let values: Vec<Value> = inputs.map(|(input, ty)| value_of(self.db, input, ty)).collect::<Option<_>>()?;
+        (values.len() == self.types.len()).then_some(values)
+    }
+
+    pub(super) fn run(&mut self, inputs: &[Value]) -> Trial {
+        self.run_with(inputs, 0)
+    }
+
+    pub(super) fn trace(&mut self, inputs: &[Value]) -> Trial {
+        self.run_with(inputs, LONGEST_PATH)
+    }
+
+    fn run_with(&mut self, inputs: &[Value], trace: usize) -> Trial {
+        let options = Options { limits: Limits::TRIAL, check_assumptions: true, trace, cancelled: None };
+        let only = inputs.first().cloned().unwrap_or_default();
+        let outcome = match self.subject.kind(self.db) {
+            SubjectKind::Function(function, _) => {
+                let mut inputs = inputs.iter().cloned();
+                let args = inputs.by_ref().take(self.parameters).collect();
+                let cells = self.types.iter().skip(self.parameters).cloned().zip(inputs).collect();
+                let call = Call { function: *function, type_args: self.type_args.to_vec(), args, cells };
+                self.evaluator.call(&call, &options, &mut SimulatedWorld::new(0))
+            }
+            SubjectKind::Refinement(id) => self.evaluator.refinement(*id, &[], &only, &options),
+            SubjectKind::Invariant(data) => {
+                let type_args = match self.types.first() {
+                    Some(Ty::Data(_, args)) => vec![Ty::Int; args.len()],
+                    _ => Vec::new(),
+                };
+                self.evaluator.invariant(*data, &type_args, &only, &options)
+            }
+        };
+        self.fuel_used += outcome.fuel_used;
+        Trial(outcome)
+    }
+
+    fn named(&self, texts: impl Iterator<Item = String>) -> Vec<(String, String)> {
+        self.names.iter().cloned().zip(texts).collect()
+    }
+
+    pub(super) fn describe_failure(&self, inputs: &[Value], trial: &Trial) -> Counterexample {
+        let path = trial.0.trace.iter().map(|step| Step { site: step.site, event: event(&step.event) }).collect();
+        let words = inputs.iter().filter(|value| !matches!(value, Value::Unit)).map(word);
+        let function = self.subject.function(self.db).filter(|_| self.repeatable);
+ let rerun = function.zip(words.collect::<Option<_>>());
+        Counterexample { inputs: self.named(inputs.iter().map(text)), run: Run::Failed { path, rerun } }
+    }
+
+    /// A model on which the check was not seen to fail.
+    pub(super) fn describe_model(&mut self, model: &Candidate) -> Counterexample {
+        let Some(inputs) = self.inputs_of(model) else {
+            let texts = model.inputs.iter().map(|input| input.display(self.db));
+            return Counterexample { inputs: self.named(texts), run: Run::Inconclusive };
+        };
+        let Trial(outcome) = self.trace(&inputs);
+        let surprise = outcome.trace.iter().find_map(|step| {
+            let vera_eval::Event::Called(actual) = &step.event else { return None };
+            let call = model.calls.iter().find(|call| call.site == step.site)?;
+            (value_of(self.db, &call.result, &call.ty).as_ref() != Some(actual)).then_some(call.function)
+        });
+        let run = if outcome.result.is_ok() { Run::Passed { weak_callee: surprise } } else { Run::Inconclusive };
+        Counterexample { inputs: self.named(inputs.iter().map(text)), run }
+    }
+}
+
+fn text(value: &Value) -> String {
+    value.abbreviated(LONGEST_VALUE)
+}
+
+/// The value as one word of a command line.
+fn word(value: &Value) -> Option<String> {
+    match value.as_bytes() {
+        Some(bytes) => str::from_utf8(bytes).ok().filter(|text| !text.contains(char::is_control)).map(str::to_owned),
+        None => Some(value.to_argument()),
+    }
+}
+
+fn event(event: &vera_eval::Event) -> Event {
+    match event {
+        vera_eval::Event::Branch(taken) => Event::Branch(*taken),
+        vera_eval::Event::Arm(position) => Event::Arm(*position),
+        vera_eval::Event::Bound(value) => Event::Bound(text(value)),
+        vera_eval::Event::Called(value) => Event::Called(text(value)),
+        vera_eval::Event::Result(value) => Event::Result(text(value)),
+    }
+}
+
+fn kind(check: vera_eval::Check) -> Kind {
+    use vera_eval::Check;
+    match check {
+        Check::IntOverflow => Kind::IntOverflow,
+        Check::NatSub => Kind::NatSub,
+        Check::DivZero => Kind::DivZero,
+        Check::IndexBounds => Kind::IndexBounds,
+        Check::FloatToIntDomain => Kind::FloatToIntDomain,
+        Check::Assert => Kind::Assert,
+        Check::Invariant => Kind::Invariant,
+        Check::CallPre => Kind::CallPre,
+        Check::Ensures => Kind::Ensures,
+        Check::NatBind => Kind::NatBind,
+        Check::RefineBind => Kind::RefineBind,
+        Check::Decreases => Kind::Decreases,
+    }
+}

@@ -1,0 +1,42 @@
+//! Turns the values of a model into values that can be run.
+
+use vera_eval::{Generator, Value};
+use vera_types::Ty;
+
+use crate::counterexample::Input;
+use crate::{Db, shapes};
+
+/// A longer array in a model is not built.
+const LONGEST_ARRAY: usize = 10_000;
+
+/// What the model leaves open is filled with the simplest value of its type.
+pub(crate) fn value_of(db: &dyn Db, input: &Input, ty: &Ty) -> Option<Value> {
+    let each = |inputs: &[Input], constructor: u32| -> Option<Vec<Value>> {
+        let types = shapes::fields(db, ty, constructor);
+        inputs.iter().zip(&types).map(|(input, ty)| value_of(db, input, ty)).collect()
+    };
+    let simplest = |ty: &Ty| Generator::new(db, 0).value(ty, 0);
+    Some(match (input, ty.unrefined()) {
+        (Input::Int(value), Ty::Byte) => Value::Byte(u8::try_from(*value).ok()?),
+        (Input::Int(value), _) => Value::Int(i64::try_from(*value).ok()?),
+        (Input::Bool(value), _) => Value::Bool(*value),
+        (Input::Float(bits), _) => Value::Float(f64::from_bits(*bits)),
+        (Input::String(bytes), _) => Value::string(bytes.clone()),
+        (Input::Array { first, length }, Ty::Array(element)) => {
+            let length = usize::try_from(*length).ok().filter(|&length| length <= LONGEST_ARRAY)?;
+            let elements = first.iter().map(|input| value_of(db, input, element));
+            let mut elements: Vec<Value> = elements.collect::<Option<_>>()?;
+            // Repeating the last element keeps a sorted array sorted.
+            if let Some(last) = elements.last().cloned() {
+                elements.resize(length, last);
+            }
+            Value::array(elements)
+        }
+        (Input::Tuple(_), Ty::Unit) => Value::Unit,
+        (Input::Tuple(parts), _) => Value::tuple(each(parts, 0)?),
+        (Input::Data { data, constructor, fields }, _) => {
+            Value::data(db, *data, *constructor, each(fields, *constructor)?)?
+        }
+        (Input::Any | Input::Array { .. }, _) => simplest(ty)?,
+    })
+}
