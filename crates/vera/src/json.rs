@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::num::NonZeroU64;
 
 use serde::{Serialize, Serializer};
-use vera_ide::{Diagnostic, Location, Obligation, Options, Report, SlotEnvironment, SolverStats};
+use vera_ide::{Diagnostic, Location, Obligation, Options, Related, Report, SlotEnvironment, SolverStats};
 
 use crate::analyze::{FileFindings, Findings, Task};
 use crate::args::VerifyArgs;
@@ -180,10 +180,10 @@ struct DiagnosticJson<'a> {
 impl<'a> DiagnosticJson<'a> {
     fn new(names: &'a Names, diagnostic: &'a Diagnostic) -> Self {
         let location = diagnostic.location.as_ref();
-        let related = diagnostic.related.iter().map(|related| RelatedJson {
+        let related = |related: &'a Related| RelatedJson {
             message: &related.message,
             location: LocationJson::new(names, &related.location),
-        });
+        };
         Self {
             severity: diagnostic.severity.as_str(),
             description: &diagnostic.description,
@@ -199,10 +199,12 @@ impl<'a> DiagnosticJson<'a> {
                 column: at.end.column,
                 file: None,
             }),
-            related: related.collect(),
+            related: diagnostic.related.iter().map(related).collect(),
             counterexample: diagnostic.counterexample.as_ref().map(|found| CounterexampleJson {
                 inputs: &found.inputs,
                 confirmed: found.confirmed,
+path: found.path.iter().map(related).collect(),
+command: location.and_then(|at| crate::rerun::command(found, &names.file(at))),
             }),
         }
     }
@@ -244,6 +246,10 @@ struct CounterexampleJson<'a> {
     #[serde(serialize_with = "ordered_object")]
     inputs: &'a [(String, String)],
     confirmed: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    path: Vec<RelatedJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    command: Option<String>,
 }
 
 fn ordered_object<S: Serializer>(pairs: &[(String, String)], to: S) -> Result<S::Ok, S::Error> {

@@ -10,6 +10,7 @@ mod listings;
 mod lsp;
 mod names;
 mod output;
+mod rerun;
 mod snippet;
 mod syntax;
 mod text;

@@ -9,6 +9,7 @@ use vera_ide::{
 
 use crate::names::Names;
 use crate::output::Output;
+use crate::rerun;
 use crate::snippet::{self, Row, visible};
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
@@ -76,7 +77,8 @@ fn full_diagnostic(output: &mut Output, names: &Names, diagnostic: &Diagnostic) 
     }
     paragraph(output, 2, STRONG, &diagnostic.description)?;
     if let Some(found) = &diagnostic.counterexample {
-        counterexample(output, found)?;
+        let file = diagnostic.location.as_ref().map(|location| names.file(location));
+ counterexample(output, found, &file.unwrap_or_default())?;
     }
     for related in &diagnostic.related {
         let heading = format!("{} ({}):", related.message, self::place(names, &related.location));
@@ -117,8 +119,8 @@ fn source(output: &mut Output, location: &Location, mark: &str, colour: Style) -
     Ok(())
 }
 
-fn counterexample(output: &mut Output, found: &Counterexample) -> io::Result<()> {
-    if found.inputs.is_empty() {
+fn counterexample(output: &mut Output, found: &Counterexample, file: &str) -> io::Result<()> {
+    if found.inputs.is_empty() && !found.confirmed {
         return Ok(());
     }
     let style = output.style(NOTE);
@@ -126,6 +128,15 @@ fn counterexample(output: &mut Output, found: &Counterexample) -> io::Result<()>
     writeln!(output.err, "    {style}Counterexample{remark}:{style:#}")?;
     for (slot, value) in &found.inputs {
         writeln!(output.err, "        {} = {}", visible(slot), visible(value))?;
+    }
+    if !found.path.is_empty() {
+        writeln!(output.err, "    {style}Path:{style:#}")?;
+    }
+    for step in &found.path {
+        writeln!(output.err, "        line {}: {}", step.location.start.line, visible(&step.message))?;
+    }
+    if let Some(command) = rerun::command(found, file) {
+        writeln!(output.err, "    {style}Reproduce it:{style:#}\n        {}", visible(&command))?;
     }
     Ok(())
 }
