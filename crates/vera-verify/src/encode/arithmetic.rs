@@ -93,7 +93,7 @@ impl<'db> Encoder<'db> {
         }
         let positive = if is_natural(left) { TRUE } else { self.terms.non_negative(left.term) };
         let magnitude = self.signed(positive, left.term);
-        if constant.is_none() && self.terms.free(magnitude) | self.terms.free(right.term) == 0 {
+        if constant.is_none() {
             self.division_lemmas(magnitude, right.term);
         }
         let result = match op {
