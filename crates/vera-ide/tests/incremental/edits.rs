@@ -1,6 +1,6 @@
 use vera_ide::Status;
 
-use crate::fixture::{LIBRARY, MAIN, Project, function};
+use crate::fixture::{LIBRARY, MAIN, Project, Run, function};
 
 fn floor() -> String {
     function("at_least_ten(@Int -> @Int)", "true", "@Int.result >= 10", "max(@Int.0, 10)")
@@ -107,4 +107,30 @@ fn counts_are_reset_after_a_type_error() {
     let mended = project.replace(MAIN, "\"text\"", "@Int.0 - 1");
     assert_eq!(mended.count(Status::Verified), before);
     assert_eq!(mended.solved(), 0);
+}
+
+#[test]
+fn a_definition_is_a_dependency_unless_it_is_hidden() {
+    let user = |name: &str, hint: &str| {
+        let head = format!("{name}(@Int -> @Int)");
+        function(&head, "true", "@Int.result <= at_least_ten(@Int.0)", &format!("{hint}\n  7"))
+    };
+    let main = ["import library;\n".to_owned(), user("sees", ""), user("hides", "--@ hide at_least_ten")];
+    let mut project = Project::verified(&[(MAIN, &main.concat()), (LIBRARY, &floor())]);
+    let run = project.replace(LIBRARY, "max(@Int.0, 10)", "max(@Int.0, 11)");
+    assert_eq!((run.executions.of("obligations"), run.solved()), (1, 1));
+    assert_eq!(project.replace(MAIN, "--@ hide", "-- hide").solved(), 1);
+}
+
+#[test]
+fn a_callee_body_edit_replays_and_solves_nothing() {
+    let greedy = function("greedy(@Int -> @Int)", "true", "@Int.result > 10", "at_least_ten(@Int.0)");
+    let main = format!("import library;\n{greedy}");
+    let mut project = Project::verified(&[(MAIN, &main), (LIBRARY, &floor())]);
+    let confirmed = |run: &Run| run.report.diagnostics[0].counterexample.as_ref().unwrap().confirmed;
+    assert!(confirmed(&project.verify(MAIN)));
+
+    let run = project.replace(LIBRARY, "max(@Int.0, 10)", "11");
+    assert_eq!((run.solved(), run.executions.of("replayed"), confirmed(&run)), (0, 1, false));
+    assert!(run.report.diagnostics[0].description.contains("the contract of 'at_least_ten' is too weak"));
 }
