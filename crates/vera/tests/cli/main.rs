@@ -6,6 +6,7 @@ mod files;
 mod formats;
 mod progress;
 mod projects;
+mod manual;
 mod reports;
 mod syntax;
 mod watch;
