@@ -96,8 +96,11 @@ type Key = (Kind, Site, Option<Site>, usize);
 fn keyed(verdicts: &[Verdict]) -> impl Iterator<Item = (Key, &Verdict)> {
     let mut counts: FxHashMap<(Kind, Site, Option<Site>), usize> = FxHashMap::default();
     verdicts.iter().map(move |verdict| {
-        let clause =
-            if let About::Precondition { clause, .. } = verdict.about { Some(clause) } else { None };
+        let clause = if let About::Precondition { clause, .. } = verdict.about {
+            Some(clause)
+        } else {
+            None
+        };
         let count = counts.entry((verdict.kind, verdict.site, clause)).or_default();
         *count += 1;
         ((verdict.kind, verdict.site, clause, *count), verdict)

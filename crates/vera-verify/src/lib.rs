@@ -22,7 +22,6 @@ use std::sync::Arc;
 
 use vera_smt::{Answer, Budget, Problem, Prover, Work};
 
-
 pub use crate::explain::{Advice, Explanation};
 pub use crate::generics::{report, subjects};
 pub use crate::obligation::{About, Gap, Kind, Subject, SubjectKind};

@@ -103,8 +103,16 @@ pub(crate) fn verdicts(db: &dyn Db, subject: Subject) -> Report {
             explained += 1;
             explanation = explain(db, subject, position, check, &status);
         }
-        let source = Source { subject, check: Some(position), trap_site: check.trap_site, error_if_seen };
-        Verdict { kind: check.kind, site: check.site, about: check.about.clone(), status, explanation, source }
+        let source =
+            Source { subject, check: Some(position), trap_site: check.trap_site, error_if_seen };
+        Verdict {
+            kind: check.kind,
+            site: check.site,
+            about: check.about.clone(),
+            status,
+            explanation,
+            source,
+        }
     };
     let mut verdicts: Vec<Verdict> = checks.into_iter().map(verdict).collect();
     verdicts.extend(measures(db, subject));
@@ -126,8 +134,8 @@ fn measures(db: &dyn Db, subject: Subject) -> Vec<Verdict> {
         site: clause.site,
         about: About::Code(clause.site),
         explanation: Explanation::default(),
-source: Source { subject, check: None, trap_site: clause.site, error_if_seen: false },
-status: match termination::clause_holds(db, function, position) {
+        source: Source { subject, check: None, trap_site: clause.site, error_if_seen: false },
+        status: match termination::clause_holds(db, function, position) {
             true => Status::Verified,
             false => Status::Deferred(Doubt::MayFail),
         },
@@ -179,7 +187,13 @@ fn judge(db: &dyn Db, subject: Subject, position: usize, check: &Check, thorough
     }
 }
 
-fn is_error_if_seen(db: &dyn Db, subject: Subject, position: usize, check: &Check, status: &Status) -> bool {
+fn is_error_if_seen(
+    db: &dyn Db,
+    subject: Subject,
+    position: usize,
+    check: &Check,
+    status: &Status,
+) -> bool {
     match status {
         Status::Verified | Status::Vacuous(_) => false,
         _ if matches!(check.kind, Kind::Requires | Kind::StateDecl) => false,
@@ -195,11 +209,18 @@ fn always_fails(db: &dyn Db, subject: Subject, position: usize, check: &Check) -
     let task = Task::of(db, subject, Purpose::Checks);
     match task.outcome(db, check.goal) {
         Outcome::OppositeProved(_) => true,
-        Outcome::Unknown | Outcome::Saturated if check.kind != Kind::IntOverflow && is_quantified(db, task) => {
-            let search = Task::of(db, subject, Purpose::Explain { check: position, by: Means::Inputs });
+        Outcome::Unknown | Outcome::Saturated
+            if check.kind != Kind::IntOverflow && is_quantified(db, task) =>
+        {
+            let search =
+                Task::of(db, subject, Purpose::Explain { check: position, by: Means::Inputs });
             search.proves(db, obligations(db, search).always_fails)
         }
-        Outcome::Proved | Outcome::Refuted(_) | Outcome::Unknown | Outcome::Saturated | Outcome::Aborted(_) => false,
+        Outcome::Proved
+        | Outcome::Refuted(_)
+        | Outcome::Unknown
+        | Outcome::Saturated
+        | Outcome::Aborted(_) => false,
     }
 }
 

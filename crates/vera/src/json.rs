@@ -5,7 +5,9 @@ use std::io::{self, Write};
 use std::num::NonZeroU64;
 
 use serde::{Serialize, Serializer};
-use vera_ide::{Diagnostic, Location, Obligation, Options, Related, Report, SlotEnvironment, SolverStats};
+use vera_ide::{
+    Diagnostic, Location, Obligation, Options, Related, Report, SlotEnvironment, SolverStats,
+};
 
 use crate::analyze::{FileFindings, Findings, Task};
 use crate::args::VerifyArgs;
@@ -203,8 +205,8 @@ impl<'a> DiagnosticJson<'a> {
             counterexample: diagnostic.counterexample.as_ref().map(|found| CounterexampleJson {
                 inputs: &found.inputs,
                 confirmed: found.confirmed,
-path: found.path.iter().map(related).collect(),
-command: location.and_then(|at| crate::rerun::command(found, &names.file(at))),
+                path: found.path.iter().map(related).collect(),
+                command: location.and_then(|at| crate::rerun::command(found, &names.file(at))),
             }),
         }
     }

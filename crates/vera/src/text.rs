@@ -78,7 +78,7 @@ fn full_diagnostic(output: &mut Output, names: &Names, diagnostic: &Diagnostic) 
     paragraph(output, 2, STRONG, &diagnostic.description)?;
     if let Some(found) = &diagnostic.counterexample {
         let file = diagnostic.location.as_ref().map(|location| names.file(location));
- counterexample(output, found, &file.unwrap_or_default())?;
+        counterexample(output, found, &file.unwrap_or_default())?;
     }
     for related in &diagnostic.related {
         let heading = format!("{} ({}):", related.message, self::place(names, &related.location));
@@ -133,7 +133,12 @@ fn counterexample(output: &mut Output, found: &Counterexample, file: &str) -> io
         writeln!(output.err, "    {style}Path:{style:#}")?;
     }
     for step in &found.path {
-        writeln!(output.err, "        line {}: {}", step.location.start.line, visible(&step.message))?;
+        writeln!(
+            output.err,
+            "        line {}: {}",
+            step.location.start.line,
+            visible(&step.message)
+        )?;
     }
     if let Some(command) = rerun::command(found, file) {
         writeln!(output.err, "    {style}Reproduce it:{style:#}\n        {}", visible(&command))?;

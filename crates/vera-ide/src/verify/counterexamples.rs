@@ -8,9 +8,17 @@ use crate::{Counterexample, Diagnostic, Related, Rerun};
 /// Code in a step of a path is cut after this many characters.
 const LONGEST_QUOTE: usize = 60;
 
-pub(super) fn attach(db: &dyn Db, mut diagnostic: Diagnostic, found: &vera_verify::Counterexample) -> Diagnostic {
-    let mut counterexample =
-        Counterexample { inputs: found.inputs.clone(), confirmed: false, path: Vec::new(), rerun: None };
+pub(super) fn attach(
+    db: &dyn Db,
+    mut diagnostic: Diagnostic,
+    found: &vera_verify::Counterexample,
+) -> Diagnostic {
+    let mut counterexample = Counterexample {
+        inputs: found.inputs.clone(),
+        confirmed: false,
+        path: Vec::new(),
+        rerun: None,
+    };
     match &found.run {
         Run::Failed { path, rerun } => {
             counterexample.confirmed = true;
@@ -25,12 +33,15 @@ pub(super) fn attach(db: &dyn Db, mut diagnostic: Diagnostic, found: &vera_verif
             diagnostic.description += &format!(
                 " Running it on these inputs passes: the contract of '{name}' is too weak, since it allows a result that '{name}' does not give."
             );
-            diagnostic = diagnostic.with_fix(format!("Say more about the result in the `ensures` of '{name}'."));
+            diagnostic = diagnostic
+                .with_fix(format!("Say more about the result in the `ensures` of '{name}'."));
             if let Some(at) = locate(db, callee.site()) {
                 diagnostic = diagnostic.with_related("the callee", at);
             }
         }
-        Run::Passed { weak_callee: None } => diagnostic.description += " Running it on these inputs passes.",
+        Run::Passed { weak_callee: None } => {
+            diagnostic.description += " Running it on these inputs passes."
+        }
         Run::Inconclusive => {}
     }
     diagnostic.with_counterexample(counterexample)

@@ -1,6 +1,8 @@
 //! The code and the words for each verdict. `place` names the function, in quotes.
 
-use vera_verify::{About, Advice, Contradiction, Counterexample, Db, Doubt, Gap, Kind, Run, Status, Verdict};
+use vera_verify::{
+    About, Advice, Contradiction, Counterexample, Db, Doubt, Gap, Kind, Run, Status, Verdict,
+};
 
 use super::{counterexamples, locate, one_line};
 use crate::{Diagnostic, Location, Severity};
@@ -131,7 +133,8 @@ pub(super) fn diagnostic(
 /// Adds which part of the claim fails, and what would help.
 fn explained(db: &dyn Db, mut diagnostic: Diagnostic, verdict: &Verdict) -> Diagnostic {
     if let Some(at) = verdict.explanation.conjunct.and_then(|site| locate(db, site)) {
-        diagnostic.description += &format!(" The first conjunct that fails to follow is `{}`.", one_line(at.text()));
+        diagnostic.description +=
+            &format!(" The first conjunct that fails to follow is `{}`.", one_line(at.text()));
         diagnostic = diagnostic.with_related("the failing conjunct", at);
     }
     let (finding, fix) = match verdict.explanation.advice {

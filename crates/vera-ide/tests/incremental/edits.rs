@@ -115,7 +115,8 @@ fn a_definition_is_a_dependency_unless_it_is_hidden() {
         let head = format!("{name}(@Int -> @Int)");
         function(&head, "true", "@Int.result <= at_least_ten(@Int.0)", &format!("{hint}\n  7"))
     };
-    let main = ["import library;\n".to_owned(), user("sees", ""), user("hides", "--@ hide at_least_ten")];
+    let main =
+        ["import library;\n".to_owned(), user("sees", ""), user("hides", "--@ hide at_least_ten")];
     let mut project = Project::verified(&[(MAIN, &main.concat()), (LIBRARY, &floor())]);
     let run = project.replace(LIBRARY, "max(@Int.0, 10)", "max(@Int.0, 11)");
     assert_eq!((run.executions.of("obligations"), run.solved()), (1, 1));
@@ -124,13 +125,19 @@ fn a_definition_is_a_dependency_unless_it_is_hidden() {
 
 #[test]
 fn a_callee_body_edit_replays_and_solves_nothing() {
-    let greedy = function("greedy(@Int -> @Int)", "true", "@Int.result > 10", "at_least_ten(@Int.0)");
+    let greedy =
+        function("greedy(@Int -> @Int)", "true", "@Int.result > 10", "at_least_ten(@Int.0)");
     let main = format!("import library;\n{greedy}");
     let mut project = Project::verified(&[(MAIN, &main), (LIBRARY, &floor())]);
-    let confirmed = |run: &Run| run.report.diagnostics[0].counterexample.as_ref().unwrap().confirmed;
+    let confirmed =
+        |run: &Run| run.report.diagnostics[0].counterexample.as_ref().unwrap().confirmed;
     assert!(confirmed(&project.verify(MAIN)));
 
     let run = project.replace(LIBRARY, "max(@Int.0, 10)", "11");
     assert_eq!((run.solved(), run.executions.of("replayed"), confirmed(&run)), (0, 1, false));
-    assert!(run.report.diagnostics[0].description.contains("the contract of 'at_least_ten' is too weak"));
+    assert!(
+        run.report.diagnostics[0]
+            .description
+            .contains("the contract of 'at_least_ten' is too weak")
+    );
 }

@@ -36,9 +36,9 @@ impl<'db> Encoder<'db> {
         let element = element_type(ty);
         let values = self.arguments(frame, elements.iter().map(|&id| (id, element.clone())));
         self.array_of(&values, Ty::Array(Arc::new(element)))
-}
+    }
 
-pub(super) fn array_of(&mut self, values: &[Val], ty: Ty) -> Val {
+    pub(super) fn array_of(&mut self, values: &[Val], ty: Ty) -> Val {
         let term = if values.len() <= LONGEST_SHARED {
             self.symbol_of(Meaning::Literal, &values.iter().collect::<Vec<_>>(), &ty)
         } else {

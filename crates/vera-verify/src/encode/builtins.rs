@@ -19,7 +19,9 @@ impl Encoder<'_> {
             return constant;
         }
         match self.meaning(builtin, args, ty, site) {
-            Some(value) if self.is_constant(value.term) || value.fidelity == Fidelity::Core => value,
+            Some(value) if self.is_constant(value.term) || value.fidelity == Fidelity::Core => {
+                value
+            }
             stated => (self.evaluate(builtin, args, ty).or(stated))
                 .unwrap_or_else(|| self.opaque(Meaning::Builtin(builtin), args, ty)),
         }

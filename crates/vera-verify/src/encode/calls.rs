@@ -113,7 +113,7 @@ impl<'db> Encoder<'db> {
         let result = Val::new(term, ty.clone(), worst(&call.args).max(floor));
         let result = self.assume_postconditions(&call, contract, before, result);
         self.note_call(site, call.function, &result);
- if pure && *ty != Ty::Unit { self.specify(call, result) } else { result }
+        if pure && *ty != Ty::Unit { self.specify(call, result) } else { result }
     }
 
     fn demand_preconditions(
@@ -135,7 +135,11 @@ impl<'db> Encoder<'db> {
             let holds = holds.unwrap_or_else(|| self.unknown(&Ty::Bool));
             let written = contract.code.exprs[clause.condition].site;
             self.demand(Demand {
-                about: About::Precondition { callee: call.function, clause: clause.site, condition: written },
+                about: About::Precondition {
+                    callee: call.function,
+                    clause: clause.site,
+                    condition: written,
+                },
                 ..Demand::at(site, Kind::CallPre, holds.term, holds.fidelity.max(floor))
             });
         }

@@ -18,7 +18,8 @@ const MOST_PARTS: u32 = 200;
 
 impl Encoder<'_> {
     pub(super) fn evaluate(&mut self, builtin: Builtin, args: &[Val], ty: &Ty) -> Option<Val> {
-        let values: Vec<Value> = args.iter().map(|arg| self.constant(arg, &mut 0)).collect::<Option<_>>()?;
+        let values: Vec<Value> =
+            args.iter().map(|arg| self.constant(arg, &mut 0)).collect::<Option<_>>()?;
         let result = evaluate_builtin(builtin, &values).ok()?;
         let value = match &result {
             // The solver has no such values, but a later built-in can be run on this one.
@@ -86,9 +87,14 @@ impl Encoder<'_> {
                 self.array_of(&elements, Ty::Array(Arc::clone(element))).term
             }
             (Value::Data(record), Ty::Data(..)) | (Value::Tuple(record), Ty::Tuple(_)) => {
-                let constructor = if matches!(value, Value::Data(_)) { record.constructor() } else { 0 };
+                let constructor =
+                    if matches!(value, Value::Data(_)) { record.constructor() } else { 0 };
                 let types = shapes::fields(self.db, ty, constructor);
-                let fields = record.fields().iter().zip(&types).map(|(value, ty)| self.quote(value, ty, parts));
+                let fields = record
+                    .fields()
+                    .iter()
+                    .zip(&types)
+                    .map(|(value, ty)| self.quote(value, ty, parts));
                 let fields: Vec<Val> = fields.collect::<Option<_>>()?;
                 self.construct(ty.unrefined().clone(), constructor, &fields).term
             }

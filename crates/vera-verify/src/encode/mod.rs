@@ -169,7 +169,7 @@ fn run(
         closures: FxHashMap::default(),
         arrays: FxHashMap::default(),
         constants: FxHashMap::default(),
-collections: FxHashMap::default(),
+        collections: FxHashMap::default(),
         specification,
         conjuncts: conjuncts::Written::default(),
         signature_data: FxHashSet::default(),

@@ -65,7 +65,7 @@ impl<'db> Encoder<'db> {
         self.output.premises.site = premise_site(contract, body);
         self.path.cells = self.cells_of(&signature.effects.substitute(type_args));
         outer.entry = self.path.cells.clone();
- outer.entry.iter().for_each(|cell| self.note_input(&cell.value));
+        outer.entry.iter().for_each(|cell| self.note_input(&cell.value));
 
         self.stage = Stage::Body;
         self.measure_entry(&mut outer, contract);

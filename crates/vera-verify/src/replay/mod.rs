@@ -67,7 +67,9 @@ pub(crate) fn replayed(db: &dyn Db, subject: Subject) -> Option<Report> {
         if let Some(found) = reproduce(&mut trials, verdict, &candidates) {
             verdict.status = Status::Violated(Some(found));
             verdict.explanation.advice = None;
-        } else if let (Status::Violated(found), Some(model)) = (&mut verdict.status, candidates.first()) {
+        } else if let (Status::Violated(found), Some(model)) =
+            (&mut verdict.status, candidates.first())
+        {
             *found = Some(trials.describe_model(model));
         }
     }
@@ -81,11 +83,20 @@ pub fn witness(db: &dyn Db, verdict: &Verdict) -> Option<Counterexample> {
 
 fn candidates(db: &dyn Db, verdict: &Verdict) -> Vec<Candidate> {
     let subject = verdict.source.subject;
-    verdict.source.check.map(|check| counterexample::candidates(db, subject, check)).unwrap_or_default()
+    verdict
+        .source
+        .check
+        .map(|check| counterexample::candidates(db, subject, check))
+        .unwrap_or_default()
 }
 
-fn reproduce(trials: &mut Trials<'_>, verdict: &Verdict, candidates: &[Candidate]) -> Option<Counterexample> {
-    let from_models: Vec<Vec<Value>> = candidates.iter().filter_map(|model| trials.inputs_of(model)).collect();
+fn reproduce(
+    trials: &mut Trials<'_>,
+    verdict: &Verdict,
+    candidates: &[Candidate],
+) -> Option<Counterexample> {
+    let from_models: Vec<Vec<Value>> =
+        candidates.iter().filter_map(|model| trials.inputs_of(model)).collect();
     let failing = from_models.iter().find(|inputs| trials.run(inputs).fails(verdict)).cloned();
     let failing = failing.or_else(|| search::find(trials, verdict, &from_models))?;
     let smallest = search::shrink(trials, verdict, failing);

@@ -15,7 +15,11 @@ const MOST_SHRINK_TRIALS: u32 = 600;
 const FUEL: u64 = 400_000;
 
 /// `near` meet the precondition, which few random inputs may, so some trials vary one of those.
-pub(super) fn find(trials: &mut Trials<'_>, verdict: &Verdict, near: &[Vec<Value>]) -> Option<Vec<Value>> {
+pub(super) fn find(
+    trials: &mut Trials<'_>,
+    verdict: &Verdict,
+    near: &[Vec<Value>],
+) -> Option<Vec<Value>> {
     let mut generator = Generator::new(trials.db, 0);
     let types = trials.types.clone();
     let varies = types.iter().any(|ty| *ty != vera_types::Ty::Unit);
@@ -40,7 +44,11 @@ pub(super) fn find(trials: &mut Trials<'_>, verdict: &Verdict, near: &[Vec<Value
     None
 }
 
-pub(super) fn shrink(trials: &mut Trials<'_>, verdict: &Verdict, mut inputs: Vec<Value>) -> Vec<Value> {
+pub(super) fn shrink(
+    trials: &mut Trials<'_>,
+    verdict: &Verdict,
+    mut inputs: Vec<Value>,
+) -> Vec<Value> {
     let limit = trials.fuel_used + FUEL;
     let mut tried = 0;
     'smaller: loop {

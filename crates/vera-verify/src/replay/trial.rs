@@ -35,7 +35,11 @@ impl Trial {
     /// Whether the run stopped at the check of `verdict`.
     pub(super) fn fails(&self, verdict: &Verdict) -> bool {
         let Err(Stop::Failed(failure)) = &self.0.result else { return false };
-        let clause = if let About::Precondition { clause, .. } = verdict.about { Some(clause) } else { None };
+        let clause = if let About::Precondition { clause, .. } = verdict.about {
+            Some(clause)
+        } else {
+            None
+        };
         kind(failure.check) == verdict.kind
             && [verdict.site, verdict.source.trap_site].contains(&failure.site)
             && failure.clause == clause
@@ -56,7 +60,9 @@ impl<'db> Trials<'db> {
             fuel_used: 0,
         };
         match subject.kind(db) {
-            SubjectKind::Function(function, type_args) => trials.take_function(*function, type_args),
+            SubjectKind::Function(function, type_args) => {
+                trials.take_function(*function, type_args)
+            }
             SubjectKind::Refinement(id) => trials.take_predicate(predicate(db, *id)),
             SubjectKind::Invariant(data) => trials.take_predicate(invariant(db, *data)),
         }
@@ -65,7 +71,10 @@ impl<'db> Trials<'db> {
 
     fn take_function(&mut self, function: vera_hir::FunctionId, type_args: &Arc<[Ty]>) {
         let db = self.db;
-        let (Some(signature), Some(contract)) = (signature(db, function), contract(db, function)) else { return };
+        let (Some(signature), Some(contract)) = (signature(db, function), contract(db, function))
+        else {
+            return;
+        };
         // `Int` has every built-in ability, so it stands for any type.
         let any_type = || signature.type_params.iter().map(|_| Ty::Int).collect();
         self.type_args = if type_args.is_empty() { any_type() } else { type_args.clone() };
@@ -73,7 +82,10 @@ impl<'db> Trials<'db> {
         self.types = signature.params.iter().map(|ty| ty.substitute(&self.type_args)).collect();
         self.parameters = self.types.len();
         let is_word = |ty: &Ty| {
-            matches!(ty.unrefined(), Ty::Int | Ty::Nat | Ty::Byte | Ty::Bool | Ty::Float | Ty::String | Ty::Unit)
+            matches!(
+                ty.unrefined(),
+                Ty::Int | Ty::Nat | Ty::Byte | Ty::Bool | Ty::Float | Ty::String | Ty::Unit
+            )
         };
         let entry = outline(db, function.module(db)).function(function.name(db));
         self.repeatable = function.parent(db).is_none()
@@ -98,7 +110,8 @@ impl<'db> Trials<'db> {
 
     pub(super) fn inputs_of(&self, model: &Candidate) -> Option<Vec<Value>> {
         let inputs = model.inputs.iter().zip(&self.types);
-        let values: Vec<Value> = inputs.map(|(input, ty)| value_of(self.db, input, ty)).collect::<Option<_>>()?;
+        let values: Vec<Value> =
+            inputs.map(|(input, ty)| value_of(self.db, input, ty)).collect::<Option<_>>()?;
         (values.len() == self.types.len()).then_some(values)
     }
 
@@ -111,14 +124,16 @@ impl<'db> Trials<'db> {
     }
 
     fn run_with(&mut self, inputs: &[Value], trace: usize) -> Trial {
-        let options = Options { limits: Limits::TRIAL, check_assumptions: true, trace, cancelled: None };
+        let options =
+            Options { limits: Limits::TRIAL, check_assumptions: true, trace, cancelled: None };
         let only = inputs.first().cloned().unwrap_or_default();
         let outcome = match self.subject.kind(self.db) {
             SubjectKind::Function(function, _) => {
                 let mut inputs = inputs.iter().cloned();
                 let args = inputs.by_ref().take(self.parameters).collect();
                 let cells = self.types.iter().skip(self.parameters).cloned().zip(inputs).collect();
-                let call = Call { function: *function, type_args: self.type_args.to_vec(), args, cells };
+                let call =
+                    Call { function: *function, type_args: self.type_args.to_vec(), args, cells };
                 self.evaluator.call(&call, &options, &mut SimulatedWorld::new(0))
             }
             SubjectKind::Refinement(id) => self.evaluator.refinement(*id, &[], &only, &options),
@@ -139,11 +154,19 @@ impl<'db> Trials<'db> {
     }
 
     pub(super) fn describe_failure(&self, inputs: &[Value], trial: &Trial) -> Counterexample {
-        let path = trial.0.trace.iter().map(|step| Step { site: step.site, event: event(&step.event) }).collect();
+        let path = trial
+            .0
+            .trace
+            .iter()
+            .map(|step| Step { site: step.site, event: event(&step.event) })
+            .collect();
         let words = inputs.iter().filter(|value| !matches!(value, Value::Unit)).map(word);
         let function = self.subject.function(self.db).filter(|_| self.repeatable);
- let rerun = function.zip(words.collect::<Option<_>>());
-        Counterexample { inputs: self.named(inputs.iter().map(text)), run: Run::Failed { path, rerun } }
+        let rerun = function.zip(words.collect::<Option<_>>());
+        Counterexample {
+            inputs: self.named(inputs.iter().map(text)),
+            run: Run::Failed { path, rerun },
+        }
     }
 
     /// A model on which the check was not seen to fail.
@@ -156,9 +179,14 @@ impl<'db> Trials<'db> {
         let surprise = outcome.trace.iter().find_map(|step| {
             let vera_eval::Event::Called(actual) = &step.event else { return None };
             let call = model.calls.iter().find(|call| call.site == step.site)?;
-            (value_of(self.db, &call.result, &call.ty).as_ref() != Some(actual)).then_some(call.function)
+            (value_of(self.db, &call.result, &call.ty).as_ref() != Some(actual))
+                .then_some(call.function)
         });
-        let run = if outcome.result.is_ok() { Run::Passed { weak_callee: surprise } } else { Run::Inconclusive };
+        let run = if outcome.result.is_ok() {
+            Run::Passed { weak_callee: surprise }
+        } else {
+            Run::Inconclusive
+        };
         Counterexample { inputs: self.named(inputs.iter().map(text)), run }
     }
 }
@@ -170,7 +198,10 @@ fn text(value: &Value) -> String {
 /// The value as one word of a command line.
 fn word(value: &Value) -> Option<String> {
     match value.as_bytes() {
-        Some(bytes) => str::from_utf8(bytes).ok().filter(|text| !text.contains(char::is_control)).map(str::to_owned),
+        Some(bytes) => str::from_utf8(bytes)
+            .ok()
+            .filter(|text| !text.contains(char::is_control))
+            .map(str::to_owned),
         None => Some(value.to_argument()),
     }
 }
