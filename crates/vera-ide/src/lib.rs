@@ -55,7 +55,7 @@ pub use crate::diagnostic::{Counterexample, Diagnostic, Related, Rerun, Severity
 pub use crate::dump::Dump;
 pub use crate::executions::Executions;
 pub use crate::features::{
-    Completion, CompletionKind, Completions, Hover, InlayHint, Reference, RenameError,
+    Completion, CompletionKind, Completions, Hover, InlayHint, QuickFix, Reference, RenameError,
     SemanticToken, SignatureHelp, Symbol, SymbolKind, TextEdit, TokenKind,
 };
 pub use crate::files::{MAX_FILE_BYTES, ReadError, read_source};

@@ -5,6 +5,7 @@
 
 mod completion;
 mod declarations;
+mod fixes;
 mod highlight;
 mod hover;
 mod markdown;
@@ -23,6 +24,7 @@ use std::path::{Path, PathBuf};
 use vera_syntax::TextSize;
 
 pub use self::completion::{Completion, CompletionKind, Completions};
+pub use self::fixes::QuickFix;
 pub use self::highlight::{SemanticToken, TokenKind};
 pub use self::hover::Hover;
 pub use self::navigation::Reference;
@@ -161,6 +163,21 @@ impl Snapshot {
         range: Range<usize>,
     ) -> Result<Vec<InlayHint>, Cancelled> {
         self.in_file(path.as_ref(), |source| slots::inlay_hints(source, range))
+    }
+
+    /// Edits that remove the errors that touch `range`: a missing effect, missing `match` arms,
+    /// or the `requires` that a violated obligation among `known` needs. No file is changed.
+    ///
+    /// Each was tried first, which for a `requires` means verifying that one function. An effect
+    /// is added to the callers in `workspace` too.
+    pub fn quick_fixes(
+        &self,
+        path: impl AsRef<Path>,
+        range: Range<usize>,
+        known: &[Obligation],
+        workspace: &[PathBuf],
+    ) -> Result<Vec<QuickFix>, Cancelled> {
+        fixes::quick_fixes(self, path.as_ref(), &range, known, workspace)
     }
 
     fn at<T: Send>(

@@ -137,3 +137,12 @@ pub(super) fn indentation(text: &str, offset: TextSize) -> &str {
     let line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
     line.split(|c| c != ' ' && c != '\t').next().unwrap_or_default()
 }
+
+/// What ends the first line of `text`.
+pub(super) fn line_ending(text: &str) -> &'static str {
+    match text.find(['\n', '\r']).and_then(|end| text.get(end..)) {
+        Some(rest) if rest.starts_with("\r\n") => "\r\n",
+        Some(rest) if rest.starts_with('\r') => "\r",
+        _ => "\n",
+    }
+}

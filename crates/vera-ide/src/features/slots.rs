@@ -116,6 +116,10 @@ impl Binder {
         self.0.parent().is_some_and(|it| matches!(it.kind(), K::Signature | K::HandlerClause))
     }
 
+    pub(super) fn let_value(&self) -> Option<SyntaxNode> {
+        Some(ast::LetStmt::cast(self.0.parent()?)?.value()?.syntax().clone())
+    }
+
     pub(super) fn label(&self) -> Option<String> {
         label_after(&self.0)
     }

@@ -44,7 +44,7 @@ pub(super) fn twin(db: &Database, module: Module, other: &Database) -> Module {
 }
 
 /// `None` if no edit is to `path`.
-fn applied(text: &str, path: &Path, edits: &[TextEdit]) -> Option<String> {
+pub(super) fn applied(text: &str, path: &Path, edits: &[TextEdit]) -> Option<String> {
     let mut edits = edits.iter().filter(|edit| edit.location.file == path).peekable();
     edits.peek()?;
     let (mut result, mut copied) = (String::with_capacity(text.len()), 0);

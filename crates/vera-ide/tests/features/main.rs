@@ -2,6 +2,7 @@
 
 mod completion;
 mod decorations;
+mod fixes;
 mod hover;
 mod navigation;
 mod rename;

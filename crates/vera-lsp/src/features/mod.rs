@@ -2,6 +2,7 @@
 
 mod assistance;
 mod decorations;
+mod fixes;
 mod navigation;
 mod symbols;
 
@@ -23,6 +24,7 @@ pub(crate) fn advertise(capabilities: &mut lsp::ServerCapabilities, client: &Cli
     capabilities.document_highlight_provider = Some(true.into());
     capabilities.document_symbol_provider = Some(true.into());
     capabilities.workspace_symbol_provider = Some(true.into());
+    capabilities.code_action_provider = Some(fixes::options().into());
     capabilities.inlay_hint_provider = Some(true.into());
     capabilities.semantic_tokens_provider = Some(decorations::token_options().into());
     capabilities.completion_provider = Some(lsp::CompletionOptions {
@@ -52,6 +54,7 @@ pub(crate) fn route(router: &mut Router) {
         .on::<lsp::DocumentHighlightRequest>(navigation::highlights)
         .on::<lsp::PrepareRenameRequest>(navigation::prepare_rename)
         .on::<lsp::RenameRequest>(navigation::rename)
+        .on::<lsp::CodeActionRequest>(fixes::code_actions)
         .on::<lsp::DocumentSymbolRequest>(symbols::in_document)
         .on::<lsp::WorkspaceSymbolRequest>(symbols::in_workspace)
         .on::<lsp::SemanticTokensRequest>(decorations::semantic_tokens)

@@ -1,0 +1,115 @@
+//! Adds the arms that a `match` lacks, each with a hole for its value.
+
+use std::ops::Range;
+
+use vera_syntax::ast::{self, AstNode};
+use vera_syntax::{SyntaxKind as K, TextRange};
+use vera_types::Ty;
+use vera_types::error::Problem;
+
+use super::{QuickFix, Workshop};
+use crate::features::parsed::{Parsed, tokens_before};
+use crate::features::trial::TextEdit;
+use crate::{Cancelled, Location};
+
+/// The checker names one missing pattern at a time. Past this many, `_` stands for the rest.
+const MOST_ARMS: usize = 32;
+
+/// Where a `match` gets its new arms.
+pub(super) struct Gap {
+    error: Location,
+    /// The end of the last arm.
+    comma: Location,
+    /// After any comment on that arm.
+    arms: Location,
+    separator: String,
+}
+
+pub(super) fn find(source: &Parsed<'_>, range: &Range<usize>) -> Vec<Gap> {
+    let errors = vera_types::errors(source.db, source.module).iter();
+    let errors = errors.filter(|error| matches!(error.problem, Problem::NotExhaustive { .. }));
+    let gap = |site| {
+        let error = source.touching(site, range)?;
+        let written = ast::MatchExpr::cast(source.node_of(site)?)?;
+        let last_arm = written.arms().last()?.syntax().text_range();
+        let last =
+            tokens_before(&written.syntax().last_token()?).find(|it| it.kind() != K::Whitespace)?;
+        let separator = source.separator_after(last_arm);
+        let end = if separator == " " { last_arm.end() } else { last.text_range().end() };
+        let [comma, arms] = [last_arm.end(), end].map(|at| source.location(TextRange::empty(at)));
+        Some(Gap { error, comma, arms, separator })
+    };
+    errors.filter_map(|error| gap(error.site)).collect()
+}
+
+impl Workshop<'_> {
+    pub(super) fn add_arms(&mut self, gap: Gap) -> Result<Option<QuickFix>, Cancelled> {
+        let (start, mut patterns) = (gap.error.range.start, Vec::new());
+        let mut edited = self.snapshot.clone();
+        while let Some(pattern) = edited.in_file(self.path, |source| missing(source, start))? {
+            if patterns.len() > MOST_ARMS {
+                return Ok(None);
+            }
+            patterns.push(if patterns.len() < MOST_ARMS { pattern } else { "_".to_owned() });
+            edited = self.with(&gap.edits(&patterns))?;
+        }
+        let edits = gap.edits(&patterns);
+        let title = match &patterns[..] {
+            [only] => format!("Add an arm for {only}"),
+            all => format!("Add the {} missing arms", all.len()),
+        };
+        Ok(self.checked(&edits)?.map(|_| QuickFix { title, error: gap.error, edits }))
+    }
+}
+
+impl Gap {
+    fn edits(&self, patterns: &[String]) -> Vec<TextEdit> {
+        let arms = patterns.iter().map(|pattern| format!("{}{pattern} -> ?", self.separator));
+        let arms = Vec::from_iter(arms).join(",");
+        match self.comma == self.arms {
+            true => vec![TextEdit::new(self.arms.clone(), format!(",{arms}"))],
+            false => {
+                vec![TextEdit::new(self.comma.clone(), ","), TextEdit::new(self.arms.clone(), arms)]
+            }
+        }
+    }
+}
+
+/// A pattern that the `match` at `start` does not cover.
+fn missing(source: &Parsed<'_>, start: usize) -> Option<String> {
+    vera_types::errors(source.db, source.module).iter().find_map(|error| {
+        let Problem::NotExhaustive { scrutinee, missing } = &error.problem else { return None };
+        source.touching(error.site, &(start..start)).filter(|at| at.range.start == start)?;
+        Some(with_bindings(source, scrutinee, missing).unwrap_or_else(|| missing.clone()))
+    })
+}
+
+/// `Some(@Int)` for `Some(_)`, so that the field can be used.
+fn with_bindings(source: &Parsed<'_>, scrutinee: &Ty, pattern: &str) -> Option<String> {
+    let (Ty::Data(data, args), (name, fields)) = (scrutinee.unrefined(), pattern.split_once('(')?)
+    else {
+        return None;
+    };
+    let constructors = &vera_types::data_def(source.db, *data).constructors;
+    let constructor = constructors.iter().find(|it| it.name == name)?;
+    let binding = |field: &Ty| {
+        let ty = field.substitute(args);
+        let written = ty.unrefined().display(source.db);
+        let is_nameable = *ty.unrefined() != Ty::Unit
+            && !written.contains(['?', '(', '{'])
+            && written
+                .split(['<', '>', ',', ' '])
+                .all(|word| word.is_empty() || can_name(source, word, args));
+        if is_nameable { format!("@{written}") } else { "_".to_owned() }
+    };
+    let is_whole = !fields.contains(char::is_alphanumeric);
+    is_whole.then(|| {
+        format!("{name}({})", Vec::from_iter(constructor.fields.iter().map(binding)).join(", "))
+    })
+}
+
+/// A field's type may be one that this module does not import.
+fn can_name(source: &Parsed<'_>, word: &str, args: &[Ty]) -> bool {
+    let is_param = |arg: &Ty| matches!(arg, Ty::Param(_, name) if name == word);
+    args.iter().any(is_param) || source.named_type(&word.into()).is_some()
+}

@@ -1,0 +1,194 @@
+//! Adds the `requires` that a failed call, division or subtraction needs, where that can be said
+//! of the function's parameters.
+
+use std::ops::Range;
+
+use vera_hir::Item;
+use vera_syntax::ast::{self, AstNode};
+use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, TextRange};
+use vera_types::Builtin;
+use vera_verify::Subject;
+
+use super::{QuickFix, Workshop, touches};
+use crate::features::declarations::name_of;
+use crate::features::names::Definition;
+use crate::features::parsed::Parsed;
+use crate::features::slots::{Binder, SlotUse};
+use crate::features::trial::{self, TextEdit};
+use crate::{Cancelled, Diagnostic, Obligation, ObligationKind, Status, verify};
+
+/// In bytes. Spelling out a chain of `let`s can double the text at each.
+const LONGEST_CONDITION: usize = 400;
+const MOST_LETS: usize = 8;
+
+pub(super) struct Draft {
+    violated: Obligation,
+    condition: String,
+    edit: TextEdit,
+}
+
+pub(super) fn find(source: &Parsed<'_>, range: &Range<usize>, known: &[Obligation]) -> Vec<Draft> {
+    let path = source.file().path(source.db);
+    let is_wanted = |it: &&Obligation| {
+        it.status == Status::Violated
+            && it.location.file == *path
+            && touches(&it.location.range, range)
+    };
+    known.iter().filter(is_wanted).filter_map(|violated| draft(source, violated)).collect()
+}
+
+fn draft(source: &Parsed<'_>, violated: &Obligation) -> Option<Draft> {
+    let node = node_at(source, &violated.location.range)?;
+    let function = node.ancestors().find_map(ast::FnDecl::cast)?;
+    let caller = Speller::new(source, &function)?;
+    let operands = || Some([node.first_child()?, node.last_child()?]);
+    let condition = match violated.kind {
+        ObligationKind::DivZero => format!("{} != 0", caller.operand(&operands()?[1], 0)?),
+        ObligationKind::NatSub => {
+            let [left, right] = operands()?.map(|operand| caller.operand(&operand, 0));
+            format!("{} >= {}", left?, right?)
+        }
+        ObligationKind::CallPre => precondition(&caller, &node, &violated.description)?,
+        _ => return None,
+    };
+    let last = function.contracts().filter(|it| it.syntax().kind() == K::RequiresClause).last()?;
+    let edit = match last.syntax().first_child().filter(|it| it.text() == "true") {
+        Some(trivial) => TextEdit::new(source.location(trivial.text_range()), &condition),
+        None => {
+            let range = last.syntax().text_range();
+            let clause = format!("{}requires({condition})", source.separator_after(range));
+            TextEdit::new(source.location(TextRange::empty(range.end())), clause)
+        }
+    };
+    Some(Draft { violated: violated.clone(), condition, edit })
+}
+
+fn node_at(source: &Parsed<'_>, range: &Range<usize>) -> Option<SyntaxNode> {
+    let start = source.offset(range.start)?;
+    let range = TextRange::new(start, source.offset(range.end)?.max(start));
+    source.root.covering_element(range).into_node()
+}
+
+/// The callee's clause that reads as `described`, with the call's arguments put in.
+fn precondition(caller: &Speller<'_>, call: &SyntaxNode, described: &str) -> Option<String> {
+    let is_pipe = |node: &SyntaxNode| node.kind() == K::PipeExpr;
+    let stage = if is_pipe(call) { call.last_child()? } else { call.clone() };
+    let piped = stage
+        .parent()
+        .filter(is_pipe)
+        .and_then(|pipe| pipe.first_child())
+        .filter(|it| *it != stage);
+    let written = stage.children().find(|it| it.kind() == K::ArgList)?.children();
+    let args: Vec<SyntaxNode> = piped.into_iter().chain(written).collect();
+    let argument = |position: usize| caller.operand(args.get(position)?, 0);
+    let callee = match caller.source.classify(&name_of(&stage)?)? {
+        Definition::Builtin(Builtin::StringCharCode) => {
+            let (text, index) = (argument(0)?, argument(1)?);
+            return Some(format!("{index} >= 0 && {index} < string_length({text})"));
+        }
+        function @ Definition::Item(Item::Function(_)) => function.declared(caller.source.db)?,
+        _ => return None,
+    };
+    let declaration = ast::FnDecl::cast(callee.node)?;
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    let clauses = declaration.contracts().filter(|it| it.syntax().kind() == K::RequiresClause);
+    let mut conditions = clauses.filter_map(|clause| clause.syntax().first_child());
+    let clause = conditions
+        .find(|it| squeezed(callee.source.slice(ast::location(it))) == squeezed(described))?;
+    let callee = Speller::new(&callee.source, &declaration)?;
+    callee.spell(&clause, &|binder| argument(callee.position(binder)?))
+}
+
+/// Writes the expressions of one function with other text in place of their free slots.
+struct Speller<'a> {
+    source: &'a Parsed<'a>,
+    uses: Vec<SlotUse>,
+    params: Vec<TextRange>,
+    slot_names: Vec<vera_hir::Name>,
+}
+
+impl<'a> Speller<'a> {
+    fn new(source: &'a Parsed<'a>, function: &ast::FnDecl) -> Option<Self> {
+        Some(Self {
+            source,
+            uses: source.slot_uses(function.syntax().text_range()),
+            params: function.signature()?.params().map(|it| it.syntax().text_range()).collect(),
+            slot_names: vera_types::slot_names(
+                source.db,
+                source.function_around(function.syntax())?,
+            )?,
+        })
+    }
+
+    fn position(&self, binder: &Binder) -> Option<usize> {
+        self.params.iter().position(|&param| param == binder.range())
+    }
+
+    /// `expr` as it would read in a `requires`, fit to stand beside any operator.
+    fn operand(&self, expr: &SyntaxNode, lets: usize) -> Option<String> {
+        let text = self.spell(expr, &|binder| match self.position(binder) {
+            Some(position) => {
+                let (name, nearer) = self.slot_names.get(position..)?.split_first()?;
+                Some(format!("@{name}.{}", nearer.iter().filter(|&it| it == name).count()))
+            }
+            None => self.operand(&binder.let_value().filter(|_| lets < MOST_LETS)?, lets + 1),
+        })?;
+        let is_loose = matches!(expr.kind(), K::BinaryExpr | K::UnaryExpr | K::PipeExpr);
+        Some(if is_loose { format!("({text})") } else { text })
+    }
+
+    /// On one line. `None` if `free` has no text for a slot.
+    fn spell(&self, expr: &SyntaxNode, free: &dyn Fn(&Binder) -> Option<String>) -> Option<String> {
+        let (mut text, mut done) = (String::new(), expr.text_range().start());
+        for element in expr.descendants_with_tokens() {
+            let range = element.text_range();
+            match element {
+                _ if range.start() < done => continue,
+                SyntaxElement::Token(token) if !token.kind().is_trivia() => text += token.text(),
+                SyntaxElement::Token(_) => text.extend((!text.ends_with(' ')).then_some(' ')),
+                SyntaxElement::Node(node) if matches!(node.kind(), K::SlotRef | K::ResultRef) => {
+                    let binder = &self.uses.iter().find(|slot| slot.range == range)?.binder;
+                    if !expr.text_range().contains_range(binder.range()) {
+                        text += &free(binder)?;
+                        done = range.end();
+                    }
+                }
+                SyntaxElement::Node(_) => {}
+            }
+            if text.len() > LONGEST_CONDITION {
+                return None;
+            }
+        }
+        Some(text)
+    }
+}
+
+impl Workshop<'_> {
+    /// Only the function itself is verified: its callers must meet the new clause in their turn.
+    pub(super) fn add_requires(&mut self, draft: Draft) -> Result<Option<QuickFix>, Cancelled> {
+        let Draft { violated, condition, edit } = draft;
+        let edits = vec![edit];
+        let Range { start, end } = violated.location.range;
+        let (_, before) =
+            self.with(&[])?.in_file(self.path, |it| verdicts(it, start).unwrap_or_default())?;
+        let Some(edited) = self.checked(&edits)? else { return Ok(None) };
+        let moved = trial::shifted(&edits, self.path, start);
+        let (obligations, after) =
+            edited.in_file(self.path, |it| verdicts(it, moved).unwrap_or_default())?;
+        let same = obligations.iter().find(|it| {
+            (it.kind, &it.description) == (violated.kind, &violated.description)
+                && it.location.range == (moved..moved + end - start)
+        });
+        // Under a clause that nothing can meet, the status is not `Verified`.
+        let is_mended = same.is_some_and(|it| it.status == Status::Verified)
+            && trial::new_error(&before, &after, &edits).is_none();
+        let title = format!("Add requires({condition})");
+        Ok(is_mended.then_some(QuickFix { title, error: violated.location, edits }))
+    }
+}
+
+/// What the verifier says of the function around `offset`.
+fn verdicts(source: &Parsed<'_>, offset: usize) -> Option<(Vec<Obligation>, Vec<Diagnostic>)> {
+    let function = source.function_around(&source.token_at(source.offset(offset)?)?.parent()?)?;
+    Some(verify::locate_report(source.db, source.module, Subject::of_function(source.db, function)))
+}
