@@ -93,7 +93,8 @@ pub(super) fn rename(
     }
     let names = [old_name, new_name];
     let now = meanings(&renamed, &twins, names, |_, offset| offset);
-    let moved = |file: File, offset| trial::shifted(&edits, file.path(db), offset);
+    let shifts = trial::Shifts::of(&edits);
+    let moved = |file: File, offset| shifts.moved(file.path(db), offset);
     let mut expected = Vec::from_iter(meanings(db, &affected, names, moved));
     expected.sort_by(|(one, _), (other, _)| one.cmp(other));
     match expected.iter().find(|(at, it)| now.get(at).is_none_or(|now| now.target != it.target)) {

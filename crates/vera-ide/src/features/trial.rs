@@ -55,11 +55,27 @@ pub(super) fn applied(text: &str, path: &Path, edits: &[TextEdit]) -> Option<Str
     Some(result + text.get(copied..)?)
 }
 
-/// Where what starts at `offset` starts after the edits.
-pub(super) fn shifted(edits: &[TextEdit], path: &Path, offset: usize) -> usize {
-    let before =
-        edits.iter().filter(|it| it.location.range.end <= offset && it.location.file == path);
-    before.fold(offset, |moved, edit| moved + edit.new_text.len() - edit.location.range.len())
+/// For each file, where each edit ends before and after the edits.
+pub(super) struct Shifts<'a>(FxHashMap<&'a Path, Vec<(usize, usize)>>);
+
+impl<'a> Shifts<'a> {
+    pub(super) fn of(edits: &'a [TextEdit]) -> Self {
+        let mut files: FxHashMap<&Path, Vec<_>> = FxHashMap::default();
+        for TextEdit { location, new_text } in edits {
+            let ends = files.entry(&location.file).or_default();
+            let (old, new) = ends.last().copied().unwrap_or_default();
+            let start = new + location.range.start.saturating_sub(old);
+            ends.push((location.range.end, start + new_text.len()));
+        }
+        Self(files)
+    }
+
+    /// Where what starts at `offset` starts after the edits.
+    pub(super) fn moved(&self, path: &Path, offset: usize) -> usize {
+        let ends = self.0.get(path).map_or(&[][..], Vec::as_slice);
+        let passed = &ends[..ends.partition_point(|&(old, _)| old <= offset)];
+        passed.last().map_or(offset, |&(old, new)| offset - old + new)
+    }
 }
 
 /// An error of `after` that `before` does not have at the corresponding place.
@@ -68,16 +84,17 @@ pub(super) fn new_error<'a>(
     after: &'a [Diagnostic],
     edits: &[TextEdit],
 ) -> Option<&'a Diagnostic> {
-    let key = |error: &Diagnostic, edits| {
+    let (edited, unedited) = (Shifts::of(edits), Shifts::of(&[]));
+    let key = |error: &Diagnostic, shifts: &Shifts<'_>| {
         let at = error.location.as_ref();
-        (error.code, at.map(|at| (at.file.clone(), shifted(edits, &at.file, at.range.start))))
+        (error.code, at.map(|at| (at.file.clone(), shifts.moved(&at.file, at.range.start))))
     };
     let mut known: FxHashMap<_, usize> = FxHashMap::default();
     for error in before.iter().filter(|it| it.is_error()) {
-        *known.entry(key(error, edits)).or_default() += 1;
+        *known.entry(key(error, &edited)).or_default() += 1;
     }
     after.iter().filter(|it| it.is_error()).find(|error| {
-        let left = known.entry(key(error, &[])).or_default();
+        let left = known.entry(key(error, &unedited)).or_default();
         left.checked_sub(1).map(|fewer| *left = fewer).is_none()
     })
 }

@@ -9,7 +9,13 @@ use crate::rpc::Result;
 
 pub(super) fn hover(context: &Context, params: lsp::HoverParams) -> Result<Option<lsp::Hover>> {
     let (document, offset) = cursor(context, &params.text_document_position_params)?;
-    let known = context.snapshot.obligations_so_far(&document.path)?;
+    let mut known = context.snapshot.obligations_so_far(&document.path)?;
+    // An imported function has verdicts only while its own file is open.
+    let home = context.snapshot.definition(&document.path, offset)?.map(|it| it.file);
+    let is_open = |path: &_| context.open.values().any(|open| open.path == *path);
+    if let Some(home) = home.filter(|home| *home != document.path && is_open(home)) {
+        known.extend(context.snapshot.obligations_so_far(home)?);
+    }
     let hover = context.snapshot.hover(&document.path, offset, &known)?;
     Ok(hover.map(|hover| {
         let (kind, value) =

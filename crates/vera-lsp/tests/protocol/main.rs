@@ -1,6 +1,7 @@
 //! The server as a client sees it.
 
 mod client;
+mod features;
 
 use std::fs;
 

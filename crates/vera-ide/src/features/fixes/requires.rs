@@ -172,7 +172,7 @@ impl Workshop<'_> {
         let (_, before) =
             self.with(&[])?.in_file(self.path, |it| verdicts(it, start).unwrap_or_default())?;
         let Some(edited) = self.checked(&edits)? else { return Ok(None) };
-        let moved = trial::shifted(&edits, self.path, start);
+        let moved = trial::Shifts::of(&edits).moved(self.path, start);
         let (obligations, after) =
             edited.in_file(self.path, |it| verdicts(it, moved).unwrap_or_default())?;
         let same = obligations.iter().find(|it| {
