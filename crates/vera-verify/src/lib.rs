@@ -8,6 +8,7 @@ mod explain;
 mod generics;
 mod invariants;
 mod obligation;
+mod parametric;
 mod premises;
 mod replay;
 mod shapes;

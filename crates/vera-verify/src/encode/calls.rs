@@ -11,8 +11,8 @@ use super::facts::Demand;
 use super::symbols::Meaning;
 use super::{Encoder, Frame, Mode, Origin, Val, worst};
 use crate::obligation::{About, Fidelity, Kind};
-use crate::shapes;
 use crate::terms::FALSE;
+use crate::{parametric, shapes};
 
 /// A call of a user's function, whose arguments have their declared types.
 #[derive(Clone)]
@@ -103,7 +103,7 @@ impl<'db> Encoder<'db> {
         let term = if *ty == Ty::Unit {
             self.unit().term
         } else if pure {
-            let type_args = call.type_args.iter().map(shapes::erase).collect();
+            let type_args = parametric::deciding_arguments(db, call.function, &call.type_args);
             let args: Vec<&Val> = call.args.iter().collect();
             self.symbol_of(Meaning::Result(call.function, type_args), &args, ty)
         } else {
@@ -155,7 +155,8 @@ impl<'db> Encoder<'db> {
         let learned = self.expand(Mode::Trust, |encoder| {
             encoder.context.function = Some(call.function);
             let mut fidelity = encoder.fidelity_of(|encoder| encoder.assume_type(&result));
-            let mut frame = Frame { entry: before, ..call.frame(contract) };
+            let exit = encoder.path.cells.clone();
+            let mut frame = Frame { entry: before, exit, ..call.frame(contract) };
             frame.locals.insert(contract.result, result.clone());
             for clause in &contract.ensures {
                 let holds = encoder.condition(&mut frame, clause.condition);

@@ -73,7 +73,7 @@ impl<'db> Encoder<'db> {
                 self.state_in(&frame.entry, &effect.substitute(&frame.type_args), &ty)
             }
             ExprKind::New(effect) => {
-                self.state_in(&self.path.cells.clone(), &effect.substitute(&frame.type_args), &ty)
+                self.state_in(&frame.exit, &effect.substitute(&frame.type_args), &ty)
             }
             ExprKind::Handle(handler) => self.handle(frame, handler, &ty),
             ExprKind::Resume { value, expected } => {

@@ -9,7 +9,7 @@ use vera_types::{BuiltinOperation, Effect, Ty};
 use super::effects::{Cell, Installed};
 use super::facts::Demand;
 use super::{Encoder, Frame, MOST_EXPANSIONS, Mode, Path, Val};
-use crate::obligation::{Fidelity, Kind};
+use crate::obligation::{About, Fidelity, Kind};
 use crate::terms::FALSE;
 use crate::{shapes, walk};
 
@@ -55,11 +55,17 @@ impl<'db> Encoder<'db> {
         let Some(state) = &handler.state else {
             // A cell that is given no value starts at zero, whatever its type allows.
             let held = held?;
+            let site = frame.code.exprs[handler.body].site;
+            if matches!(held.unrefined(), Ty::Param(..)) {
+                let claim = self.undecided();
+                let demand = Demand::at(site, Kind::RefineBind, claim, Fidelity::Unmodelled);
+                self.demand(Demand { about: About::Narrowing(site, held.clone()), ..demand });
+            }
             let start = match held.unrefined() {
                 Ty::Int | Ty::Nat => self.literal(&Literal::Int(0), held),
                 _ => self.unknown(held),
             };
-            return Some(self.narrow(start, held, frame.code.exprs[handler.body].site));
+            return Some(self.narrow(start, held, site));
         };
         let declared = frame.local_ty(state.local);
         if let (Effect::State(written), Some(held)) = (&handler.effect, held) {
@@ -186,7 +192,12 @@ impl<'db> Encoder<'db> {
     }
 
     pub(super) fn resume(&mut self, value: Val, ty: &Ty) -> Val {
-        if self.context.resumes { value } else { self.unknown(ty) }
+        if self.context.resumes {
+            return value;
+        }
+        // The rest of the handled body runs here, under whatever the clause has installed.
+        self.perform_anything();
+        self.unknown(ty)
     }
 
     fn catch(

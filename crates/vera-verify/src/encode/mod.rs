@@ -279,12 +279,14 @@ struct Frame<'db> {
     locals: ArenaMap<LocalId, Val>,
     /// The cells that `old` reads.
     entry: Vec<effects::Cell>,
+    /// Those that `new` reads, which no handler in the clause itself hides.
+    exit: Vec<effects::Cell>,
 }
 
 impl<'db> Frame<'db> {
     fn new(code: &'db Code, type_args: &Arc<[Ty]>, params: &[LocalId], args: &[Val]) -> Self {
         let locals = params.iter().copied().zip(args.iter().cloned()).collect();
-        Frame { code, type_args: type_args.clone(), locals, entry: Vec::new() }
+        Frame { code, type_args: type_args.clone(), locals, entry: Vec::new(), exit: Vec::new() }
     }
 
     fn ty(&self, ty: &Ty) -> Ty {

@@ -92,7 +92,9 @@ impl Encoder<'_> {
                 if let Some(base) = std::mem::replace(&mut needs.natural, natural) {
                     needs.add(Kind::RefineBind, self.terms.all(base.claims), value.fidelity);
                 }
-                let claims = needs.refined.iter().flat_map(|need| need.claims.clone());
+                // The predicate is run only if every part before it has passed.
+                let earlier = needs.natural.iter().chain(&needs.refined);
+                let claims = earlier.flat_map(|need| need.claims.clone());
                 let has_base = self.terms.all(claims.chain([present]));
                 let base = Val { ty: refined.base.clone(), ..value.clone() };
                 let holds = self

@@ -1,17 +1,26 @@
 //! Bounded quantifiers, the user's and those that give built-ins their meaning.
 
 use vera_smt::{Sort, Term};
-use vera_types::Ty;
-use vera_types::core::{ExprId, LocalId, Quantifier};
+use vera_types::core::{Callee, Code, ExprId, ExprKind, LocalId, Quantifier};
+use vera_types::{Ty, signature};
 
 use super::{Encoder, Frame, Mode, Origin, Val, triggers};
 use crate::obligation::Fidelity;
 use crate::terms::TRUE;
+use crate::walk;
 
 /// A constant bound up to this is spelled out. So is any bound in a search for a counterexample.
 pub(super) const MOST_UNROLLED: i64 = 6;
 const DEEPEST_UNROLLING: u32 = 3;
 const DEEPEST_QUANTIFIER: u32 = 16;
+
+/// The indices at which the body is run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Extent {
+    All,
+    /// Up to the first at which it is false. At a later one it might have trapped.
+    UntilFalse,
+}
 
 impl<'db> Encoder<'db> {
     pub(super) fn quantify(
@@ -24,6 +33,7 @@ impl<'db> Encoder<'db> {
     ) -> Val {
         let bound = self.eval_as(frame, bound, &Ty::Int);
         let mut fidelity = bound.fidelity.max(Fidelity::Modelled);
+        let performs = self.may_perform(frame.code, body);
         let mut at = |encoder: &mut Self, position: Term| {
             frame
                 .locals
@@ -31,12 +41,17 @@ impl<'db> Encoder<'db> {
             encoder.eval_as(frame, body, &Ty::Bool)
         };
         if self.context.mode == Mode::Check {
-            self.aside(|encoder| {
+            let at_any_index = |encoder: &mut Self| {
                 let position = encoder.fresh(Sort::Int);
                 let inside = encoder.terms.in_bounds(position, bound.term);
                 encoder.enter(&encoder.path.clone(), inside, Fidelity::Modelled);
                 at(encoder, position);
-            });
+            };
+            if performs { self.isolated(at_any_index) } else { self.aside(at_any_index) }
+        }
+        if performs {
+            self.perform_anything();
+            return self.unknown(&Ty::Bool);
         }
         let term = self.quantified(quantifier, bound.term, |encoder, position| {
             let value = at(encoder, position);
@@ -46,6 +61,27 @@ impl<'db> Encoder<'db> {
         Val::new(term, Ty::Bool, fidelity)
     }
 
+    /// Whether one run of `body` may change what the next one, or the code after it, sees.
+    fn may_perform(&self, code: &Code, body: ExprId) -> bool {
+        walk::descendants(code, body).into_iter().any(|id| match &code.exprs[id].kind {
+            ExprKind::Call { callee, .. } => match callee {
+                Callee::Function { function, .. } => {
+                    !signature(self.db, *function).as_ref().is_some_and(|it| it.effects.is_pure())
+                }
+                Callee::Operation { .. } | Callee::UserOperation { .. } => true,
+                Callee::Builtin(_)
+                | Callee::Compare
+                | Callee::Hash
+                | Callee::Show
+                | Callee::AbilityOperation { .. } => false,
+            },
+            ExprKind::Apply { function, .. } => {
+                !matches!(code.exprs[*function].ty.unrefined(), Ty::Fn(it) if it.effects.is_pure())
+            }
+            kind => matches!(kind, ExprKind::Handle(_) | ExprKind::Resume { .. }),
+        })
+    }
+
     pub(super) fn quantified(
         &mut self,
         quantifier: Quantifier,
@@ -53,9 +89,9 @@ impl<'db> Encoder<'db> {
         mut body: impl FnMut(&mut Self, Term) -> Term,
     ) -> Term {
         match quantifier {
-            Quantifier::Forall => self.for_all(bound, body),
+            Quantifier::Forall => self.holds_below(bound, Extent::UntilFalse, body),
             Quantifier::Exists => {
-                let none = self.for_all(bound, |encoder, position| {
+                let none = self.holds_below(bound, Extent::UntilFalse, |encoder, position| {
                     let holds = body(encoder, position);
                     encoder.terms.not(holds)
                 });
@@ -64,10 +100,20 @@ impl<'db> Encoder<'db> {
         }
     }
 
-    /// That `body` holds of each index from zero up to, and without, `bound`.
+    /// That `body`, which is run at every index, holds at each.
     pub(super) fn for_all(
         &mut self,
         bound: Term,
+        body: impl FnMut(&mut Self, Term) -> Term,
+    ) -> Term {
+        self.holds_below(bound, Extent::All, body)
+    }
+
+    /// That `body` holds of each index from zero up to, and without, `bound`.
+    fn holds_below(
+        &mut self,
+        bound: Term,
+        extent: Extent,
         mut body: impl FnMut(&mut Self, Term) -> Term,
     ) -> Term {
         let mut guarded = |encoder: &mut Self, position: Term| {
@@ -79,23 +125,32 @@ impl<'db> Encoder<'db> {
         let searching = self.purpose.seeks_inputs();
         let term = self.expand(Mode::Ask, |encoder| {
             if (short || searching) && encoder.facts.unrolling < DEEPEST_UNROLLING {
-                encoder.unrolled(bound, &mut guarded)
+                encoder.unrolled(bound, extent, &mut guarded)
             } else if searching || encoder.facts.depth() >= DEEPEST_QUANTIFIER {
                 encoder.undecided()
             } else {
-                encoder.closed(&mut guarded)
+                encoder.closed(extent, &mut guarded)
             }
         });
         term.unwrap_or_else(|| self.undecided())
     }
 
-    fn unrolled(&mut self, bound: Term, body: &mut dyn FnMut(&mut Self, Term) -> Term) -> Term {
+    fn unrolled(
+        &mut self,
+        bound: Term,
+        extent: Extent,
+        body: &mut dyn FnMut(&mut Self, Term) -> Term,
+    ) -> Term {
         let constant = self.terms.as_int(bound);
         self.facts.unrolling += 1;
         let mut parts = Vec::new();
         for position in (0..MOST_UNROLLED).take_while(|&i| constant.is_none_or(|n| n > i.into())) {
             let position = self.terms.int(position);
-            parts.push(body(self, position));
+            let runs = match extent {
+                Extent::All => TRUE,
+                Extent::UntilFalse => self.terms.all(parts.clone()),
+            };
+            parts.push(self.supposing(runs, |encoder| body(encoder, position)));
         }
         self.facts.unrolling -= 1;
         let most = self.terms.int(MOST_UNROLLED);
@@ -107,7 +162,7 @@ impl<'db> Encoder<'db> {
         self.terms.all(parts)
     }
 
-    fn closed(&mut self, body: &mut dyn FnMut(&mut Self, Term) -> Term) -> Term {
+    fn closed(&mut self, extent: Extent, body: &mut dyn FnMut(&mut Self, Term) -> Term) -> Term {
         let variable = self.terms.variable(self.facts.depth());
         let mut attempt = |encoder: &mut Self, position: Term| {
             encoder.facts.open_quantifier();
@@ -126,8 +181,19 @@ impl<'db> Encoder<'db> {
         if chosen.is_empty() {
             chosen = triggers::choose(&self.terms, variable, learned);
         }
-        let learned = self.terms.forall(variable, &chosen, learned);
-        self.record(learned, Origin::Derived);
-        self.terms.forall(variable, &chosen, holds)
+        let all_hold = self.terms.forall(variable, &chosen, holds);
+        let all_learned = self.terms.forall(variable, &chosen, learned);
+        if extent == Extent::All || learned == TRUE {
+            self.record(all_learned, Origin::Derived);
+            return all_hold;
+        }
+        // If it is true, the body ran at every index. If not, it ran at one where it is false.
+        let holds_if_run = self.terms.implies(learned, holds);
+        let none_refutes = self.terms.forall(variable, &chosen, holds_if_run);
+        for (premise, conclusion) in [(all_hold, all_learned), (none_refutes, all_hold)] {
+            let fact = self.terms.implies(premise, conclusion);
+            self.record(fact, Origin::Derived);
+        }
+        all_hold
     }
 }

@@ -138,6 +138,7 @@ impl<'db> Encoder<'db> {
     fn ensures(&mut self, frame: &mut Frame<'db>, contract: &Contract, result: Val) {
         let body = result.fidelity;
         frame.locals.insert(contract.result, result);
+        frame.exit = self.path.cells.clone();
         for clause in &contract.ensures {
             let holds = self.condition(frame, clause.condition);
             self.demand(Demand {

@@ -14,7 +14,7 @@ use crate::shapes;
 /// Each stands for a mathematical function: equal arguments give equal results.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Meaning {
-    /// The result of a pure function, with its erased type arguments.
+    /// The result of a pure function, with what it can tell of its type arguments.
     Result(FunctionId, Arc<[Ty]>),
     /// Whether that call is made, with exactly these type arguments, and returns.
     Returns(FunctionId, Arc<[Ty]>),
