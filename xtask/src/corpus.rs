@@ -1,8 +1,9 @@
 //! Runs every program of a folder through one database, twice, and compares what it finds with the
 //! programs' own annotations.
 //!
-//! Programs under `test-data/check` are only checked, and all others are verified. Annotations are
-//! compulsory under `test-data`. Elsewhere a program without any only counts towards the totals.
+//! Programs under `test-data/check` and `test-data/run` are only checked, and all others are
+//! verified. Annotations are compulsory under `test-data`. Elsewhere a program without any only
+//! counts towards the totals.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -110,10 +111,11 @@ fn analyze(host: &Host, programs: &[PathBuf]) -> Result<Vec<(Report, Duration)>,
     let snapshot = host.snapshot();
     let timed = |program: &PathBuf| {
         let start = Instant::now();
-        let report = match is_under(program, "test-data/check") {
-            true => snapshot.check(program)?,
-            false => snapshot.verify(program)?,
-        };
+        let report =
+            match is_under(program, "test-data/check") || is_under(program, "test-data/run") {
+                true => snapshot.check(program)?,
+                false => snapshot.verify(program)?,
+            };
         Ok((report, start.elapsed()))
     };
     programs.iter().map(timed).collect()

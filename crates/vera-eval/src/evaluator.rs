@@ -78,7 +78,7 @@ impl<'db> Evaluator<'db> {
                 let Effect::State(ty) = effect else { continue };
                 let given = call.cells.iter().enumerate().find(|(_, (cell, _))| *cell == ty);
                 let mut state =
-                    given.map(|(_, (_, value))| value.clone()).or_else(|| Value::zero(&ty));
+                    given.map(|(_, (_, value))| value.clone()).or_else(|| Value::zero(db, &ty));
                 if let Some(value) = &state
                     && !has_type(db, machine, meter, value, &ty)?
                 {

@@ -122,6 +122,8 @@ pub enum Unsupported {
     NoClauseValue,
     /// Recursion made a type argument grow without bound.
     TypeTooLarge,
+    /// `json_stringify` met a NaN or an infinity.
+    NonFiniteJson,
     /// An operation met a value of the wrong type.
     IllTyped,
 }
@@ -132,6 +134,8 @@ pub enum Fault {
     Failed(Check),
     Exhausted(Resource),
     Cancelled,
+    /// `json_stringify` met a NaN or an infinity.
+    NonFiniteJson,
     /// The arguments are not of the types that the operation takes.
     IllTyped,
 }

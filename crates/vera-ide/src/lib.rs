@@ -38,12 +38,14 @@ mod location;
 mod project;
 mod proofs;
 mod report;
+mod run;
 mod snapshot;
 mod source;
 mod speculation;
 mod threads;
 mod verify;
 
+pub use vera_eval::{SimulatedWorld, World};
 pub use vera_smt::{
     CacheError, CacheMode, CacheOptions, CacheUsage, FORMAT_VERSION as CACHE_FORMAT_VERSION,
     UnknownCacheMode,
@@ -68,6 +70,7 @@ pub use crate::location::{Location, Position};
 pub use crate::project::Progress;
 pub use crate::proofs::{Analysis, FunctionProof};
 pub use crate::report::{Obligation, ObligationKind, Report, Status, Verification};
+pub use crate::run::{Ending, Frame, Returned, Run, Trap};
 pub use crate::snapshot::{Cancelled, Snapshot};
 pub use crate::source::{Encoding, Source};
 pub use crate::speculation::{

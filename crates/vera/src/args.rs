@@ -16,7 +16,7 @@ const TIMEOUT_VARIABLE: &str = "VERA_Z3_TIMEOUT_MS";
 const MAX_JOBS: usize = 1024;
 
 /// Commands of the reference that this program lacks.
-const ABSENT_COMMANDS: &[&str] = &["compile", "run", "serve", "test"];
+const ABSENT_COMMANDS: &[&str] = &["compile", "serve", "test"];
 
 /// Flags that are an error on any command but their own.
 const EXCLUSIVE_FLAGS: &[(&str, &str)] = &[
@@ -56,6 +56,8 @@ pub(crate) enum Command {
     Check(CheckArgs),
     /// Check a program and prove its contracts
     Verify(VerifyArgs),
+    /// Check a program and run one of its functions, with every contract checked
+    Run(crate::run::RunArgs),
     /// Serve an editor or an agent over the Language Server Protocol, on stdin and stdout
     Lsp(LspArgs),
     /// Print, check or write the canonical form of programs
@@ -281,6 +283,8 @@ fn sort(command: &clap::Command, words: &[OsString]) -> Result<Sorted, Misuse> {
         } else if let Some(&(_, values)) = FOREIGN_FLAGS.iter().find(|(flag, _)| *flag == name) {
             sorted.ignored.push(word);
             sorted.ignored.extend(words.by_ref().take(if has_value { 0 } else { values }));
+        } else if flags_ended && command.get_name() == "run" {
+            sorted.file.push(word);
         } else if takes_file && sorted.file.is_empty() || takes_many && name.is_empty() {
             sorted.file.push(word);
         } else {

@@ -70,6 +70,11 @@ fn verified<'a>(names: &'a Names, report: &'a Report, args: &VerifyArgs) -> Repo
     json
 }
 
+/// Only the errors, for a program that cannot be run.
+pub(crate) fn errors(out: &mut impl Write, names: &Names, report: &Report) -> io::Result<()> {
+    write(out, &ReportJson { warnings: None, ..ReportJson::new(names, report) })
+}
+
 /// The report on a program that could not be read at all.
 pub(crate) fn unread(out: &mut impl Write, file: &str, message: &str) -> io::Result<()> {
     let diagnostic = DiagnosticJson::error(message, Some(LocationJson::default()));
@@ -224,7 +229,7 @@ fn cut(line: &str) -> Cow<'_, str> {
 }
 
 #[derive(Default, Serialize)]
-struct LocationJson<'a> {
+pub(crate) struct LocationJson<'a> {
     line: u32,
     column: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -232,7 +237,7 @@ struct LocationJson<'a> {
 }
 
 impl<'a> LocationJson<'a> {
-    fn new(names: &'a Names, at: &'a Location) -> Self {
+    pub(crate) fn new(names: &'a Names, at: &'a Location) -> Self {
         Self { line: at.start.line, column: at.start.column, file: Some(names.file(at)) }
     }
 }

@@ -1,6 +1,6 @@
 //! The `vera` command: arguments and rendering. Analysis is reached only through `vera-ide`.
 //!
-//! The exit code is 0 or 1, and under `--json` stdout holds exactly one document.
+//! The exit code is 0, 1 or that of `IO.exit`, and under `--json` stdout holds exactly one document.
 
 mod analyze;
 mod args;
@@ -11,6 +11,7 @@ mod lsp;
 mod names;
 mod output;
 mod rerun;
+mod run;
 mod snippet;
 mod syntax;
 mod text;
@@ -39,13 +40,14 @@ fn main() -> ExitCode {
 
     let words: Vec<_> = std::env::args_os().skip(1).collect();
     let mut output = Output::new();
+    let mut failure_code = 1;
     let succeeded = match args::parse(&words) {
-        Ok(invocation) => run(invocation, &mut output),
+        Ok(invocation) => run(invocation, &mut output, &mut failure_code),
         Err(misuse) => refuse(&misuse, args::wants_json(&words), &mut output),
     };
     match succeeded.and_then(|succeeded| output.flush().map(|()| succeeded)) {
         Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::FAILURE,
+        Ok(false) => ExitCode::from(failure_code),
         Err(error) => {
             _ = writeln!(io::stderr(), "Error: cannot write the output: {error}");
             ExitCode::FAILURE
@@ -53,14 +55,18 @@ fn main() -> ExitCode {
     }
 }
 
-/// Whether the command succeeded.
-fn run(invocation: Invocation, output: &mut Output) -> io::Result<bool> {
+/// Whether the command succeeded. Only a program that is run chooses its own `failure_code`.
+fn run(invocation: Invocation, output: &mut Output, failure_code: &mut u8) -> io::Result<bool> {
     for word in &invocation.ignored {
         text::note(output, &format!("ignoring `{}`", word.display()))?;
     }
     match invocation.command {
         Command::Check(args) => return analyze::run(Task::Check(&args), output),
         Command::Verify(args) => return analyze::run(Task::Verify(&args), output),
+        Command::Run(args) => {
+            *failure_code = run::run(args, output)?;
+            return Ok(*failure_code == 0);
+        }
         Command::Lsp(args) => return lsp::serve(&args, output),
         Command::Fmt(args) => return syntax::fmt(&args, output),
         Command::Parse(args) => return syntax::parse(&args, output),

@@ -74,7 +74,7 @@ impl<'de> Visitor<'de> for Builder {
     }
 }
 
-/// As JavaScript writes it: no spaces, its form of numbers, and `null` for one that is not finite.
+/// As JavaScript writes it: no spaces, and its form of numbers.
 pub(super) fn stringify(json: &Value, meter: &Meter<'_>) -> Result<Value, Fault> {
     let quoted = |text: &Value| {
         let text = String::from_utf8_lossy(text.as_bytes().ok_or(Fault::IllTyped)?);
@@ -92,6 +92,7 @@ pub(super) fn stringify(json: &Value, meter: &Meter<'_>) -> Result<Value, Fault>
             [Value::Float(value)] if value.is_finite() => {
                 ryu_js::Buffer::new().format(*value).into()
             }
+            [Value::Float(_)] => return Err(Fault::NonFiniteJson),
             [text @ Value::String(_)] => quoted(text)?,
             [Value::Array(array)] => {
                 pending.push(("]".into(), None));

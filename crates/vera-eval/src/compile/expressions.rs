@@ -157,6 +157,10 @@ impl Compiler<'_> {
             return self.constant(to, Value::Unit);
         }
         self.load(to, variable);
+        // A cell that has no value yet reads as a unit.
+        if *self.ty(ty).unrefined() != Ty::Unit {
+            self.refuse_if_unit(to, Unsupported::EmptyCell);
+        }
     }
 
     fn construct(&mut self, data: DataId, index: u32, fields: &[ExprId], ty: &Ty, to: Register) {

@@ -1,6 +1,6 @@
 //! `handle` and `resume`.
 
-use vera_types::core::{CompareOp, ExprId, ExprKind, Handler, HandlerClause, Statement};
+use vera_types::core::{ExprId, ExprKind, Handler, HandlerClause, Statement};
 use vera_types::{Effect, Ty};
 
 use super::types::resemble;
@@ -33,7 +33,7 @@ impl Compiler<'_> {
         let held = held.unwrap_or(Ty::Unknown);
 
         let shared = self.allocate(1);
-        let zero = cell.as_ref().and_then(Value::zero);
+        let zero = cell.as_ref().and_then(|cell| Value::zero(self.db, cell));
         let has_state = handler.state.is_some() || zero.is_some();
         if let Some(state) = &handler.state {
             self.expr_entering(state.initial, &held, shared);
@@ -174,14 +174,8 @@ impl Compiler<'_> {
             is_unit(&given) && !resemble(&Ty::Unit, ty.unrefined()) && ty != Ty::Never;
         match style {
             ClauseStyle::Capturing if is_statement => {
-                let unit = self.allocate(1);
-                self.constant(unit, Value::Unit);
-                let op = CompareOp::Equal;
-                self.emit(Op::Compare { op, to: unit, left: outcome, right: unit });
-                let never_resumed = self.jump_if(unit, true);
+                self.refuse_if_unit(outcome, Unsupported::NoClauseValue);
                 self.emit(Op::Return { from: outcome });
-                self.land([never_resumed]);
-                self.refuse(Unsupported::NoClauseValue);
             }
             _ if is_statement => self.refuse(Unsupported::NoClauseValue),
             ClauseStyle::InPlace => _ = self.emit(Op::Abandon { from }),

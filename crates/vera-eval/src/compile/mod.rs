@@ -16,7 +16,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use vera_hir::{Db, FunctionId, Site};
 use vera_types::Ty;
-use vera_types::core::{Code, Expr, ExprId, LocalId};
+use vera_types::core::{Code, CompareOp, Expr, ExprId, LocalId};
 
 use self::handlers::ClauseContext;
 use crate::program::{Address, Op, Program, Register, Routine, add};
@@ -201,6 +201,15 @@ impl<'a> Compiler<'a> {
     fn refuse(&mut self, reason: Unsupported) {
         let reason = add(&mut self.program.refusals, reason);
         self.emit(Op::Refuse { reason });
+    }
+
+    fn refuse_if_unit(&mut self, value: Register, reason: Unsupported) {
+        let unit = self.allocate(1);
+        self.constant(unit, Value::Unit);
+        self.emit(Op::Compare { op: CompareOp::Equal, to: unit, left: value, right: unit });
+        let has_value = self.jump_if(unit, false);
+        self.refuse(reason);
+        self.land([has_value]);
     }
 
     fn load(&mut self, to: Register, variable: Variable) {

@@ -98,6 +98,7 @@ impl<'a> Machine<'a> {
         self.execute().map_err(|halt| match halt {
             Halt::Stop(stop) => *stop,
             Halt::Fault(Fault::Exhausted(resource)) => Stop::Exhausted(resource),
+            Halt::Fault(Fault::NonFiniteJson) => Stop::Unsupported(Unsupported::NonFiniteJson),
             Halt::Fault(Fault::Cancelled) => Stop::Cancelled,
             Halt::Fault(Fault::IllTyped) => Stop::Unsupported(Unsupported::IllTyped),
             Halt::Fault(Fault::Failed(check)) => match self.site() {

@@ -12,7 +12,7 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use vera_hir::{DataId, Db};
-use vera_types::{Ty, data_def};
+use vera_types::{Ty, data_def, invariant};
 
 pub use self::array::Array;
 pub(crate) use self::compare::{equal, hash, order};
@@ -86,7 +86,7 @@ impl Value {
     }
 
     /// What a `State` cell holds if it is given nothing. It may break a refinement of `ty`.
-    pub(crate) fn zero(ty: &Ty) -> Option<Value> {
+    pub(crate) fn zero(db: &dyn Db, ty: &Ty) -> Option<Value> {
         Some(match ty.unrefined() {
             Ty::Int | Ty::Nat => Value::Int(0),
             Ty::Byte => Value::Byte(0),
@@ -97,6 +97,11 @@ impl Value {
             Ty::Array(_) => Value::array([]),
             Ty::Map(..) => Value::map([]),
             Ty::Set(_) => Value::set([]),
+            Ty::Data(data, _) if invariant(db, *data).is_none() => {
+                let constructors = &data_def(db, *data).constructors;
+                let nullary = constructors.iter().position(|it| it.fields.is_empty())?;
+                Value::data(db, *data, nullary as u32, [])?
+            }
             _ => return None,
         })
     }

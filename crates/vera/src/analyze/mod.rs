@@ -17,7 +17,7 @@ use std::path::Path;
 use vera_ide::{Cancelled, Change, Host, Options, Report, SlotEnvironment, Snapshot, SolverStats};
 
 use self::selection::Selection;
-pub(crate) use self::selection::Shard;
+pub(crate) use self::selection::{Shard, is_stdin, source_path};
 use crate::args::{CheckArgs, ProgramArgs, VerifyArgs};
 use crate::names::Names;
 use crate::output::Output;

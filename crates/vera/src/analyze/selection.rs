@@ -66,12 +66,12 @@ impl Selection {
     }
 }
 
-pub(super) fn is_stdin(argument: &Path) -> bool {
+pub(crate) fn is_stdin(argument: &Path) -> bool {
     argument.as_os_str() == "-"
 }
 
 /// Where the database finds the text of `argument`.
-pub(super) fn source_path(argument: &Path) -> PathBuf {
+pub(crate) fn source_path(argument: &Path) -> PathBuf {
     match is_stdin(argument) {
         true => std::path::absolute(STDIN_NAME).unwrap_or_else(|_| STDIN_NAME.into()),
         false => argument.to_owned(),

@@ -47,7 +47,7 @@ fn misuse_exits_with_one_and_says_why() {
     for line in [
         "check",
         "frobnicate proved.vera",
-        "run proved.vera",
+        "compile proved.vera",
         "check --timeout-ms 5 proved.vera",
         "check proved.vera --no-reconcile",
         "verify proved.vera --distrust",

@@ -8,6 +8,7 @@ mod manual;
 mod progress;
 mod projects;
 mod reports;
+mod run;
 mod syntax;
 mod watch;
 

@@ -1,0 +1,52 @@
+//! Reads the words of a command line as a function's arguments.
+
+use vera_eval::{Call, Value};
+use vera_hir::{Db, FunctionId};
+use vera_types::Ty;
+
+/// The words fill the parameters from left to right; a `Unit` takes none.
+pub(super) fn call(db: &dyn Db, function: FunctionId, words: &[String]) -> Result<Call, String> {
+    let name = function.name(db);
+    let signature = vera_types::signature(db, function).as_ref();
+    let params =
+        &signature.ok_or_else(|| format!("the signature of `{name}` has an error"))?.params;
+    let is_unit = |ty: &Ty| *ty.unrefined() == Ty::Unit;
+    let expected = params.iter().filter(|ty| !is_unit(ty)).count();
+    if expected != words.len() {
+        let (plural, given) = (if expected == 1 { "" } else { "s" }, words.len());
+        return Err(format!(
+            "`{name}` takes {expected} argument{plural} after `--`, and got {given}"
+        ));
+    }
+    let mut words = words.iter();
+    let mut argument = |ty: &Ty| {
+        let Some(word) = (!is_unit(ty)).then(|| words.next()).flatten() else {
+            return Ok(Value::Unit);
+        };
+        value(word, ty)
+            .map_err(|why| format!("`{word}` cannot be the {} of `{name}`: {why}", ty.display(db)))
+    };
+    Ok(Call::new(function, params.iter().map(&mut argument).collect::<Result<_, _>>()?))
+}
+
+fn value(word: &str, ty: &Ty) -> Result<Value, &'static str> {
+    let number = word.trim();
+    match ty.unrefined() {
+        Ty::String => Ok(Value::string(word)),
+        Ty::Int => number.parse().map(Value::Int).map_err(|_| "it is no whole number of 64 bits"),
+        Ty::Nat => {
+            let value = number.parse().ok().filter(|value| *value >= 0);
+            value.map(Value::Int).ok_or("it is no whole number from 0 to 9223372036854775807")
+        }
+        Ty::Byte => {
+            number.parse().map(Value::Byte).map_err(|_| "it is no whole number from 0 to 255")
+        }
+        Ty::Float => number.parse().map(Value::Float).map_err(|_| "it is no number"),
+        Ty::Bool => match word.to_ascii_lowercase().as_str() {
+            "true" | "yes" | "1" => Ok(Value::Bool(true)),
+            "false" | "no" | "0" => Ok(Value::Bool(false)),
+            _ => Err("write `true` or `false`"),
+        },
+        _ => Err("only numbers, booleans and strings can be given on the command line"),
+    }
+}

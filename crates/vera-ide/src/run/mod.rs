@@ -1,0 +1,159 @@
+//! Runs a public function of a program, on arguments written as on a command line.
+
+mod arguments;
+#[cfg(test)]
+mod tests;
+mod wording;
+
+use std::path::Path;
+
+use vera_eval::{Call, Evaluator, Limits, Options, Stop, Value, World};
+use vera_hir::{Db, EntryKind, FunctionId, Module, Visibility};
+
+use crate::{Cancelled, Diagnostic, Location, Report, Severity, Snapshot, check};
+
+/// A result's Vera text is cut here, since a value that shares its parts can have any length.
+const MAX_RESULT_BYTES: usize = 256 << 20;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Run {
+    /// Nothing ran: the program has errors, or the function or the arguments are wrong.
+    Refused(Report),
+    Ran {
+        function: String,
+        ending: Ending,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Returned(Returned),
+    /// `IO.exit`.
+    Exited(i64),
+    Trapped(Box<Trap>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Returned {
+    Unit,
+    Bool(bool),
+    /// Also a `Nat` or a `Byte`.
+    Int(i64),
+    /// In its shortest form: `3.0`, `1e+22`, `nan`, `-inf`.
+    Float(String),
+    String(Vec<u8>),
+    /// Any other value, as Vera text.
+    Other(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Trap {
+    /// The reference's `trap_kind`.
+    pub kind: &'static str,
+    /// The kind of the verifier's obligation, if a check failed.
+    pub check: Option<&'static str>,
+    /// May have several lines.
+    pub description: String,
+    pub fix: &'static str,
+    pub location: Option<Location>,
+    /// Innermost first. A tail call leaves none.
+    pub frames: Vec<Frame>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Frame {
+    pub function: String,
+    /// The function's whole declaration.
+    pub declaration: Location,
+    /// Where in it the run was.
+    pub at: Location,
+}
+
+impl Snapshot {
+    /// Checks the program that starts at `path`, and runs `function`: by default a public `main`,
+    /// or else the first public function. Effects reach `world`, and nothing else.
+    pub fn execute(
+        &self,
+        path: impl AsRef<Path>,
+        function: Option<&str>,
+        arguments: &[String],
+        world: &mut (dyn World + Send),
+    ) -> Result<Run, Cancelled> {
+        let mut ran = None;
+        let report = self.report(path.as_ref(), |db, module| {
+            let mut diagnostics = check::diagnostics(db, module);
+            diagnostics.iter_mut().for_each(refuse_hole);
+            if !diagnostics.iter().any(Diagnostic::is_error) {
+                match entry(db, module, function).and_then(|it| arguments::call(db, it, arguments))
+                {
+                    Ok(call) => ran = Some(run(db, &call, world)),
+                    Err(message) => diagnostics.push(Diagnostic::plain(message)),
+                }
+            }
+            Report::checked(diagnostics)
+        })?;
+        Ok(ran.unwrap_or(Run::Refused(report)))
+    }
+}
+
+fn refuse_hole(diagnostic: &mut Diagnostic) {
+    if diagnostic.code == Some("W001") {
+        (diagnostic.severity, diagnostic.code) = (Severity::Error, Some("E614"));
+        diagnostic.description.insert_str(0, "A program with a hole cannot run. ");
+    }
+}
+
+fn entry(db: &dyn Db, module: Module, wanted: Option<&str>) -> Result<FunctionId, String> {
+    let entries = &vera_hir::outline(db, module).entries;
+    let functions = || entries.iter().filter(|entry| entry.kind == EntryKind::Function);
+    let public = || {
+        functions().filter(|it| it.parent.is_none() && it.visibility == Some(Visibility::Public))
+    };
+    let named = public().find(|entry| entry.name == wanted.unwrap_or("main"));
+    if let Some(entry) = named.or_else(|| public().next().filter(|_| wanted.is_none())) {
+        return Ok(FunctionId::new(db, module, None, entry.name.clone()));
+    }
+    let Some(wanted) = wanted else {
+        return Err("there is no public function to run; declare one with `public fn`".into());
+    };
+    let problem = match functions().any(|entry| entry.name == wanted) {
+        true => format!("function `{wanted}` is private, so it cannot be run"),
+        false => format!("there is no function `{wanted}`"),
+    };
+    let names: Vec<&str> = public().map(|entry| entry.name.as_str()).collect();
+    Err(if names.is_empty() {
+        problem
+    } else {
+        format!("{problem}; the public ones are {}", names.join(", "))
+    })
+}
+
+fn run(db: &dyn Db, call: &Call, world: &mut dyn World) -> Run {
+    let options = Options { limits: Limits::PROGRAM, ..Options::default() };
+    let outcome = Evaluator::new(db).call(call, &options, world);
+    let ending = match outcome.result {
+        Ok(value) => Ending::Returned(returned(&value)),
+        Err(Stop::Exited(code)) => Ending::Exited(code),
+        Err(stop) => Ending::Trapped(Box::new(wording::trap(db, call, &stop, &outcome.backtrace))),
+    };
+    Run::Ran { function: call.function.name(db).to_string(), ending }
+}
+
+fn returned(value: &Value) -> Returned {
+    match value {
+        Value::Unit => Returned::Unit,
+        Value::Bool(value) => Returned::Bool(*value),
+        Value::Int(value) => Returned::Int(*value),
+        Value::Byte(value) => Returned::Int((*value).into()),
+        Value::Float(_) => Returned::Float(value.to_argument()),
+        Value::String(text) => Returned::String(text.as_bytes().to_vec()),
+        Value::Decimal(decimal) => Returned::Other(decimal.to_string()),
+        // A future is already complete, and stands for its value.
+        Value::Data(future) if future.name() == "Future" => {
+            future.fields().first().map_or(Returned::Unit, returned)
+        }
+        _ => Returned::Other(value.abbreviated(MAX_RESULT_BYTES)),
+    }
+}

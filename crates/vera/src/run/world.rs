@@ -1,0 +1,125 @@
+//! The real world: the only place where a program's effects leave the process.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, IsTerminal, Read, Write};
+use std::time::{Duration, SystemTime};
+
+use vera_ide::World;
+
+use crate::output::Output;
+
+pub(super) struct System<'a> {
+    args: Vec<String>,
+    /// `None` keeps the output for a JSON report.
+    output: Option<&'a mut Output>,
+    is_terminal: bool,
+    printed: Printed,
+    /// The first failure to write. `IO.print` cannot report one, so it is reported at the end.
+    written: io::Result<()>,
+}
+
+#[derive(Default)]
+pub(super) struct Printed {
+    /// Both are empty unless the output was kept.
+    pub(super) stdout: String,
+    pub(super) stderr: String,
+    /// The last byte on stdout.
+    pub(super) last: Option<u8>,
+}
+
+impl<'a> System<'a> {
+    pub(super) fn new(args: Vec<String>, output: Option<&'a mut Output>) -> Self {
+        let is_terminal = io::stdout().is_terminal();
+        System { args, output, is_terminal, printed: Printed::default(), written: Ok(()) }
+    }
+
+    pub(super) fn finish(self) -> io::Result<Printed> {
+        self.written.map(|()| self.printed)
+    }
+
+    fn write(&mut self, write: impl FnOnce(&mut Output) -> io::Result<()>) {
+        if let (Some(output), Ok(())) = (&mut self.output, &self.written) {
+            self.written = write(output);
+        }
+    }
+
+    /// Before the program waits, so that what it has said can be seen.
+    fn flush(&mut self) {
+        self.write(Output::flush);
+    }
+}
+
+impl World for System<'_> {
+    fn print(&mut self, text: &[u8]) {
+        self.printed.last = text.last().copied().or(self.printed.last);
+        let text = String::from_utf8_lossy(text);
+        match self.output {
+            Some(_) => self.write(|output| output.out.write_all(text.as_bytes())),
+            None => self.printed.stdout += &text,
+        }
+        if self.is_terminal {
+            self.flush();
+        }
+    }
+
+    fn print_error(&mut self, text: &[u8]) {
+        let text = String::from_utf8_lossy(text);
+        self.flush();
+        match self.output {
+            Some(_) => self.write(|output| output.err.write_all(text.as_bytes())),
+            None => self.printed.stderr += &text,
+        }
+        self.flush();
+    }
+
+    fn read_line(&mut self) -> Vec<u8> {
+        self.flush();
+        let mut line = Vec::new();
+        // Input that cannot be read has ended.
+        _ = io::stdin().lock().read_until(b'\n', &mut line);
+        line.pop_if(|byte| *byte == b'\n');
+        line.pop_if(|byte| *byte == b'\r');
+        line
+    }
+
+    fn read_char(&mut self) -> Option<Vec<u8>> {
+        self.flush();
+        let (mut stdin, mut bytes) = (io::stdin().lock(), vec![0u8]);
+        stdin.read_exact(&mut bytes).ok()?;
+        let following = bytes.first()?.leading_ones().clamp(1, 4) - 1;
+        stdin.take(following.into()).read_to_end(&mut bytes).ok()?;
+        Some(bytes)
+    }
+
+    fn read_file(&mut self, path: &str, limit: usize) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        File::open(path)?.take(limit as u64).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn write_file(&mut self, path: &str, contents: &[u8]) -> io::Result<()> {
+        self.flush();
+        fs::write(path, contents)
+    }
+
+    fn args(&mut self) -> Vec<String> {
+        self.args.clone()
+    }
+
+    fn variable(&mut self, name: &str) -> Option<Vec<u8>> {
+        std::env::var_os(name).map(|value| value.into_encoded_bytes())
+    }
+
+    fn sleep(&mut self, milliseconds: u64) {
+        self.flush();
+        std::thread::sleep(Duration::from_millis(milliseconds));
+    }
+
+    fn time(&mut self) -> u64 {
+        SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as u64)
+    }
+
+    fn random_bits(&mut self) -> u64 {
+        fastrand::u64(..)
+    }
+}
