@@ -259,8 +259,9 @@ struct Sorted {
 /// Keeps from clap the words that it would refuse and the reference does not.
 fn sort(command: &clap::Command, words: &[OsString]) -> Result<Sorted, Misuse> {
     let takes_file = command.get_positionals().next().is_some();
-    let takes_many =
-        command.get_positionals().any(|it| matches!(it.get_action(), ArgAction::Append));
+    // The later words of `run` are those after `--`.
+    let takes_many = command.get_name() != "run"
+        && command.get_positionals().any(|it| matches!(it.get_action(), ArgAction::Append));
     let mut sorted = Sorted::default();
     let mut words = words.iter().cloned();
     let mut flags_ended = false;
@@ -283,9 +284,10 @@ fn sort(command: &clap::Command, words: &[OsString]) -> Result<Sorted, Misuse> {
         } else if let Some(&(_, values)) = FOREIGN_FLAGS.iter().find(|(flag, _)| *flag == name) {
             sorted.ignored.push(word);
             sorted.ignored.extend(words.by_ref().take(if has_value { 0 } else { values }));
-        } else if flags_ended && command.get_name() == "run" {
-            sorted.file.push(word);
-        } else if takes_file && sorted.file.is_empty() || takes_many && name.is_empty() {
+        } else if takes_file && sorted.file.is_empty()
+            || takes_many && name.is_empty()
+            || flags_ended && command.get_name() == "run"
+        {
             sorted.file.push(word);
         } else {
             sorted.ignored.push(word);
