@@ -2,6 +2,7 @@
 
 pub mod corpus;
 mod expectations;
+pub mod soundness;
 mod summary;
 
 use std::path::{Path, PathBuf};

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use vera_ide::Options;
+use xtask::soundness::Campaign;
 
 #[derive(Parser)]
 #[command(name = "cargo xtask", bin_name = "cargo xtask")]
@@ -25,10 +26,28 @@ enum Task {
         #[arg(long)]
         quick: bool,
     },
+    /// Generate programs, and check that nothing proved of them fails when they are run
+    Soundness(Campaign),
 }
 
 fn main() -> ExitCode {
-    let Task::Corpus { dir, jobs, timeout_ms, quick } = Task::parse();
+    match Task::parse() {
+        Task::Corpus { dir, jobs, timeout_ms, quick } => corpus(dir, jobs, timeout_ms, quick),
+        Task::Soundness(campaign) => {
+            let tally = campaign.run();
+            _ = write!(std::io::stdout(), "{tally}");
+            let passed = tally.false_proofs.is_empty() && tally.refused.is_empty();
+            if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+        }
+    }
+}
+
+fn corpus(
+    dir: Option<PathBuf>,
+    jobs: Option<NonZeroUsize>,
+    timeout_ms: NonZeroU64,
+    quick: bool,
+) -> ExitCode {
     let mut options = Options::default();
     options.jobs = jobs.unwrap_or(options.jobs);
     options.timeout_ms = timeout_ms;

@@ -36,6 +36,10 @@ pub trait Db: vera_hir::Db {
     fn settings(&self) -> Settings;
     /// Told of every problem that is answered, for statistics. No query may depend on it.
     fn note_work(&self, subject: Subject, work: Work);
+    /// Whether to look for counterexamples and advice, which bear on no proof. Never changes.
+    fn explains(&self) -> bool {
+        true
+    }
     /// May unwind instead of waiting, which leaves the queries above it without a memo.
     fn solve(
         &self,

@@ -95,7 +95,7 @@ pub(crate) fn verdicts(db: &dyn Db, subject: Subject) -> Report {
     checks.sort_by_key(|(_, check)| check.stage);
     let mut explained = 0;
     let verdict = |(position, check): (usize, &Check)| {
-        let thorough = explained < MOST_EXPLAINED;
+        let thorough = explained < MOST_EXPLAINED && db.explains();
         let status = judge(db, subject, position, check, thorough);
         let mut explanation = Explanation::default();
         let error_if_seen = thorough && is_error_if_seen(db, subject, position, check, &status);

@@ -1,0 +1,61 @@
+//! A database that holds one program, so that verdicts and failures can be compared by site.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use vera_hir::{File, FileText, Module};
+use vera_smt::{Budget, Prover, Work};
+use vera_verify::{Settings, Subject};
+
+#[salsa::db]
+#[derive(Clone)]
+pub(super) struct Database {
+    storage: salsa::Storage<Self>,
+    prover: Arc<Prover>,
+    inputs: OnceLock<(File, Settings)>,
+}
+
+impl Database {
+    pub(super) fn new(prover: &Arc<Prover>, budget: Budget, text: &str) -> Database {
+        let (storage, prover) = (salsa::Storage::default(), Arc::clone(prover));
+        let db = Database { storage, prover, inputs: OnceLock::new() };
+        let file = File::new(&db, PathBuf::from("/main.vera"), FileText::Present(text.into()));
+        db.inputs.get_or_init(|| (file, Settings::new(&db, budget)));
+        db
+    }
+
+    pub(super) fn module(&self) -> Module {
+        Module::new(self, self.inputs().0, PathBuf::from("/"))
+    }
+
+    fn inputs(&self) -> (File, Settings) {
+        *self.inputs.get().expect("the inputs are made with the database")
+    }
+}
+
+#[salsa::db]
+impl salsa::Database for Database {}
+
+#[salsa::db]
+impl vera_hir::Db for Database {
+    fn file(&self, _: &Path) -> File {
+        self.inputs().0
+    }
+}
+
+#[salsa::db]
+impl vera_verify::Db for Database {
+    fn prover(&self) -> &Prover {
+        &self.prover
+    }
+
+    fn settings(&self) -> Settings {
+        self.inputs().1
+    }
+
+    fn note_work(&self, _: Subject, _: Work) {}
+
+    fn explains(&self) -> bool {
+        false
+    }
+}
