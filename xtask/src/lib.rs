@@ -3,6 +3,7 @@
 pub mod corpus;
 mod expectations;
 pub mod soundness;
+pub mod mutants;
 mod summary;
 
 use std::path::{Path, PathBuf};

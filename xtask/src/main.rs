@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -28,16 +28,41 @@ enum Task {
     },
     /// Generate programs, and check that nothing proved of them fails when they are run
     Soundness(Campaign),
+    /// Damage SL-COMP problems, and search for a countermodel of each one that is still proved
+    Mutants {
+        /// A folder of .smt2 files, or one file
+        dir: PathBuf,
+        /// How many mutants of each problem
+        #[arg(long, value_name = "N", default_value_t = 4)]
+        count: u64,
+        /// The budget for one mutant
+        #[arg(long, value_name = "N", default_value_t = 500)]
+        timeout_ms: u64,
+    },
 }
 
 fn main() -> ExitCode {
     match Task::parse() {
         Task::Corpus { dir, jobs, timeout_ms, quick } => corpus(dir, jobs, timeout_ms, quick),
+        Task::Mutants { dir, count, timeout_ms } => mutants(&dir, count, timeout_ms),
         Task::Soundness(campaign) => {
             let tally = campaign.run();
             _ = write!(std::io::stdout(), "{tally}");
             let passed = tally.false_proofs.is_empty() && tally.refused.is_empty();
             if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+        }
+    }
+}
+
+fn mutants(dir: &Path, count: u64, timeout_ms: u64) -> ExitCode {
+    match xtask::mutants::run(dir, count, timeout_ms) {
+        Ok(audit) => {
+            _ = write!(std::io::stdout(), "{audit}");
+            if audit.contradictions.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+        }
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
         }
     }
 }

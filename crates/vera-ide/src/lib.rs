@@ -28,6 +28,7 @@ mod codes;
 mod db;
 mod diagnostic;
 mod dump;
+mod entail;
 mod executions;
 mod features;
 mod files;
@@ -46,6 +47,10 @@ mod threads;
 mod verify;
 
 pub use vera_eval::{SimulatedWorld, World};
+pub use vera_sep::{
+    Model as HeapModel, Proof, Reason as UnknownReason, Step as ProofStep, Value as HeapValue,
+    Verdict,
+};
 pub use vera_smt::{
     CacheError, CacheMode, CacheOptions, CacheUsage, FORMAT_VERSION as CACHE_FORMAT_VERSION,
     UnknownCacheMode,
@@ -55,6 +60,7 @@ pub use crate::cache::{SolverStats, cache_usage, clear_cache};
 pub use crate::codes::CodeInfo;
 pub use crate::diagnostic::{Counterexample, Diagnostic, Related, Rerun, Severity};
 pub use crate::dump::Dump;
+pub use crate::entail::{EntailMode, EntailSyntax, Entailment, Entailments};
 pub use crate::executions::Executions;
 pub use crate::features::{
     Completion, CompletionKind, Completions, Hover, InlayHint, QuickFix, Reference, RenameError,

@@ -96,6 +96,8 @@ pub enum ObligationKind {
     RefineBind,
     StateDecl,
     Invariant,
+    /// A lemma or a check in a `.sl` file.
+    Entailment,
 }
 
 impl ObligationKind {
@@ -116,6 +118,7 @@ impl ObligationKind {
             Self::RefineBind => "refine_bind",
             Self::StateDecl => "state_decl",
             Self::Invariant => "invariant",
+            Self::Entailment => "entailment",
         }
     }
 }

@@ -9,7 +9,7 @@ use vera_verify::Db as _;
 
 use crate::db::Database;
 use crate::threads::{self, Panic};
-use crate::{Diagnostic, Report, SlotEnvironment, Verification, check, verify};
+use crate::{Diagnostic, Report, SlotEnvironment, Verification, check, entail, verify};
 
 /// The [`Host`](crate::Host) changed, so the question has no answer. Ask a new snapshot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -31,7 +31,10 @@ pub struct Snapshot {
 impl Snapshot {
     /// Parses and type-checks the program that starts at `path`.
     pub fn check(&self, path: impl AsRef<Path>) -> Result<Report, Cancelled> {
-        self.report(path.as_ref(), |db, module| Report::checked(check::diagnostics(db, module)))
+        self.report(path.as_ref(), |db, module| {
+            entail::check(db, module.file(db))
+                .unwrap_or_else(|| Report::checked(check::diagnostics(db, module)))
+        })
     }
 
     /// Checks the program that starts at `path` and, if that finds no error, proves its contracts.
@@ -48,6 +51,9 @@ impl Snapshot {
 
     fn verify_part(&self, path: &Path, only: Option<&str>) -> Result<Report, Cancelled> {
         self.report(path, |db, module| {
+            if let Some(report) = entail::verify(db, module.file(db)) {
+                return report;
+            }
             let mut report = Report::checked(check::diagnostics(db, module));
             if report.is_ok() {
                 let (obligations, diagnostics) = verify::verify(db, module, only);

@@ -58,6 +58,8 @@ pub(crate) enum Command {
     Verify(VerifyArgs),
     /// Check a program and run one of its functions, with every contract checked
     Run(crate::run::RunArgs),
+    /// Decide entailments in separation logic
+    Entail(crate::entail::EntailArgs),
     /// Serve an editor or an agent over the Language Server Protocol, on stdin and stdout
     Lsp(LspArgs),
     /// Print, check or write the canonical form of programs
@@ -302,7 +304,7 @@ fn long_flag(word: &OsStr) -> (&str, bool) {
     flag.split_once('=').map_or((flag, false), |(name, _)| (name, true))
 }
 
-fn milliseconds(text: &str) -> Result<NonZeroU64, String> {
+pub(crate) fn milliseconds(text: &str) -> Result<NonZeroU64, String> {
     let refusal = |_| format!("`{text}` is not a positive whole number of milliseconds");
     text.trim().parse().map_err(refusal)
 }

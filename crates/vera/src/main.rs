@@ -5,6 +5,7 @@
 mod analyze;
 mod args;
 mod cache;
+mod entail;
 mod json;
 mod listings;
 mod lsp;
@@ -67,6 +68,7 @@ fn run(invocation: Invocation, output: &mut Output, failure_code: &mut u8) -> io
             *failure_code = run::run(args, output)?;
             return Ok(*failure_code == 0);
         }
+        Command::Entail(args) => return entail::run(&args, output),
         Command::Lsp(args) => return lsp::serve(&args, output),
         Command::Fmt(args) => return syntax::fmt(&args, output),
         Command::Parse(args) => return syntax::parse(&args, output),

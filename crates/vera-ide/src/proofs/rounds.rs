@@ -53,6 +53,9 @@ impl<'a, T: Send> Rounds<'a, T> {
     ) -> Result<Self, Cancelled> {
         let (mut program, mut subjects) = (None, Vec::new());
         let checked = snapshot.report(path, |db, module| {
+            if let Some(report) = crate::entail::verify(db, module.file(db)) {
+                return report;
+            }
             let checked = Report::checked(check::diagnostics(db, module));
             if checked.is_ok() {
                 subjects.clone_from(vera_verify::subjects(db, module));

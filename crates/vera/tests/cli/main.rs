@@ -2,6 +2,7 @@
 
 mod arguments;
 mod cache;
+mod entail;
 mod files;
 mod formats;
 mod manual;

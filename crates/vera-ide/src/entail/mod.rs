@@ -1,0 +1,222 @@
+//! Separation logic: locates and words what `vera-sep` finds.
+
+mod queries;
+
+use std::borrow::Borrow;
+use std::ops::Range;
+use std::path::Path;
+
+use vera_hir::File;
+use vera_sep::{Answer, Document, InputError, Problem, Script, Verdict};
+use vera_syntax::TextRange;
+
+use self::queries::{Question, Solved, entailment_document, solve_entailment, text};
+use crate::db::Database;
+use crate::{
+    Cancelled, Diagnostic, Location, Obligation, ObligationKind, Report, Severity, Snapshot,
+    Status, Verification,
+};
+
+/// What a file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntailSyntax {
+    /// One `P |- Q`.
+    Query,
+    /// Predicates, lemmas and checks, as in a `.sl` file.
+    Claims,
+    /// An SL-COMP script.
+    SmtLib,
+}
+
+/// What is asked of each check. Lemmas are always exact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntailMode {
+    /// `P |- Q`
+    Exact,
+    /// `P |- Q * true`
+    Affine,
+    /// `P |- Q * F`, for an `F` to be found.
+    Frame,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Entailments {
+    /// What is wrong with the input. If anything is, nothing was solved.
+    pub report: Report,
+    pub results: Vec<Entailment>,
+}
+
+/// A check, a lemma or a `check-sat`, and what became of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Entailment {
+    pub name: Option<String>,
+    pub is_lemma: bool,
+    pub location: Location,
+    pub verdict: Verdict,
+    /// Under [`EntailMode::Frame`], in the text syntax.
+    pub frame: Option<String>,
+}
+
+impl Snapshot {
+    /// Answers the entailments in the file at `path`.
+    ///
+    /// ```
+    /// # use vera_ide::{Change, EntailMode, EntailSyntax, Host};
+    /// let mut host = Host::default();
+    /// let mut change = Change::new();
+    /// change.set_text("query", "x |-> y * list(y) * z |-> nil |- list(x)");
+    /// host.apply(change);
+    ///
+    /// let found = host.snapshot().entail("query", EntailSyntax::Query, EntailMode::Frame)?;
+    /// assert_eq!(found.results[0].frame.as_deref(), Some("z |-> nil"));
+    /// # Ok::<(), vera_ide::Cancelled>(())
+    /// ```
+    pub fn entail(
+        &self,
+        path: impl AsRef<Path>,
+        syntax: EntailSyntax,
+        mode: EntailMode,
+    ) -> Result<Entailments, Cancelled> {
+        let mut results = Vec::new();
+        let report = self.report(path.as_ref(), |db, module| {
+            let file = module.file(db);
+            let found = match syntax {
+                EntailSyntax::Query => Document::parse_query(text(db, file))
+                    .map(|query| claims(db, file, &query, mode))
+                    .map_err(|error| vec![error]),
+                EntailSyntax::Claims => (entailment_document(db, file).as_ref())
+                    .map(|document| claims(db, file, document, mode))
+                    .map_err(Vec::clone),
+                EntailSyntax::SmtLib => Script::parse(text(db, file))
+                    .map(|script| script_checks(db, file, &script))
+                    .map_err(|error| vec![error]),
+            };
+            let errors = found.map(|found| results.extend(found.into_iter().map(|it| it.0))).err();
+            rejection(db, file, &errors.unwrap_or_default())
+        })?;
+        Ok(Entailments { report, results })
+    }
+}
+
+/// Validates the file, if it is a `.sl` file.
+pub(crate) fn check(db: &Database, file: File) -> Option<Report> {
+    let errors = document(db, file)?.as_ref().err();
+    Some(rejection(db, file, errors.map_or(&[], Vec::as_slice)))
+}
+
+/// Validates the file and answers its claims, if it is a `.sl` file.
+pub(crate) fn verify(db: &Database, file: File) -> Option<Report> {
+    let Ok(document) = document(db, file)? else { return check(db, file) };
+    let (mut obligations, mut diagnostics) = (Vec::new(), Vec::new());
+    for (result, is_disputed) in claims(db, file, document, EntailMode::Exact) {
+        let Entailment { name, is_lemma, location, verdict, .. } = result;
+        let noun = if is_lemma { "lemma" } else { "check" };
+        let subject =
+            name.as_ref().map_or(format!("This {noun}"), |name| format!("The {noun} '{name}'"));
+        let mut report = |severity, description: String| {
+            diagnostics.push(Diagnostic::new(severity, None, description, Some(location.clone())));
+        };
+        if is_disputed {
+            report(
+                Severity::Error,
+                format!("{subject} had another answer in the cache, now replaced."),
+            );
+        }
+        let status = match verdict {
+            Verdict::Valid(_) => Status::Verified,
+            Verdict::Invalid(model) => {
+                let (heap, values) = (model.heap_text(), model.variables_text());
+                let place = if values.is_empty() { "" } else { ", where " };
+                report(
+                    Severity::Error,
+                    format!("{subject} fails on the heap {heap}{place}{values}."),
+                );
+                Status::Violated
+            }
+            Verdict::Unknown(reason) => {
+                report(Severity::Warning, format!("{subject} is not proved: {reason}."));
+                Status::Tier3Unguarded
+            }
+        };
+        let (kind, description) = (ObligationKind::Entailment, location.text().to_owned());
+        obligations.push(Obligation {
+            kind,
+            status,
+            description,
+            location,
+            code: None,
+            function: name,
+        });
+    }
+    let verification = Some(Verification::new(obligations, &diagnostics));
+    Some(Report { verification, ..Report::checked(diagnostics) })
+}
+
+fn document(db: &Database, file: File) -> Option<&Result<Document, Vec<InputError>>> {
+    (file.path(db).extension()? == "sl").then(|| entailment_document(db, file))
+}
+
+struct Recalled<'db>(&'db Solved);
+
+impl Borrow<Answer> for Recalled<'_> {
+    fn borrow(&self) -> &Answer {
+        &self.0.answer
+    }
+}
+
+/// Each with whether the store disputed it.
+fn claims(
+    db: &Database,
+    file: File,
+    document: &Document,
+    mode: EntailMode,
+) -> Vec<(Entailment, bool)> {
+    let answers = document.solve_each(|claim, problem| {
+        Recalled(solve(db, problem, if claim.is_lemma { EntailMode::Exact } else { mode }))
+    });
+    let each = document.claims().iter().zip(answers).map(|(claim, Recalled(solved))| {
+        let unnamed = result(locate(db, file, &claim.range), solved);
+        (
+            Entailment { name: claim.name.clone(), is_lemma: claim.is_lemma, ..unnamed },
+            solved.is_disputed,
+        )
+    });
+    each.collect()
+}
+
+fn script_checks(db: &Database, file: File, script: &Script) -> Vec<(Entailment, bool)> {
+    let each = script.problems().map(|(range, problem)| {
+        let solved = solve(db, problem, EntailMode::Exact);
+        (result(locate(db, file, &range), solved), solved.is_disputed)
+    });
+    each.collect()
+}
+
+fn solve(db: &Database, problem: Problem, mode: EntailMode) -> &Solved {
+    let problem = if mode == EntailMode::Affine { problem.affine() } else { problem };
+    solve_entailment(db, Question::new(db, problem, mode == EntailMode::Frame))
+}
+
+fn result(location: Location, solved: &Solved) -> Entailment {
+    let (verdict, frame) = (solved.answer.verdict.clone(), solved.frame.clone());
+    Entailment { name: None, is_lemma: false, location, verdict, frame }
+}
+
+fn rejection(db: &Database, file: File, errors: &[InputError]) -> Report {
+    let diagnostic = |error: &InputError| {
+        Diagnostic::new(
+            Severity::Error,
+            None,
+            error.to_string(),
+            Some(locate(db, file, &error.range)),
+        )
+    };
+    Report::checked(errors.iter().map(diagnostic).collect())
+}
+
+/// A file is far smaller than 4 GiB.
+fn locate(db: &Database, file: File, range: &Range<usize>) -> Location {
+    Location::new(db, file, TextRange::new((range.start as u32).into(), (range.end as u32).into()))
+}

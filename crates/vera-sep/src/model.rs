@@ -1,0 +1,85 @@
+//! A concrete heap with values for the variables, and its pictures.
+
+use std::fmt::{self, Write};
+
+/// Values are integers, and `nil` is 0.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Model {
+    /// The free variables.
+    pub variables: Vec<(String, Value)>,
+    /// In order of address.
+    pub cells: Vec<(i64, Vec<Value>)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Value {
+    Pointer(i64),
+    /// Takes part in arithmetic.
+    Number(i64),
+}
+
+impl Value {
+    pub fn as_integer(self) -> i64 {
+        match self {
+            Value::Pointer(value) | Value::Number(value) => value,
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Value::Pointer(0) => f.write_str("nil"),
+            Value::Pointer(value) | Value::Number(value) => write!(f, "{value}"),
+        }
+    }
+}
+
+impl Model {
+    /// Such as `x = 1, y = nil`.
+    pub fn variables_text(&self) -> String {
+        let each = self.variables.iter().map(|(name, value)| format!("{name} = {value}"));
+        each.collect::<Vec<_>>().join(", ")
+    }
+
+    /// Such as `1 |-> (2, nil) * 2 |-> 7`.
+    pub fn heap_text(&self) -> String {
+        let cell = |(address, fields): &(i64, Vec<Value>)| match &fields[..] {
+            [only] => format!("{address} |-> {only}"),
+            _ => {
+                let fields: Vec<_> = fields.iter().map(Value::to_string).collect();
+                format!("{address} |-> ({})", fields.join(", "))
+            }
+        };
+        let cells: Vec<_> = self.cells.iter().map(cell).collect();
+        if cells.is_empty() { "emp".into() } else { cells.join(" * ") }
+    }
+
+    /// A Graphviz picture: a box for each cell, and an arrow for each value that is a cell's address.
+    pub fn to_dot(&self) -> String {
+        let mut dot = String::from("digraph heap {\n  rankdir=LR;\n");
+        let arrow = |dot: &mut String, from: String, value: Value| {
+            let address = value.as_integer();
+            if self.cells.iter().any(|cell| cell.0 == address) {
+                _ = writeln!(dot, "  {from} -> \"cell {address}\":address;");
+            }
+        };
+        for (index, (name, value)) in self.variables.iter().enumerate() {
+            let name =
+                name.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ");
+            _ = writeln!(dot, "  v{index} [shape=plaintext, label=\"{name} = {value}\"];");
+            arrow(&mut dot, format!("v{index}"), *value);
+        }
+        for (address, fields) in &self.cells {
+            let mut label = format!("<address> at {address}");
+            for (index, field) in fields.iter().enumerate() {
+                _ = write!(label, "|<f{index}> {field}");
+            }
+            _ = writeln!(dot, "  \"cell {address}\" [shape=record, label=\"{label}\"];");
+            for (index, field) in fields.iter().enumerate() {
+                arrow(&mut dot, format!("\"cell {address}\":f{index}"), *field);
+            }
+        }
+        dot + "}\n"
+    }
+}

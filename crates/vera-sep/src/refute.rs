@@ -1,0 +1,78 @@
+//! Looks for a countermodel among models of the left side, smallest first.
+
+use crate::checker::{Checker, State};
+use crate::clauses::Owner;
+use crate::formula::{Formula, Problem};
+use crate::model::{Model, Value};
+use crate::sample::Sampler;
+use crate::shape::Theory;
+use crate::term::Var;
+
+/// The most aliases that are tried, one by one, on the same cells.
+const ALIASES_PER_SKELETON: usize = 48;
+const STEPS_PER_CHECK: u64 = 400_000;
+
+/// Draws `rounds` skeletons, unfolding each at most `limit` times.
+pub(crate) fn search(
+    problem: &Problem,
+    theory: &Theory,
+    sampler: &mut Sampler,
+    checker: &Checker,
+    (rounds, limit): (usize, usize),
+) -> Option<State> {
+    let (system, meter) = (theory.system, theory.meter);
+    let named: Vec<Var> =
+        free_vars(problem).map(|var| system.kinds.mark(Owner::Goal, var)).collect();
+    for (round, left) in (0..rounds).zip(system.left.iter().cycle()) {
+        if meter.is_spent() {
+            break;
+        }
+        let extra = sampler.rng().usize(..=(round / system.left.len()).isqrt().min(12));
+        let Some(skeleton) = sampler.unfold((left, &[]), &named, extra, limit + left.calls.len())
+        else {
+            continue;
+        };
+        let mut aliases = skeleton.aliases();
+        meter.spend(4 * aliases.len());
+        sampler.rng().shuffle(&mut aliases);
+        aliases.truncate(ALIASES_PER_SKELETON / (1 + skeleton.size() / 24));
+        let several = (2..5).flat_map(|count| aliases.chunks_exact(count).take(2));
+        for aliases in [&[][..]].into_iter().chain(aliases.chunks(1)).chain(several) {
+            let state = sampler.state(&skeleton, aliases);
+            let is_confirmed =
+                |state: &State| meter.within(STEPS_PER_CHECK, || checker.confirms(state));
+            if let Some(state) = state.filter(is_confirmed) {
+                return Some(state);
+            }
+        }
+    }
+    None
+}
+
+fn free_vars(problem: &Problem) -> impl Iterator<Item = Var> {
+    let mut vars = problem.goal.sides().map(Formula::free_vars).concat();
+    vars.sort_unstable();
+    vars.dedup();
+    vars.into_iter()
+}
+
+/// The state, with names.
+pub(crate) fn model(problem: &Problem, state: &State) -> Model {
+    let kinds = crate::clauses::Kinds::infer(problem);
+    let value = |owner, index, value| {
+        if kinds.is_numeric(owner, index) { Value::Number(value) } else { Value::Pointer(value) }
+    };
+    let variables = free_vars(problem).map(|var| {
+        let number = state.values.get(&var).copied().unwrap_or(0);
+        (problem.goal.variables[var.index()].clone(), value(Owner::Goal, var.index(), number))
+    });
+    let cells = state.heap.iter().map(|block| {
+        let owner = Owner::Cells((block.tag, block.fields.len()));
+        let fields =
+            block.fields.iter().enumerate().map(|(index, &field)| value(owner, index, field));
+        (block.address, fields.collect())
+    });
+    let mut model = Model { variables: variables.collect(), cells: cells.collect() };
+    model.cells.sort_by_key(|cell| cell.0);
+    model
+}

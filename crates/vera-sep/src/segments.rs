@@ -1,0 +1,237 @@
+//! Decides entailments between cells and acyclic list segments.
+//!
+//! It tries each consistent choice of which left segments are empty. With all other pointers kept
+//! apart, the right side must then follow the left side's edges. Wherever one more alias or one more
+//! cell would spoil that, it has found a countermodel.
+
+use std::ops::ControlFlow;
+
+use crate::checker::{Block, State};
+use crate::clauses::{Heap, Predicate, System};
+use crate::formula::{Call, Cell};
+use crate::meter::Meter;
+use crate::shape::{Aliasing, Atom, Fact, Join, NIL, Node, Table, alias_fact, atom, pointer_facts};
+use crate::term::{Literal, Term, Var};
+
+pub(crate) enum Decision {
+    /// With the number of cases.
+    Valid(usize),
+    /// For the model checker to confirm.
+    Refuted(State),
+}
+
+/// `None` outside the fragment, or if the budget ends.
+pub(crate) fn decide(system: &System, meter: &Meter) -> Option<Decision> {
+    let [left] = &system.left[..] else { return None };
+    let (left, right) =
+        (oriented(system, left)?, system.right.as_ref().map(|r| oriented(system, r)));
+    let right = match right {
+        Some(right) => right?,
+        None => Heap { pure: vec![Literal::equal(&1.into(), &0.into())], ..Heap::default() },
+    };
+    let nodes = left.next_index().max(right.next_index());
+    let mut state = State::default();
+    let (mut cases, mut is_refuted) = (0, false);
+    for (part, (left, right)) in components(left, right, nodes).iter().enumerate() {
+        let mut search = Search { left, right, nodes, cases: 0, countermodel: None, model: None };
+        search.run(meter)?;
+        cases += search.cases;
+        is_refuted |= search.countermodel.is_some();
+        let Some(model) = search.countermodel.or(search.model) else {
+            return Some(Decision::Valid(0));
+        };
+        model.add_to(&mut state, left, right, nodes + 1 + part);
+    }
+    Some(if is_refuted { Decision::Refuted(state) } else { Decision::Valid(cases) })
+}
+
+/// The heap with each call as predicate 0 on a start and an end, if it lies in the fragment.
+fn oriented(system: &System, heap: &Heap) -> Option<Heap> {
+    let orient = |call: &Call| {
+        let start = start_parameter(&system.predicates[call.predicate], call.predicate)?;
+        Some(Call {
+            predicate: 0,
+            args: vec![call.args[start].clone(), call.args[1 - start].clone()],
+        })
+    };
+    let is_inside = !heap.is_open
+        && heap.pure.iter().all(Literal::is_aliasing)
+        && heap.cells.iter().all(|cell| cell.layout() == (0, 1))
+        && heap.spatial_terms().all(Term::is_pointer)
+        && !heap.vars().any(Var::is_existential);
+    let calls = heap.calls.iter().map(orient).collect::<Option<_>>()?;
+    is_inside.then(|| Heap { calls, ..heap.clone() })
+}
+
+/// Recognises `x = y & emp | exists z. x != y & x |-> z * p(z, y)`, in any order.
+fn start_parameter(predicate: &Predicate, number: usize) -> Option<usize> {
+    let [a, b, next] = [0, 1, 2].map(|index| Term::from(Var::new(index)));
+    let empty = Heap { pure: vec![Literal::equal(&a, &b)], ..Heap::default() };
+    let ([first, second], true) = (&predicate.rules[..], predicate.is_exact) else { return None };
+    let step = if *first == empty { second } else { Some(first).filter(|_| *second == empty)? };
+    (0..2).filter(|_| predicate.parameters.len() == 2).find(|&start| {
+        let mut args = vec![a.clone(), b.clone()];
+        let address = std::mem::replace(&mut args[start], next.clone());
+        let mut step = step.clone();
+        step.pure.retain(|literal| *literal != Literal::unequal(&address, &Term::nil()));
+        step == Heap {
+            pure: vec![Literal::unequal(&a, &b)],
+            cells: vec![Cell { address, tag: 0, fields: vec![next.clone()] }],
+            calls: vec![Call { predicate: number, args }],
+            is_open: false,
+        }
+    })
+}
+
+fn node(var: Option<Var>) -> Node {
+    var.map_or(NIL, |var| var.index() as Node + 1)
+}
+
+/// Splits the entailment into parts that share no variable. It is valid just if they all are, or if
+/// the left side of one has no model.
+fn components(left: Heap, right: Heap, nodes: usize) -> Vec<(Heap, Heap)> {
+    let mut pieces = Vec::new();
+    for (side, heap) in [left, right].into_iter().enumerate() {
+        let empty = Heap::default;
+        pieces.extend(heap.pure.into_iter().map(|l| (side, Heap { pure: vec![l], ..empty() })));
+        pieces.extend(heap.cells.into_iter().map(|c| (side, Heap { cells: vec![c], ..empty() })));
+        pieces.extend(heap.calls.into_iter().map(|c| (side, Heap { calls: vec![c], ..empty() })));
+    }
+    let mut links = Aliasing::new(nodes);
+    for (_, piece) in &pieces {
+        let first = node(piece.vars().next());
+        piece.vars().for_each(|var| _ = links.assume(Fact::Equal(first, node(Some(var)))));
+    }
+    let mut parts = indexmap::IndexMap::<Node, [Heap; 2]>::new();
+    for (side, piece) in pieces {
+        let root = links.find(node(piece.vars().next()));
+        parts.entry(root).or_default()[side].extend(piece);
+    }
+    parts.into_values().map(|[left, right]| (left, right)).collect()
+}
+
+#[derive(Clone, Copy)]
+struct Edge {
+    from: Node,
+    to: Node,
+    is_segment: bool,
+}
+
+/// How to change the most general model of a case so that the right side fails.
+enum Spoiler {
+    Nothing,
+    Alias(Node, Node),
+    /// Puts a cell inside the segment from the first node, at the second or else at a new address.
+    Lengthen(Node, Option<Node>),
+}
+
+struct Sketch {
+    aliasing: Aliasing,
+    edges: Vec<Edge>,
+    spoiler: Spoiler,
+}
+
+impl Sketch {
+    fn add_to(mut self, state: &mut State, left: &Heap, right: &Heap, unused: usize) {
+        if let Spoiler::Alias(a, b) = self.spoiler {
+            self.aliasing.assume(Fact::Equal(a, b));
+        }
+        let value = |node| i64::from(self.aliasing.find(node));
+        state
+            .values
+            .extend(left.vars().chain(right.vars()).map(|var| (var, value(node(Some(var))))));
+        let mut link = |address, to| state.heap.push(Block { address, tag: 0, fields: vec![to] });
+        for edge in &self.edges {
+            match self.spoiler {
+                Spoiler::Lengthen(from, inside) if from == edge.from => {
+                    let inside = inside.map_or(unused as i64, value);
+                    link(value(edge.from), inside);
+                    link(inside, value(edge.to));
+                }
+                _ => link(value(edge.from), value(edge.to)),
+            }
+        }
+    }
+}
+
+struct Search<'a> {
+    left: &'a Heap,
+    right: &'a Heap,
+    nodes: usize,
+    cases: usize,
+    countermodel: Option<Sketch>,
+    model: Option<Sketch>,
+}
+
+impl Search<'_> {
+    fn run(&mut self, meter: &Meter) -> Option<()> {
+        let mut aliasing = Aliasing::new(self.nodes);
+        if !pointer_facts(self.left, node).into_iter().all(|fact| aliasing.assume(fact)) {
+            return Some(());
+        }
+        let nonempty = [Fact::Unequal(1, 2), Fact::Allocated(1)].into();
+        let tables = [Table::from_iter([nonempty, [Fact::Equal(1, 2)].into()])];
+        let atoms: Vec<Atom> = self.left.calls.iter().map(|call| atom(call, node)).collect();
+        let join = Join { tables: &tables, atoms: &atoms, skips_repeats: false, meter };
+        let flow = join.run(&mut aliasing, &mut vec![None; atoms.len()], &mut |aliasing, _| {
+            meter.spend(2 * (self.left.atoms() + self.right.atoms()));
+            self.cases += 1;
+            let edges = edges(self.left, aliasing);
+            let sketch =
+                |spoiler| Sketch { aliasing: aliasing.clone(), edges: edges.clone(), spoiler };
+            self.model.get_or_insert_with(|| sketch(Spoiler::Nothing));
+            self.countermodel = self.follow(edges.clone(), aliasing).err().map(sketch);
+            if self.countermodel.is_some() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        });
+        (flow.is_continue() || self.countermodel.is_some()).then_some(())
+    }
+
+    /// Whether the right side uses each edge once, in every model of the case.
+    fn follow(&self, mut unused: Vec<Edge>, aliasing: &Aliasing) -> Result<(), Spoiler> {
+        let mut take = |from: Node| {
+            let at = unused.iter().position(|edge| edge.from == from);
+            at.map(|at| unused.swap_remove(at)).ok_or(Spoiler::Nothing)
+        };
+        // A spoiler works only if the right side holds without it, so the first one waits until then.
+        let mut spoiler = None;
+        let require = |fact, spoiler: &mut Option<Spoiler>| match aliasing.judge(fact) {
+            Ok(true) => Ok(()),
+            Err(Fact::Unequal(a, b)) => Ok(_ = spoiler.get_or_insert(Spoiler::Alias(a, b))),
+            Ok(false) | Err(Fact::Equal(..) | Fact::Allocated(_)) => Err(Spoiler::Nothing),
+        };
+        for literal in &self.right.pure {
+            require(alias_fact(literal, node).ok_or(Spoiler::Nothing)?, &mut spoiler)?;
+        }
+        for wanted in edges(self.right, aliasing) {
+            let mut at = wanted.from;
+            while at != wanted.to || !wanted.is_segment {
+                let edge = take(at)?;
+                if !wanted.is_segment {
+                    require(Fact::Equal(edge.to, wanted.to), &mut spoiler)?;
+                    spoiler = spoiler.or(edge.is_segment.then_some(Spoiler::Lengthen(at, None)));
+                    break;
+                }
+                require(Fact::Unequal(at, wanted.to), &mut spoiler)?;
+                let may_lie_inside = wanted.to != NIL && !aliasing.is_allocated(wanted.to);
+                if edge.is_segment && edge.to != wanted.to && may_lie_inside {
+                    spoiler.get_or_insert(Spoiler::Lengthen(at, Some(wanted.to)));
+                }
+                at = edge.to;
+            }
+        }
+        if unused.is_empty() { spoiler.map_or(Ok(()), Err) } else { Err(Spoiler::Nothing) }
+    }
+}
+
+/// The cells, and the segments whose ends are not known to be equal.
+fn edges(heap: &Heap, aliasing: &Aliasing) -> Vec<Edge> {
+    let find = |term: &Term| aliasing.find(node(term.as_var()));
+    let edge = |from, to, is_segment| Edge { from: find(from), to: find(to), is_segment };
+    let cells = heap.cells.iter().map(|cell| edge(&cell.address, &cell.fields[0], false));
+    let segments = heap.calls.iter().map(|call| edge(&call.args[0], &call.args[1], true));
+    cells.chain(segments.filter(|edge| edge.from != edge.to)).collect()
+}

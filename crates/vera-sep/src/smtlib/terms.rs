@@ -1,0 +1,414 @@
+//! Sort-checks terms and lowers them to formulas.
+//!
+//! An abbreviation is lowered afresh at each use, so that no two binders share a variable.
+
+use std::rc::Rc;
+
+use super::Parsed;
+use super::sexp::{Form, Sexp};
+use super::signature::{Parameters, Signature, Sort, Symbol, Value};
+use crate::error::ErrorKind;
+use crate::formula::{Call, Cell, Formula, MAX_DEPTH, MAX_VARIABLES};
+use crate::term::{Literal, Term, Var};
+
+/// How many terms one command may expand to.
+const MAX_NODES: usize = 2_000_000;
+
+#[derive(Clone)]
+enum Binding<'a> {
+    Value(Value<'a>),
+    Formula(&'a Sexp<'a>, Scope<'a>),
+}
+
+type Bindings<'a> = Vec<(&'a str, Binding<'a>)>;
+
+/// The innermost binder first.
+#[derive(Clone, Default)]
+pub(super) struct Scope<'a>(Option<Rc<(Bindings<'a>, Scope<'a>)>>);
+
+impl<'a> Scope<'a> {
+    fn with(&self, bindings: Bindings<'a>) -> Scope<'a> {
+        Scope(Some(Rc::new((bindings, self.clone()))))
+    }
+
+    fn find(&self, name: &str) -> Option<&Binding<'a>> {
+        let (bindings, outer) = &**self.0.as_ref()?;
+        let own = bindings.iter().find(|binding| binding.0 == name);
+        own.map(|binding| &binding.1).or_else(|| outer.find(name))
+    }
+}
+
+enum Lowered<'a> {
+    Formula(Formula),
+    Value(Value<'a>),
+}
+
+pub(super) struct Lowerer<'a, 'b> {
+    signature: &'b Signature<'a>,
+    variables: &'b mut Vec<String>,
+    /// A predicate sees its parameters, but no constant.
+    in_definition: bool,
+    depth: usize,
+    nodes: usize,
+}
+
+impl<'a, 'b> Lowerer<'a, 'b> {
+    pub(super) fn new(
+        signature: &'b Signature<'a>,
+        variables: &'b mut Vec<String>,
+        in_definition: bool,
+    ) -> Self {
+        Lowerer { signature, variables, in_definition, depth: 0, nodes: 0 }
+    }
+
+    /// New variables for a value of this sort.
+    pub(super) fn fresh(&mut self, name: &str, sort: Sort<'a>, at: &Sexp) -> Parsed<Value<'a>> {
+        let first = self.variables.len();
+        match sort {
+            Sort::Record(record) => {
+                let fields = self.signature.fields(record).iter();
+                self.variables.extend(fields.map(|(field, _)| format!("{name}.{field}")));
+            }
+            Sort::Bool | Sort::Int | Sort::Declared(_) => self.variables.push(name.into()),
+        }
+        if self.variables.len() > MAX_VARIABLES {
+            return Err(at.error(ErrorKind::TooManyVariables));
+        }
+        let terms = (first..self.variables.len()).map(|index| Var::new(index).into()).collect();
+        Ok(Value { sort, terms })
+    }
+
+    pub(super) fn bind(
+        &mut self,
+        parameters: &Parameters<'a>,
+        scope: &Scope<'a>,
+        at: &Sexp,
+    ) -> Parsed<Scope<'a>> {
+        let bind = |&(name, sort)| Ok((name, Binding::Value(self.fresh(name, sort, at)?)));
+        Ok(scope.with(parameters.iter().map(bind).collect::<Parsed<_>>()?))
+    }
+
+    pub(super) fn formula(&mut self, sexp: &'a Sexp<'a>, scope: &Scope<'a>) -> Parsed<Formula> {
+        match self.lower(sexp, scope)? {
+            Lowered::Formula(formula) => Ok(formula),
+            Lowered::Value(value) => Err(mismatch(sexp, Sort::Bool, value.sort)),
+        }
+    }
+
+    /// Checks that a term has the sort.
+    pub(super) fn check(
+        &mut self,
+        sexp: &'a Sexp<'a>,
+        sort: Sort,
+        scope: &Scope<'a>,
+    ) -> Parsed<()> {
+        self.argument(sexp, sort, scope).map(drop)
+    }
+
+    fn value(&mut self, sexp: &'a Sexp<'a>, scope: &Scope<'a>) -> Parsed<Value<'a>> {
+        match self.lower(sexp, scope)? {
+            Lowered::Value(value) => Ok(value),
+            Lowered::Formula(_) => Err(sexp.error(ErrorKind::Expected("a term, not a formula"))),
+        }
+    }
+
+    fn terms(&mut self, sexp: &'a Sexp<'a>, sort: Sort, scope: &Scope<'a>) -> Parsed<Vec<Term>> {
+        let value = self.value(sexp, scope)?;
+        if value.sort == sort { Ok(value.terms) } else { Err(mismatch(sexp, sort, value.sort)) }
+    }
+
+    fn argument(
+        &mut self,
+        sexp: &'a Sexp<'a>,
+        sort: Sort,
+        scope: &Scope<'a>,
+    ) -> Parsed<Binding<'a>> {
+        match self.lower(sexp, scope)? {
+            Lowered::Formula(_) if sort == Sort::Bool => Ok(Binding::Formula(sexp, scope.clone())),
+            Lowered::Formula(_) => Err(mismatch(sexp, sort, Sort::Bool)),
+            Lowered::Value(value) if value.sort == sort => Ok(Binding::Value(value)),
+            Lowered::Value(value) => Err(mismatch(sexp, sort, value.sort)),
+        }
+    }
+
+    fn lower(&mut self, sexp: &'a Sexp<'a>, scope: &Scope<'a>) -> Parsed<Lowered<'a>> {
+        self.nodes += 1;
+        if self.depth == MAX_DEPTH || self.nodes > MAX_NODES {
+            let is_deep = self.depth == MAX_DEPTH;
+            return Err(sexp.error(if is_deep { ErrorKind::TooDeep } else { ErrorKind::TooLarge }));
+        }
+        self.depth += 1;
+        let lowered = match sexp.form {
+            Form::Numeral(digits) => (digits.parse::<i64>())
+                .map(|number| integer(number.into()))
+                .map_err(|_| sexp.error(ErrorKind::Overflow)),
+            Form::String => Err(sexp.error(ErrorKind::Unsupported("strings".into()))),
+            Form::Symbol(name) => match scope.find(name) {
+                Some(Binding::Value(value)) => Ok(variable(value)),
+                Some(Binding::Formula(sexp, scope)) => self.lower(sexp, scope),
+                None => self.apply(sexp, name, &[], scope),
+            },
+            Form::List(_) => {
+                sexp.application().and_then(|(head, args)| self.apply(sexp, head, args, scope))
+            }
+        };
+        self.depth -= 1;
+        lowered
+    }
+
+    fn apply(
+        &mut self,
+        whole: &'a Sexp<'a>,
+        head: &'a str,
+        args: &'a [Sexp<'a>],
+        scope: &Scope<'a>,
+    ) -> Parsed<Lowered<'a>> {
+        match (head, args) {
+            ("as", [nil, sort]) if matches!(nil.symbol(), Ok("nil" | "sep.nil")) => {
+                match self.signature.sort(sort)? {
+                    sort @ Sort::Declared(_) => {
+                        Ok(Lowered::Value(Value { sort, terms: vec![Term::nil()] }))
+                    }
+                    _ => Err(sort.error(ErrorKind::Expected("a sort of locations"))),
+                }
+            }
+            ("let", [bindings, body]) => {
+                let mut bound = Vec::new();
+                for binding in bindings.list()? {
+                    let (name, sexp) = binding.pair()?;
+                    let meaning = match self.lower(sexp, scope)? {
+                        Lowered::Value(value) => Binding::Value(value),
+                        Lowered::Formula(_) => Binding::Formula(sexp, scope.clone()),
+                    };
+                    bound.push((name.symbol()?, meaning));
+                }
+                self.lower(body, &scope.with(bound))
+            }
+            ("+" | "-" | "*", [_, ..]) => self.arithmetic(whole, head, args, scope).map(integer),
+            _ => match self.connective(whole, head, args, scope)? {
+                Some(formula) => Ok(Lowered::Formula(formula)),
+                None => self.declared(whole, head, args, scope),
+            },
+        }
+    }
+
+    fn connective(
+        &mut self,
+        whole: &'a Sexp<'a>,
+        head: &str,
+        args: &'a [Sexp<'a>],
+        scope: &Scope<'a>,
+    ) -> Parsed<Option<Formula>> {
+        let mut each = |args: &'a [Sexp<'a>]| -> Parsed<Vec<Formula>> {
+            args.iter().map(|arg| self.formula(arg, scope)).collect()
+        };
+        Ok(Some(match (head, args) {
+            ("true", []) => Formula::TRUE,
+            ("false", []) => Formula::FALSE,
+            ("sep.emp", []) => Formula::EMP,
+            ("and", [_, ..]) => Formula::And(each(args)?),
+            ("or", [_, ..]) => Formula::Or(each(args)?),
+            ("sep", [_, ..]) => Formula::Star(each(args)?),
+            ("=>", [premises @ .., conclusion]) if !premises.is_empty() => {
+                let premises = Formula::And(each(premises)?).negated();
+                Formula::Or(vec![premises, self.formula(conclusion, scope)?])
+            }
+            ("not", [inner]) => self.formula(inner, scope)?.negated(),
+            ("xor", [a, b]) => self.equality(a, b, scope)?.negated(),
+            ("ite", [condition, then, otherwise]) => Formula::Or(vec![
+                Formula::And(vec![self.formula(condition, scope)?, self.formula(then, scope)?]),
+                Formula::And(vec![
+                    self.formula(condition, scope)?.negated(),
+                    self.formula(otherwise, scope)?,
+                ]),
+            ]),
+            ("_", [emp, location, cell]) if emp.symbol() == Ok("emp") => {
+                self.signature.sort(location).and(self.signature.sort(cell))?;
+                Formula::EMP
+            }
+            ("wand", [_, _]) if self.signature.heaps.len() > 1 => {
+                return Err(whole.error(ErrorKind::Unsupported("a wand over several heaps".into())));
+            }
+            ("wand", [a, b]) => {
+                Formula::Wand(self.formula(a, scope)?.into(), self.formula(b, scope)?.into())
+            }
+            ("pto", [address, contents]) => self.points_to(address, contents, scope)?,
+            ("exists" | "forall", [binders, body]) => {
+                let first = self.variables.len();
+                let inner =
+                    self.bind(&self.signature.parameters(binders.list()?)?, scope, whole)?;
+                let vars = (first..self.variables.len()).map(Var::new).collect();
+                let quantify = if head == "exists" { Formula::Exists } else { Formula::Forall };
+                quantify(vars, self.formula(body, &inner)?.into())
+            }
+            ("=" | "distinct" | "<" | "<=" | ">" | ">=", [_, _, ..]) => {
+                self.comparison(head, args, scope)?
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn points_to(
+        &mut self,
+        at: &'a Sexp<'a>,
+        to: &'a Sexp<'a>,
+        scope: &Scope<'a>,
+    ) -> Parsed<Formula> {
+        let Value { sort, mut terms } = self.value(at, scope)?;
+        let heaps = &self.signature.heaps;
+        let (Some(tag), Some(address)) = (heaps.iter().position(|h| h.0 == sort), terms.pop())
+        else {
+            return Err(at.error(ErrorKind::Expected("a location of a declared heap")));
+        };
+        Ok(Formula::PointsTo(Cell { address, tag, fields: self.terms(to, heaps[tag].1, scope)? }))
+    }
+
+    fn comparison(
+        &mut self,
+        head: &str,
+        args: &'a [Sexp<'a>],
+        scope: &Scope<'a>,
+    ) -> Parsed<Formula> {
+        let mut parts = Vec::new();
+        for (index, a) in args.iter().enumerate() {
+            let reach = if head == "distinct" { args.len() } else { 1 };
+            for b in args.iter().skip(index + 1).take(reach) {
+                parts.push(match head {
+                    "=" => self.equality(a, b, scope)?,
+                    "distinct" => self.equality(a, b, scope)?.negated(),
+                    _ => {
+                        let (a, b) = (self.number(a, scope)?, self.number(b, scope)?);
+                        let (low, high) = if head.starts_with('<') { (a, b) } else { (b, a) };
+                        let order =
+                            if head.ends_with('=') { Literal::at_most } else { Literal::less };
+                        Formula::Pure(order(&low, &high))
+                    }
+                });
+            }
+        }
+        Ok(conjunction(parts))
+    }
+
+    fn equality(&mut self, a: &'a Sexp<'a>, b: &'a Sexp<'a>, scope: &Scope<'a>) -> Parsed<Formula> {
+        Ok(match self.lower(a, scope)? {
+            Lowered::Value(value) => {
+                let others = self.terms(b, value.sort, scope)?;
+                let pairs = value.terms.iter().zip(&others);
+                conjunction(pairs.map(|(a, b)| Formula::Pure(Literal::equal(a, b))).collect())
+            }
+            Lowered::Formula(first) => Formula::Or(vec![
+                Formula::And(vec![first, self.formula(b, scope)?]),
+                Formula::And(vec![
+                    self.formula(a, scope)?.negated(),
+                    self.formula(b, scope)?.negated(),
+                ]),
+            ]),
+        })
+    }
+
+    fn number(&mut self, sexp: &'a Sexp<'a>, scope: &Scope<'a>) -> Parsed<Term> {
+        Ok(self.terms(sexp, Sort::Int, scope)?.pop().unwrap_or_default())
+    }
+
+    fn arithmetic(
+        &mut self,
+        whole: &Sexp,
+        head: &str,
+        args: &'a [Sexp<'a>],
+        scope: &Scope<'a>,
+    ) -> Parsed<Term> {
+        let mut result = Term::from(i64::from(head == "*"));
+        for (index, arg) in args.iter().enumerate() {
+            let term = self.number(arg, scope)?;
+            result = match (head, result.as_constant(), term.as_constant()) {
+                ("*", Some(factor), _) => term.scaled(factor),
+                ("*", _, Some(factor)) => result.scaled(factor),
+                ("*", ..) => {
+                    return Err(
+                        whole.error(ErrorKind::Unsupported("a product of variables".into()))
+                    );
+                }
+                ("-", ..) if index > 0 || args.len() == 1 => &result - &term,
+                _ => &result + &term,
+            };
+        }
+        Ok(result)
+    }
+
+    fn declared(
+        &mut self,
+        whole: &'a Sexp<'a>,
+        name: &'a str,
+        args: &'a [Sexp<'a>],
+        scope: &Scope<'a>,
+    ) -> Parsed<Lowered<'a>> {
+        let (signature, in_definition) = (self.signature, self.in_definition);
+        let symbol = signature.symbols.get(name);
+        let symbol = symbol.ok_or_else(|| whole.error(ErrorKind::Undefined(name.into())))?;
+        let selected;
+        let parameters = match symbol {
+            Symbol::Constant(_) => &[],
+            Symbol::Constructor(record) => signature.fields(record),
+            Symbol::Selector { record, .. } => {
+                selected = [(name, Sort::Record(record))];
+                &selected
+            }
+            Symbol::Macro { parameters, .. } | Symbol::Predicate { parameters, .. } => {
+                &parameters[..]
+            }
+        };
+        if parameters.len() != args.len() {
+            let (expected, found) = (parameters.len(), args.len());
+            return Err(whole.error(ErrorKind::Arity { name: name.into(), expected, found }));
+        }
+        let pairs = || parameters.iter().zip(args);
+        let mut flattened = || -> Parsed<Vec<Term>> {
+            let each = pairs().map(|(&(_, sort), arg)| self.terms(arg, sort, scope));
+            Ok(each.collect::<Parsed<Vec<_>>>()?.concat())
+        };
+        Ok(match *symbol {
+            Symbol::Constant(_) if in_definition => {
+                return Err(whole.error(ErrorKind::FreeVariable(name.into())));
+            }
+            Symbol::Constant(ref value) => variable(value),
+            Symbol::Constructor(record) => {
+                Lowered::Value(Value { sort: Sort::Record(record), terms: flattened()? })
+            }
+            Symbol::Selector { record, field } => {
+                let terms = vec![flattened()?.swap_remove(field)];
+                Lowered::Value(Value { sort: signature.fields(record)[field].1, terms })
+            }
+            Symbol::Predicate { number, .. } => {
+                Lowered::Formula(Formula::Call(Call { predicate: number, args: flattened()? }))
+            }
+            Symbol::Macro { body, .. } => {
+                let bound = pairs()
+                    .map(|(&(name, sort), arg)| Ok((name, self.argument(arg, sort, scope)?)));
+                let inner = Scope::default().with(bound.collect::<Parsed<_>>()?);
+                self.lower(body, &inner)?
+            }
+        })
+    }
+}
+
+fn integer<'a>(term: Term) -> Lowered<'a> {
+    Lowered::Value(Value { sort: Sort::Int, terms: vec![term] })
+}
+
+/// A Boolean variable is true where it is not zero.
+fn variable<'a>(value: &Value<'a>) -> Lowered<'a> {
+    match (value.sort, &value.terms[..]) {
+        (Sort::Bool, [term]) => {
+            Lowered::Formula(Formula::Pure(Literal::unequal(term, &Term::nil())))
+        }
+        _ => Lowered::Value(value.clone()),
+    }
+}
+
+fn conjunction(mut parts: Vec<Formula>) -> Formula {
+    if parts.len() == 1 { parts.swap_remove(0) } else { Formula::And(parts) }
+}
+
+fn mismatch(sexp: &Sexp, expected: Sort, found: Sort) -> crate::InputError {
+    sexp.error(ErrorKind::Sort { expected: expected.name().into(), found: found.name().into() })
+}

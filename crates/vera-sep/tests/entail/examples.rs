@@ -1,0 +1,88 @@
+//! The files in `test-data/entail`, where a comment after each claim gives its answer.
+
+use std::path::PathBuf;
+
+use vera_sep::{Document, Script, solve};
+
+use crate::{AMPLE, verdict, with_resources};
+
+fn sources(extension: &str) -> Vec<(PathBuf, String)> {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../test-data/entail");
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let paths = paths.filter(|path| path.extension().is_some_and(|it| it == extension));
+    let sources: Vec<_> =
+        paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect();
+    assert!(!sources.is_empty());
+    sources
+}
+
+/// The last word of the line that goes on at `offset`.
+fn expectation(source: &str, offset: usize) -> &str {
+    source[offset..].lines().next().unwrap().rsplit(' ').next().unwrap()
+}
+
+#[test]
+fn every_claim_has_its_answer() {
+    let mut wrong = Vec::new();
+    for (path, source) in sources("sl") {
+        let document = Document::parse(&source).unwrap();
+        let answers =
+            with_resources(AMPLE, |it| document.solve_each(|_, problem| solve(&problem, it)));
+        for (claim, answer) in document.claims().iter().zip(answers) {
+            if answer.verdict.as_str() != expectation(&source, claim.range.end) {
+                let text = &source[claim.range.clone()];
+                wrong.push(format!("{}: {text}: {:?}", path.display(), answer.verdict));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn every_check_sat_has_its_answer() {
+    for (path, source) in sources("smt2") {
+        for (range, problem) in Script::parse(&source).unwrap().problems() {
+            let wanted = expectation(&source, range.end);
+            assert_eq!(verdict(&problem).satisfiability(), wanted, "{}: {problem}", path.display());
+        }
+    }
+}
+
+#[test]
+fn the_way_a_file_is_saved_changes_no_problem() {
+    let problems = |source: &str| -> Vec<_> {
+        Script::parse(source).unwrap().problems().map(|(_, problem)| problem).collect()
+    };
+    for ending in ["\r\n", "\r"] {
+        let resave = |source: &str| format!("\u{feff}{}", source.trim_end().replace('\n', ending));
+        for (_, source) in sources("smt2") {
+            assert_eq!(problems(&resave(&source)), problems(&source));
+        }
+        for (_, source) in sources("sl") {
+            let [clean, odd] =
+                [source.clone(), resave(&source)].map(|it| Document::parse(&it).unwrap());
+            assert_eq!(clean.claims().len(), odd.claims().len());
+            assert_eq!(crate::last_problem(&clean), crate::last_problem(&odd));
+        }
+    }
+}
+
+#[test]
+fn no_damaged_file_panics_the_readers() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for (_, source) in [sources("sl"), sources("smt2")].concat() {
+        for _ in 0..150 {
+            let mut damaged = source.clone();
+            let start = rng.usize(..damaged.len());
+            let end = (start + rng.usize(..6)).min(damaged.len());
+            damaged.replace_range(
+                start..end,
+                rng.choice(["", "(", ")", "|", ";", "é", "\"", "-"]).unwrap(),
+            );
+            let errors = Document::parse(&damaged).err().into_iter().flatten();
+            for error in errors.chain(Script::parse(&damaged).err()) {
+                assert!(damaged.get(error.range.clone()).is_some(), "{error:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! `vera entail`: separation-logic entailments, from the command line or from a file.
+
+use std::io::{self, Write};
+use std::num::NonZeroU64;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use serde_json::{Value, json};
+use vera_ide::{Change, EntailMode, EntailSyntax, Entailment, Host, Options, Verdict};
+
+use crate::names::Names;
+use crate::output::Output;
+use crate::snippet::visible;
+use crate::{json, text};
+
+/// Stands for the file in the messages about a query.
+const QUERY_NAME: &str = "<query>";
+
+#[derive(Args)]
+pub(crate) struct EntailArgs {
+    /// An entailment such as 'x |-> y * list(y) |- list(x)', a .sl file, or an SL-COMP file
+    #[arg(value_name = "QUERY_OR_FILE")]
+    input: PathBuf,
+    /// Let the left side have cells to spare
+    #[arg(long, conflicts_with = "frame")]
+    affine: bool,
+    /// Infer what the left side has to spare
+    #[arg(long)]
+    frame: bool,
+    /// Print the proof of what is valid
+    #[arg(long)]
+    proof: bool,
+    /// Print only countermodels, as Graphviz pictures
+    #[arg(long, conflicts_with_all = ["json", "proof"])]
+    dot: bool,
+    /// Print one JSON document on stdout
+    #[arg(long)]
+    json: bool,
+    /// The budget for one entailment
+    #[arg(long, value_name = "N", value_parser = crate::args::milliseconds, default_value = "10000")]
+    timeout_ms: NonZeroU64,
+}
+
+/// Succeeds if the input is well formed and, unless it is a script, every entailment is valid.
+pub(crate) fn run(args: &EntailArgs, output: &mut Output) -> io::Result<bool> {
+    let syntax = syntax(&args.input);
+    let mode = match (args.affine, args.frame) {
+        (true, _) => EntailMode::Affine,
+        (_, true) => EntailMode::Frame,
+        _ => EntailMode::Exact,
+    };
+    if syntax == EntailSyntax::SmtLib && mode != EntailMode::Exact {
+        let message = "--affine and --frame do not apply to an SL-COMP file";
+        match args.json {
+            true => json::misuse(&mut output.out, message)?,
+            false => text::failure(output, message)?,
+        }
+        return Ok(false);
+    }
+    let mut options = Options::default();
+    options.timeout_ms = args.timeout_ms;
+    let mut host = Host::new(options);
+    let mut path = args.input.as_path();
+    if syntax == EntailSyntax::Query {
+        path = Path::new(QUERY_NAME);
+        let mut change = Change::new();
+        change.set_text(path, args.input.to_string_lossy());
+        host.apply(change);
+    }
+    let snapshot = host.snapshot();
+    let names = Names::new(path, path, snapshot.normalize(path).map_err(io::Error::other)?);
+    let found = snapshot.entail(path, syntax, mode).map_err(io::Error::other)?;
+    if !found.report.is_ok() {
+        match args.json {
+            true => json::check(&mut output.out, &names, &found.report, None)?,
+            false => text::diagnostics(output, &names, found.report.errors())?,
+        }
+        return Ok(false);
+    }
+    let is_valid = |result: &Entailment| matches!(result.verdict, Verdict::Valid(_));
+    let ok = syntax == EntailSyntax::SmtLib || found.results.iter().all(is_valid);
+    if args.json {
+        let results: Vec<_> =
+            found.results.iter().map(|it| to_json(it, syntax, args.proof)).collect();
+        let report =
+            json!({"ok": ok, "file": names.argument, "diagnostics": [], "results": results});
+        json::write(&mut output.out, &report)?;
+    } else {
+        found.results.iter().try_for_each(|result| print(result, syntax, args, output))?;
+    }
+    Ok(ok)
+}
+
+fn syntax(input: &Path) -> EntailSyntax {
+    match input.extension().and_then(|extension| extension.to_str()) {
+        _ if input.to_string_lossy().contains("|-") => EntailSyntax::Query,
+        Some("sl") => EntailSyntax::Claims,
+        Some("smt2") => EntailSyntax::SmtLib,
+        _ if input.exists() => EntailSyntax::SmtLib,
+        _ => EntailSyntax::Query,
+    }
+}
+
+fn print(
+    result: &Entailment,
+    syntax: EntailSyntax,
+    args: &EntailArgs,
+    output: &mut Output,
+) -> io::Result<()> {
+    let verdict = &result.verdict;
+    if args.dot {
+        return match verdict {
+            Verdict::Invalid(model) => write!(output.out, "{}", model.to_dot()),
+            Verdict::Valid(_) | Verdict::Unknown(_) => text::note(
+                output,
+                &format!("{} is {}: no picture", label(result), verdict.as_str()),
+            ),
+        };
+    }
+    let mut evidence = Vec::from_iter(result.frame.iter().map(|frame| format!("frame: {frame}")));
+    match verdict {
+        Verdict::Valid(proof) if args.proof => {
+            evidence.extend(proof.to_string().lines().map(String::from))
+        }
+        Verdict::Valid(_) => {}
+        Verdict::Invalid(model) => {
+            evidence.push(format!("heap:  {}", model.heap_text()));
+            if !model.variables.is_empty() {
+                evidence.push(format!("where: {}", model.variables_text()));
+            }
+        }
+        Verdict::Unknown(reason) => evidence.push(reason.to_string()),
+    }
+    let out = &mut output.out;
+    let indented = |out: &mut dyn Write, prefix: &str| {
+        evidence.iter().try_for_each(|line| writeln!(out, "{prefix}{}", visible(line)))
+    };
+    match syntax {
+        // The last line is the answer, so evidence goes before it, as comments.
+        EntailSyntax::SmtLib => {
+            if args.proof {
+                indented(out, "; ")?;
+            }
+            return writeln!(out, "{}", verdict.satisfiability());
+        }
+        EntailSyntax::Query => writeln!(out, "{}", verdict.as_str())?,
+        EntailSyntax::Claims => writeln!(out, "{}: {}", label(result), verdict.as_str())?,
+    }
+    indented(out, "  ")
+}
+
+fn label(result: &Entailment) -> String {
+    let noun = if result.is_lemma { "lemma" } else { "check" };
+    match &result.name {
+        Some(name) => format!("{noun} {name}"),
+        None => format!("{noun} on line {}", result.location.start.line),
+    }
+}
+
+fn to_json(result: &Entailment, syntax: EntailSyntax, with_proof: bool) -> Value {
+    let verdict = &result.verdict;
+    let mut object = json!({
+        "verdict": if syntax == EntailSyntax::SmtLib { verdict.satisfiability() } else { verdict.as_str() },
+        "kind": if result.is_lemma { "lemma" } else { "check" },
+        "name": result.name,
+        "line": result.location.start.line,
+    });
+    if let Some(frame) = &result.frame {
+        object["frame"] = json!(frame);
+    }
+    match verdict {
+        Verdict::Valid(proof) if with_proof => {
+            let steps = proof.steps.iter();
+            object["proof"] = steps
+                .map(|it| json!({"depth": it.depth, "goal": it.goal, "reason": it.reason}))
+                .collect();
+        }
+        Verdict::Valid(_) => {}
+        Verdict::Invalid(model) => {
+            let variables = model.variables.iter().map(|(name, value)| (name, value.as_integer()));
+            let cells = model.cells.iter().map(|(address, fields)| {
+                let fields: Value = fields.iter().map(|field| field.as_integer()).collect();
+                json!({"address": address, "fields": fields})
+            });
+            object["countermodel"] = json!({"variables": variables.collect::<Value>(), "heap": cells.collect::<Value>()});
+        }
+        Verdict::Unknown(reason) => object["reason"] = json!(reason.to_string()),
+    }
+    object
+}
