@@ -2,8 +2,8 @@
 
 pub mod corpus;
 mod expectations;
-pub mod soundness;
 pub mod mutants;
+pub mod soundness;
 mod summary;
 
 use std::path::{Path, PathBuf};

@@ -117,7 +117,7 @@ impl<'a> Solver<'a> {
     }
 
     fn by_reduction(&self) -> Option<Verdict> {
-        let (parts, reason) = syntactic::reduce(&self.problem.goal)?;
+        let (parts, reason) = syntactic::reduce(&self.problem.goal, &self.problem.layouts())?;
         let mut proof = Proof::single(self.statement(), reason);
         for goal in parts {
             let part = Problem { goal, ..self.problem.clone() };

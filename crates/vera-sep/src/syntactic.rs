@@ -1,6 +1,6 @@
 //! What can be seen from the form of an entailment, for any connectives.
 
-use crate::formula::{Entailment, Formula};
+use crate::formula::{Cell, Entailment, Formula, Layout};
 use crate::meter::Meter;
 use crate::term::{Relation, Term, Var};
 
@@ -50,7 +50,10 @@ fn implies(left: &Formula, right: &Formula, meter: &Meter) -> bool {
 }
 
 /// Entailments that together imply this one, and the reason, if a connective can be taken off.
-pub(crate) fn reduce(goal: &Entailment) -> Option<(Vec<Entailment>, &'static str)> {
+pub(crate) fn reduce(
+    goal: &Entailment,
+    layouts: &[Layout],
+) -> Option<(Vec<Entailment>, &'static str)> {
     let with = |left: Formula, right: &Formula| Entailment {
         variables: goal.variables.clone(),
         left,
@@ -66,12 +69,28 @@ pub(crate) fn reduce(goal: &Entailment) -> Option<(Vec<Entailment>, &'static str
             let left = Formula::Star(vec![left(), (**given).clone()]);
             (vec![with(left, wanted)], "move the wand's premise to the left")
         }
+        Formula::Not(denied) if **denied == Formula::EMP => {
+            let mut goal = goal.clone();
+            let cases = layouts.iter().map(|&layout| some_cell(layout, &mut goal.variables));
+            goal.right = Formula::Star(vec![Formula::Or(cases.collect()), Formula::TRUE]);
+            (vec![goal], "a heap with a cell is not empty")
+        }
         Formula::Not(denied) => {
             let left = Formula::And(vec![left(), (**denied).clone()]);
             (vec![with(left, &Formula::FALSE)], "assume what is denied")
         }
         _ => (vec![with(use_wand(&goal.left)?, &goal.right)], "apply a wand to its premise"),
     })
+}
+
+/// Any one cell of the layout, over new variables.
+fn some_cell((tag, arity): Layout, variables: &mut Vec<String>) -> Formula {
+    let first = variables.len();
+    variables.resize(first + 1 + arity, "v".into());
+    let vars: Vec<Var> = (first..variables.len()).map(Var::new).collect();
+    let fields = vars[1..].iter().map(|&var| var.into()).collect();
+    let cell = Formula::PointsTo(Cell { address: vars[0].into(), tag, fields });
+    Formula::Exists(vars, cell.into())
 }
 
 /// Replaces `A * (A -* B)` by `B`.

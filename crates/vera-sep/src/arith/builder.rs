@@ -114,6 +114,12 @@ impl Builder {
         sum.unwrap_or_else(|| self.int(0))
     }
 
+    /// Rounds down. The divisor is positive.
+    pub(crate) fn quotient(&mut self, term: &Term, divisor: i64) -> Expr {
+        let operands = [self.term(term), self.int(divisor)];
+        if divisor == 1 { operands[0] } else { self.apply(Op::Divide, &operands) }
+    }
+
     pub(crate) fn literal(&mut self, literal: &Literal) -> Expr {
         if let Some(truth) = literal.truth() {
             return self.bool(truth);

@@ -10,6 +10,7 @@ use crate::meter::Meter;
 use crate::term::{Term, Var};
 
 const MAX_NODES: usize = 400_000;
+const MAX_INSTANCES: usize = 8;
 /// Z3 is poor at quantifiers over subsets, so those of a heap this small are written out.
 const MAX_ENUMERATED_SLOTS: usize = 10;
 
@@ -143,7 +144,11 @@ impl Encoder<'_> {
             Formula::Star(_) => self.star(formula.factors(), heap),
             Formula::Not(inner) => self.negation(|this| this.holds(inner, heap)),
             Formula::Wand(given, wanted) => self.negation(|this| this.spoils(given, wanted, heap)),
-            Formula::Exists(vars, body) => self.exists(vars, |this| this.holds(body, heap)),
+            Formula::Exists(vars, body) => {
+                let mut cases = self.likely_instances(vars, body, heap)?;
+                cases.push(self.exists(vars, |this| this.holds(body, heap))?);
+                Some(self.builder.or(cases))
+            }
             Formula::Forall(vars, body) => self.negation(|this| {
                 this.exists(vars, |this| this.negation(|this| this.holds(body, heap)))
             }),
@@ -172,6 +177,34 @@ impl Encoder<'_> {
         let body = body(self)?;
         self.stars.clear();
         Some(self.bind(&variables, body))
+    }
+
+    /// The body where its one variable solves one of its literals. Each implies the quantified
+    /// formula, and gives Z3 an instance that it would not guess.
+    fn likely_instances(
+        &mut self,
+        vars: &[Var],
+        body: &Formula,
+        heap: &[Slot],
+    ) -> Option<Vec<Expr>> {
+        let (&[var], false) = (vars, has_quantifier(body)) else { return Some(Vec::new()) };
+        let mut terms = Vec::new();
+        body.walk(&mut |part| match part {
+            Formula::Pure(literal) if literal.term.coefficient(var) != 0 => {
+                terms.push(&literal.term)
+            }
+            _ => {}
+        });
+        let instance = |term: &Term| {
+            let coefficient = term.coefficient(var);
+            let mut rest = term.scaled(-coefficient.signum());
+            rest.substitute(var, &Term::nil());
+            let value = self.builder.quotient(&rest, coefficient.abs());
+            self.builder.values.insert(var, value);
+            self.stars.clear();
+            self.holds(body, heap)
+        };
+        terms.into_iter().take(MAX_INSTANCES).map(instance).collect()
     }
 
     fn unknown(&mut self, sort: Sort) -> Expr {
