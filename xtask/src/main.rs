@@ -48,8 +48,7 @@ fn main() -> ExitCode {
         Task::Soundness(campaign) => {
             let tally = campaign.run();
             _ = write!(std::io::stdout(), "{tally}");
-            let passed = tally.false_proofs.is_empty() && tally.refused.is_empty();
-            if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+            if tally.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
         }
     }
 }

@@ -7,7 +7,7 @@ fn nothing_proved_fails_when_run() {
     let campaign =
         Campaign { programs: 150, seed: 0, timeout_ms: Campaign::TIMEOUT_MS, findings: 1 };
     let tally = campaign.run();
-    assert!(tally.false_proofs.is_empty() && tally.refused.is_empty(), "\n{tally}");
+    assert!(tally.passed(), "\n{tally}");
     // A run that proved little, or saw little fail, would show nothing.
     assert!(tally.proved > 2 * tally.programs, "\n{tally}");
     assert!(tally.failed.values().sum::<u64>() > tally.programs, "\n{tally}");

@@ -12,7 +12,7 @@ use super::types::Type;
 /// How many elements or entries of a collection are described.
 const MOST_DESCRIBED: usize = 6;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Input {
     pub(super) args: Vec<Value>,
     pub(super) cell: Option<Value>,
@@ -83,9 +83,12 @@ fn equals(subject: &str, ty: &Type, value: &Value) -> String {
             let kind = ty.head.to_lowercase();
             let entries = map.entries().into_iter().filter(|(key, _)| is_writable(key));
             let entries = entries.take(MOST_DESCRIBED).map(|(key, value)| match ty.args.get(1) {
-                Some(held) => {
-                    built(&format!("map_get({subject}, {key})"), "Some", &[held.clone()], &[value])
-                }
+                Some(held) => built(
+                    &format!("map_get({subject}, {key})"),
+                    "Some",
+                    std::slice::from_ref(held),
+                    &[value],
+                ),
                 None => format!("set_contains({subject}, {key})"),
             });
             let size = format!("{kind}_size({subject}) == {}", map.len());

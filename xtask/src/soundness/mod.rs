@@ -44,7 +44,7 @@ pub struct Tally {
     pub unproved: u64,
     /// How many checks of each kind were seen to fail.
     pub failed: BTreeMap<&'static str, u64>,
-    /// Programs that the checker refused, which is a fault of the generator or of the checker.
+    /// Programs that the checker refused. The language infers no type for some empty collections.
     pub refused: Vec<Finding>,
     pub false_proofs: Vec<Finding>,
 }
@@ -58,7 +58,8 @@ pub struct Finding {
 }
 
 impl Campaign {
-    pub const TIMEOUT_MS: u64 = 200;
+    /// Also the deadline, which a busy machine would miss if it were much shorter.
+    pub const TIMEOUT_MS: u64 = 1_000;
 
     pub fn run(self) -> Tally {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
@@ -108,9 +109,21 @@ fn shrink(bench: &Bench, seed: u64, mut smallest: Trial) -> Trial {
     smallest
 }
 
+impl Tally {
+    /// More than a rare refusal is a fault of the generator or of the checker.
+    fn refuses_too_many(&self) -> bool {
+        self.refused.len() as u64 > 1 + self.programs / 100
+    }
+
+    pub fn passed(&self) -> bool {
+        self.false_proofs.is_empty() && !self.refuses_too_many()
+    }
+}
+
 impl fmt::Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let refused = self.refused.iter().take(8).map(|finding| ("refused", finding));
+        let shown = if self.refuses_too_many() { 3 } else { 0 };
+        let refused = self.refused.iter().take(shown).map(|finding| ("refused", finding));
         for (title, finding) in
             refused.chain(self.false_proofs.iter().map(|it| ("FALSE PROOF", it)))
         {

@@ -17,6 +17,8 @@ pub(super) struct Program {
     pub(super) result: Type,
     /// Whether `main` has a `State<Int>` cell.
     pub(super) stateful: bool,
+    /// Whether its body is one operator or built-in.
+    pub(super) lone: bool,
     /// Random conditions on the parameters, and on the result too.
     pub(super) precondition: String,
     pub(super) postcondition: String,
@@ -31,7 +33,7 @@ impl Program {
     pub(super) fn generate(grammar: &Grammar, seed: u64, pruned: &BTreeSet<u64>) -> Program {
         let mut random = Rng::with_seed(seed);
         let mut writer = Writer { grammar, pruned, state: State::default() };
-        let lone = random.u32(..4) == 0;
+        let lone = random.u32(..3) == 0;
         let stateful = !lone && random.u32(..5) == 0;
         let (params, result, body) = if lone {
             writer.lone_operation(&mut random)
@@ -60,7 +62,17 @@ impl Program {
             claim => format!("{{ let @{result} = @{result}.result; {claim} }}"),
         };
         let State { functions, branches, .. } = writer.state;
-        Program { params, result, stateful, precondition, postcondition, branches, functions, body }
+        Program {
+            params,
+            result,
+            stateful,
+            lone,
+            precondition,
+            postcondition,
+            branches,
+            functions,
+            body,
+        }
     }
 
     /// How `main` refers to each parameter.
@@ -131,7 +143,11 @@ struct Expansion {
 impl Writer<'_> {
     /// One operator or built-in, applied to parameters so that nothing is folded.
     fn lone_operation(&mut self, random: &mut Rng) -> (Vec<Type>, Type, String) {
-        let rule = &self.grammar.rules[random.usize(..self.grammar.operations)];
+        let operations = self.grammar.rules[..self.grammar.operations].iter();
+        let weighted: Vec<&Rule> = operations
+            .flat_map(|rule| std::iter::repeat_n(rule, rule.weight.min(6) as usize))
+            .collect();
+        let rule = weighted[random.usize(..weighted.len())];
         let mut bindings = Bindings::new();
         let holes = rule.template.split("#{").skip(1).filter_map(|rest| rest.split_once('}'));
         let params: Vec<Type> = holes

@@ -59,7 +59,7 @@ impl Bench {
         };
         let outcome = self.load(&trial.text).and_then(|(db, main)| {
             let inputs = inputs(&db, main, program.stateful, &mut random);
-            let runs = observe(&db, main, &inputs, &mut random);
+            let runs = observe(&db, main, &inputs, if program.lone { 8 } else { 3 }, &mut random);
             trial.text = program.text(&claims::clauses(&program, &runs, &mut random));
             let (db, main) = self.load(&trial.text)?;
             judge(&db, main, &inputs, &mut trial);
@@ -97,7 +97,13 @@ fn inputs(db: &Database, main: FunctionId, stateful: bool, random: &mut Rng) -> 
         let args = params.clone().map(&mut value).collect::<Option<_>>()?;
         Some(Input { args, cell: value(&Ty::Int).filter(|_| stateful) })
     };
-    (0..INPUTS).filter_map(|_| input()).collect()
+    let mut distinct = Vec::new();
+    for input in (0..INPUTS).filter_map(|_| input()) {
+        if !distinct.contains(&input) {
+            distinct.push(input);
+        }
+    }
+    distinct
 }
 
 fn run(evaluator: &mut Evaluator<'_>, main: FunctionId, input: &Input) -> Outcome {
@@ -108,7 +114,13 @@ fn run(evaluator: &mut Evaluator<'_>, main: FunctionId, input: &Input) -> Outcom
 }
 
 /// The runs that the contract is written from: one that traps, one that returns, or a few.
-fn observe(db: &Database, main: FunctionId, inputs: &[Input], random: &mut Rng) -> Vec<Run> {
+fn observe(
+    db: &Database,
+    main: FunctionId,
+    inputs: &[Input],
+    most: usize,
+    random: &mut Rng,
+) -> Vec<Run> {
     let mut evaluator = Evaluator::new(db);
     let (mut returned, mut trapped) = (Vec::new(), Vec::new());
     for input in inputs {
@@ -127,7 +139,7 @@ fn observe(db: &Database, main: FunctionId, inputs: &[Input], random: &mut Rng) 
         _ if returned.is_empty() => (trapped, 1),
         0 if !trapped.is_empty() => (trapped, 1),
         1 => (returned, 1),
-        _ => (returned, 3),
+        _ => (returned, most),
     };
     runs.truncate(count);
     runs
