@@ -14,11 +14,12 @@ fn every_program_matches_its_annotations() {
     assert!(RUN.mismatches.is_empty(), "\n{}", *RUN);
 }
 
-/// Codes that the catalogue explains and nothing reports, and why.
+/// Codes that the catalogue explains and no plain `check` or `verify` reports, and why.
 const UNREACHABLE: &[(&str, &str)] = &[
     ("E003", "a malformed slot reference is an unexpected token, E005, as in the reference"),
     ("E004", "a missing brace is an unexpected end of file, E005, as in the reference"),
     ("E323", "`Tuple()` does not parse as a pattern, which is E005, as in the reference"),
+    ("E560", "it takes `--strict`, which the command line's tests cover"),
 ];
 
 #[test]

@@ -45,6 +45,7 @@ mod source;
 mod speculation;
 mod threads;
 mod verify;
+mod why;
 
 pub use vera_eval::{SimulatedWorld, World};
 pub use vera_sep::{
@@ -83,6 +84,9 @@ pub use crate::speculation::{
     Assessment, ClauseKind, EditError, EffectEdit, FileEdit, Interrupter, ProofChange, ProofDelta,
     Speculation,
 };
+
+pub use crate::verify::inspect::{FunctionTime, ObligationCost, SolverQuery};
+pub use crate::why::{Dependency, DependencyKind, Place, ProofNode, Why};
 
 /// The version of the Vera language that is implemented.
 pub const LANGUAGE_VERSION: &str = "0.2.5";

@@ -49,7 +49,7 @@ impl Snapshot {
         self.verify_part(path.as_ref(), Some(name))
     }
 
-    fn verify_part(&self, path: &Path, only: Option<&str>) -> Result<Report, Cancelled> {
+    pub(crate) fn verify_part(&self, path: &Path, only: Option<&str>) -> Result<Report, Cancelled> {
         self.report(path, |db, module| {
             if let Some(report) = entail::verify(db, module.file(db)) {
                 return report;

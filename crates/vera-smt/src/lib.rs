@@ -49,7 +49,7 @@ pub use crate::problem::{
     Term,
 };
 pub use crate::prover::{Backend, Prover, Stats, Work};
-pub use crate::script::goal_script;
+pub use crate::script::{goal_script, limited_goal_script};
 pub use crate::store::{
     Audit, CacheError, CacheMode, CacheOptions, CacheUsage, Store, UnknownCacheMode,
 };

@@ -3,6 +3,8 @@
 use std::num::NonZeroUsize;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use std::time::{Duration, Instant};
+
 use crate::memory::{Memory, finals};
 use crate::{
     Abort, Answer, Audit, Budget, Digest, Goal, Node, Outcome, Problem, Store, Z3Backend, sorts,
@@ -98,6 +100,15 @@ impl Prover {
         }
         let ever_aborted = self.memory().record(key, &outcomes);
         (Answer { outcomes, ever_aborted }, work)
+    }
+
+    /// How long one goal takes alone, with nothing recalled or kept.
+    pub fn time(&self, problem: &Problem, goal: usize, budget: Budget) -> Duration {
+        let start = Instant::now();
+        if goal < problem.goals.len() && sorts::check(problem).is_ok() {
+            self.backend.decide(problem, &[goal], budget, &|| false);
+        }
+        start.elapsed()
     }
 
     /// Where outcomes are kept between runs. Other front ends may keep their own answers in it.

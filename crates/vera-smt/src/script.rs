@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use crate::slice::Slice;
 use crate::sorts::{self, Malformed, Sorted, Variable};
-use crate::{Node, Op, Problem, Sort, SortDecl, SortRef, Term};
+use crate::{Budget, Effort, Node, Op, Problem, Sort, SortDecl, SortRef, Term};
 
 /// The options under which every goal is solved.
 pub(crate) const SETTINGS: [(&str, &str); 5] = [
@@ -31,6 +31,12 @@ const LONGEST_INLINE: usize = 72;
 /// malformed problem gives a comment that says what is wrong, and asks nothing.
 pub fn goal_script(problem: &Problem, goal: usize) -> String {
     try_script(problem, goal).unwrap_or_else(|error| format!("; {error}\n"))
+}
+
+/// The same, under the resource limit that the goal has here, so that it always ends.
+pub fn limited_goal_script(problem: &Problem, goal: usize, budget: Budget) -> String {
+    let limit = budget.limit(problem.goals.get(goal).map_or(Effort::Full, |goal| goal.effort));
+    format!("(set-option :rlimit {limit})\n{}", goal_script(problem, goal))
 }
 
 fn try_script(whole: &Problem, goal: usize) -> Result<String, Malformed> {

@@ -3,6 +3,7 @@
 //! Nothing here holds a text offset, so moving code re-runs nothing.
 
 mod counterexample;
+mod dependencies;
 mod encode;
 mod explain;
 mod generics;
@@ -23,6 +24,7 @@ use std::sync::Arc;
 
 use vera_smt::{Answer, Budget, Problem, Prover, Work};
 
+pub use crate::dependencies::{Dependency, dependencies};
 pub use crate::explain::{Advice, Explanation};
 pub use crate::generics::{report, subjects};
 pub use crate::obligation::{About, Gap, Kind, Subject, SubjectKind};

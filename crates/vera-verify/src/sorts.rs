@@ -4,6 +4,7 @@
 //! parameters are opaque, and are known through functions over them.
 
 use rustc_hash::FxHashMap;
+use vera_hir::DataId;
 use vera_smt::{Sort, SortDecl, SortRef};
 use vera_types::Ty;
 
@@ -17,6 +18,8 @@ const LARGEST_TYPE: usize = 1_000;
 pub(crate) struct Sorts {
     declared: Vec<SortDecl>,
     known: FxHashMap<Ty, SortRef>,
+    /// The declarations that were read.
+    pub(crate) data: Vec<DataId>,
 }
 
 impl Sorts {
@@ -24,6 +27,9 @@ impl Sorts {
         let mut pending = Vec::new();
         let sort = self.name(ty, &mut pending);
         while let Some((sort, ty)) = pending.pop() {
+            if let Ty::Data(data, _) = ty {
+                self.data.push(data);
+            }
             let variants = shapes::variants(db, &ty);
             if variants.is_empty()
                 || self.declared.len() > MOST_SORTS

@@ -25,6 +25,9 @@ const EXCLUSIVE_FLAGS: &[(&str, &str)] = &[
     ("cache-dir", "verify"),
     ("reconcile", "verify"),
     ("no-reconcile", "verify"),
+    ("strict", "verify"),
+    ("profile", "verify"),
+    ("dump-smt2", "verify"),
     ("distrust", "test"),
 ];
 
@@ -37,6 +40,7 @@ const FOREIGN_FLAGS: &[(&str, usize)] = &[
     ("quiet", 0),
     ("stats", 0),
     ("trials", 1),
+    ("verbose", 0),
     ("wat", 0),
     ("write", 0),
 ];
@@ -60,6 +64,8 @@ pub(crate) enum Command {
     Run(crate::run::RunArgs),
     /// Decide entailments in separation logic
     Entail(crate::entail::EntailArgs),
+    /// Show what a function's proof depends on, and what an edit to it re-verifies
+    Why(crate::why::WhyArgs),
     /// Serve an editor or an agent over the Language Server Protocol, on stdin and stdout
     Lsp(LspArgs),
     /// Print, check or write the canonical form of programs
@@ -154,6 +160,18 @@ pub(crate) struct VerifyArgs {
     /// Report what was solved and what was replayed
     #[arg(long)]
     pub(crate) stats: bool,
+    /// Fail on any check that is left to run time
+    #[arg(long)]
+    pub(crate) strict: bool,
+    /// List each function with its tier and time
+    #[arg(long)]
+    pub(crate) verbose: bool,
+    /// List the obligations that cost the solver most
+    #[arg(long)]
+    pub(crate) profile: bool,
+    /// Write each obligation's query there as an SMT-LIB script
+    #[arg(long, value_name = "DIR")]
+    pub(crate) dump_smt2: Option<PathBuf>,
     /// Accepted for compatibility: there is no compiled module to reconcile
     #[arg(long, conflicts_with = "no_reconcile")]
     reconcile: bool,
@@ -191,6 +209,7 @@ impl Command {
                 args.cache_mode,
                 args.cache_folder.cache_dir.take(),
             ),
+            Self::Why(args) => (&mut args.timeout_ms, &mut args.cache, None, None),
             Self::Lsp(args) => (&mut args.timeout_ms, &mut args.cache, None, None),
             _ => return Ok(()),
         };

@@ -35,7 +35,7 @@ pub(crate) fn check(
 }
 
 fn of_file<'a>(task: Task, file: &'a FileFindings) -> ReportJson<'a> {
-    let FileFindings { names, report, slots } = file;
+    let FileFindings { names, report, slots, .. } = file;
     match task {
         Task::Check(args) => checked(names, report, args.explain_slots.then_some(slots)),
         Task::Verify(args) => verified(names, report, args),

@@ -17,6 +17,7 @@ mod snippet;
 mod syntax;
 mod text;
 mod walk;
+mod why;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -69,6 +70,7 @@ fn run(invocation: Invocation, output: &mut Output, failure_code: &mut u8) -> io
             return Ok(*failure_code == 0);
         }
         Command::Entail(args) => return entail::run(&args, output),
+        Command::Why(args) => return why::run(&args, output),
         Command::Lsp(args) => return lsp::serve(&args, output),
         Command::Fmt(args) => return syntax::fmt(&args, output),
         Command::Parse(args) => return syntax::parse(&args, output),

@@ -248,4 +248,10 @@ pub(super) static CODES: &[CodeInfo] = &[
             "State what the fields meet in a `requires` or an `assert`, or call a lemma first.",
             "Chapter 6, Section 6.2.3 \"Invariants (invariant)\"",
         ),
+    CodeInfo::listed("E560", PHASE, "Check left to run time under --strict", "0.2.5").explained(
+        "Under `--strict` every check must be proved, so that no run can stop at one.",
+        "Rule out the failing input with a `requires`, a branch or a narrower type. If there \
+         is none, help the proof with an `assert` or a lemma.",
+        "Chapter 6, Section 6.4.3 \"Primitive Operation Safety\"",
+    ),
 ];

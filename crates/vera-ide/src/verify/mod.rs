@@ -1,6 +1,8 @@
 //! Locates and words the verifier's verdicts.
 
 mod counterexamples;
+pub(crate) mod inspect;
+mod strict;
 mod wording;
 
 use vera_hir::{FunctionId, Module, Site};
@@ -20,8 +22,7 @@ pub(crate) fn verify(
     module: Module,
     only: Option<&str>,
 ) -> (Vec<Obligation>, Vec<Diagnostic>) {
-    let mut subjects = vera_verify::subjects(db, module).clone();
-    subjects.retain(|&subject| only.is_none_or(|name| is_within(db, subject, name)));
+    let subjects = chosen_subjects(db, module, only);
     db.ledger.advance(subjects.len(), 0);
     let work = |db: &Database, &subject: &Subject| {
         let found = locate_report(db, module, subject);
@@ -41,6 +42,12 @@ pub(crate) fn verify(
     (obligations, diagnostics)
 }
 
+fn chosen_subjects(db: &dyn Db, module: Module, only: Option<&str>) -> Vec<Subject> {
+    let mut subjects = vera_verify::subjects(db, module).clone();
+    subjects.retain(|&subject| only.is_none_or(|name| is_within(db, subject, name)));
+    subjects
+}
+
 fn is_within(db: &dyn Db, subject: Subject, name: &str) -> bool {
     let mut outwards = std::iter::successors(subject.function(db), |function| function.parent(db));
     outwards.any(|function| qualified_name(db, function) == name)
@@ -53,24 +60,19 @@ pub(crate) fn locate_report(
 ) -> (Vec<Obligation>, Vec<Diagnostic>) {
     let report = vera_verify::report(db, module, subject);
     let function = subject.function(db).map(|function| qualified_name(db, function));
-    let place =
-        function.as_ref().map_or("a type's predicate".to_owned(), |name| format!("'{name}'"));
+    let place = wording::place(function.as_deref());
     let mut obligations = Vec::new();
     let mut diagnostics = Vec::new();
     for verdict in &report.verdicts {
-        let Some(location) = locate(db, verdict.site) else { continue };
-        let description = describe(db, verdict);
-        let code = wording::code(verdict);
-        diagnostics.extend(wording::diagnostic(db, verdict, &place, &description, &location));
-        obligations.push(Obligation {
-            kind: kind(verdict.kind),
-            status: status(&verdict.status),
-            description,
-            location,
-            // As in the reference, the diagnostic alone has this one.
-            code: code.filter(|&code| code != "E500"),
-            function: function.clone(),
-        });
+        let Some(found) = obligation(db, verdict, &function) else { continue };
+        diagnostics.extend(wording::diagnostic(
+            db,
+            verdict,
+            &place,
+            &found.description,
+            &found.location,
+        ));
+        obligations.push(found);
     }
     let assumptions = report.assumptions.iter().filter_map(|&site| locate(db, site));
     diagnostics.extend(assumptions.map(|location| wording::assumption(&place, location)));
@@ -79,6 +81,18 @@ pub(crate) fn locate_report(
             .extend(locate(db, site).map(|at| wording::contradiction(contradiction, &place, at)));
     }
     (obligations, diagnostics)
+}
+
+fn obligation(db: &dyn Db, verdict: &Verdict, function: &Option<String>) -> Option<Obligation> {
+    Some(Obligation {
+        kind: kind(verdict.kind),
+        status: status(&verdict.status),
+        description: describe(db, verdict),
+        location: locate(db, verdict.site)?,
+        // As in the reference, the diagnostic alone has this one.
+        code: wording::code(verdict).filter(|&code| code != "E500"),
+        function: function.clone(),
+    })
 }
 
 pub(crate) fn locate(db: &dyn Db, site: Site) -> Option<Location> {
@@ -110,7 +124,7 @@ fn describe(db: &dyn Db, verdict: &Verdict) -> String {
     one_line(text)
 }
 
-fn one_line(text: &str) -> String {
+pub(crate) fn one_line(text: &str) -> String {
     let cut = text.char_indices().nth(LONGEST_DESCRIPTION).map(|(cut, _)| cut);
     let lines = text[..cut.unwrap_or(text.len())].split(['\n', '\r']).map(str::trim);
     let parts: Vec<&str> =

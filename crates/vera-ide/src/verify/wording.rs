@@ -7,6 +7,10 @@ use vera_verify::{
 use super::{counterexamples, locate, one_line};
 use crate::{Diagnostic, Location, Severity};
 
+pub(super) fn place(function: Option<&str>) -> String {
+    function.map_or("a type's predicate".to_owned(), |name| format!("'{name}'"))
+}
+
 /// The code that goes with a verdict, if it draws a diagnostic or is withheld by one.
 pub(super) fn code(verdict: &Verdict) -> Option<&'static str> {
     match verdict.status {

@@ -4,3 +4,4 @@ mod edits;
 mod fixture;
 mod random_edits;
 mod timeouts;
+mod why;

@@ -12,7 +12,7 @@ use super::symbols::Meaning;
 use super::{Encoder, Frame, Mode, Origin, Val, worst};
 use crate::obligation::{About, Fidelity, Kind};
 use crate::terms::FALSE;
-use crate::{parametric, shapes};
+use crate::{Dependency, parametric, shapes};
 
 /// A call of a user's function, whose arguments have their declared types.
 #[derive(Clone)]
@@ -82,6 +82,7 @@ impl<'db> Encoder<'db> {
 
     fn call_function(&mut self, call: Call, ty: &Ty, site: Site) -> Val {
         let db = self.db;
+        self.output.dependencies.push(Dependency::Contract(call.function));
         let (Some(signature), Some(contract)) =
             (signature(db, call.function), contract(db, call.function))
         else {

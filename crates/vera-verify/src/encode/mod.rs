@@ -48,10 +48,10 @@ use self::descent::Edge;
 pub(crate) use self::facts::Origin;
 pub(crate) use self::inputs::{Observed, Probe};
 use self::specification::Specification;
-use crate::Db;
 use crate::obligation::{Check, Fidelity, Stage, Subject};
 use crate::sorts::Sorts;
 use crate::terms::{TRUE, Terms};
+use crate::{Db, Dependency};
 
 /// How deep contracts, predicates and definitions may be opened within each other.
 const DEEPEST_EXPANSION: u32 = 24;
@@ -92,6 +92,8 @@ pub(crate) struct Encoding {
     pub(crate) checks: Vec<Check>,
     pub(crate) edges: Vec<Edge>,
     pub(crate) premises: Premises,
+    /// With repeats.
+    pub(crate) dependencies: Vec<Dependency>,
     /// Every `assume`.
     pub(crate) assumptions: Vec<Site>,
     /// The parameters, and then the cells of the effect row.
@@ -126,7 +128,8 @@ pub(crate) fn encode(db: &dyn Db, subject: Subject, purpose: Purpose) -> Encodin
     while let Some(specification) = encoder.specification.again() {
         encoder = run(db, subject, purpose, specification);
     }
-    let Encoder { terms, sorts, facts, goals, output, .. } = encoder;
+    let Encoder { terms, sorts, facts, goals, mut output, .. } = encoder;
+    output.dependencies.extend(sorts.data.iter().copied().map(Dependency::Data));
     let (facts, origins) = facts.finish();
     let problem = Problem {
         sorts: sorts.finish(),

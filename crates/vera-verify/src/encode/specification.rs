@@ -13,8 +13,8 @@ use super::calls::Call;
 use super::symbols::Meaning;
 use super::{Encoder, Frame, Means, Mode, Origin, Purpose, Val};
 use crate::obligation::{Fidelity, Gap};
-use crate::termination;
 use crate::terms::TRUE;
+use crate::{Dependency, termination};
 
 /// How many times a recursive function is unfolded within itself.
 const FUEL: usize = 2;
@@ -90,6 +90,7 @@ impl Encoder<'_> {
         let Some(body) = (fuel > 0).then(|| body(self.db, call.function).as_ref()).flatten() else {
             return result.at_best(Fidelity::Modelled);
         };
+        self.output.dependencies.push(Dependency::Definition(call.function));
         let args: Vec<&Val> = call.args.iter().collect();
         let meaning = Meaning::Returns(call.function, call.type_args.clone());
         let returns = self.symbol_of(meaning, &args, &Ty::Bool);

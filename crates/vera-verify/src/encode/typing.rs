@@ -13,7 +13,7 @@ use super::facts::Demand;
 use super::{Encoder, Frame, Mode, Origin, Val};
 use crate::invariants::checkers;
 use crate::obligation::{About, Fidelity, Kind};
-use crate::shapes;
+use crate::{Dependency, shapes};
 
 /// How far below a value the types of fields are stated before a pattern asks for them.
 const FIELD_DEPTH: u32 = 2;
@@ -89,6 +89,7 @@ impl<'db> Encoder<'db> {
 
     /// The predicate of `refined`, on a value of its base type.
     pub(super) fn refinement(&mut self, refined: &Refined, value: &Val, mode: Mode) -> Val {
+        self.output.dependencies.push(Dependency::Refinement(refined.predicate));
         let found = predicate(self.db, refined.predicate).as_ref();
         let holds = found.and_then(|found| self.predicate(found, &refined.args, value, mode, None));
         holds.unwrap_or_else(|| self.unknown(&Ty::Bool))
@@ -114,6 +115,7 @@ impl<'db> Encoder<'db> {
     fn invariant(&mut self, value: &Val, mode: Mode) -> Option<(Val, About)> {
         let Ty::Data(data, args) = &value.ty else { return None };
         let found = invariant(self.db, *data).as_ref()?;
+        self.output.dependencies.push(Dependency::Invariant(*data));
         let holds = self.predicate(found, args, value, mode, Some(*data));
         let holds = holds.unwrap_or_else(|| self.unknown(&Ty::Bool));
         Some((holds, About::Invariant(*data, found.code.exprs[found.condition].site)))

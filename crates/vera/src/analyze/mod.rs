@@ -4,6 +4,7 @@
 //! threads. Flags reach both halves through [`Task`].
 
 mod github;
+mod insight;
 mod progress;
 mod render;
 mod sarif;
@@ -16,6 +17,7 @@ use std::path::Path;
 
 use vera_ide::{Cancelled, Change, Host, Options, Report, SlotEnvironment, Snapshot, SolverStats};
 
+use self::insight::Insight;
 use self::selection::Selection;
 pub(crate) use self::selection::{Shard, is_stdin, source_path};
 use crate::args::{CheckArgs, ProgramArgs, VerifyArgs};
@@ -42,6 +44,7 @@ pub(crate) struct FileFindings {
     pub(crate) names: Names,
     pub(crate) report: Report,
     pub(crate) slots: Vec<SlotEnvironment>,
+    insight: Insight,
 }
 
 /// Whether no error was found. Under `--watch` it returns only if watching fails.
@@ -92,8 +95,11 @@ impl<'a> Task<'a> {
 
     fn analyze(self, snapshot: &Snapshot, argument: &Path) -> Result<FileFindings, Cancelled> {
         let path = selection::source_path(argument);
+        let insight = self.verifying().map(|args| Insight::gather(args, snapshot, &path));
+        let insight = insight.transpose()?.unwrap_or_default();
         let report = match (self, self.function()) {
             (Self::Check(_), _) => snapshot.check(&path)?,
+            (Self::Verify(args), only) if args.strict => snapshot.verify_strictly(&path, only)?,
             (Self::Verify(_), None) => snapshot.verify(&path)?,
             (Self::Verify(_), Some(name)) => snapshot.verify_function(&path, name)?,
         };
@@ -102,7 +108,7 @@ impl<'a> Task<'a> {
             slots = snapshot.slot_environments(&path)?;
         }
         let names = Names::new(argument, &path, snapshot.normalize(&path)?);
-        Ok(FileFindings { names, report, slots })
+        Ok(FileFindings { names, report, slots, insight })
     }
 }
 
@@ -175,6 +181,12 @@ impl<'a> Session<'a> {
             }
         }
         let findings = Findings { files, is_single: selection.is_single, stats };
+        if let Some(folder) = task.verifying().and_then(|args| args.dump_smt2.as_deref())
+            && let Err(cause) = insight::dump(folder, &findings)
+        {
+            let message = format!("cannot write to {}: {cause}", folder.display());
+            return render::refusal(task, output, "", &message);
+        }
         render::findings(task, &findings, output)?;
         Ok(findings.is_ok())
     }

@@ -6,13 +6,18 @@ use std::path::{Path, PathBuf};
 
 use vera_ide::{Diagnostic, Verification};
 
-use super::{FileFindings, Findings, Task, github, sarif};
+use super::{FileFindings, Findings, Task, github, insight, sarif};
 use crate::args::ReportFormat;
 use crate::output::Output;
 use crate::snippet::visible;
 use crate::{json, text};
 
 pub(super) fn findings(task: Task, findings: &Findings, output: &mut Output) -> io::Result<()> {
+    if let Some(args) = task.verifying() {
+        // Only text leaves room on stdout.
+        let is_text = matches!(task.program().report_format(), ReportFormat::Text);
+        insight::tables(if is_text { &mut output.out } else { &mut output.err }, args, findings)?;
+    }
     match task.program().report_format() {
         ReportFormat::Json => return json::findings(&mut output.out, task, findings),
         ReportFormat::Sarif => return sarif::findings(&mut output.out, findings),

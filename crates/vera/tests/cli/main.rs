@@ -8,6 +8,7 @@ mod formats;
 mod manual;
 mod progress;
 mod projects;
+mod proofs;
 mod reports;
 mod run;
 mod syntax;

@@ -1,0 +1,207 @@
+//! What a function's proof depends on, what it takes on trust, and what an edit to it re-verifies.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+use vera_hir::{Db as _, FunctionId, Module};
+use vera_verify::{Dependency as Read, Subject, dependencies};
+
+use crate::db::Database;
+use crate::threads::parallel_map;
+use crate::verify::{locate, locate_report, qualified_name};
+use crate::{Cancelled, Diagnostic, Location, Obligation, Report, Snapshot, Status, check};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Why {
+    /// The function asked about, and then every function whose contract its proof rests on,
+    /// directly or through others.
+    pub functions: Vec<ProofNode>,
+    /// What the function's own obligations are made from.
+    pub dependencies: Vec<Dependency>,
+    /// What is verified again after an edit to its body, itself included.
+    pub body_edit: Vec<Place>,
+    /// The same for an edit to its signature or contract.
+    pub contract_edit: Vec<Place>,
+}
+
+/// A declaration. A refinement is named by its text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Place {
+    pub name: String,
+    pub location: Location,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ProofNode {
+    pub function: Place,
+    /// Its obligations that are not proved.
+    pub open: Vec<Obligation>,
+    /// Its `assume` statements.
+    pub assumptions: Vec<Location>,
+    /// Positions in [`Why::functions`], and whether the definition is read beside the contract.
+    pub uses: Vec<(usize, bool)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Dependency {
+    pub kind: DependencyKind,
+    pub on: Place,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum DependencyKind {
+    Contract,
+    Definition,
+    Type,
+    Invariant,
+    Refinement,
+}
+
+impl DependencyKind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Contract => "contract",
+            Self::Definition => "definition",
+            Self::Type => "type",
+            Self::Invariant => "invariant",
+            Self::Refinement => "refinement",
+        }
+    }
+}
+
+impl Snapshot {
+    /// Explains the proof of `function` in `path`; a helper is named `parent.helper`. The effect
+    /// of an edit is sought in `path` and in each of `others`. The report says why there is no
+    /// answer: the program has an error, or no such function.
+    pub fn why(
+        &self,
+        path: impl AsRef<Path>,
+        function: &str,
+        others: &[PathBuf],
+    ) -> Result<Result<Why, Report>, Cancelled> {
+        let path = path.as_ref();
+        let checked = self.check(path)?;
+        if !checked.is_ok() {
+            return Ok(Err(checked));
+        }
+        let found = self.run(|db| {
+            let module = db.entry_module(db.file(path));
+            let mut declared = vera_types::declarations(db, module).functions.iter();
+            let function = *declared.find(|&&found| qualified_name(db, found) == function)?;
+            explain(db, function, others)
+        })?;
+        let missing = || Diagnostic::plain(format!("no function is named `{function}`"));
+        let found = found
+            .map_err(|panic| Diagnostic::internal(&panic))
+            .and_then(|why| why.ok_or_else(missing));
+        Ok(found.map_err(|error| Report::checked(vec![error])))
+    }
+}
+
+fn explain(db: &Database, function: FunctionId, others: &[PathBuf]) -> Option<Why> {
+    let own = dependencies(db, Subject::of_function(db, function));
+    let mut dependencies: Vec<_> =
+        own.into_iter().filter_map(|read| dependency(db, read)).collect();
+    dependencies.sort_by_key(|dependency| dependency.kind);
+    let [body_edit, contract_edit] = dependents(db, function, others);
+    Some(Why { functions: proof_graph(db, function)?, dependencies, body_edit, contract_edit })
+}
+
+fn dependency(db: &Database, read: Read) -> Option<Dependency> {
+    let data = |data: vera_hir::DataId| {
+        Some(Place { name: data.name(db).to_string(), location: locate(db, data.site())? })
+    };
+    let (kind, on) = match read {
+        Read::Contract(function) => (DependencyKind::Contract, place(db, function)?),
+        Read::Definition(function) => (DependencyKind::Definition, place(db, function)?),
+        Read::Data(found) => (DependencyKind::Type, data(found)?),
+        Read::Invariant(found) => (DependencyKind::Invariant, data(found)?),
+        Read::Refinement(refinement) => {
+            let location = locate(db, refinement.site(db))?;
+            (
+                DependencyKind::Refinement,
+                Place { name: crate::verify::one_line(location.text()), location },
+            )
+        }
+    };
+    Some(Dependency { kind, on })
+}
+
+fn place(db: &Database, function: FunctionId) -> Option<Place> {
+    Some(Place { name: qualified_name(db, function), location: locate(db, function.site())? })
+}
+
+fn proof_graph(db: &Database, root: FunctionId) -> Option<Vec<ProofNode>> {
+    let mut order = vec![root];
+    let mut positions = FxHashMap::from_iter([(root, 0)]);
+    let mut edges: Vec<Vec<(usize, bool)>> = Vec::new();
+    while let Some(&function) = order.get(edges.len()) {
+        let read = dependencies(db, Subject::of_function(db, function));
+        let uses = read.iter().filter_map(|found| {
+            let Read::Contract(used) = *found else { return None };
+            let position = *positions.entry(used).or_insert_with(|| {
+                order.push(used);
+                order.len() - 1
+            });
+            Some((position, read.contains(&Read::Definition(used))))
+        });
+        edges.push(uses.collect());
+    }
+    let reports = parallel_map(db, &order, |db, &function| {
+        let (module, subject) = (root.module(db), Subject::of_function(db, function));
+        let assumptions = vera_verify::report(db, module, subject).assumptions.iter();
+        let (mut open, _) = locate_report(db, module, subject);
+        open.retain(|obligation| obligation.status != Status::Verified);
+        Some((
+            place(db, function)?,
+            open,
+            assumptions.filter_map(|&site| locate(db, site)).collect(),
+        ))
+    });
+    let node = |(report, uses): (Result<Option<_>, _>, _)| {
+        let (function, open, assumptions) = report.ok()??;
+        Some(ProofNode { function, open, assumptions, uses })
+    };
+    reports.into_iter().zip(edges).map(node).collect()
+}
+
+/// Those that read the function's body, and those that read its contract.
+fn dependents(db: &Database, function: FunctionId, others: &[PathBuf]) -> [Vec<Place>; 2] {
+    let home = function.module(db);
+    let (file, name) = (home.file(db), qualified_name(db, function));
+    // Seen from another folder, the same file is another module.
+    let is_it =
+        |found: FunctionId| found.module(db).file(db) == file && qualified_name(db, found) == name;
+    let imports_it = |&module: &Module| {
+        vera_hir::transitive_imports(db, module).iter().any(|imported| imported.file(db) == file)
+            && !check::diagnostics(db, module).iter().any(Diagnostic::is_error)
+    };
+    let importers = others.iter().map(|path| db.entry_module(db.file(path))).filter(imports_it);
+    let mut found = [Vec::new(), Vec::new()];
+    for module in [home].into_iter().chain(importers) {
+        for &subject in vera_verify::subjects(db, module) {
+            let read = dependencies(db, subject);
+            let itself = subject.function(db).is_some_and(is_it);
+            let edits = [
+                itself
+                    || read.iter().any(|read| matches!(*read, Read::Definition(it) if is_it(it))),
+                itself || read.iter().any(|read| matches!(*read, Read::Contract(it) if is_it(it))),
+            ];
+            let named = match *subject.kind(db) {
+                vera_verify::SubjectKind::Function(function, _) => Read::Contract(function),
+                vera_verify::SubjectKind::Refinement(refinement) => Read::Refinement(refinement),
+                vera_verify::SubjectKind::Invariant(data) => Read::Invariant(data),
+            };
+            for (list, _) in found.iter_mut().zip(edits).filter(|(_, reached)| *reached) {
+                let place = dependency(db, named).map(|dependency| dependency.on);
+                list.extend(place.filter(|place| !list.contains(place)));
+            }
+        }
+    }
+    found
+}

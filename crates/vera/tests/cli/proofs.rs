@@ -1,0 +1,79 @@
+use std::fs;
+
+use crate::Project;
+
+const MIXED: &str = "\
+public fn first(@Array<Int> -> @Int) requires(true) ensures(true) effects(pure) { @Array<Int>.0[0] }
+public fn half(@Nat -> @Int) requires(true) ensures(@Int.result <= @Nat.0) effects(pure) { @Nat.0 / 2 }
+";
+
+fn project() -> Project {
+    let project = Project::new();
+    project.write("mixed.vera", MIXED);
+    project
+}
+
+#[test]
+fn strict_fails_on_a_run_time_check_and_shows_an_input_that_traps() {
+    let project = project();
+    assert_eq!(project.run("verify mixed.vera").code, Some(0));
+    assert_eq!(project.run("verify --strict --fn half mixed.vera").code, Some(0));
+    let run = project.run("verify --strict --json mixed.vera");
+    let errors = run.json()["diagnostics"].clone();
+    assert_eq!((run.code, errors.as_array().unwrap().len()), (Some(1), 1));
+    assert_eq!(errors[0]["error_code"], "E560");
+    assert_eq!(errors[0]["counterexample"]["inputs"]["@Array<Int>.0"], "[]");
+    assert_eq!(errors[0]["counterexample"]["confirmed"], true);
+}
+
+#[test]
+fn the_command_in_a_counterexample_reproduces_it() {
+    let project = project();
+    let report = project.run("verify --json refuted.vera").json();
+    let command = report["diagnostics"][0]["counterexample"]["command"].as_str().unwrap();
+    assert_eq!(command, "vera run refuted.vera --fn same -- 7");
+    let run = project.run(&command.replace("vera run", "run --json"));
+    assert_eq!(run.json()["diagnostics"][0]["trap_kind"], "contract_violation");
+}
+
+#[test]
+fn verbose_and_profile_list_functions_and_obligations() {
+    let run = project().run("verify --verbose --profile --quiet mixed.vera");
+    let mut rows: Vec<_> =
+        run.stdout.lines().map(|line| line.split_once(" ms  ").map_or(line, |it| it.1)).collect();
+    rows[4..].sort_unstable();
+    assert_eq!(
+        rows,
+        [
+            "Tier 3    first",
+            "Tier 1    half",
+            "in all: 1 at Tier 1, 1 at Tier 3, 0 violated",
+            "Costliest obligations, each solved alone:",
+            "mixed.vera:1: tier3 index_bounds: @Array<Int>.0[0]",
+            "mixed.vera:2: verified ensures: @Int.result <= @Nat.0",
+        ]
+    );
+    assert_eq!(project().run("verify --verbose --json mixed.vera").json()["ok"], true);
+}
+
+#[test]
+fn each_query_is_dumped_as_a_script() {
+    let project = project();
+    assert_eq!(project.run("verify --dump-smt2 out mixed.vera").code, Some(0));
+    let script = |name: &str| fs::read_to_string(project.0.path().join("out").join(name)).unwrap();
+    insta::assert_snapshot!(
+        script("0001-first-index_bounds.smt2") + "\n" + &script("0002-half-ensures.smt2")
+    );
+    let refused = project.run("verify --dump-smt2 mixed.vera/out mixed.vera");
+    assert!(refused.code == Some(1) && refused.stderr.contains("cannot write to"), "{refused}");
+}
+
+#[test]
+fn why_draws_and_names_a_missing_function() {
+    let project = project();
+    let dot = project.run("why --format dot mixed.vera first");
+    assert!(dot.stdout.contains("f0 [label=\"first\\nruntime\""), "{dot}");
+    assert_eq!(project.run("why --json mixed.vera half").json()["functions"][0]["tier"], "proved");
+    let missing = project.run("why mixed.vera third");
+    assert_eq!(missing.parts(), (Some(1), "", "Error: no function is named `third`\n"));
+}
