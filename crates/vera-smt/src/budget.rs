@@ -10,6 +10,10 @@ use crate::Effort;
 /// on non-linear arithmetic.
 const UNITS_PER_MS: u64 = 1000;
 
+/// A shorter deadline gets no fewer units than this one, and so is left to the clock: a count
+/// small enough for it would not even set a goal up, and that failure would be remembered.
+const SHORTEST_MS: u64 = 250;
+
 /// Derived from the wall-clock deadline of one goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Budget {
@@ -42,7 +46,7 @@ impl Budget {
     }
 
     fn share(self, divisor: u32) -> u32 {
-        let full = u32::try_from(self.timeout_ms.saturating_mul(UNITS_PER_MS)).unwrap_or(u32::MAX);
+        let full = u32::try_from(self.timeout_ms.max(SHORTEST_MS).saturating_mul(UNITS_PER_MS)).unwrap_or(u32::MAX);
         // To Z3, zero means no limit.
         (full / divisor).max(1)
     }

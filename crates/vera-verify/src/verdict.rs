@@ -75,6 +75,14 @@ pub enum Doubt {
     Generic,
 }
 
+impl Source {
+    pub(crate) fn aborted(&self, db: &dyn Db) -> bool {
+        let task = Task::of(db, self.subject, Purpose::Checks);
+        let goal = self.check.and_then(|check| obligations(db, task).checks.get(check)?.goal);
+        matches!(task.outcome(db, goal), Outcome::Aborted(_))
+    }
+}
+
 impl Status {
     /// Higher is worse.
     pub(crate) fn severity(&self) -> u8 {

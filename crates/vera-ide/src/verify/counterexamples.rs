@@ -36,7 +36,7 @@ pub(super) fn attach(
             diagnostic = diagnostic
                 .with_fix(format!("Say more about the result in the `ensures` of '{name}'."));
             if let Some(at) = locate(db, callee.site()) {
-                diagnostic = diagnostic.with_related("the callee", at);
+                diagnostic = diagnostic.with_related("The callee", at);
             }
         }
         Run::Passed { weak_callee: None } => {

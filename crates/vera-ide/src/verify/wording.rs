@@ -106,6 +106,7 @@ pub(super) fn diagnostic(
             Diagnostic::warning(code(verdict)?, description, at.clone()).with_tier(3)
         }
         Status::Deferred(doubt) => warning(match doubt {
+            _ if verdict.explanation.advice.is_some() => "a definition is known only in part",
             Doubt::MayFail => "it does not follow from what is known there",
             Doubt::Code => "it depends on code that the verifier models only in part",
             Doubt::Clause => "the clause uses something that the verifier models only in part",
@@ -124,8 +125,8 @@ pub(super) fn diagnostic(
         diagnostic = counterexamples::attach(db, diagnostic, found);
     }
     let related = match verdict.about {
-        About::Precondition { condition: site, .. } => Some(("the precondition", site)),
-        About::Invariant(_, site) => Some(("the invariant", site)),
+        About::Precondition { condition: site, .. } => Some(("The precondition", site)),
+        About::Invariant(_, site) => Some(("The invariant", site)),
         About::Code(_) | About::Narrowing(..) | About::StringIndex => None,
     };
     Some(match related.and_then(|(message, site)| Some((message, locate(db, site)?))) {
@@ -139,7 +140,7 @@ fn explained(db: &dyn Db, mut diagnostic: Diagnostic, verdict: &Verdict) -> Diag
     if let Some(at) = verdict.explanation.conjunct.and_then(|site| locate(db, site)) {
         diagnostic.description +=
             &format!(" The first conjunct that fails to follow is `{}`.", one_line(at.text()));
-        diagnostic = diagnostic.with_related("the failing conjunct", at);
+        diagnostic = diagnostic.with_related("The failing conjunct", at);
     }
     let (finding, fix) = match verdict.explanation.advice {
         None => return diagnostic,

@@ -82,6 +82,10 @@ pub fn witness(db: &dyn Db, verdict: &Verdict) -> Option<Counterexample> {
 }
 
 fn candidates(db: &dyn Db, verdict: &Verdict) -> Vec<Candidate> {
+    // A solver that ran past the clock or failed is not asked again.
+    if verdict.source.aborted(db) {
+        return Vec::new();
+    }
     let subject = verdict.source.subject;
     verdict
         .source
