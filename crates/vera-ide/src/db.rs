@@ -48,9 +48,13 @@ impl Database {
 
     /// An empty database that shares this one's prover, and so its proofs.
     pub(crate) fn sibling(&self) -> Self {
+        self.sibling_with_log(None)
+    }
+
+    pub(crate) fn sibling_with_log(&self, log: Option<&ExecutionLog>) -> Self {
         let options = Options { jobs: self.jobs, ..Options::default() };
         let detached = Detached::new(Arc::clone(&self.detached.background));
-        Self { detached, ..Self::new(&options, Arc::clone(&self.prover), None) }
+        Self { detached, ..Self::new(&options, Arc::clone(&self.prover), log) }
     }
 
     pub(crate) fn files(&self) -> Arc<Files> {

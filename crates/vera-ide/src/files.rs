@@ -164,6 +164,11 @@ impl Files {
             .collect()
     }
 
+    pub(crate) fn overlays(&self, db: &Database) -> Vec<(PathBuf, FileText)> {
+        let entry = |file: &File| (file.path(db).clone(), file.text(db).clone());
+        self.table().overlaid.iter().map(entry).collect()
+    }
+
     /// Overlays `texts`, the last for each path, and hands every other file back to the disk.
     pub(crate) fn mirror(
         &self,

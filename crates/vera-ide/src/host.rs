@@ -14,6 +14,9 @@ use crate::executions::ExecutionLog;
 use crate::files::Update;
 use crate::{CacheError, CacheOptions, Executions, Snapshot, SolverStats};
 
+/// How many writes a database takes before [`Host::collect_garbage`] replaces it.
+const LIFETIME: usize = 500;
+
 /// How a [`Host`] works. Start from the default, and set the fields that matter.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -102,6 +105,8 @@ pub struct Host {
     /// Every snapshot of the present state is a clone of this one.
     current: Snapshot,
     log: Option<ExecutionLog>,
+    /// How many writes the database has seen.
+    age: usize,
 }
 
 impl Host {
@@ -118,7 +123,7 @@ impl Host {
     pub fn with_prover(options: Options, prover: Arc<Prover>) -> Self {
         let log = options.count_executions.then(ExecutionLog::default);
         let db = Database::new(&options, prover, log.as_ref());
-        Self { current: Snapshot::new(db.clone()), db, log }
+        Self { current: Snapshot::new(db.clone()), db, log, age: 0 }
     }
 
     /// A view of the present state, for any thread. Holding one never blocks a change.
@@ -179,6 +184,24 @@ impl Host {
         self.write(|db| db.synthetic_write(Durability::LOW));
     }
 
+    /// Keeps a long-lived host's memory flat, if called after each change. What was computed for a
+    /// name is kept even once the name is gone, so every 500 changes this starts afresh, and says
+    /// so. Then snapshots are cancelled and files on disk are read again, but no proof is repeated.
+    pub fn collect_garbage(&mut self) -> bool {
+        if self.age < LIFETIME || self.db.detached.is_busy() {
+            return false;
+        }
+        let files = self.db.files();
+        let (overlays, budget) = (files.overlays(&self.db), self.db.settings().budget(&self.db));
+        self.cancel();
+        self.db = self.db.sibling_with_log(self.log.as_ref());
+        self.current = Snapshot::new(self.db.clone());
+        self.age = 0;
+        self.set_budget(budget);
+        self.mirror(overlays.into_iter());
+        true
+    }
+
     /// The queries that ran since the last call. Empty without [`Options::count_executions`].
     pub fn take_executions(&self) -> Executions {
         self.log.as_ref().map(|log| log.take(&self.db)).unwrap_or_default()
@@ -205,8 +228,9 @@ impl Host {
     pub(crate) fn scratch(db: &Database, spare: Option<Host>) -> Self {
         let mut host = spare.unwrap_or_else(|| {
             let db = db.sibling();
-            Self { current: Snapshot::new(db.clone()), db, log: None }
+            Self { current: Snapshot::new(db.clone()), db, log: None, age: 0 }
         });
+        host.collect_garbage();
         host.set_budget(db.settings().budget(db));
         host
     }
@@ -228,6 +252,7 @@ impl Host {
     fn write(&mut self, write: impl FnOnce(&mut Database)) {
         self.current.cancel();
         write(&mut self.db);
+        self.age += 1;
         self.current = Snapshot::new(self.db.clone());
     }
 }

@@ -85,6 +85,10 @@ impl Detached {
         self.wanted().retain(|&program, _| !is_closed(program));
     }
 
+    pub(crate) fn is_busy(&self) -> bool {
+        self.wanted().values().flat_map(|wanted| wanted.values()).any(|it| it.result().is_none())
+    }
+
     fn wanted(&self) -> MutexGuard<'_, Wanted> {
         self.wanted.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -134,3 +134,22 @@ fn an_interrupted_speculation_stops_its_proof() {
     assert!(thread.join().unwrap().is_err());
     editor.killed.recv().unwrap();
 }
+
+#[test]
+fn collecting_garbage_waits_for_running_proofs_and_repeats_none() {
+    let mut editor = Editor::new(&[(MAIN, &at_least("slow", SLOW))]);
+    assert!(!editor.host.collect_garbage());
+    start(&editor, 1);
+    for number in 0..500 {
+        editor.set(LIB, &format!("-- {number}"));
+    }
+    assert!(!editor.host.collect_garbage());
+
+    editor.stage.released.store(true, SeqCst);
+    let before = editor.host.snapshot().analyze(MAIN, |_| {}).unwrap();
+    let (old, problems) = (editor.host.snapshot(), editor.stage.problems.load(SeqCst));
+    assert!(editor.host.collect_garbage() && !editor.host.collect_garbage());
+    assert!(old.check(MAIN).is_err());
+    assert_eq!(editor.host.snapshot().analyze(MAIN, |_| {}).unwrap(), before);
+    assert_eq!(editor.stage.problems.load(SeqCst), problems);
+}

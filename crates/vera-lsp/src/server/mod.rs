@@ -99,6 +99,9 @@ impl<'a> Server<'a> {
             if Instant::now() >= next_tick {
                 self.look_at_disk();
                 self.expire_proposals(Instant::now());
+                if let Some(trouble) = self.host.take_cache_warning() {
+                    self.log_error(&trouble.to_string());
+                }
                 next_tick = Instant::now() + TICK;
             }
             if self.phase == Phase::Serving {

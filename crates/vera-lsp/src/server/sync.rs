@@ -79,6 +79,10 @@ impl Server<'_> {
         change.set_text(&document.path, document.source.shared_text());
         self.apply(change);
         self.look_at_disk();
+        if self.host.collect_garbage() {
+            self.generation += 1;
+            self.publishing.invalidate_all();
+        }
         self.publishing.invalidate(&document);
         Arc::make_mut(&mut self.open).insert(document.uri.0.clone(), Arc::new(document));
     }
