@@ -45,6 +45,11 @@ pub(crate) fn decide(system: &System, meter: &Meter) -> Option<Decision> {
     Some(if is_refuted { Decision::Refuted(state) } else { Decision::Valid(cases) })
 }
 
+/// Whether the sides have only cells and list segments.
+pub(crate) fn applies(system: &System) -> bool {
+    system.left.iter().chain(&system.right).all(|heap| oriented(system, heap).is_some())
+}
+
 /// The heap with each call as predicate 0 on a start and an end, if it lies in the fragment.
 fn oriented(system: &System, heap: &Heap) -> Option<Heap> {
     let orient = |call: &Call| {

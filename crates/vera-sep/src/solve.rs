@@ -12,6 +12,7 @@ use crate::term::without_overflow;
 use crate::{Answer, Proof, Reason, Verdict, boolean, cyclic, refute, segments, syntactic};
 
 const SYNTACTIC_STEPS: u64 = 2_000_000;
+const FIRST_SEGMENT_STEPS: u64 = 2_000_000;
 /// Before each round of proof search: skeletons to draw, unfoldings in each, and steps in all.
 const REFUTATIONS: [(usize, usize, u64); cyclic::ROUNDS] = [
     (12, 24, 100_000),
@@ -96,8 +97,17 @@ impl<'a> Solver<'a> {
         verdict.unwrap_or(Verdict::Unknown(Reason::Inconclusive))
     }
 
-    fn by_segments(&self, system: &System) -> Option<Verdict> {
-        match self.meter.share(80, || segments::decide(system, self.meter))? {
+    /// A long chain has exponentially many cases but a short proof, so induction gets a turn too.
+    fn by_segments(&mut self, system: &System) -> Option<Verdict> {
+        let meter = self.meter;
+        segments::applies(system).then_some(())?;
+        (meter.within(FIRST_SEGMENT_STEPS, || self.by_segment_cases(system)))
+            .or_else(|| meter.share(20, || self.by_unfolding(system, 3)))
+            .or_else(|| meter.share(80, || self.by_segment_cases(system)))
+    }
+
+    fn by_segment_cases(&self, system: &System) -> Option<Verdict> {
+        match segments::decide(system, self.meter)? {
             segments::Decision::Valid(0) => Some(self.valid("the left side has no model")),
             segments::Decision::Valid(cases) => Some(self.valid(format!(
                 "in each of {cases} case(s) of which list segments are empty, the right side follows \

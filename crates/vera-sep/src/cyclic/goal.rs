@@ -8,6 +8,9 @@ use crate::formula::Cell;
 use crate::shape::{Facts, Theory};
 use crate::term::{Literal, Term, Var};
 
+/// A cancelled cell is remembered to differ from so many earlier ones, which keeps the cost linear.
+const MAX_KEPT_APART: usize = 48;
+
 /// Every model of `left` in which no `absent` address is allocated satisfies `right`, for some
 /// values of the existential variables. Only `right` has those.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -79,6 +82,9 @@ impl Goal {
     }
 
     fn forced_case(&self, index: usize, theory: &Theory) -> Option<Goal> {
+        if theory.meter.is_spent() {
+            return None;
+        }
         let rules = theory.system.rules(&self.left.calls[index]);
         let viable = |rule: &Heap| {
             let goal = self.unfolded(index, rule, theory);
@@ -110,6 +116,9 @@ impl Goal {
             else {
                 break;
             };
+            if theory.meter.is_spent() {
+                return cancelled;
+            }
             self.cancel_cell(left, right);
             cancelled += 1;
         }
@@ -126,7 +135,7 @@ impl Goal {
         let equations = given.terms().zip(wanted.terms()).map(|(a, b)| Literal::equal(a, b));
         self.right.pure.extend(equations);
         let nil = Term::nil();
-        let others = self.absent.iter().chain([&nil]);
+        let others = self.absent.iter().rev().take(MAX_KEPT_APART).chain([&nil]);
         self.left.pure.extend(others.map(|other| Literal::unequal(&given.address, other)));
         self.absent.push(given.address);
     }

@@ -112,6 +112,9 @@ impl<'a> Search<'a> {
 
     /// Proves a goal whose left side is new.
     fn enter(&mut self, raw: &Goal, mut place: Place) -> Attempt {
+        if self.theory.meter.is_spent() {
+            return Err(Failure::Stuck);
+        }
         let id = self.new_id();
         let mut goal = raw.clone();
         if !goal.settle_left(self.theory) {
@@ -153,6 +156,9 @@ impl<'a> Search<'a> {
         let mut failure = Failure::Hopeless;
         let (mut urgent_cases, mut other_cases) = (Vec::new(), Vec::new());
         for choice in self.moves(goal) {
+            if self.theory.meter.is_spent() {
+                return Err(Failure::Stuck);
+            }
             let moved = choice.apply(goal, self.theory);
             if moved.goal.unmet().next().is_some() {
                 if let Move::Fold { cells, .. } = choice {

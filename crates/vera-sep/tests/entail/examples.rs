@@ -86,3 +86,10 @@ fn no_damaged_file_panics_the_readers() {
         }
     }
 }
+
+#[test]
+fn a_long_chain_of_segments_needs_no_case_for_each_subset() {
+    let chain: String = (0..28).map(|n| format!("ls(x{n}, x{}) * ", n + 1)).collect();
+    let answer = |end| verdict(&crate::query(&format!("{chain}ls(x28, {end}) |- ls(x0, {end})")));
+    assert_eq!([answer("nil").as_str(), answer("y").as_str()], ["valid", "invalid"]);
+}
