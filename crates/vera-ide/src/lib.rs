@@ -43,6 +43,7 @@ mod run;
 mod snapshot;
 mod source;
 mod speculation;
+mod testing;
 mod threads;
 mod verify;
 mod why;
@@ -83,6 +84,9 @@ pub use crate::source::{Encoding, Source};
 pub use crate::speculation::{
     Assessment, ClauseKind, EditError, EffectEdit, FileEdit, Interrupter, ProofChange, ProofDelta,
     Speculation,
+};
+pub use crate::testing::{
+    Attribution, FunctionTest, TestFailure, TestOptions, TestOutcome, TestReport, Testing, Trials,
 };
 
 pub use crate::verify::inspect::{FunctionTime, ObligationCost, SolverQuery};

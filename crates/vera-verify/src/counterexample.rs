@@ -48,7 +48,10 @@ pub(crate) enum Input {
 
 /// Inputs on which the facts allow the check at this position to fail, the smallest first.
 pub(crate) fn candidates(db: &dyn Db, subject: Subject, check: usize) -> Vec<Candidate> {
-    let task = Task::of(db, subject, Purpose::Explain { check, by: Means::Inputs });
+    models(db, Task::of(db, subject, Purpose::Explain { check, by: Means::Inputs }))
+}
+
+pub(crate) fn models(db: &dyn Db, task: Task) -> Vec<Candidate> {
     let encoding = obligations(db, task);
     let models = encoding.attempts.iter().filter_map(|&goal| match task.outcome(db, Some(goal)) {
         Outcome::Refuted(model) => Some(model),

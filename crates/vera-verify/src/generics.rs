@@ -107,6 +107,12 @@ fn keyed(verdicts: &[Verdict]) -> impl Iterator<Item = (Key, &Verdict)> {
     })
 }
 
+/// The type arguments at which the program uses a generic function; none if they are too many.
+pub fn instantiations(db: &dyn Db, module: Module, function: FunctionId) -> &[Arc<[Ty]>] {
+    let used = instances(db, module).iter().find(|(found, _)| *found == function);
+    used.and_then(|(_, all)| all.as_deref()).unwrap_or_default()
+}
+
 fn is_generic(db: &dyn Db, function: FunctionId) -> bool {
     signature(db, function).as_ref().is_some_and(|found| !found.type_params.is_empty())
 }

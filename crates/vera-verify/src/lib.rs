@@ -12,6 +12,7 @@ mod obligation;
 mod parametric;
 mod premises;
 mod replay;
+mod samples;
 mod shapes;
 mod solve;
 mod sorts;
@@ -26,10 +27,11 @@ use vera_smt::{Answer, Budget, Problem, Prover, Work};
 
 pub use crate::dependencies::{Dependency, dependencies};
 pub use crate::explain::{Advice, Explanation};
-pub use crate::generics::{report, subjects};
+pub use crate::generics::{instantiations, report, subjects};
 pub use crate::obligation::{About, Gap, Kind, Subject, SubjectKind};
 pub use crate::premises::Contradiction;
 pub use crate::replay::{Counterexample, Event, Run, Step, witness};
+pub use crate::samples::samples;
 pub use crate::verdict::{Doubt, Report, Status, Verdict, goals};
 
 #[salsa::db]

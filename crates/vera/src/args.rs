@@ -16,7 +16,7 @@ const TIMEOUT_VARIABLE: &str = "VERA_Z3_TIMEOUT_MS";
 const MAX_JOBS: usize = 1024;
 
 /// Commands of the reference that this program lacks.
-const ABSENT_COMMANDS: &[&str] = &["compile", "serve", "test"];
+const ABSENT_COMMANDS: &[&str] = &["compile", "serve"];
 
 /// Flags that are an error on any command but their own.
 const EXCLUSIVE_FLAGS: &[(&str, &str)] = &[
@@ -29,6 +29,7 @@ const EXCLUSIVE_FLAGS: &[(&str, &str)] = &[
     ("profile", "verify"),
     ("dump-smt2", "verify"),
     ("distrust", "test"),
+    ("seed", "test"),
 ];
 
 /// Flags that are never taken for the file, and how many values follow each.
@@ -66,6 +67,8 @@ pub(crate) enum Command {
     Entail(crate::entail::EntailArgs),
     /// Show what a function's proof depends on, and what an edit to it re-verifies
     Why(crate::why::WhyArgs),
+    /// Verify a program and run what is not proved on generated inputs
+    Test(crate::testing::TestArgs),
     /// Serve an editor or an agent over the Language Server Protocol, on stdin and stdout
     Lsp(LspArgs),
     /// Print, check or write the canonical form of programs
@@ -210,6 +213,7 @@ impl Command {
                 args.cache_folder.cache_dir.take(),
             ),
             Self::Why(args) => (&mut args.timeout_ms, &mut args.cache, None, None),
+            Self::Test(args) => (&mut args.timeout_ms, &mut args.cache, None, None),
             Self::Lsp(args) => (&mut args.timeout_ms, &mut args.cache, None, None),
             _ => return Ok(()),
         };
@@ -333,7 +337,7 @@ fn report_format(text: &str) -> Result<ReportFormat, String> {
     ReportFormat::from_str(text, false).map_err(refusal)
 }
 
-fn jobs(text: &str) -> Result<NonZeroUsize, String> {
+pub(crate) fn jobs(text: &str) -> Result<NonZeroUsize, String> {
     let jobs = text.trim().parse().ok().filter(|jobs: &NonZeroUsize| jobs.get() <= MAX_JOBS);
     jobs.ok_or_else(|| format!("`{text}` is not a whole number from 1 to {MAX_JOBS}"))
 }

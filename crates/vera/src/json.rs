@@ -159,7 +159,7 @@ impl<'a> ReportJson<'a> {
 }
 
 #[derive(Default, Serialize)]
-struct DiagnosticJson<'a> {
+pub(crate) struct DiagnosticJson<'a> {
     severity: &'a str,
     description: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -185,7 +185,7 @@ struct DiagnosticJson<'a> {
 }
 
 impl<'a> DiagnosticJson<'a> {
-    fn new(names: &'a Names, diagnostic: &'a Diagnostic) -> Self {
+    pub(crate) fn new(names: &'a Names, diagnostic: &'a Diagnostic) -> Self {
         let location = diagnostic.location.as_ref();
         let related = |related: &'a Related| RelatedJson {
             message: &related.message,

@@ -11,10 +11,12 @@ mod listings;
 mod lsp;
 mod names;
 mod output;
+mod program;
 mod rerun;
 mod run;
 mod snippet;
 mod syntax;
+mod testing;
 mod text;
 mod walk;
 mod why;
@@ -71,6 +73,7 @@ fn run(invocation: Invocation, output: &mut Output, failure_code: &mut u8) -> io
         }
         Command::Entail(args) => return entail::run(&args, output),
         Command::Why(args) => return why::run(&args, output),
+        Command::Test(args) => return testing::run(&args, output),
         Command::Lsp(args) => return lsp::serve(&args, output),
         Command::Fmt(args) => return syntax::fmt(&args, output),
         Command::Parse(args) => return syntax::parse(&args, output),

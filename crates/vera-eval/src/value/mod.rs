@@ -185,7 +185,7 @@ impl Function {
     }
 
     /// Every result of a stand-in; `None` for a function of the program's.
-    pub(crate) fn results(&self) -> Option<Vec<Value>> {
+    pub fn results(&self) -> Option<Vec<Value>> {
         let Callable::StandIn { cases, otherwise } = self.callable() else { return None };
         Some(cases.iter().map(|(_, result)| result).chain([otherwise]).cloned().collect())
     }

@@ -3,7 +3,7 @@
 mod arguments;
 #[cfg(test)]
 mod tests;
-mod wording;
+pub(crate) mod wording;
 
 use std::path::Path;
 
@@ -141,7 +141,7 @@ fn run(db: &dyn Db, call: &Call, world: &mut dyn World) -> Run {
     Run::Ran { function: call.function.name(db).to_string(), ending }
 }
 
-fn returned(value: &Value) -> Returned {
+pub(crate) fn returned(value: &Value) -> Returned {
     match value {
         Value::Unit => Returned::Unit,
         Value::Bool(value) => Returned::Bool(*value),

@@ -15,7 +15,7 @@ const CONTRACT: &str = "contract_violation";
 /// A `trap_kind`, a description, and advice.
 type Words = (&'static str, String, &'static str);
 
-pub(super) fn trap(db: &dyn Db, call: &Call, stop: &Stop, backtrace: &[Site]) -> Trap {
+pub(crate) fn trap(db: &dyn Db, call: &Call, stop: &Stop, backtrace: &[Site]) -> Trap {
     let (kind, description, fix) = match stop {
         Stop::Failed(failure) => failed(db, failure),
         Stop::Rejected(Rejection::Precondition(clause)) => precondition(db, *clause),

@@ -83,7 +83,11 @@ pub(crate) fn locate_report(
     (obligations, diagnostics)
 }
 
-fn obligation(db: &dyn Db, verdict: &Verdict, function: &Option<String>) -> Option<Obligation> {
+pub(crate) fn obligation(
+    db: &dyn Db,
+    verdict: &Verdict,
+    function: &Option<String>,
+) -> Option<Obligation> {
     Some(Obligation {
         kind: kind(verdict.kind),
         status: status(&verdict.status),

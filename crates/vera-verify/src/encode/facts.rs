@@ -158,7 +158,7 @@ impl Encoder<'_> {
                     .then(|| self.goal(claim, Question::Valid, Effort::Modest))
                     .flatten()
             }
-            Purpose::Explain { .. } | Purpose::Descent { .. } => None,
+            Purpose::Explain { .. } | Purpose::Descent { .. } | Purpose::Samples => None,
         };
         let stage = match (kind, self.stage) {
             (Kind::CallPre, _) => Stage::Calls,

@@ -16,6 +16,8 @@ const SMALL: [i64; 2] = [4, 1_000];
 /// How many parts of the inputs are read one by one.
 const MOST_PROBES: usize = 600;
 const DEEPEST_PROBE: u32 = 4;
+/// How many of the inputs' numbers and lengths are steered, to make samples differ.
+const MOST_STEERED: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Observed {
@@ -39,6 +41,8 @@ pub(crate) enum Probe {
 pub(super) struct Search {
     observe: Vec<Term>,
     small: [Vec<Term>; SMALL.len()],
+    /// The numbers and lengths that every input has.
+    sizes: Vec<Term>,
 }
 
 impl<'db> Encoder<'db> {
@@ -91,6 +95,25 @@ impl<'db> Encoder<'db> {
         }
     }
 
+    /// Asks for inputs that meet the premises: small ones, any at all, and then some that differ.
+    pub(super) fn sample_goals(&mut self) {
+        let [tiny, small] = self.search.small.clone().map(|bounds| self.terms.all(bounds));
+        let mut wishes = vec![tiny, small, TRUE];
+        for size in self.search.sizes.clone().into_iter().take(MOST_STEERED) {
+            for (low, high) in [(-1_000, -2), (2, 3), (4, 1_000)] {
+                let within = self.terms.between(low, size, high);
+                wishes.push(self.terms.and(small, within));
+            }
+        }
+        for wish in wishes {
+            let claim = self.terms.not(wish);
+            if let Some(goal) = self.goal(claim, Question::Valid, Effort::Modest) {
+                self.goals[goal].observe = self.search.observe.clone();
+                self.output.attempts.push(goal);
+            }
+        }
+    }
+
     fn observe(&mut self, term: Term) -> usize {
         self.search.observe.push(term);
         self.search.observe.len() - 1
@@ -98,6 +121,9 @@ impl<'db> Encoder<'db> {
 
     /// Prefers `term` to be at most `most` in size, and small in any case.
     fn prefer_small(&mut self, term: Term, most: i64) {
+        if self.path.reach == TRUE {
+            self.search.sizes.push(term);
+        }
         for (tier, bound) in SMALL.map(|bound| bound.min(most)).into_iter().enumerate() {
             let within = self.terms.between(-bound, term, bound);
             let preference = self.terms.implies(self.path.reach, within);

@@ -66,6 +66,8 @@ pub(crate) enum Purpose {
     Descent { unfold_recursive: bool },
     /// Goals that tell why the check at this position is not proved.
     Explain { check: usize, by: Means },
+    /// Goals whose models are varied inputs that meet the premises.
+    Samples,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -80,7 +82,7 @@ pub(crate) enum Means {
 
 impl Purpose {
     fn seeks_inputs(self) -> bool {
-        matches!(self, Purpose::Explain { by: Means::Inputs, .. })
+        matches!(self, Purpose::Explain { by: Means::Inputs, .. } | Purpose::Samples)
     }
 }
 

@@ -154,7 +154,9 @@ impl Encoder<'_> {
             Purpose::Descent { unfold_recursive: true } => {
                 termination::terminates_plainly(self.db, function)
             }
-            Purpose::Checks | Purpose::Explain { .. } => termination::terminates(self.db, function),
+            Purpose::Checks | Purpose::Explain { .. } | Purpose::Samples => {
+                termination::terminates(self.db, function)
+            }
         };
         if !total {
             return Err(Gap::MayNotTerminate(function));
@@ -165,7 +167,9 @@ impl Encoder<'_> {
         };
         match self.purpose {
             // A model is likelier to be a real execution if more of each definition is known.
-            Purpose::Explain { by: Means::Inputs, .. } => fuel = fuel.max(FUEL + 2),
+            Purpose::Explain { by: Means::Inputs, .. } | Purpose::Samples => {
+                fuel = fuel.max(FUEL + 2)
+            }
             Purpose::Explain { by: Means::Fuel(more), .. } => fuel = fuel.max(more as usize),
             Purpose::Explain { by: Means::Conjuncts, .. }
             | Purpose::Checks

@@ -66,6 +66,9 @@ impl<'db> Encoder<'db> {
         self.path.cells = self.cells_of(&signature.effects.substitute(type_args));
         outer.entry = self.path.cells.clone();
         outer.entry.iter().for_each(|cell| self.note_input(&cell.value));
+        if self.purpose == Purpose::Samples {
+            return self.sample_goals();
+        }
 
         self.stage = Stage::Body;
         self.measure_entry(&mut outer, contract);

@@ -34,14 +34,17 @@ pub(super) struct Trial(pub(super) Outcome);
 impl Trial {
     /// Whether the run stopped at the check of `verdict`.
     pub(super) fn fails(&self, verdict: &Verdict) -> bool {
-        let Err(Stop::Failed(failure)) = &self.0.result else { return false };
-        let clause = if let About::Precondition { clause, .. } = verdict.about {
-            Some(clause)
-        } else {
-            None
-        };
-        kind(failure.check) == verdict.kind
-            && [verdict.site, verdict.source.trap_site].contains(&failure.site)
+        matches!(&self.0.result, Err(Stop::Failed(failure)) if verdict.is_failed_by(failure))
+    }
+}
+
+impl Verdict {
+    /// Whether this is the obligation for the check that a run failed.
+    pub fn is_failed_by(&self, failure: &vera_eval::Failure) -> bool {
+        let clause =
+            if let About::Precondition { clause, .. } = self.about { Some(clause) } else { None };
+        kind(failure.check) == self.kind
+            && [self.site, self.source.trap_site].contains(&failure.site)
             && failure.clause == clause
     }
 }

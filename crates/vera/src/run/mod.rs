@@ -4,17 +4,15 @@ mod report;
 mod world;
 
 use std::io::{self, Write};
-use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use clap::Args;
-use vera_ide::{Change, Ending, Host, Options, Returned, Run};
+use vera_ide::{Ending, Options, Returned, Run};
 
 use self::world::System;
-use crate::analyze::{is_stdin, source_path};
 use crate::args::Format;
-use crate::names::Names;
 use crate::output::Output;
+use crate::program::Program;
 use crate::{json, text};
 
 #[derive(Args)]
@@ -34,26 +32,9 @@ pub(crate) struct RunArgs {
 /// Gives the exit code.
 pub(crate) fn run(args: RunArgs, output: &mut Output) -> io::Result<u8> {
     let as_json = args.format.json;
-    let path = source_path(&args.file);
-    // Never dropped: the process is about to end, which frees the database faster.
-    let mut host = ManuallyDrop::new(Host::new(Options::default()));
-    if is_stdin(&args.file) {
-        let mut change = Change::new();
-        match vera_ide::read_source(io::stdin().lock()) {
-            Ok(text) => change.set_text(&path, text),
-            Err(cause) => {
-                let message = format!("cannot read stdin: {cause}");
-                match as_json {
-                    true => json::unread(&mut output.out, "-", &message)?,
-                    false => text::failure(output, &message)?,
-                }
-                return Ok(1);
-            }
-        };
-        host.apply(change);
-    }
+    let opened = Program::open(&args.file, Options::default(), as_json, output)?;
+    let Some(Program { host, path, names }) = opened else { return Ok(1) };
     let snapshot = host.snapshot();
-    let names = Names::new(&args.file, &path, snapshot.normalize(&path).map_err(io::Error::other)?);
 
     let mut world = System::new(args.arguments.clone(), (!as_json).then_some(&mut *output));
     let run = snapshot.execute(&path, args.function.as_deref(), &args.arguments, &mut world);

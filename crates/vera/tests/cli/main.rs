@@ -12,6 +12,7 @@ mod proofs;
 mod reports;
 mod run;
 mod syntax;
+mod testing;
 mod watch;
 
 use std::fmt;
