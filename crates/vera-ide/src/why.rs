@@ -96,10 +96,11 @@ impl Snapshot {
             explain(db, function, others)
         })?;
         let missing = || Diagnostic::plain(format!("no function is named `{function}`"));
-        let found = found
-            .map_err(|panic| Diagnostic::internal(&panic))
-            .and_then(|why| why.ok_or_else(missing));
-        Ok(found.map_err(|error| Report::checked(vec![error])))
+        Ok(match found {
+            Ok(Some(why)) => Ok(why),
+            Ok(None) => Err(Report::checked(vec![missing()])),
+            Err(panic) => Err(Report::checked(vec![Diagnostic::internal(&panic)])),
+        })
     }
 }
 

@@ -46,7 +46,8 @@ impl Budget {
     }
 
     fn share(self, divisor: u32) -> u32 {
-        let full = u32::try_from(self.timeout_ms.max(SHORTEST_MS).saturating_mul(UNITS_PER_MS)).unwrap_or(u32::MAX);
+        let full = u32::try_from(self.timeout_ms.max(SHORTEST_MS).saturating_mul(UNITS_PER_MS))
+            .unwrap_or(u32::MAX);
         // To Z3, zero means no limit.
         (full / divisor).max(1)
     }

@@ -1,7 +1,7 @@
 //! Keeps answers on disk, between runs.
 //!
 //! Trouble with the store is never the caller's error: it costs one warning and some solving. A
-//! damaged file is replaced by an empty one.
+//! damaged file is replaced by one that holds only what this process has read or written.
 
 mod options;
 mod table;
@@ -52,6 +52,9 @@ struct State {
     batch: Batch,
     batch_bytes: usize,
     batch_started: Option<i64>,
+    /// The first entries read or written. Damage found later must not cost them another run.
+    seen: Vec<(Digest, Vec<u8>)>,
+    seen_bytes: usize,
     read_failed: Option<i64>,
     write_failed: Option<i64>,
     warning: Option<CacheError>,
@@ -174,6 +177,7 @@ impl Store {
             state.warn(error);
             None
         })?;
+        state.remember(key, &entry.value);
         drop(state);
         if now.abs_diff(entry.used) >= USE_GRAIN_SECONDS {
             self.enqueue(|state| state.batch.touched.push(*key));
@@ -206,6 +210,7 @@ impl Store {
             state.write_failed = Some(now);
             state.warn(error);
         }
+        batch.entries.iter().for_each(|(key, value)| state.remember(key, value));
     }
 
     /// Runs `work`, and again on a new file if the old one is damaged or gone.
@@ -238,6 +243,11 @@ impl Store {
                 state.table = None;
                 table::discard(&folder).map_err(|error| unusable(&folder, error))?;
                 state.warn(CacheError::Damaged { folder: folder.clone(), cause });
+                let saved = Batch { entries: state.seen.clone(), touched: Vec::new() };
+                let written = Table::open(&folder).and_then(|mut table| {
+                    table.write(&saved, (self.clock)(), self.options.max_bytes)
+                });
+                written.map_err(|fault| unusable(&folder, fault))?;
             }
         }
         reopened(state).map_err(|fault| unusable(&folder, fault))
@@ -262,6 +272,12 @@ impl Drop for Store {
 }
 
 impl State {
+    fn remember(&mut self, key: &Digest, value: &[u8]) {
+        self.seen_bytes = self.seen_bytes.saturating_add(size_of::<Digest>() + value.len());
+        if self.seen_bytes <= BATCH_BYTES {
+            self.seen.push((*key, value.to_vec()));
+        }
+    }
     fn warn(&mut self, error: CacheError) {
         if !std::mem::replace(&mut self.warned, true) {
             self.warning = Some(error);

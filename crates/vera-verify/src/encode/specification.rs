@@ -20,6 +20,8 @@ use crate::{Dependency, termination};
 const FUEL: usize = 2;
 /// The same where every argument is a constant, so that unfolding is evaluation.
 const FUEL_FOR_CONSTANTS: usize = 20;
+/// An explanation gets more fuel only up to this many terms. Unfolding a tree grows exponentially.
+const LARGEST_WITH_MORE_FUEL: usize = 600;
 const LARGEST_CONSTANT: usize = 200;
 
 #[derive(Default)]
@@ -166,6 +168,7 @@ impl Encoder<'_> {
             Some(Hint::Reveal { fuel: None } | Hint::Hide) | None => FUEL,
         };
         match self.purpose {
+            _ if self.terms.nodes.len() > LARGEST_WITH_MORE_FUEL => {}
             // A model is likelier to be a real execution if more of each definition is known.
             Purpose::Explain { by: Means::Inputs, .. } | Purpose::Samples => {
                 fuel = fuel.max(FUEL + 2)
