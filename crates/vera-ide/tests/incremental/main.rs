@@ -1,6 +1,7 @@
 //! What an edit re-runs, shown by counting queries.
 
 mod edits;
+mod explanations;
 mod fixture;
 mod random_edits;
 mod timeouts;

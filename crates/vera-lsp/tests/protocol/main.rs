@@ -166,3 +166,16 @@ fn formatting_replaces_only_the_lines_that_differ() {
     client.change("a.vera", 2, json!([{ "text": function("f", "true", "1 +") }]));
     assert_eq!(client.request("textDocument/formatting", params).get("result"), Some(&Value::Null));
 }
+
+#[test]
+fn an_invalid_entailment_is_an_error_until_it_is_mended() {
+    let errors = |diagnostics: Vec<Value>| -> Vec<Value> {
+        let errors = diagnostics.iter().filter(|found| found["severity"] == 1);
+        errors.map(|found| found["range"]["start"]["line"].clone()).collect()
+    };
+    let mut client = Client::start("utf-16");
+    client.open("a.sl", "check emp |- emp;\ncheck list(x) |- ls(x, y);");
+    assert_eq!(errors(client.diagnostics("a.sl", 1)), [1]);
+    client.change("a.sl", 2, json!([{ "text": "check list(x) |- ls(x, nil);" }]));
+    assert!(errors(client.diagnostics("a.sl", 2)).is_empty());
+}

@@ -55,6 +55,7 @@ struct State {
     /// The first entries read or written. Damage found later must not cost them another run.
     seen: Vec<(Digest, Vec<u8>)>,
     seen_bytes: usize,
+    has_written: bool,
     read_failed: Option<i64>,
     write_failed: Option<i64>,
     warning: Option<CacheError>,
@@ -203,7 +204,15 @@ impl Store {
         }
         let (batch, now) = (std::mem::take(&mut state.batch), (self.clock)());
         state.batch_bytes = 0;
-        let write = |table: &mut Table| table.write(&batch, now, self.options.max_bytes);
+        // Once is enough to find damage from before this process, and keeps later writes cheap.
+        let mut expected: Vec<Digest> = Vec::new();
+        if !std::mem::replace(&mut state.has_written, true) {
+            expected.extend(state.seen.iter().chain(&batch.entries).map(|(key, _)| *key));
+        }
+        let write = |table: &mut Table| {
+            table.write(&batch, now, self.options.max_bytes)?;
+            table.expect(expected.iter())
+        };
         if !is_paused(state.write_failed, now)
             && let Err(error) = self.attempt(state, write)
         {

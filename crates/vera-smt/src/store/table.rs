@@ -135,6 +135,19 @@ impl Table {
         if self.bytes()? > max_bytes { self.evict(max_bytes / 2) } else { Ok(()) }
     }
 
+    /// A damaged key can put the tree out of order, where a write hides other entries and nothing
+    /// fails. They may also just have been evicted, so a loss only prompts a check of the file.
+    pub(super) fn expect<'a>(&self, keys: impl Iterator<Item = &'a Digest>) -> Result<(), Fault> {
+        for key in keys {
+            if self.read(key)?.is_none() {
+                let finding: String =
+                    self.0.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+                return if finding == "ok" { Ok(()) } else { Err(Fault::Damaged(finding)) };
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn entries(&self) -> Result<u64, Fault> {
         self.number("SELECT count(*) FROM entries")
     }

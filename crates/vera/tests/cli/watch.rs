@@ -94,3 +94,13 @@ fn stdin_cannot_be_watched() {
     let refusal = "Error: --watch cannot read stdin\n";
     assert_eq!(Project::new().run("check --watch -").parts(), (Some(1), "", refusal));
 }
+
+#[test]
+fn an_entailment_is_decided_again_after_an_edit() {
+    let project = Project::new();
+    project.write("a.sl", "check list(x) |- ls(x, nil);");
+    let watching = Watching::start(&project, "verify a.sl");
+    watching.until(|report| report["obligations"][0]["status"] == "verified");
+    project.write("a.sl", "check list(x) |- ls(x, y);");
+    watching.until(|report| report["obligations"][0]["status"] == "violated");
+}
