@@ -26,22 +26,37 @@ pub(crate) struct PlacedItem {
 }
 
 /// Equal wherever the item moves.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub(crate) struct ItemSyntax {
     pub green: GreenNode,
+    text: Box<str>,
     /// The top-level item that it is, or is part of, has a syntax error.
     pub broken: bool,
     /// A function's error may come before its body.
     pub header_broken: bool,
 }
 
-/// A file that is missing or cannot be read parses as an empty one.
-#[salsa::tracked]
-pub fn parse(db: &dyn Db, file: File) -> Parse {
-    vera_syntax::parse(match file.text(db) {
+impl PartialEq for ItemSyntax {
+    /// Without a syntax error the text decides the tree, and is far quicker to compare.
+    fn eq(&self, other: &Self) -> bool {
+        (&self.text, self.broken, self.header_broken)
+            == (&other.text, other.broken, other.header_broken)
+            && (!self.broken || self.green == other.green)
+    }
+}
+
+fn source(db: &dyn Db, file: File) -> &str {
+    match file.text(db) {
         FileText::Present(text) => text,
         FileText::Missing | FileText::Unreadable(_) => "",
-    })
+    }
+}
+
+/// A file that is missing or cannot be read parses as an empty one.
+// The tree is lossless, so new text never gives an equal one.
+#[salsa::tracked(no_eq)]
+pub fn parse(db: &dyn Db, file: File) -> Parse {
+    vera_syntax::parse(source(db, file))
 }
 
 pub fn outline(db: &dyn Db, module: Module) -> &Outline {
@@ -58,7 +73,7 @@ pub(crate) fn item_tree(db: &dyn Db, file: File) -> ItemTree {
     let parse = parse(db, file);
     let mut errors: Vec<TextSize> = parse.errors().iter().map(|e| e.range.start()).collect();
     errors.sort();
-    let mut collector = Collector { errors, ..Collector::default() };
+    let mut collector = Collector { source: source(db, file), errors, ..Collector::default() };
     for item in parse.tree().items() {
         collector.item(&item);
     }
@@ -67,7 +82,8 @@ pub(crate) fn item_tree(db: &dyn Db, file: File) -> ItemTree {
 }
 
 #[derive(Default)]
-struct Collector {
+struct Collector<'a> {
+    source: &'a str,
     outline: Outline,
     imports: Vec<TextRange>,
     entries: Vec<PlacedItem>,
@@ -76,7 +92,7 @@ struct Collector {
     broken: bool,
 }
 
-impl Collector {
+impl Collector<'_> {
     fn item(&mut self, item: &ast::Item) {
         self.broken = item.has_error();
         let operations = |ops: &mut dyn Iterator<Item = ast::OpDecl>| {
@@ -135,6 +151,10 @@ impl Collector {
         self.entries.push(PlacedItem {
             syntax: ItemSyntax {
                 green: node.green().to_owned(),
+                text: self
+                    .source
+                    .get(std::ops::Range::from(node.text_range()))
+                    .map_or_else(|| node.to_string().into(), Box::from),
                 broken: self.broken,
                 header_broken,
             },

@@ -113,18 +113,21 @@ impl Printer<'_> {
         for &fact in &problem.facts {
             self.line(format_args!("(assert {})", self.text(fact)));
         }
+        // Z3's default would rewrite the goal first, and triggers would miss their terms.
+        let quantified = problem.nodes.iter().any(|node| matches!(node, Node::Forall { .. }));
+        let check = if quantified { "(check-sat-using smt)" } else { "(check-sat)" };
         for goal in &problem.goals {
             if goal.opposite().is_some() {
                 self.line(format_args!("(push)"));
             }
-            self.line(format_args!("(assert (not {}))\n(check-sat)", self.text(goal.claim)));
+            self.line(format_args!("(assert (not {}))\n{check}", self.text(goal.claim)));
             if !goal.observe.is_empty() {
                 // A comment, since the command is an error after `unsat`.
                 self.line(format_args!("; (get-value {})", self.terms(&goal.observe)));
             }
             if let Some(opposite) = goal.opposite() {
                 let opposite = self.text(opposite);
-                self.line(format_args!("(pop)\n(assert (not {opposite}))\n(check-sat)"));
+                self.line(format_args!("(pop)\n(assert (not {opposite}))\n{check}"));
             }
         }
     }

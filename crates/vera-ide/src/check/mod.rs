@@ -39,7 +39,7 @@ pub(crate) fn diagnostics(db: &Database, module: Module) -> Vec<Diagnostic> {
     diagnostics
 }
 
-fn locate(db: &dyn Db, site: Site) -> Option<Location> {
+pub(crate) fn locate(db: &dyn Db, site: Site) -> Option<Location> {
     vera_hir::locate(db, site).map(|(file, range)| Location::new(db, file, range))
 }
 

@@ -5,12 +5,13 @@ pub(crate) mod inspect;
 mod strict;
 mod wording;
 
-use vera_hir::{FunctionId, Module, Site};
+use vera_hir::{FunctionId, Module};
 use vera_verify::{About, Db, Kind, Status as Outcome, Subject, Verdict};
 
+pub(crate) use crate::check::locate;
 use crate::db::Database;
 use crate::threads::parallel_map;
-use crate::{Diagnostic, Location, Obligation, ObligationKind, Status};
+use crate::{Diagnostic, Obligation, ObligationKind, Status};
 
 /// A description is cut after this many characters.
 const LONGEST_DESCRIPTION: usize = 400;
@@ -97,10 +98,6 @@ pub(crate) fn obligation(
         code: wording::code(verdict).filter(|&code| code != "E500"),
         function: function.clone(),
     })
-}
-
-pub(crate) fn locate(db: &dyn Db, site: Site) -> Option<Location> {
-    vera_hir::locate(db, site).map(|(file, range)| Location::new(db, file, range))
 }
 
 pub(crate) fn qualified_name(db: &dyn Db, function: FunctionId) -> String {

@@ -34,7 +34,9 @@ impl Selection {
         let args = task.program();
         let mut selection = Self::default();
         for path in &args.paths {
-            match !is_stdin(path) && path.is_dir() {
+            // Whoever names `a.vera` expects the report on a file, and is told if it is a folder.
+            let is_source = path.extension().is_some_and(|extension| extension == "vera");
+            match !is_stdin(path) && !is_source && path.is_dir() {
                 true => selection.search(path),
                 false => selection.files.push(path.clone()),
             }

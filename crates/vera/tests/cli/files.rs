@@ -107,3 +107,12 @@ fn a_huge_line_is_cut() {
     assert!(text.stderr.contains("xxx...\n") && text.stderr.len() < 5000, "{}", text.stderr.len());
     assert_eq!(as_json.json()["diagnostics"][0]["source_line"].as_str().unwrap().len(), 2003);
 }
+
+#[test]
+fn a_folder_named_like_a_program_is_an_unreadable_file() {
+    let project = Project::new();
+    project.write("main.vera/inside.vera", crate::PROVED);
+    let report = project.run("verify --json main.vera").json();
+    assert_eq!((&report["ok"], &report["file"]), (&false.into(), &"main.vera".into()));
+    assert_eq!(project.run("verify main.vera/inside.vera").code, Some(0));
+}
