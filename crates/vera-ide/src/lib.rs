@@ -55,7 +55,7 @@ pub use vera_sep::{
 };
 pub use vera_smt::{
     CacheError, CacheMode, CacheOptions, CacheUsage, FORMAT_VERSION as CACHE_FORMAT_VERSION,
-    UnknownCacheMode,
+    UnknownCacheMode, Z3Unavailable, check_z3,
 };
 
 pub use crate::cache::{SolverStats, cache_usage, clear_cache};

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use serde::Serialize;
 
-use crate::{Budget, Problem, wire, z3_version};
+use crate::{Budget, Problem, Z3_VERSION, wire};
 
 /// The version of the store: of its table, and of how keys, values and checksums are made.
 pub const FORMAT_VERSION: u32 = 1;
@@ -25,7 +25,7 @@ impl Digest {
     /// version and the store's are added here.
     pub fn new(kind: &str, question: &impl Serialize) -> Digest {
         static SOLVER: LazyLock<[u8; 32]> = LazyLock::new(|| {
-            blake3::hash(&wire::encode(&(FORMAT_VERSION, z3_version(), SOLVER_SOURCE))).into()
+            blake3::hash(&wire::encode(&(FORMAT_VERSION, Z3_VERSION, SOLVER_SOURCE))).into()
         });
         Digest(blake3::keyed_hash(&SOLVER, &wire::encode(&(kind, question))).into())
     }

@@ -26,6 +26,7 @@ mod budget;
 mod digest;
 mod graph;
 mod lanes;
+mod library;
 mod memory;
 mod outcome;
 mod pool;
@@ -43,6 +44,9 @@ pub use crate::background::{Background, Batch, Ticket};
 pub use crate::budget::Budget;
 pub use crate::digest::{Digest, FORMAT_VERSION};
 pub use crate::lanes::Z3Backend;
+pub use crate::library::{
+    Z3_BUILD_FOLDER, Z3_FILE, Z3_PACKAGE_FOLDER, Z3_VERSION, Z3Unavailable, check_z3, load_z3,
+};
 pub use crate::outcome::{Abort, Answer, Model, Outcome, Value};
 pub use crate::problem::{
     Effort, FunctionDecl, FunctionRef, Goal, Node, Op, Problem, Question, Sort, SortDecl, SortRef,
@@ -53,8 +57,3 @@ pub use crate::script::{goal_script, limited_goal_script};
 pub use crate::store::{
     Audit, CacheError, CacheMode, CacheOptions, CacheUsage, Store, UnknownCacheMode,
 };
-
-/// What the Z3 library in use calls its version.
-pub fn z3_version() -> &'static str {
-    z3::full_version()
-}

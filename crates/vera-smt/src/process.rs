@@ -97,6 +97,10 @@ impl Process {
                 let reply = postcard::from_bytes(body);
                 self.received.drain(..size);
                 return match reply {
+                    Ok(Reply::Failed(reason)) if !self.ready => {
+                        crate::library::note_refusal(&reason);
+                        Err(Abort::Failed(reason))
+                    }
                     Ok(Reply::Failed(reason)) => Err(Abort::Failed(reason)),
                     Ok(reply) => Ok(reply),
                     Err(error) => Err(Abort::Failed(format!("bad reply from the solver: {error}"))),

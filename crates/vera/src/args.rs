@@ -203,6 +203,11 @@ pub(crate) struct CacheFolder {
 }
 
 impl Command {
+    /// The language server is left out: its other features work without one.
+    pub(crate) fn needs_solver(&self) -> bool {
+        matches!(self, Self::Verify(_) | Self::Entail(_) | Self::Why(_) | Self::Test(_))
+    }
+
     /// Fills in what no flag has set.
     fn read_environment(&mut self) -> Result<(), String> {
         let (timeout_ms, cache, mode, folder) = match self {
@@ -343,7 +348,7 @@ pub(crate) fn jobs(text: &str) -> Result<NonZeroUsize, String> {
 }
 
 impl Misuse {
-    fn new(message: String) -> Self {
+    pub(crate) fn new(message: String) -> Self {
         Self { message: Some(message), usage: None }
     }
 

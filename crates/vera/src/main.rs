@@ -46,6 +46,9 @@ fn main() -> ExitCode {
     let mut output = Output::new();
     let mut failure_code = 1;
     let succeeded = match args::parse(&words) {
+        Ok(invocation) if invocation.command.needs_solver() => {
+            run_with_solver(invocation, args::wants_json(&words), &mut output)
+        }
         Ok(invocation) => run(invocation, &mut output, &mut failure_code),
         Err(misuse) => refuse(&misuse, args::wants_json(&words), &mut output),
     };
@@ -57,6 +60,19 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// Without a solver every check would be left to run time, which must not pass for success.
+fn run_with_solver(invocation: Invocation, as_json: bool, output: &mut Output) -> io::Result<bool> {
+    if let Err(missing) = vera_ide::check_z3() {
+        return refuse(&Misuse::new(missing.to_string()), as_json, output);
+    }
+    let succeeded = run(invocation, output, &mut 1)?;
+    // Only a worker can tell that a library which is there does not load.
+    let Err(broken) = vera_ide::check_z3() else { return Ok(succeeded) };
+    output.flush()?;
+    text::failure(output, &broken.to_string())?;
+    Ok(false)
 }
 
 /// Whether the command succeeded. Only a program that is run chooses its own `failure_code`.

@@ -39,7 +39,7 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(20);
 static BUSY: AtomicBool = AtomicBool::new(false);
 
 ctor::declarative::ctor! {
-    // SAFETY: needs only libc and libz3, which are initialised before the executable is.
+    // SAFETY: needs only libc, which is initialised before the executable is.
     #[ctor(unsafe)]
     fn take_over() {
         if let Ok(marker) = std::env::var(MARKER) {
@@ -88,6 +88,9 @@ fn end(status: i32) -> ! {
 
 fn serve(watchdog: &Thread) -> io::Result<()> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    if let Err(refusal) = crate::load_z3() {
+        return send(&socket, [Reply::Failed(refusal.to_string())]);
+    }
     // After an error, nothing that the process holds is trusted again.
     match answer_requests(&socket, watchdog) {
         Ok(()) => Ok(()),

@@ -33,5 +33,6 @@ fn solve_on(prover: &Prover, problem: &Problem) -> Vec<Outcome> {
 
 #[test]
 fn z3_is_the_pinned_version() {
-    assert_eq!(z3_version().trim_start_matches("Z3 "), "5.5.0.0");
+    load_z3().unwrap();
+    assert_eq!(z3::full_version().trim_start_matches("Z3 "), "5.5.0.0");
 }

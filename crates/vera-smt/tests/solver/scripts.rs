@@ -13,6 +13,7 @@ pub(crate) fn run_script(script: &str) -> String {
     // A script's options are global to the process.
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock().unwrap();
+    load_z3().unwrap();
     let script = CString::new(script).unwrap();
     z3::with_z3_config(&z3::Config::new(), || {
         let context = z3::Context::thread_local().get_z3_context();

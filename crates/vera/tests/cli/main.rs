@@ -5,6 +5,7 @@ mod cache;
 mod entail;
 mod files;
 mod formats;
+mod library;
 mod manual;
 mod progress;
 mod projects;

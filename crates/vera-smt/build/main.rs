@@ -1,0 +1,68 @@
+//! Provides the pinned Z3 library, and the entry points through which a worker calls it.
+//!
+//! One version is pinned because it decides resource counts and models. Also digests this crate's
+//! source, which decides them too, for the keys of the outcome store.
+
+mod entry_points;
+mod fetch;
+
+use std::process::ExitCode;
+use std::{env, fs, io};
+
+const VERSION: &str = "5.5.0";
+const OVERRIDE: &str = "VERA_Z3_LIB_DIR";
+
+fn main() -> ExitCode {
+    println!("cargo::rerun-if-changed=z3-wheel.txt");
+    println!("cargo::rerun-if-env-changed={OVERRIDE}");
+    println!("cargo::rerun-if-changed=src");
+    match source_digest() {
+        Ok(digest) => println!("cargo::rustc-env=VERA_SOLVER_SOURCE_DIGEST={digest}"),
+        Err(error) => {
+            eprintln!("Cannot read the solver's source: {error}");
+            return ExitCode::FAILURE;
+        }
+    }
+    match provide() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(message) => {
+            eprintln!("{message}");
+            eprintln!("To use your own Z3 {VERSION}, set {OVERRIDE} to the folder of its library.");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn source_digest() -> io::Result<blake3::Hash> {
+    let mut hasher = blake3::Hasher::new();
+    for entry in walkdir::WalkDir::new("src").sort_by_file_name() {
+        let path = entry?.into_path();
+        if path.extension().is_some_and(|extension| extension == "rs") {
+            hasher.update(blake3::hash(&fs::read(path)?).as_bytes());
+        }
+    }
+    Ok(hasher.finalize())
+}
+
+fn provide() -> Result<(), String> {
+    let name = match variable("CARGO_CFG_TARGET_OS")?.as_str() {
+        "linux" => "libz3.so.5.5",
+        "macos" => "libz3.5.5.dylib",
+        other => return Err(format!("Vera builds on Linux and macOS, not on {other}.")),
+    };
+    let folder = fetch::folder_of(name)?;
+    let library = folder.join(name);
+    // A deleted library counts as changed, so the next build restores it.
+    println!("cargo::rerun-if-changed={}", library.display());
+    println!("cargo::rustc-env=VERA_Z3_VERSION={VERSION}");
+    println!("cargo::rustc-env=VERA_Z3_FILE={name}");
+    println!("cargo::rustc-env=VERA_Z3_BUILD_FOLDER={}", folder.display());
+    // For dependents whose build scripts read `DEP_VERA_Z3_LIB_DIR`.
+    println!("cargo::metadata=lib_dir={}", folder.display());
+    entry_points::link(&library)
+        .map_err(|error| format!("Cannot make the entry points of {}: {error}.", library.display()))
+}
+
+fn variable(name: &str) -> Result<String, String> {
+    env::var(name).map_err(|error| format!("Cannot read {name}: {error}."))
+}
