@@ -10,7 +10,7 @@ use vera_hir::{FunctionId, Site};
 use vera_smt::{Audit, CacheError, CacheOptions, CacheUsage, Store, Work};
 use vera_verify::{Db, Subject, SubjectKind};
 
-use crate::{Diagnostic, Location, Progress, Severity, verify};
+use crate::{Diagnostic, Progress, Severity, verify};
 
 /// What the solver did. A function whose claims are all plainly true counts nowhere.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -104,7 +104,7 @@ fn dispute(db: &dyn Db, subject: Subject) -> Diagnostic {
         SubjectKind::Refinement(refinement) => ("a predicate".to_owned(), refinement.site(db)),
         SubjectKind::Invariant(data) => (format!("'{}'", data.name(db)), data.site()),
     };
-    let location = vera_hir::locate(db, site).map(|(file, range)| Location::new(db, file, range));
+    let location = verify::locate(db, site);
     let description = format!("The cache's outcome for {name} differs from the solver's.");
     Diagnostic::new(Severity::Error, None, description, location)
         .with_rationale(

@@ -1,14 +1,18 @@
 //! Errors and warnings, located and worded.
 
 use std::borrow::Cow;
+use std::fmt::Display;
 
 use crate::threads::Panic;
 use crate::{Location, codes};
 
+/// Whether a diagnostic fails the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Severity {
+    /// The program is refused, or a claim of it is false.
     Error,
+    /// The program is accepted all the same.
     Warning,
 }
 
@@ -22,9 +26,11 @@ impl Severity {
     }
 }
 
+/// One finding about a program, with all that is known of why and what to do.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diagnostic {
+    /// Only an error makes a [`Report`](crate::Report) fail.
     pub severity: Severity,
     /// Such as `E121`. [`error_codes`](crate::error_codes) lists them.
     pub code: Option<&'static str>,
@@ -40,6 +46,7 @@ pub struct Diagnostic {
     pub spec_ref: Option<Cow<'static, str>>,
     /// 3 on a warning that a check is left to run time.
     pub tier: Option<u8>,
+    /// Other places that explain it.
     pub related: Vec<Related>,
     /// Not repeated in the description.
     pub counterexample: Option<Counterexample>,
@@ -49,7 +56,9 @@ pub struct Diagnostic {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Related {
+    /// What that place is, such as `The precondition`.
     pub message: String,
+    /// May be in another file.
     pub location: Location,
 }
 
@@ -71,11 +80,14 @@ pub struct Counterexample {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Rerun {
+    /// The value of `--fn`.
     pub function: String,
+    /// The words after `--`, not quoted for any shell.
     pub arguments: Vec<String>,
 }
 
 impl Diagnostic {
+    /// Whether it is not just a warning.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
@@ -148,5 +160,18 @@ impl Diagnostic {
 
     pub(crate) fn with_counterexample(self, counterexample: Counterexample) -> Self {
         Self { counterexample: Some(counterexample), ..self }
+    }
+}
+
+/// Words a syntax error. ASCII that is saved as UTF-16 with no mark is valid UTF-8, so it gets as
+/// far as a parser, and the cause shows only as NUL characters beside the error.
+pub(crate) fn syntax_message(error: &dyn Display, at: &Location) -> String {
+    /// Keeps many errors on one huge line cheap.
+    const BYTES_SEEN: usize = 256;
+    match at.source_line().bytes().take(BYTES_SEEN).any(|byte| byte == 0) {
+        true => format!(
+            "{error} The line holds NUL characters, as UTF-16 does; save the file as UTF-8."
+        ),
+        false => error.to_string(),
     }
 }

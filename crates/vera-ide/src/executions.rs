@@ -17,10 +17,12 @@ use crate::db::Database;
 pub struct Executions(BTreeMap<String, usize>);
 
 impl Executions {
+    /// How many times `query` ran.
     pub fn of(&self, query: &str) -> usize {
         self.0.get(query).copied().unwrap_or(0)
     }
 
+    /// How many times any query ran.
     pub fn total(&self) -> usize {
         self.0.values().sum()
     }

@@ -15,6 +15,8 @@ use salsa::{Durability, Setter};
 use vera_hir::{File, FileText};
 
 use crate::db::Database;
+use crate::text::lines;
+use crate::{Cancelled, Snapshot};
 
 /// The largest source file that is read.
 pub const MAX_FILE_BYTES: usize = vera_syntax::MAX_SOURCE_LEN;
@@ -22,12 +24,13 @@ pub const MAX_FILE_BYTES: usize = vera_syntax::MAX_SOURCE_LEN;
 /// Why a source could not be read.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message describes it")]
 pub enum ReadError {
     #[error("it is a directory")]
     Directory,
     #[error("it is larger than {} MiB", MAX_FILE_BYTES >> 20)]
     TooLarge,
-    #[error("line {line} is not valid UTF-8; save the file as UTF-8")]
+    #[error("line {line} is not valid UTF-8; save the file as UTF-8, not as UTF-16 or Latin-1")]
     NotUtf8 { line: usize },
     #[error(transparent)]
     Io(#[from] io::Error),
@@ -46,9 +49,38 @@ pub fn read_source(reader: impl Read) -> Result<String, ReadError> {
         return Err(ReadError::TooLarge);
     }
     String::from_utf8(bytes).map_err(|error| {
-        let valid = error.as_bytes().iter().take(error.utf8_error().valid_up_to());
-        ReadError::NotUtf8 { line: 1 + valid.filter(|&&byte| byte == b'\n').count() }
+        let valid = error.as_bytes().utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        ReadError::NotUtf8 { line: lines(valid).count() }
     })
+}
+
+/// Empty if the file is missing or cannot be read.
+pub(crate) fn text_of(db: &dyn vera_hir::Db, file: File) -> &str {
+    match file.text(db) {
+        FileText::Present(text) => text,
+        FileText::Missing | FileText::Unreadable(_) => "",
+    }
+}
+
+/// Says that there is no file at `path`.
+pub(crate) fn absence(path: &Path) -> String {
+    let link = path.read_link().map(|to| format!(" (a symbolic link to {})", to.display()));
+    format!("file not found: {}{}", path.display(), link.unwrap_or_default())
+}
+
+impl Snapshot {
+    /// The files that were read from disk and now hold something else, in order of path. A pipe
+    /// or a device is never read twice.
+    pub fn outdated_files(&self) -> Result<Vec<PathBuf>, Cancelled> {
+        let db = self.database()?;
+        let mut modified = db.files().table().modified();
+        modified.retain(|(path, file)| {
+            path.metadata().map_or(true, |it| it.is_file()) && read_file(path) != *file.text(&db)
+        });
+        let mut paths = Vec::from_iter(modified.into_iter().map(|(path, _)| path));
+        paths.sort_unstable();
+        Ok(paths)
+    }
 }
 
 #[derive(Default)]
@@ -148,10 +180,7 @@ impl Files {
 
     pub(crate) fn reload_modified(&self) -> Vec<Update> {
         let mut table = self.table();
-        let on_disk = table.inputs.iter().filter(|(_, file)| !table.overlaid.contains(file));
-        let modified =
-            on_disk.filter(|(path, _)| table.stamps.get(*path) != Some(&Stamp::of(path)));
-        let modified: Vec<_> = modified.map(|(path, &file)| (path.clone(), file)).collect();
+        let modified = table.modified();
         modified.into_iter().map(|(path, file)| Update::Text(file, table.read(&path))).collect()
     }
 
@@ -234,6 +263,13 @@ impl Update {
 }
 
 impl Table {
+    /// The files on disk that may have been written since they were read.
+    fn modified(&self) -> Vec<(PathBuf, File)> {
+        let on_disk = self.inputs.iter().filter(|(_, file)| !self.overlaid.contains(file));
+        let modified = on_disk.filter(|(path, _)| self.stamps.get(*path) != Some(&Stamp::of(path)));
+        modified.map(|(path, &file)| (path.clone(), file)).collect()
+    }
+
     fn input(&mut self, db: &Database, path: PathBuf) -> File {
         if let Some(&file) = self.inputs.get(&path) {
             return file;

@@ -10,6 +10,7 @@ use crate::{Cancelled, Diagnostic, Dump, Report, Snapshot, check, dump};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Formatted {
+    /// The whole file, with LF line endings and no byte-order mark.
     pub text: String,
     /// Whether `text` differs from the file.
     pub changed: bool,

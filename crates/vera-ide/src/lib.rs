@@ -44,6 +44,7 @@ mod snapshot;
 mod source;
 mod speculation;
 mod testing;
+mod text;
 mod threads;
 mod verify;
 mod why;
@@ -88,7 +89,7 @@ pub use crate::speculation::{
 pub use crate::testing::{
     Attribution, FunctionTest, TestFailure, TestOptions, TestOutcome, TestReport, Testing, Trials,
 };
-
+pub use crate::text::is_unsafe_to_show;
 pub use crate::verify::inspect::{FunctionTime, ObligationCost, SolverQuery};
 pub use crate::why::{Dependency, DependencyKind, Place, ProofNode, Why};
 

@@ -17,23 +17,31 @@ pub fn error_codes() -> Vec<&'static CodeInfo> {
     Vec::from_iter(codes::all())
 }
 
+/// A built-in function, as `vera builtins` lists it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BuiltinInfo {
+    /// As it is called.
     pub name: &'static str,
+    /// Always `core`.
     pub module: &'static str,
+    /// Always `function`.
     pub kind: &'static str,
     /// The version of the language that added it.
     pub since: &'static str,
 }
 
+/// A built-in effect or ability, as `vera effects` lists it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EffectInfo {
+    /// As it is written in a row or a constraint.
     pub name: &'static str,
     /// `effect` or `ability`.
     pub kind: &'static str,
+    /// The names of its type parameters, such as `T` in `State<T>`.
     pub type_params: Vec<&'static str>,
+    /// The names of its operations.
     pub ops: Vec<&'static str>,
     /// The version of the language that added it.
     pub since: &'static str,
@@ -55,7 +63,9 @@ pub struct SlotEnvironment {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Slot {
+    /// As a slot spells it, so an alias is not expanded.
     pub type_name: String,
+    /// 0 for the last parameter of that type.
     pub index: usize,
     /// Which parameter it is, counting from 1.
     pub parameter: usize,

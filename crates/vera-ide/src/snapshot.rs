@@ -94,7 +94,7 @@ impl Snapshot {
             let shown = path.display();
             match file.text(db) {
                 FileText::Present(_) => analyze(db, db.entry_module(file)),
-                FileText::Missing => failure(Diagnostic::plain(format!("file not found: {shown}"))),
+                FileText::Missing => failure(Diagnostic::plain(crate::files::absence(path))),
                 FileText::Unreadable(cause) => {
                     failure(Diagnostic::plain(format!("cannot read {shown}: {cause}")))
                 }

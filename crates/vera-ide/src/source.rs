@@ -17,12 +17,19 @@ use crate::{Cancelled, Location, Snapshot, verify};
 pub struct Source {
     text: Arc<str>,
     index: Arc<LineIndex>,
+    counts_mark: bool,
 }
 
 impl Source {
     pub fn new(text: impl Into<Arc<str>>) -> Self {
         let text = text.into();
-        Self { index: Arc::new(LineIndex::new(&text)), text }
+        Self { index: Arc::new(LineIndex::new(&text)), text, counts_mark: true }
+    }
+
+    /// With the positions of an editor that loads the file from disk, and so drops its byte-order
+    /// mark. Offsets still count the mark.
+    pub fn as_loaded(self) -> Self {
+        Self { counts_mark: false, ..self }
     }
 
     pub fn text(&self) -> &str {
@@ -52,7 +59,7 @@ impl Source {
     /// An editor that keeps a byte-order mark in its buffer counts it as a character.
     fn mark_width(&self, line: u32, encoding: Encoding) -> u32 {
         match encoding {
-            _ if line > 0 || !self.text.starts_with('\u{feff}') => 0,
+            _ if line > 0 || !self.counts_mark || !self.text.starts_with('\u{feff}') => 0,
             Encoding::Utf8 => 3,
             Encoding::Utf16 | Encoding::Utf32 => 1,
         }

@@ -11,6 +11,7 @@ use crate::threads::parallel_map;
 use crate::verify::{locate, locate_report, qualified_name};
 use crate::{Cancelled, Diagnostic, Location, Obligation, Report, Snapshot, Status, check};
 
+/// The surroundings of one function's proof.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Why {
@@ -29,13 +30,17 @@ pub struct Why {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Place {
+    /// `parent.helper` for a `where` helper.
     pub name: String,
+    /// May be in an imported file.
     pub location: Location,
 }
 
+/// A function in the graph of a proof, with what it leaves unproved.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ProofNode {
+    /// Its name and declaration.
     pub function: Place,
     /// Its obligations that are not proved.
     pub open: Vec<Obligation>,
@@ -45,24 +50,34 @@ pub struct ProofNode {
     pub uses: Vec<(usize, bool)>,
 }
 
+/// Something that a proof reads, so that an edit to it repeats the proof.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Dependency {
+    /// Which part of the declaration is read.
     pub kind: DependencyKind,
+    /// The declaration.
     pub on: Place,
 }
 
+/// Which part of a declaration a proof reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum DependencyKind {
+    /// A function's signature and clauses.
     Contract,
+    /// The body of a specification function.
     Definition,
+    /// A data type's constructors.
     Type,
+    /// A data type's invariant.
     Invariant,
+    /// The predicate of a refined type.
     Refinement,
 }
 
 impl DependencyKind {
+    /// The name in reports, such as `contract`.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Contract => "contract",

@@ -121,7 +121,6 @@ impl Call {
                 true => Arc::clone(&self.document),
                 false => context.file(path)?,
             };
-            // An editor may load a closed file without its byte-order mark.
             let edit = match document.version {
                 Some(_) => document.edit(0..document.text().len(), text.to_string()),
                 None => document.edit_to(text),

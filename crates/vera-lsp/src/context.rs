@@ -48,12 +48,16 @@ impl Context {
         let document = match self.open.values().find(|document| document.path == path) {
             Some(document) => Arc::clone(document),
             None => {
-                let unread = || Error::invalid_params(format!("cannot read {}", path.display()));
+                let Some(source) = self.snapshot.source(path)? else {
+                    let report = self.snapshot.check(path)?;
+                    let causes = Vec::from_iter(report.errors().map(|it| it.description.as_str()));
+                    return Err(Error::invalid_params(causes.join("; ")));
+                };
                 Arc::new(Document {
                     uri: documents::uri_of(path),
                     path: path.to_path_buf(),
                     version: None,
-                    source: self.snapshot.source(path)?.ok_or_else(unread)?,
+                    source: source.as_loaded(),
                     encoding: self.client.encoding,
                 })
             }

@@ -10,6 +10,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_e
 use serde::Deserialize;
 use vera_ide::{Encoding, Source};
 
+const MARK: &str = "\u{feff}";
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
@@ -70,6 +71,9 @@ impl Document {
             old.zip(new).take_while(|(old, new)| old == new).map(|(line, _)| line.len()).sum()
         }
         let start = shared(self.text().split_inclusive('\n'), new.split_inclusive('\n'));
+        // An editor that loads the file keeps its byte-order mark out of the buffer.
+        let is_marked = self.text().starts_with(MARK) && new.starts_with(MARK);
+        let start = if is_marked && self.version.is_none() { start.max(MARK.len()) } else { start };
         let (old, new) = (&self.text()[start..], &new[start..]);
         let kept = shared(old.split_inclusive('\n').rev(), new.split_inclusive('\n').rev());
         self.edit(start..self.text().len() - kept, new[..new.len() - kept].to_owned())

@@ -65,8 +65,7 @@ impl Model {
             }
         };
         for (index, (name, value)) in self.variables.iter().enumerate() {
-            let name =
-                name.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ");
+            let name: String = name.chars().map(in_label).collect();
             _ = writeln!(dot, "  v{index} [shape=plaintext, label=\"{name} = {value}\"];");
             arrow(&mut dot, format!("v{index}"), *value);
         }
@@ -81,5 +80,15 @@ impl Model {
             }
         }
         dot + "}\n"
+    }
+}
+
+/// What makes a quoted DOT label show `c`. A control or a mark of direction is spelled out.
+fn in_label(c: char) -> String {
+    match c {
+        '"' | '\\' => format!("\\{c}"),
+        '&' => "&amp;".to_owned(),
+        '\'' => c.to_string(),
+        _ => c.escape_debug().to_string().replace('\\', "\\\\"),
     }
 }

@@ -6,6 +6,7 @@ use vera_hir::{FunctionId, Module};
 use vera_types::{Ability, Builtin, BuiltinEffect};
 
 use crate::db::Database;
+use crate::verify::qualified_name;
 use crate::{BuiltinInfo, EffectInfo, Slot, SlotEnvironment};
 
 pub(crate) fn builtins() -> Vec<BuiltinInfo> {
@@ -53,13 +54,10 @@ fn slot_environment(db: &Database, function: FunctionId) -> Option<SlotEnvironme
     let mut slots: Vec<Slot> = slots.collect();
     slots.sort_by(|one, other| one.type_name.cmp(&other.type_name));
 
-    let lineage = std::iter::successors(Some(function), |function| function.parent(db));
-    let mut path: Vec<&str> = lineage.map(|function| function.name(db).as_str()).collect();
-    path.reverse();
     let written = vera_hir::signature(db, function)?;
     let (store, result) = (&written.store, written.result);
     let signature = format!("{} -> {}", spell_all(store, &written.params), spell(store, result));
-    Some(SlotEnvironment { function: path.join("."), signature, slots })
+    Some(SlotEnvironment { function: qualified_name(db, function), signature, slots })
 }
 
 /// A type as the reference's listing writes it.

@@ -10,6 +10,7 @@ use vera_types::error::TypeError;
 
 pub(crate) use self::listings::{builtins, effects, slot_environments};
 use crate::db::Database;
+use crate::diagnostic::syntax_message;
 use crate::{Diagnostic, Location, Severity};
 
 /// The errors and warnings of `module` and of everything that it imports, in the order shown:
@@ -49,7 +50,7 @@ pub(crate) fn syntax_errors(db: &dyn Db, module: Module) -> Vec<Diagnostic> {
     errors
         .map(|error| {
             let location = Location::new(db, file, error.range);
-            Diagnostic::error(error.code(), error.kind.to_string(), location)
+            Diagnostic::error(error.code(), syntax_message(&error.kind, &location), location)
         })
         .collect()
 }
@@ -79,7 +80,8 @@ fn unusable_import(db: &dyn Db, edge: &ImportEdge) -> Option<Diagnostic> {
     }
     let first = vera_hir::parse(db, file).errors().first()?;
     let location = Location::new(db, file, first.range);
-    let (line, column, cause) = (location.start.line, location.start.column, &first.kind);
+    let (line, column) = (location.start.line, location.start.column);
+    let cause = syntax_message(&first.kind, &location);
     let description =
         format!("Module '{path}' has a syntax error at line {line}, column {column}: {cause}");
     Some(error("E013", description)?.with_related("the syntax error", location))

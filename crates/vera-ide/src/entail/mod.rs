@@ -10,8 +10,11 @@ use vera_hir::File;
 use vera_sep::{Answer, Document, InputError, Problem, Script, Verdict};
 use vera_syntax::TextRange;
 
-use self::queries::{Question, Solved, entailment_document, solve_entailment, text};
+use self::queries::{Question, Solved, entailment_document, solve_entailment};
 use crate::db::Database;
+use crate::diagnostic::syntax_message;
+use crate::files::text_of;
+use crate::text::lines;
 use crate::{
     Cancelled, Diagnostic, Location, Obligation, ObligationKind, Report, Severity, Snapshot,
     Status, Verification,
@@ -39,11 +42,13 @@ pub enum EntailMode {
     Frame,
 }
 
+/// The answers to one file's entailments.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Entailments {
     /// What is wrong with the input. If anything is, nothing was solved.
     pub report: Report,
+    /// In source order.
     pub results: Vec<Entailment>,
 }
 
@@ -51,9 +56,13 @@ pub struct Entailments {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Entailment {
+    /// `None` if the claim was given none.
     pub name: Option<String>,
+    /// Whether other claims may use it once it is proved.
     pub is_lemma: bool,
+    /// The claim, or the `check-sat` command.
     pub location: Location,
+    /// With its proof, its countermodel, or why there is neither.
     pub verdict: Verdict,
     /// Under [`EntailMode::Frame`], in the text syntax.
     pub frame: Option<String>,
@@ -83,13 +92,13 @@ impl Snapshot {
         let report = self.report(path.as_ref(), |db, module| {
             let file = module.file(db);
             let found = match syntax {
-                EntailSyntax::Query => Document::parse_query(text(db, file))
+                EntailSyntax::Query => Document::parse_query(text_of(db, file))
                     .map(|query| claims(db, file, &query, mode))
                     .map_err(|error| vec![error]),
                 EntailSyntax::Claims => (entailment_document(db, file).as_ref())
                     .map(|document| claims(db, file, document, mode))
                     .map_err(Vec::clone),
-                EntailSyntax::SmtLib => Script::parse(text(db, file))
+                EntailSyntax::SmtLib => Script::parse(text_of(db, file))
                     .map(|script| script_checks(db, file, &script))
                     .map_err(|error| vec![error]),
             };
@@ -140,9 +149,9 @@ pub(crate) fn verify(db: &Database, file: File) -> Option<Report> {
                 Status::Tier3Unguarded
             }
         };
-        let (kind, description) = (ObligationKind::Entailment, location.text().to_owned());
+        let description = Vec::from_iter(lines(location.text())).join("\n");
         obligations.push(Obligation {
-            kind,
+            kind: ObligationKind::Entailment,
             status,
             description,
             location,
@@ -206,12 +215,10 @@ fn result(location: Location, solved: &Solved) -> Entailment {
 
 fn rejection(db: &Database, file: File, errors: &[InputError]) -> Report {
     let diagnostic = |error: &InputError| {
-        Diagnostic::new(
-            Severity::Error,
-            None,
-            error.to_string(),
-            Some(locate(db, file, &error.range)),
-        )
+        let location = locate(db, file, &error.range);
+        // A quoted symbol may hold line breaks.
+        let message = Vec::from_iter(lines(&syntax_message(error, &location))).join("\\n");
+        Diagnostic::new(Severity::Error, None, message, Some(location))
     };
     Report::checked(errors.iter().map(diagnostic).collect())
 }

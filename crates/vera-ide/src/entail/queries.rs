@@ -5,21 +5,16 @@
 
 use std::panic::AssertUnwindSafe;
 
-use vera_hir::{File, FileText};
+use vera_hir::File;
 use vera_sep::{Answer, Document, InputError, Problem, Resources, SOURCE_DIGEST};
 use vera_smt::{Audit, Digest};
 use vera_verify::Db;
 
+use crate::files::text_of;
+
 #[salsa::tracked]
 pub(super) fn entailment_document(db: &dyn Db, file: File) -> Result<Document, Vec<InputError>> {
-    Document::parse(text(db, file))
-}
-
-pub(super) fn text(db: &dyn Db, file: File) -> &str {
-    match file.text(db) {
-        FileText::Present(text) => text,
-        FileText::Missing | FileText::Unreadable(_) => "",
-    }
+    Document::parse(text_of(db, file))
 }
 
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX)]

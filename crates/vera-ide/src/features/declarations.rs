@@ -9,9 +9,10 @@ use vera_types::{BuiltinEffect, Ty, core};
 
 use super::SymbolKind;
 use super::names::{Definition, Interface};
-use super::parsed::{Parsed, indentation, lines, one_line, tokens_before};
+use super::parsed::{Parsed, indentation, one_line, tokens_before};
 use super::slots::label_after;
 use crate::db::Database;
+use crate::text::lines;
 
 /// A declaration is cut after this many lines.
 const MOST_LINES: usize = 40;

@@ -13,15 +13,20 @@ use super::parsed::{Parsed, parent_kind};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SemanticToken {
+    /// Byte offsets into the file's text.
     pub range: Range<usize>,
+    /// Chooses its colour.
     pub kind: TokenKind,
+    /// Whether it is a name, at the place that declares it.
     pub is_declaration: bool,
+    /// Whether it names something that the language provides.
     pub is_builtin: bool,
 }
 
 /// What a [`SemanticToken`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum TokenKind {
     Name(SymbolKind),
     /// The `@`, the dot and the index of a slot that means a parameter.

@@ -10,6 +10,7 @@ use super::markdown::{code_block, code_span, escaped};
 use super::names::Definition;
 use super::parsed::{Parsed, one_line};
 use super::slots::slot_node;
+use crate::text::spelled_out;
 use crate::{Obligation, Status};
 
 /// How many obligations the Markdown lists.
@@ -169,7 +170,7 @@ impl Hover {
         let sections = sections.into_iter().chain(rest);
         let sections =
             sections.map(|parts| Vec::from_iter(parts.into_iter().flatten()).join("\n\n"));
-        Vec::from_iter(sections.filter(|section| !section.is_empty())).join(rule)
+        spelled_out(&Vec::from_iter(sections.filter(|section| !section.is_empty())).join(rule))
     }
 }
 

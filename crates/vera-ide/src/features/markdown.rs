@@ -1,6 +1,6 @@
 //! Puts any text into Markdown so that it is shown as it is.
 
-use super::parsed::lines;
+use crate::text::lines;
 
 pub(super) fn code_block(code: &str) -> String {
     let fence = "`".repeat(3.max(longest_run_of_backticks(code) + 1));

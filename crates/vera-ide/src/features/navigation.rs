@@ -7,16 +7,19 @@ use vera_hir::{Db as _, File, Module};
 use vera_syntax::{SyntaxKind as K, SyntaxToken, TextRange, TextSize};
 
 use super::names::{Definition, Mention};
-use super::parsed::{Parsed, text_of};
+use super::parsed::Parsed;
 use super::slots::{Binder, slot_node};
 use crate::Location;
 use crate::db::Database;
+use crate::files::text_of;
 
 /// One place where a name or a binding occurs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Reference {
+    /// The name alone, or the whole slot.
     pub location: Location,
+    /// Whether this is the place that introduces it.
     pub is_declaration: bool,
 }
 

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use vera_hir::{Db, File, FileText, FunctionId, Module, Site};
+use vera_hir::{Db, File, FunctionId, Module, Site};
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, SyntaxToken, TextRange, TextSize};
 
 use crate::db::Database;
+use crate::files::text_of;
 
 /// One module, ready for questions. Its tree belongs to one thread.
 #[derive(Clone)]
@@ -74,13 +75,6 @@ impl<'db> Parsed<'db> {
     }
 }
 
-pub(super) fn text_of(db: &dyn Db, file: File) -> &str {
-    match file.text(db) {
-        FileText::Present(text) => text,
-        FileText::Missing | FileText::Unreadable(_) => "",
-    }
-}
-
 pub(super) fn parent_kind(token: &SyntaxToken) -> K {
     token.parent().map_or(K::Error, |parent| parent.kind())
 }
@@ -126,23 +120,9 @@ pub(super) fn one_line(node: &SyntaxNode) -> String {
     line.trim().to_owned()
 }
 
-/// The lines of `text`, whatever ends them.
-pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.split("\r\n").flat_map(|part| part.split(['\n', '\r']))
-}
-
 /// The white space that opens the line on which `offset` lies.
 pub(super) fn indentation(text: &str, offset: TextSize) -> &str {
     let before = text.get(..offset.into()).unwrap_or_default();
     let line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
     line.split(|c| c != ' ' && c != '\t').next().unwrap_or_default()
-}
-
-/// What ends the first line of `text`.
-pub(super) fn line_ending(text: &str) -> &'static str {
-    match text.find(['\n', '\r']).and_then(|end| text.get(end..)) {
-        Some(rest) if rest.starts_with("\r\n") => "\r\n",
-        Some(rest) if rest.starts_with('\r') => "\r",
-        _ => "\n",
-    }
 }

@@ -10,14 +10,16 @@ use vera_syntax::{SyntaxKind as K, TextRange, TextSize};
 
 use super::names::{Definition, Mention};
 use super::navigation::{mentions_of, modules, occurrences};
-use super::parsed::{Parsed, parent_kind, text_of};
-use super::trial::{self, TextEdit};
+use super::parsed::{Parsed, parent_kind};
+use super::trial::{self, TextEdit, Trial};
 use crate::db::Database;
+use crate::files::text_of;
 use crate::{Location, check};
 
 /// Why a name cannot be changed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message describes it")]
 pub enum RenameError {
     #[error("There is no name here. A slot is named by its type and its position.")]
     NoName,
@@ -83,16 +85,18 @@ pub(super) fn rename(
     }
     let edit = |&(file, range)| TextEdit::new(Location::new(db, file, range), new_name);
     let edits: Vec<TextEdit> = places.iter().map(edit).collect();
-    let renamed = trial::database(db, &modules, &edits);
-    let twins: Vec<Module> = affected.iter().map(|&it| trial::twin(db, it, &renamed)).collect();
+    let renamed =
+        Trial::new(db, &edits).map_err(|cause| RenameError::Rejected(cause.to_string()))?;
+    let twins: Vec<Module> = affected.iter().map(|&it| renamed.twin(db, it)).collect();
     for (&before, &after) in affected.iter().zip(&twins) {
-        let [before, after] = [check::diagnostics(db, before), check::diagnostics(&renamed, after)];
+        let [before, after] =
+            [check::diagnostics(db, before), check::diagnostics(&renamed.db, after)];
         if let Some(error) = trial::new_error(&before, &after, &edits) {
             return Err(RenameError::Rejected(error.description.clone()));
         }
     }
     let names = [old_name, new_name];
-    let now = meanings(&renamed, &twins, names, |_, offset| offset);
+    let now = meanings(&renamed.db, &twins, names, |_, offset| offset);
     let shifts = trial::Shifts::of(&edits);
     let moved = |file: File, offset| shifts.moved(file.path(db), offset);
     let mut expected = Vec::from_iter(meanings(db, &affected, names, moved));

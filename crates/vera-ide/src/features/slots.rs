@@ -10,6 +10,7 @@ use vera_types::core::ExprKind;
 use super::declarations::name_of;
 use super::parsed::Parsed;
 use crate::Location;
+use crate::text::{shortened, spelled_out};
 
 /// A label is cut after this many characters.
 const LONGEST_LABEL: usize = 32;
@@ -172,9 +173,6 @@ pub(super) fn label_after(ty: &SyntaxNode) -> Option<String> {
     let following = std::iter::successors(ty.last_token()?.next_token(), SyntaxToken::next_token);
     let comment = { following }.find(|token| token.kind() != K::Whitespace)?;
     let text = comment.text().strip_prefix("/*")?.strip_suffix("*/")?;
-    let mut label = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    if let Some((cut, _)) = label.char_indices().nth(LONGEST_LABEL) {
-        label.replace_range(cut.., "...");
-    }
-    Some(label).filter(|label| !label.is_empty())
+    let label = shortened(text.split_whitespace().collect::<Vec<_>>().join(" "), LONGEST_LABEL);
+    Some(spelled_out(&label)).filter(|label| !label.is_empty())
 }

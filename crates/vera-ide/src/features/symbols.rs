@@ -14,6 +14,7 @@ use crate::db::Database;
 /// What a name stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "each is named after its declaration")]
 pub enum SymbolKind {
     Module,
     Function,
@@ -32,7 +33,9 @@ pub enum SymbolKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Symbol {
+    /// As declared, without its container's.
     pub name: String,
+    /// Which kind of declaration it is.
     pub kind: SymbolKind,
     /// A signature, or what an alias stands for.
     pub detail: Option<String>,
@@ -40,6 +43,7 @@ pub struct Symbol {
     pub container: Option<String>,
     /// The whole declaration.
     pub location: Location,
+    /// The declared name alone.
     pub name_location: Location,
     /// Its `where` helpers, constructors or operations.
     pub children: Vec<Symbol>,

@@ -1,19 +1,22 @@
 //! Edits, and a copy of the files on which to try them. The real files never change.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use vera_hir::{Db as _, File, FileText, Module};
+use rustc_hash::FxHashMap;
+use vera_hir::{Db as _, Module};
 
 use crate::db::Database;
-use crate::{Diagnostic, Location};
+use crate::files::text_of;
+use crate::{Cancelled, Diagnostic, FileEdit, Location, Speculation};
 
 /// Replaces a span of a file. In a list of edits none overlap, those of one file are together
 /// and in order, and every location is in the text before any of them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TextEdit {
+    /// What is replaced. Empty for an insertion.
     pub location: Location,
+    /// Its line endings are the file's.
     pub new_text: String,
 }
 
@@ -23,24 +26,38 @@ impl TextEdit {
     }
 }
 
-/// A new database that holds `modules` and their imports as they would be after `edits`.
-pub(super) fn database(db: &Database, modules: &[Module], edits: &[TextEdit]) -> Database {
-    let mut copy = db.sibling();
-    let imported = modules.iter().flat_map(|&module| vera_hir::transitive_imports(db, module));
-    let files: FxHashSet<File> = modules.iter().chain(imported).map(|it| it.file(db)).collect();
-    for file in files {
-        let (path, FileText::Present(text)) = (file.path(db), file.text(db)) else { continue };
-        let text = applied(text, path, edits).map_or_else(|| text.clone(), Into::into);
-        if let Some(update) = copy.files().overlay(&copy, path, Some(text)) {
-            update.write(&mut copy);
-        }
-    }
-    copy
+/// The files of a database as they would be after some edits.
+pub(super) struct Trial {
+    // Dropped first, since the speculation's last write waits for it.
+    pub(super) db: Database,
+    _speculation: Speculation,
 }
 
-/// The same module in another database.
-pub(super) fn twin(db: &Database, module: Module, other: &Database) -> Module {
-    Module::new(other, other.file(module.file(db).path(db)), module.root(db).clone())
+impl Trial {
+    pub(super) fn new(db: &Database, edits: &[TextEdit]) -> Result<Self, Cancelled> {
+        let mut speculation = Speculation::new(db);
+        let db = speculation.with_edits(&whole_files(db, edits))?.database()?;
+        Ok(Self { db, _speculation: speculation })
+    }
+
+    /// The counterpart here of a module of `db`.
+    pub(super) fn twin(&self, db: &Database, module: Module) -> Module {
+        Module::new(&self.db, self.db.file(module.file(db).path(db)), module.root(db).clone())
+    }
+}
+
+/// The new text of each file that `edits` touch.
+pub(super) fn whole_files(db: &Database, edits: &[TextEdit]) -> Vec<FileEdit> {
+    let edited = |path: &PathBuf| {
+        let text = applied(text_of(db, db.file(path)), path, edits)?;
+        Some(FileEdit { path: path.clone(), text: text.into() })
+    };
+    edited_files(edits).filter_map(edited).collect()
+}
+
+pub(super) fn edited_files(edits: &[TextEdit]) -> impl Iterator<Item = &PathBuf> {
+    let files = edits.chunk_by(|one, next| one.location.file == next.location.file);
+    files.filter_map(|edits| Some(&edits.first()?.location.file))
 }
 
 /// `None` if no edit is to `path`.

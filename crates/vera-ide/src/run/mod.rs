@@ -15,37 +15,49 @@ use crate::{Cancelled, Diagnostic, Location, Report, Severity, Snapshot, check};
 /// A result's Vera text is cut here, since a value that shares its parts can have any length.
 const MAX_RESULT_BYTES: usize = 256 << 20;
 
+/// What came of asking to run a program.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Run {
     /// Nothing ran: the program has errors, or the function or the arguments are wrong.
     Refused(Report),
+    /// The function was called.
     Ran {
+        /// Its name, which the caller may have left to the default.
         function: String,
+        /// How the call ended.
         ending: Ending,
     },
 }
 
+/// How a run ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ending {
+    /// The function gave this result.
     Returned(Returned),
     /// `IO.exit`.
     Exited(i64),
+    /// A check failed, an exception escaped, or a limit was passed.
     Trapped(Box<Trap>),
 }
 
+/// A value that has left the evaluator.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Returned {
+    /// `()`.
     Unit,
+    /// `true` or `false`.
     Bool(bool),
     /// Also a `Nat` or a `Byte`.
     Int(i64),
     /// In its shortest form: `3.0`, `1e+22`, `nan`, `-inf`.
     Float(String),
+    /// Its bytes, which slicing may have left invalid as UTF-8.
     String(Vec<u8>),
     /// Any other value, as Vera text.
     Other(String),
 }
 
+/// Why a run could not go on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Trap {
@@ -55,15 +67,19 @@ pub struct Trap {
     pub check: Option<&'static str>,
     /// May have several lines.
     pub description: String,
+    /// What to do about it. May be empty.
     pub fix: &'static str,
+    /// The check that failed, or else where the run was.
     pub location: Option<Location>,
     /// Innermost first. A tail call leaves none.
     pub frames: Vec<Frame>,
 }
 
+/// A call that was in progress at a trap.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Frame {
+    /// Without the name of a helper's parent.
     pub function: String,
     /// The function's whole declaration.
     pub declaration: Location,

@@ -5,7 +5,9 @@ use vera_hir::{Db, FunctionId, Site};
 use vera_types::{BuiltinEffect, BuiltinOperation};
 
 use super::{Frame, Trap};
-use crate::Location;
+use crate::check::locate;
+use crate::text::shortened;
+use crate::verify::one_line;
 
 /// How much of a value or an expression a message quotes.
 const QUOTED_BYTES: usize = 200;
@@ -191,15 +193,6 @@ fn header(db: &dyn Db, function: FunctionId) -> String {
 
 /// The text at a site, on one line.
 fn quote(db: &dyn Db, site: Site) -> String {
-    let Some(location) = locate(db, site) else { return String::new() };
-    let lines = location.text().split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
-    let text = lines.collect::<Vec<_>>().join(" ");
-    match text.split_at(text.floor_char_boundary(QUOTED_BYTES)) {
-        (_, "") => text,
-        (start, _) => format!("{start}..."),
-    }
-}
-
-fn locate(db: &dyn Db, site: Site) -> Option<Location> {
-    vera_hir::locate(db, site).map(|(file, range)| Location::new(db, file, range))
+    let text = locate(db, site).map(|location| one_line(location.text()));
+    shortened(text.unwrap_or_default(), QUOTED_BYTES)
 }

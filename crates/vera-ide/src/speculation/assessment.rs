@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{FileEdit, ProofDelta, Speculation};
 use crate::{Cancelled, Diagnostic, Report};
 
+/// What an edit would do, as [`Speculation::assess`] found it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Assessment {

@@ -7,17 +7,22 @@ use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxNode, TextRange};
 
 use super::{FileEdit, Speculation};
+use crate::text::{line_ending, lines};
 use crate::{Cancelled, Snapshot, Source};
 
+/// A contract clause that [`Speculation::replace_clause`] can replace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ClauseKind {
+    /// The precondition.
     Requires,
+    /// The postcondition.
     Ensures,
 }
 
 /// Why no edit can be built.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message describes it")]
 pub enum EditError {
     #[error("the file cannot be read or does not parse")]
     Unparsed,
@@ -103,12 +108,12 @@ pub(super) fn splice(
     mut parts: Vec<(TextRange, String)>,
 ) -> FileEdit {
     let old = source.text();
-    let ending = if old.contains("\r\n") { "\r\n" } else { "\n" };
+    let ending = line_ending(old);
     parts.sort_by_key(|(range, _)| range.start());
     let (mut text, mut done) = (String::new(), 0);
     for (range, part) in parts {
         text += old.get(done..range.start().into()).unwrap_or_default();
-        text += &Vec::from_iter(part.lines()).join(ending);
+        text += &Vec::from_iter(lines(&part)).join(ending);
         done = range.end().into();
     }
     text += old.get(done..).unwrap_or_default();

@@ -22,11 +22,13 @@ pub struct ProofDelta {
     pub removed: Vec<Obligation>,
 }
 
+/// An obligation that an edit brought, or whose status it changed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ProofChange {
     /// `None` for a new obligation.
     pub before: Option<Obligation>,
+    /// Located in the edited text.
     pub after: Obligation,
 }
 

@@ -19,19 +19,28 @@ use crate::verify::qualified_name;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EffectEdit {
+    /// One for each file that changes.
     pub edits: Vec<FileEdit>,
-    /// Each function whose row changes, with its file: first the given file's, in source order.
-    /// A `where` helper is `parent.helper`.
+    /// Each function that has a row changed, its own or a closure's, with its file: first the
+    /// given file's, in source order. A `where` helper is `parent.helper`.
     pub rewritten: Vec<(PathBuf, String)>,
 }
 
-/// For each file, the functions that need the effect, and how to spell it there.
-type Needs = BTreeMap<PathBuf, FxHashMap<String, String>>;
+/// For each file, the rows that need the effect, and how to spell it there.
+type Needs = BTreeMap<PathBuf, FxHashMap<Row, String>>;
+
+/// Names a row without a position, since it is found in an edited copy of its file.
+#[derive(PartialEq, Eq, Hash)]
+struct Row {
+    function: String,
+    /// Which of the [`closures`] of the function, unless the row is its own.
+    closure: Option<usize>,
+}
 
 impl Speculation {
     /// The edits that add `effect` to a top-level function and its transitive callers, in its file
-    /// and in the workspace. A handler for that very effect stops it. A row that names the effect
-    /// is left alone, whatever its type arguments.
+    /// and in the workspace, closures included. A handler for that very effect stops it. A row
+    /// that names the effect is left alone, whatever its type arguments.
     pub fn add_effect(
         &mut self,
         path: impl AsRef<Path>,
@@ -58,14 +67,15 @@ impl Speculation {
 
         let snapshot = self.with_edits(&[])?;
         let mut edit = EffectEdit::default();
-        for (file, functions) in needs {
+        for (file, needed) in needs {
             let source = snapshot.source(&file)?.ok_or(EditError::Unparsed)?;
-            let rows = snapshot.run(|db| rows(db, &file, &functions, &base_name))?;
+            let rows = snapshot.run(|db| rows(db, &file, &needed, &base_name))?;
             let (names, parts): (Vec<_>, Vec<_>) =
                 rows.map_err(|panic| EditError::Internal(panic.message))?.into_iter().unzip();
             edit.edits.extend((!parts.is_empty()).then(|| splice(&file, &source, parts)));
             edit.rewritten.extend(names.into_iter().map(|name| (file.clone(), name)));
         }
+        edit.rewritten.dedup();
         Ok(edit)
     }
 }
@@ -74,8 +84,9 @@ impl Speculation {
 struct Call<'db> {
     caller: FunctionId,
     type_args: &'db [Ty],
-    /// The effects of the handlers in whose body it stands.
-    handled: Vec<&'db Effect>,
+    range: TextRange,
+    /// The handlers in whose body it stands: that body, and the effect.
+    handlers: Vec<(TextRange, &'db Effect)>,
 }
 
 fn needs(db: &Database, programs: &[PathBuf], path: &Path, name: &str, written: &str) -> Needs {
@@ -102,22 +113,57 @@ fn needs(db: &Database, programs: &[PathBuf], path: &Path, name: &str, written: 
     let mut needs = Needs::new();
     while let Some((function, effect, spelling)) = queue.pop_front() {
         let file = function.module(db).file(db);
-        for Call { caller, type_args, handled } in calls.remove(&function).unwrap_or_default() {
+        for Call { caller, type_args, range, handlers } in
+            calls.remove(&function).unwrap_or_default()
+        {
             let passed = effect.as_ref().map(|effect| effect.substitute(type_args));
             let spelling = match &passed {
-                Some(passed) if handled.iter().any(|it| same_effect(db, it, passed)) => continue,
                 // An alias or a type parameter means nothing elsewhere.
                 Some(it) if passed != effect || caller.module(db).file(db) != file => {
                     it.display(db)
                 }
                 _ => spelling.clone(),
             };
-            queue.push_back((caller, passed, spelling));
+            let handles = |effect| passed.as_ref().is_some_and(|it| same_effect(db, effect, it));
+            let handled = handlers.iter().filter(|(_, effect)| handles(effect));
+            let handled = handled.map(|&(body, _)| body).min_by_key(|body| body.len());
+            let home = caller.module(db).file(db).path(db);
+            for closure in closures_around(db, caller, range, handled) {
+                let row = Row { function: qualified_name(db, caller), closure: Some(closure) };
+                needs.entry(home.clone()).or_default().entry(row).or_insert(spelling.clone());
+            }
+            if handled.is_none() {
+                queue.push_back((caller, passed, spelling));
+            }
         }
         let in_file = needs.entry(file.path(db).clone()).or_default();
-        in_file.entry(qualified_name(db, function)).or_insert(spelling);
+        in_file
+            .entry(Row { function: qualified_name(db, function), closure: None })
+            .or_insert(spelling);
     }
     needs
+}
+
+/// Which closures of `function` hold `call`, and lie in `within` if that is given.
+fn closures_around(
+    db: &Database,
+    function: FunctionId,
+    call: TextRange,
+    within: Option<TextRange>,
+) -> Vec<usize> {
+    let root = vera_hir::parse(db, function.module(db).file(db)).syntax();
+    let declaration = root.covering_element(call).ancestors().find_map(ast::FnDecl::cast);
+    let ranges = declaration.iter().flat_map(closures).map(|it| it.syntax().text_range());
+    let is_around = |range: TextRange| {
+        range.contains_range(call) && within.is_none_or(|within| within.contains_range(range))
+    };
+    ranges.enumerate().filter(|&(_, range)| is_around(range)).map(|(index, _)| index).collect()
+}
+
+/// Those in the body, in source order.
+fn closures(function: &ast::FnDecl) -> impl Iterator<Item = ast::ClosureExpr> + use<> {
+    let nodes = function.body().into_iter().flat_map(|body| body.syntax().descendants());
+    nodes.filter_map(ast::ClosureExpr::cast)
 }
 
 fn calls<'db>(db: &'db dyn Db, modules: &[Module]) -> FxHashMap<FunctionId, Vec<Call<'db>>> {
@@ -137,49 +183,52 @@ fn calls<'db>(db: &'db dyn Db, modules: &[Module]) -> FxHashMap<FunctionId, Vec<
         for expr in code.exprs.values() {
             if let ExprKind::Call { callee: Callee::Function { function, type_args }, .. } =
                 &expr.kind
+                && let Some(range) = range(expr.site)
             {
-                let is_inside =
-                    |body: TextRange| range(expr.site).is_some_and(|at| body.contains_range(at));
-                let around = handlers.iter().filter(|(body, _)| is_inside(*body));
-                let handled = around.map(|&(_, effect)| effect).collect();
-                calls.entry(*function).or_default().push(Call { caller, type_args, handled });
+                let around = handlers.iter().filter(|(body, _)| body.contains_range(range));
+                let call = Call { caller, type_args, range, handlers: around.copied().collect() };
+                calls.entry(*function).or_default().push(call);
             }
         }
     }
     calls
 }
 
-/// The replacement for the row of each of `functions` that lacks the effect, in source order.
+/// The replacement for each of `needed` that lacks the effect, with its function, in source order.
 fn rows(
     db: &Database,
     path: &Path,
-    functions: &FxHashMap<String, String>,
+    needed: &FxHashMap<Row, String>,
     base_name: &str,
 ) -> Vec<(String, (TextRange, String))> {
+    let mut found = Vec::new();
     let root = vera_hir::parse(db, db.file(path)).syntax();
-    let row = |declaration: ast::FnDecl| {
+    for declaration in root.descendants().filter_map(ast::FnDecl::cast) {
         let lineage = declaration.syntax().ancestors().filter_map(ast::FnDecl::cast);
         let mut names: Vec<_> =
             lineage.filter_map(|it| Some(it.name()?.text().to_owned())).collect();
         names.reverse();
-        let name = names.join(".");
-        let (effect, clause) = (functions.get(&name)?, declaration.effects()?);
-        if clause.effects().any(|it| it.name().is_some_and(|name| name.text() == base_name)) {
-            return None;
-        }
-        let replacement = match clause.effects().last() {
-            Some(last) => {
-                (TextRange::empty(last.syntax().text_range().end()), format!(", {effect}"))
-            }
-            None => {
-                let mut tokens = clause.syntax().children_with_tokens();
-                (
-                    tokens.find(|it| it.kind() == SyntaxKind::PureKw)?.text_range(),
-                    format!("<{effect}>"),
-                )
-            }
+        let inner =
+            closures(&declaration).enumerate().map(|(index, it)| (Some(index), it.effects()));
+        let replacement = |(closure, clause): (_, Option<ast::EffectClause>)| {
+            let (row, clause) = (Row { function: names.join("."), closure }, clause?);
+            let mut written = clause.effects().filter_map(|effect| effect.name());
+            let effect =
+                needed.get(&row).filter(|_| written.all(|name| name.text() != base_name))?;
+            Some((row.function, row_extension(&clause, effect)?))
         };
-        Some((name, replacement))
-    };
-    root.descendants().filter_map(ast::FnDecl::cast).filter_map(row).collect()
+        found.extend(
+            [(None, declaration.effects())].into_iter().chain(inner).filter_map(replacement),
+        );
+    }
+    found
+}
+
+/// The replacement that adds `effect` to a row.
+pub(crate) fn row_extension(row: &ast::EffectClause, effect: &str) -> Option<(TextRange, String)> {
+    if let Some(last) = row.effects().last() {
+        return Some((TextRange::empty(last.syntax().text_range().end()), format!(", {effect}")));
+    }
+    let pure = row.syntax().children_with_tokens().find(|it| it.kind() == SyntaxKind::PureKw)?;
+    Some((pure.text_range(), format!("<{effect}>")))
 }

@@ -17,13 +17,16 @@ pub use self::assessment::Assessment;
 pub use self::clauses::{ClauseKind, EditError};
 pub use self::delta::{ProofChange, ProofDelta};
 pub use self::effects::EffectEdit;
+pub(crate) use self::effects::row_extension;
 use crate::db::Database;
 use crate::{Cancelled, Host, Snapshot};
 
 /// A new text for a whole file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FileEdit {
+    /// A relative path starts at the working directory.
     pub path: PathBuf,
+    /// Takes the place of all that the file holds.
     pub text: Arc<str>,
 }
 
@@ -71,25 +74,27 @@ pub(crate) struct Spare(Arc<Mutex<Option<Host>>>);
 impl Snapshot {
     /// Quick: no file is analysed or copied.
     pub fn speculate(&self) -> Result<Speculation, Cancelled> {
-        let db: Database = self.database()?;
-        let spare = db.spare.clone();
-        let scratch = Host::scratch(&db, spare.exchange(None));
-        Ok(Speculation {
-            texts: db.files().texts(&db),
-            scratch: Some(scratch),
-            spare,
-            workspace: Vec::new(),
-            interrupter: Interrupter::default(),
-        })
+        Ok(Speculation::new(&self.database()?))
     }
 }
 
 impl Speculation {
+    pub(crate) fn new(db: &Database) -> Self {
+        Self {
+            texts: db.files().texts(db),
+            scratch: Some(Host::scratch(db, db.spare.exchange(None))),
+            spare: db.spare.clone(),
+            workspace: Vec::new(),
+            interrupter: Interrupter::default(),
+        }
+    }
+
     /// Names the files that may import an edited one. At first there are none.
     pub fn set_workspace(&mut self, files: Vec<PathBuf>) {
         self.workspace = files;
     }
 
+    /// A handle that another thread can hold.
     pub fn interrupter(&self) -> Interrupter {
         self.interrupter.clone()
     }
@@ -134,6 +139,7 @@ impl Drop for Speculation {
 }
 
 impl Interrupter {
+    /// Makes the question in hand, and every later one, fail with [`Cancelled`].
     pub fn interrupt(&self) {
         self.0.store(true, Ordering::Relaxed);
     }

@@ -26,6 +26,7 @@ use crate::{
     Cancelled, Diagnostic, Obligation, ObligationKind, Report, Severity, Snapshot, Status, check,
 };
 
+/// What [`Snapshot::test`] runs. Start from the default, and set the fields that matter.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TestOptions {
@@ -37,6 +38,7 @@ pub struct TestOptions {
     pub distrust: bool,
     /// Include private functions, helpers, and functions whose contracts say nothing.
     pub all: bool,
+    /// Chooses the inputs: the same seed gives the same report.
     pub seed: u64,
 }
 

@@ -2,13 +2,16 @@
 
 use crate::{Diagnostic, Obligation, Report, Returned};
 
+/// What came of asking to test a program.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Testing {
     /// Nothing ran, because the program cannot be read or has a type error.
     Refused(Report),
+    /// It was verified, and its functions were tried.
     Done(TestReport),
 }
 
+/// The verdicts and trials of one program.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TestReport {
@@ -21,20 +24,25 @@ pub struct TestReport {
 }
 
 impl TestReport {
+    /// Whether neither the verifier nor a trial found an error.
     pub fn is_ok(&self) -> bool {
         !self.diagnostics.iter().any(Diagnostic::is_error)
     }
 }
 
+/// How one function fared.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FunctionTest {
+    /// `parent.helper` for a `where` helper.
     pub name: String,
     /// Whether each of its clauses and assertions is proved.
     pub proved: bool,
+    /// Whether it was run, and with what result.
     pub outcome: TestOutcome,
 }
 
+/// Whether a function was run, and if not, why.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum TestOutcome {
     /// Proved, and trusted.
@@ -43,13 +51,17 @@ pub enum TestOutcome {
     Violated(&'static str),
     /// Why it was not run.
     Skipped(String),
+    /// At least one run passed or failed.
     Ran(Trials),
 }
 
+/// How the runs of one function ended. Inputs that it does not accept count nowhere.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Trials {
+    /// Runs that returned with every check met.
     pub passed: usize,
+    /// Runs that failed a check or let an exception escape.
     pub failed: usize,
     /// How many of the failures were of a proved check.
     pub refuting: usize,
@@ -60,11 +72,13 @@ pub struct Trials {
 }
 
 impl Trials {
+    /// How many runs passed or failed.
     pub fn run(&self) -> usize {
         self.passed + self.failed
     }
 }
 
+/// A run that failed, on inputs made as simple as could be.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TestFailure {
@@ -72,7 +86,9 @@ pub struct TestFailure {
     pub inputs: Vec<(String, Returned)>,
     /// As [`Trap::kind`](crate::Trap).
     pub trap_kind: &'static str,
+    /// As [`Trap::description`](crate::Trap).
     pub message: String,
+    /// Whether the failure contradicts a proof.
     pub attribution: Attribution,
 }
 
@@ -81,15 +97,18 @@ pub struct TestFailure {
 pub enum Attribution {
     /// The run ended by something other than a check, such as an exception.
     NoCheck,
+    /// The check was left to run time.
     Unproved(Box<Obligation>),
     /// The run had passed an `assume` that is false, with this text and line.
     Assumed(String, u32),
+    /// The check was proved, so the verifier or its cache is wrong.
     Refutes(Box<Obligation>),
     /// No obligation is known to cover this run of the check.
     Unknown,
 }
 
 impl Attribution {
+    /// As a phrase for a report, unless no check failed.
     pub fn describe(&self) -> Option<String> {
         let name = |it: &Obligation| {
             let (kind, line) = (it.kind.as_str(), it.location.start.line);

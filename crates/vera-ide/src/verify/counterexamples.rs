@@ -3,6 +3,7 @@
 use vera_verify::{Db, Event, Run, Step};
 
 use super::{locate, one_line};
+use crate::text::shortened;
 use crate::{Counterexample, Diagnostic, Related, Rerun};
 
 /// Code in a step of a path is cut after this many characters.
@@ -49,10 +50,7 @@ pub(super) fn attach(
 
 fn step(db: &dyn Db, step: &Step) -> Option<Related> {
     let location = locate(db, step.site)?;
-    let mut code = one_line(location.text());
-    if let Some((cut, _)) = code.char_indices().nth(LONGEST_QUOTE) {
-        code.replace_range(cut.., "...");
-    }
+    let code = shortened(one_line(location.text()), LONGEST_QUOTE);
     let message = match &step.event {
         Event::Branch(taken) => format!("`{code}` is {taken}"),
         Event::Arm(position) => format!("arm {} matches", position + 1),

@@ -17,23 +17,29 @@ use crate::{Cancelled, Obligation, Snapshot, check};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SolverQuery {
+    /// One obligation may take several queries.
     pub obligation: Obligation,
     /// Standalone SMT-LIB. Its first answer is `unsat` if the claim is proved.
     pub script: String,
 }
 
+/// What one obligation costs the solver.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ObligationCost {
+    /// With the status that verification gave it.
     pub obligation: Obligation,
+    /// By the clock, for all its goals.
     pub time: Duration,
 }
 
+/// What one function took to verify.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct FunctionTime {
     /// As in [`Obligation::function`].
     pub function: String,
+    /// By the clock, from its obligations to its verdicts.
     pub time: Duration,
 }
 

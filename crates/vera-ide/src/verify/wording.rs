@@ -96,6 +96,13 @@ pub(super) fn diagnostic(
             );
             Diagnostic::new(Severity::Warning, code(verdict), description, Some(at.clone()))
                 .with_tier(3)
+                .with_rationale(
+                    "A solver process can be killed, or run out of memory. That says nothing \
+                     about the claim and is not remembered, so the next run asks again.",
+                )
+                .with_fix(
+                    "Run it again. If it fails the same way, split the claim into smaller ones.",
+                )
         }
         Status::GaveUp { failure: None } => warning("the solver ran out of budget")?,
         Status::Deferred(_) if verdict.kind == Kind::Requires => {

@@ -68,3 +68,35 @@ fn a_caller_gets_a_generic_effect_at_its_own_type() {
     let added = editor.speculate().add_effect(MAIN, "same", "Exn<T>").unwrap();
     assert_eq!(*added.edits[0].text, text("<Exn<T>>", "<IO, Exn<Int>>"));
 }
+
+#[test]
+fn an_effect_reaches_the_closures_between_a_call_and_its_handler() {
+    let closure = |row: &str, body: &str| {
+        format!("apply_fn(fn(@Int -> @Int) effects({row}) {{ {body} }}, 1)")
+    };
+    let text = |row| {
+        let nested =
+            closure(row, &format!("{} + {}", closure("pure", "1"), closure(row, "leaf(1)")));
+        let bounded = closure("pure", &handled("Int", &closure(row, "leaf(1)")));
+        [plain("leaf", row, "1"), plain("nested", row, &nested), plain("bounded", "pure", &bounded)]
+            .concat()
+    };
+    let editor = Editor::new(&[(MAIN, &text("pure"))]);
+    let mut speculation = editor.speculate();
+    let added = speculation.add_effect(MAIN, "leaf", "State<Int>").unwrap();
+    assert_eq!(added.edits, edit(MAIN, &text("<State<Int>>")));
+    let names = Vec::from_iter(added.rewritten.iter().map(|(_, name)| name.as_str()));
+    assert_eq!(names, ["leaf", "nested", "bounded"]);
+    assert_eq!(speculation.assess(MAIN, &added.edits).unwrap().errors, []);
+}
+
+#[test]
+fn pasted_lines_end_as_the_files_do() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let text = |requires| function("f", requires, "true", "pure", "1").replace('\n', ending);
+        let editor = Editor::new(&[(MAIN, &text("true"))]);
+        let pasted =
+            editor.speculate().replace_clause(MAIN, "f", ClauseKind::Requires, "1\r\n>\r0");
+        assert_eq!(*pasted.unwrap().text, text("1\n>\n0"));
+    }
+}

@@ -134,3 +134,28 @@ fn no_clause_is_added_that_nothing_meets_or_that_cannot_be_said() {
         "public fn g(@Int -> @Int) requires(@Int.0 > 0) {TAIL} {{ 1 }} public fn f(-> @Int) # {{ $0g(0) }}"
     ));
 }
+
+#[test]
+fn a_clause_asks_only_for_what_the_branch_needs() {
+    for (body, clause) in [
+        ("if @Bool.0 then { 1 $0/ @Int.0 } else { 0 }", "@Bool.0 ==> @Int.0 != 0"),
+        (
+            "if @Int.0 > 5 then { 0 } else { if @Bool.0 || 1 $0/ @Int.0 > 0 then { 1 } else { 2 } }",
+            "!(@Int.0 > 5) && !@Bool.0 ==> @Int.0 != 0",
+        ),
+        ("if 1 $0/ @Int.0 > 0 && @Bool.0 then { 1 } else { 2 }", "@Int.0 != 0"),
+    ] {
+        let text = format!(
+            "public fn f(@Bool, @Int -> @Int) requires(«true|{clause}») {TAIL} {{ {body} }}"
+        );
+        mends(&text, &format!("Add requires({clause})"));
+    }
+}
+
+#[test]
+fn a_branch_that_a_contract_cannot_test_is_left_out() {
+    let text =
+        "public fn f(@Int -> @Int) requires(«true|@Int.0 != 0») ensures(true) effects(<Random>)
+        { if Random.random_bool(()) then { 1 $0/ @Int.0 } else { 0 } }";
+    mends(text, "Add requires(@Int.0 != 0)");
+}

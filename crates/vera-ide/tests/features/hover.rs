@@ -92,3 +92,15 @@ fn a_users_text_cannot_act_as_markdown() {
 requires(\"```\" == \"\") ensures(true) effects(pure) { 1 }";
     assert_snapshot!(hover(text, false));
 }
+
+#[test]
+fn escape_codes_and_marks_of_direction_are_spelled_out() {
+    let text = "-- a\x1b[2J\npublic fn $0f(@Int /* b\u{202e} */ -> @Int)
+        requires(\"c\u{2066}\" == \"\") ensures(true) effects(pure) { 1 }";
+    let shown = hover(text, false);
+    assert!(
+        [r"a\u{1b}", r"b\u{202e}", r"c\u{2066}"].iter().all(|it| shown.contains(it)),
+        "{shown}"
+    );
+    assert!(!shown.contains(['\x1b', '\u{202e}', '\u{2066}']), "{shown}");
+}

@@ -1,7 +1,6 @@
 //! Definition, references and renaming.
 
 use gen_lsp_types as lsp;
-use vera_ide::RenameError;
 
 use super::{cursor, workspace_edit};
 use crate::context::Context;
@@ -42,7 +41,7 @@ pub(super) fn prepare_rename(
     params: lsp::PrepareRenameParams,
 ) -> Result<Option<lsp::PrepareRenameResult>> {
     let (document, offset) = cursor(context, &params.text_document_position_params)?;
-    let range = context.snapshot.prepare_rename(&document.path, offset)?.map_err(refusal)?;
+    let range = context.snapshot.prepare_rename(&document.path, offset)?.map_err(Error::failed)?;
     Ok(Some(document.range(range).into()))
 }
 
@@ -53,9 +52,5 @@ pub(super) fn rename(
     let (document, offset) = cursor(context, &params.text_document_position_params)?;
     let workspace = context.workspace_files()?;
     let edits = context.snapshot.rename(&document.path, offset, &params.new_name, &workspace)?;
-    workspace_edit(context, &edits.map_err(refusal)?).map(Some)
-}
-
-fn refusal(error: RenameError) -> Error {
-    Error::failed(error)
+    workspace_edit(context, &edits.map_err(Error::failed)?).map(Some)
 }

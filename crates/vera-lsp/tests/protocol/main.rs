@@ -2,6 +2,7 @@
 
 mod client;
 mod features;
+mod files;
 
 use std::fs;
 

@@ -20,6 +20,7 @@ use super::parsed::{Parsed, code_before, parent_kind};
 pub struct Completions {
     /// The text that a suggestion replaces. It lies on one line, and touches the cursor.
     pub range: Range<usize>,
+    /// Empty if nothing suits the place.
     pub items: Vec<Completion>,
 }
 
@@ -29,6 +30,7 @@ pub struct Completions {
 pub struct Completion {
     /// What to insert.
     pub label: String,
+    /// Chooses an editor's icon.
     pub kind: CompletionKind,
     /// A slot's type, or a name's signature.
     pub detail: Option<String>,
@@ -40,8 +42,11 @@ pub struct Completion {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum CompletionKind {
+    /// A reference such as `@Int.0`.
     Slot,
+    /// Something declared or built in.
     Name(SymbolKind),
+    /// A reserved word.
     Keyword,
 }
 

@@ -6,8 +6,9 @@ use vera_types::{Binding, Hole};
 
 use super::{Completion, CompletionKind};
 use crate::Location;
-use crate::features::parsed::{Parsed, code_before, lines, parent_kind};
-use crate::features::trial::{self, TextEdit};
+use crate::features::parsed::{Parsed, code_before, parent_kind};
+use crate::features::trial::{TextEdit, Trial};
+use crate::text::lines;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Keep {
@@ -25,8 +26,8 @@ pub(super) fn in_scope(source: &Parsed<'_>, range: TextRange, keep: Keep) -> Vec
         let breaks = "\n".repeat(lines(source.slice(range)).count() - 1);
         let edit =
             TextEdit::new(Location::new(source.db, source.file(), range), format!("?{breaks}"));
-        let db = trial::database(source.db, &[source.module], &[edit]);
-        at_hole(&Parsed::of(&db, trial::twin(source.db, source.module, &db)), range.start(), keep)
+        let trial = Trial::new(source.db, &[edit]).ok()?;
+        at_hole(&Parsed::of(&trial.db, trial.twin(source.db, source.module)), range.start(), keep)
     };
     let in_broken_statement = || {
         let range = TextRange::new(statement_start(source, range.start())?, range.end());

@@ -12,6 +12,7 @@ use vera_types::{BuiltinOperation, Effect, Ty};
 use super::{QuickFix, Workshop};
 use crate::features::parsed::{Parsed, one_line};
 use crate::features::trial::{self, TextEdit};
+use crate::speculation::row_extension;
 use crate::{Cancelled, FileEdit, Location};
 
 /// How many rows of closures and helpers, and effects of the function, one fix may add to.
@@ -78,16 +79,8 @@ fn completed(source: &Parsed<'_>, site: Site, effect: &Effect) -> Effect {
 
 fn extended(source: &Parsed<'_>, owner: &SyntaxNode, effect: &str) -> Option<TextEdit> {
     let row = owner.children().find_map(ast::EffectClause::cast)?;
-    Some(match row.effects().last() {
-        Some(last) => {
-            let written = last.syntax();
-            TextEdit::new(source.location(written.text_range()), format!("{written}, {effect}"))
-        }
-        None => {
-            let pure = row.syntax().children_with_tokens().find(|it| it.kind() == K::PureKw)?;
-            TextEdit::new(source.location(pure.text_range()), format!("<{effect}>"))
-        }
-    })
+    let (range, text) = row_extension(&row, effect)?;
+    Some(TextEdit::new(source.location(range), text))
 }
 
 impl Workshop<'_> {

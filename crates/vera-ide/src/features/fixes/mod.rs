@@ -11,9 +11,10 @@ use std::path::{Path, PathBuf};
 use vera_hir::Site;
 use vera_syntax::TextRange;
 
-use super::parsed::{Parsed, indentation, line_ending};
-use super::trial::{self, TextEdit};
-use crate::{Cancelled, FileEdit, Location, Obligation, Snapshot, Speculation};
+use super::parsed::{Parsed, indentation};
+use super::trial::{self, TextEdit, edited_files};
+use crate::text::line_ending;
+use crate::{Cancelled, Location, Obligation, Snapshot, Speculation};
 
 /// A checked way to remove an error.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,6 +24,7 @@ pub struct QuickFix {
     pub title: String,
     /// Where the error that it removes is reported.
     pub error: Location,
+    /// To be made together. They may be in several files.
     pub edits: Vec<TextEdit>,
 }
 
@@ -58,8 +60,9 @@ pub(super) fn quick_fixes(
     for error in arms {
         fixes.extend(workshop.add_arms(error)?);
     }
-    for draft in requires {
-        fixes.extend(workshop.add_requires(draft)?);
+    for drafts in requires {
+        let mut tried = drafts.into_iter().map(|draft| workshop.add_requires(draft));
+        fixes.extend(tried.find_map(Result::transpose).transpose()?);
     }
     // Two errors can have one cause.
     fixes.dedup_by(|next, first| next.edits == first.edits);
@@ -68,12 +71,7 @@ pub(super) fn quick_fixes(
 
 impl Workshop<'_> {
     fn with(&mut self, edits: &[TextEdit]) -> Result<Snapshot, Cancelled> {
-        let mut files = Vec::new();
-        for path in edited_files(edits) {
-            let source = self.snapshot.source(path)?;
-            let text = source.and_then(|source| trial::applied(source.text(), path, edits));
-            files.extend(text.map(|text| FileEdit { path: path.clone(), text: text.into() }));
-        }
+        let files = trial::whole_files(&self.snapshot.database()?, edits);
         self.speculation.with_edits(&files)
     }
 
@@ -88,11 +86,6 @@ impl Workshop<'_> {
         }
         Ok(Some(edited))
     }
-}
-
-fn edited_files(edits: &[TextEdit]) -> impl Iterator<Item = &PathBuf> {
-    let files = edits.chunk_by(|one, next| one.location.file == next.location.file);
-    files.filter_map(|edits| Some(&edits.first()?.location.file))
 }
 
 impl Parsed<'_> {

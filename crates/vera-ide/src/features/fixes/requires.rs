@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use vera_hir::Item;
-use vera_syntax::ast::{self, AstNode};
+use vera_syntax::ast::{self, AstNode, BinaryOp};
 use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, TextRange};
 use vera_types::Builtin;
 use vera_verify::Subject;
@@ -27,17 +27,22 @@ pub(super) struct Draft {
     edit: TextEdit,
 }
 
-pub(super) fn find(source: &Parsed<'_>, range: &Range<usize>, known: &[Obligation]) -> Vec<Draft> {
+/// For each violation, the clauses to try, weakest first.
+pub(super) fn find(
+    source: &Parsed<'_>,
+    range: &Range<usize>,
+    known: &[Obligation],
+) -> Vec<Vec<Draft>> {
     let path = source.file().path(source.db);
     let is_wanted = |it: &&Obligation| {
         it.status == Status::Violated
             && it.location.file == *path
             && touches(&it.location.range, range)
     };
-    known.iter().filter(is_wanted).filter_map(|violated| draft(source, violated)).collect()
+    known.iter().filter(is_wanted).filter_map(|violated| drafts(source, violated)).collect()
 }
 
-fn draft(source: &Parsed<'_>, violated: &Obligation) -> Option<Draft> {
+fn drafts(source: &Parsed<'_>, violated: &Obligation) -> Option<Vec<Draft>> {
     let node = node_at(source, &violated.location.range)?;
     let function = node.ancestors().find_map(ast::FnDecl::cast)?;
     let caller = Speller::new(source, &function)?;
@@ -52,15 +57,42 @@ fn draft(source: &Parsed<'_>, violated: &Obligation) -> Option<Draft> {
         _ => return None,
     };
     let last = function.contracts().filter(|it| it.syntax().kind() == K::RequiresClause).last()?;
-    let edit = match last.syntax().first_child().filter(|it| it.text() == "true") {
-        Some(trivial) => TextEdit::new(source.location(trivial.text_range()), &condition),
+    let edit = |condition: &str| match last.syntax().first_child().filter(|it| it.text() == "true")
+    {
+        Some(trivial) => TextEdit::new(source.location(trivial.text_range()), condition),
         None => {
             let range = last.syntax().text_range();
             let clause = format!("{}requires({condition})", source.separator_after(range));
             TextEdit::new(source.location(TextRange::empty(range.end())), clause)
         }
     };
-    Some(Draft { violated: violated.clone(), condition, edit })
+    let guarded = guard(&caller, &node).map(|guard| format!("{guard} ==> {condition}"));
+    // A guard may be one that a contract cannot hold, such as a call with an effect.
+    let conditions =
+        guarded.filter(|it| it.len() <= LONGEST_CONDITION).into_iter().chain([condition]);
+    let draft =
+        |condition: String| Draft { violated: violated.clone(), edit: edit(&condition), condition };
+    Some(conditions.map(draft).collect())
+}
+
+/// What holds whenever `node` runs, as far as that can be said of the parameters.
+fn guard(caller: &Speller<'_>, node: &SyntaxNode) -> Option<String> {
+    let steps = node.ancestors().zip(node.ancestors().skip(1));
+    let mut conditions = Vec::from_iter(steps.filter_map(|(inner, outer)| {
+        let test = outer.first_child().filter(|test| *test != inner)?;
+        let holds = match ast::Expr::cast(outer)? {
+            ast::Expr::If(choice) => *choice.then_branch()?.syntax() == inner,
+            ast::Expr::Binary(binary) => match binary.op()? {
+                BinaryOp::And | BinaryOp::Implies => true,
+                BinaryOp::Or => false,
+                _ => return None,
+            },
+            _ => return None,
+        };
+        Some(format!("{}{}", if holds { "" } else { "!" }, caller.operand(&test, 0)?))
+    }));
+    conditions.reverse();
+    (!conditions.is_empty()).then(|| conditions.join(" && "))
 }
 
 fn node_at(source: &Parsed<'_>, range: &Range<usize>) -> Option<SyntaxNode> {
