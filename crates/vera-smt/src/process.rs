@@ -74,7 +74,14 @@ impl Process {
     pub(crate) fn wait_until_ready(&mut self, cancelled: &dyn Fn() -> bool) -> Result<(), Abort> {
         let patience = Patience { since: Instant::now(), allowance: START_ALLOWANCE, cancelled };
         while !self.ready {
-            self.ready = matches!(self.receive(&patience)?, Reply::Ready);
+            let reply = self.receive(&patience).map_err(|abort| match abort {
+                Abort::Deadline => Abort::Failed(format!(
+                    "the solver process did not start in {} s",
+                    START_ALLOWANCE.as_secs()
+                )),
+                Abort::Cancelled | Abort::Failed(_) => abort,
+            });
+            self.ready = matches!(reply?, Reply::Ready);
         }
         Ok(())
     }

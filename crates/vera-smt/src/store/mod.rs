@@ -67,11 +67,14 @@ struct State {
 pub enum Audit {
     /// Also if there was no entry, or the mode is not [`CacheMode::Verify`].
     Passed,
+    /// The entry held another answer.
     Differed,
 }
 
+/// Trouble with the store. It costs time, and never changes an answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message describes it")]
 pub enum CacheError {
     #[error("there is no folder for the cache; set {}", CacheOptions::FOLDER_VARIABLE)]
     NoFolder,
@@ -81,9 +84,11 @@ pub enum CacheError {
     Damaged { folder: PathBuf, cause: String },
 }
 
+/// How much a store holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CacheUsage {
+    /// Absolute.
     pub folder: PathBuf,
     /// In this release's format.
     pub entries: u64,
@@ -92,6 +97,7 @@ pub struct CacheUsage {
 }
 
 impl Store {
+    /// Touches no file until the store is used.
     pub fn new(options: CacheOptions) -> Store {
         Store { options, clock: seconds_now, state: Mutex::default() }
     }
@@ -287,6 +293,7 @@ impl State {
             self.seen.push((*key, value.to_vec()));
         }
     }
+
     fn warn(&mut self, error: CacheError) {
         if !std::mem::replace(&mut self.warned, true) {
             self.warning = Some(error);

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
+/// Whether the store is read, and whether it is written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum CacheMode {
     /// Reuse valid entries; solve and store the rest.
@@ -17,8 +18,10 @@ pub enum CacheMode {
 }
 
 impl CacheMode {
+    /// In the order in which messages list them.
     pub const ALL: [CacheMode; 4] = [Self::Use, Self::Verify, Self::Refresh, Self::Off];
 
+    /// The word on the command line, which [`FromStr`] reads.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Use => "use",
@@ -29,6 +32,7 @@ impl CacheMode {
     }
 }
 
+/// A word that names no [`CacheMode`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("`{0}` is not one of use, verify, refresh and off")]
 pub struct UnknownCacheMode(String);
@@ -46,6 +50,7 @@ impl FromStr for CacheMode {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CacheOptions {
+    /// Whether entries are read and written.
     pub mode: CacheMode,
     /// `None` means `vera` in the user's cache directory.
     pub folder: Option<PathBuf>,
@@ -54,9 +59,12 @@ pub struct CacheOptions {
 }
 
 impl CacheOptions {
+    /// The environment variable that gives the mode.
     pub const MODE_VARIABLE: &str = "VERA_CACHE";
+    /// The environment variable that gives the folder.
     pub const FOLDER_VARIABLE: &str = "VERA_CACHE_DIR";
 
+    /// With the default limit on size.
     pub fn new(mode: CacheMode, folder: impl Into<PathBuf>) -> Self {
         Self { mode, folder: Some(folder.into()), ..Self::default() }
     }

@@ -54,6 +54,13 @@ fn run(marker: &str) -> ! {
         eprintln!("{MARKER} is for the solver's own use: unset it.");
         exit(2)
     };
+    // A stopped worker could not notice that its parent is gone. The signal is not a fatal one,
+    // because it also comes when just the thread that started this process ends.
+    #[cfg(target_os = "linux")]
+    // SAFETY: this request reads no memory.
+    unsafe {
+        libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGCONT as libc::c_ulong);
+    }
     let watchdog = thread::current();
     let server = thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
         let served = std::panic::catch_unwind(|| serve(&watchdog));
