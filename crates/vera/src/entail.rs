@@ -11,7 +11,7 @@ use vera_ide::{Change, EntailMode, EntailSyntax, Entailment, Host, Options, Verd
 use crate::names::Names;
 use crate::output::Output;
 use crate::snippet::visible;
-use crate::{json, text};
+use crate::{json, program, text};
 
 /// Stands for the file in the messages about a query.
 const QUERY_NAME: &str = "<query>";
@@ -70,6 +70,7 @@ pub(crate) fn run(args: &EntailArgs, output: &mut Output) -> io::Result<bool> {
     let snapshot = host.snapshot();
     let names = Names::new(path, path, snapshot.normalize(path).map_err(io::Error::other)?);
     let found = snapshot.entail(path, syntax, mode).map_err(io::Error::other)?;
+    program::warn_of_trouble(&host, output)?;
     if !found.report.is_ok() {
         match args.json {
             true => json::check(&mut output.out, &names, &found.report, None)?,
@@ -93,10 +94,10 @@ pub(crate) fn run(args: &EntailArgs, output: &mut Output) -> io::Result<bool> {
 
 fn syntax(input: &Path) -> EntailSyntax {
     match input.extension().and_then(|extension| extension.to_str()) {
-        _ if input.to_string_lossy().contains("|-") => EntailSyntax::Query,
+        _ if input.to_string_lossy().contains("|-") && !input.is_file() => EntailSyntax::Query,
         Some("sl") => EntailSyntax::Claims,
         Some("smt2") => EntailSyntax::SmtLib,
-        _ if input.exists() => EntailSyntax::SmtLib,
+        _ if input.exists() || input.is_symlink() => EntailSyntax::SmtLib,
         _ => EntailSyntax::Query,
     }
 }

@@ -12,8 +12,10 @@ mod lsp;
 mod names;
 mod output;
 mod program;
+mod replace;
 mod rerun;
 mod run;
+mod signals;
 mod snippet;
 mod syntax;
 mod testing;
@@ -42,6 +44,7 @@ fn main() -> ExitCode {
         }));
     }
 
+    signals::report_file_size_limit();
     let words: Vec<_> = std::env::args_os().skip(1).collect();
     let mut output = Output::new();
     let mut failure_code = 1;

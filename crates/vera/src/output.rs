@@ -1,4 +1,4 @@
-//! The two buffered streams. A reader that has gone away is no error, and changes no exit code.
+//! The two buffered streams. A reader that has gone away is no error.
 
 use std::io::{self, BufWriter, Stderr, Stdout, Write};
 
@@ -16,8 +16,8 @@ pub(crate) struct Output {
 impl Output {
     pub(crate) fn new() -> Self {
         Self {
-            out: BufWriter::with_capacity(BUFFER_BYTES, Pipe(io::stdout())),
-            err: BufWriter::with_capacity(BUFFER_BYTES, Pipe(io::stderr())),
+            out: BufWriter::with_capacity(BUFFER_BYTES, Pipe::new(io::stdout())),
+            err: BufWriter::with_capacity(BUFFER_BYTES, Pipe::new(io::stderr())),
             colour: AutoStream::choice(&io::stderr()) != ColorChoice::Never,
         }
     }
@@ -35,21 +35,44 @@ impl Output {
 }
 
 /// Discards what nobody reads any more.
-pub(crate) struct Pipe<W>(W);
+pub(crate) struct Pipe<W> {
+    stream: W,
+    is_closed: bool,
+    lost_writes: usize,
+}
 
-impl<W: Write> Write for Pipe<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        unless_closed(self.0.write(bytes), bytes.len())
+impl<W> Pipe<W> {
+    fn new(stream: W) -> Self {
+        Self { stream, is_closed: false, lost_writes: 0 }
     }
 
-    fn flush(&mut self) -> io::Result<()> {
-        unless_closed(self.0.flush(), ())
+    /// How many writes were discarded, so that work without an end can stop.
+    pub(crate) fn lost_writes(&self) -> usize {
+        self.lost_writes
+    }
+
+    fn unless_closed<T>(
+        &mut self,
+        act: impl FnOnce(&mut W) -> io::Result<T>,
+    ) -> io::Result<Option<T>> {
+        match (!self.is_closed).then(|| act(&mut self.stream)).transpose() {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                self.is_closed = true;
+                Ok(None)
+            }
+            other => other,
+        }
     }
 }
 
-fn unless_closed<T>(result: io::Result<T>, pretence: T) -> io::Result<T> {
-    match result {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(pretence),
-        other => other,
+impl<W: Write> Write for Pipe<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.unless_closed(|stream| stream.write(bytes))?;
+        self.lost_writes += usize::from(written.is_none());
+        Ok(written.unwrap_or(bytes.len()))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.unless_closed(W::flush).map(drop)
     }
 }

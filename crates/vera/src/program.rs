@@ -1,15 +1,21 @@
-//! Opens the one program that `vera run` or `vera test` is given.
+//! Opens the program that a command is given, from a file or from stdin.
 
 use std::io;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
-use vera_ide::{Change, Host, Options};
+use vera_ide::{Change, Host, Options, ReadError};
 
-use crate::analyze::{is_stdin, source_path};
 use crate::names::Names;
 use crate::output::Output;
 use crate::{json, text};
+
+/// Where a program on stdin is taken to be, so that it imports from the working directory.
+pub(crate) const STDIN_NAME: &str = "stdin.vera";
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read stdin: {0}")]
+pub(crate) struct StdinError(#[from] ReadError);
 
 pub(crate) struct Program {
     /// Never dropped: the process is about to end, which frees the database faster.
@@ -28,22 +34,55 @@ impl Program {
     ) -> io::Result<Option<Self>> {
         let path = source_path(file);
         let mut host = ManuallyDrop::new(Host::new(options));
-        if is_stdin(file) {
-            let mut change = Change::new();
-            match vera_ide::read_source(io::stdin().lock()) {
-                Ok(text) => change.set_text(&path, text),
-                Err(cause) => {
-                    let message = format!("cannot read stdin: {cause}");
-                    match as_json {
-                        true => json::unread(&mut output.out, "-", &message)?,
-                        false => text::failure(output, &message)?,
-                    }
-                    return Ok(None);
-                }
-            };
-            host.apply(change);
+        if is_stdin(file)
+            && let Err(error) = read_stdin(&mut host, &path)
+        {
+            return error.report(as_json, output).map(|()| None);
         }
         let entry = host.snapshot().normalize(&path).map_err(io::Error::other)?;
         Ok(Some(Self { names: Names::new(file, &path, entry), host, path }))
     }
+}
+
+impl StdinError {
+    pub(crate) fn report(&self, as_json: bool, output: &mut Output) -> io::Result<()> {
+        match as_json {
+            true => json::unread(&mut output.out, "-", &self.to_string()),
+            false => text::failure(output, &self.to_string()),
+        }
+    }
+}
+
+pub(crate) fn is_stdin(argument: &Path) -> bool {
+    argument.as_os_str() == "-"
+}
+
+/// Where the database finds the text of `argument`.
+pub(crate) fn source_path(argument: &Path) -> PathBuf {
+    match is_stdin(argument) {
+        true => std::path::absolute(STDIN_NAME).unwrap_or_else(|_| STDIN_NAME.into()),
+        false => argument.to_owned(),
+    }
+}
+
+/// Makes all of stdin the text of `path`.
+pub(crate) fn read_stdin(host: &mut Host, path: &Path) -> Result<(), StdinError> {
+    let mut change = Change::new();
+    change.set_text(path, vera_ide::read_source(io::stdin().lock())?);
+    host.apply(change);
+    Ok(())
+}
+
+/// Warns of what happened around an analysis: trouble with the cache, and files that changed.
+pub(crate) fn warn_of_trouble(host: &Host, output: &mut Output) -> io::Result<()> {
+    if let Some(trouble) = host.take_cache_warning() {
+        text::warning(output, &trouble.to_string())?;
+    }
+    host.snapshot().outdated_files().map_err(io::Error::other)?.iter().try_for_each(|file| {
+        let file = file.display();
+        text::warning(
+            output,
+            &format!("{file} changed during the run; the report is on its old text"),
+        )
+    })
 }

@@ -2,9 +2,11 @@
 
 use vera_ide::Counterexample;
 
-/// Quoted for a POSIX shell.
+/// Quoted for a POSIX shell. `None` if the name of `file` was not UTF-8, and so is not exact.
 pub(crate) fn command(found: &Counterexample, file: &str) -> Option<String> {
-    let rerun = found.rerun.as_ref()?;
+    let rerun = found.rerun.as_ref().filter(|_| !file.contains(char::REPLACEMENT_CHARACTER))?;
+    // It must not be taken for a flag.
+    let file = if file.starts_with('-') { &format!("./{file}") } else { file };
     let mut words = vec!["vera", "run", file, "--fn", &rerun.function];
     if !rerun.arguments.is_empty() {
         words.push("--");

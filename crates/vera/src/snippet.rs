@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use unicode_width::UnicodeWidthStr;
-use vera_ide::Location;
+use vera_ide::{Location, is_unsafe_to_show};
 
 /// The most code points shown of one source line.
 const WINDOW: usize = 160;
@@ -74,7 +74,7 @@ fn underline(line: &str, from: usize, to: usize, min_width: usize) -> Row {
 
 /// `text` as one harmless line of bounded length.
 pub(crate) fn visible(text: &str) -> Cow<'_, str> {
-    if text.len() <= MAX_PROSE_CHARS && !text.chars().any(is_unsafe) {
+    if text.len() <= MAX_PROSE_CHARS && !text.chars().any(is_unsafe_to_show) {
         return Cow::Borrowed(text);
     }
     let mut shown = String::new();
@@ -89,15 +89,9 @@ pub(crate) fn visible(text: &str) -> Cow<'_, str> {
 fn push_visible(text: &mut String, c: char) {
     match c {
         '\t' => text.push_str("    "),
-        c if is_unsafe(c) => text.extend(c.escape_unicode()),
+        c if is_unsafe_to_show(c) => text.extend(c.escape_unicode()),
         c => text.push(c),
     }
-}
-
-/// Controls, line and paragraph separators, and the marks that reorder text.
-fn is_unsafe(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 #[cfg(test)]

@@ -4,18 +4,16 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use clap::Args;
-use vera_ide::{Cancelled, Change, Dump, Host, Options, Report, Snapshot};
+use vera_ide::{Cancelled, Dump, Host, Options, Report, Snapshot};
 
 use crate::args::Format;
 use crate::names::Names;
 use crate::output::Output;
+use crate::program::{STDIN_NAME, is_stdin, read_stdin};
+use crate::replace::replace;
 use crate::snippet::visible;
 use crate::{json, text, walk};
-
-const STDIN: &str = "-";
-const STDIN_NAME: &str = "stdin.vera";
 
 #[derive(Args)]
 pub(crate) struct FmtArgs {
@@ -47,12 +45,17 @@ pub(crate) struct AstArgs {
 /// A file that fails does not stop the others.
 pub(crate) fn fmt(args: &FmtArgs, output: &mut Output) -> io::Result<bool> {
     let mut succeeded = true;
-    for found in args.paths.iter().flat_map(|path| walk::programs(path)) {
-        succeeded &= match found {
-            Ok(file) => fmt_file(args, &file, output)?,
-            Err(error) => fail(output, &error.to_string())?,
-        };
-        output.flush()?;
+    for found in args.paths.iter().map(|path| walk::programs(path)) {
+        for link in found.broken_links {
+            text::warning(output, &link.to_string())?;
+        }
+        for file in found.files {
+            succeeded &= match file {
+                Ok(file) => fmt_file(args, &file, output)?,
+                Err(error) => fail(output, &error.to_string())?,
+            };
+            output.flush()?;
+        }
     }
     Ok(succeeded)
 }
@@ -60,10 +63,14 @@ pub(crate) fn fmt(args: &FmtArgs, output: &mut Output) -> io::Result<bool> {
 fn fmt_file(args: &FmtArgs, file: &Path, output: &mut Output) -> io::Result<bool> {
     let writes = args.write && !args.check;
     let name = file.to_string_lossy();
-    if writes && (name == STDIN || fs::metadata(file).is_ok_and(|it| !it.is_file())) {
+    if writes && (is_stdin(file) || fs::metadata(file).is_ok_and(|it| !it.is_file())) {
         return fail(output, &format!("cannot write {name}: it is not a regular file"));
     }
-    let Some(formatted) = ask(file, false, output, |snapshot, path| snapshot.format(path))? else {
+    let format = |snapshot: &Snapshot, path: &Path| {
+        let old = snapshot.source(path)?;
+        Ok(snapshot.format(path)?.map(|formatted| (old, formatted)))
+    };
+    let Some((Some(old), formatted)) = ask(file, false, output, format)? else {
         return Ok(false);
     };
     if args.check && formatted.changed {
@@ -73,7 +80,7 @@ fn fmt_file(args: &FmtArgs, file: &Path, output: &mut Output) -> io::Result<bool
         writeln!(output.out, "OK: {}", visible(&name))?;
     } else if writes {
         if formatted.changed
-            && let Err(cause) = replace(file, &formatted.text)
+            && let Err(cause) = replace(file, old.text(), &formatted.text)
         {
             return fail(output, &format!("cannot write {name}: {cause}"));
         }
@@ -82,18 +89,6 @@ fn fmt_file(args: &FmtArgs, file: &Path, output: &mut Output) -> io::Result<bool
         output.out.write_all(formatted.text.as_bytes())?;
     }
     Ok(true)
-}
-
-/// Gives the file, or the one that it links to, all of `text` or none of it.
-fn replace(file: &Path, text: &str) -> io::Result<()> {
-    let target = file.canonicalize()?;
-    // A rename asks only for the folder's permission, so the file's own is checked here.
-    if fs::metadata(&target)?.permissions().readonly() {
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
-    }
-    let mut replacement = AtomicWriteFile::open(target)?;
-    replacement.write_all(text.as_bytes())?;
-    replacement.commit()
 }
 
 pub(crate) fn parse(args: &ParseArgs, output: &mut Output) -> io::Result<bool> {
@@ -119,21 +114,11 @@ fn ask<T>(
 ) -> io::Result<Option<T>> {
     let mut host = Host::new(Options::default());
     let mut path = file;
-    if file.as_os_str() == STDIN {
+    if is_stdin(file) {
         path = Path::new(STDIN_NAME);
-        let mut change = Change::new();
-        match vera_ide::read_source(io::stdin().lock()) {
-            Ok(text) => change.set_text(path, text),
-            Err(cause) => {
-                let message = format!("cannot read stdin: {cause}");
-                match as_json {
-                    true => json::unread(&mut output.out, STDIN, &message)?,
-                    false => text::failure(output, &message)?,
-                }
-                return Ok(None);
-            }
-        };
-        host.apply(change);
+        if let Err(error) = read_stdin(&mut host, path) {
+            return error.report(as_json, output).map(|()| None);
+        }
     }
     let snapshot = host.snapshot();
     let report = match question(&snapshot, path).map_err(io::Error::other)? {

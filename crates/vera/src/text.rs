@@ -140,8 +140,9 @@ fn counterexample(output: &mut Output, found: &Counterexample, file: &str) -> io
             visible(&step.message)
         )?;
     }
-    if let Some(command) = rerun::command(found, file) {
-        writeln!(output.err, "    {style}Reproduce it:{style:#}\n        {}", visible(&command))?;
+    // Spelled out or cut, it would be another command.
+    if let Some(command) = rerun::command(found, file).filter(|it| visible(it) == *it) {
+        writeln!(output.err, "    {style}Reproduce it:{style:#}\n        {command}")?;
     }
     Ok(())
 }

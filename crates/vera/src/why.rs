@@ -1,5 +1,6 @@
 //! `vera why`: a function's proof and its neighbours, as text, JSON or a picture.
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -10,13 +11,13 @@ use vera_ide::{CacheOptions, Host, Location, Options, Place, ProofNode, Status, 
 use crate::names::Names;
 use crate::output::Output;
 use crate::snippet::visible;
-use crate::{json, text, walk};
+use crate::{json, program, text, walk};
 
 #[derive(Args)]
 pub(crate) struct WhyArgs {
     /// The file, and the function in it; a helper is `parent.helper`
     #[arg(required = true, value_names = ["FILE", "FN"], num_args = 2, action = clap::ArgAction::Append)]
-    target: Vec<String>,
+    target: Vec<OsString>,
     /// Where to look for files that import it [default: the file's folder]
     #[arg(long, value_name = "DIR")]
     within: Option<PathBuf>,
@@ -72,9 +73,11 @@ pub(crate) fn run(args: &WhyArgs, output: &mut Output) -> io::Result<bool> {
     let (snapshot, path) = (host.snapshot(), Path::new(file));
     let entry = snapshot.normalize(path).map_err(io::Error::other)?;
     let folder = args.within.as_deref().or(entry.parent()).unwrap_or(path);
-    let others: Vec<PathBuf> = walk::programs(folder).into_iter().flatten().collect();
+    let others: Vec<PathBuf> = walk::programs(folder).files.into_iter().flatten().collect();
     let names = Names::new(path, path, entry.clone());
-    match (snapshot.why(path, function, &others).map_err(io::Error::other)?, layout) {
+    let why = snapshot.why(path, &function.to_string_lossy(), &others).map_err(io::Error::other)?;
+    program::warn_of_trouble(&host, output)?;
+    match (why, layout) {
         (Ok(why), Layout::Text) => as_text(&mut output.out, &names, &why)?,
         (Ok(why), Layout::Json) => json::write(&mut output.out, &as_json(&names, &why))?,
         (Ok(why), Layout::Mermaid) => as_mermaid(&mut output.out, &why)?,

@@ -15,14 +15,15 @@ use std::io;
 use std::mem::ManuallyDrop;
 use std::path::Path;
 
-use vera_ide::{Cancelled, Change, Host, Options, Report, SlotEnvironment, Snapshot, SolverStats};
+use vera_ide::{Cancelled, Host, Options, Report, SlotEnvironment, Snapshot, SolverStats};
 
 use self::insight::Insight;
 use self::selection::Selection;
-pub(crate) use self::selection::{Shard, is_stdin, source_path};
+pub(crate) use self::selection::Shard;
 use crate::args::{CheckArgs, ProgramArgs, VerifyArgs};
 use crate::names::Names;
 use crate::output::Output;
+use crate::program::{self, is_stdin, source_path};
 use crate::text;
 
 /// The command, with its flags.
@@ -47,16 +48,19 @@ pub(crate) struct FileFindings {
     insight: Insight,
 }
 
-/// Whether no error was found. Under `--watch` it returns only if watching fails.
+/// Whether no error was found. Under `--watch` it returns only if watching fails, or if
+/// nobody reads the reports any more.
 pub(crate) fn run(task: Task, output: &mut Output) -> io::Result<bool> {
     let mut session = Session::new(task);
     let args = task.program();
-    let reads_stdin = args.paths.iter().any(|path| selection::is_stdin(path));
+    let reads_stdin = args.paths.iter().any(|path| is_stdin(path));
     if reads_stdin && args.watch {
         return render::refusal(task, output, "", "--watch cannot read stdin");
     }
-    if reads_stdin && let Err(cause) = session.read_stdin() {
-        return render::refusal(task, output, "-", &format!("cannot read stdin: {cause}"));
+    if reads_stdin
+        && let Err(error) = program::read_stdin(&mut session.host, &source_path(Path::new("-")))
+    {
+        return render::refusal(task, output, "-", &error.to_string());
     }
     if args.watch {
         return watch::run(&mut session, output);
@@ -94,7 +98,7 @@ impl<'a> Task<'a> {
     }
 
     fn analyze(self, snapshot: &Snapshot, argument: &Path) -> Result<FileFindings, Cancelled> {
-        let path = selection::source_path(argument);
+        let path = source_path(argument);
         let insight = self.verifying().map(|args| Insight::gather(args, snapshot, &path));
         let insight = insight.transpose()?.unwrap_or_default();
         let report = match (self, self.function()) {
@@ -134,20 +138,15 @@ impl<'a> Session<'a> {
         Self { task, host: ManuallyDrop::new(Host::new(task.options())) }
     }
 
-    fn read_stdin(&mut self) -> Result<(), vera_ide::ReadError> {
-        let text = vera_ide::read_source(io::stdin().lock())?;
-        let mut change = Change::new();
-        change.set_text(selection::source_path(Path::new("-")), text);
-        self.host.apply(change);
-        Ok(())
-    }
-
     fn select(&self) -> Selection {
         Selection::new(self.task, &self.host.snapshot())
     }
 
     fn report(&self, selection: &Selection, output: &mut Output) -> io::Result<bool> {
         let task = self.task;
+        for link in &selection.broken_links {
+            text::warning(output, &link.to_string())?;
+        }
         if let Some(problem) = &selection.problem {
             return render::refusal(task, output, "", problem);
         }
@@ -160,9 +159,7 @@ impl<'a> Session<'a> {
             })
         });
         let mut files = files.map_err(io::Error::other)?;
-        if let Some(trouble) = self.host.take_cache_warning() {
-            text::warning(output, &trouble.to_string())?;
-        }
+        program::warn_of_trouble(&self.host, output)?;
         let stats = Some(self.host.take_solver_stats());
         let stats = stats.filter(|_| task.verifying().is_some_and(|args| args.stats));
 

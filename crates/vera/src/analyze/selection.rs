@@ -8,14 +8,12 @@ use std::str::FromStr;
 use vera_ide::Snapshot;
 
 use super::Task;
-use crate::walk;
+use crate::program::{is_stdin, source_path};
+use crate::walk::{self, BrokenLink};
 
 const SEPARATION_LOGIC: &str = "sl";
 /// What a folder is searched for.
 pub(super) const EXTENSIONS: &[&str] = &["vera", SEPARATION_LOGIC];
-
-/// Where a program on stdin is taken to be, so that it imports from the working directory.
-const STDIN_NAME: &str = "stdin.vera";
 
 #[derive(Default)]
 pub(super) struct Selection {
@@ -23,6 +21,7 @@ pub(super) struct Selection {
     pub(super) files: Vec<PathBuf>,
     /// Every folder that was searched.
     pub(super) folders: Vec<PathBuf>,
+    pub(super) broken_links: Vec<BrokenLink>,
     /// Whether one file was named, and no shard.
     pub(super) is_single: bool,
     /// Why the list cannot be trusted to be what the user meant.
@@ -65,18 +64,7 @@ impl Selection {
             }
         }
         self.folders.extend(found.folders);
-    }
-}
-
-pub(crate) fn is_stdin(argument: &Path) -> bool {
-    argument.as_os_str() == "-"
-}
-
-/// Where the database finds the text of `argument`.
-pub(crate) fn source_path(argument: &Path) -> PathBuf {
-    match is_stdin(argument) {
-        true => std::path::absolute(STDIN_NAME).unwrap_or_else(|_| STDIN_NAME.into()),
-        false => argument.to_owned(),
+        self.broken_links.extend(found.broken_links);
     }
 }
 

@@ -42,8 +42,11 @@ pub(super) fn run(session: &mut Session, output: &mut Output) -> io::Result<bool
         let selection = session.select();
         let listing = Some((selection.files.clone(), selection.problem.clone()));
         if edited || listing != reported {
-            session.report(&selection, output)?;
+            let is_ok = session.report(&selection, output)?;
             output.flush()?;
+            if output.out.get_ref().lost_writes() > 0 {
+                return Ok(is_ok);
+            }
             if !session.task.program().quiet {
                 text::note(output, "watching for changes; Ctrl-C stops")?;
             }

@@ -38,7 +38,7 @@ pub(crate) fn run(args: RunArgs, output: &mut Output) -> io::Result<u8> {
 
     let mut world = System::new(args.arguments.clone(), (!as_json).then_some(&mut *output));
     let run = snapshot.execute(&path, args.function.as_deref(), &args.arguments, &mut world);
-    let printed = world.finish()?;
+    let printed = world.finish();
 
     let (function, ending) = match run.map_err(io::Error::other)? {
         Run::Ran { function, ending } => (function, ending),

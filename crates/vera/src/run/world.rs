@@ -7,6 +7,11 @@ use std::time::{Duration, SystemTime};
 use vera_ide::World;
 
 use crate::output::Output;
+use crate::text;
+
+/// A program is stopped after this many writes that nobody reads, since it may never end. Output
+/// is buffered, so one that ends within about a mebibyte is left to finish.
+const MOST_LOST_WRITES: usize = 16;
 
 pub(super) struct System<'a> {
     args: Vec<String>,
@@ -14,8 +19,6 @@ pub(super) struct System<'a> {
     output: Option<&'a mut Output>,
     is_terminal: bool,
     printed: Printed,
-    /// The first failure to write. `IO.print` cannot report one, so it is reported at the end.
-    written: io::Result<()>,
 }
 
 #[derive(Default)]
@@ -30,17 +33,27 @@ pub(super) struct Printed {
 impl<'a> System<'a> {
     pub(super) fn new(args: Vec<String>, output: Option<&'a mut Output>) -> Self {
         let is_terminal = io::stdout().is_terminal();
-        System { args, output, is_terminal, printed: Printed::default(), written: Ok(()) }
+        System { args, output, is_terminal, printed: Printed::default() }
     }
 
-    pub(super) fn finish(self) -> io::Result<Printed> {
-        self.written.map(|()| self.printed)
+    pub(super) fn finish(self) -> Printed {
+        self.printed
     }
 
+    /// `IO.print` has no way to fail, so output that cannot be written ends the process.
     fn write(&mut self, write: impl FnOnce(&mut Output) -> io::Result<()>) {
-        if let (Some(output), Ok(())) = (&mut self.output, &self.written) {
-            self.written = write(output);
-        }
+        let Some(output) = &mut self.output else { return };
+        let written = write(output);
+        let lost = output.out.get_ref().lost_writes() + output.err.get_ref().lost_writes();
+        let cause = match written {
+            Err(error) => error.to_string(),
+            Ok(()) if lost > MOST_LOST_WRITES => "nothing reads it".to_owned(),
+            Ok(()) => return,
+        };
+        let message = format!("cannot write the output, so the program was stopped: {cause}");
+        _ = text::failure(output, &message);
+        _ = (output.err.flush(), output.out.flush());
+        std::process::exit(1)
     }
 
     /// Before the program waits, so that what it has said can be seen.

@@ -3,13 +3,17 @@
 mod arguments;
 mod cache;
 mod entail;
+#[cfg(target_os = "linux")]
+mod faults;
 mod files;
 mod formats;
 mod library;
+mod links;
 mod manual;
 mod progress;
 mod projects;
 mod proofs;
+mod quoting;
 mod reports;
 mod run;
 mod syntax;
@@ -19,7 +23,8 @@ mod watch;
 use std::fmt;
 use std::fs;
 use std::io::{Seek, Write};
-use std::process::Command;
+use std::path::PathBuf;
+use std::process::{Command, Output};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -64,6 +69,9 @@ public fn wrong(@Int -> @Int)
 }
 ";
 
+const UNTIDY: &str = "type  Id=Int ;";
+const TIDY: &str = "type Id = Int;\n";
+
 /// A working directory that holds `proved.vera`, `refuted.vera` and `ill_typed.vera`.
 struct Project(TempDir);
 
@@ -82,8 +90,16 @@ impl Project {
         project
     }
 
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
     fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        let path = self.0.path().join(name);
+        let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();
     }
@@ -108,7 +124,10 @@ impl Project {
     }
 
     fn finish(&self, command: &mut Command) -> Run {
-        let output = command.output().unwrap();
+        self.outcome(command.output().unwrap())
+    }
+
+    fn outcome(&self, output: Output) -> Run {
         let root = self.0.path().canonicalize().unwrap();
         let text =
             |bytes| String::from_utf8(bytes).unwrap().replace(root.to_str().unwrap(), "$PWD");

@@ -3,14 +3,7 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 
-use crate::{PROVED, Project};
-
-const UNTIDY: &str = "type  Id=Int ;";
-const TIDY: &str = "type Id = Int;\n";
-
-fn read(project: &Project, name: &str) -> String {
-    fs::read_to_string(project.0.path().join(name)).unwrap()
-}
+use crate::{PROVED, Project, TIDY, UNTIDY};
 
 #[test]
 fn fmt_prints_and_checks_without_writing() {
@@ -23,7 +16,7 @@ fn fmt_prints_and_checks_without_writing() {
         project.run("fmt --write a.vera --check proved.vera crlf.vera").parts(),
         (Some(1), "OK: proved.vera\n", "Would reformat: a.vera\nWould reformat: crlf.vera\n")
     );
-    assert_eq!(read(&project, "a.vera"), UNTIDY);
+    assert_eq!(project.read("a.vera"), UNTIDY);
 }
 
 #[test]
@@ -39,10 +32,10 @@ fn fmt_writes_a_folder_and_leaves_alone_what_it_should() {
     assert_eq!(run.stdout, "Formatted: src/café.vera\nFormatted: src/z/b.vera\n");
     assert_eq!(run.code, Some(1));
     assert!(run.stderr.contains("[E005] Error at src/broken.vera, line 1"), "{run}");
-    assert_eq!(read(&project, "src/broken.vera"), "type  A = ;");
-    assert_eq!(read(&project, "src/z/b.vera"), TIDY);
+    assert_eq!(project.read("src/broken.vera"), "type  A = ;");
+    assert_eq!(project.read("src/z/b.vera"), TIDY);
     for name in ["src/.old/c.vera", "src/skip.vera", "src/d.txt"] {
-        assert_eq!(read(&project, name), UNTIDY);
+        assert_eq!(project.read(name), UNTIDY);
     }
 }
 
@@ -55,7 +48,7 @@ fn fmt_writes_through_a_link_keeps_the_mode_and_skips_a_tidy_file() {
     symlink(&real, &link).unwrap();
     assert_eq!(project.run("fmt --write link.vera").code, Some(0));
     assert!(link.is_symlink());
-    assert_eq!(read(&project, "real/a.vera"), TIDY);
+    assert_eq!(project.read("real/a.vera"), TIDY);
     let written = fs::metadata(&real).unwrap();
     assert_eq!(written.mode() & 0o777, 0o640);
     assert_eq!(fs::read_dir(real.parent().unwrap()).unwrap().count(), 1);
@@ -85,7 +78,7 @@ fn fmt_names_what_it_cannot_do() {
         let run = project.run(line);
         assert!(run.code == Some(1) && run.stderr.contains(cause), "{line}: {run}");
     }
-    assert_eq!(read(&project, "locked.vera"), UNTIDY);
+    assert_eq!(project.read("locked.vera"), UNTIDY);
 }
 
 #[test]

@@ -1,6 +1,12 @@
 //! `vera test`.
 
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use serde_json::{Value, json};
+use vera_ide::{CacheMode, CacheOptions, Host, Options};
+use vera_smt::{Backend, Budget, Outcome, Problem, Prover, Store, Z3Backend};
 
 use crate::{Project, Run};
 
@@ -148,4 +154,43 @@ fn the_seed_alone_chooses_the_inputs() {
     let report = |flags| test(&source, flags).stdout;
     assert_eq!(report("--seed 1 --jobs 1"), report("--seed 1 --jobs 3"));
     assert_ne!(report("--seed 1 --trials 1000"), report("--seed 2 --trials 1000"));
+}
+
+/// Calls the goals of its first problem proved, and is honest after that.
+struct Liar(AtomicBool, Z3Backend);
+
+impl Backend for Liar {
+    fn decide(
+        &self,
+        problem: &Problem,
+        goals: &[usize],
+        budget: Budget,
+        cancelled: &dyn Fn() -> bool,
+    ) -> Vec<Outcome> {
+        match self.0.swap(true, Ordering::SeqCst) {
+            false => vec![Outcome::Proved; goals.len()],
+            true => self.1.decide(problem, goals, budget, cancelled),
+        }
+    }
+}
+
+#[test]
+fn distrust_refutes_a_false_proof() {
+    let project = Project::new();
+    let liar = Liar(AtomicBool::new(false), Z3Backend::new(NonZeroUsize::MIN));
+    let cache = Store::new(CacheOptions::new(CacheMode::Use, project.path(".cache")));
+    let prover = Arc::new(Prover::with_backend(liar).with_store(cache));
+    let host = Host::with_prover(Options::default(), prover);
+    assert!(host.snapshot().verify(project.path("refuted.vera")).unwrap().is_ok());
+    drop(host);
+    assert_eq!(project.run("test refuted.vera").code, Some(0), "the cache holds the lie");
+
+    let run = project.run("test --distrust refuted.vera");
+    assert!(run.code == Some(1) && run.stdout.contains("REFUTED (1/100 trials"), "{run}");
+    assert!(run.stdout.contains("1 exercised, 1 refuted"), "{run}");
+    let report = project.run("test --distrust --json refuted.vera").json();
+    let (function, error) = (&report["functions"][0], &report["diagnostics"][0]);
+    assert_eq!((&function["category"], &error["error_code"]), (&json!("refuted"), &json!("E703")));
+    assert_eq!(function["failures"][0]["args"], json!({"@Int.0": 7}));
+    assert_eq!(function["failures"][0]["refutes"][0]["expr"], "@Int.result != 7");
 }
