@@ -108,7 +108,9 @@ fn an_unreadable_file_names_the_cause() {
     assert_eq!(errors(&host, folder), [format!("cannot read {folder}: it is a directory")]);
     assert_eq!(
         errors(&host, latin),
-        [format!("cannot read {latin}: line 2 is not valid UTF-8; save the file as UTF-8")]
+        [format!(
+            "cannot read {latin}: line 2 is not valid UTF-8; save the file as UTF-8, not as UTF-16 or Latin-1"
+        )]
     );
     assert_eq!(errors(&host, &missing), [format!("file not found: {}", missing.display())]);
 }
