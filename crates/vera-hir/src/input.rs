@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::item_tree::LastParse;
+
 #[salsa::db]
 pub trait Db: salsa::Database {
     /// The one input for `path`, made on first use. A path with no file has an input too, so
@@ -15,6 +17,9 @@ pub struct File {
     /// Absolute and normalised. Only import resolution and diagnostics may read it.
     pub path: PathBuf,
     pub text: FileText,
+    /// Spares work, and bears on no result.
+    #[default]
+    pub(crate) last_parse: LastParse,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Splits a file into its items. This is the last query that every edit re-runs.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{GreenNode, Parse, SyntaxNode, SyntaxToken, TextRange, TextSize};
@@ -29,7 +29,6 @@ pub(crate) struct PlacedItem {
 #[derive(Clone, Debug, Eq)]
 pub(crate) struct ItemSyntax {
     pub green: GreenNode,
-    text: Box<str>,
     /// The top-level item that it is, or is part of, has a syntax error.
     pub broken: bool,
     /// A function's error may come before its body.
@@ -37,26 +36,29 @@ pub(crate) struct ItemSyntax {
 }
 
 impl PartialEq for ItemSyntax {
-    /// Without a syntax error the text decides the tree, and is far quicker to compare.
+    /// An unchanged item shares its tree with the parse before, which rowan would still walk.
     fn eq(&self, other: &Self) -> bool {
-        (&self.text, self.broken, self.header_broken)
-            == (&other.text, other.broken, other.header_broken)
-            && (!self.broken || self.green == other.green)
+        (self.broken, self.header_broken) == (other.broken, other.header_broken)
+            && (std::ptr::eq(&*self.green, &*other.green) || self.green == other.green)
     }
 }
 
-fn source(db: &dyn Db, file: File) -> &str {
-    match file.text(db) {
-        FileText::Present(text) => text,
-        FileText::Missing | FileText::Unreadable(_) => "",
-    }
-}
+/// The latest text of a file with its tree, from which the next parse takes what has not changed.
+#[derive(Debug, Default)]
+pub struct LastParse(Mutex<Option<(Arc<str>, Parse)>>);
 
 /// A file that is missing or cannot be read parses as an empty one.
 // The tree is lossless, so new text never gives an equal one.
 #[salsa::tracked(no_eq)]
 pub fn parse(db: &dyn Db, file: File) -> Parse {
-    vera_syntax::parse(source(db, file))
+    let FileText::Present(text) = file.text(db) else { return vera_syntax::parse("") };
+    let mut last = file.last_parse(db).0.lock().unwrap_or_else(PoisonError::into_inner);
+    let parse = match last.take() {
+        Some((old_text, old)) => vera_syntax::reparse(&old_text, &old, text),
+        None => vera_syntax::parse(text),
+    };
+    *last = Some((Arc::clone(text), parse.clone()));
+    parse
 }
 
 pub fn outline(db: &dyn Db, module: Module) -> &Outline {
@@ -73,7 +75,7 @@ pub(crate) fn item_tree(db: &dyn Db, file: File) -> ItemTree {
     let parse = parse(db, file);
     let mut errors: Vec<TextSize> = parse.errors().iter().map(|e| e.range.start()).collect();
     errors.sort();
-    let mut collector = Collector { source: source(db, file), errors, ..Collector::default() };
+    let mut collector = Collector { errors, ..Collector::default() };
     for item in parse.tree().items() {
         collector.item(&item);
     }
@@ -82,8 +84,7 @@ pub(crate) fn item_tree(db: &dyn Db, file: File) -> ItemTree {
 }
 
 #[derive(Default)]
-struct Collector<'a> {
-    source: &'a str,
+struct Collector {
     outline: Outline,
     imports: Vec<TextRange>,
     entries: Vec<PlacedItem>,
@@ -92,7 +93,7 @@ struct Collector<'a> {
     broken: bool,
 }
 
-impl Collector<'_> {
+impl Collector {
     fn item(&mut self, item: &ast::Item) {
         self.broken = item.has_error();
         let operations = |ops: &mut dyn Iterator<Item = ast::OpDecl>| {
@@ -151,10 +152,6 @@ impl Collector<'_> {
         self.entries.push(PlacedItem {
             syntax: ItemSyntax {
                 green: node.green().to_owned(),
-                text: self
-                    .source
-                    .get(std::ops::Range::from(node.text_range()))
-                    .map_or_else(|| node.to_string().into(), Box::from),
                 broken: self.broken,
                 header_broken,
             },

@@ -47,6 +47,11 @@ impl<'a> Builder<'a> {
         height
     }
 
+    /// Adds a finished child of the root, whose height nothing asks for.
+    pub(crate) fn item(&mut self, node: GreenNode) {
+        self.elements.push((node.into(), 0));
+    }
+
     pub(crate) fn last_node(&self) -> Option<&GreenNode> {
         self.elements.last()?.0.as_node()
     }

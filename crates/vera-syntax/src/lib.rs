@@ -15,12 +15,15 @@ mod lexer;
 mod line_index;
 mod literal;
 mod parser;
+mod reuse;
 
 pub use error::{Expected, Found, SyntaxError, SyntaxErrorKind};
 pub use kind::{SyntaxElement, SyntaxKind, SyntaxNode, SyntaxNodePtr, SyntaxToken, Vera};
 pub use line_index::{Encoding, LineCol, LineIndex, Position};
 pub use literal::EscapeError;
 pub use rowan::{GreenNode, TextRange, TextSize};
+
+use crate::reuse::Reusable;
 
 /// How many levels of nodes an item may have. Each operator of a chain is a level.
 /// An item that is refused for this keeps a partial tree, at most two levels deeper.
@@ -38,13 +41,24 @@ pub struct Parse {
     errors: Vec<SyntaxError>,
 }
 
+/// Any text has a tree.
 pub fn parse(text: &str) -> Parse {
+    parse_reusing(text, Reusable::default())
+}
+
+/// Equal to [`parse`] of `text`, and shares each unchanged declaration with `old`, which must be
+/// the parse of `old_text`.
+pub fn reparse(old_text: &str, old: &Parse, text: &str) -> Parse {
+    parse_reusing(text, Reusable::new(old_text, old))
+}
+
+fn parse_reusing(text: &str, mut reusable: Reusable<'_>) -> Parse {
     if text.len() > MAX_SOURCE_LEN {
         let error = SyntaxError { kind: SyntaxErrorKind::TooLarge, range: TextRange::default() };
         return Parse { errors: vec![error], ..parse("") };
     }
     let mut parser = parser::Parser::new(text);
-    grammar::source_file(&mut parser);
+    grammar::source_file(&mut parser, &mut reusable);
     let (green, errors) = parser.finish();
     Parse { green, errors }
 }

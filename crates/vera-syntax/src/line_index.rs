@@ -115,7 +115,7 @@ fn lines(text: &str) -> Vec<TextRange> {
         |start: usize, end: usize| TextRange::new((start as u32).into(), (end as u32).into());
     let mut lines = Vec::new();
     let mut start = if text.starts_with(crate::BOM) { crate::BOM.len_utf8() } else { 0 };
-    while let Some(len) = text[start..].bytes().position(|byte| byte == b'\n' || byte == b'\r') {
+    while let Some(len) = memchr::memchr2(b'\n', b'\r', &text.as_bytes()[start..]) {
         let end = start + len;
         lines.push(range(start, end));
         start = end + if text[end..].starts_with("\r\n") { 2 } else { 1 };

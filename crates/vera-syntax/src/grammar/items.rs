@@ -5,6 +5,7 @@ use super::statements::block;
 use super::types::{bare_signature, effect_clause, slot_signature, ty};
 use super::{list, module_path, separated, upper_name};
 use crate::parser::Parser;
+use crate::reuse::Reusable;
 use crate::{Expected, SyntaxErrorKind as Error, SyntaxKind as K};
 
 const CONTRACTS: [(K, K); 3] = [
@@ -22,9 +23,13 @@ enum Section {
     Declarations,
 }
 
-pub(crate) fn source_file(p: &mut Parser<'_>) {
+pub(crate) fn source_file(p: &mut Parser<'_>, reusable: &mut Reusable<'_>) {
     let mut section = Section::Module;
     while !p.at(K::Eof) {
+        if p.reuse_item(reusable) {
+            section = Section::Declarations;
+            continue;
+        }
         p.item(|p| {
             let kind = item(p, section);
             section = match kind {

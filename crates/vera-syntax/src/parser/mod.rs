@@ -13,6 +13,7 @@ use rowan::GreenNode;
 
 use crate::builder::Builder;
 use crate::lexer::{self, first_token};
+use crate::reuse::Reusable;
 use crate::{Expected, MAX_DEPTH, SyntaxError, SyntaxKind as K, SyntaxNode};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -296,6 +297,21 @@ impl<'a> Parser<'a> {
         self.builder.node(mark.0, kind);
         self.state = State::Running;
         (self.errors_in_item, self.derailed, self.open_braces) = (0, false, 0);
+    }
+
+    /// Takes the next declaration from an earlier tree, if it is there, and says whether it was.
+    pub(crate) fn reuse_item(&mut self, reusable: &mut Reusable<'_>) -> bool {
+        let Some(node) = reusable.take(&self.text[self.token.start..]) else { return false };
+        let end = self.token.start + usize::from(node.text_len());
+        let kind = if self.text[..end].ends_with(';') { K::Semicolon } else { K::RBrace };
+        let closer = Token { kind, start: end - 1, end };
+        if self.slice(self.after(closer).range()).starts_with("where") {
+            return false;
+        }
+        self.flush_trivia();
+        self.builder.item(node);
+        self.resume_after(closer);
+        true
     }
 
     /// Runs `rule` on the text in `range` alone. An error in there stalls nothing outside.

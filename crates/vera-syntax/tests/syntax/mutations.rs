@@ -1,5 +1,5 @@
 use vera_syntax::ast::{self, AstNode};
-use vera_syntax::{SyntaxKind, parse};
+use vera_syntax::{Parse, SyntaxKind, parse, reparse};
 
 use crate::TOUR;
 
@@ -85,4 +85,49 @@ fn any_text_gives_a_lossless_tree_whose_faults_are_marked() {
             assert!(ast::Literal::cast(node).is_none_or(|it| it.value().is_some()), "{text}");
         }
     }
+}
+
+#[test]
+fn a_reparse_equals_a_parse() {
+    let mut random = Random(0xED17);
+    let mut before = (TOUR.to_owned(), parse(TOUR));
+    for _ in 0..1000 {
+        let text = mutant(&mut random);
+        let again = reparse(&before.0, &before.1, &text);
+        assert_eq!(again, parse(&text), "{}\n=====\n{text}", before.0);
+        before = (text, again);
+    }
+}
+
+#[test]
+fn a_reparse_heeds_what_stands_around_an_unchanged_declaration() {
+    let function = crate::function("1");
+    let helper = function.replace("private fn f", "fn g");
+    let nested = function.replace("1", "/* a /* b */ 1");
+    for (old, new) in [
+        (function.clone(), format!("{function} -- note\n where {{ {helper} }}")),
+        (function.clone(), format!("{function}where{helper}")),
+        (function.clone(), format!("{function}import a;")),
+        (function.clone(), format!("{{- {function}")),
+        (helper.clone(), format!("public {helper}")),
+        (format!("import a;{function}"), format!("{function}import a;")),
+        (nested.clone(), format!("\n{nested}")),
+    ] {
+        assert_eq!(reparse(&old, &parse(&old), &new), parse(&new), "{new}");
+    }
+}
+
+#[test]
+fn a_reparse_reads_only_the_declaration_that_changed() {
+    let functions =
+        ["a", "b", "c"].map(|name| crate::function("1").replace("fn f", &format!("fn {name}")));
+    let [a, b, c] = &functions;
+    let (old, new) = (format!("{a}{b}{c}"), format!("\n{c}{}{a}", b.replace('1', "2")));
+    let addresses = |parse: &Parse| -> Vec<_> {
+        parse.green().children().filter_map(|it| it.into_node()).map(std::ptr::from_ref).collect()
+    };
+    let before = parse(&old);
+    let after = reparse(&old, &before, &new);
+    let shared = addresses(&after).into_iter().map(|it| addresses(&before).contains(&it));
+    assert_eq!(Vec::from_iter(shared), [true, false, true]);
 }

@@ -1,0 +1,64 @@
+//! The declarations of an earlier tree that a new parse may take over instead of reading again.
+//!
+//! A declaration with no error ends in `}` or `;`, so its text alone decides its tree, unless a
+//! `where` follows.
+
+use rowan::{GreenNode, GreenNodeData, Language};
+use rustc_hash::FxHashMap;
+
+use crate::{Parse, SyntaxKind as K, Vera};
+
+/// No more of a declaration than this goes into its key.
+const LONGEST_HEADER: usize = 128;
+
+#[derive(Default)]
+pub(crate) struct Reusable<'a> {
+    by_header: FxHashMap<&'a [u8], (&'a str, &'a GreenNodeData)>,
+}
+
+impl<'a> Reusable<'a> {
+    /// `parse` is that of `text`.
+    pub(crate) fn new(text: &'a str, parse: &'a Parse) -> Self {
+        let mut errors: Vec<usize> =
+            parse.errors.iter().map(|it| it.range.start().into()).collect();
+        errors.sort_unstable();
+        let mut by_header = FxHashMap::default();
+        let mut end = 0;
+        for child in parse.green.children() {
+            let start = end;
+            end += usize::from(child.text_len());
+            let next_error = errors.get(errors.partition_point(|&error| error < start));
+            if let Some(node) = child.into_node().filter(|node| is_whole_declaration(node))
+                && next_error.is_none_or(|&error| error >= end)
+                && let Some(text) = text.get(start..end)
+            {
+                by_header.insert(header(text), (text, node));
+            }
+        }
+        Self { by_header }
+    }
+
+    /// The declaration that `rest` starts with. Each is tried once, which keeps a parse linear.
+    pub(crate) fn take(&mut self, rest: &str) -> Option<GreenNode> {
+        if self.by_header.is_empty() {
+            return None;
+        }
+        let (text, node) = self.by_header.remove(header(rest))?;
+        rest.starts_with(text).then(|| node.to_owned())
+    }
+}
+
+/// Whether `module` and `import` are in their place depends on the items before them.
+fn is_whole_declaration(node: &GreenNodeData) -> bool {
+    let is_marked = node.children().next_back().is_some_and(|last| last.kind() == K::Error.into());
+    let kind = Vera::kind_from_raw(node.kind());
+    !is_marked
+        && matches!(kind, K::FnDecl | K::DataDecl | K::TypeAlias | K::EffectDecl | K::AbilityDecl)
+}
+
+/// The words up to a declaration's name, which tell it from its neighbours.
+fn header(text: &str) -> &[u8] {
+    let mut parts =
+        text.as_bytes()[..text.len().min(LONGEST_HEADER)].split(|it| b"({=".contains(it));
+    parts.next().unwrap_or_default()
+}
