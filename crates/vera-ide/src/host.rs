@@ -12,7 +12,7 @@ use vera_verify::Db as _;
 use crate::db::Database;
 use crate::executions::ExecutionLog;
 use crate::files::Update;
-use crate::{CacheError, CacheOptions, Executions, Snapshot, SolverStats};
+use crate::{CacheError, CacheMode, CacheOptions, Executions, Snapshot, SolverStats};
 
 /// How many writes a database takes before [`Host::collect_garbage`] replaces it.
 const LIFETIME: usize = 500;
@@ -33,6 +33,16 @@ pub struct Options {
 
 impl Options {
     pub const DEFAULT_TIMEOUT_MS: NonZeroU64 = NonZeroU64::new(10_000).unwrap();
+
+    /// For this workspace's tools, and outside the stability promise.
+    #[doc(hidden)]
+    pub fn prover(&self) -> Prover {
+        // An audit puts every goal to Z3, and so checks the entries that intervals gave.
+        let backend = Z3Backend::new(self.jobs)
+            .with_spare_workers(Background::SPARE_WORKERS)
+            .with_intervals(self.cache.mode != CacheMode::Verify);
+        Prover::with_backend(backend).with_store(Store::new(self.cache.clone()))
+    }
 }
 
 impl Default for Options {
@@ -111,9 +121,7 @@ pub struct Host {
 
 impl Host {
     pub fn new(options: Options) -> Self {
-        let backend = Z3Backend::new(options.jobs).with_spare_workers(Background::SPARE_WORKERS);
-        let prover =
-            Arc::new(Prover::with_backend(backend).with_store(Store::new(options.cache.clone())));
+        let prover = Arc::new(options.prover());
         Self::with_prover(options, prover)
     }
 

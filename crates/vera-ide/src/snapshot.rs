@@ -54,6 +54,7 @@ impl Snapshot {
             if let Some(report) = entail::verify(db, module.file(db)) {
                 return report;
             }
+            db.prover().expect_problems();
             let mut report = Report::checked(check::diagnostics(db, module));
             if report.is_ok() {
                 let (obligations, diagnostics) = verify::verify(db, module, only);

@@ -3,9 +3,11 @@
 //! A proof goes on while anyone holds a [`Ticket`] for it, and is killed when the last is dropped.
 //! Asking for an equal problem joins the proof under way.
 
+use std::io;
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
@@ -46,6 +48,16 @@ struct State {
     known: FxHashMap<Digest, Weak<Proof>>,
     queued: Vec<(Batch, Weak<Proof>)>,
     running: Vec<Batch>,
+    /// Threads that wait for a proof. Each ends when its sender is dropped.
+    idle: Vec<Sender<Job>>,
+}
+
+/// A proof, with the way back to the thread that it is sent to.
+struct Job {
+    background: Arc<Background>,
+    batch: Batch,
+    proof: Weak<Proof>,
+    thread: Sender<Job>,
 }
 
 impl Background {
@@ -94,7 +106,7 @@ impl Background {
     }
 
     fn start_queued(self: &Arc<Self>, state: &mut State) {
-        let State { queued, running, .. } = state;
+        let State { queued, running, idle, .. } = state;
         queued.retain(|(batch, proof)| {
             let own = running.iter().filter(|&other| other == batch).count();
             let limit = self.jobs + if own < RESERVE { Self::SPARE_WORKERS } else { RESERVE };
@@ -103,10 +115,13 @@ impl Background {
             }
             let Some(proof) = proof.upgrade() else { return false };
             proof.started.get_or_init(Instant::now);
-            let (background, batch, weak) = (Arc::clone(self), *batch, Arc::downgrade(&proof));
-            let thread = std::thread::Builder::new().name("vera-proof".to_owned());
-            match thread.stack_size(STACK_BYTES).spawn(move || background.run(batch, &weak)) {
-                Ok(_) => running.push(batch),
+            let start = |thread: Sender<Job>| {
+                let (background, proof) = (Arc::clone(self), Arc::downgrade(&proof));
+                let job = Job { background, batch: *batch, proof, thread: thread.clone() };
+                thread.send(job).map_err(|_| io::ErrorKind::BrokenPipe.into())
+            };
+            match idle.pop().map_or_else(new_thread, Ok).and_then(start) {
+                Ok(()) => running.push(*batch),
                 Err(error) => {
                     let reason = format!("cannot start a thread: {error}");
                     proof.result.get_or_init(|| failure(&proof.problem, &reason));
@@ -116,7 +131,7 @@ impl Background {
         });
     }
 
-    fn run(self: &Arc<Self>, batch: Batch, proof: &Weak<Proof>) {
+    fn run(self: &Arc<Self>, batch: Batch, proof: &Weak<Proof>, thread: Sender<Job>) {
         let question = proof.upgrade().map(|proof| (Arc::clone(&proof.problem), proof.budget));
         let result = question.map(|(problem, budget)| {
             let unwanted = || proof.strong_count() == 0;
@@ -130,6 +145,9 @@ impl Background {
         }
         if let Some(position) = state.running.iter().position(|&running| running == batch) {
             state.running.swap_remove(position);
+        }
+        if state.idle.len() < self.jobs + RESERVE {
+            state.idle.push(thread);
         }
         self.start_queued(&mut state);
         drop(state);
@@ -150,6 +168,17 @@ impl Ticket {
     pub fn running_for(&self) -> Option<Duration> {
         self.0.started.get().map(Instant::elapsed)
     }
+}
+
+fn new_thread() -> io::Result<Sender<Job>> {
+    let (sender, jobs) = mpsc::channel();
+    let thread = std::thread::Builder::new().name("vera-proof".to_owned()).stack_size(STACK_BYTES);
+    thread.spawn(move || {
+        for Job { background, batch, proof, thread } in jobs {
+            background.run(batch, &proof, thread);
+        }
+    })?;
+    Ok(sender)
 }
 
 fn failure(problem: &Problem, reason: &str) -> (Answer, Work) {

@@ -3,6 +3,11 @@
 use crate::{Goal, Node, Problem, Question, Term};
 
 impl Problem {
+    /// Whether any term is a quantifier, beside which Z3 vouches for no model.
+    pub fn is_quantified(&self) -> bool {
+        self.nodes.iter().any(|node| matches!(node, Node::Forall { .. }))
+    }
+
     pub(crate) fn node(&self, term: Term) -> &Node {
         &self.nodes[term.index()]
     }

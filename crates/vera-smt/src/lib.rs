@@ -25,6 +25,7 @@ mod background;
 mod budget;
 mod digest;
 mod graph;
+mod intervals;
 mod lanes;
 mod library;
 mod memory;

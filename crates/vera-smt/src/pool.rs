@@ -70,9 +70,9 @@ impl Pool {
         Ok(lease)
     }
 
-    pub(crate) fn fill(&self) {
+    pub(crate) fn fill(&self, most: usize) {
         let mut state = self.state();
-        while state.idle.len() + state.lent < self.jobs {
+        while state.idle.len() + state.lent < self.jobs.min(most) {
             // The first goal to need a worker will meet the same failure and report it.
             let Ok(process) = self.start() else { return };
             state.idle.insert(0, process);

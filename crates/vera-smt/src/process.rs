@@ -59,6 +59,8 @@ impl Process {
         let child = Command::new(this_program()?)
             .arg0("vera-z3-worker")
             .env(MARKER, format!("{} {memory_cap}", std::process::id()))
+            // Each Z3 context fills 16 MB of tables, and faulting in small pages is half its cost.
+            .env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")
             .stdin(OwnedFd::from(theirs))
             .stdout(Stdio::null())
             .stderr(Stdio::null())

@@ -10,6 +10,9 @@ use crate::{
     Abort, Answer, Audit, Budget, Digest, Goal, Node, Outcome, Problem, Store, Z3Backend, sorts,
 };
 
+/// Few, because a small program needs no more, and one with a type error needs none.
+const EARLY_WORKERS: usize = 2;
+
 /// Shared by all threads.
 pub struct Prover {
     backend: Box<dyn Backend>,
@@ -38,7 +41,8 @@ pub trait Backend: Send + Sync {
         cancelled: &dyn Fn() -> bool,
     ) -> Vec<Outcome>;
 
-    fn prewarm(&self) {}
+    /// Starts up to `_workers` workers, without waiting for them.
+    fn prewarm(&self, _workers: usize) {}
 
     fn stats(&self) -> Stats {
         Stats::default()
@@ -50,6 +54,8 @@ pub trait Backend: Send + Sync {
 pub struct Stats {
     /// Problems of which at least one goal reached Z3.
     pub problems: u64,
+    /// Goals screened by ranges of values.
+    pub interval_goals: u64,
     /// Goals checked in a warm context.
     pub warm_goals: u64,
     /// Goals that went on to a fresh context.
@@ -118,7 +124,15 @@ impl Prover {
 
     /// Starts the workers now, so that they are ready when the first problem is.
     pub fn prewarm(&self) {
-        self.backend.prewarm();
+        self.backend.prewarm(usize::MAX);
+    }
+
+    /// Starts a few workers while the first problems are being made, unless the store may make
+    /// them needless.
+    pub fn expect_problems(&self) {
+        if !self.store.replays() {
+            self.backend.prewarm(EARLY_WORKERS);
+        }
     }
 
     pub fn stats(&self) -> Stats {

@@ -114,7 +114,7 @@ impl Printer<'_> {
             self.line(format_args!("(assert {})", self.text(fact)));
         }
         // Z3's default would rewrite the goal first, and triggers would miss their terms.
-        let quantified = problem.nodes.iter().any(|node| matches!(node, Node::Forall { .. }));
+        let quantified = problem.is_quantified();
         let check = if quantified { "(check-sat-using smt)" } else { "(check-sat)" };
         for goal in &problem.goals {
             if goal.opposite().is_some() {

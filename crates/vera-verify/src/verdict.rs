@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use vera_hir::Site;
-use vera_smt::{Abort, Node, Outcome, Problem};
+use vera_smt::{Abort, Outcome, Problem};
 use vera_types::contract;
 
 use crate::encode::{Means, Purpose};
@@ -233,7 +233,7 @@ fn always_fails(db: &dyn Db, subject: Subject, position: usize, check: &Check) -
 }
 
 fn is_quantified(db: &dyn Db, task: Task) -> bool {
-    obligations(db, task).problem.nodes.iter().any(|node| matches!(node, Node::Forall { .. }))
+    obligations(db, task).problem.is_quantified()
 }
 
 /// The solver's goals on which a verdict rests: none if it holds by its form, and for a measure

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use vera_hir::Module;
 use vera_smt::{Background, Batch, Ticket};
-use vera_verify::Subject;
+use vera_verify::{Db as _, Subject};
 
 use super::intact;
 use crate::db::Database;
@@ -56,6 +56,7 @@ impl<'a, T: Send> Rounds<'a, T> {
             if let Some(report) = crate::entail::verify(db, module.file(db)) {
                 return report;
             }
+            db.prover().expect_problems();
             let checked = Report::checked(check::diagnostics(db, module));
             if checked.is_ok() {
                 subjects.clone_from(vera_verify::subjects(db, module));

@@ -102,6 +102,10 @@ impl Store {
         Store { options, clock: seconds_now, state: Mutex::default() }
     }
 
+    pub(crate) fn replays(&self) -> bool {
+        self.options.mode == CacheMode::Use
+    }
+
     /// The stored answer, if the mode allows replaying one.
     pub fn get<T: DeserializeOwned>(&self, key: &Digest) -> Option<T> {
         match self.options.mode {

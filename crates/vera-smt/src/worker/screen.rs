@@ -8,7 +8,7 @@ use super::context::{Context, Error, allocated_bytes};
 use super::signature::{Encoding, Signature};
 use super::solver::{Solver, Strategy};
 use crate::wire::{Screening, Verdict};
-use crate::{Budget, Goal, Op, Problem, SortDecl};
+use crate::{Budget, Goal, Node, Op, Problem, SortDecl};
 
 /// A context never frees a sort and its tables never shrink, so it is replaced past these.
 const MOST_SIGNATURES: usize = 256;
@@ -90,11 +90,14 @@ impl Screener {
         };
         let goals: Vec<&Goal> = goals.iter().map(|&goal| &problem.goals[goal]).collect();
         for group in goals.chunks(together) {
-            let screenings = if group.len() > 1 && batch.all_hold(group)? {
-                vec![Screening { claim: Verdict::Valid, opposite: None }; group.len()]
-            } else {
-                group.iter().map(|goal| batch.screen(goal)).collect::<Result<_, _>>()?
-            };
+            // A claim of falsehood asks whether the facts have a model, and would spoil any group.
+            let is_likely = |goal: &&&Goal| *problem.node(goal.claim) != Node::Bool(false);
+            let likely = &group[..group.iter().take_while(is_likely).count()];
+            let held = if likely.len() > 1 && batch.all_hold(likely)? { likely.len() } else { 0 };
+            let mut screenings = vec![Screening { claim: Verdict::Valid, opposite: None }; held];
+            for goal in &group[held..] {
+                screenings.push(batch.screen(goal)?);
+            }
             report(&screenings)?;
         }
         batch.solver.iter().for_each(Solver::pop);

@@ -47,7 +47,7 @@ pub(super) fn solve(
 /// The strategies to try in turn, each with its share of the limit.
 fn plan(problem: &Problem, effort: Effort, limit: u32) -> Vec<(Strategy, u32)> {
     let abstraction = Abstraction::new(problem);
-    let quantified = problem.nodes.iter().any(|node| matches!(node, Node::Forall { .. }));
+    let quantified = problem.is_quantified();
     let non_linear = (0..).zip(&problem.nodes).any(|(index, node)| {
         matches!(node, Node::Apply(Op::Multiply | Op::Divide | Op::Modulo, _))
             && abstraction.is_uninterpreted(Term(index))

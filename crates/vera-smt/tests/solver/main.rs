@@ -1,6 +1,7 @@
 //! The prover, through its public interface and on real workers.
 
 mod builder;
+mod intervals;
 mod lanes;
 mod malformed;
 mod memory;

@@ -1,0 +1,165 @@
+//! Screens easy goals without Z3, by the range of values that each term can take.
+//!
+//! It sees only the abstraction, so it gives the warm lane's verdict or none. A goal is valid if
+//! each case of its denial narrows some term to nothing, and invalid once a model is checked.
+
+mod narrow;
+mod range;
+mod witness;
+
+use self::narrow::{Conflict, Ranges, Rule};
+use self::range::Range;
+use crate::abstraction::Abstraction;
+use crate::sorts::{self, Sorted};
+use crate::wire::{Screening, Verdict};
+use crate::{Goal, Node, Op, Problem, Term};
+
+/// A round visits every term, so these keep a failure cheaper than asking Z3.
+const MOST_TERMS: usize = 2000;
+const ROUNDS_FOR_PROBLEM: usize = 400;
+const ROUNDS_FOR_CLAIM: usize = 100;
+/// Narrowing can creep along a cycle of inequalities, one value a round.
+const ROUNDS_IN_A_ROW: usize = 6;
+
+/// For each of `goals`, which are increasing indices, its screening if ranges decide it.
+pub(crate) fn screen(
+    problem: &Problem,
+    abstraction: &Abstraction,
+    goals: &[usize],
+) -> Vec<Option<Screening>> {
+    let small = problem.nodes.len() <= MOST_TERMS;
+    let Some(sorted) = small.then(|| sorts::check(problem).ok()).flatten() else {
+        return vec![None; goals.len()];
+    };
+    let terms = (0..problem.nodes.len() as u32).map(Term);
+    let mut search = Search {
+        rules: terms.filter_map(|term| Rule::of(problem, abstraction, term)).collect(),
+        known: Ok(Ranges::new(problem, &sorted)),
+        facts: 0,
+        spent: 0,
+        allowed: 0,
+        problem,
+        abstraction,
+        sorted,
+    };
+    goals.iter().map(|&goal| search.screen(&problem.goals[goal])).collect()
+}
+
+struct Search<'a> {
+    problem: &'a Problem,
+    abstraction: &'a Abstraction,
+    sorted: Sorted,
+    rules: Vec<Rule<'a>>,
+    /// What follows from the first so many facts.
+    known: Result<Ranges, Conflict>,
+    facts: usize,
+    /// In rounds.
+    spent: usize,
+    allowed: usize,
+}
+
+impl Search<'_> {
+    fn screen(&mut self, goal: &Goal) -> Option<Screening> {
+        if self.spent >= ROUNDS_FOR_PROBLEM {
+            return None;
+        }
+        let facts = self.problem.facts_of(goal);
+        let added = facts.get(self.facts..)?;
+        self.facts = facts.len();
+        if !added.is_empty() {
+            let known = std::mem::replace(&mut self.known, Err(Conflict));
+            self.known = known.and_then(|known| self.assuming(known, added, Range::TRUE));
+        }
+        let claim = self.decide(facts, goal.claim)?;
+        let opposite = match goal.opposite() {
+            Some(opposite) if claim == Verdict::Invalid => Some(self.decide(facts, opposite)?),
+            Some(_) | None => None,
+        };
+        Some(Screening { claim, opposite })
+    }
+
+    fn decide(&mut self, facts: &[Term], claim: Term) -> Option<Verdict> {
+        let Ok(known) = self.known.as_ref().cloned() else { return Some(Verdict::Valid) };
+        self.allowed = self.spent + ROUNDS_FOR_CLAIM;
+        let Ok(denied) = self.assuming(known, &[claim], Range::FALSE) else {
+            return Some(Verdict::Valid);
+        };
+        let terms = self.terms_under(facts.iter().copied().chain([claim]));
+
+        let mut cases = vec![denied];
+        while let Some(case) = cases.pop() {
+            if self.spent >= self.allowed {
+                return None;
+            }
+            let Some(open) = self.open_condition(&case, &terms) else {
+                let possible = terms.iter().all(|&term| self.can_witness(term));
+                let picked = possible.then(|| self.pick_values(case, &terms).ok()).flatten()?;
+                return self.is_model(&picked, &terms).then_some(Verdict::Invalid);
+            };
+            for truth in [Range::FALSE, Range::TRUE] {
+                cases.extend(self.assuming(case.clone(), &[open], truth));
+            }
+        }
+        Some(Verdict::Valid)
+    }
+
+    fn assuming(
+        &mut self,
+        mut ranges: Ranges,
+        terms: &[Term],
+        range: Range,
+    ) -> Result<Ranges, Conflict> {
+        terms.iter().try_for_each(|&term| ranges.assume(term, range))?;
+        for _ in 0..ROUNDS_IN_A_ROW {
+            self.spent += 1;
+            if !ranges.round(&self.rules)? {
+                break;
+            }
+        }
+        Ok(ranges)
+    }
+
+    /// The terms that the abstraction of `roots` is made of, in order.
+    fn terms_under(&self, roots: impl Iterator<Item = Term>) -> Vec<Term> {
+        let mut reached = vec![false; self.problem.nodes.len()];
+        roots.for_each(|root| reached[root.index()] = true);
+        for (index, node) in self.problem.nodes.iter().enumerate().rev() {
+            if let (true, Node::Apply(_, operands)) = (reached[index], node) {
+                operands.iter().for_each(|operand| reached[operand.index()] = true);
+            }
+        }
+        (0..).map(Term).zip(reached).filter_map(|(term, reached)| reached.then_some(term)).collect()
+    }
+
+    /// A Boolean to split on, as near the claim as may be. Any choice would be sound.
+    fn open_condition(&self, ranges: &Ranges, terms: &[Term]) -> Option<Term> {
+        terms.iter().rev().find_map(|&term| {
+            let Node::Apply(op, operands) = self.problem.node(term) else { return None };
+            let own = ranges.get(term);
+            let unmet = |operand: &Term| ranges.get(*operand) != own;
+            let candidates = match (op, own) {
+                (Op::Ite, _) => operands.get(..1)?,
+                (Op::Implies, Range::TRUE) if operands.last().is_some_and(unmet) => {
+                    operands.get(..1)?
+                }
+                (Op::And, Range::FALSE) | (Op::Or, Range::TRUE) if operands.iter().all(unmet) => {
+                    operands
+                }
+                _ => return None,
+            };
+
+            candidates.iter().copied().find(|&it| ranges.get(it) == Range::EITHER)
+        })
+    }
+
+    /// Gives each number in turn the value nearest zero that is left to it.
+    fn pick_values(&mut self, mut ranges: Ranges, terms: &[Term]) -> Result<Ranges, Conflict> {
+        for &term in terms {
+            let range = ranges.get(term);
+            if self.is_number(term) && range.value().is_none() && self.spent < self.allowed {
+                ranges = self.assuming(ranges, &[term], Range::of(range.nearest_zero()))?;
+            }
+        }
+        Ok(ranges)
+    }
+}

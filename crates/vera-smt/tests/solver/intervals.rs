@@ -1,0 +1,112 @@
+//! Ranges of values give Z3's own outcome, and spare it the easy goals.
+
+use vera_smt::*;
+
+use crate::builder::Builder;
+use crate::{ONE, REFUTED, solve, solve_on};
+
+fn with_intervals() -> Prover {
+    Prover::with_backend(Z3Backend::new(ONE).with_intervals(true))
+}
+
+/// Every operation that has a rule, among the kinds of term that a model must account for.
+fn random_problem(seed: u64) -> Problem {
+    use Sort::{Bool, Int, String};
+    let (b, mut random) = (Builder::default(), fastrand::Rng::with_seed(seed));
+    let sort = b.list(Int);
+    let list = Sort::Declared(sort);
+    let large = [i64::MAX.into(), i64::MIN.into(), 1 << 100, -1 << 100, i128::MAX];
+    let literals = [0, 1, random.i128(-4..5), random.i128(-4..5), random.choice(large).unwrap()];
+    let mut terms = Vec::from(literals.map(|it| (Int, b.int(it))));
+    terms.extend([Bool, Int, Int, list, list, String].map(|it| (it, b.constant(it))));
+    let operations: &[(Op, &[Sort], Sort)] = &[
+        (Op::Not, &[Bool], Bool),
+        (Op::And, &[Bool, Bool], Bool),
+        (Op::Or, &[Bool, Bool, Bool], Bool),
+        (Op::Implies, &[Bool, Bool], Bool),
+        (Op::Ite, &[Bool, Int, Int], Int),
+        (Op::Ite, &[Bool, Bool, Bool], Bool),
+        (Op::Ite, &[Bool, list, list], list),
+        (Op::Equal, &[Int, Int], Bool),
+        (Op::Equal, &[Bool, Bool], Bool),
+        (Op::Equal, &[list, list], Bool),
+        (Op::Less, &[Int, Int], Bool),
+        (Op::Less, &[Int, Int], Bool),
+        (Op::LessOrEqual, &[Int, Int], Bool),
+        (Op::LessOrEqual, &[Int, Int], Bool),
+        (Op::Add, &[Int, Int], Int),
+        (Op::Subtract, &[Int, Int], Int),
+        (Op::Multiply, &[Int, Int], Int),
+        (Op::Divide, &[Int, Int], Int),
+        (Op::Modulo, &[Int, Int], Int),
+        (Op::StringLength, &[String], Int),
+        (Op::Construct { sort, constructor: 1 }, &[Int, list], list),
+        (Op::Is { sort, constructor: 0 }, &[list], Bool),
+        (Op::Is { sort, constructor: 1 }, &[list], Bool),
+        (Op::Field { sort, constructor: 1, field: 0 }, &[list], Int),
+        (Op::Field { sort, constructor: 1, field: 1 }, &[list], list),
+        (b.function(&[Int], Int), &[Int], Int),
+        (b.function(&[Int], list), &[Int], list),
+        (b.function(&[list], Int), &[list], Int),
+    ];
+    // Few kinds in one problem make each meet itself.
+    let operations = Vec::from_iter(operations.iter().filter(|_| random.bool()));
+    for step in 1..=36 {
+        let Some(&(op, params, result)) = random.choice(operations.iter().copied()) else { break };
+        let mut pick = |sort: Sort| {
+            let fitting = Vec::from_iter(terms.iter().filter(|it| it.0 == sort));
+            fitting[random.usize(..fitting.len())].1
+        };
+        let term = b.op(op, &Vec::from_iter(params.iter().map(|&sort| pick(sort))));
+        if step > 12 && step % 4 == 0 {
+            let (claim, fact) = (pick(Bool), pick(Bool));
+            b.ask(claim, Some(b.not(claim)), Effort::Quick, &[]);
+            b.fact(if step % 8 == 0 { fact } else { b.not(fact) });
+        }
+        terms.push((result, term));
+    }
+    b.problem()
+}
+
+#[test]
+fn intervals_agree_with_z3() {
+    let prover = with_intervals();
+    let (mut goals, mut proved) = (0, 0);
+    for seed in 0..1500 {
+        let problem = random_problem(seed);
+        let outcomes = solve_on(&prover, &problem);
+        assert_eq!(outcomes, solve(&problem), "seed {seed}: {problem:?}");
+        goals += outcomes.len();
+        proved += outcomes.iter().filter(|&outcome| *outcome == Outcome::Proved).count();
+    }
+    let settled = prover.stats().interval_goals as usize;
+    assert!(settled > proved.max(goals - proved), "{settled} of {goals}, {proved} proved");
+}
+
+#[test]
+fn a_bound_and_its_near_miss_need_no_worker() {
+    let b = Builder::default();
+    let (x, y) = (b.constant(Sort::Int), b.constant(Sort::Int));
+    b.fact(b.between(0, x, 10));
+    b.fact(b.equal(y, b.op(Op::Ite, &[b.less(x, b.int(5)), b.op(Op::Add, &[x, b.int(5)]), x])));
+    for (least, most) in [(5, 10), (6, 10), (5, 9)] {
+        b.goal(b.between(least, y, most));
+    }
+    let prover = with_intervals();
+    assert_eq!(solve_on(&prover, &b.problem()), [Outcome::Proved, REFUTED, REFUTED]);
+    assert_eq!(prover.stats().workers_started, 0);
+}
+
+#[test]
+fn a_goal_that_ranges_cannot_express_goes_to_z3() {
+    let b = Builder::default();
+    let (x, y) = (b.constant(Sort::Int), b.constant(Sort::Int));
+    let f = b.function(&[Sort::Int], Sort::Int);
+    b.fact(b.between(3, x, 3));
+    b.fact(b.equal(x, y));
+    b.goal(b.equal(b.op(f, &[x]), b.op(f, &[y])));
+    b.goal(b.less(x, b.int(4)));
+    let prover = with_intervals();
+    assert_eq!(solve_on(&prover, &b.problem()), [Outcome::Proved, Outcome::Proved]);
+    assert_eq!((prover.stats().interval_goals, prover.stats().warm_goals), (1, 1));
+}
