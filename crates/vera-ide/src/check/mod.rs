@@ -2,6 +2,7 @@
 
 mod hints;
 mod listings;
+mod parallel;
 mod wording;
 
 use rustc_hash::FxHashSet;
@@ -17,6 +18,7 @@ use crate::{Diagnostic, Location, Severity};
 /// syntax, imports, the imported modules, and then the module's own declarations and code.
 pub(crate) fn diagnostics(db: &Database, module: Module) -> Vec<Diagnostic> {
     let graph = vera_hir::import_graph(db, module);
+    parallel::type_functions(db, module);
     let mut diagnostics = syntax_errors(db, module);
     diagnostics.extend(graph.edges.iter().filter_map(|edge| unusable_import(db, edge)));
     let mut errors: Vec<&TypeError> = vera_types::import_errors(db, module).iter().collect();
