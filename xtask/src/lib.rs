@@ -1,5 +1,6 @@
 //! Development tasks. They are a library so that `cargo test` runs the same code as `cargo xtask`.
 
+pub mod bench;
 pub mod corpus;
 mod expectations;
 pub mod mutants;

@@ -7,11 +7,18 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use vera_ide::Options;
+use xtask::bench::Bench;
 use xtask::soundness::Campaign;
+
+// As in `vera`, so that timings carry over.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[derive(Parser)]
 #[command(name = "cargo xtask", bin_name = "cargo xtask")]
 enum Task {
+    /// Measure time by phase, Z3's share and peak memory
+    Bench(Bench),
     /// Run every program in a folder through one database, cold, warm and in every cache mode
     Corpus {
         /// A folder or one file [default: test-data]
@@ -43,6 +50,13 @@ enum Task {
 
 fn main() -> ExitCode {
     match Task::parse() {
+        Task::Bench(bench) => bench.run().map_or_else(
+            |error| {
+                eprintln!("error: {error}");
+                ExitCode::FAILURE
+            },
+            |()| ExitCode::SUCCESS,
+        ),
         Task::Corpus { dir, jobs, timeout_ms, quick } => corpus(dir, jobs, timeout_ms, quick),
         Task::Mutants { dir, count, timeout_ms } => mutants(&dir, count, timeout_ms),
         Task::Soundness(campaign) => {
