@@ -9,6 +9,7 @@ use super::join::{Atom, Join};
 use super::{Theory, alias_fact, arithmetic, atom, pointer_facts, witness};
 use crate::arith;
 use crate::clauses::Heap;
+use crate::formula::Call;
 use crate::term::{Literal, Term, Var};
 
 pub(crate) struct Facts<'a> {
@@ -34,7 +35,7 @@ impl<'a> Facts<'a> {
             arithmetic: arithmetic(heap, absent),
             is_contradictory: false,
         };
-        facts.atoms = heap.calls.iter().map(|call| atom(call, |var| facts.node(var))).collect();
+        facts.atoms = heap.calls.iter().map(|call| facts.atom(call)).collect();
         let known = pointer_facts(heap, |var| facts.node(var));
         facts.is_contradictory = !known.into_iter().all(|fact| facts.aliasing.assume(fact));
         for term in absent.iter().filter(|term| term.is_pointer()) {
@@ -127,6 +128,19 @@ impl<'a> Facts<'a> {
             if is_model { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         flow.is_break()
+    }
+
+    /// An address can be a number, so a proof may pass one for a pointer. Nothing is known of its
+    /// aliases, so it gets a node of its own.
+    fn atom(&mut self, call: &Call) -> Atom {
+        let mut atom = atom(call, |var| self.node(var));
+        let parameters = &self.theory.system.predicates[call.predicate].parameters;
+        for ((node, arg), parameter) in atom.nodes[1..].iter_mut().zip(&call.args).zip(parameters) {
+            if !arg.is_pointer() && !parameter.is_numeric() {
+                *node = self.aliasing.add_node();
+            }
+        }
+        atom
     }
 
     fn node(&mut self, var: Option<Var>) -> Node {

@@ -87,6 +87,24 @@ fn no_damaged_file_panics_the_readers() {
     }
 }
 
+/// The countermodel is too large to find, so only the proof rules stand between this and `valid`.
+#[test]
+fn a_numeric_address_passed_for_a_pointer_is_not_nil() {
+    let source = "
+        pred one(a) := a |-> nil | a |-> a;
+        pred len(x, n) := x = nil & n = 0 & emp | exists u. x |-> (u, u) * len(u, n - 1);
+        lemma single: a |-> nil |- one(a);
+        check n > 0 & n |-> nil * len(z, 5000) |- one(n) * len(z, 5000);
+        check n > 0 & n |-> nil * len(z, 5000) |- one(w);
+        check 7 |-> nil * len(z, 5000) |- one(w);";
+    let document = Document::parse(source).unwrap();
+    let budget = vera_smt::Budget::from_timeout_ms(500);
+    let answers =
+        with_resources(budget, |it| document.solve_each(|_, problem| solve(&problem, it)));
+    let verdicts: Vec<_> = answers.iter().map(|answer| answer.verdict.as_str()).collect();
+    assert_eq!(verdicts, ["valid", "valid", "unknown", "unknown"]);
+}
+
 #[test]
 fn a_long_chain_of_segments_needs_no_case_for_each_subset() {
     let chain: String = (0..28).map(|n| format!("ls(x{n}, x{}) * ", n + 1)).collect();
