@@ -2,23 +2,30 @@
 
 use crate::{Model, Proof};
 
+/// A verdict, and whether it can be relied on to repeat.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Answer {
+    /// What was found.
     pub verdict: Verdict,
     /// Whether the clock or a crash played a part, now or in an earlier try. Such an answer may
     /// differ on the next run, so it must not be remembered.
     pub ever_aborted: bool,
 }
 
+/// Whether the left side entails the right, with the evidence.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Verdict {
+    /// Every model of the left side satisfies the right.
     Valid(Proof),
     /// The model checker has found that this satisfies the left side and not the right.
     Invalid(Model),
+    /// Says nothing either way.
     Unknown(Reason),
 }
 
+/// Why there is no verdict.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, serde::Serialize, serde::Deserialize)]
+#[expect(missing_docs, reason = "each message says it")]
 pub enum Reason {
     #[error("neither a proof nor a countermodel was found")]
     Inconclusive,

@@ -5,16 +5,20 @@ use std::ops::Range;
 use crate::dependencies::MAX_DEFINITIONS;
 use crate::formula::{MAX_DEPTH, MAX_VARIABLES};
 
+/// A fault in an input, and where it is.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{kind}")]
 pub struct InputError {
     /// In bytes.
     pub range: Range<usize>,
+    /// What is wrong.
     pub kind: ErrorKind,
 }
 
+/// What can be wrong with an input.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "each message says it")]
 pub enum ErrorKind {
     #[error("Expected {0}.")]
     Expected(&'static str),

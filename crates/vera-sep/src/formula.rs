@@ -216,6 +216,19 @@ impl Entailment {
     pub(crate) fn sides(&self) -> [&Formula; 2] {
         [&self.left, &self.right]
     }
+
+    /// Sorted, each once.
+    pub(crate) fn free_vars(&self) -> Vec<Var> {
+        let mut vars = self.sides().map(Formula::free_vars).concat();
+        vars.sort_unstable();
+        vars.dedup();
+        vars
+    }
+
+    /// With repeats.
+    pub(crate) fn predicates(&self) -> Vec<usize> {
+        self.sides().map(Formula::predicates).concat()
+    }
 }
 
 /// One entailment with all that it depends on. Equal problems have equal answers.
@@ -225,13 +238,6 @@ pub struct Problem {
     /// Already proved, by name.
     pub(crate) lemmas: Vec<(String, Entailment)>,
     pub(crate) goal: Entailment,
-}
-
-impl std::fmt::Display for Problem {
-    /// The entailment in the text syntax.
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str(&crate::solve::printer(self).entailment(&self.goal))
-    }
 }
 
 impl Problem {

@@ -3,7 +3,8 @@
 use crate::clauses::{Heap, System};
 use crate::formula::{Formula, Problem};
 use crate::meter::{Meter, Resources};
-use crate::solve::{Solver, answer, printer};
+use crate::print::Printer;
+use crate::solve::{Solver, answer};
 use crate::term::Var;
 use crate::{Answer, Verdict, cyclic};
 
@@ -38,7 +39,7 @@ fn candidates(leftovers: Vec<Heap>) -> Vec<Vec<Heap>> {
 
 /// Proves the entailment with the disjunction of the cases as its frame.
 fn check(problem: &Problem, cases: &[Heap], meter: &Meter) -> Option<(String, Verdict)> {
-    let free = problem.goal.sides().map(Formula::free_vars).concat();
+    let free = problem.goal.free_vars();
     let is_bound = |var: Var| !free.contains(&Var::new(var.index()));
     let mut extended = problem.clone();
     let names = &mut extended.goal.variables;
@@ -56,5 +57,5 @@ fn check(problem: &Problem, cases: &[Heap], meter: &Meter) -> Option<(String, Ve
     let frame = Formula::Or(formulas);
     let framed = extended.with_frame(frame.clone());
     let verdict = Solver::new(&framed, meter).run();
-    matches!(verdict, Verdict::Valid(_)).then(|| (printer(&framed).formula(&frame), verdict))
+    matches!(verdict, Verdict::Valid(_)).then(|| (Printer::of(&framed).formula(&frame), verdict))
 }

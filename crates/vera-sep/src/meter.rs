@@ -17,7 +17,9 @@ const STEPS_PER_SOLVER_CALL: u64 = 200_000;
 /// What solving may use.
 #[derive(Clone, Copy)]
 pub struct Resources<'a> {
+    /// Answers what the arithmetic in this process cannot.
     pub prover: &'a Prover,
+    /// For one problem: sets both the steps and the deadline.
     pub budget: Budget,
     /// Polled now and then.
     pub cancelled: &'a dyn Fn() -> bool,

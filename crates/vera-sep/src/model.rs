@@ -11,14 +11,17 @@ pub struct Model {
     pub cells: Vec<(i64, Vec<Value>)>,
 }
 
+/// An integer, and how to show it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Value {
+    /// Is only ever compared for equality.
     Pointer(i64),
     /// Takes part in arithmetic.
     Number(i64),
 }
 
 impl Value {
+    /// With `nil` as 0.
     pub fn as_integer(self) -> i64 {
         match self {
             Value::Pointer(value) | Value::Number(value) => value,

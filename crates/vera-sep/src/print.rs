@@ -1,7 +1,17 @@
 //! Writes formulas in the text syntax.
 
-use crate::formula::{Call, Cell, Entailment, Formula};
+use std::fmt;
+
+use crate::formula::{Call, Cell, Entailment, Formula, Problem};
 use crate::term::{Literal, Relation, Term, Var};
+
+impl fmt::Display for Problem {
+    /// The entailment in the text syntax.
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let printer = Printer::of(self);
+        write!(f, "{} |- {}", printer.formula(&self.goal.left), printer.formula(&self.goal.right))
+    }
+}
 
 pub(crate) struct Printer<'a> {
     /// Made unique.
@@ -22,6 +32,10 @@ enum Level {
 }
 
 impl<'a> Printer<'a> {
+    pub(crate) fn of(problem: &'a Problem) -> Printer<'a> {
+        Printer::new(&problem.goal, problem.definitions.iter().map(|d| &d.name[..]).collect())
+    }
+
     pub(crate) fn new(entailment: &Entailment, predicates: Vec<&'a str>) -> Printer<'a> {
         let mut prefix = String::from("_");
         while entailment.variables.iter().any(|name| name.starts_with(&prefix)) {
@@ -30,17 +44,13 @@ impl<'a> Printer<'a> {
         // Free variables keep their names, and a binder that shares one gets a number.
         let mut variables = entailment.variables.clone();
         let mut owners = rustc_hash::FxHashMap::default();
-        let free = entailment.sides().map(Formula::free_vars).concat();
+        let free = entailment.free_vars();
         for index in free.iter().map(|var| var.index()).chain(0..variables.len()) {
             if *owners.entry(&entailment.variables[index]).or_insert(index) != index {
                 variables[index] = format!("{prefix}{}_{index}", variables[index]);
             }
         }
         Printer { variables, predicates, prefix }
-    }
-
-    pub(crate) fn entailment(&self, entailment: &Entailment) -> String {
-        format!("{} |- {}", self.formula(&entailment.left), self.formula(&entailment.right))
     }
 
     pub(crate) fn formula(&self, formula: &Formula) -> String {

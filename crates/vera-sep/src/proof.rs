@@ -6,13 +6,18 @@ use std::fmt;
 /// indented under it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Proof {
+    /// The first is the claim itself.
     pub steps: Vec<Step>,
 }
 
+/// An entailment, and the rule that reduces it.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Step {
+    /// How many branchings lie above it.
     pub depth: usize,
+    /// In the text syntax.
     pub goal: String,
+    /// The rule, in words.
     pub reason: String,
 }
 

@@ -1,8 +1,8 @@
 //! Looks for a countermodel among models of the left side, smallest first.
 
 use crate::checker::{Checker, State};
-use crate::clauses::Owner;
-use crate::formula::{Formula, Problem};
+use crate::clauses::{Kinds, Owner};
+use crate::formula::Problem;
 use crate::model::{Model, Value};
 use crate::sample::Sampler;
 use crate::shape::Theory;
@@ -21,8 +21,12 @@ pub(crate) fn search(
     (rounds, limit): (usize, usize),
 ) -> Option<State> {
     let (system, meter) = (theory.system, theory.meter);
-    let named: Vec<Var> =
-        free_vars(problem).map(|var| system.kinds.mark(Owner::Goal, var)).collect();
+    let named: Vec<Var> = problem
+        .goal
+        .free_vars()
+        .into_iter()
+        .map(|var| system.kinds.mark(Owner::Goal, var))
+        .collect();
     for (round, left) in (0..rounds).zip(system.left.iter().cycle()) {
         if meter.is_spent() {
             break;
@@ -49,20 +53,13 @@ pub(crate) fn search(
     None
 }
 
-fn free_vars(problem: &Problem) -> impl Iterator<Item = Var> {
-    let mut vars = problem.goal.sides().map(Formula::free_vars).concat();
-    vars.sort_unstable();
-    vars.dedup();
-    vars.into_iter()
-}
-
 /// The state, with names.
 pub(crate) fn model(problem: &Problem, state: &State) -> Model {
-    let kinds = crate::clauses::Kinds::infer(problem);
+    let kinds = Kinds::infer(problem);
     let value = |owner, index, value| {
         if kinds.is_numeric(owner, index) { Value::Number(value) } else { Value::Pointer(value) }
     };
-    let variables = free_vars(problem).map(|var| {
+    let variables = problem.goal.free_vars().into_iter().map(|var| {
         let number = state.values.get(&var).copied().unwrap_or(0);
         (problem.goal.variables[var.index()].clone(), value(Owner::Goal, var.index(), number))
     });

@@ -10,7 +10,10 @@ use crate::checker::{Block, State};
 use crate::clauses::{Heap, Predicate, System};
 use crate::formula::{Call, Cell};
 use crate::meter::Meter;
-use crate::shape::{Aliasing, Atom, Fact, Join, NIL, Node, Table, alias_fact, atom, pointer_facts};
+use crate::shape::{
+    Aliasing, Atom, Fact, Join, NIL, Node, Table, alias_fact, atom, numbered_node as node,
+    pointer_facts,
+};
 use crate::term::{Literal, Term, Var};
 
 pub(crate) enum Decision {
@@ -23,12 +26,9 @@ pub(crate) enum Decision {
 /// `None` outside the fragment, or if the budget ends.
 pub(crate) fn decide(system: &System, meter: &Meter) -> Option<Decision> {
     let [left] = &system.left[..] else { return None };
-    let (left, right) =
-        (oriented(system, left)?, system.right.as_ref().map(|r| oriented(system, r)));
-    let right = match right {
-        Some(right) => right?,
-        None => Heap { pure: vec![Literal::equal(&1.into(), &0.into())], ..Heap::default() },
-    };
+    let left = oriented(system, left)?;
+    let right =
+        system.right.as_ref().map_or(Some(Heap::never()), |right| oriented(system, right))?;
     let nodes = left.next_index().max(right.next_index());
     let mut state = State::default();
     let (mut cases, mut is_refuted) = (0, false);
@@ -86,10 +86,6 @@ fn start_parameter(predicate: &Predicate, number: usize) -> Option<usize> {
             is_open: false,
         }
     })
-}
-
-fn node(var: Option<Var>) -> Node {
-    var.map_or(NIL, |var| var.index() as Node + 1)
 }
 
 /// Splits the entailment into parts that share no variable. It is valid just if they all are, or if

@@ -3,7 +3,7 @@
 use crate::checker::{Checker, State};
 use crate::clauses::{Heap, System};
 use crate::dependencies::{is_recursive, reachable};
-use crate::formula::{Formula, Problem};
+use crate::formula::Problem;
 use crate::meter::{Meter, Resources};
 use crate::print::Printer;
 use crate::sample::Sampler;
@@ -80,8 +80,7 @@ impl<'a> Solver<'a> {
             return self.valid("each part of the right side is on the left");
         }
         let system = System::new(problem);
-        let used =
-            reachable(&problem.definitions, problem.goal.sides().map(Formula::predicates).concat());
+        let used = reachable(&problem.definitions, problem.goal.predicates());
         let is_finite =
             !used.iter().any(|&predicate| is_recursive(&problem.definitions, predicate));
         let verdict = self.by_segments(&system).or_else(|| match (is_finite, system.is_exact) {
@@ -200,10 +199,6 @@ impl<'a> Solver<'a> {
     fn statement(&self) -> String {
         self.problem.to_string()
     }
-}
-
-pub(crate) fn printer(problem: &Problem) -> Printer<'_> {
-    Printer::new(&problem.goal, problem.definitions.iter().map(|d| &d.name[..]).collect())
 }
 
 fn is_settled(verdict: &Verdict) -> bool {

@@ -13,6 +13,11 @@ pub(crate) struct Heap {
 }
 
 impl Heap {
+    /// Has no model.
+    pub(crate) fn never() -> Heap {
+        Heap { pure: vec![Literal::new(Relation::Equal, 1.into())], ..Heap::default() }
+    }
+
     pub(crate) fn atoms(&self) -> usize {
         self.cells.len() + self.calls.len()
     }

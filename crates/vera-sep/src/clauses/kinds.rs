@@ -1,7 +1,9 @@
 //! Finds the variables that take part in arithmetic. A variable, parameter or field is numeric if
 //! anything that it is compared with or passed to is.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use petgraph::unionfind::UnionFind;
+use rustc_hash::FxBuildHasher;
 
 use crate::formula::{Formula, Layout, Problem};
 use crate::term::{Term, Var};
@@ -19,17 +21,19 @@ pub(crate) enum Owner {
 }
 
 type Place = (Owner, usize);
+/// Has the number 0.
 const ARITHMETIC: Place = (Owner::Arithmetic, 0);
 
-#[derive(Default)]
 pub(crate) struct Kinds {
-    /// A union–find forest.
-    parents: FxHashMap<Place, Place>,
+    /// Numbers the places, for `classes`.
+    places: IndexSet<Place, FxBuildHasher>,
+    classes: UnionFind<usize>,
 }
 
 impl Kinds {
     pub(crate) fn infer(problem: &Problem) -> Kinds {
-        let mut kinds = Kinds::default();
+        let mut kinds =
+            Kinds { places: IndexSet::from_iter([ARITHMETIC]), classes: UnionFind::new(1) };
         for (number, definition) in problem.definitions.iter().enumerate() {
             kinds.read(Owner::Predicate(number), &definition.body);
         }
@@ -37,14 +41,11 @@ impl Kinds {
             lemma.sides().into_iter().for_each(|side| kinds.read(Owner::Lemma(number), side));
         }
         problem.goal.sides().into_iter().for_each(|side| kinds.read(Owner::Goal, side));
-        for place in kinds.parents.keys().copied().collect::<Vec<_>>() {
-            kinds.root(place);
-        }
         kinds
     }
 
     pub(crate) fn is_numeric(&self, owner: Owner, index: usize) -> bool {
-        self.parents.get(&(owner, index)) == Some(&ARITHMETIC)
+        self.places.get_index_of(&(owner, index)).is_some_and(|place| self.classes.equiv(place, 0))
     }
 
     pub(crate) fn mark(&self, owner: Owner, var: Var) -> Var {
@@ -87,19 +88,10 @@ impl Kinds {
     }
 
     fn unite(&mut self, a: Place, b: Place) {
-        let (a, b) = (self.root(a), self.root(b));
-        if a != b {
-            let (child, parent) = if a == ARITHMETIC { (b, a) } else { (a, b) };
-            self.parents.insert(child, parent);
-        }
-    }
-
-    /// Also points the whole path at the root.
-    fn root(&mut self, start: Place) -> Place {
-        let path = std::iter::successors(Some(start), |place| self.parents.get(place).copied());
-        let mut path: Vec<_> = path.collect();
-        let root = path.pop().unwrap_or(start);
-        self.parents.extend(path.into_iter().map(|place| (place, root)));
-        root
+        let [a, b] = [a, b].map(|place| match self.places.insert_full(place) {
+            (_, true) => self.classes.new_set(),
+            (number, false) => number,
+        });
+        self.classes.union(a, b);
     }
 }

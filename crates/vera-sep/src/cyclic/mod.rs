@@ -20,7 +20,6 @@ use crate::checker::Checker;
 use crate::clauses::Heap;
 use crate::sample::Sampler;
 use crate::shape::Theory;
-use crate::term::Literal;
 
 /// Depth, retries, and the steps that one formulation of a goal may take.
 const SCHEDULE: [(usize, usize, u64); 9] = [
@@ -68,8 +67,7 @@ impl<'a> Prover<'a> {
         checker: &'a Checker<'a>,
         sampler: Sampler<'a>,
     ) -> Self {
-        let never = || Heap { pure: vec![Literal::equal(&1.into(), &0.into())], ..Heap::default() };
-        let right = theory.system.right.clone().unwrap_or_else(never);
+        let right = theory.system.right.clone().unwrap_or_else(Heap::never);
         let cases = theory.system.left.iter().map(|left| Goal::new(left.clone(), right.clone()));
         let open = cases.map(|goal| vec![Formulation { goal, steps: Vec::new() }]).collect();
         let search = Search::new(theory, Oracle::new(theory, checker, sampler));

@@ -6,12 +6,11 @@ use std::ops::ControlFlow;
 
 use indexmap::IndexSet;
 
-use super::aliasing::{Aliasing, NIL, Node};
+use super::aliasing::Aliasing;
 use super::join::{Atom, Join, Table};
-use super::{atom, pointer_facts};
+use super::{atom, numbered_node as node, pointer_facts};
 use crate::clauses::{Heap, System};
 use crate::meter::Meter;
-use crate::term::Var;
 
 /// A rule that yields a base pair from those of its calls.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -86,7 +85,6 @@ fn rules(system: &System, roots: Vec<usize>) -> Vec<Rule> {
 
 fn start(heap: &Heap, arity: usize) -> Option<(Aliasing, Vec<Atom>)> {
     let mut aliasing = Aliasing::new(heap.next_index().max(arity));
-    let node = |var: Option<Var>| var.map_or(NIL, |var| var.index() as Node + 1);
     let is_consistent = pointer_facts(heap, node).into_iter().all(|fact| aliasing.assume(fact));
     is_consistent.then(|| (aliasing, heap.calls.iter().map(|call| atom(call, node)).collect()))
 }

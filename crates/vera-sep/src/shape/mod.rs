@@ -71,6 +71,11 @@ impl<'a> Theory<'a> {
     }
 }
 
+/// The node of `nil` or a variable, where each variable's number has one.
+pub(crate) fn numbered_node(var: Option<Var>) -> Node {
+    var.map_or(NIL, |var| var.index() as Node + 1)
+}
+
 /// `node` is given `None` for `nil`.
 pub(crate) fn alias_fact(
     literal: &Literal,
@@ -101,7 +106,8 @@ pub(crate) fn arithmetic(heap: &Heap, absent: &[Term]) -> Vec<Literal> {
     literals
 }
 
-/// No base pair mentions a numeric parameter, so any node will do for one.
+/// A number gets the node of `nil`. That is harmless only for a numeric parameter, which no base
+/// pair mentions.
 pub(crate) fn atom(call: &Call, mut node: impl FnMut(Option<Var>) -> Node) -> Atom {
     let args = call.args.iter().map(|arg| node(arg.as_var().filter(|var| !var.is_numeric())));
     Atom { predicate: call.predicate, nodes: std::iter::once(NIL).chain(args).collect() }

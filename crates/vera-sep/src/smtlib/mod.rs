@@ -4,6 +4,7 @@ mod sexp;
 mod signature;
 mod terms;
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use self::sexp::{Form, Sexp};
@@ -13,6 +14,9 @@ use crate::dependencies::{MAX_DEFINITIONS, is_strictly_positive};
 use crate::error::{ErrorKind, InputError};
 use crate::formula::{Definition, Entailment, Formula, Problem};
 use crate::term::without_overflow;
+
+/// How many terms a script may expand to, beside one for each of its bytes.
+const MAX_EXPANSION: usize = 2_000_000;
 
 type Parsed<T> = Result<T, InputError>;
 
@@ -27,9 +31,11 @@ pub struct Script {
 }
 
 impl Script {
+    /// Reads a script up to its `exit`, and stops at the first error.
     pub fn parse(source: &str) -> Result<Script, InputError> {
         let commands = sexp::read(source)?;
-        let mut reader = Reader::default();
+        let mut reader =
+            Reader { room: Cell::new(MAX_EXPANSION + source.len()), ..Reader::default() };
         for command in &commands {
             if matches!(command.application()?, ("exit", [])) {
                 break;
@@ -60,7 +66,7 @@ impl Script {
         let right = if right.len() == 1 { right.swap_remove(0) } else { Formula::Or(right) };
         let goal =
             Entailment { variables: self.variables.clone(), left: Formula::And(left), right };
-        let is_used = goal.sides().iter().any(|side| !side.predicates().is_empty());
+        let is_used = !goal.predicates().is_empty();
         let definitions = if is_used { self.definitions.clone() } else { Vec::new() };
         Problem { definitions, lemmas: Vec::new(), goal }
     }
@@ -70,6 +76,7 @@ impl Script {
 struct Reader<'a> {
     script: Script,
     signature: Signature<'a>,
+    room: Cell<usize>,
 }
 
 impl<'a> Reader<'a> {
@@ -98,10 +105,12 @@ impl<'a> Reader<'a> {
             }
             ("define-fun", [name, parameters, result, body]) => {
                 let parameters = self.signature.parameters(parameters.list()?)?;
-                let mut scratch = self.script.variables.clone();
-                let mut lowerer = Lowerer::new(&self.signature, &mut scratch, false);
+                let variables = &mut self.script.variables;
+                let declared = variables.len();
+                let mut lowerer = Lowerer::new(&self.signature, &self.room, variables, false);
                 let scope = lowerer.bind(&parameters, &Scope::default(), name)?;
                 lowerer.check(body, self.signature.sort(result)?, &scope)?;
+                variables.truncate(declared);
                 self.signature.declare(name, Symbol::Macro { parameters, body })?;
             }
             ("define-fun-rec", [head @ .., body]) => self.predicates(&[(head, body)])?,
@@ -110,7 +119,8 @@ impl<'a> Reader<'a> {
                 self.predicates(&group.collect::<Parsed<Vec<_>>>()?)?;
             }
             ("assert", [term]) => {
-                let mut lowerer = Lowerer::new(&self.signature, &mut self.script.variables, false);
+                let mut lowerer =
+                    Lowerer::new(&self.signature, &self.room, &mut self.script.variables, false);
                 self.script.assertions.push(lowerer.formula(term, &Scope::default())?);
             }
             ("check-sat", []) => {
@@ -125,7 +135,8 @@ impl<'a> Reader<'a> {
     }
 
     fn constant(&mut self, name: &Sexp<'a>, sort: &Sexp<'a>) -> Parsed<()> {
-        let mut lowerer = Lowerer::new(&self.signature, &mut self.script.variables, false);
+        let mut lowerer =
+            Lowerer::new(&self.signature, &self.room, &mut self.script.variables, false);
         let value = lowerer.fresh(name.symbol()?, self.signature.sort(sort)?, name)?;
         self.signature.declare(name, Symbol::Constant(value))
     }
@@ -150,10 +161,11 @@ impl<'a> Reader<'a> {
         }
         for (name, parameters, body) in &declared {
             let mut variables = Vec::new();
-            let mut lowerer = Lowerer::new(&self.signature, &mut variables, true);
+            let mut lowerer = Lowerer::new(&self.signature, &self.room, &mut variables, true);
             let scope = lowerer.bind(parameters, &Scope::default(), name)?;
             let arity = variables.len();
-            let body = Lowerer::new(&self.signature, &mut variables, true).formula(body, &scope)?;
+            let body = Lowerer::new(&self.signature, &self.room, &mut variables, true)
+                .formula(body, &scope)?;
             let name = name.symbol()?.into();
             self.script.definitions.push(Definition { name, arity, variables, body });
         }

@@ -2,6 +2,7 @@
 //!
 //! An abbreviation is lowered afresh at each use, so that no two binders share a variable.
 
+use std::cell::Cell as Counter;
 use std::rc::Rc;
 
 use super::Parsed;
@@ -10,9 +11,6 @@ use super::signature::{Parameters, Signature, Sort, Symbol, Value};
 use crate::error::ErrorKind;
 use crate::formula::{Call, Cell, Formula, MAX_DEPTH, MAX_VARIABLES};
 use crate::term::{Literal, Term, Var};
-
-/// How many terms one command may expand to.
-const MAX_NODES: usize = 2_000_000;
 
 #[derive(Clone)]
 enum Binding<'a> {
@@ -49,16 +47,18 @@ pub(super) struct Lowerer<'a, 'b> {
     /// A predicate sees its parameters, but no constant.
     in_definition: bool,
     depth: usize,
-    nodes: usize,
+    /// How many more terms the script may expand to.
+    room: &'b Counter<usize>,
 }
 
 impl<'a, 'b> Lowerer<'a, 'b> {
     pub(super) fn new(
         signature: &'b Signature<'a>,
+        room: &'b Counter<usize>,
         variables: &'b mut Vec<String>,
         in_definition: bool,
     ) -> Self {
-        Lowerer { signature, variables, in_definition, depth: 0, nodes: 0 }
+        Lowerer { signature, variables, in_definition, depth: 0, room }
     }
 
     /// New variables for a value of this sort.
@@ -132,11 +132,10 @@ impl<'a, 'b> Lowerer<'a, 'b> {
     }
 
     fn lower(&mut self, sexp: &'a Sexp<'a>, scope: &Scope<'a>) -> Parsed<Lowered<'a>> {
-        self.nodes += 1;
-        if self.depth == MAX_DEPTH || self.nodes > MAX_NODES {
-            let is_deep = self.depth == MAX_DEPTH;
-            return Err(sexp.error(if is_deep { ErrorKind::TooDeep } else { ErrorKind::TooLarge }));
+        if self.depth == MAX_DEPTH {
+            return Err(sexp.error(ErrorKind::TooDeep));
         }
+        self.spend(1, sexp)?;
         self.depth += 1;
         let lowered = match sexp.form {
             Form::Numeral(digits) => (digits.parse::<i64>())
@@ -153,7 +152,17 @@ impl<'a, 'b> Lowerer<'a, 'b> {
             }
         };
         self.depth -= 1;
+        // A name can stand for a wide record or a long sum, which each use copies.
+        if let Ok(Lowered::Value(value)) = &lowered {
+            let size: usize = value.terms.iter().map(|term| term.parts().len().max(1)).sum();
+            self.spend(size - 1, sexp)?;
+        }
         lowered
+    }
+
+    fn spend(&self, terms: usize, at: &Sexp) -> Parsed<()> {
+        let left = self.room.get().checked_sub(terms);
+        left.map(|left| self.room.set(left)).ok_or_else(|| at.error(ErrorKind::TooLarge))
     }
 
     fn apply(

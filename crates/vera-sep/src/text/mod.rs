@@ -27,7 +27,9 @@ pub struct Document {
 /// A lemma or a check.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Claim {
+    /// A lemma always has one.
     pub name: Option<String>,
+    /// Whether later claims may use it, once it is proved.
     pub is_lemma: bool,
     /// Of the entailment, in bytes.
     pub range: Range<usize>,
@@ -54,6 +56,7 @@ impl Document {
         Ok(reader.document)
     }
 
+    /// In the order written.
     pub fn claims(&self) -> &[Claim] {
         &self.claims
     }
@@ -77,8 +80,7 @@ impl Document {
 
     /// Holds only the predicates that the claim reaches, and the lemmas about those alone.
     fn problem(&self, claim: &Claim, lemmas: &[&Claim]) -> Problem {
-        let mentioned = |claim: &Claim| claim.entailment.sides().map(Formula::predicates).concat();
-        let used = reachable(&self.definitions, mentioned(claim));
+        let used = reachable(&self.definitions, claim.entailment.predicates());
         let renumbered = |claim: &Claim| Entailment {
             variables: claim.entailment.variables.clone(),
             left: renumber(&claim.entailment.left, &used),
@@ -90,7 +92,7 @@ impl Document {
                 .map(|d| Definition { body: renumber(&d.body, &used), ..d.clone() })
                 .collect(),
             lemmas: (lemmas.iter())
-                .filter(|lemma| mentioned(lemma).iter().all(|predicate| used.contains(predicate)))
+                .filter(|lemma| lemma.entailment.predicates().iter().all(|it| used.contains(it)))
                 .map(|lemma| (lemma.name.clone().unwrap_or_default(), renumbered(lemma)))
                 .collect(),
             goal: renumbered(claim),

@@ -16,7 +16,6 @@ pub(super) type Signatures<'a> = FxHashMap<&'a str, (usize, usize)>;
 const AFTER_TERM: [&str; 10] = ["|->", "=", "==", "!=", "<", "<=", ">", ">=", "+", "-"];
 
 /// Reads one item.
-#[derive(Clone)]
 pub(super) struct Parser<'a> {
     /// Never empty. The last one ends the item, and is never consumed.
     tokens: &'a [Token<'a>],
@@ -55,6 +54,7 @@ impl<'a> Parser<'a> {
 
     pub(super) fn formula(&mut self, known: &Signatures) -> Parsed<Formula> {
         self.nested(|this| {
+            let start = this.peek(0).range.start;
             let left = this.chain(&["|", "||"], Formula::Or, |this| {
                 this.chain(&["&", "&&"], Formula::And, |this| {
                     this.chain(&["*"], Formula::Star, |this| this.unary(known))
@@ -63,7 +63,7 @@ impl<'a> Parser<'a> {
             Ok(if this.eat("-*") {
                 Formula::Wand(left.into(), this.formula(known)?.into())
             } else if this.eat("->") {
-                Formula::Or(vec![left.negated(), this.formula(known)?])
+                Formula::Or(vec![this.negation(left, start)?, this.formula(known)?])
             } else {
                 left
             })
@@ -84,8 +84,10 @@ impl<'a> Parser<'a> {
     }
 
     fn unary(&mut self, known: &Signatures) -> Parsed<Formula> {
+        let start = self.peek(0).range.start;
         if self.eat("!") {
-            return Ok(self.nested(|this| this.unary(known))?.negated());
+            let denied = self.nested(|this| this.unary(known))?;
+            return self.negation(denied, start);
         }
         for (word, formula) in
             [("emp", Formula::EMP), ("true", Formula::TRUE), ("false", Formula::FALSE)]
@@ -117,6 +119,12 @@ impl<'a> Parser<'a> {
             return Ok(inner);
         }
         self.without_overflow(Self::comparison)
+    }
+
+    /// Negating a bound moves it by one, which can overflow.
+    fn negation(&self, formula: Formula, start: usize) -> Parsed<Formula> {
+        without_overflow(|| formula.negated())
+            .ok_or_else(|| ErrorKind::Overflow.at(self.since(start)))
     }
 
     fn call(&mut self, known: &Signatures) -> Parsed<Formula> {

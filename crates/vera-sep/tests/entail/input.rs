@@ -60,6 +60,30 @@ fn limits_are_refused_at_once() {
 }
 
 #[test]
+fn a_negation_that_overflows_is_refused() {
+    let bound = format!("x <= {}", i64::MAX);
+    for denial in [format!("!({bound})"), format!("!(y = 1 & {bound})"), format!("{bound} ->")] {
+        let rest = if denial.ends_with("->") { "false" } else { "" };
+        assert_eq!(
+            query_error(&format!("x = 1 |- {denial} {rest}")),
+            format!("{denial}: A number here does not fit in 64 bits.")
+        );
+    }
+    let problem = query(&format!("x = 1 |- !(x < {})", i64::MAX));
+    assert_ne!(crate::verdict(&problem).as_str(), "valid");
+}
+
+#[test]
+fn expansion_is_limited_for_the_whole_script() {
+    let doubling = |n| format!("(define-fun p{} () Bool (and p{n} p{n}))", n + 1);
+    let macros: String = (0..14).map(doubling).collect();
+    let script =
+        |count| format!("(define-fun p0 () Bool true) {macros}") + &"(assert p14)".repeat(count);
+    assert_eq!(script_error(&script(2)), ": Expected a `check-sat` command.");
+    assert!(script_error(&script(100)).ends_with("abbreviations are expanded."));
+}
+
+#[test]
 fn every_bad_item_of_a_file_is_reported() {
     let source = "pred a(x) := x |-> y;
                   pred b(x) := !c(x);
