@@ -97,10 +97,13 @@ impl Comments {
 /// The annotation comments that name the slots of a function's signature, without `/*` and `*/`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Labels {
+    /// One entry for each parameter.
     pub params: Vec<Option<String>>,
+    /// That of the return type.
     pub result: Option<String>,
 }
 
+/// Takes, for each slot, the first annotation between its type and the next.
 pub fn labels(signature: &Signature) -> Labels {
     let text = |token: SyntaxToken| {
         Some(token.text().strip_prefix("/*")?.strip_suffix("*/")?.trim().to_owned())

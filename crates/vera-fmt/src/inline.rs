@@ -2,27 +2,10 @@
 //!
 //! Comments are left out here; the layout places them.
 
-use vera_syntax::ast::{AstNode, BinaryExpr, BinaryOp, Expr, UnaryExpr, UnaryOp};
+use vera_syntax::ast::{AstNode, Expr, Precedence, UnaryExpr, UnaryOp};
 use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, SyntaxToken};
 
 use crate::literal;
-
-/// How tightly an expression holds together, loosest first.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Strength {
-    Pipe,
-    Implies,
-    Or,
-    And,
-    Equality,
-    Order,
-    Sum,
-    Product,
-    Prefix,
-    /// Ends in a brace. The grammar could index it bare, but the canonical form does not.
-    Braced,
-    Atom,
-}
 
 #[derive(Default)]
 pub(crate) struct Line {
@@ -78,20 +61,34 @@ impl Line {
             K::MatchArm => self.node(&without_braces(operand)),
             K::HandlerClause if operand.kind() != K::Block => {
                 self.spaced("{");
-                self.node(operand);
+                self.step(operand);
                 self.suffix("}");
             }
+            K::Block | K::ExprStmt => self.step(operand),
             K::ClosureExpr => {
                 self.wants_space = true;
                 self.node(operand);
             }
-            _ if needs_parens(parent, operand, is_first) => {
-                self.word("(");
-                self.node(operand);
-                self.word(")");
-            }
+            _ if needs_parens(parent, operand, is_first) => self.parenthesised(operand),
             _ => self.node(operand),
         }
+    }
+
+    /// An expression where a statement could start. There a function named `let` is the keyword.
+    pub(crate) fn step(&mut self, expr: &SyntaxNode) {
+        let mut tokens = std::iter::successors(expr.first_token(), SyntaxToken::next_token);
+        let first = tokens.find(|token| token.kind() != K::LParen && !token.kind().is_trivia());
+        if first.is_some_and(|token| token.text() == "let") {
+            self.parenthesised(expr);
+        } else {
+            self.node(expr);
+        }
+    }
+
+    fn parenthesised(&mut self, expr: &SyntaxNode) {
+        self.word("(");
+        self.node(expr);
+        self.word(")");
     }
 
     pub(crate) fn token(&mut self, parent: K, token: &SyntaxToken) {
@@ -146,18 +143,15 @@ pub(crate) fn without_braces(node: &SyntaxNode) -> SyntaxNode {
 
 fn needs_parens(parent: &SyntaxNode, operand: &SyntaxNode, is_first: bool) -> bool {
     match parent.kind() {
-        K::IndexExpr => is_first && strength(operand) < Strength::Atom,
+        // The grammar could index what ends in a brace bare, but the canonical form does not.
+        K::IndexExpr => {
+            is_first && (Precedence::of(operand) < Precedence::Primary || ends_in_brace(operand))
+        }
         // Two minus signs would open a comment.
         K::UnaryExpr if is_negation(parent) && is_negation(operand) => true,
-        K::UnaryExpr => strength(operand) < Strength::Prefix,
-        K::BinaryExpr => {
-            let (outer, inner) = (strength(parent), strength(operand));
-            let associates = match outer {
-                Strength::Implies => !is_first,
-                Strength::Equality | Strength::Order => false,
-                _ => is_first,
-            };
-            inner < outer || inner == outer && !associates
+        K::UnaryExpr | K::BinaryExpr | K::PipeExpr => {
+            let (left, right) = Precedence::of(parent).operands();
+            Precedence::of(operand) < if is_first { left } else { right }
         }
         _ => false,
     }
@@ -167,21 +161,6 @@ fn is_negation(node: &SyntaxNode) -> bool {
     UnaryExpr::cast(node.clone()).and_then(|unary| unary.op()) == Some(UnaryOp::Neg)
 }
 
-fn strength(node: &SyntaxNode) -> Strength {
-    use BinaryOp as Op;
-    match node.kind() {
-        K::PipeExpr => Strength::Pipe,
-        K::UnaryExpr => Strength::Prefix,
-        K::IfExpr | K::MatchExpr | K::HandleExpr | K::ClosureExpr | K::Block => Strength::Braced,
-        _ => match BinaryExpr::cast(node.clone()).and_then(|binary| binary.op()) {
-            Some(Op::Implies) => Strength::Implies,
-            Some(Op::Or) => Strength::Or,
-            Some(Op::And) => Strength::And,
-            Some(Op::Eq | Op::Ne) => Strength::Equality,
-            Some(Op::Lt | Op::Le | Op::Gt | Op::Ge) => Strength::Order,
-            Some(Op::Add | Op::Sub) => Strength::Sum,
-            Some(Op::Mul | Op::Div | Op::Rem) => Strength::Product,
-            None => Strength::Atom,
-        },
-    }
+fn ends_in_brace(node: &SyntaxNode) -> bool {
+    matches!(node.kind(), K::IfExpr | K::MatchExpr | K::HandleExpr | K::ClosureExpr | K::Block)
 }

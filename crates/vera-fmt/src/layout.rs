@@ -189,6 +189,11 @@ impl Layout {
                 self.out.push_str(" in {");
                 value.last_child().inspect(|body| self.block_contents(body));
             }
+            _ if opening.is_empty() => {
+                let mut line = Line::default();
+                line.step(value);
+                self.line(&line.finish());
+            }
             _ => self.line(&format!("{opening}{}", one_line(value))),
         }
     }

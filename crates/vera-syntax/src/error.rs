@@ -6,15 +6,19 @@ use rowan::TextRange;
 
 use crate::{EscapeError, MAX_DEPTH, MAX_SOURCE_LEN, SyntaxKind};
 
+/// A fault in the text, and where it is.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct SyntaxError {
+    /// What is wrong.
     pub kind: SyntaxErrorKind,
     /// The offending text. An early end of file is reported at the last token,
     /// and a fault inside a string at the whole string.
     pub range: TextRange,
 }
 
+/// What can be wrong with the text. `Display` words it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "each message says it")]
 pub enum SyntaxErrorKind {
     MissingContract,
     /// The body follows the contract clauses directly.
@@ -41,7 +45,9 @@ pub enum SyntaxErrorKind {
 /// What the grammar allows where an error was found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Expected {
+    /// This token alone.
     Token(SyntaxKind),
+    /// One of two tokens.
     Either(SyntaxKind, SyntaxKind),
     /// A construct, named with its article: "an expression".
     Construct(&'static str),
@@ -52,26 +58,31 @@ pub enum Expected {
 pub enum Found {
     /// A name, keyword, number or symbol, cut short if it is long.
     Token(Box<str>),
+    /// A string literal, which is not quoted back.
     String,
     /// One that starts no token.
     Character(char),
+    /// The start of the next top-level declaration.
     Declaration,
+    /// The `)` that closes `\(`.
     EndOfInterpolation,
+    /// Nothing but trivia.
     EndOfFile,
 }
 
 impl SyntaxError {
+    /// Such as `E005`.
     pub fn code(&self) -> &'static str {
         self.kind.code()
     }
 }
 
 impl SyntaxErrorKind {
+    /// Such as `E005`.
     pub fn code(&self) -> &'static str {
         match self {
             Self::MissingContract | Self::BodyBeforeEffects => "E001",
             Self::MissingEffects(_) => "E002",
-
             Self::Unexpected(..) | Self::TooDeep | Self::TooLarge => "E005",
             Self::UnexpectedCharacter(_) => "E006",
             Self::DotInModuleCall => "E008",
@@ -119,15 +130,23 @@ impl fmt::Display for SyntaxError {
 impl fmt::Display for SyntaxErrorKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::MissingContract => f.write_str("Expected contract clauses and `effects(...)` after the signature, found the body's `{`."),
-Self::BodyBeforeEffects => f.write_str("Expected `effects(...)` after the contract clauses, found the body's `{`."),
-Self::MissingEffects(found) => {
+            Self::MissingContract => f.write_str(
+                "Expected contract clauses and `effects(...)` after the signature, found the \
+                 body's `{`.",
+            ),
+            Self::BodyBeforeEffects => f.write_str(
+                "Expected `effects(...)` after the contract clauses, found the body's `{`.",
+            ),
+            Self::MissingEffects(found) => {
                 write!(f, "Expected an `effects(...)` clause, found {found}.")
             }
-            Self::Unexpected(expected, found) | Self::MisplacedContract(expected, found) => write!(f, "Expected {expected}, found {found}."),
+            Self::Unexpected(expected, found) | Self::MisplacedContract(expected, found) => {
+                write!(f, "Expected {expected}, found {found}.")
+            }
             Self::TooDeep => write!(
                 f,
-                "The nesting here is deeper than the limit of {MAX_DEPTH} levels; each operator of a chain counts as one. Split it with `let` or a helper function."
+                "The nesting here is deeper than the limit of {MAX_DEPTH} levels; each operator \
+                 of a chain counts as one. Split it with `let` or a helper function."
             ),
             Self::TooLarge => write!(
                 f,
@@ -162,7 +181,8 @@ Self::MissingEffects(found) => {
             }
             Self::ContractAfterEffects(found) => write!(
                 f,
-                "Found {found} after `effects(...)`: contract clauses come before the effects, and only on a named function."
+                "Found {found} after `effects(...)`: contract clauses come before the effects, \
+                 and only on a named function."
             ),
             Self::PipeIntoNonCall => f.write_str(
                 "Expected a call on the right of `|>`, found another kind of expression.",

@@ -9,6 +9,7 @@ macro_rules! syntax_kinds {
         /// What a token or a node is.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[repr(u16)]
+        #[allow(missing_docs, reason = "named after their spelling, or after their view in `ast`")]
         pub enum SyntaxKind {
             $($keyword,)* $($symbol,)* $($(#[$doc])* $other,)*
         }
@@ -34,6 +35,7 @@ macro_rules! syntax_kinds {
                 }
             }
 
+            /// Whether it is a word with a meaning of its own in some place.
             pub fn is_keyword(self) -> bool {
                 matches!(self, $(Self::$keyword)|*)
             }
@@ -99,10 +101,12 @@ syntax_kinds! {
 }
 
 impl SyntaxKind {
+    /// Whether it is white space or a comment.
     pub fn is_trivia(self) -> bool {
         self == Self::Whitespace || self.is_comment()
     }
 
+    /// Whether it is any of the three kinds of comment.
     pub fn is_comment(self) -> bool {
         matches!(self, Self::LineComment | Self::BlockComment | Self::AnnotationComment)
     }
@@ -130,7 +134,11 @@ impl rowan::Language for Vera {
     }
 }
 
+/// A node that knows its parent and its offset.
 pub type SyntaxNode = rowan::SyntaxNode<Vera>;
+/// A leaf that knows its parent and its offset.
 pub type SyntaxToken = rowan::SyntaxToken<Vera>;
+/// A node or a token.
 pub type SyntaxElement = rowan::SyntaxElement<Vera>;
+/// The kind and range of a node, by which it is found again without holding the tree.
 pub type SyntaxNodePtr = rowan::ast::SyntaxNodePtr<Vera>;

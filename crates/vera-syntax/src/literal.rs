@@ -11,8 +11,11 @@ pub enum EscapeError {
     MalformedUnicode,
     /// A number above `10FFFF`.
     NotACharacter(u32),
+    /// `\(` without its `)`.
     UnclosedInterpolation,
+    /// `\()`
     EmptyInterpolation,
+    /// `\(` in a string that is a pattern.
     InterpolationInPattern,
     /// An unclosed or nested comment in an interpolation.
     BrokenComment,

@@ -33,6 +33,17 @@ fn only_needed_parentheses_stay() {
 }
 
 #[test]
+fn a_call_of_let_never_opens_a_statement() {
+    body("((let(1)))", "(let(1))");
+    body("(let(1)) + 2; { (let.a::b()) }; 3", "(let(1) + 2);\n  (let.a::b());\n  3");
+    body("f({ (let(1)); (let(2)) }, (let(3)))", "f({ (let(1)); (let(2)) }, let(3))");
+    body(
+        "f(handle[E] { a() -> let(1) } in { 2 })",
+        "f(handle[E] { a() -> { (let(1)) } } in { 2 })",
+    );
+}
+
+#[test]
 fn literals_have_one_spelling() {
     body("[1.50, 2.00, 123456789012345678.0]", "[1.5, 2.0, 123456789012345680.0]");
     body(r#""\u{41}\u{22}\u{a}\u{200b}\u{d800}\\u é""#, r#""A\"\n\u{200B}\u{D800}\\u é""#);

@@ -5,6 +5,7 @@ use crate::literal::unescape;
 use crate::{SyntaxElement, SyntaxKind as K};
 
 choices! {
+    /// Anything that has a value.
     Expr {
         Literal(Literal), Unit(UnitExpr), Interpolated(InterpolatedString), Hole(HoleExpr),
         Slot(SlotRef), Result(ResultRef),
@@ -14,7 +15,9 @@ choices! {
         Paren(ParenExpr), Old(OldExpr), New(NewExpr), Assert(AssertExpr), Assume(AssumeExpr),
         Quantifier(QuantifierExpr),
     }
+    /// A part of a block that ends in `;`.
     Stmt { Let(LetStmt), Destructure(DestructureStmt), Expr(ExprStmt) }
+    /// What an arm matches.
     Pattern {
         Constructor(ConstructorPattern), Wildcard(WildcardPattern),
         Literal(LiteralPattern), Binding(BindingPattern),
@@ -26,6 +29,7 @@ nodes! {
     Literal {}
     /// `()`
     UnitExpr {}
+    /// `"text \(expr)"`
     InterpolatedString {}
     /// `\(expr)`
     Interpolation { expr: child<Expr> }
@@ -43,12 +47,17 @@ nodes! {
     QualifiedCall { qualifier: token(UpperIdent), name: token(LowerIdent), arg_list: child<ArgList>, args: within<Expr>(ArgList) }
     /// `a.b::f(x)`
     ModuleCall { path: child<ModulePath>, name: token(LowerIdent), arg_list: child<ArgList>, args: within<Expr>(ArgList) }
+    /// The `(x, y)` of any call.
     ArgList { args: children<Expr> }
     /// `fn(@Int -> @Int) effects(pure) { ... }`
     ClosureExpr { signature: child<Signature>, effects: child<EffectClause>, body: child<Block> }
+    /// `if condition then { ... } else { ... }`
     IfExpr { condition: child<Expr> }
+    /// `match scrutinee { arms }`
     MatchExpr { scrutinee: child<Expr>, arms: children<MatchArm> }
+    /// `pattern -> body`
     MatchArm { pattern: child<Pattern>, body: child<Expr> }
+    /// `{ statements tail }`
     Block { statements: children<Stmt>, tail: child<Expr> }
     /// `handle[State<Int>](@Int = 0) { clauses } in { body }`
     HandleExpr { effect: child<EffectRef>, state: child<HandlerState>, clauses: children<HandlerClause>, body: child<Block> }
@@ -58,16 +67,25 @@ nodes! {
     HandlerClause { name: token(LowerIdent), params: children<Type>, body: child<Expr>, state_update: child<StateUpdate> }
     /// `with @Int = value`
     StateUpdate { ty: child<Type>, value: child<Expr> }
+    /// `[a, b]`
     ArrayExpr { elements: children<Expr> }
+    /// `base[index]`
     IndexExpr { base: child<Expr>, index: child<Expr>(1) }
+    /// `-operand` or `!operand`
     UnaryExpr { operand: child<Expr> }
+    /// `lhs + rhs`, or any other infix operator but the pipe.
     BinaryExpr { lhs: child<Expr>, rhs: child<Expr>(1) }
     /// `lhs |> rhs`. Without a syntax error, `rhs` is a call, perhaps in parentheses.
     PipeExpr { lhs: child<Expr>, rhs: child<Expr>(1) }
+    /// `(expr)`
     ParenExpr { expr: child<Expr> }
+    /// `old(State<Int>)`
     OldExpr { effect: child<EffectRef> }
+    /// `new(State<Int>)`
     NewExpr { effect: child<EffectRef> }
+    /// `assert(condition)`
     AssertExpr { expr: child<Expr> }
+    /// `assume(condition)`
     AssumeExpr { expr: child<Expr> }
     /// `forall(@Nat, bound, predicate)`, or the same with `exists`.
     QuantifierExpr { ty: child<Type>, bound: child<Expr> }
@@ -76,41 +94,53 @@ nodes! {
     LetStmt { ty: child<Type>, value: child<Expr> }
     /// `let Tuple<@Int, @Bool> = value;`
     DestructureStmt { name: token(UpperIdent), types: children<Type>, value: child<Expr> }
+    /// `expr;`
     ExprStmt { expr: child<Expr> }
 
     /// `Some(p)`, or `None`, which has no fields.
     ConstructorPattern { name: token(UpperIdent), fields: children<Pattern> }
+    /// `_`
     WildcardPattern {}
+    /// An integer, a Boolean or a string, as a pattern.
     LiteralPattern { literal: child<Literal> }
     /// `@Int`
     BindingPattern { ty: child<Type> }
 }
 
+/// What a [`Literal`] stands for.
 #[derive(Debug, Clone, PartialEq)]
 pub enum LiteralValue {
     /// Saturates at `u128::MAX`, far outside the range of every integer type.
     Int(u128),
     /// The nearest value; infinite if the literal is beyond the largest.
     Float(f64),
+    /// `true` or `false`
     Bool(bool),
     /// With escapes decoded, a surrogate read as U+FFFD, and every line break as LF.
     String(String),
 }
 
+/// A piece of an [`InterpolatedString`].
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum StringPart {
     /// Decoded like a [`LiteralValue::String`]; never empty.
     Text(String),
+    /// An expression between two texts.
     Interpolation(Interpolation),
 }
 
+/// A prefix operator.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
+    /// `-`
     Neg,
+    /// `!`
     Not,
 }
 
+/// An infix operator other than the pipe.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the usual names")]
 pub enum BinaryOp {
     Add,
     Sub,
@@ -128,7 +158,9 @@ pub enum BinaryOp {
     Implies,
 }
 
+/// Which keyword opens a [`QuantifierExpr`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "named after the keywords")]
 pub enum Quantifier {
     Forall,
     Exists,
@@ -146,6 +178,7 @@ impl Expr {
 }
 
 impl Literal {
+    /// Decoded afresh on each call.
     pub fn value(&self) -> Option<LiteralValue> {
         let token = self.0.first_token()?;
         let text = token.text();
@@ -160,6 +193,7 @@ impl Literal {
 }
 
 impl InterpolatedString {
+    /// In the order written.
     pub fn parts(&self) -> impl Iterator<Item = StringPart> + use<> {
         self.0.children_with_tokens().filter_map(|child| match child {
             SyntaxElement::Node(node) => Interpolation::cast(node).map(StringPart::Interpolation),
@@ -177,16 +211,19 @@ impl SlotRef {
 }
 
 impl IfExpr {
+    /// The block after `then`.
     pub fn then_branch(&self) -> Option<Block> {
         Block::cast(self.0.children().nth(1)?)
     }
 
+    /// The block after `else`.
     pub fn else_branch(&self) -> Option<Block> {
         Block::cast(self.0.children().nth(2)?)
     }
 }
 
 impl UnaryExpr {
+    /// The operator.
     pub fn op(&self) -> Option<UnaryOp> {
         match self.0.first_token()?.kind() {
             K::Minus => Some(UnaryOp::Neg),
@@ -197,6 +234,7 @@ impl UnaryExpr {
 }
 
 impl BinaryExpr {
+    /// The operator.
     pub fn op(&self) -> Option<BinaryOp> {
         all_tokens(&self.0).find_map(|token| {
             Some(match token.kind() {
@@ -221,6 +259,7 @@ impl BinaryExpr {
 }
 
 impl QuantifierExpr {
+    /// `forall` or `exists`
     pub fn quantifier(&self) -> Quantifier {
         match tokens(&self.0, K::ExistsKw).next() {
             Some(_) => Quantifier::Exists,
@@ -228,6 +267,7 @@ impl QuantifierExpr {
         }
     }
 
+    /// The closure that is asked of each index.
     pub fn predicate(&self) -> Option<ClosureExpr> {
         ClosureExpr::cast(self.0.children().nth(2)?)
     }

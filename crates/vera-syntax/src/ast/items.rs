@@ -9,16 +9,20 @@ choices! {
         Module(ModuleDecl), Import(ImportDecl), Fn(FnDecl), Data(DataDecl),
         TypeAlias(TypeAlias), Effect(EffectDecl), Ability(AbilityDecl),
     }
+    /// A clause between a signature and its effects.
     Contract { Requires(RequiresClause), Ensures(EnsuresClause), Decreases(DecreasesClause) }
 }
 
 nodes! {
+    /// The root.
     SourceFile { items: children<Item> }
     /// `module a.b;`
     ModuleDecl { path: child<ModulePath> }
     /// `import a.b(f, T);`
     ImportDecl { path: child<ModulePath>, list: child<ImportList> }
+    /// `a.b`
     ModulePath { segments: tokens(LowerIdent) }
+    /// The `(f, T)` of an import.
     ImportList {}
     /// A top-level function or a `where` helper.
     FnDecl {
@@ -37,25 +41,38 @@ nodes! {
     ForallClause { type_params: tokens(UpperIdent), constraints: children<Constraint> }
     /// `Eq<T>`
     Constraint { ability: token(UpperIdent), type_var: token(UpperIdent, 1) }
+    /// `requires(condition)`
     RequiresClause { expr: child<Expr> }
+    /// `ensures(condition)`
     EnsuresClause { expr: child<Expr> }
+    /// `decreases(a, b)`
     DecreasesClause { exprs: children<Expr> }
+    /// `where { helpers }`
     WhereBlock { functions: children<FnDecl> }
+    /// `data List<T> { Nil, Cons(T, List<T>) }`
     DataDecl {
         name: token(UpperIdent),
         type_params: names_within(TypeParams),
         invariant: child<InvariantClause>,
         constructors: children<Constructor>,
     }
+    /// The `invariant(condition)` of a data type.
     InvariantClause { expr: child<Expr> }
+    /// `Cons(T, List<T>)`, where it is declared.
     Constructor { name: token(UpperIdent), fields: children<Type> }
+    /// `type Name<T> = Type;`
     TypeAlias { name: token(UpperIdent), type_params: names_within(TypeParams), ty: child<Type> }
+    /// `effect Name<T> { operations }`
     EffectDecl { name: token(UpperIdent), type_params: names_within(TypeParams), ops: children<OpDecl> }
+    /// `ability Name<T> { operations }`
     AbilityDecl { name: token(UpperIdent), type_params: names_within(TypeParams), ops: children<OpDecl> }
+    /// `op name(A -> B);`
     OpDecl { name: token(LowerIdent), signature: child<Signature> }
 }
 
+/// Whether other modules may import a declaration.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "named after the keywords")]
 pub enum Visibility {
     Public,
     Private,
@@ -84,12 +101,14 @@ impl ImportList {
 }
 
 impl FnDecl {
+    /// `None` if neither keyword is written.
     pub fn visibility(&self) -> Option<Visibility> {
         visibility(&self.0)
     }
 }
 
 impl DataDecl {
+    /// `None` if neither keyword is written.
     pub fn visibility(&self) -> Option<Visibility> {
         visibility(&self.0)
     }

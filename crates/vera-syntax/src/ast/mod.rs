@@ -27,6 +27,7 @@ macro_rules! nodes {
             }
         }
 
+        #[allow(missing_docs, reason = "an accessor is named after the part that it gives")]
         impl $name {
             $(accessor! { $(#[$field_doc])* $field: $how $(<$ty>)? $(($($arg)*))? })*
         }
@@ -82,7 +83,7 @@ macro_rules! choices {
         $(#[$doc])*
         #[derive(Debug, Clone, PartialEq, Eq, Hash)]
         pub enum $name {
-            $($variant($node),)*
+            $(#[doc = concat!("See [`", stringify!($node), "`].")] $variant($node),)*
         }
 
         impl rowan::ast::AstNode for $name {
@@ -116,10 +117,12 @@ macro_rules! choices {
 
 mod expressions;
 mod items;
+mod precedence;
 mod types;
 
 pub use expressions::*;
 pub use items::*;
+pub use precedence::Precedence;
 pub use rowan::ast::AstNode;
 pub use types::*;
 

@@ -6,6 +6,7 @@ use super::{Expr, child_of_kind, children, tokens};
 use crate::{SyntaxKind as K, SyntaxToken};
 
 choices! {
+    /// A type as it is written.
     Type { Named(NamedType), Fn(FnType), Refinement(RefinementType) }
 }
 
@@ -25,12 +26,14 @@ nodes! {
 }
 
 impl Signature {
+    /// The type after `->`.
     pub fn return_type(&self) -> Option<Type> {
         children(&child_of_kind(&self.0, K::ReturnType)?).next()
     }
 }
 
 impl EffectClause {
+    /// Whether it is `effects(pure)`.
     pub fn is_pure(&self) -> bool {
         tokens(&self.0, K::PureKw).next().is_some()
     }
@@ -42,6 +45,7 @@ impl EffectRef {
         tokens(&self.0, K::Dot).next().and(tokens(&self.0, K::UpperIdent).next())
     }
 
+    /// The last name: the `Effect` of `Module.Effect`.
     pub fn name(&self) -> Option<SyntaxToken> {
         tokens(&self.0, K::UpperIdent).last()
     }

@@ -6,39 +6,9 @@ use super::statements::{block, block_contents, handle_expr, match_expr};
 use super::strings::string_expr;
 use super::types::{effect_clause, effect_ref, named_type, slot_signature, slot_type};
 use super::{list, module_path};
-use crate::ast::{self, AstNode, Expr};
+use crate::ast::{self, AstNode, Expr, Precedence};
 use crate::parser::Parser;
 use crate::{Expected, Found, SyntaxErrorKind as Error, SyntaxKind as K};
-
-/// How tightly an operator binds, loosest first.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Precedence {
-    Pipe,
-    Implies,
-    Or,
-    And,
-    Equality,
-    Order,
-    Sum,
-    Product,
-    Prefix,
-}
-
-/// An infix operator's precedence, and the loosest one its right operand may have.
-fn infix(kind: K) -> Option<(Precedence, Precedence)> {
-    use Precedence as P;
-    Some(match kind {
-        K::Pipe => (P::Pipe, P::Implies),
-        K::Implies => (P::Implies, P::Implies),
-        K::OrOr => (P::Or, P::And),
-        K::AndAnd => (P::And, P::Equality),
-        K::EqEq | K::NotEq => (P::Equality, P::Order),
-        K::Lt | K::Gt | K::LtEq | K::GtEq => (P::Order, P::Sum),
-        K::Plus | K::Minus => (P::Sum, P::Product),
-        K::Star | K::Slash | K::Percent => (P::Product, P::Prefix),
-        _ => return None,
-    })
-}
 
 pub(super) fn expr(p: &mut Parser<'_>) {
     operators(p, Precedence::Pipe);
@@ -57,9 +27,10 @@ fn operators(p: &mut Parser<'_>, loosest: Precedence) {
     operand(p);
     loop {
         let operator = without_stray_suffix(p.kind());
-        let Some((precedence, right)) = infix(operator).filter(|(it, _)| *it >= loosest) else {
+        let Some(precedence) = Precedence::infix(operator).filter(|&it| it >= loosest) else {
             return;
         };
+        let (left, right) = precedence.operands();
         p.wrap(mark, |p| {
             p.expect(operator);
             operators(p, right);
@@ -69,8 +40,7 @@ fn operators(p: &mut Parser<'_>, loosest: Precedence) {
             check_pipe_stage(p);
             K::PipeExpr
         });
-        let chains = infix(p.kind()).is_some_and(|(next, _)| next == precedence);
-        if chains && matches!(precedence, Precedence::Equality | Precedence::Order) {
+        if precedence < left && Precedence::infix(p.kind()) == Some(precedence) {
             p.unexpected(Expected::Construct("`&&` or `||` between two comparisons"));
         }
     }

@@ -176,7 +176,6 @@ impl Parser<'_> {
                     Some(None) => return,
                 }
             }
-
             _ => return,
         };
         if let Some(string) = self.string {
