@@ -1,7 +1,6 @@
-//! The canonical form, by example and by property.
+//! The canonical form, by example. Its properties are tested in `xtask/fuzz`.
 
 mod examples;
-mod properties;
 
 const CONSTRUCTS: &str = include_str!("constructs.vera");
 const COMMENTS: &str = include_str!("comments.vera");

@@ -1,16 +1,21 @@
-//! Seeded programs keep their meaning and their comments, and format to a fixed point.
+//! The formatter's properties on programs with comments and parentheses in every place.
 
 use fastrand::Rng;
-use vera_syntax::ast::{AstNode, Expr, InterpolatedString, Literal, StringPart};
+use vera_fuzz::Target;
+use vera_syntax::ast::{AstNode, Expr};
 use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, parse};
 
-use crate::{COMMENTS, CONSTRUCTS, ODD_PLACES, format, function};
+const PROGRAMS: [&str; 3] = [
+    include_str!("../../../crates/vera-fmt/tests/format/constructs.vera"),
+    include_str!("../../../crates/vera-fmt/tests/format/comments.vera"),
+    include_str!("../../../crates/vera-fmt/tests/format/odd_places.vera"),
+];
 
 #[test]
 fn comments_gaps_and_parentheses_may_stand_anywhere() {
     for seed in 0..120 {
         let mut rng = Rng::with_seed(seed);
-        let program = rng.choice([CONSTRUCTS, COMMENTS, ODD_PLACES]).unwrap();
+        let program = rng.choice(PROGRAMS).unwrap();
         let mut scrambler =
             Scrambler { rarity: rng.u32(3..60), rng, text: String::new(), count: 0 };
         scrambler.node(&parse(program).syntax());
@@ -21,52 +26,18 @@ fn comments_gaps_and_parentheses_may_stand_anywhere() {
 #[test]
 fn operators_keep_their_operands() {
     for seed in 0..600 {
-        holds(&function(&expression(&mut Rng::with_seed(seed), 4)), 0);
+        let body = expression(&mut Rng::with_seed(seed), 4);
+        holds(&format!("fn f(-> @Int) requires(true) effects(pure) {{ {body} }}"), 0);
     }
 }
 
 /// `text` has the marks `<0>` up to `<marks - 1>` in its comments.
 fn holds(text: &str, marks: u32) {
-    let formatted = format(text);
-    let (before, after) = (parse(text).syntax(), parse(&formatted).syntax());
-    assert_eq!(meaning(&before), meaning(&after), "{text}");
-    assert_eq!(format(&formatted), formatted, "{text}");
-    assert!(formatted.lines().all(|line| line == line.trim_end()), "{text}");
+    Target::Formatter.check(text);
+    let formatted = vera_fmt::format(&parse(text)).unwrap();
     for mark in 0..marks {
         assert_eq!(formatted.matches(&format!("<{mark}>")).count(), 1, "<{mark}> in {text}");
     }
-    assert_eq!(comment_words(&before), comment_words(&after), "{text}");
-}
-
-/// The tree without trivia, parentheses, braces around a lone expression, or literals' spelling.
-fn meaning(node: &SyntaxNode) -> String {
-    if let Some(literal) = Literal::cast(node.clone()) {
-        return format!("{:?}", literal.value());
-    }
-    if let Some(string) = InterpolatedString::cast(node.clone()) {
-        let part = |part| match part {
-            StringPart::Text(text) => format!("{text:?}"),
-            StringPart::Interpolation(inner) => meaning(inner.syntax()),
-        };
-        return string.parts().map(part).collect();
-    }
-    if matches!(node.kind(), K::ParenExpr | K::Block) && node.children().count() == 1 {
-        return meaning(&node.first_child().unwrap());
-    }
-    let parts = node.children_with_tokens().filter_map(|child| match child {
-        SyntaxElement::Node(node) => Some(meaning(&node)),
-        SyntaxElement::Token(token) => (!token.kind().is_trivia()).then(|| token.to_string()),
-    });
-    format!("{:?}[{}]", node.kind(), parts.collect::<Vec<_>>().join(" "))
-}
-
-fn comment_words(root: &SyntaxNode) -> Vec<String> {
-    let comments = root.descendants_with_tokens().filter(|it| it.kind().is_comment());
-    let text: String = comments.map(|comment| comment.to_string()).collect();
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let mut words: Vec<_> = words.map(str::to_owned).collect();
-    words.sort();
-    words
 }
 
 struct Scrambler {

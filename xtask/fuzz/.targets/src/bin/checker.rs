@@ -1,0 +1,2 @@
+#![no_main]
+vera_fuzz::target!(Checker);

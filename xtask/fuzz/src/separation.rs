@@ -1,0 +1,109 @@
+//! Both syntaxes of separation logic give located errors or problems that can be printed and
+//! prepared for solving, and nothing that is proved has a countermodel.
+
+use std::num::NonZeroUsize;
+use std::sync::LazyLock;
+
+use vera_sep::{
+    Answer, Document, ErrorKind, InputError, Problem, Reason, Resources, Script, Verdict,
+    find_countermodel, solve,
+};
+use vera_smt::{Budget, Prover};
+
+/// How many of an input's problems are looked at, counting from the last.
+const MOST_PROBLEMS: usize = 3;
+const PROOF_MS: u64 = 30;
+const COUNTERMODEL_MS: u64 = 5;
+const STACK_BYTES: usize = 32 << 20;
+
+static PROVER: LazyLock<Prover> = LazyLock::new(|| Prover::new(NonZeroUsize::MIN));
+
+pub(crate) fn check_document(text: &str) {
+    match Document::parse_query(text) {
+        Ok(query) => check_printing("", &query),
+        Err(error) => assert_is_located(text, &error),
+    }
+    let parsed = Document::parse(text);
+    match &parsed {
+        Ok(document) => check_printing(text, document),
+        Err(errors) => errors.iter().for_each(|error| assert_is_located(text, error)),
+    }
+    if let Some(saved) = crate::as_saved_on_windows(text) {
+        let [saved, clean] = [Document::parse(&saved), parsed].map(|it| Some(problems(&it.ok()?)));
+        assert_eq!(saved, clean);
+    }
+}
+
+pub(crate) fn check_script(text: &str) {
+    match Script::parse(text) {
+        Ok(script) => {
+            for (range, problem) in script.problems().take(MOST_PROBLEMS) {
+                assert!(text[range].contains("check-sat"));
+                assert!(problem.to_string().contains("|-"));
+                prepare(&problem);
+            }
+        }
+        Err(error) => assert_is_located(text, &error),
+    }
+}
+
+pub(crate) fn check_proofs(text: &str) {
+    let Ok(document) = Document::parse(text) else { return };
+    let audit = || {
+        for problem in problems(&document) {
+            if let Verdict::Valid(proof) = solve(&problem, resources(PROOF_MS)).verdict {
+                let search = find_countermodel(&problem, resources(COUNTERMODEL_MS)).verdict;
+                assert!(!matches!(search, Verdict::Invalid(_)), "{proof:?}\n{search:?}");
+            }
+        }
+    };
+    std::thread::scope(|scope| {
+        std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, audit).unwrap();
+    });
+}
+
+/// Each problem, once printed, reads back among the same predicates with the same connectives.
+fn check_printing(predicates: &str, document: &Document) {
+    for problem in problems(document) {
+        prepare(&problem);
+        let printed = problem.to_string();
+        let separator = if Document::parse(&format!("{predicates}\n;")).is_ok() { ";" } else { "" };
+        match Document::parse(&format!("{predicates}\n{separator} check {printed};")) {
+            Ok(again) => assert_eq!(outline(&problems(&again)[0].to_string()), outline(&printed)),
+            // An implication is printed with more parentheses, and a term may move to the side on
+            // which it no longer fits.
+            Err(errors) => assert!(
+                matches!(errors[0].kind, ErrorKind::TooDeep | ErrorKind::Overflow),
+                "{printed}: {errors:?}"
+            ),
+        }
+    }
+}
+
+/// Without the terms, whose order follows the first use of each variable.
+fn outline(formula: &str) -> String {
+    formula.chars().filter(|&c| "|&*!=<>(),.".contains(c)).collect()
+}
+
+/// The last first, each without lemmas.
+fn problems(document: &Document) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    document.solve_each(|_, problem| {
+        problems.push(problem);
+        Answer { verdict: Verdict::Unknown(Reason::Inconclusive), ever_aborted: false }
+    });
+    problems.into_iter().rev().take(MOST_PROBLEMS).collect()
+}
+
+/// With no budget, the prover builds its normal forms and then gives up.
+fn prepare(problem: &Problem) {
+    solve(problem, resources(0));
+}
+
+fn resources(timeout_ms: u64) -> Resources<'static> {
+    Resources { prover: &PROVER, budget: Budget::from_timeout_ms(timeout_ms), cancelled: &|| false }
+}
+
+fn assert_is_located(text: &str, error: &InputError) {
+    assert!(text.get(error.range.clone()).is_some(), "{error:?}");
+}
