@@ -17,7 +17,8 @@ pub use crate::ids::{
     AliasId, DataId, EffectId, FunctionId, Module, Name, Node, Part, RefinementId, Site,
 };
 pub use crate::imports::{
-    ImportEdge, ImportGraph, ImportTarget, import_graph, imported_modules, transitive_imports,
+    ImportEdge, ImportGraph, ImportTarget, MAX_IMPORT_DEPTH, NameList, import_graph,
+    imported_modules, transitive_imports,
 };
 pub use crate::input::{Db, File, FileText};
 pub use crate::item_tree::{outline, parse};

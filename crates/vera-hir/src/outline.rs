@@ -23,7 +23,7 @@ pub struct Outline {
 pub struct Import {
     pub path: Name,
     /// `None` imports everything public.
-    pub names: Option<Vec<Name>>,
+    pub names: Option<crate::NameList>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

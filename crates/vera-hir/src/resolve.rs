@@ -3,6 +3,7 @@
 //! Each name has a query of its own, so a new declaration disturbs only the users of its name.
 
 use crate::ids::ScopedName;
+use crate::imports::imports_offering;
 use crate::outline::Namespace;
 use crate::{
     AliasId, DataId, Db, EffectId, EntryKind, FunctionId, Import, Module, Name, Outline,
@@ -41,7 +42,7 @@ pub fn function(
     name: &Name,
 ) -> Lookup<FunctionId> {
     std::iter::successors(caller, |function| function.parent(db))
-        .find(|&function| helper_names(db, function).contains(name))
+        .find(|&function| helper_names(db, function).binary_search(name).is_ok())
         .map(|parent| Lookup::Local(FunctionId::new(db, module, Some(parent), name.clone())))
         .unwrap_or_else(|| *top_level_function(db, ScopedName::new(db, module, name.clone())))
 }
@@ -93,7 +94,8 @@ pub fn operation_owners(db: &dyn Db, module: Module, name: &Name) -> Interfaces 
 fn helper_names(db: &dyn Db, function: FunctionId) -> Vec<Name> {
     let outline = outline(db, function.module(db));
     let Some(index) = outline.position_of_function(db, function) else { return Vec::new() };
-    let nested = outline.entries.iter().skip(index + 1).take_while(|entry| entry.parent.is_some());
+    let nested =
+        outline.entries.iter().skip(index + 1).take_while(|entry| entry.parent >= Some(index));
     let mut names: Vec<Name> =
         nested.filter(|entry| entry.parent == Some(index)).map(|e| e.name.clone()).collect();
     names.sort();
@@ -106,7 +108,7 @@ fn top_level_function(db: &dyn Db, key: ScopedName) -> Lookup<FunctionId> {
     if outline(db, module).function(name).is_some() {
         return Lookup::Local(FunctionId::new(db, module, None, name.clone()));
     }
-    from_imports(db, module, |import, source, outline| {
+    from_imports(db, module, name, |import, source, outline| {
         let supplies = outline.function(name)?.is_public() && import.admits(name);
         supplies.then(|| FunctionId::new(db, source, None, name.clone()))
     })
@@ -148,7 +150,7 @@ fn type_in_scope(db: &dyn Db, key: ScopedName) -> Lookup<NamedType> {
             Lookup::Local(NamedType::Alias(AliasId::new(db, module, name.clone())))
         }
         Some(_) => Lookup::Local(NamedType::Data(DataId::new(db, Some(module), name.clone()))),
-        None => from_imports(db, module, |import, source, outline| {
+        None => from_imports(db, module, name, |import, source, outline| {
             let supplies = outline.named_type(name)?.is_public() && import.admits(name);
             supplies.then(|| NamedType::Data(DataId::new(db, Some(source), name.clone())))
         }),
@@ -161,7 +163,7 @@ fn constructor_in_scope(db: &dyn Db, key: ScopedName) -> Lookup<DataId> {
     if let Some((data, _)) = outline(db, module).member(EntryKind::Data, name) {
         return Lookup::Local(DataId::new(db, Some(module), data.name.clone()));
     }
-    from_imports(db, module, |import, source, outline| {
+    from_imports(db, module, name, |import, source, outline| {
         let (data, _) = outline.member(EntryKind::Data, name)?;
         let supplies = data.is_public() && import.admits(&data.name);
         supplies.then(|| DataId::new(db, Some(source), data.name.clone()))
@@ -204,9 +206,10 @@ fn imports(db: &dyn Db, module: Module) -> impl Iterator<Item = (&Import, Module
 fn from_imports<T: PartialEq>(
     db: &dyn Db,
     module: Module,
+    name: &Name,
     supply: impl Fn(&Import, Module, &Outline) -> Option<T>,
 ) -> Lookup<T> {
-    let mut found = imports(db, module)
+    let mut found = imports_offering(db, module, name)
         .filter_map(|(import, source)| supply(import, source, outline(db, source)));
     match found.next() {
         None => Lookup::Missing,

@@ -11,6 +11,7 @@ use vera_verify::{Settings, Subject};
 
 use crate::Options;
 use crate::cache::Ledger;
+use crate::check::CleanModules;
 use crate::executions::ExecutionLog;
 use crate::files::Files;
 use crate::proofs::Detached;
@@ -25,6 +26,7 @@ pub(crate) struct Database {
     pub(crate) ledger: Ledger,
     pub(crate) detached: Detached,
     pub(crate) spare: Spare,
+    pub(crate) clean: CleanModules,
     /// An input needs a database to live in, so this is filled just after construction.
     settings: OnceLock<Settings>,
     jobs: NonZeroUsize,
@@ -37,6 +39,7 @@ impl Database {
             files: Arc::default(),
             detached: Detached::new(Background::new(Arc::clone(&prover), options.jobs)),
             spare: Spare::default(),
+            clean: CleanModules::default(),
             prover,
             ledger: Ledger::default(),
             settings: OnceLock::new(),

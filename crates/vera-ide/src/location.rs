@@ -58,7 +58,15 @@ impl Location {
 
     /// The whole lines from `start.line` to `end.line`, without their line endings.
     pub fn source_lines(&self) -> impl Iterator<Item = &str> {
-        self.lines.as_str().split("\r\n").flat_map(|part| part.split(['\n', '\r']))
+        // The first line may be huge, and is not searched for its end.
+        let rest = self.lines.text.get(self.lines.first_line.end..self.lines.range.end);
+        let rest = rest.unwrap_or_default().split("\r\n").flat_map(|it| it.split(['\n', '\r']));
+        std::iter::once(self.source_line()).chain(rest.skip(1))
+    }
+
+    /// How many bytes of [`Location::source_line`] come before the span.
+    pub fn offset_in_line(&self) -> usize {
+        self.range.start.saturating_sub(self.lines.first_line.start)
     }
 
     /// The text of the span itself.

@@ -55,6 +55,10 @@ pub(crate) fn import_errors(db: &dyn Db, module: Module) -> Vec<TypeError> {
                 _ => {}
             }
         }
+        if own.imports.len() == 1 {
+            // Nothing can clash, and the module may have thousands of names.
+            break;
+        }
         for what in [Supplied::Function, Supplied::Type, Supplied::Constructor] {
             let entries = outline.entries.iter().filter(|entry| {
                 entry.is_public() && import.admits(&entry.name) && rejection(entry).is_none()

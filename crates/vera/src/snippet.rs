@@ -43,12 +43,23 @@ pub(crate) fn rows(location: &Location) -> Vec<Row> {
         }
         let to = if number == end.line { end.column as usize - 1 } else { usize::MAX };
         let row = match number == start.line {
-            true => underline(line, start.column as usize - 1, to, 1),
+            true => {
+                let from = start.column as usize - 1;
+                let (line, dropped) = from_window_before(line, location.offset_in_line(), from);
+                underline(line, from - dropped, to.saturating_sub(dropped), 1)
+            }
             false => underline(line, line.chars().take_while(|c| c.is_whitespace()).count(), to, 0),
         };
         rows.push(row);
     }
     rows
+}
+
+/// Drops what lies more than a window before byte `offset`, which is code point `column`, so that
+/// many spans on one huge line stay cheap. Also gives the number of code points dropped.
+fn from_window_before(line: &str, offset: usize, column: usize) -> (&str, usize) {
+    let kept = line.get(..offset).and_then(|before| before.char_indices().nth_back(WINDOW));
+    kept.map_or((line, 0), |(start, _)| (&line[start..], column.saturating_sub(WINDOW + 1)))
 }
 
 /// Underlines the code points `from..to` of `line`, with at least `min_width` cells.
@@ -125,6 +136,17 @@ mod tests {
         let shown = format!("...{}HERE{}...", "a".repeat(40), "b".repeat(116));
         assert_eq!(underline(&long, 5000, 5004, 1), line(&shown, 43, 4));
         assert_eq!(underline(&long, 0, usize::MAX, 1), line(&("a".repeat(160) + "..."), 0, 160));
+    }
+
+    #[test]
+    fn dropping_the_start_of_a_line_changes_nothing_that_is_shown() {
+        let long = "aé".repeat(200);
+        for (column, (offset, _)) in long.char_indices().enumerate() {
+            let (rest, dropped) = from_window_before(&long, offset, column);
+            let from = column - dropped;
+            assert!(from <= WINDOW + 1);
+            assert_eq!(underline(rest, from, from + 2, 1), underline(&long, column, column + 2, 1));
+        }
     }
 
     #[test]

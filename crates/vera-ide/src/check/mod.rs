@@ -1,14 +1,16 @@
 //! Locates and words what parsing, resolution and typing found.
 
+mod clean;
 mod hints;
 mod listings;
 mod parallel;
 mod wording;
 
 use rustc_hash::FxHashSet;
-use vera_hir::{Db, FileText, ImportEdge, ImportTarget, Module, Site};
+use vera_hir::{Db, FileText, ImportEdge, ImportTarget, MAX_IMPORT_DEPTH, Module, Site};
 use vera_types::error::TypeError;
 
+pub(crate) use self::clean::CleanModules;
 pub(crate) use self::listings::{builtins, effects, slot_environments};
 use crate::db::Database;
 use crate::diagnostic::syntax_message;
@@ -17,7 +19,11 @@ use crate::{Diagnostic, Location, Severity};
 /// The errors and warnings of `module` and of everything that it imports, in the order shown:
 /// syntax, imports, the imported modules, and then the module's own declarations and code.
 pub(crate) fn diagnostics(db: &Database, module: Module) -> Vec<Diagnostic> {
-    let graph = vera_hir::import_graph(db, module);
+    let nothing_to_report = vera_hir::ImportGraph::default();
+    let graph = match db.clean.has_all_imports_of(db, module) {
+        true => &nothing_to_report,
+        false => vera_hir::import_graph(db, module),
+    };
     parallel::type_functions(db, module);
     let mut diagnostics = syntax_errors(db, module);
     diagnostics.extend(graph.edges.iter().filter_map(|edge| unusable_import(db, edge)));
@@ -66,6 +72,13 @@ fn unusable_import(db: &dyn Db, edge: &ImportEdge) -> Option<Diagnostic> {
         ImportTarget::Found(imported) => imported,
         ImportTarget::Cycle => {
             return error("E011", format!("Importing '{path}' leads back to this module."));
+        }
+        ImportTarget::TooDeep => {
+            let chain = format!("a chain of more than {MAX_IMPORT_DEPTH} imports");
+            let refusal = error("E013", format!("Importing '{path}' starts {chain}."))?
+                .with_rationale("Imports are followed only so deep, so the rest was not loaded.")
+                .with_fix("Merge modules on the chain, or remove imports that they do not use.");
+            return Some(refusal);
         }
         ImportTarget::Missing => {
             let file = path.replace('.', "/");

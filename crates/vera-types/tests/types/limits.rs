@@ -1,5 +1,6 @@
 //! Long chains and wide patterns, on a test thread's small stack.
 
+use vera_hir::{ImportTarget, MAX_IMPORT_DEPTH};
 use vera_types::error::Problem;
 
 use crate::fixture::{Project, function};
@@ -21,6 +22,45 @@ fn a_long_import_chain_is_followed() {
     }
     project.set(&format!("m{LENGTH}"), &function("fn f(-> @Int)", "missing()"));
     assert_eq!(project.problems(), [Problem::UnknownFunction("missing".into())]);
+}
+
+#[test]
+fn the_longest_chain_of_imports_counts_whatever_their_order() {
+    let mut project = Project::new("");
+    for n in 0..MAX_IMPORT_DEPTH {
+        project.set(&format!("m{n}"), &format!("import m{};", n + 1));
+    }
+    project.set(&format!("m{MAX_IMPORT_DEPTH}"), "");
+    let mut refused = |main: &str| {
+        project.set("main", main);
+        let edges = vera_hir::import_graph(&project, project.main()).edges.iter();
+        let refused = edges.filter(|edge| !matches!(edge.target, ImportTarget::Found(_)));
+        refused.map(|edge| format!("{} {:?}", edge.path, edge.target)).collect::<Vec<_>>()
+    };
+    assert_eq!(refused("import m1; import m2000;"), [""; 0]);
+    assert_eq!(refused("import m2000; import m1;"), [""; 0]);
+    assert_eq!(refused("import m0; import m2000;"), ["m0 TooDeep"]);
+    assert_eq!(refused("import m2000; import m0;"), ["m0 TooDeep"]);
+}
+
+#[test]
+fn many_imports_supply_what_a_few_would() {
+    let problems = |others: usize| {
+        let imports: String = (0..others).map(|n| format!("import m{n};")).collect();
+        let body = "let @Box = Full(shown()); hidden(); unlisted(); twice()";
+        let main = function("fn f(-> @Int)", body);
+        let mut project = Project::new(&format!("import a; import b(twice); {imports} {main}"));
+        let one = |name: &str| function(&format!("fn {name}(-> @Int)"), "1");
+        let hidden = one("hidden").replace("public", "private");
+        let data = "public data Box { Full(Int) }";
+        project.set("a", &format!("{data} {hidden} {} {}", one("shown"), one("twice")));
+        project.set("b", &(one("twice") + &one("unlisted")));
+        (0..others).for_each(|n| project.set(&format!("m{n}"), &one(&format!("f{n}"))));
+        project.problems()
+    };
+    let unknown = |name: &str| Problem::UnknownFunction(name.into());
+    assert_eq!(problems(0), [unknown("hidden"), unknown("unlisted")]);
+    assert_eq!(problems(20), problems(0));
 }
 
 #[test]

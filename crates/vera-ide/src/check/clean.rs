@@ -1,0 +1,74 @@
+//! Remembers which modules, with all that they import, give an importer nothing to report.
+//!
+//! Without this, each file of a project would walk everything that it reaches. It is no query
+//! because that would recurse as deep as the imports go, before their depth is known.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use salsa::Revision;
+use vera_hir::{Db, FileText, MAX_IMPORT_DEPTH, Module, imported_modules};
+
+/// Shared by the clones of one database, and emptied by any edit.
+#[derive(Clone, Default)]
+pub(crate) struct CleanModules(Arc<Mutex<Known>>);
+
+#[derive(Default)]
+struct Known {
+    revision: Option<Revision>,
+    /// The most imports in any chain from each clean module.
+    heights: FxHashMap<Module, usize>,
+}
+
+impl CleanModules {
+    /// Whether every import that `entry` reaches is found, acyclic, within the limit on depth,
+    /// and free of errors and warnings. Must not be called from a query.
+    pub(super) fn has_all_imports_of(&self, db: &dyn Db, entry: Module) -> bool {
+        let mut opened = FxHashSet::from_iter([entry]);
+        // Each open module, the imports that it has left, and its height so far.
+        let mut path = vec![(entry, &imported_modules(db, entry)[..], 0)];
+        while let Some((module, sources, height)) = path.pop() {
+            if path.len() + height > MAX_IMPORT_DEPTH {
+                return false;
+            }
+            let Some((&source, rest)) = sources.split_first() else {
+                if module != entry {
+                    if !is_clean(db, module) {
+                        return false;
+                    }
+                    self.known(db).heights.insert(module, height);
+                }
+                continue;
+            };
+            let Some(source) = source else { return false };
+            let known = self.known(db).heights.get(&source).copied();
+            match known {
+                Some(below) => path.push((module, rest, height.max(below + 1))),
+                None if opened.insert(source) => {
+                    path.push((module, sources, height));
+                    path.push((source, imported_modules(db, source), 0));
+                }
+                None => return false,
+            }
+        }
+        true
+    }
+
+    fn known(&self, db: &dyn Db) -> MutexGuard<'_, Known> {
+        let revision = Some(salsa::plumbing::current_revision(db));
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if known.revision != revision {
+            *known = Known { revision, ..Known::default() };
+        }
+        known
+    }
+}
+
+fn is_clean(db: &dyn Db, module: Module) -> bool {
+    let file = module.file(db);
+    matches!(file.text(db), FileText::Present(_))
+        && vera_hir::parse(db, file).errors().is_empty()
+        && vera_types::import_errors(db, module).is_empty()
+        && vera_types::errors(db, module).is_empty()
+        && super::hints::errors(db, module).next().is_none()
+}
