@@ -7,9 +7,7 @@ use crate::compile::types::needs_guard;
 use crate::machine::Machine;
 use crate::meter::Meter;
 use crate::program::{Program, Routine, Scrutiny};
-use crate::{
-    Limits, Outcome, Rejection, Resource, SimulatedWorld, Stop, Unsupported, Value, World,
-};
+use crate::{Limits, Outcome, Rejection, SimulatedWorld, Stop, Unsupported, Value, World};
 
 /// Keeps the code that it has compiled, so many calls are cheaper on one than on several.
 ///
@@ -20,6 +18,7 @@ pub struct Evaluator<'db> {
     program: Program,
 }
 
+/// A function, and what to run it on.
 #[derive(Clone, Debug)]
 pub struct Call {
     /// Any function: private, generic or a `where` helper.
@@ -34,13 +33,16 @@ pub struct Call {
 }
 
 impl Call {
+    /// With no type arguments and no cells.
     pub fn new(function: FunctionId, args: Vec<Value>) -> Call {
         Call { function, type_args: Vec::new(), args, cells: Vec::new() }
     }
 }
 
+/// How one run is bounded and watched.
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
+    /// Past any of them the run ends with [`Stop::Exhausted`].
     pub limits: Limits,
     /// Evaluate each `assume`, and reject the run if one is false.
     pub check_assumptions: bool,
@@ -57,10 +59,12 @@ impl Default for Options<'_> {
 }
 
 impl<'db> Evaluator<'db> {
+    /// Compiles nothing yet.
     pub fn new(db: &'db dyn Db) -> Self {
         Evaluator { db, program: Program::default() }
     }
 
+    /// Checks the inputs, and runs the function with its contract.
     pub fn call(&mut self, call: &Call, options: &Options<'_>, world: &mut dyn World) -> Outcome {
         let db = self.db;
         self.with_machine(options, world, |machine, meter| {
@@ -188,11 +192,7 @@ fn has_type(
 ) -> Result<bool, Stop> {
     let mut pending = vec![(value.clone(), ty.clone())];
     while let Some((value, ty)) = pending.pop() {
-        meter.spend(1).map_err(|fault| match fault {
-            crate::Fault::Exhausted(resource) => Stop::Exhausted(resource),
-            crate::Fault::Cancelled => Stop::Cancelled,
-            _ => Stop::Exhausted(Resource::Fuel),
-        })?;
+        meter.spend(1).map_err(|fault| fault.into_stop(None))?;
         let Some(parts) = parts(db, &value, &ty) else { return Ok(false) };
         pending.extend(parts);
     }

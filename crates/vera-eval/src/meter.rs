@@ -10,10 +10,12 @@ const SLICE: u64 = 4096;
 
 const BYTES_PER_FUEL: usize = 64;
 
+/// What one run may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
     /// One for each call and each turn of a loop. Built-ins pay for the size of what they touch.
     pub fuel: u64,
+    /// For the registers and frames of the calls that have not returned.
     pub stack_bytes: usize,
     /// For the values that are alive at one time.
     pub memory_bytes: usize,

@@ -5,8 +5,10 @@ use vera_types::{BuiltinOperation, Effect, Ty};
 
 use crate::Value;
 
+/// All that is known of a run once it is over.
 #[derive(Clone, Debug)]
 pub struct Outcome {
+    /// The value, or why there is none.
     pub result: Result<Value, Stop>,
     /// Where a run that stopped was, and then each call that led there. Tail calls leave no
     /// entry, and only the innermost [`Outcome::MAX_BACKTRACE`] are kept.
@@ -15,15 +17,18 @@ pub struct Outcome {
     pub cells: Vec<(Ty, Value)>,
     /// The first [`Options::trace`](crate::Options) steps of the function that was called.
     pub trace: Vec<Step>,
+    /// In the units of [`Limits::fuel`](crate::Limits).
     pub fuel_used: u64,
 }
 
 impl Outcome {
+    /// The most sites in a backtrace.
     pub const MAX_BACKTRACE: usize = 32;
 }
 
 /// Why a run gave no value.
 #[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Stop {
     /// The inputs are not ones that the function accepts. This is no fault of the program.
     Rejected(Rejection),
@@ -37,6 +42,7 @@ pub enum Stop {
     Unsupported(Unsupported),
 }
 
+/// Why inputs are not ones that a function accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rejection {
     /// The number of arguments is wrong.
@@ -51,8 +57,10 @@ pub enum Rejection {
     Assumption(Site),
 }
 
+/// A check of the program that did not hold.
 #[derive(Clone, Debug)]
 pub struct Failure {
+    /// Which kind of check.
     pub check: Check,
     /// Where the verifier raises the obligation of the same kind.
     pub site: Site,
@@ -62,7 +70,9 @@ pub struct Failure {
     pub binding: Option<(Value, Ty)>,
 }
 
+/// What the machine checks. Each is one of the verifier's kinds of obligation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Check {
     IntOverflow,
     NatSub,
@@ -98,13 +108,16 @@ impl Check {
     }
 }
 
+/// One of the [`Limits`](crate::Limits).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Resource {
     Fuel,
     Stack,
     Memory,
 }
 
+/// Something that the machine cannot run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Unsupported {
     /// An operation of `Http`, `Inference` or `DB` that no handler takes.
@@ -113,6 +126,7 @@ pub enum Unsupported {
     Unhandled(Effect),
     /// An operation of a user's ability: the language has no way to implement one.
     Ability,
+    /// A written `?`.
     Hole,
     /// Code that has an error.
     Unchecked,
@@ -130,6 +144,7 @@ pub enum Unsupported {
 
 /// Why an operation on values gave none. The machine adds the place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Fault {
     Failed(Check),
     Exhausted(Resource),
@@ -140,12 +155,32 @@ pub enum Fault {
     IllTyped,
 }
 
+impl Fault {
+    /// `site` is where the operation is written, if it is.
+    pub(crate) fn into_stop(self, site: Option<Site>) -> Stop {
+        match (self, site) {
+            (Fault::Exhausted(resource), _) => Stop::Exhausted(resource),
+            (Fault::NonFiniteJson, _) => Stop::Unsupported(Unsupported::NonFiniteJson),
+            (Fault::Cancelled, _) => Stop::Cancelled,
+            (Fault::Failed(check), Some(site)) => {
+                Stop::Failed(Failure { check, site, clause: None, binding: None })
+            }
+            (Fault::Failed(_), None) | (Fault::IllTyped, _) => {
+                Stop::Unsupported(Unsupported::IllTyped)
+            }
+        }
+    }
+}
+
+/// One entry of a trace.
 #[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Step {
     pub site: Site,
     pub event: Event,
 }
 
+/// What happened at a [`Step`].
 #[derive(Clone, Debug)]
 pub enum Event {
     /// The value of the condition of an `if`, at that condition.

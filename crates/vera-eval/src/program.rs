@@ -84,6 +84,7 @@ pub(crate) enum Op {
         to: Register,
         from: Register,
     },
+    /// The arguments are strings.
     Join {
         to: Register,
         args: Register,
@@ -365,6 +366,8 @@ pub(crate) struct Program {
     pub(crate) tags: Vec<Tag>,
     pub(crate) types: Interner<Ty>,
     pub(crate) effects: Interner<Effect>,
+    /// Each `decreases` clause, by its function and its position there.
+    pub(crate) measures: Interner<(FunctionId, u32)>,
     pub(crate) closures: Vec<ClosureCode>,
     pub(crate) handlers: Vec<HandlerCode>,
     pub(crate) operations: Vec<Operation>,

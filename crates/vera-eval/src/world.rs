@@ -5,7 +5,9 @@ use std::io;
 
 /// Strings are bytes here as in the language.
 pub trait World {
+    /// Writes to standard output, adding nothing.
     fn print(&mut self, text: &[u8]);
+    /// Writes to standard error, adding nothing.
     fn print_error(&mut self, text: &[u8]);
     /// Without its line ending; empty at the end of the input.
     fn read_line(&mut self) -> Vec<u8>;
@@ -13,12 +15,17 @@ pub trait World {
     fn read_char(&mut self) -> Option<Vec<u8>>;
     /// May stop after `limit` bytes, since the run has no room for more.
     fn read_file(&mut self, path: &str, limit: usize) -> io::Result<Vec<u8>>;
+    /// Replaces whatever the file held.
     fn write_file(&mut self, path: &str, contents: &[u8]) -> io::Result<()>;
+    /// The words that the program was started with.
     fn args(&mut self) -> Vec<String>;
+    /// A variable of the environment.
     fn variable(&mut self, name: &str) -> Option<Vec<u8>>;
+    /// Lets so much time pass.
     fn sleep(&mut self, milliseconds: u64);
     /// Milliseconds since 1970.
     fn time(&mut self) -> u64;
+    /// Uniformly drawn; each operation of `Random` takes one.
     fn random_bits(&mut self) -> u64;
 }
 
@@ -27,15 +34,20 @@ pub trait World {
 /// Its input is empty, its clock moves only in `sleep`, and its files are those written to it.
 #[derive(Clone, Debug)]
 pub struct SimulatedWorld {
+    /// All that was printed.
     pub stdout: Vec<u8>,
+    /// All that was printed as an error.
     pub stderr: Vec<u8>,
+    /// The contents of each path.
     pub files: BTreeMap<String, Vec<u8>>,
+    /// What `IO.args` gives.
     pub args: Vec<String>,
     clock: u64,
     random: fastrand::Rng,
 }
 
 impl SimulatedWorld {
+    /// With no files, no arguments and a fixed time.
     pub fn new(seed: u64) -> Self {
         SimulatedWorld {
             stdout: Vec::new(),

@@ -1,6 +1,8 @@
 //! The one table of built-in functions and operations.
 
+/// A built-in function. Its signature, its meaning and its implementation each match on this.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Builtin {
     Abs,
     Acos,
@@ -172,7 +174,9 @@ pub enum Builtin {
     UrlParse,
 }
 
+/// An operation of a built-in effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum BuiltinOperation {
     StateGet,
     StatePut,

@@ -14,11 +14,16 @@ use vera_hir::{DataId, EffectId, FunctionId, Name, RefinementId, Site};
 
 use crate::{Builtin, BuiltinOperation, Effect, EffectRow, Ty};
 
+/// An expression of one [`Code`].
 pub type ExprId = Idx<Expr>;
+/// A pattern of one [`Code`].
 pub type PatId = Idx<Pat>;
+/// A binding of one [`Code`].
 pub type LocalId = Idx<Local>;
 
+/// The declared types of a function or an operation.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Signature {
     /// Those of the enclosing functions, outermost first, then the function's own.
     pub type_params: Vec<Name>,
@@ -27,7 +32,9 @@ pub struct Signature {
     pub effects: EffectRow,
 }
 
+/// The clauses of a function, each kind in the order written.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Contract {
     pub code: Code,
     pub params: Vec<LocalId>,
@@ -37,13 +44,16 @@ pub struct Contract {
     pub decreases: Vec<Measure>,
 }
 
+/// A `requires` or an `ensures`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Clause {
     /// The whole clause, from its keyword.
     pub site: Site,
     pub condition: ExprId,
 }
 
+/// A `decreases`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Measure {
     /// The whole clause, from its keyword.
@@ -52,7 +62,9 @@ pub struct Measure {
     pub components: Vec<ExprId>,
 }
 
+/// The code of a function.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Body {
     pub code: Code,
     pub params: Vec<LocalId>,
@@ -61,31 +73,46 @@ pub struct Body {
 
 /// A refinement's predicate or a data type's invariant.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Predicate {
     pub code: Code,
     pub value: LocalId,
     pub condition: ExprId,
 }
 
+/// A data type as declared. Constructors are numbered by their position.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct DataDef {
     pub type_params: Vec<Name>,
     pub constructors: Vec<Constructor>,
 }
 
+impl DataDef {
+    /// The type of every field of every constructor.
+    pub fn fields(&self) -> impl Iterator<Item = &Ty> {
+        self.constructors.iter().flat_map(|constructor| &constructor.fields)
+    }
+}
+
+/// One way to build a value of a data type.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Constructor {
     pub name: Name,
     pub fields: Vec<Ty>,
 }
 
+/// Everything that the ids of one contract, body or predicate refer to.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Code {
     pub exprs: Arena<Expr>,
     pub pats: Arena<Pat>,
     pub locals: Arena<Local>,
 }
 
+/// A parameter, or what a `let`, a pattern or a clause binds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Local {
     /// As declared.
@@ -96,7 +123,9 @@ pub struct Local {
     pub site: Site,
 }
 
+/// An expression, with the type that the checker gave it.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Expr {
     pub kind: ExprKind,
     pub ty: Ty,
@@ -104,7 +133,9 @@ pub struct Expr {
     pub site: Site,
 }
 
+/// What an expression does.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum ExprKind {
     Literal(Literal),
     Hole,
@@ -176,6 +207,8 @@ pub enum ExprKind {
         bound: ExprId,
         index: LocalId,
         body: ExprId,
+        /// What the value of the body enters at each index: `Bool`, perhaps refined.
+        result: Ty,
     },
     Old(Effect),
     New(Effect),
@@ -187,7 +220,9 @@ pub enum ExprKind {
     },
 }
 
+/// A constant that is written out.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Literal {
     /// Of type `Int` or `Byte`.
     Int(i64),
@@ -198,7 +233,9 @@ pub enum Literal {
     Unit,
 }
 
+/// `+`, `-`, `*`, `/` or `%`. Integer division truncates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum ArithmeticOp {
     Add,
     Subtract,
@@ -207,7 +244,9 @@ pub enum ArithmeticOp {
     Remainder,
 }
 
+/// The numbers that an arithmetic operation works on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Domain {
     Int,
     /// Both operands are typed `Nat`, so subtraction traps below zero.
@@ -215,7 +254,9 @@ pub enum Domain {
     Float,
 }
 
+/// `==`, `!=`, `<`, `<=`, `>` or `>=`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum CompareOp {
     Equal,
     NotEqual,
@@ -225,20 +266,26 @@ pub enum CompareOp {
     GreaterOrEqual,
 }
 
+/// `&&`, `||` or `==>`. The right side runs only if the left does not decide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum LogicOp {
     And,
     Or,
     Implies,
 }
 
+/// Ranges over the numbers from 0 that are below a bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Quantifier {
     Forall,
     Exists,
 }
 
+/// What a call reaches.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Callee {
     /// Has a type argument for each of [`Signature::type_params`].
     Function {
@@ -265,7 +312,9 @@ pub enum Callee {
     },
 }
 
+/// An anonymous function. Its body shares the [`Code`] around it.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Closure {
     pub params: Vec<LocalId>,
     pub result: Ty,
@@ -273,13 +322,17 @@ pub struct Closure {
     pub body: ExprId,
 }
 
+/// One case of a `match`. The first that matches runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Arm {
     pub pattern: PatId,
     pub body: ExprId,
 }
 
+/// What precedes the value of a block.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Statement {
     /// The pattern is a binding, or a tuple or constructor of bindings.
     Let {
@@ -289,7 +342,9 @@ pub enum Statement {
     Discard(ExprId),
 }
 
+/// What a value is matched against.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Pat {
     Wildcard,
     /// Always matches; the value enters the local's type.
@@ -303,7 +358,9 @@ pub enum Pat {
     },
 }
 
+/// `handle[effect](state) { clauses } in { body }`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Handler {
     pub effect: Effect,
     pub state: Option<HandlerState>,
@@ -311,14 +368,18 @@ pub struct Handler {
     pub body: ExprId,
 }
 
+/// What a handler keeps between operations.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct HandlerState {
     /// In scope in every clause.
     pub local: LocalId,
     pub initial: ExprId,
 }
 
+/// What a handler does for one operation.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct HandlerClause {
     pub operation: HandledOperation,
     /// Each local that the clause declares, with the type that the operation passes to it.
@@ -328,7 +389,9 @@ pub struct HandlerClause {
     pub update: Option<ExprId>,
 }
 
+/// An operation of a handler's effect; a user's by its position in the declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum HandledOperation {
     Builtin(BuiltinOperation),
     User(u32),
@@ -336,6 +399,7 @@ pub enum HandledOperation {
 
 /// What a module declares that can raise an obligation, in source order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Declarations {
     pub refinements: Vec<RefinementId>,
     pub data: Vec<DataId>,

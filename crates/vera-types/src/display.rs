@@ -39,6 +39,7 @@ impl Ty {
 }
 
 impl Effect {
+    /// Its name, with its type arguments.
     pub fn display(&self, db: &dyn Db) -> String {
         applied(db, &self.name(db), self.args())
     }

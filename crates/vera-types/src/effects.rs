@@ -6,8 +6,11 @@ use crate::core::Signature;
 use crate::template::Template::{self, *};
 use crate::{BuiltinOperation, Effect, Ty, template};
 
+/// An effect that every program has, and none may declare.
 pub struct BuiltinEffect {
+    /// As a program writes it.
     pub name: &'static str,
+    /// Only `State` and `Exn` have one.
     pub type_params: &'static [&'static str],
     /// In order of name.
     pub operations: &'static [BuiltinOperation],
@@ -15,7 +18,9 @@ pub struct BuiltinEffect {
     pub since: &'static str,
 }
 
+/// An ability that every program has, and that a type has by its structure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Ability {
     Eq,
     Hash,
@@ -69,16 +74,19 @@ impl BuiltinEffect {
         ]
     };
 
+    /// The built-in effect that a program calls by this name.
     pub fn from_name(name: &str) -> Option<&'static BuiltinEffect> {
         BuiltinEffect::ALL.iter().find(|effect| effect.name == name)
     }
 
+    /// Its operation of this name.
     pub fn operation(&self, name: &str) -> Option<BuiltinOperation> {
         self.operations.iter().copied().find(|operation| operation.name() == name)
     }
 }
 
 impl BuiltinOperation {
+    /// Without the name of its effect.
     pub fn name(self) -> &'static str {
         self.row().0
     }
@@ -141,6 +149,7 @@ impl Effect {
         })
     }
 
+    /// Without its type arguments.
     pub fn name(&self, db: &dyn Db) -> Name {
         Name::new_static(match self {
             Effect::State(_) => "State",
@@ -158,6 +167,7 @@ impl Effect {
         })
     }
 
+    /// Its type arguments.
     pub fn args(&self) -> &[Ty] {
         match self {
             Effect::State(ty) | Effect::Exn(ty) => std::slice::from_ref(ty),
@@ -190,8 +200,10 @@ impl Ability {
     pub const ALL: [Ability; 4] = [Ability::Eq, Ability::Hash, Ability::Ord, Ability::Show];
     /// The version of the language that introduced them.
     pub const SINCE: &str = "0.0.90";
+    /// The name of the one type parameter of each.
     pub const TYPE_PARAM: &str = "A";
 
+    /// As a program writes it.
     pub fn name(self) -> &'static str {
         match self {
             Ability::Eq => "Eq",
@@ -211,6 +223,7 @@ impl Ability {
         }
     }
 
+    /// That of its one operation.
     pub fn signature(self, db: &dyn Db) -> Signature {
         match self {
             Ability::Eq => template::signature(db, &[A, A], &Bool),
@@ -220,10 +233,12 @@ impl Ability {
         }
     }
 
+    /// The built-in ability that a program calls by this name.
     pub fn from_name(name: &str) -> Option<Ability> {
         Ability::ALL.into_iter().find(|ability| ability.name() == name)
     }
 
+    /// The built-in ability whose operation has this name.
     pub fn from_operation(name: &str) -> Option<Ability> {
         Ability::ALL.into_iter().find(|ability| ability.operation() == name)
     }

@@ -6,13 +6,17 @@ use vera_hir::{AliasId, DataId, EntryKind, FunctionId, Name, Site};
 
 use crate::{Ability, Effect, EffectRow, Ty};
 
+/// An error or a warning, and the piece of syntax that it is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct TypeError {
     pub site: Site,
     pub problem: Problem,
 }
 
+/// What is wrong, with all that a message needs to say so.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Problem {
     // Imports.
     ImportPrivate {
@@ -235,6 +239,7 @@ pub enum Problem {
 
 /// Where a value failed to have the type that was wanted.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Place {
     Invariant,
     Body(Name),
@@ -265,6 +270,7 @@ pub enum Place {
 
 /// What kind of thing is given arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Role {
     Function,
     EffectOperation,
@@ -272,7 +278,9 @@ pub enum Role {
     Constructor,
 }
 
+/// Where a constructor is named. Each place has its own code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum ConstructorUse {
     Call,
     Nullary,
@@ -280,14 +288,18 @@ pub enum ConstructorUse {
     NullaryPattern,
 }
 
+/// The namespaces in which two imports can clash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Supplied {
     Function,
     Type,
     Constructor,
 }
 
+/// Why a program may not take a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Reservation {
     BuiltinFunction,
     BuiltinEffect,
@@ -299,7 +311,9 @@ pub enum Reservation {
     Prefix,
 }
 
+/// What kind of thing is declared twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Declared {
     Item(EntryKind),
     Constructor,
@@ -309,6 +323,7 @@ pub enum Declared {
 }
 
 impl Problem {
+    /// Code with only warnings still has a core.
     pub fn is_warning(&self) -> bool {
         matches!(
             self,

@@ -1,5 +1,6 @@
 //! The types that declarations give: signatures, constructors and operations.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use vera_hir::{DataId, Db, EffectId, FunctionId, Name, Part, hir, resolve};
 
 use crate::core::{Constructor, DataDef, Signature};
@@ -31,9 +32,22 @@ pub(crate) struct CheckedData {
 pub(crate) struct CheckedInterface {
     /// The type parameters of each signature are those of the effect or ability.
     pub operations: Vec<(Name, Signature)>,
+    positions: Positions,
     pub findings: Findings,
 }
 
+/// Where each name first stands in a declaration.
+type Positions = FxHashMap<Name, u32>;
+
+fn positions<'a>(names: impl Iterator<Item = &'a Name>) -> Positions {
+    let mut positions = Positions::default();
+    for (position, name) in (0..).zip(names) {
+        positions.entry(name.clone()).or_insert(position);
+    }
+    positions
+}
+
+/// `None` if the function no longer exists, or its signature has an error.
 #[salsa::tracked]
 pub fn signature(db: &dyn Db, function: FunctionId) -> Option<Signature> {
     let checked = checked_signature(db, function).as_ref()?;
@@ -44,6 +58,12 @@ pub fn signature(db: &dyn Db, function: FunctionId) -> Option<Signature> {
 #[salsa::tracked]
 pub fn data_def(db: &dyn Db, data: DataId) -> DataDef {
     checked_data(db, data).definition.clone()
+}
+
+/// Indexes [`DataDef::constructors`].
+#[salsa::tracked]
+pub(crate) fn constructor_positions(db: &dyn Db, data: DataId) -> Positions {
+    positions(data_def(db, data).constructors.iter().map(|each| &each.name))
 }
 
 /// The name and signature of each operation of a user's effect, in order of declaration.
@@ -102,7 +122,7 @@ pub(crate) fn checked_data(db: &dyn Db, data: DataId) -> CheckedData {
         return CheckedData { definition: builtin.unwrap_or(empty), findings: Findings::default() };
     };
     let mut resolver = Resolver::new(db, module, Part::Data(data), &written.store);
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     let distinct = written.constructors.iter().filter(|each| seen.insert(&each.name));
     let constructors = distinct
         .map(|constructor| Constructor {
@@ -139,12 +159,13 @@ fn interface(
         let signature = Signature { type_params, params, result, effects: EffectRow::default() };
         (operation.name.clone(), signature)
     });
-    CheckedInterface { operations: operations.collect(), findings: resolver.finish() }
+    let positions = positions(written.operations.iter().map(|each| &each.name));
+    CheckedInterface { operations: operations.collect(), positions, findings: resolver.finish() }
 }
 
 impl CheckedInterface {
     pub(crate) fn operation(&self, name: &Name) -> Option<(u32, &Signature)> {
-        let mut operations = (0..).zip(&self.operations);
-        operations.find(|(_, (own, _))| own == name).map(|(index, (_, found))| (index, found))
+        let position = *self.positions.get(name)?;
+        Some((position, &self.operations.get(position as usize)?.1))
     }
 }

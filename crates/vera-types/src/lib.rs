@@ -19,6 +19,7 @@ mod relate;
 mod signatures;
 mod template;
 mod ty;
+mod walk;
 mod written;
 
 pub use crate::builtins::{Builtin, BuiltinOperation};
@@ -28,6 +29,7 @@ pub use crate::items::{data_def, effect_operations, signature, slot_names};
 pub use crate::module::{declarations, errors, import_errors};
 pub use crate::prelude::{builtin_type_names, prelude_types};
 pub use crate::queries::{body, code_in, contract, expr_at, hole_at, invariant, predicate};
-pub use crate::recursion::cycle;
-pub use crate::relate::{MAX_TYPE_DEPTH, MAX_TYPE_SIZE, same_effect};
+pub use crate::recursion::{cycle, share_a_cycle};
+pub use crate::relate::same_effect;
 pub use crate::ty::{Effect, EffectRow, FnTy, Refined, Ty};
+pub use crate::walk::{MAX_TYPE_DEPTH, MAX_TYPE_SIZE};

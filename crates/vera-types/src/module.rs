@@ -11,6 +11,7 @@ use crate::recursion::{self, Cycles};
 use crate::written::{Resolver, checked_alias};
 use crate::{Ty, data_def, names};
 
+/// Leaves out duplicates, and items that take the name of a built-in.
 #[salsa::tracked]
 pub fn declarations(db: &dyn Db, module: Module) -> Declarations {
     let mut declarations = Declarations::default();
@@ -93,7 +94,7 @@ fn irregular_recursion(db: &dyn Db, module: Module) -> Vec<TypeError> {
     let declared = &declarations(db, module).data;
     let mut edges = Vec::new();
     for &data in declared {
-        for field in data_def(db, data).constructors.iter().flat_map(|each| &each.fields) {
+        for field in data_def(db, data).fields() {
             stored(field).any(&mut |ty| {
                 if let Ty::Data(used, _) = ty {
                     edges.push((data, *used));

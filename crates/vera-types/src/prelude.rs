@@ -1,4 +1,6 @@
 //! The data types that every program has, and the names that no program may take.
+//!
+//! All of it is constant data: nothing is parsed, and a type is built when it is first named.
 
 use vera_hir::{DataId, Db, Name};
 
@@ -10,6 +12,12 @@ struct PreludeType {
     name: &'static str,
     params: &'static [&'static str],
     constructors: &'static [(&'static str, &'static [Template])],
+}
+
+impl PreludeType {
+    fn id(&self, db: &dyn Db) -> DataId {
+        DataId::new(db, None, Name::new_static(self.name))
+    }
 }
 
 const INLINES: Template = Array(&MdInline);
@@ -142,7 +150,7 @@ pub(crate) fn primitive(name: &str) -> Option<Ty> {
 
 /// The data types that every program has.
 pub fn prelude_types(db: &dyn Db) -> impl Iterator<Item = DataId> {
-    TYPES.iter().map(move |found| DataId::new(db, None, Name::new_static(found.name)))
+    TYPES.iter().map(move |found| found.id(db))
 }
 
 /// The built-in types that are not among the [`prelude_types`].
@@ -154,7 +162,7 @@ pub fn builtin_type_names() -> [&'static str; 13] {
 }
 
 pub(crate) fn data(db: &dyn Db, name: &str) -> Option<DataId> {
-    find(name).map(|found| DataId::new(db, None, Name::new_static(found.name)))
+    find(name).map(|found| found.id(db))
 }
 
 /// The name of the prelude's type that has this constructor.
@@ -176,9 +184,7 @@ pub(crate) fn definition(db: &dyn Db, name: &str) -> Option<DataDef> {
 }
 
 pub(crate) fn is_type_name(name: &str) -> bool {
-    matches!(name, "Array" | "Tuple" | "Map" | "Set" | "Decimal")
-        || primitive(name).is_some()
-        || find(name).is_some()
+    builtin_type_names().contains(&name) || find(name).is_some()
 }
 
 pub(crate) fn is_function_name(name: &str) -> bool {

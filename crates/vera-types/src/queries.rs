@@ -10,14 +10,17 @@ use crate::infer::{
     Checked, Hole, checked_body, checked_contract, checked_invariant, checked_predicate,
 };
 
+/// The clauses of a function.
 pub fn contract(db: &dyn Db, function: FunctionId) -> &Option<Contract> {
     &checked_contract(db, function).core
 }
 
+/// The body of a function, without its `where` helpers.
 pub fn body(db: &dyn Db, function: FunctionId) -> &Option<Body> {
     &checked_body(db, function).core
 }
 
+/// The condition of a refinement.
 pub fn predicate(db: &dyn Db, refinement: RefinementId) -> &Option<Predicate> {
     &checked_predicate(db, refinement).core
 }
@@ -37,6 +40,7 @@ pub fn expr_at(db: &dyn Db, site: Site) -> Option<(&Code, ExprId)> {
     })
 }
 
+/// The written `?` at a site, with what could fill it.
 pub fn hole_at(db: &dyn Db, site: Site) -> Option<&Hole> {
     typed_code(db, site.part).into_iter().flat_map(|(_, holes)| holes).find(|it| it.site == site)
 }

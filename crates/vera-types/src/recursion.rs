@@ -3,6 +3,7 @@
 //! Imports cannot form a cycle, so none of these leaves its module.
 
 use std::hash::Hash;
+use std::sync::Arc;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -16,15 +17,20 @@ use crate::{Effect, declarations};
 
 /// The members of the function's call cycle, itself included, in order of name. Empty if it is
 /// not recursive. Calls in closures count; calls in contracts do not.
-#[salsa::tracked]
-pub fn cycle(db: &dyn Db, function: FunctionId) -> Vec<FunctionId> {
-    call_cycles(db, function.module(db)).of(function).to_vec()
+#[salsa::tracked(returns(deref))]
+pub fn cycle(db: &dyn Db, function: FunctionId) -> Arc<[FunctionId]> {
+    call_cycles(db, function.module(db)).of(function)
+}
+
+/// Whether each leads to a call of the other. Takes constant time, however long the [`cycle`].
+pub fn share_a_cycle(db: &dyn Db, one: FunctionId, other: FunctionId) -> bool {
+    cycle(db, one).first().is_some_and(|first| cycle(db, other).first() == Some(first))
 }
 
 /// The strongly connected components of a graph that hold a cycle.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Cycles<T: Eq + Hash> {
-    members: Vec<Vec<T>>,
+    members: Vec<Arc<[T]>>,
     position: FxHashMap<T, usize>,
 }
 
@@ -38,7 +44,7 @@ impl<T: Copy + Eq + Hash> Cycles<T> {
             graph.add_edge(from, to, ());
         }
         // Unlike petgraph's Tarjan, this one does not recurse.
-        let members: Vec<Vec<T>> = kosaraju_scc(&graph)
+        let members: Vec<Arc<[T]>> = kosaraju_scc(&graph)
             .into_iter()
             .filter(|nodes| !matches!(nodes[..], [only] if !graph.contains_edge(only, only)))
             .map(|nodes| nodes.into_iter().map(|node| graph[node]).collect())
@@ -53,11 +59,9 @@ impl<T: Copy + Eq + Hash> Cycles<T> {
         self.position.get(&one).is_some_and(|cycle| self.position.get(&other) == Some(cycle))
     }
 
-    fn of(&self, member: T) -> &[T] {
-        self.position
-            .get(&member)
-            .and_then(|&index| self.members.get(index))
-            .map_or(&[], Vec::as_slice)
+    fn of(&self, member: T) -> Arc<[T]> {
+        let cycle = self.position.get(&member).and_then(|&index| self.members.get(index));
+        cycle.cloned().unwrap_or_default()
     }
 }
 
@@ -73,7 +77,7 @@ fn call_cycles(db: &dyn Db, module: Module) -> Cycles<FunctionId> {
         functions.flat_map(|&caller| callees(db, caller).iter().map(move |&to| (caller, to)));
     let mut cycles = Cycles::new(calls);
     for members in &mut cycles.members {
-        members.sort_by_cached_key(|&member| {
+        Arc::make_mut(members).sort_by_cached_key(|&member| {
             let lineage = std::iter::successors(Some(member), |function| function.parent(db));
             let mut path: Vec<&Name> = lineage.map(|function| function.name(db)).collect();
             path.reverse();

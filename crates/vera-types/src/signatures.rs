@@ -19,6 +19,7 @@ macro_rules! table {
             /// In order of name.
             pub const ALL: &[Builtin] = &[$(Builtin::$builtin),*];
 
+            /// The built-in that a program calls by this name.
             pub fn from_name(name: &str) -> Option<Builtin> {
                 match name {
                     $($name => Some(Builtin::$builtin),)*
@@ -38,6 +39,7 @@ macro_rules! table {
 }
 
 impl Builtin {
+    /// As a program writes it.
     pub fn name(self) -> &'static str {
         self.row().name
     }
@@ -47,6 +49,7 @@ impl Builtin {
         self.row().since
     }
 
+    /// Its type parameters are named `A`, `B` and `C`.
     pub fn signature(self, db: &dyn Db) -> Signature {
         let Row { params, result, .. } = self.row();
         let mut signature = template::signature(db, params, result);

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use vera_hir::{DataId, EffectId, Name, RefinementId};
 
+/// A type. Cheap to clone, since its parts are shared.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Ty {
     Int,
     Nat,
@@ -30,27 +32,36 @@ pub enum Ty {
     Unknown,
 }
 
+/// The type of a function value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct FnTy {
     pub params: Vec<Ty>,
     pub result: Ty,
     pub effects: EffectRow,
 }
 
+/// `{ @base | predicate }`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Refined {
+    /// It may be refined itself.
     pub base: Ty,
+    /// Where it is written; [`crate::predicate`] gives its code.
     pub predicate: RefinementId,
     /// A type for each type parameter in scope where the predicate is written.
     pub args: Arc<[Ty]>,
 }
 
+/// What stands in `effects(...)`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct EffectRow {
+    /// In the order written, which is the order in which an operation tries them.
     pub effects: Vec<Effect>,
 }
 
+/// An effect, with its type arguments.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Effect {
     State(Ty),
     Exn(Ty),
@@ -79,62 +90,29 @@ impl Ty {
 
     /// Replaces each type parameter by the argument at its position, if there is one.
     pub fn substitute(&self, args: &[Ty]) -> Ty {
-        if args.is_empty() {
-            return self.clone();
-        }
-        let one = |ty: &Ty| Arc::new(ty.substitute(args));
         match self {
+            _ if args.is_empty() => self.clone(),
             Ty::Param(index, _) => args.get(*index as usize).unwrap_or(self).clone(),
-            Ty::Array(element) => Ty::Array(one(element)),
-            Ty::Set(element) => Ty::Set(one(element)),
-            Ty::Map(key, value) => Ty::Map(one(key), one(value)),
-            Ty::Tuple(parts) => Ty::Tuple(substitute_all(parts, args)),
-            Ty::Data(data, inner) => Ty::Data(*data, substitute_all(inner, args)),
-            Ty::Fn(function) => Ty::Fn(Arc::new(FnTy {
-                params: substitute_all(&function.params, args),
-                result: function.result.substitute(args),
-                effects: function.effects.substitute(args),
-            })),
-            Ty::Refined(refined) => Ty::Refined(Arc::new(Refined {
-                base: refined.base.substitute(args),
-                predicate: refined.predicate,
-                args: substitute_all(&refined.args, args),
-            })),
-            Ty::Int
-            | Ty::Nat
-            | Ty::Byte
-            | Ty::Bool
-            | Ty::Float
-            | Ty::String
-            | Ty::Unit
-            | Ty::Never
-            | Ty::Decimal
-            | Ty::Unknown => self.clone(),
+            _ => self.map_children(|child| child.substitute(args)),
         }
     }
 }
 
 impl EffectRow {
+    /// Whether it has no effect and no row variable.
     pub fn is_pure(&self) -> bool {
         self.effects.is_empty()
     }
 
+    /// Like [`Ty::substitute`]. Row variables stay.
     pub fn substitute(&self, args: &[Ty]) -> EffectRow {
         EffectRow { effects: self.effects.iter().map(|effect| effect.substitute(args)).collect() }
     }
 }
 
 impl Effect {
+    /// Like [`Ty::substitute`].
     pub fn substitute(&self, args: &[Ty]) -> Effect {
-        match self {
-            Effect::State(cell) => Effect::State(cell.substitute(args)),
-            Effect::Exn(thrown) => Effect::Exn(thrown.substitute(args)),
-            Effect::User(effect, inner) => Effect::User(*effect, substitute_all(inner, args)),
-            other => other.clone(),
-        }
+        self.map_args(|ty| ty.substitute(args))
     }
-}
-
-fn substitute_all<C: FromIterator<Ty>>(types: &[Ty], args: &[Ty]) -> C {
-    types.iter().map(|ty| ty.substitute(args)).collect()
 }

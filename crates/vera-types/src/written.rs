@@ -11,7 +11,7 @@ use vera_hir::{AliasId, DataId, Db, Module, Name, Node, Part, RefinementId};
 
 use crate::display::applied;
 use crate::error::{Problem, Reservation, TypeError};
-use crate::relate::{MAX_TYPE_DEPTH, MAX_TYPE_SIZE};
+use crate::walk::{MAX_TYPE_DEPTH, MAX_TYPE_SIZE};
 use crate::{Effect, EffectRow, FnTy, Refined, Ty, prelude};
 
 /// What was found in one part of a declaration.

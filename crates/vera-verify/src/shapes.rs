@@ -43,32 +43,14 @@ pub(crate) fn fields(db: &dyn Db, ty: &Ty, constructor: u32) -> Vec<Ty> {
 /// The types written directly inside `ty`.
 pub(crate) fn arguments(ty: &Ty) -> Vec<&Ty> {
     match ty {
-        Ty::Array(inner) | Ty::Set(inner) => vec![inner],
-        Ty::Map(key, value) => vec![key, value],
-        Ty::Tuple(parts) | Ty::Data(_, parts) => parts.iter().collect(),
-        Ty::Fn(function) => function.params.iter().chain([&function.result]).collect(),
         Ty::Refined(refined) => vec![&refined.base],
-        Ty::Int
-        | Ty::Nat
-        | Ty::Byte
-        | Ty::Bool
-        | Ty::Float
-        | Ty::String
-        | Ty::Unit
-        | Ty::Never
-        | Ty::Decimal
-        | Ty::Param(..)
-        | Ty::Unknown => Vec::new(),
+        _ => ty.components().collect(),
     }
 }
 
-/// Whether a type that passes `test` is written anywhere in `ty`.
-pub(crate) fn mentions(ty: &Ty, test: &impl Fn(&Ty) -> bool) -> bool {
-    test(ty) || arguments(ty).into_iter().any(|inner| mentions(inner, test))
-}
-
+/// Whether the representation of its values depends on a type parameter.
 pub(crate) fn is_generic(ty: &Ty) -> bool {
-    mentions(ty, &|ty| matches!(ty, Ty::Param(..)))
+    ty.is_generic() && erase(ty).is_generic()
 }
 
 /// Whether `ty` is written with at most `budget` types. Quick even if sharing makes it huge.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::meter::Meter;
-use crate::{Array, Decimal, Fault, Map, Record, Value};
+use crate::{Array, Decimal, Fault, Map, Record, Text, Value};
 
 /// Roughly how many bytes of values one byte of a document becomes.
 const TREE_BYTES: usize = 32;
@@ -42,9 +42,18 @@ impl<'a> Args<'a> {
         }
     }
 
+    /// For a built-in that needs none of its bytes.
+    pub(crate) fn string(self, position: usize) -> Result<&'a Text, Fault> {
+        if let Value::String(text) = self.value(position)? {
+            Ok(text)
+        } else {
+            Err(Fault::IllTyped)
+        }
+    }
+
     /// For a built-in that looks at only a part of it.
     pub(crate) fn unread_text(self, position: usize) -> Result<&'a [u8], Fault> {
-        self.value(position)?.as_bytes().ok_or(Fault::IllTyped)
+        self.string(position)?.read(self.meter)
     }
 
     pub(crate) fn text(self, position: usize) -> Result<&'a [u8], Fault> {

@@ -83,17 +83,17 @@ pub(crate) fn call(builtin: Builtin, values: &[Value], meter: &Meter<'_>) -> Res
         ParseFloat64 => result(numbers::parse_float(args.text(0)?).map(Float)),
         ParseBool => result(numbers::parse_bool(args.text(0)?).map(Bool)),
 
-        StringLength => count(args.unread_text(0)?.len()),
+        StringLength => count(args.string(0)?.len()),
         StringCharCode => {
             let (text, index) = (args.unread_text(0)?, usize::try_from(args.int(1)?));
             let byte = index.ok().and_then(|index| text.get(index));
             Int((*byte.ok_or(Fault::Failed(Check::CallPre))?).into())
         }
         StringSlice => {
-            let text = args.unread_text(0)?;
-            strings::concat(&[&text[args.clamped_range(text.len())?]], meter)?
+            let text = args.string(0)?;
+            Value::String(text.slice(args.clamped_range(text.len())?, meter)?)
         }
-        StringConcat => strings::concat(&[args.unread_text(0)?, args.unread_text(1)?], meter)?,
+        StringConcat => Value::String(args.string(0)?.concat(args.string(1)?, meter)?),
         StringContains => Bool(memchr::memmem::find(args.text(0)?, args.text(1)?).is_some()),
         StringIndexOf => option(memchr::memmem::find(args.text(0)?, args.text(1)?).map(count)),
         StringStartsWith => Bool(args.unread_text(0)?.starts_with(args.text(1)?)),

@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use crate::meter::Meter;
-use crate::{Array, Fault, Value};
+use crate::{Array, Fault, Text, Value};
 
 /// Roughly what a short string in an array costs.
 const ELEMENT_BYTES: usize = 96;
@@ -22,8 +22,7 @@ pub(super) fn trim_end(text: &[u8]) -> &[u8] {
 }
 
 pub(super) fn concat(parts: &[&[u8]], meter: &Meter<'_>) -> Result<Value, Fault> {
-    meter.reserve(parts.iter().map(|part| part.len()).sum(), 1)?;
-    Ok(Value::string(parts.concat()))
+    Text::copy_of(parts, meter).map(Value::String)
 }
 
 pub(super) fn map_first(text: &[u8], change: fn(&mut u8)) -> Value {

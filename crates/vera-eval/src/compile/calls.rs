@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use vera_hir::FunctionId;
 use vera_types::core::{Callee, ExprId, HandledOperation};
-use vera_types::{Builtin, Effect, FnTy, Ty};
+use vera_types::{Builtin, Effect, FnTy, Ty, share_a_cycle};
 
 use super::types::{are_too_large, function_type, implies, needs_guard};
 use super::{Compiler, Sink, Variable};
@@ -72,7 +72,7 @@ impl Compiler<'_> {
             return self.refuse(Unsupported::TypeTooLarge);
         }
         let history = self.allocate(1);
-        if self.cycle.contains(&function) {
+        if self.body_of.is_some_and(|caller| share_a_cycle(self.db, caller, function)) {
             self.load(history, Variable::History);
         } else {
             self.constant(history, Value::Unit);

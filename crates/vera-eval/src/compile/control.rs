@@ -99,14 +99,21 @@ impl Compiler<'_> {
                 let (left, right) = (self.operand(left), self.int_operand(right));
                 vec![self.emit(Op::JumpIfInts { op, left, right, target: 0 })]
             }
-            ExprKind::Quantify { quantifier, bound, index, body } => {
+            ExprKind::Quantify { quantifier, bound, index, body, ref result } => {
                 let (bound, deciding) = (self.operand(bound), quantifier == Quantifier::Exists);
                 let mut decided = Jumps::new();
                 self.count_up_to(bound, |compiler, counter| {
                     // One step for each index would crowd out the rest of a trace.
                     let traced = std::mem::take(&mut compiler.scope.traced);
                     compiler.scope.variables.insert(Variable::Local(index), counter);
-                    decided = compiler.jump_when(body, deciding);
+                    decided = match compiler.ty(result) {
+                        Ty::Bool => compiler.jump_when(body, deciding),
+                        refined => {
+                            let value = compiler.allocate(1);
+                            compiler.expr_entering(body, &refined, value);
+                            vec![compiler.jump_if(value, deciding)]
+                        }
+                    };
                     compiler.scope.traced = traced;
                 });
                 if deciding == is {

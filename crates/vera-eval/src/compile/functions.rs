@@ -1,6 +1,6 @@
 //! Functions with their contracts, predicates and closures.
 
-use vera_hir::{Db, FunctionId};
+use vera_hir::FunctionId;
 use vera_types::core::{
     Body, Clause, Closure, Contract, ExprKind, Literal, LocalId, Predicate, Signature,
 };
@@ -60,12 +60,12 @@ impl<'a> Compiler<'a> {
     }
 
     fn enter_contract(&mut self, contract: &'a Contract) {
-        (self.code, self.cycle) = (&contract.code, &[]);
+        (self.code, self.body_of) = (&contract.code, None);
         self.bind_params(&contract.params);
     }
 
     fn enter_body(&mut self, function: FunctionId, body: &'a Body, history: Register) {
-        (self.code, self.cycle) = (&body.code, cycle(self.db, function));
+        (self.code, self.body_of) = (&body.code, Some(function));
         self.bind_params(&body.params);
         self.scope.variables.insert(Variable::History, history);
     }
@@ -84,7 +84,8 @@ impl<'a> Compiler<'a> {
     /// Each measure is compared with the one that this function last had on the chain of
     /// recursive calls that led here. The chain's history is passed along like an argument.
     fn measures(&mut self, function: FunctionId, contract: &Contract, history: Register) {
-        let first_key = first_measure_key(self.db, function, contract);
+        // If there is only one measure to remember, the history is just that measure.
+        let is_keyed = cycle(self.db, function).len() > 1 || contract.decreases.len() > 1;
         for (position, clause) in (0..).zip(&contract.decreases) {
             self.scoped(|compiler| {
                 let measure = compiler.scope.top;
@@ -97,7 +98,7 @@ impl<'a> Compiler<'a> {
                 if lexicographic {
                     compiler.emit(Op::Tuple { to: measure, args: measure, count });
                 }
-                let key = first_key.map(|first| first + position);
+                let key = is_keyed.then(|| compiler.program.measures.intern((function, position)));
                 compiler.emit_at(clause.site, Op::Descend { history, key, measure, lexicographic });
             });
         }
@@ -162,13 +163,4 @@ fn substantial<'c>(
 ) -> impl Iterator<Item = &'c Clause> {
     let trivial = ExprKind::Literal(Literal::Bool(true));
     clauses.iter().filter(move |clause| contract.code.exprs[clause.condition].kind != trivial)
-}
-
-/// `None` if there is only one measure to remember, so that the history is just that measure.
-fn first_measure_key(db: &dyn Db, function: FunctionId, own: &Contract) -> Option<u32> {
-    let members = cycle(db, function);
-    let earlier = members.iter().take_while(|&&member| member != function);
-    let clauses =
-        earlier.flat_map(|&member| contract(db, member)).map(|it| it.decreases.len() as u32);
-    (members.len() > 1 || own.decreases.len() > 1).then(|| clauses.sum())
 }

@@ -6,7 +6,7 @@ use vera_hir::Site;
 use vera_types::core::{ArithmeticOp, CompareOp, ExprId};
 use vera_types::{Builtin, Ty, data_def, invariant};
 
-use super::types::{implies, is_generic, needs_guard};
+use super::types::{implies, needs_guard};
 use super::{Compiler, Jumps};
 use crate::program::{Op, Operand, Register, Routine, Scrutiny};
 use crate::{Check, Value};
@@ -169,7 +169,7 @@ impl Compiler<'_> {
         for (constructor, declared) in (0..).zip(&data_def(self.db, data).constructors) {
             let other = self.emit(Op::JumpUnlessTag { record: value, constructor, target: 0 });
             for (index, field) in (0..).zip(&declared.fields) {
-                if !is_input && !is_generic(field) {
+                if !is_input && !field.is_generic() {
                     continue;
                 }
                 let (ty, is_last) =

@@ -32,7 +32,7 @@ pub(crate) fn compile(db: &dyn Db, program: &mut Program, routine: u32) -> Addre
         program,
         code: &no_code,
         type_args: Arc::default(),
-        cycle: &[],
+        body_of: None,
         site: None,
         scope: Scope::default(),
     };
@@ -60,8 +60,8 @@ struct Compiler<'a> {
     program: &'a mut Program,
     code: &'a Code,
     type_args: Arc<[Ty]>,
-    /// The functions to which a call passes on the history of measures.
-    cycle: &'a [FunctionId],
+    /// Whose body this is. A call on that function's cycle passes on the history of measures.
+    body_of: Option<FunctionId>,
     /// Of the ops being emitted.
     site: Option<Site>,
     scope: Scope,

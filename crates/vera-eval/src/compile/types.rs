@@ -14,13 +14,8 @@ const MOST_NODES: usize = 2048;
 /// The types of what a value of `ty` holds, or is tested with.
 fn parts(ty: &Ty) -> Vec<&Ty> {
     match ty {
-        Ty::Array(element) | Ty::Set(element) => vec![element],
-        Ty::Map(key, value) => vec![key, value],
-        Ty::Tuple(parts) | Ty::Data(_, parts) => parts.iter().collect(),
-        Ty::Fn(function) => function.params.iter().chain([&function.result]).collect(),
         Ty::Refined(refined) => [&refined.base].into_iter().chain(&*refined.args).collect(),
-        Ty::Int | Ty::Nat | Ty::Byte | Ty::Bool | Ty::Float | Ty::String | Ty::Unit => Vec::new(),
-        Ty::Never | Ty::Decimal | Ty::Param(..) | Ty::Unknown => Vec::new(),
+        _ => ty.components().collect(),
     }
 }
 
@@ -34,10 +29,6 @@ pub(crate) fn needs_guard(ty: &Ty, scrutiny: Scrutiny) -> bool {
         Ty::Fn(_) => false,
         _ => parts(ty).into_iter().any(|part| needs_guard(part, scrutiny)),
     }
-}
-
-pub(super) fn is_generic(ty: &Ty) -> bool {
-    matches!(ty, Ty::Param(..)) || parts(ty).into_iter().any(is_generic)
 }
 
 pub(crate) fn are_too_large(types: &[Ty]) -> bool {

@@ -6,6 +6,8 @@
 mod scalars;
 mod shrink;
 mod simplest;
+#[cfg(test)]
+mod tests;
 
 use vera_hir::{DataId, Db};
 use vera_types::{FnTy, Ty, data_def};
@@ -36,6 +38,7 @@ impl<'db> Generator<'db> {
     /// From this size on, values include the extremes of their types.
     pub const LARGE: u32 = 24;
 
+    /// Favours no value yet.
     pub fn new(db: &'db dyn Db, seed: u64) -> Self {
         Generator { db, scalars: Scalars::new(seed), simplest: Simplest::new(db) }
     }

@@ -3,10 +3,10 @@
 use vera_types::Ty;
 
 use super::{Halt, Machine, OUTSIDE, arithmetic};
-use crate::builtins::{self, Iteration};
+use crate::builtins::{self, Args, Iteration};
 use crate::program::{Op, Operand, Register, Traced};
 use crate::value::{self, Callable, Function, Record, Tag, prelude};
-use crate::{Check, Event, Failure, Fault, Rejection, Step, Stop, Value};
+use crate::{Check, Event, Failure, Fault, Rejection, Step, Stop, Text, Value};
 
 impl Machine<'_> {
     pub(super) fn execute(&mut self) -> Result<Value, Halt> {
@@ -125,10 +125,14 @@ impl Machine<'_> {
             Op::Hash { to, from } => {
                 self.set(to, Value::Int(value::hash(self.get(from), self.meter)?))
             }
-            Op::Show { to, from } if self.get(from).as_bytes().is_some() => {
+            Op::Show { to, from } if matches!(self.get(from), Value::String(_)) => {
                 self.set(to, self.get(from).clone());
             }
-            Op::Show { to, from } => self.join(to, from, 1)?,
+            Op::Show { to, from } => {
+                let mut text = Vec::new();
+                value::show(self.get(from), &mut text, self.meter)?;
+                self.set(to, Value::string(text));
+            }
             Op::Join { to, args, count } => self.join(to, args, count)?,
             Op::Array { to, args, count } => {
                 self.meter.reserve(count as usize, size_of::<Value>())?;
@@ -254,11 +258,11 @@ impl Machine<'_> {
     }
 
     fn join(&mut self, to: Register, args: Register, count: u32) -> Result<(), Fault> {
-        let mut text = Vec::new();
-        for part in self.registers(args, count) {
-            value::show(part, &mut text, self.meter)?;
-        }
-        self.set(to, Value::string(text));
+        let parts = Args { values: self.registers(args, count), meter: self.meter };
+        let parts: Result<Vec<_>, _> = (0..count as usize).map(|at| parts.string(at)).collect();
+        self.meter.spend(count as usize)?;
+        let text = Text::concat_all(&parts?, self.meter)?;
+        self.set(to, Value::String(text));
         Ok(())
     }
 

@@ -18,7 +18,7 @@ use crate::builtins::Iteration;
 use crate::compile::compile;
 use crate::meter::Meter;
 use crate::program::{Address, Op, Program, Register};
-use crate::{Failure, Fault, Options, Outcome, Resource, Step, Stop, Unsupported, Value, World};
+use crate::{Fault, Options, Outcome, Resource, Step, Stop, Value, World};
 
 pub(crate) struct Machine<'a> {
     db: &'a dyn Db,
@@ -97,14 +97,7 @@ impl<'a> Machine<'a> {
         self.frames.push(Frame { next: OUTSIDE, base: 0, to: 0, call: OUTSIDE });
         self.execute().map_err(|halt| match halt {
             Halt::Stop(stop) => *stop,
-            Halt::Fault(Fault::Exhausted(resource)) => Stop::Exhausted(resource),
-            Halt::Fault(Fault::NonFiniteJson) => Stop::Unsupported(Unsupported::NonFiniteJson),
-            Halt::Fault(Fault::Cancelled) => Stop::Cancelled,
-            Halt::Fault(Fault::IllTyped) => Stop::Unsupported(Unsupported::IllTyped),
-            Halt::Fault(Fault::Failed(check)) => match self.site() {
-                Ok(site) => Stop::Failed(Failure { check, site, clause: None, binding: None }),
-                Err(_) => Stop::Unsupported(Unsupported::IllTyped),
-            },
+            Halt::Fault(fault) => fault.into_stop(self.site().ok()),
         })
     }
 

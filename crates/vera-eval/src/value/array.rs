@@ -9,6 +9,7 @@ use super::heap::{self, Charge};
 use crate::Fault;
 use crate::meter::Meter;
 
+/// An immutable sequence.
 #[derive(Clone)]
 pub struct Array(Rc<View>);
 
@@ -29,20 +30,24 @@ impl Array {
         Array(Rc::new(View { buffer: Rc::new(RefCell::new(Buffer { elements, charge })), range }))
     }
 
+    /// The number of elements.
     pub fn len(&self) -> usize {
         self.0.range.len()
     }
 
+    /// Whether it has no element.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
+    /// `None` past the end.
     #[inline]
     pub fn get(&self, index: usize) -> Option<Value> {
         let position = (index < self.len()).then(|| self.0.range.start + index)?;
         self.0.buffer.borrow().elements.get(position).cloned()
     }
 
+    /// The elements, without a borrow of the array.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + use<> {
         let array = self.clone();
         (0..self.len()).map(move |index| array.get(index).unwrap_or_default())

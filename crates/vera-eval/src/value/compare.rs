@@ -69,8 +69,8 @@ fn heads_alike(
         }
         (Value::Function(left), Value::Function(right)) => Rc::ptr_eq(&left.0, &right.0),
         (Value::String(left), Value::String(right)) => {
-            meter.scan(left.as_bytes().len().min(right.as_bytes().len()))?;
-            left.as_bytes() == right.as_bytes()
+            meter.scan(left.len().min(right.len()))?;
+            left.len() == right.len() && left.read(meter)? == right.read(meter)?
         }
         _ => left.as_int().is_some_and(|left| Some(left) == right.as_int()),
     })
@@ -85,8 +85,8 @@ pub(crate) fn order(
     match (left, right) {
         (Value::Float(left), Value::Float(right)) => Ok(left.partial_cmp(right)),
         (Value::String(left), Value::String(right)) => {
-            meter.scan(left.as_bytes().len().min(right.as_bytes().len()))?;
-            Ok(Some(left.as_bytes().cmp(right.as_bytes())))
+            meter.scan(left.len().min(right.len()))?;
+            Ok(Some(left.read(meter)?.cmp(right.read(meter)?)))
         }
         _ => {
             let (left, right) = left.as_int().zip(right.as_int()).ok_or(Fault::IllTyped)?;
@@ -123,8 +123,8 @@ fn fold_hash(value: &Value, normal: fn(f64) -> f64, meter: &Meter<'_>) -> Result
             Value::Float(value) => (bits(*value), Vec::new()),
             Value::Decimal(value) => (bits(value.to_float()), Vec::new()),
             Value::String(text) => {
-                meter.scan(text.as_bytes().len())?;
-                let bytes = text.as_bytes().iter().map(|&byte| u64::from(byte));
+                meter.scan(text.len())?;
+                let bytes = text.read(meter)?.iter().map(|&byte| u64::from(byte));
                 (bytes.fold(FNV_BASIS, mix), Vec::new())
             }
             Value::Array(array) => (mix(FNV_BASIS, array.len() as u64), array.iter().collect()),

@@ -15,6 +15,7 @@ const MOST_WRITTEN_EXPONENT: i128 = 999_999;
 /// Beyond it a result is infinite or zero.
 const MOST_EXPONENT: i128 = 999_999_999_999_999_999;
 
+/// A decimal number, an infinity or a NaN.
 #[derive(Clone, Debug)]
 pub struct Decimal(Number);
 
@@ -62,6 +63,7 @@ impl Decimal {
         Some(Finite { negative, coefficient: all.parse().ok()?, exponent }.exact())
     }
 
+    /// The nearest float.
     pub fn to_float(&self) -> f64 {
         self.to_string().parse().unwrap_or(f64::NAN)
     }

@@ -11,6 +11,7 @@ use super::heap::{self, Charge};
 use crate::Fault;
 use crate::meter::Meter;
 
+/// An immutable table, which also serves for sets.
 #[derive(Clone, Default)]
 pub struct Map(Rc<Table>);
 
@@ -43,10 +44,12 @@ impl Map {
         Map(Rc::new(table))
     }
 
+    /// The number of keys.
     pub fn len(&self) -> usize {
         self.0.entries.size()
     }
 
+    /// Whether it has no key.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }

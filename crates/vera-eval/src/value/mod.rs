@@ -7,8 +7,8 @@ mod heap;
 mod map;
 mod print;
 mod record;
+mod text;
 
-use std::borrow::Cow;
 use std::rc::Rc;
 
 use vera_hir::{DataId, Db};
@@ -23,10 +23,12 @@ pub use self::map::Map;
 pub(crate) use self::print::{float_repr, float_text, show};
 pub use self::record::Record;
 pub(crate) use self::record::{Fields, Tag, prelude};
+pub use self::text::Text;
 use crate::machine::Continuation;
 
 /// `Display` writes Vera text. `==` is structural, and takes one NaN to equal another.
 #[derive(Clone, Default)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Value {
     #[default]
     Unit,
@@ -47,24 +49,27 @@ pub enum Value {
 }
 
 impl Value {
+    /// A `String`, which need not be UTF-8.
     pub fn string(bytes: impl Into<Vec<u8>>) -> Value {
-        let bytes = bytes.into();
-        let _charge = Charge::new(bytes.capacity());
-        Value::String(Text(Rc::new(TextData { bytes, _charge })))
+        Value::String(Text::new(bytes.into()))
     }
 
+    /// An `Array`.
     pub fn array(elements: impl IntoIterator<Item = Value>) -> Value {
         Value::Array(Array::new(elements.into_iter().collect()))
     }
 
+    /// A `Map`. A repeated key keeps its first place and its last value.
     pub fn map(entries: impl IntoIterator<Item = (Value, Value)>) -> Value {
         Value::Map(Map::from_entries(entries))
     }
 
+    /// A `Set`, in the order in which the elements first come.
     pub fn set(elements: impl IntoIterator<Item = Value>) -> Value {
         Value::Set(Map::from_entries(elements.into_iter().map(|element| (element, Value::Unit))))
     }
 
+    /// A `Tuple`.
     pub fn tuple(parts: impl IntoIterator<Item = Value>) -> Value {
         Value::Tuple(Record::new(Tag::TUPLE, parts.into_iter().collect()))
     }
@@ -116,6 +121,7 @@ impl Value {
         }
     }
 
+    /// Of a `String`.
     pub fn as_bytes(&self) -> Option<&[u8]> {
         if let Value::String(text) = self { Some(text.as_bytes()) } else { None }
     }
@@ -136,25 +142,7 @@ impl Value {
     }
 }
 
-/// A string: any bytes, since a slice may split a character.
-#[derive(Clone)]
-pub struct Text(Rc<TextData>);
-
-struct TextData {
-    bytes: Vec<u8>,
-    _charge: Charge,
-}
-
-impl Text {
-    pub fn as_bytes(&self) -> &[u8] {
-        &self.0.bytes
-    }
-
-    pub fn to_str_lossy(&self) -> Cow<'_, str> {
-        String::from_utf8_lossy(self.as_bytes())
-    }
-}
-
+/// A closure, a continuation, or a table that stands in for a function.
 #[derive(Clone)]
 pub struct Function(Rc<FunctionData>);
 

@@ -37,8 +37,8 @@ pub(crate) fn show(value: &Value, out: &mut Vec<u8>, meter: &Meter<'_>) -> Resul
             Piece::Value(Value::Float(float)) => out.extend(float_text(float)?.bytes()),
             Piece::Value(Value::Decimal(decimal)) => out.extend(decimal.to_string().bytes()),
             Piece::Value(Value::String(text)) => {
-                meter.reserve(text.as_bytes().len(), 1)?;
-                out.extend(text.as_bytes());
+                meter.reserve(text.len(), 1)?;
+                out.extend(text.read(meter)?);
             }
             Piece::Value(Value::Array(array)) => {
                 out.push(b'[');

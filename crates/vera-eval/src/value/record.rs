@@ -32,6 +32,7 @@ impl Tag {
     }
 }
 
+/// A constructor and its fields.
 #[derive(Clone)]
 pub struct Record(Rc<RecordData>);
 
@@ -58,10 +59,12 @@ impl Record {
         self.0.tag.index
     }
 
+    /// That of the constructor; `Tuple` for a tuple.
     pub fn name(&self) -> &str {
         &self.0.tag.name
     }
 
+    /// In the order declared.
     #[inline]
     pub fn fields(&self) -> &[Value] {
         &self.0.fields

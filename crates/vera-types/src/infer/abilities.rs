@@ -1,7 +1,7 @@
 //! Which types have the built-in abilities, and calls of ability operations.
 
 use rustc_hash::FxHashSet;
-use vera_hir::{Name, Node, hir, resolve};
+use vera_hir::{DataId, Db, Name, Node, hir, resolve};
 
 use super::Checker;
 use crate::core::{Callee, CompareOp, ExprId, ExprKind, Signature};
@@ -83,31 +83,50 @@ impl Checker<'_> {
         if ability == Ability::Ord {
             return ty.is_orderable() || matches!(ty.unrefined(), Ty::Param(..) | Ty::Unknown);
         }
-        // Each data type is opened once, with its parameters left in; its arguments are tested apart.
-        let mut opened = FxHashSet::default();
-        let mut pending = vec![ty];
-        while let Some(ty) = pending.pop() {
-            match ty.unrefined() {
-                Ty::Data(data, args) => {
-                    let constructors = &data_def(self.db, *data).constructors;
-                    let fields = || constructors.iter().flat_map(|each| &each.fields);
-                    let is_stored = |index| fields().any(|field| field.mentions_param(index));
-                    pending.extend(
-                        (0..).zip(&**args).filter(|(i, _)| is_stored(*i)).map(|(_, arg)| arg),
-                    );
-                    if opened.insert(*data) {
-                        pending.extend(fields());
-                    }
-                }
-                whole @ (Ty::Array(_) | Ty::Tuple(_)) if ability != Ability::Eq => {
-                    pending.extend(whole.components());
-                }
-                Ty::Array(_) | Ty::Tuple(_) | Ty::Set(_) | Ty::Map(..) | Ty::Fn(_) => return false,
-                Ty::Decimal | Ty::Never => return false,
-                Ty::Int | Ty::Nat | Ty::Byte | Ty::Bool | Ty::Float | Ty::String | Ty::Unit => {}
-                Ty::Param(..) | Ty::Unknown | Ty::Refined(_) => {}
-            }
-        }
-        true
+        let db = self.db;
+        let allows_sequences = ability != Ability::Eq;
+        let mut met = Vec::new();
+        is_plain(db, ty, allows_sequences, &mut met)
+            && met.into_iter().all(|data| has_plain_fields(db, data, allows_sequences))
     }
+}
+
+/// Whether values of the type can be compared, or with `allows_sequences` shown and hashed,
+/// provided that the fields of the data types that it adds to `met` can.
+fn is_plain(db: &dyn Db, ty: &Ty, allows_sequences: bool, met: &mut Vec<DataId>) -> bool {
+    match ty.unrefined() {
+        Ty::Data(data, args) => {
+            met.push(*data);
+            let mut args = args.iter().zip(stored_params(db, *data));
+            args.all(|(arg, is_stored)| !is_stored || is_plain(db, arg, allows_sequences, met))
+        }
+        whole @ (Ty::Array(_) | Ty::Tuple(_)) => {
+            allows_sequences && whole.components().all(|part| is_plain(db, part, true, met))
+        }
+        Ty::Set(_) | Ty::Map(..) | Ty::Fn(_) | Ty::Decimal | Ty::Never => false,
+        Ty::Int | Ty::Nat | Ty::Byte | Ty::Bool | Ty::Float | Ty::String | Ty::Unit => true,
+        Ty::Param(..) | Ty::Unknown | Ty::Refined(_) => true,
+    }
+}
+
+/// Opens each data type that `data` reaches once, with its parameters left in.
+#[salsa::tracked(returns(copy))]
+fn has_plain_fields(db: &dyn Db, data: DataId, allows_sequences: bool) -> bool {
+    let (mut opened, mut met) = (FxHashSet::default(), vec![data]);
+    while let Some(data) = met.pop() {
+        if opened.insert(data)
+            && !data_def(db, data).fields().all(|ty| is_plain(db, ty, allows_sequences, &mut met))
+        {
+            return false;
+        }
+    }
+    true
+}
+
+/// For each type parameter, whether a field mentions it.
+#[salsa::tracked]
+fn stored_params(db: &dyn Db, data: DataId) -> Vec<bool> {
+    let definition = data_def(db, data);
+    let is_stored = |index| definition.fields().any(|field| field.mentions_param(index));
+    (0..definition.type_params.len() as u32).map(is_stored).collect()
 }

@@ -7,7 +7,7 @@ use super::Checker;
 use super::generics::Application;
 use crate::core::{Constructor, ExprId, ExprKind, Signature};
 use crate::error::{ConstructorUse, Problem, Role};
-use crate::items::checked_data;
+use crate::items::{checked_data, constructor_positions};
 use crate::written::identity;
 use crate::{EffectRow, Ty, prelude};
 
@@ -113,8 +113,8 @@ impl<'db> Checker<'db> {
 impl<'db> FoundConstructor<'db> {
     pub(super) fn find(db: &'db dyn Db, data: DataId, name: &Name) -> Option<Self> {
         let definition = crate::data_def(db, data);
-        let mut constructors = (0..).zip(&definition.constructors);
-        let (index, constructor) = constructors.find(|(_, each)| each.name == *name)?;
+        let index = *constructor_positions(db, data).get(name)?;
+        let constructor = definition.constructors.get(index as usize)?;
         Some(FoundConstructor { data, index, constructor, type_params: &definition.type_params })
     }
 

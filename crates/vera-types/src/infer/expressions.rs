@@ -187,7 +187,7 @@ impl Checker<'_> {
             self.cx.report(store.types[param].node, Problem::BadQuantifierParam(param_ty.clone()));
         }
         if !matches!(closure.result.unrefined(), Ty::Bool | Ty::Unknown) {
-            let problem = Problem::BadQuantifierResult(closure.result);
+            let problem = Problem::BadQuantifierResult(closure.result.clone());
             self.cx.report(store.types[written.result].node, problem);
         }
         // In a predicate, the closure has already answered for what it performs.
@@ -195,7 +195,7 @@ impl Checker<'_> {
             let name = if quantifier == Quantifier::Forall { "forall" } else { "exists" };
             self.perform_call(node, &name.into(), &closure.effects);
         }
-        let kind = ExprKind::Quantify { quantifier, bound, index, body: closure.body };
-        self.alloc(node, kind, Ty::Bool)
+        let Closure { body, result, .. } = closure;
+        self.alloc(node, ExprKind::Quantify { quantifier, bound, index, body, result }, Ty::Bool)
     }
 }

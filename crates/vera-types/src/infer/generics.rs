@@ -200,6 +200,9 @@ impl<'db> Inference<'db> {
 
     /// What is known of a parameter so far, with a gap for whatever may still change.
     fn hint(&self, param: &Ty) -> Ty {
+        if self.bound.is_empty() {
+            return param.clone();
+        }
         let firm: Vec<Ty> = self.bound.iter().map(|ty| ty.with_literals_as(&Ty::Unknown)).collect();
         Some(param.substitute(&firm)).filter(Ty::is_within_limits).unwrap_or(Ty::Unknown)
     }
@@ -214,7 +217,7 @@ impl<'db> Inference<'db> {
             let Some(old) = self.bound.get(index).cloned() else { return };
             self.bound[index] = self.merge(index, &old, arg, false);
         } else if param.same_head(arg.unrefined()) {
-            for (param, arg) in param.components().into_iter().zip(arg.unrefined().components()) {
+            for (param, arg) in param.components().zip(arg.unrefined().components()) {
                 self.bind(param, arg);
             }
             if let (Ty::Fn(param), Ty::Fn(arg)) = (param, arg.unrefined()) {
@@ -250,12 +253,12 @@ impl<'db> Inference<'db> {
                 // As in the reference, `map_new()` and `set_new()` take no type from a sibling.
                 let is_untyped = |ty: &Ty| {
                     matches!(ty, Ty::Map(..) | Ty::Set(_))
-                        && ty.components().contains(&&Ty::Unknown)
+                        && ty.components().any(|part| *part == Ty::Unknown)
                 };
                 if is_untyped(old) || is_untyped(new) {
                     self.conflict.get_or_insert(index);
                 }
-                let mut others = new.unrefined().components().into_iter();
+                let mut others = new.unrefined().components();
                 old.map_children(|own| {
                     others
                         .next()

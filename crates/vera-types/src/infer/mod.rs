@@ -54,7 +54,9 @@ pub(crate) struct Uses {
 /// A written `?`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hole {
+    /// The `?` itself.
     pub site: Site,
+    /// A gap if the context says nothing.
     pub expected: Ty,
     /// Nearest first, and at most [`MAX_HOLE_BINDINGS`].
     pub bindings: Vec<Binding>,
@@ -63,10 +65,14 @@ pub struct Hole {
 /// How many of the bindings in scope are kept for each hole.
 pub const MAX_HOLE_BINDINGS: usize = 256;
 
+/// A slot that is in scope at a hole.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Binding {
+    /// What stands between `@` and the index.
     pub slot: Name,
+    /// Its index at the hole.
     pub index: usize,
+    /// The type that a reference to it has.
     pub ty: Ty,
     /// Its written type.
     pub site: Site,
@@ -234,12 +240,11 @@ impl<'db> Checker<'db> {
         let mut holes = Vec::new();
         for (id, bindings) in std::mem::take(&mut self.holes) {
             let Expr { ty: expected, site, .. } = self.code.exprs[id].clone();
-            let fitting = bindings.iter().filter(|binding| {
-                fits(self.db, &binding.ty, &expected) && !binding.ty.is_zero_size(self.db)
-            });
+            let hole = Hole { site, expected: expected.clone(), bindings };
+            let fitting = hole.bindings.iter().filter(|binding| hole.admits(self.db, binding));
             let fitting = fitting.map(|binding| (binding.slot.clone(), binding.index)).collect();
-            self.cx.report(site.node, Problem::Hole { expected: expected.clone(), fitting });
-            holes.push(Hole { site, expected, bindings });
+            self.cx.report(site.node, Problem::Hole { expected, fitting });
+            holes.push(hole);
         }
         let findings = self.cx.finish();
         let (core, draft) = match findings.flawed {

@@ -176,7 +176,7 @@ impl<'db> Checker<'db> {
     fn tuple_parts(&mut self, node: Node, count: usize, value: &Ty) -> Option<Parts<'db>> {
         let open = Ty::Tuple(vec![Ty::Unknown; count].into());
         self.require_match(node, &open, value).then(|| {
-            let types = open.filled(value).components().into_iter().cloned().collect();
+            let types = open.filled(value).components().cloned().collect();
             Parts { constructor: None, types }
         })
     }
@@ -198,8 +198,7 @@ impl<'db> Checker<'db> {
                 .report(node, Problem::PatternArity { name, expected: fields.len(), found: count });
             return None;
         }
-        let args: Vec<Ty> =
-            found.open_type().filled(value).components().into_iter().cloned().collect();
+        let args: Vec<Ty> = found.open_type().filled(value).components().cloned().collect();
         let types: Vec<Ty> = fields.iter().map(|field| field.substitute(&args)).collect();
         if !types.iter().all(Ty::is_within_limits) {
             self.cx.report(node, Problem::TypeTooLarge);

@@ -101,12 +101,12 @@ impl Checker<'_> {
                 (filled, arms.iter().map(|arm| (arm.body, target.clone(), mode)).collect())
             }
             ExprKind::Array(elements) => {
-                let element = taken.components().into_iter().cycle().cloned();
+                let element = taken.components().cycle().cloned();
                 let inner = declared(elements, element);
                 (taken, inner)
             }
             ExprKind::Tuple(parts) => {
-                let inner = declared(parts, taken.components().into_iter().cloned());
+                let inner = declared(parts, taken.components().cloned());
                 (taken, inner)
             }
             ExprKind::Construct { data, constructor, fields } => {

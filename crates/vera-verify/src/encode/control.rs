@@ -95,8 +95,7 @@ impl<'db> Encoder<'db> {
             fidelity = fidelity.max(test.fidelity);
             if position + 1 < arms.len() {
                 self.enter(&unmatched, test.term, fidelity);
-                let missed = self.terms.not(test.term);
-                unmatched.reach = self.terms.and(unmatched.reach, missed);
+                unmatched.reach = self.past_case(unmatched.reach, test.term, position);
             } else {
                 // The checker has shown the match exhaustive.
                 self.path.fidelity = self.path.fidelity.max(fidelity);
@@ -207,9 +206,12 @@ impl<'db> Encoder<'db> {
     pub(super) fn select(&mut self, mut values: Vec<(Term, &Val)>) -> Option<Val> {
         let mut chosen = values.pop()?.1.clone();
         let sort = self.sort(&chosen.ty);
+        let cases: Vec<_> =
+            values.iter().map(|(condition, value)| (*condition, value.term)).collect();
+        let whole = self.by_cases(sort, &cases, chosen.term);
         while let Some((condition, value)) = values.pop() {
             chosen = Val::new(
-                self.choose(sort, condition, value.term, chosen.term),
+                whole.unwrap_or_else(|| self.choose(sort, condition, value.term, chosen.term)),
                 shapes::weakest(&value.ty, &chosen.ty),
                 worst([value, &chosen]),
             );

@@ -3,7 +3,7 @@
 use vera_hir::FunctionId;
 use vera_smt::{Effort, Question, Term};
 use vera_types::core::{Contract, Measure};
-use vera_types::{Ty, cycle};
+use vera_types::{Ty, share_a_cycle};
 
 use super::calls::Call;
 use super::symbols::Meaning;
@@ -46,7 +46,7 @@ impl<'db> Encoder<'db> {
     pub(super) fn is_own(&self, function: FunctionId) -> bool {
         self.descent
             .function
-            .is_some_and(|own| own == function || cycle(self.db, own).contains(&function))
+            .is_some_and(|own| own == function || share_a_cycle(self.db, own, function))
     }
 
     /// Whether the termination of `function` is in question, so that its contract may be vacuous.

@@ -5,6 +5,7 @@ use vera_smt::{Sort, Term};
 use vera_types::Ty;
 use vera_types::core::{Callee, Code, ExprId, ExprKind, Literal, Statement};
 
+use super::cases::LONGEST_CHAIN;
 use super::facts::Demand;
 use super::{Encoder, Frame, Mode, Origin, Val};
 use crate::obligation::{About, Fidelity, Kind};
@@ -66,8 +67,8 @@ impl<'db> Encoder<'db> {
             }
             ExprKind::Assert(condition) => self.assertion(frame, *condition, site),
             ExprKind::Assume(condition) => self.assumption(frame, *condition, site),
-            ExprKind::Quantify { quantifier, bound, index, body } => {
-                self.quantify(frame, *quantifier, *bound, *index, *body)
+            ExprKind::Quantify { quantifier, bound, index, body, result } => {
+                self.quantify(frame, *quantifier, *bound, *index, *body, &frame.ty(result))
             }
             ExprKind::Old(effect) => {
                 self.state_in(&frame.entry, &effect.substitute(&frame.type_args), &ty)
@@ -174,6 +175,13 @@ impl<'db> Encoder<'db> {
     }
 
     fn interpolate(&mut self, frame: &mut Frame<'db>, parts: &[ExprId]) -> Val {
+        // Z3 flattens every prefix of a chain, so a long one is joined by halves.
+        if parts.len() > LONGEST_CHAIN {
+            let (left, right) = parts.split_at(parts.len() / 2);
+            let [left, right] = [left, right].map(|half| self.interpolate(frame, half));
+            let text = self.concatenate(left.term, right.term);
+            return Val::new(text, Ty::String, left.fidelity.max(right.fidelity));
+        }
         let mut text: Term = self.terms.string(b"");
         let mut fidelity = Fidelity::Modelled;
         for &part in parts {
@@ -192,7 +200,7 @@ impl<'db> Encoder<'db> {
 
     /// Gives two operands one sort, that of the one whose type has no gap.
     pub(super) fn align(&mut self, left: Val, right: Val) -> (Val, Val) {
-        if shapes::mentions(&left.ty, &|ty| matches!(ty, Ty::Unknown | Ty::Never)) {
+        if shapes::erase(&left.ty).any(&mut |ty| matches!(ty, Ty::Unknown | Ty::Never)) {
             (self.fit(left, &right.ty), right)
         } else {
             let right = self.fit(right, &left.ty);

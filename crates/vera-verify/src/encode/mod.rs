@@ -11,6 +11,7 @@ mod arithmetic;
 mod arrays;
 mod builtins;
 mod calls;
+mod cases;
 mod closures;
 mod collections;
 mod compare;

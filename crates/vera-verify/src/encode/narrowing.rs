@@ -202,9 +202,8 @@ impl Encoder<'_> {
     }
 
     fn give_up(&mut self, to: &Ty, present: Term, needs: &mut Needs) {
-        let natural = shapes::mentions(to, &|ty| *ty == Ty::Nat);
-        let refined =
-            shapes::mentions(to, &|ty| matches!(ty, Ty::Refined(_) | Ty::Fn(_) | Ty::Data(..)));
+        let natural = to.any(&mut |ty| *ty == Ty::Nat);
+        let refined = to.any(&mut |ty| matches!(ty, Ty::Refined(_) | Ty::Fn(_) | Ty::Data(..)));
         if natural || refined {
             let holds = self.undecided();
             let kind = if refined { Kind::RefineBind } else { Kind::NatBind };

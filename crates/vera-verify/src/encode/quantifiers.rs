@@ -30,6 +30,7 @@ impl<'db> Encoder<'db> {
         bound: ExprId,
         index: LocalId,
         body: ExprId,
+        result: &Ty,
     ) -> Val {
         let bound = self.eval_as(frame, bound, &Ty::Int);
         let mut fidelity = bound.fidelity.max(Fidelity::Modelled);
@@ -38,7 +39,7 @@ impl<'db> Encoder<'db> {
             frame
                 .locals
                 .insert(index, Val::new(position, frame.local_ty(index), Fidelity::Modelled));
-            encoder.eval_as(frame, body, &Ty::Bool)
+            encoder.eval_into(frame, body, result)
         };
         if self.context.mode == Mode::Check {
             let at_any_index = |encoder: &mut Self| {

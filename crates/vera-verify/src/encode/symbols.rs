@@ -92,6 +92,14 @@ impl Encoder<'_> {
         self.any_value(&ty, Fidelity::Unmodelled)
     }
 
+    /// A constant that is defined as `term`, in which no quantified variable is free.
+    pub(super) fn named(&mut self, term: Term, sort: Sort) -> Term {
+        let name = self.symbol(Meaning::Alias(term), &[], sort);
+        let definition = self.terms.same(name, term);
+        self.define(definition);
+        name
+    }
+
     /// An `ite` under a name, since triggers may hold no `ite` and goals stay small.
     pub(super) fn choose(&mut self, sort: Sort, condition: Term, then: Term, other: Term) -> Term {
         let term = self.terms.ite(condition, then, other);
@@ -99,9 +107,7 @@ impl Encoder<'_> {
         if !is_ite || sort == Sort::Bool || self.terms.free(term) != 0 {
             return term;
         }
-        let name = self.symbol(Meaning::Alias(term), &[], sort);
-        let definition = self.terms.same(name, term);
-        self.define(definition);
+        let name = self.named(term, sort);
         if matches!(sort, Sort::Declared(_)) {
             self.collections.insert(name, Source::Either(then, other));
         }

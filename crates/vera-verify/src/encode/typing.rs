@@ -70,8 +70,7 @@ impl<'db> Encoder<'db> {
         if depth == 0 || self.terms.as_construction(value.term).is_some() {
             return;
         }
-        let narrow =
-            |ty: &Ty| shapes::mentions(ty, &|ty| matches!(ty, Ty::Nat | Ty::Byte | Ty::Refined(_)));
+        let narrow = |ty: &Ty| ty.any(&mut |ty| matches!(ty, Ty::Nat | Ty::Byte | Ty::Refined(_)));
         for (constructor, types) in (0..).zip(shapes::variants(self.db, &value.ty)) {
             if !types.iter().any(narrow) {
                 continue;

@@ -1,0 +1,73 @@
+//! Keeps a choice among hundreds of cases linear for the solver.
+
+use vera_smt::{Node, Op, Sort, Term};
+
+use super::Encoder;
+use super::symbols::Meaning;
+use crate::terms::TRUE;
+
+/// The most links that are nested in one term. Z3 takes far more than linear time on a longer one.
+pub(super) const LONGEST_CHAIN: usize = 32;
+
+impl Encoder<'_> {
+    /// That `reach` holds and the case at `position` is not taken. Now and then this gets a name,
+    /// or each later case would repeat the conditions of all the earlier ones.
+    pub(super) fn past_case(&mut self, reach: Term, condition: Term, position: usize) -> Term {
+        let missed = self.terms.not(condition);
+        let past = self.terms.and(reach, missed);
+        let is_due = (position + 1).is_multiple_of(LONGEST_CHAIN);
+        if is_due && !self.terms.is_literal(past) && self.terms.free(past) == 0 {
+            return self.named(past, Sort::Bool);
+        }
+        past
+    }
+
+    /// The value of the first case whose condition holds, or else `otherwise`, as a name with one
+    /// fact for each case. Exactly one applies, so together they only define the name. `None` if
+    /// a chain of choices serves better.
+    pub(super) fn by_cases(
+        &mut self,
+        sort: Sort,
+        cases: &[(Term, Term)],
+        otherwise: Term,
+    ) -> Option<Term> {
+        let mut terms = cases.iter().flat_map(|&(condition, value)| [condition, value]);
+        let is_ground = |term| self.terms.free(term) == 0;
+        // A map or a set is known by tracing the choices that it came from.
+        let is_opaque = matches!(sort, Sort::Declared(_)) && self.sorts.datatype(sort).is_none();
+        if cases.len() < LONGEST_CHAIN
+            || sort == Sort::Bool
+            || is_opaque
+            || !(terms.all(is_ground) && is_ground(otherwise))
+        {
+            return None;
+        }
+        // The chain is only the key of the name, so that equal choices share one.
+        let chain = cases
+            .iter()
+            .rev()
+            .fold(otherwise, |rest, &(condition, value)| self.terms.ite(condition, value, rest));
+        if !matches!(self.terms.node(chain), Node::Apply(Op::Ite, _)) {
+            return Some(chain);
+        }
+        let name = self.symbol(Meaning::Alias(chain), &[], sort);
+        let mut reach = TRUE;
+        for (position, &(condition, value)) in cases.iter().chain([&(TRUE, otherwise)]).enumerate()
+        {
+            let (taken, agrees) = (self.terms.and(reach, condition), self.agree(sort, name, value));
+            let fact = self.terms.implies(taken, agrees);
+            self.define(fact);
+            reach = self.past_case(reach, condition, position);
+        }
+        Some(name)
+    }
+
+    /// Z3 rules out a bound by propagation, but splits on each equation of integers that is false.
+    fn agree(&mut self, sort: Sort, left: Term, right: Term) -> Term {
+        if sort != Sort::Int {
+            return self.terms.same(left, right);
+        }
+        let (below, above) = (self.terms.at_most(left, right), self.terms.at_most(right, left));
+        self.terms.and(below, above)
+    }
+}
