@@ -8,6 +8,7 @@ mod faults;
 mod files;
 mod formats;
 mod library;
+mod limits;
 mod links;
 mod manual;
 mod progress;
