@@ -3,6 +3,7 @@
 pub mod bench;
 pub mod corpus;
 mod expectations;
+pub mod growth;
 pub mod mutants;
 pub mod soundness;
 mod summary;

@@ -33,6 +33,8 @@ enum Task {
         #[arg(long)]
         quick: bool,
     },
+    /// Time each command on programs of two sizes, for each way in which a program can grow
+    Growth(xtask::growth::Growth),
     /// Generate programs, and check that nothing proved of them fails when they are run
     Soundness(Campaign),
     /// Damage SL-COMP problems, and search for a countermodel of each one that is still proved
@@ -58,6 +60,13 @@ fn main() -> ExitCode {
             |()| ExitCode::SUCCESS,
         ),
         Task::Corpus { dir, jobs, timeout_ms, quick } => corpus(dir, jobs, timeout_ms, quick),
+        Task::Growth(growth) => match growth.run() {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(error) => {
+                eprintln!("error: {error}");
+                ExitCode::FAILURE
+            }
+        },
         Task::Mutants { dir, count, timeout_ms } => mutants(&dir, count, timeout_ms),
         Task::Soundness(campaign) => {
             let tally = campaign.run();
