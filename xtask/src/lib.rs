@@ -2,6 +2,7 @@
 
 pub mod bench;
 pub mod corpus;
+pub mod dist;
 mod expectations;
 pub mod growth;
 pub mod mutants;

@@ -33,6 +33,8 @@ enum Task {
         #[arg(long)]
         quick: bool,
     },
+    /// Package vera with Z3, as an archive and as a wheel
+    Dist(xtask::dist::Dist),
     /// Time each command on programs of two sizes, for each way in which a program can grow
     Growth(xtask::growth::Growth),
     /// Generate programs, and check that nothing proved of them fails when they are run
@@ -52,21 +54,12 @@ enum Task {
 
 fn main() -> ExitCode {
     match Task::parse() {
-        Task::Bench(bench) => bench.run().map_or_else(
-            |error| {
-                eprintln!("error: {error}");
-                ExitCode::FAILURE
-            },
-            |()| ExitCode::SUCCESS,
-        ),
+        Task::Bench(bench) => finish(bench.run()),
         Task::Corpus { dir, jobs, timeout_ms, quick } => corpus(dir, jobs, timeout_ms, quick),
-        Task::Growth(growth) => match growth.run() {
-            Ok(()) => ExitCode::SUCCESS,
-            Err(error) => {
-                eprintln!("error: {error}");
-                ExitCode::FAILURE
-            }
-        },
+        Task::Dist(dist) => finish(dist.run().map(|paths| {
+            paths.iter().for_each(|path| println!("{}", path.display()));
+        })),
+        Task::Growth(growth) => finish(growth.run()),
         Task::Mutants { dir, count, timeout_ms } => mutants(&dir, count, timeout_ms),
         Task::Soundness(campaign) => {
             let tally = campaign.run();
@@ -74,6 +67,12 @@ fn main() -> ExitCode {
             if tally.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
         }
     }
+}
+
+fn finish(result: Result<(), impl std::fmt::Display>) -> ExitCode {
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    eprintln!("error: {error}");
+    ExitCode::FAILURE
 }
 
 fn mutants(dir: &Path, count: u64, timeout_ms: u64) -> ExitCode {

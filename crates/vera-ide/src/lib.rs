@@ -60,7 +60,7 @@ pub use vera_smt::{
 };
 
 pub use crate::cache::{SolverStats, cache_usage, clear_cache};
-pub use crate::codes::CodeInfo;
+pub use crate::codes::{CodeInfo, Example, ExampleFile};
 pub use crate::diagnostic::{Counterexample, Diagnostic, Related, Rerun, Severity};
 pub use crate::dump::Dump;
 pub use crate::entail::{EntailMode, EntailSyntax, Entailment, Entailments};
@@ -92,6 +92,10 @@ pub use crate::testing::{
 pub use crate::text::is_unsafe_to_show;
 pub use crate::verify::inspect::{FunctionTime, ObligationCost, SolverQuery};
 pub use crate::why::{Dependency, DependencyKind, Place, ProofNode, Why};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct Manual;
 
 /// The version of the Vera language that is implemented.
 pub const LANGUAGE_VERSION: &str = "0.2.5";

@@ -5,7 +5,9 @@
 mod analyze;
 mod args;
 mod cache;
+mod completions;
 mod entail;
+mod explain;
 mod json;
 mod listings;
 mod lsp;
@@ -80,8 +82,8 @@ fn run_with_solver(invocation: Invocation, as_json: bool, output: &mut Output) -
 
 /// Whether the command succeeded. Only a program that is run chooses its own `failure_code`.
 fn run(invocation: Invocation, output: &mut Output, failure_code: &mut u8) -> io::Result<bool> {
-    for word in &invocation.ignored {
-        text::note(output, &format!("ignoring `{}`", word.display()))?;
+    for note in &invocation.notes {
+        text::note(output, note)?;
     }
     match invocation.command {
         Command::Check(args) => return analyze::run(Task::Check(&args), output),
@@ -101,6 +103,8 @@ fn run(invocation: Invocation, output: &mut Output, failure_code: &mut u8) -> io
         Command::Builtins(format) => listings::builtins(format.json, &mut output.out)?,
         Command::Effects(format) => listings::effects(format.json, &mut output.out)?,
         Command::Errors(format) => listings::errors(format.json, &mut output.out)?,
+        Command::Explain(args) => explain::run(&args, &mut output.out)?,
+        Command::Completions(args) => completions::run(&args, &mut output.out)?,
         Command::Version => {
             writeln!(output.out, "vera {}", vera_ide::LANGUAGE_VERSION)?;
             // Scripts compare the whole output with the reference's.

@@ -1,4 +1,4 @@
-//! Code-generation codes. All but two are limits of the reference's back end.
+//! Code-generation codes. All but three are limits of the reference's back end.
 
 use super::CodeInfo;
 
@@ -20,7 +20,11 @@ pub(super) static CODES: &[CodeInfo] = &[
          as a function argument.",
             "Chapter 9, Section 9.8 \"Abilities\"",
         ),
-    CodeInfo::listed("E614", PHASE, "Program contains typed holes", "0.0.105"),
+    CodeInfo::listed("E614", PHASE, "Program contains typed holes", "0.0.105").explained(
+        "A hole has a type and no value, so a program that holds one can be checked and not run.",
+        "Replace each `?` with an expression; `vera check` gives its type.",
+        "Chapter 4, Section 4.17 \"Typed Holes\"",
+    ),
     CodeInfo::listed("E615", PHASE, "Cannot interpolate value of unknown type", "0.0.142"),
     CodeInfo::listed(
         "E616",
@@ -50,8 +54,7 @@ pub(super) static CODES: &[CodeInfo] = &[
     CodeInfo::listed("E622", PHASE, "Cannot infer a generic call's type argument", "0.2.0"),
     CodeInfo::listed("E699", PHASE, "Internal compiler error", "0.0.145").explained(
         "The toolchain could not finish its work on this input, so it has no verdict on it.",
-        "If the message names a fault in the file, such as text that is not UTF-8, mend that. \
-         Otherwise report the message with the smallest program that causes it.",
+        "Report the message with the smallest program that causes it.",
         "Chapter 0, Section 0.5 \"Diagnostics as Instructions\"",
     ),
 ];

@@ -63,8 +63,9 @@ pub(super) static CODES: &[CodeInfo] = &[
         "Chapter 7, Section 7.9.2 \"State in Contracts\"",
     ),
     CodeInfo::listed("E176", PHASE, "Unknown expression type", "0.0.43").explained(
-        "The checker could give this expression no type.",
-        "Rewrite it in simpler steps, each bound by a `let` with its type.",
+        "The checker could give this no type, as when a type grows past its limit on size.",
+        "Wrap a large part of the type in a `data` declaration, which is not expanded as an alias \
+         is.",
         "Chapter 4, Section 4.1 \"Overview\"",
     ),
     CodeInfo::listed(

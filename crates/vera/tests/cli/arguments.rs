@@ -19,6 +19,41 @@ fn help_goes_to_stderr_and_fails() {
     assert_snapshot!("help", project.run("--help"));
     assert_snapshot!("verify_help", project.run("verify --help"));
     assert_eq!(project.run("").parts(), project.run("--help").parts());
+    assert_eq!(project.run("help verify").parts(), project.run("verify --help").parts());
+}
+
+#[test]
+fn a_misspelt_flag_gets_the_one_that_was_meant() {
+    let project = Project::new();
+    let after = project.run("check proved.vera --quite");
+    let note = "Note: ignoring `--quite`; did you mean `--quiet`?\n";
+    assert_eq!(after.parts(), (Some(0), "OK: proved.vera\n", note));
+    let before = project.run("verify --stict proved.vera");
+    let note = "Note: `--stict` is not a flag of `vera verify`; did you mean `--strict`?\n";
+    assert!(before.code == Some(1) && before.stderr.starts_with(note), "{before}");
+}
+
+#[test]
+fn bash_completes_commands_flags_and_codes() {
+    let project = Project::new();
+    project.write("vera.bash", project.run("completions bash").stdout);
+    for (line, completed) in
+        [("veri", "verify"), ("verify --stri", "--strict"), ("explain E56", "E560")]
+    {
+        let script = format!(
+            "source vera.bash; COMP_WORDS=(vera {line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+             _vera vera ${{COMP_WORDS[COMP_CWORD]}} ${{COMP_WORDS[COMP_CWORD - 1]}}
+             echo ${{COMPREPLY[*]}}"
+        );
+        let mut bash = std::process::Command::new("bash");
+        let run = project.finish(bash.args(["-c", &script]).current_dir(project.0.path()));
+        assert_eq!(run.stdout.trim_end(), completed, "{run}");
+    }
+    for shell in ["zsh", "fish", "elvish", "powershell"] {
+        assert!(project.run(&format!("completions {shell}")).stdout.contains("dump-smt2"));
+    }
+    let refusal = "Error: `csh` is not one of bash, elvish, fish, powershell, zsh\n";
+    assert_eq!(project.run("completions csh").parts(), (Some(1), "", refusal));
 }
 
 #[test]
@@ -47,7 +82,16 @@ fn misuse_exits_with_one_and_says_why() {
     for line in [
         "check",
         "frobnicate proved.vera",
+        "verfy proved.vera",
+        "proved.vera",
+        "--quiet verify proved.vera",
         "compile proved.vera",
+        "why proved.vera",
+        "entail",
+        "cache empty",
+        "explain",
+        "explain E999",
+        "verify proved.vera --strict=yes",
         "check --timeout-ms 5 proved.vera",
         "check proved.vera --no-reconcile",
         "verify proved.vera --distrust",

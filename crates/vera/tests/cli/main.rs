@@ -3,6 +3,7 @@
 mod arguments;
 mod cache;
 mod entail;
+mod explain;
 #[cfg(target_os = "linux")]
 mod faults;
 mod files;

@@ -1,55 +1,29 @@
-//! Reads the command line as the reference does: flags stand anywhere after the command, the first
-//! other word is the file, and words that mean nothing are ignored. Unlike the reference, some
-//! commands take further paths.
+//! The commands and their flags, and the reading of a command line.
 
-use std::ffi::{OsStr, OsString};
+mod misuse;
+mod words;
+
+use std::ffi::OsString;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 
-use clap::error::{ContextKind, ErrorKind};
-use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use vera_ide::{CacheMode, CacheOptions};
+
+pub(crate) use self::misuse::Misuse;
+use self::words::Sorted;
 
 const TIMEOUT_VARIABLE: &str = "VERA_Z3_TIMEOUT_MS";
 
 /// More workers than this only exhaust memory and process ids.
 const MAX_JOBS: usize = 1024;
 
-/// Commands of the reference that this program lacks.
-const ABSENT_COMMANDS: &[&str] = &["compile", "serve"];
-
-/// Flags that are an error on any command but their own.
-const EXCLUSIVE_FLAGS: &[(&str, &str)] = &[
-    ("timeout-ms", "verify"),
-    ("cache", "verify"),
-    ("cache-dir", "verify"),
-    ("reconcile", "verify"),
-    ("no-reconcile", "verify"),
-    ("strict", "verify"),
-    ("profile", "verify"),
-    ("dump-smt2", "verify"),
-    ("distrust", "test"),
-    ("seed", "test"),
-];
-
-/// Flags that are never taken for the file, and how many values follow each.
-const FOREIGN_FLAGS: &[(&str, usize)] = &[
-    ("check", 0),
-    ("explain-slots", 0),
-    ("fn", 1),
-    ("json", 0),
-    ("quiet", 0),
-    ("stats", 0),
-    ("trials", 1),
-    ("verbose", 0),
-    ("wat", 0),
-    ("write", 0),
-];
-
 /// Type-checks Vera programs and proves their contracts
 #[derive(Parser)]
 #[command(name = "vera", args_override_self = true, disable_help_subcommand = true)]
-struct Cli {
+#[command(after_help = "`vera help COMMAND` lists a command's flags, and `vera explain CODE` \
+                        explains a diagnostic.")]
+pub(crate) struct Cli {
     #[command(subcommand)]
     command: Command,
 }
@@ -85,6 +59,10 @@ pub(crate) enum Command {
     Effects(Format),
     /// List the diagnostic codes
     Errors(Format),
+    /// Explain a diagnostic code, with a failing and a mended example
+    Explain(crate::explain::ExplainArgs),
+    /// Print a script that completes commands and flags in a shell
+    Completions(crate::completions::CompletionsArgs),
     /// Print the version of the language (also -V, --version)
     Version,
 }
@@ -234,14 +212,8 @@ impl Command {
 
 pub(crate) struct Invocation {
     pub(crate) command: Command,
-    /// Words that have no effect, for the user to be told.
-    pub(crate) ignored: Vec<OsString>,
-}
-
-/// Why nothing is run. A request for help has no message.
-pub(crate) struct Misuse {
-    pub(crate) message: Option<String>,
-    pub(crate) usage: Option<String>,
+    /// About words that may not do what the user meant.
+    pub(crate) notes: Vec<String>,
 }
 
 pub(crate) fn wants_json(words: &[OsString]) -> bool {
@@ -254,82 +226,26 @@ pub(crate) fn wants_json(words: &[OsString]) -> bool {
 pub(crate) fn parse(words: &[OsString]) -> Result<Invocation, Misuse> {
     let cli = Cli::command();
     let Some((name, rest)) = words.split_first() else { return Err(Misuse::help(cli, None)) };
-    match name.to_str().unwrap_or_default() {
-        "version" | "-V" | "--version" => {
-            return Ok(Invocation { command: Command::Version, ignored: Vec::new() });
+    match (name.to_str().unwrap_or_default(), rest) {
+        ("version" | "-V" | "--version", _) => {
+            return Ok(Invocation { command: Command::Version, notes: Vec::new() });
         }
-        "help" | "-h" | "--help" => return Err(Misuse::help(cli, None)),
-        name if ABSENT_COMMANDS.contains(&name) => {
-            return Err(Misuse::new(format!(
-                "this implementation has no `vera {name}`; \
-                 the reference compiler (`pip install veralang`) has it"
-            )));
+        ("help", [topic, ..]) if topic != "version" && cli.find_subcommand(topic).is_some() => {
+            return parse(&[topic.clone(), "--help".into()]);
         }
+        ("help" | "-h" | "--help", _) => return Err(Misuse::help(cli, None)),
         _ => {}
     }
     let Some(subcommand) = cli.find_subcommand(name) else {
-        return Err(Misuse::help(cli, Some(format!("unknown command: {}", name.display()))));
+        return Err(Misuse::unknown_command(cli, name));
     };
 
-    let Sorted { flags, file, ignored } = sort(subcommand, rest)?;
+    let Sorted { flags, file, notes } = words::sort(subcommand, rest)?;
     let ordered = ["vera".into(), name.clone()].into_iter().chain(flags).chain(["--".into()]);
     let matches = cli.try_get_matches_from(ordered.chain(file));
     let mut command = matches.and_then(|matches| Cli::from_arg_matches(&matches))?.command;
     command.read_environment().map_err(Misuse::new)?;
-    Ok(Invocation { command, ignored })
-}
-
-#[derive(Default)]
-struct Sorted {
-    flags: Vec<OsString>,
-    file: Vec<OsString>,
-    ignored: Vec<OsString>,
-}
-
-/// Keeps from clap the words that it would refuse and the reference does not.
-fn sort(command: &clap::Command, words: &[OsString]) -> Result<Sorted, Misuse> {
-    let takes_file = command.get_positionals().next().is_some();
-    // The later words of `run` are those after `--`.
-    let takes_many = command.get_name() != "run"
-        && command.get_positionals().any(|it| matches!(it.get_action(), ArgAction::Append));
-    let mut sorted = Sorted::default();
-    let mut words = words.iter().cloned();
-    let mut flags_ended = false;
-    while let Some(mut word) = words.next() {
-        let (name, has_value) = if flags_ended { ("", false) } else { long_flag(&word) };
-        if !flags_ended && word == "--" {
-            flags_ended = true;
-        } else if !flags_ended && (word == "--help" || word == "-h") {
-            sorted.flags.push(word);
-        } else if let Some(flag) = command.get_arguments().find(|a| a.get_long() == Some(name)) {
-            if flag.get_action().takes_values() && !has_value {
-                let value = words.next().ok_or_else(|| format!("--{name}: a value is missing"));
-                let value = value.map_err(Misuse::new)?;
-                word.extend([OsStr::new("="), &value]);
-            }
-            sorted.flags.push(word);
-        } else if let Some((_, owner)) = EXCLUSIVE_FLAGS.iter().find(|(flag, _)| *flag == name) {
-            let used = command.get_name();
-            return Err(Misuse::new(format!("--{name} is for `vera {owner}`, not `vera {used}`")));
-        } else if let Some(&(_, values)) = FOREIGN_FLAGS.iter().find(|(flag, _)| *flag == name) {
-            sorted.ignored.push(word);
-            sorted.ignored.extend(words.by_ref().take(if has_value { 0 } else { values }));
-        } else if takes_file && sorted.file.is_empty()
-            || takes_many && name.is_empty()
-            || flags_ended && command.get_name() == "run"
-        {
-            sorted.file.push(word);
-        } else {
-            sorted.ignored.push(word);
-        }
-    }
-    Ok(sorted)
-}
-
-/// The name in `--name` or `--name=value`, and whether it has the value. Otherwise an empty name.
-fn long_flag(word: &OsStr) -> (&str, bool) {
-    let flag = word.to_str().and_then(|word| word.strip_prefix("--")).unwrap_or_default();
-    flag.split_once('=').map_or((flag, false), |(name, _)| (name, true))
+    Ok(Invocation { command, notes })
 }
 
 pub(crate) fn milliseconds(text: &str) -> Result<NonZeroU64, String> {
@@ -345,39 +261,4 @@ fn report_format(text: &str) -> Result<ReportFormat, String> {
 pub(crate) fn jobs(text: &str) -> Result<NonZeroUsize, String> {
     let jobs = text.trim().parse().ok().filter(|jobs: &NonZeroUsize| jobs.get() <= MAX_JOBS);
     jobs.ok_or_else(|| format!("`{text}` is not a whole number from 1 to {MAX_JOBS}"))
-}
-
-impl Misuse {
-    pub(crate) fn new(message: String) -> Self {
-        Self { message: Some(message), usage: None }
-    }
-
-    fn help(mut cli: clap::Command, message: Option<String>) -> Self {
-        Self { message, usage: Some(cli.render_help().to_string()) }
-    }
-}
-
-impl From<clap::Error> for Misuse {
-    fn from(error: clap::Error) -> Self {
-        let context = |kind| error.get(kind).map(ToString::to_string);
-        match (error.kind(), std::error::Error::source(&error)) {
-            (ErrorKind::DisplayHelp, _) => Self { message: None, usage: Some(error.to_string()) },
-            (ErrorKind::MissingRequiredArgument, _) => Self {
-                message: Some(match context(ContextKind::InvalidArg).as_deref() {
-                    Some("<ACTION>") => "say `stats` or `clear`".to_owned(),
-                    _ => "no file was given".to_owned(),
-                }),
-                usage: context(ContextKind::Usage).map(|usage| usage + "\n"),
-            },
-            (ErrorKind::ValueValidation, Some(why)) => {
-                let flag = context(ContextKind::InvalidArg).unwrap_or_default();
-                Self::new(format!("{}: {why}", flag.split(' ').next().unwrap_or_default()))
-            }
-            _ => {
-                let text = error.to_string();
-                let first_line = text.lines().next().unwrap_or_default();
-                Self::new(first_line.trim_start_matches("error: ").to_owned())
-            }
-        }
-    }
 }
