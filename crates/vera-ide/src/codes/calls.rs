@@ -6,11 +6,10 @@ const PHASE: &str = "typecheck";
 
 pub(super) static CODES: &[CodeInfo] = &[
     CodeInfo::listed("E200", PHASE, "Unresolved function", "0.0.43").explained(
-        "A bare call must name a `where` helper, a function of this file, an imported or \
-         built-in function, or an operation in scope.",
-        "Correct the name, or declare or import the function. `vera builtins` lists the \
-         built-in ones. Call a function value with `apply_fn`, and use `resume` only in a \
-         handler clause.",
+        "A bare call must name a `where` helper, a function of this file, an imported or built-in \
+         function, or an operation in scope.",
+        "Correct the name, or declare or import the function. `vera builtins` lists the built-in \
+         ones. Call a function value with `apply_fn`, and use `resume` only in a handler clause.",
         "Chapter 4, Section 4.11 \"Function Application\"",
     ),
     CodeInfo::listed("E201", PHASE, "Wrong argument count", "0.0.43").explained(
@@ -20,8 +19,8 @@ pub(super) static CODES: &[CodeInfo] = &[
     ),
     CodeInfo::listed("E202", PHASE, "Argument type mismatch", "0.0.43").explained(
         "Each argument must have its parameter's type; nothing is converted silently.",
-        "Convert the argument, or check the order of the arguments: slot `.0` is the most \
-         recent binding of its type, not the first.",
+        "Convert the argument, or check the order of the arguments: slot `.0` is the most recent \
+         binding of its type, not the first.",
         "Chapter 4, Section 4.11 \"Function Application\"",
     ),
     CodeInfo::listed("E203", PHASE, "Effect operation wrong argument count", "0.0.43").explained(
@@ -31,20 +30,20 @@ pub(super) static CODES: &[CodeInfo] = &[
     ),
     CodeInfo::listed("E204", PHASE, "Effect operation argument type mismatch", "0.0.43").explained(
         "Each argument of an operation must have the type that the effect declares for it.",
-        "Convert the argument, as in `IO.print(to_string(@Int.0))`, or change the effect's \
-         type argument.",
+        "Convert the argument, as in `IO.print(to_string(@Int.0))`, or change the effect's type \
+         argument.",
         "Chapter 7, Section 7.4 \"Performing Effects\"",
     ),
     CodeInfo::listed("E205", PHASE, "Conflicting type argument inference", "0.1.0").explained(
-        "In one call a type parameter stands for one type, and these arguments ask for \
-         different ones.",
+        "In one call a type parameter stands for one type, and these arguments ask for different \
+         ones.",
         "Make the arguments agree, or give the function a separate type parameter for each.",
         "Chapter 5, Section 5.9 \"Generic Functions\"",
     ),
     CodeInfo::listed("E206", PHASE, "Generic type parameter instantiated at Unit", "0.1.0")
         .explained(
             "The function reads a value of its type parameter, and a zero-size type such as `Unit` \
-         has no value to read.",
+             has no value to read.",
             "Pass a type that carries a value, or write a separate function for the `Unit` case.",
             "Chapter 2, Section 2.7 \"Parametric Polymorphism\"",
         ),
@@ -61,8 +60,8 @@ pub(super) static CODES: &[CodeInfo] = &[
     ),
     CodeInfo::listed("E209", PHASE, "Unsupported SQL placeholder syntax", "0.1.7").explained(
         "Parameters are bound by position only.",
-        "Replace each named or numbered placeholder with a plain `?`, and order the parameters \
-         to match.",
+        "Replace each named or numbered placeholder with a plain `?`, and order the parameters to \
+         match.",
         "Chapter 9, Section 9.5.7 \"DB\"",
     ),
     CodeInfo::listed("E210", PHASE, "Unknown constructor", "0.0.43").explained(
@@ -86,16 +85,15 @@ pub(super) static CODES: &[CodeInfo] = &[
         "Chapter 4, Section 4.11.1 \"Constructor Application\"",
     ),
     CodeInfo::listed("E214", PHASE, "Unknown nullary constructor", "0.0.43").explained(
-        "A capitalised name in an expression is a constructor, and no data type in scope has \
-         this one.",
-        "Correct the name, or declare or import its data type. To read a value of a type, \
-         write a slot such as `@Int.0`.",
+        "A capitalised name in an expression is a constructor, and no data type in scope has this \
+         one.",
+        "Correct the name, or declare or import its data type. To read a value of a type, write a \
+         slot such as `@Int.0`.",
         "Chapter 4, Section 4.11.1 \"Constructor Application\"",
     ),
     CodeInfo::listed("E215", PHASE, "Constructor requires arguments", "0.0.43").explained(
         "This constructor has fields, and is not a value until they are given.",
-        "Supply the arguments, as in `Some(1)`. To pass it as a function, wrap it in a \
-         closure.",
+        "Supply the arguments, as in `Some(1)`. To pass it as a function, wrap it in a closure.",
         "Chapter 4, Section 4.11.1 \"Constructor Application\"",
     ),
     CodeInfo::listed("E216", PHASE, "Empty tuple type", "0.0.188").explained(
@@ -106,14 +104,14 @@ pub(super) static CODES: &[CodeInfo] = &[
     CodeInfo::listed("E217", PHASE, "Bare effect operation must be qualified or handled", "0.1.7")
         .explained(
             "Outside a handler for their effect, only `get`, `put` and `throw` may be called by \
-         their bare names.",
+             their bare names.",
             "Qualify the operation with its effect, as in `IO.print(...)`.",
             "Chapter 7, Section 7.4 \"Performing Effects\"",
         ),
     CodeInfo::listed("E220", PHASE, "Unresolved qualified call", "0.0.43").explained(
         "`Name.op(...)` must name an effect or ability in scope and one of its operations.",
-        "Correct either name; `vera effects` lists the built-in operations. A module's \
-         function is called as `module::name(...)`.",
+        "Correct either name; `vera effects` lists the built-in operations. A module's function is \
+         called as `module::name(...)`.",
         "Chapter 7, Section 7.4 \"Performing Effects\"",
     ),
     CodeInfo::listed("E230", PHASE, "Module not found", "0.0.43").explained(
@@ -138,32 +136,30 @@ pub(super) static CODES: &[CodeInfo] = &[
     ),
     CodeInfo::listed("E240", PHASE, "Ability operation wrong argument count", "0.0.90").explained(
         "An ability's operation takes exactly the arguments that its declaration lists.",
-        "Add or remove arguments to match: `eq` and `compare` take two, `hash` and `show` \
-         one.",
+        "Add or remove arguments to match: `eq` and `compare` take two, `hash` and `show` one.",
         "Chapter 9, Section 9.8 \"Abilities\"",
     ),
     CodeInfo::listed("E241", PHASE, "Ability operation argument type mismatch", "0.0.90")
         .explained(
             "Each argument of an ability's operation must have the declared type, with one type \
-         for each type parameter.",
-            "Convert the argument; the two arguments of `eq` or `compare` must have the same \
-         type.",
+             for each type parameter.",
+            "Convert the argument; the two arguments of `eq` or `compare` must have the same type.",
             "Chapter 9, Section 9.8 \"Abilities\"",
         ),
     CodeInfo::listed("E242", PHASE, "Ord ability operation on non-orderable type", "0.1.0")
         .explained(
             "Only `Int`, `Nat`, `Byte`, `Float64` and `String` have an order; it is not derived \
-         for data types.",
+             for data types.",
             "Compare an orderable part or key of the values, or write a comparison function with \
-         `match`.",
+             `match`.",
             "Chapter 9, Section 9.8.1 \"Built-in Abilities\"",
         ),
     CodeInfo::listed("E243", PHASE, "Eq ability operation on non-Eq-derivable type", "0.1.0")
         .explained(
             "Equality is not defined for functions, arrays, maps, sets, tuples or `Decimal`, nor \
-         for data that holds one.",
+             for data that holds one.",
             "Compare the components or elements one by one, or use the type's own function, such \
-         as `decimal_eq`.",
+             as `decimal_eq`.",
             "Chapter 9, Section 9.8.2 \"ADT Auto-Derivation\"",
         ),
 ];

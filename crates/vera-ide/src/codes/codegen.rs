@@ -15,9 +15,9 @@ pub(super) static CODES: &[CodeInfo] = &[
     CodeInfo::listed("E613", PHASE, "Type does not satisfy ability constraint", "0.0.90")
         .explained(
             "A generic function may be used only at types that have the abilities its `forall` \
-         demands.",
+             demands.",
             "Call it at a type that has the ability, or drop the constraint and pass the operation \
-         as a function argument.",
+             as a function argument.",
             "Chapter 9, Section 9.8 \"Abilities\"",
         ),
     CodeInfo::listed("E614", PHASE, "Program contains typed holes", "0.0.105").explained(

@@ -26,8 +26,7 @@ pub(super) static CODES: &[CodeInfo] = &[
         "Chapter 4, Section 4.9.3 \"Redundancy\"",
     ),
     CodeInfo::listed("E311", PHASE, "Non-exhaustive match (ADT)", "0.0.43").explained(
-        "A `match` must have an arm for every value, including each case inside nested \
-         patterns.",
+        "A `match` must have an arm for every value, including each case inside nested patterns.",
         "Add arms for the missing cases, or end with `_ -> ...`.",
         "Chapter 4, Section 4.9.2 \"Exhaustiveness\"",
     ),
@@ -45,7 +44,7 @@ pub(super) static CODES: &[CodeInfo] = &[
         .explained(
             "The pattern describes a value of another type, so it could never match.",
             "Use a literal, constructor or binding of the value's own type, or match on another \
-         value.",
+             value.",
             "Chapter 4, Section 4.9.1 \"Patterns\"",
         ),
     CodeInfo::listed("E320", PHASE, "Unknown constructor in pattern", "0.0.43").explained(
@@ -55,15 +54,13 @@ pub(super) static CODES: &[CodeInfo] = &[
     ),
     CodeInfo::listed("E321", PHASE, "Pattern constructor wrong arity", "0.0.43").explained(
         "A constructor pattern has exactly one sub-pattern for each field.",
-        "Add or remove sub-patterns to match the declaration; in a `match`, `_` skips a \
-         field.",
+        "Add or remove sub-patterns to match the declaration; in a `match`, `_` skips a field.",
         "Chapter 4, Section 4.9.1 \"Patterns\"",
     ),
     CodeInfo::listed("E322", PHASE, "Unknown nullary constructor in pattern", "0.0.43").explained(
-        "A capitalised name in a pattern is a constructor, and no data type in scope has this \
-         one.",
-        "Correct the name, or declare or import its data type. To bind the value, write its \
-         type after `@`, as in `@Int`.",
+        "A capitalised name in a pattern is a constructor, and no data type in scope has this one.",
+        "Correct the name, or declare or import its data type. To bind the value, write its type \
+         after `@`, as in `@Int`.",
         "Chapter 4, Section 4.9.1 \"Patterns\"",
     ),
     CodeInfo::listed("E323", PHASE, "Empty tuple pattern", "0.0.188").explained(
@@ -98,15 +95,14 @@ pub(super) static CODES: &[CodeInfo] = &[
         "Chapter 7, Section 7.5.2 \"Handler Semantics\"",
     ),
     CodeInfo::listed("E335", PHASE, "State update expression type mismatch", "0.0.43").explained(
-        "The value after `with` becomes the handler's state, so it must have the state's \
-         type.",
+        "The value after `with` becomes the handler's state, so it must have the state's type.",
         "Convert the value, or change the state's type.",
         "Chapter 7, Section 7.5.2 \"Handler Semantics\"",
     ),
     CodeInfo::listed("E336", PHASE, "Handler state diverges from the State<T> cell type", "0.1.10")
         .explained(
             "The state of a `State<T>` handler is the cell that `get` and `put` use, so its type \
-         is exactly `T`, refinement included.",
+             is exactly `T`, refinement included.",
             "Write the same type in both places, as in `handle[State<Nat>](@Nat = 0)`.",
             "Chapter 7, Section 7.5.1 \"Handler Syntax\"",
         ),
@@ -114,14 +110,14 @@ pub(super) static CODES: &[CodeInfo] = &[
         .explained(
             "`State` and `Exn` each take exactly one type argument.",
             "Give one, as in `handle[State<Int>]` or `handle[Exn<String>]`. Several pieces of \
-         state fit in one data type.",
+             state fit in one data type.",
             "Chapter 7, Section 7.5.1 \"Handler Syntax\"",
         ),
     CodeInfo::listed("E338", PHASE, "Unknown effect in an effect row", "0.2.0").explained(
         "Each entry of a row is the bare name of a built-in effect, an effect declared in this \
          file, or a type parameter.",
-        "Correct the name, drop its qualifier, or declare the effect here. `vera effects` \
-         lists the built-in ones.",
+        "Correct the name, drop its qualifier, or declare the effect here. `vera effects` lists \
+         the built-in ones.",
         "Chapter 7, Section 7.3.1 \"Syntax\"",
     ),
     CodeInfo::listed(

@@ -11,10 +11,9 @@ pub(super) static CODES: &[CodeInfo] = &[
         "Chapter 2, Section 2.4.1 \"ADT Invariants\"",
     ),
     CodeInfo::listed("E121", PHASE, "Function body type mismatch", "0.0.43").explained(
-        "A function returns its body's last expression, which must have the declared return \
-         type.",
-        "Change the last expression, convert it (for example with `to_string` or \
-         `int_to_float`), or change the return type.",
+        "A function returns its body's last expression, which must have the declared return type.",
+        "Change the last expression, convert it (for example with `to_string` or `int_to_float`), \
+         or change the return type.",
         "Chapter 5, Section 5.2 \"Function Declaration Syntax\"",
     ),
     CodeInfo::listed("E122", PHASE, "Pure function performs effects", "0.0.43").explained(
@@ -26,68 +25,65 @@ pub(super) static CODES: &[CodeInfo] = &[
     ),
     CodeInfo::listed("E123", PHASE, "Precondition predicate not Bool", "0.0.43").explained(
         "A precondition is either met or not, so it is a `Bool`.",
-        "Write a condition, such as `requires(@Int.0 > 0)`, or `requires(true)` if there is \
-         none.",
+        "Write a condition, such as `requires(@Int.0 > 0)`, or `requires(true)` if there is none.",
         "Chapter 6, Section 6.2.1 \"Preconditions (requires)\"",
     ),
     CodeInfo::listed("E124", PHASE, "Postcondition predicate not Bool", "0.0.43").explained(
         "A postcondition is either met or not, so it is a `Bool`.",
-        "Write a condition, such as `ensures(@Int.result >= 0)`, or `ensures(true)` if there \
-         is none.",
+        "Write a condition, such as `ensures(@Int.result >= 0)`, or `ensures(true)` if there is \
+         none.",
         "Chapter 6, Section 6.2.2 \"Postconditions (ensures)\"",
     ),
     CodeInfo::listed("E125", PHASE, "Call-site effect mismatch", "0.0.54").explained(
-        "A function may perform only the effects in its own row, and a call performs those of \
-         its callee.",
+        "A function may perform only the effects in its own row, and a call performs those of its \
+         callee.",
         "Add the missing effect to the caller's `effects(<...>)`, or put the call inside a \
          `handle` for that effect.",
         "Chapter 7, Section 7.8 \"Effect Subtyping\"",
     ),
     CodeInfo::listed("E126", PHASE, "Refinement predicate not Bool", "0.1.0").explained(
-        "A refinement's predicate picks out the values that belong to the type, so it is a \
-         `Bool`.",
+        "A refinement's predicate picks out the values that belong to the type, so it is a `Bool`.",
         "Write a condition after the bar, as in `{ @Int | @Int.0 > 0 }`.",
         "Chapter 2, Section 2.6 \"Refinement Types\"",
     ),
     CodeInfo::listed("E127", PHASE, "Decreases measure not well-founded", "0.1.9").explained(
-        "A measure shows termination only if it cannot shrink for ever. Integers bounded below \
-         and data types qualify; floats, strings, Booleans, arrays and functions do not.",
-        "Use an `Int`, a `Nat` or a data value that gets smaller at each recursive call, such \
-         as `array_length(@Array<Int>.0)` in place of the array.",
+        "A measure shows termination only if it cannot shrink for ever. Integers bounded below and \
+         data types qualify; floats, strings, Booleans, arrays and functions do not.",
+        "Use an `Int`, a `Nat` or a data value that gets smaller at each recursive call, such as \
+         `array_length(@Array<Int>.0)` in place of the array.",
         "Chapter 5, Section 5.6.1 \"Decreases Clauses\"",
     ),
     CodeInfo::listed("E128", PHASE, "Quantifier bound not an integer", "0.1.10").explained(
         "A quantifier ranges over the integers from 0 up to, and not including, its bound.",
-        "Give an `Int` or `Nat` as the second argument. For an array, use `array_length(...)` \
-         and index it in the predicate.",
+        "Give an `Int` or `Nat` as the second argument. For an array, use `array_length(...)` and \
+         index it in the predicate.",
         "Chapter 6, Section 6.3.3 \"Quantified Expressions\"",
     ),
     CodeInfo::listed("E129", PHASE, "Non-regular recursion in a data declaration", "0.2.0")
         .explained(
             "A recursive field that wraps or reorders the type's parameters would make one type \
-         stand for endlessly many.",
+             stand for endlessly many.",
             "In the recursive field, pass the parameters unchanged and in order, as in `List<T>` \
-         inside `List<T>`; put the wrapping in a separate field or type.",
+             inside `List<T>`; put the wrapping in a separate field or type.",
             "Chapter 2, Section 2.4 \"Algebraic Data Types (ADTs)\"",
         ),
     CodeInfo::listed("E130", PHASE, "Unresolved slot reference", "0.0.43").explained(
-        "`@T.n` is the binding of type `T` that is `n` places back from the most recent one, \
-         and there are not that many in scope. An alias counts as its own name, not as the \
-         type it stands for.",
-        "Lower the index, spell the type as its binding does, or bind the value with `let` \
-         first. `vera check --explain-slots` lists each function's slots.",
+        "`@T.n` is the binding of type `T` that is `n` places back from the most recent one, and \
+         there are not that many in scope. An alias counts as its own name, not as the type it \
+         stands for.",
+        "Lower the index, spell the type as its binding does, or bind the value with `let` first. \
+         `vera check --explain-slots` lists each function's slots.",
         "Chapter 3, Section 3.4 \"Reference Resolution\"",
     ),
     CodeInfo::listed("E131", PHASE, "Result ref outside ensures", "0.0.43").explained(
-        "The result exists only once the function has returned, so only `ensures` can read \
-         it.",
+        "The result exists only once the function has returned, so only `ensures` can read it.",
         "Move the condition into `ensures`, or read a parameter or a `let` binding, such as \
          `@Int.0`.",
         "Chapter 3, Section 3.6 \"The @result Reference\"",
     ),
     CodeInfo::listed("E132", PHASE, "Cyclic type alias", "0.0.149").explained(
-        "An alias is replaced by its definition, which never ends if the definition leads back \
-         to the alias.",
+        "An alias is replaced by its definition, which never ends if the definition leads back to \
+         the alias.",
         "Break the cycle, or declare the recursive type with `data`.",
         "Chapter 2, Section 2.6.3 \"Type Aliases with Refinements\"",
     ),
@@ -108,10 +104,10 @@ pub(super) static CODES: &[CodeInfo] = &[
         "0.1.0",
     )
     .explained(
-        "A collection cannot store a type that has no representation, such as `Unit`; nor can \
-         a data type without parameters take type arguments.",
-        "Store a type that carries a value, or keep a `Nat` if only the count matters. On a \
-         data type without parameters, remove the `<...>`.",
+        "A collection cannot store a type that has no representation, such as `Unit`; nor can a \
+         data type without parameters take type arguments.",
+        "Store a type that carries a value, or keep a `Nat` if only the count matters. On a data \
+         type without parameters, remove the `<...>`.",
         "Chapter 2, Section 2.2.2 \"Zero-size types are declaration-only\"",
     ),
     CodeInfo::listed("E136", PHASE, "Unknown type name", "0.2.0").explained(
@@ -128,8 +124,8 @@ pub(super) static CODES: &[CodeInfo] = &[
         "0.2.0",
     )
     .explained(
-        "Contracts are sound only for calls that end, so each function on a call cycle must \
-         show that it ends or admit that it may not.",
+        "Contracts are sound only for calls that end, so each function on a call cycle must show \
+         that it ends or admit that it may not.",
         "Add `decreases(measure)` with a value that shrinks at each recursive call, or add \
          `Diverge` to the effects: `effects(<Diverge>)`.",
         "Chapter 5, Section 5.6 \"Recursive Functions\"",
@@ -137,22 +133,22 @@ pub(super) static CODES: &[CodeInfo] = &[
     CodeInfo::listed("E138", PHASE, "Contract calls back into its own function", "0.2.0")
         .explained(
             "Checking this contract would call the function again, and so check the same contract \
-         again without end.",
+             again without end.",
             "State the property without the call, or through a separate function whose contract \
-         and body do not lead back to this one.",
+             and body do not lead back to this one.",
             "Chapter 6, Section 6.3 \"Contract Predicate Language\"",
         ),
     CodeInfo::listed("E140", PHASE, "Arithmetic requires numeric operands", "0.0.43").explained(
         "Arithmetic operators work on numbers only.",
-        "Convert the operand to `Int`, `Nat` or `Float64`. Join strings with `string_concat` \
-         or interpolation, not with `+`.",
+        "Convert the operand to `Int`, `Nat` or `Float64`. Join strings with `string_concat` or \
+         interpolation, not with `+`.",
         "Chapter 4, Section 4.4 \"Arithmetic Expressions\"",
     ),
     CodeInfo::listed("E141", PHASE, "Arithmetic requires matching numeric types", "0.0.43")
         .explained(
             "Numbers are never converted silently: only `Int` and `Nat` mix.",
             "Convert one side, with `int_to_float`, `float_to_int` or `byte_to_int`. Write a float \
-         literal with its point, as `1.0`.",
+             literal with its point, as `1.0`.",
             "Chapter 4, Section 4.4 \"Arithmetic Expressions\"",
         ),
     CodeInfo::listed("E142", PHASE, "Cannot compare incompatible types", "0.0.43").explained(
@@ -190,15 +186,15 @@ pub(super) static CODES: &[CodeInfo] = &[
         .explained(
             "An interpolation turns only strings, numbers, bytes and Booleans into text.",
             "Convert the value to a `String` first, with `show` or a function of your own, or \
-         interpolate its fields.",
+             interpolate its fields.",
             "Chapter 4, Section 4.13.1 \"String Interpolation\"",
         ),
     CodeInfo::listed("E149", PHASE, "Integer literal out of range for its target type", "0.0.183")
         .explained(
             "`Int` is a signed 64-bit integer, `Nat` runs from 0 to 9223372036854775807, and \
-         `Byte` from 0 to 255.",
+             `Byte` from 0 to 255.",
             "Use a literal within the range, or a type that can hold it, such as `Float64` or \
-         `Decimal`.",
+             `Decimal`.",
             "Chapter 4, Section 4.2 \"Literals\"",
         ),
     CodeInfo::listed("E150", PHASE, "Cannot import private declaration", "0.0.184").explained(
@@ -233,9 +229,9 @@ pub(super) static CODES: &[CodeInfo] = &[
     CodeInfo::listed("E155", PHASE, "Bare function name supplied by two imports", "0.1.12")
         .explained(
             "Two imported modules supply a function of this name, so a bare call could mean \
-         either.",
+             either.",
             "List names in the imports so that only one supplies it, or declare a function of that \
-         name here and reach the imported ones as `module::name(...)`.",
+             name here and reach the imported ones as `module::name(...)`.",
             "Chapter 8, Section 8.5.1 \"Bare Calls\"",
         ),
     CodeInfo::listed("E156", PHASE, "Bare data type name supplied by two imports", "0.1.12")
@@ -247,9 +243,9 @@ pub(super) static CODES: &[CodeInfo] = &[
     CodeInfo::listed("E157", PHASE, "Bare constructor name supplied by two imports", "0.1.12")
         .explained(
             "Two imported modules supply a constructor of this name, and a constructor cannot be \
-         qualified.",
+             qualified.",
             "List names in the imports so that only one of the two types comes in, or rename one \
-         of the constructors.",
+             of the constructors.",
             "Chapter 8, Section 8.5.4 \"Constructor Resolution\"",
         ),
     CodeInfo::listed("E158", PHASE, "Declaration takes a reserved built-in type name", "0.2.0")
@@ -261,7 +257,7 @@ pub(super) static CODES: &[CodeInfo] = &[
     CodeInfo::listed("E159", PHASE, "Two data declarations share a constructor name", "0.2.0")
         .explained(
             "A constructor's name alone decides which type it builds, so two types in one file \
-         cannot share it.",
+             cannot share it.",
             "Rename one of the constructors, with its calls and patterns.",
             "Chapter 2, Section 2.4 \"Algebraic Data Types (ADTs)\"",
         ),

@@ -7,14 +7,13 @@ const PHASE: &str = "typecheck";
 pub(super) static CODES: &[CodeInfo] = &[
     CodeInfo::listed("E160", PHASE, "Array index must be Int or Nat", "0.0.43").explained(
         "Array elements are found by integer position, counted from 0.",
-        "Use an `Int` or `Nat` index, converting with `byte_to_int` or `float_to_int` if need \
-         be.",
+        "Use an `Int` or `Nat` index, converting with `byte_to_int` or `float_to_int` if need be.",
         "Chapter 4, Section 4.12.2 \"Array Indexing\"",
     ),
     CodeInfo::listed("E161", PHASE, "Cannot index non-array type", "0.0.43").explained(
         "Only arrays can be indexed with `[...]`.",
-        "Use `string_char_code` or `string_slice` on a string, `map_get` on a map, and `match` \
-         or a destructuring `let` on a tuple.",
+        "Use `string_char_code` or `string_slice` on a string, `map_get` on a map, and `match` or \
+         a destructuring `let` on a tuple.",
         "Chapter 4, Section 4.12.2 \"Array Indexing\"",
     ),
     CodeInfo::listed("E162", PHASE, "Array literal element type mismatch", "0.2.3").explained(
@@ -26,18 +25,17 @@ pub(super) static CODES: &[CodeInfo] = &[
         .explained(
             "The result is read under the return type's name exactly as the signature writes it.",
             "Use that name: `@Nat.result` for a function that returns `@Nat`, and the alias's own \
-         name for an alias.",
+             name for an alias.",
             "Chapter 3, Section 3.6 \"The @result Reference\"",
         ),
     CodeInfo::listed("E170", PHASE, "Let binding type mismatch", "0.0.43").explained(
         "A `let` binds its value at the type it declares, with no conversion.",
-        "Change the declared type or convert the value. A new type changes which slots read \
-         the binding, so check the indices after it.",
+        "Change the declared type or convert the value. A new type changes which slots read the \
+         binding, so check the indices after it.",
         "Chapter 4, Section 4.7 \"Let Bindings\"",
     ),
     CodeInfo::listed("E171", PHASE, "Anonymous function body type mismatch", "0.0.43").explained(
-        "A closure returns its body's last expression, which must have the declared return \
-         type.",
+        "A closure returns its body's last expression, which must have the declared return type.",
         "Change that expression, or the type after the closure's `->`.",
         "Chapter 5, Section 5.7 \"Anonymous Functions (Closures)\"",
     ),
@@ -83,7 +81,7 @@ pub(super) static CODES: &[CodeInfo] = &[
     CodeInfo::listed("E178", PHASE, "Bare call to a where-helper from outside its parent", "0.2.0")
         .explained(
             "A `where` helper belongs to the function that declares it, and is not in scope \
-         elsewhere.",
+             elsewhere.",
             "Move the helper to the top level as a `private fn`, or call its parent.",
             "Chapter 5, Section 5.6.2 \"Mutual Recursion\"",
         ),
@@ -94,11 +92,9 @@ pub(super) static CODES: &[CodeInfo] = &[
         "0.2.0",
     )
     .explained(
-        "A quantifier applies its function to each index and reads the answer as true or \
-         false.",
+        "A quantifier applies its function to each index and reads the answer as true or false.",
         "Give it one plain `@Int` or `@Nat` parameter and a `@Bool` result: `fn(@Nat -> @Bool) \
-         effects(pure) { ... }`. Put any restriction on the index in the body, with `==>` or \
-         `&&`.",
+         effects(pure) { ... }`. Put any restriction on the index in the body, with `==>` or `&&`.",
         "Chapter 6, Section 6.3.3 \"Quantified Expressions\"",
     ),
     CodeInfo::listed("E180", PHASE, "Unknown ability in constraint", "0.0.90").explained(
@@ -113,8 +109,7 @@ pub(super) static CODES: &[CodeInfo] = &[
             "Chapter 2, Section 2.7.1 \"Type Constraints\"",
         ),
     CodeInfo::listed("E182", PHASE, "Slot reference to a zero-size type", "0.1.5").explained(
-        "A value of a zero-size type, such as `Unit`, is not stored, so there is no slot to \
-         read.",
+        "A value of a zero-size type, such as `Unit`, is not stored, so there is no slot to read.",
         "Write `()` in place of the slot reference.",
         "Chapter 2, Section 2.2.2 \"Zero-size types are declaration-only\"",
     ),
@@ -135,29 +130,27 @@ pub(super) static CODES: &[CodeInfo] = &[
         "0.2.0",
     )
     .explained(
-        "`Eq`, `Ord`, `Hash` and `Show` and their operations are built in, and have one \
-         meaning everywhere.",
+        "`Eq`, `Ord`, `Hash` and `Show` and their operations are built in, and have one meaning \
+         everywhere.",
         "Delete the declaration and use the built-in ability, or choose other names.",
         "Chapter 9, Section 9.8.1 \"Built-in Abilities\"",
     ),
     CodeInfo::listed("E186", PHASE, "Quantifier index type is not Int or Nat", "0.2.0").explained(
         "A quantifier ranges over integer indices, not over arbitrary values.",
-        "Make the first argument `@Int` or `@Nat`, and index the collection inside the \
-         predicate.",
+        "Make the first argument `@Int` or `@Nat`, and index the collection inside the predicate.",
         "Chapter 6, Section 6.3.3 \"Quantified Expressions\"",
     ),
     CodeInfo::listed("E187", PHASE, "Contract predicate performs an effect", "0.2.5").explained(
-        "A contract may be proved and never run, so running it must change nothing and must \
-         end.",
-        "Call only pure functions in it. Perform the effect in the body and bind its result \
-         with `let`; in `ensures`, speak of state with `old` and `new`.",
+        "A contract may be proved and never run, so running it must change nothing and must end.",
+        "Call only pure functions in it. Perform the effect in the body and bind its result with \
+         `let`; in `ensures`, speak of state with `old` and `new`.",
         "Chapter 7, Section 7.9.1 \"Pure Contracts\"",
     ),
     CodeInfo::listed("E190", PHASE, "Malformed proof hint", "0.2.5").explained(
-        "Inside a function, a comment that starts with `--@` steers its proof, so a mistake in \
-         one must not pass in silence.",
-        "Write `--@ hide f`, `--@ reveal f` or `--@ reveal f fuel N` inside the function, or \
-         put a space after `--` to make it a plain comment.",
+        "Inside a function, a comment that starts with `--@` steers its proof, so a mistake in one \
+         must not pass in silence.",
+        "Write `--@ hide f`, `--@ reveal f` or `--@ reveal f fuel N` inside the function, or put a \
+         space after `--` to make it a plain comment.",
         "Chapter 1, Section 1.3 \"Comments\"",
     ),
     CodeInfo::listed("E191", PHASE, "Proof hint names an unknown function", "0.2.5").explained(

@@ -6,24 +6,23 @@ const PHASE: &str = "parse";
 
 pub(super) static CODES: &[CodeInfo] = &[
     CodeInfo::listed("E001", PHASE, "Missing contract block", "0.0.43").explained(
-        "A named function states its contract, then its effects, and only then its body. Here \
-         the body starts before both are given.",
+        "A named function states its contract, then its effects, and only then its body. Here the \
+         body starts before both are given.",
         "Between the signature and the `{`, write at least one contract clause and then the \
          effects, for example `requires(true) ensures(true) effects(pure)`.",
         "Chapter 5, Section 5.2 \"Function Declaration Syntax\"",
     ),
     CodeInfo::listed("E002", PHASE, "Missing effect clause", "0.0.43").explained(
-        "Effects are never inferred: every function, closure and function type says which ones \
-         it may perform.",
-        "Add `effects(pure)`, or a row such as `effects(<IO>)`. In a named function it follows \
-         the contract clauses; in a closure or a function type it follows the signature \
-         directly.",
+        "Effects are never inferred: every function, closure and function type says which ones it \
+         may perform.",
+        "Add `effects(pure)`, or a row such as `effects(<IO>)`. In a named function it follows the \
+         contract clauses; in a closure or a function type it follows the signature directly.",
         "Chapter 5, Section 5.5 \"Effect Declaration\"",
     ),
     CodeInfo::listed("E003", PHASE, "Malformed slot reference", "0.0.43").explained(
         "Values have no names. They are read by type and position, as `@Type.index`.",
-        "Write `@`, the type, a dot and an index, as in `@Int.0`; in `ensures`, `@Int.result` \
-         is the returned value.",
+        "Write `@`, the type, a dot and an index, as in `@Int.0`; in `ensures`, `@Int.result` is \
+         the returned value.",
         "Chapter 3, Section 3.1 \"Overview\"",
     ),
     CodeInfo::listed("E004", PHASE, "Missing closing brace", "0.0.43").explained(
@@ -32,62 +31,58 @@ pub(super) static CODES: &[CodeInfo] = &[
         "Chapter 4, Section 4.10 \"Block Expressions\"",
     ),
     CodeInfo::listed("E005", PHASE, "Unexpected token", "0.0.43").explained(
-        "The grammar allows nothing of this kind here. The mistake is at this token or just \
-         before it.",
-        "Write what the message says was expected. Common causes: a missing `;` after a \
-         statement, a `;` after a block's result, a trailing comma, `if` without `then { } \
-         else { }`, a named variable where a slot such as `@Int.0` belongs, or an unclosed \
-         bracket.",
+        "The grammar allows nothing of this kind here. The mistake is at this token or just before \
+         it.",
+        "Write what the message says was expected. Common causes: a missing `;` after a statement, \
+         a `;` after a block's result, a trailing comma, `if` without `then { } else { }`, a named \
+         variable where a slot such as `@Int.0` belongs, or an unclosed bracket.",
         "Chapter 10, Section 10.3 \"Parser Grammar\"",
     ),
     CodeInfo::listed("E006", PHASE, "Unexpected character", "0.0.43").explained(
-        "Outside strings and comments, only ASCII names, numbers and the language's own \
-         operators may appear.",
-        "Remove the character, or close the string. Comments start with `--`, strings use \
-         plain double quotes, conjunction is `&&`, and types are written `@Int`, never after a \
-         colon.",
+        "Outside strings and comments, only ASCII names, numbers and the language's own operators \
+         may appear.",
+        "Remove the character, or close the string. Comments start with `--`, strings use plain \
+         double quotes, conjunction is `&&`, and types are written `@Int`, never after a colon.",
         "Chapter 1, Section 1.5 \"Operators and Punctuation\"",
     ),
     CodeInfo::listed("E007", PHASE, "Internal parser error", "0.0.43"),
     CodeInfo::listed("E008", PHASE, "Module-qualified call uses dot instead of ::", "0.0.44")
         .explained(
             "Dots separate the parts of a module's path; `::` separates the path from the \
-         function.",
+             function.",
             "Replace the last dot with `::`, as in `vera.math::magnitude(1)`.",
             "Chapter 8, Section 8.5.3 \"Module-Qualified Calls\"",
         ),
     CodeInfo::listed("E009", PHASE, "Invalid string escape sequence", "0.0.67").explained(
         "In a string, a backslash starts one of `\\\\`, `\\\"`, `\\n`, `\\t`, `\\r`, `\\0`, \
          `\\u{hex}`, or an interpolation `\\(expression)`.",
-        "Write `\\\\` for a backslash itself. An interpolation holds exactly one expression \
-         and no string literal: bind anything more with `let` first, and interpolate the \
-         slot.",
+        "Write `\\\\` for a backslash itself. An interpolation holds exactly one expression and no \
+         string literal: bind anything more with `let` first, and interpolate the slot.",
         "Chapter 1, Section 1.6 \"Literals\"",
     ),
     CodeInfo::listed("E010", PHASE, "Unhandled grammar rule", "0.0.43"),
     CodeInfo::listed("E011", PHASE, "Circular import detected", "0.0.184").explained(
         "A module is checked after the modules it imports, so imports cannot form a cycle.",
-        "Move the declarations that both modules need into a third module, and import that \
-         from each.",
+        "Move the declarations that both modules need into a third module, and import that from \
+         each.",
         "Chapter 8, Section 8.6.3 \"Circular Import Detection\"",
     ),
     CodeInfo::listed("E012", PHASE, "Cannot resolve import (no file found)", "0.0.184").explained(
-        "`import a.b;` names the file `a/b.vera`, looked for beside the importing file and \
-         then beside the entry file. Neither exists.",
+        "`import a.b;` names the file `a/b.vera`, looked for beside the importing file and then \
+         beside the entry file. Neither exists.",
         "Correct the module path, or create the file in one of those two places.",
         "Chapter 8, Section 8.6.1 \"Path Mapping\"",
     ),
     CodeInfo::listed("E013", PHASE, "Error parsing imported module", "0.0.184").explained(
-        "The imported file was found but could not be parsed, so its declarations cannot be \
-         relied on.",
+        "The imported file was found but could not be parsed, so its declarations cannot be relied \
+         on.",
         "Run `vera check` on the imported file and mend the errors it reports.",
         "Chapter 8, Section 8.6.5 \"Resolution Errors\"",
     ),
     CodeInfo::listed("E020", PHASE, "Unterminated block comment", "0.1.6").explained(
-        "`{-` always opens a comment, and such comments nest, so each `{-` needs its own \
-         `-}`.",
-        "Close the comment with `-}`. If a block that starts with a minus sign was meant, add \
-         a space: `{ -1 }`.",
+        "`{-` always opens a comment, and such comments nest, so each `{-` needs its own `-}`.",
+        "Close the comment with `-}`. If a block that starts with a minus sign was meant, add a \
+         space: `{ -1 }`.",
         "Chapter 1, Section 1.3 \"Comments\"",
     ),
     CodeInfo::listed("E021", PHASE, "Unterminated annotation comment", "0.1.6").explained(
@@ -103,31 +98,29 @@ pub(super) static CODES: &[CodeInfo] = &[
     CodeInfo::listed("E030", PHASE, "old() argument is not an effect reference", "0.1.9")
         .explained(
             "`old` names an effect's state before the call. It takes no expression: parameters \
-         never change, so they need no `old`.",
+             never change, so they need no `old`.",
             "Write `old(State<Int>)` for the earlier state, or read the parameter directly, as \
-         `@Int.0`.",
+             `@Int.0`.",
             "Chapter 7, Section 7.9.2 \"State in Contracts\"",
         ),
     CodeInfo::listed("E031", PHASE, "new() argument is not an effect reference", "0.1.9")
         .explained(
             "`new` names an effect's state after the call. It takes no expression.",
-            "Write `new(State<Int>)` for the final state, or `@Int.result` for the returned \
-         value.",
+            "Write `new(State<Int>)` for the final state, or `@Int.result` for the returned value.",
             "Chapter 7, Section 7.9.2 \"State in Contracts\"",
         ),
     CodeInfo::listed("E032", PHASE, "Contract clause after the effects clause", "0.2.0").explained(
-        "`requires`, `ensures` and `decreases` belong between a named function's signature and \
-         its `effects(...)`, and nowhere else.",
-        "Move the clause above `effects(...)`. If it is there already, close the bracket left \
-         open just before it. Inside a body, use `assert(...)`.",
+        "`requires`, `ensures` and `decreases` belong between a named function's signature and its \
+         `effects(...)`, and nowhere else.",
+        "Move the clause above `effects(...)`. If it is there already, close the bracket left open \
+         just before it. Inside a body, use `assert(...)`.",
         "Chapter 5, Section 5.2 \"Function Declaration Syntax\"",
     ),
     CodeInfo::listed("E040", PHASE, "Pipe's right operand is not a call", "0.2.1").explained(
-        "A pipe passes its left side as the first argument of the call on its right, so the \
-         right side must be a call.",
+        "A pipe passes its left side as the first argument of the call on its right, so the right \
+         side must be a call.",
         "Write the stage with its parentheses, as in `@Int.0 |> abs()` or `1 |> Some()`. To \
-         compute with a pipe's result, put the whole pipe in parentheses: `(@Int.0 |> abs()) + \
-         1`.",
+         compute with a pipe's result, put the whole pipe in parentheses: `(@Int.0 |> abs()) + 1`.",
         "Chapter 4, Section 4.11.2 \"Pipe Operator\"",
     ),
 ];

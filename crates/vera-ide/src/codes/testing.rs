@@ -6,16 +6,15 @@ const PHASE: &str = "test";
 
 pub(super) static CODES: &[CodeInfo] = &[
     CodeInfo::listed("E700", PHASE, "Contract violation during testing", "0.0.47").explained(
-        "Run on an input that meets its precondition, the function broke a contract or \
-         trapped.",
-        "Repeat the failure with `vera run --fn` and the arguments shown; then mend the body, \
-         or rule the input out with `requires`.",
+        "Run on an input that meets its precondition, the function broke a contract or trapped.",
+        "Repeat the failure with `vera run --fn` and the arguments shown; then mend the body, or \
+         rule the input out with `requires`.",
         "Chapter 0, Section 0.5.6 \"Contract-Driven Testing\"",
     ),
     CodeInfo::listed("E701", PHASE, "Cannot generate test inputs", "0.0.47").explained(
         "No inputs could be generated for this function, so it was not tested.",
-        "Simplify its `requires`, or test it through a public function that takes primitive \
-         values and builds the arguments.",
+        "Simplify its `requires`, or test it through a public function that takes primitive values \
+         and builds the arguments.",
         "Chapter 0, Section 0.5.6 \"Contract-Driven Testing\"",
     ),
     CodeInfo::listed("E702", PHASE, "Test execution error", "0.0.47").explained(
@@ -26,8 +25,8 @@ pub(super) static CODES: &[CodeInfo] = &[
     CodeInfo::listed("E703", PHASE, "Tier 1 proof refuted by a test run", "0.2.1").explained(
         "A clause that was proved failed when the function ran, so something that the proof \
          trusted is false.",
-        "Check each `assume` on the path against the failing input. If they all hold, report \
-         the program as a fault in the verifier.",
+        "Check each `assume` on the path against the failing input. If they all hold, report the \
+         program as a fault in the verifier.",
         "Chapter 0, Section 0.5.6 \"Contract-Driven Testing\"",
     ),
 ];

@@ -9,15 +9,15 @@ pub(super) static CODES: &[CodeInfo] = &[
         "For some input that meets the precondition, the result does not provably meet the \
          postcondition. A call is known only by its callee's contract.",
         "Follow the counterexample through the body. Mend the body, rule the input out with \
-         `requires`, strengthen the `ensures` of a callee, or weaken this clause if it claims \
-         too much.",
+         `requires`, strengthen the `ensures` of a callee, or weaken this clause if it claims too \
+         much.",
         "Chapter 6, Section 6.2.2 \"Postconditions (ensures)\"",
     ),
     CodeInfo::listed("E501", PHASE, "Call-site precondition violation", "0.0.43").explained(
-        "A caller must establish its callee's precondition, and what is known at this call \
-         does not.",
-        "Guard the call with an `if`, add the condition to the caller's own `requires`, or \
-         pass arguments that meet it.",
+        "A caller must establish its callee's precondition, and what is known at this call does \
+         not.",
+        "Guard the call with an `if`, add the condition to the caller's own `requires`, or pass \
+         arguments that meet it.",
         "Chapter 6, Section 6.4.2 \"Call Site Verification\"",
     ),
     CodeInfo::listed(
@@ -27,8 +27,8 @@ pub(super) static CODES: &[CodeInfo] = &[
         "0.0.127",
     )
     .explained(
-        "Subtracting one `Nat` from a smaller one traps, and nothing here shows that the left \
-         side is large enough.",
+        "Subtracting one `Nat` from a smaller one traps, and nothing here shows that the left side \
+         is large enough.",
         "Require or test that the left operand is at least the right one, or convert with \
          `nat_to_int` first if the difference may be negative.",
         "Chapter 6, Section 6.4.3 \"Primitive Operation Safety\"",
@@ -37,7 +37,7 @@ pub(super) static CODES: &[CodeInfo] = &[
         .explained(
             "A value becomes a `Nat` here, and it may be negative.",
             "Require or test that it is `>= 0` (before `@Nat.0 - 1`, that `@Nat.0 > 0`), or make \
-         the target an `Int`.",
+             the target an `Int`.",
             "Chapter 2, Section 2.2.1 \"Int and Nat compatibility\"",
         ),
     CodeInfo::listed("E504", PHASE, "@Nat narrowing unverified and not runtime-guarded", "0.0.172"),
@@ -49,8 +49,8 @@ pub(super) static CODES: &[CodeInfo] = &[
     )
     .explained(
         "A value takes a refined type here, and may not meet that type's predicate.",
-        "Establish the predicate first, with `requires`, an `if`, or the `ensures` of the \
-         function that made the value; or use the unrefined type.",
+        "Establish the predicate first, with `requires`, an `if`, or the `ensures` of the function \
+         that made the value; or use the unrefined type.",
         "Chapter 2, Section 2.6.4 \"Predicate Verification\"",
     ),
     CodeInfo::listed(
@@ -60,16 +60,16 @@ pub(super) static CODES: &[CodeInfo] = &[
         "0.0.174",
     )
     .explained(
-        "The verifier could neither prove nor refute that this value meets the refinement, so \
-         it is checked at run time.",
-        "For a proof, test the predicate with an `if` first, or state it in the contract of \
-         the function that makes the value.",
+        "The verifier could neither prove nor refute that this value meets the refinement, so it \
+         is checked at run time.",
+        "For a proof, test the predicate with an `if` first, or state it in the contract of the \
+         function that makes the value.",
         "Chapter 2, Section 2.6.5 \"Runtime Guards\"",
     ),
     CodeInfo::listed("E507", PHASE, "Assertion verified false", "0.0.179").explained(
         "The assertion is false whenever this point is reached, so it would always trap.",
-        "Correct the assertion or the code before it. Check its slot indices: each `let` of a \
-         type moves the earlier ones up by one.",
+        "Correct the assertion or the code before it. Check its slot indices: each `let` of a type \
+         moves the earlier ones up by one.",
         "Chapter 6, Section 6.2.5 \"Assertions (assert)\"",
     ),
     CodeInfo::listed(
@@ -79,26 +79,26 @@ pub(super) static CODES: &[CodeInfo] = &[
         "0.0.43",
     )
     .explained(
-        "The contract of this generic function was not proved for its type parameters, so it \
-         is checked at run time.",
-        "For a proof, state the contract in terms that hold for every type, or write the \
-         function for a concrete type.",
+        "The contract of this generic function was not proved for its type parameters, so it is \
+         checked at run time.",
+        "For a proof, state the contract in terms that hold for every type, or write the function \
+         for a concrete type.",
         "Chapter 5, Section 5.9 \"Generic Functions\"",
     ),
     CodeInfo::listed("E521", PHASE, "Cannot verify precondition (undecidable)", "0.0.43")
         .explained(
             "The precondition uses something that the verifier does not model, so it is checked at \
-         run time and does not help proofs.",
+             run time and does not help proofs.",
             "For a proof, restate it with arithmetic, comparisons, constructors and pure \
-         functions, and put any other part in a clause of its own.",
+             functions, and put any other part in a clause of its own.",
             "Chapter 6, Section 6.8 \"Summary of Verification Tiers\"",
         ),
     CodeInfo::listed("E522", PHASE, "Cannot verify postcondition (body undecidable)", "0.0.43")
         .explained(
             "The body computes its result in a way that the verifier does not model, so the \
-         postcondition is checked at run time.",
+             postcondition is checked at run time.",
             "For a proof, move that part into a function whose `ensures` says what is needed, or \
-         test its result with an `if`.",
+             test its result with an `if`.",
             "Chapter 6, Section 6.8 \"Summary of Verification Tiers\"",
         ),
     CodeInfo::listed(
@@ -108,30 +108,29 @@ pub(super) static CODES: &[CodeInfo] = &[
         "0.0.43",
     )
     .explained(
-        "The postcondition could not be decided as it is written, so it is checked at run \
-         time.",
-        "For a proof, restate it with arithmetic, comparisons, constructors and pure \
-         functions, and put any other part in a clause of its own.",
+        "The postcondition could not be decided as it is written, so it is checked at run time.",
+        "For a proof, restate it with arithmetic, comparisons, constructors and pure functions, \
+         and put any other part in a clause of its own.",
         "Chapter 6, Section 6.8 \"Summary of Verification Tiers\"",
     ),
     CodeInfo::listed("E524", PHASE, "Cannot verify postcondition (timeout)", "0.0.43").explained(
-        "The solver reached its limit without an answer, so the postcondition is checked at \
-         run time. It may still be true or false.",
-        "Add `assert`s as intermediate steps, split the clause or the function, avoid \
-         multiplying unknowns together, or raise `--timeout-ms`.",
+        "The solver reached its limit without an answer, so the postcondition is checked at run \
+         time. It may still be true or false.",
+        "Add `assert`s as intermediate steps, split the clause or the function, avoid multiplying \
+         unknowns together, or raise `--timeout-ms`.",
         "Chapter 6, Section 6.4.4 \"SMT Solver Integration\"",
     ),
     CodeInfo::listed("E525", PHASE, "Cannot verify termination metric", "0.0.43").explained(
-        "The measure was not shown to shrink and stay non-negative at each recursive call, so \
-         it is checked at run time.",
-        "Choose a measure that every recursive call lowers, and bound it below with `requires` \
-         or a base case. Remove the clause from a function that is not recursive.",
+        "The measure was not shown to shrink and stay non-negative at each recursive call, so it \
+         is checked at run time.",
+        "Choose a measure that every recursive call lowers, and bound it below with `requires` or \
+         a base case. Remove the clause from a function that is not recursive.",
         "Chapter 5, Section 5.6.1 \"Decreases Clauses\"",
     ),
     CodeInfo::listed("E526", PHASE, "Division or modulo by zero", "0.0.177").explained(
         "Integer `/` and `%` trap on a zero divisor, and this one may be zero.",
-        "Require or test that the divisor is not zero, or give it a refined type such as `{ \
-         @Int | @Int.0 != 0 }`.",
+        "Require or test that the divisor is not zero, or give it a refined type such as `{ @Int | \
+         @Int.0 != 0 }`.",
         "Chapter 6, Section 6.4.3 \"Primitive Operation Safety\"",
     ),
     CodeInfo::listed("E527", PHASE, "Array index out of bounds", "0.0.177").explained(
@@ -141,10 +140,9 @@ pub(super) static CODES: &[CodeInfo] = &[
         "Chapter 6, Section 6.4.3 \"Primitive Operation Safety\"",
     ),
     CodeInfo::listed("E528", PHASE, "Arithmetic overflow", "0.0.181").explained(
-        "This operation leaves the signed 64-bit range whenever it is reached, so it would \
-         always trap.",
-        "Use smaller operands, reorder the computation, or compute with `Float64` or \
-         `Decimal`.",
+        "This operation leaves the signed 64-bit range whenever it is reached, so it would always \
+         trap.",
+        "Use smaller operands, reorder the computation, or compute with `Float64` or `Decimal`.",
         "Chapter 6, Section 6.4.3 \"Primitive Operation Safety\"",
     ),
     CodeInfo::listed(
@@ -163,9 +161,9 @@ pub(super) static CODES: &[CodeInfo] = &[
     CodeInfo::listed("E532", PHASE, "Cannot verify call-site precondition (undecidable)", "0.1.0")
         .explained(
             "The callee's precondition could be neither proved nor refuted at this call, so it is \
-         checked at run time.",
+             checked at run time.",
             "For a proof, guard the call with an `if` on the same condition, or add it to the \
-         caller's `requires`.",
+             caller's `requires`.",
             "Chapter 6, Section 6.4.2 \"Call Site Verification\"",
         ),
     CodeInfo::listed(
@@ -175,8 +173,8 @@ pub(super) static CODES: &[CodeInfo] = &[
         "0.1.10",
     )
     .explained(
-        "With this call's type arguments, the handler's declared state differs from the `T` of \
-         its `State<T>` cell.",
+        "With this call's type arguments, the handler's declared state differs from the `T` of its \
+         `State<T>` cell.",
         "Declare the state with the effect's own type argument, as in `handle[State<T>](@T = \
          ...)`.",
         "Chapter 7, Section 7.5.1 \"Handler Syntax\"",
@@ -189,10 +187,10 @@ pub(super) static CODES: &[CodeInfo] = &[
         "0.2.0",
     )
     .explained(
-        "The assertion was not proved, nor shown always to fail, so it is checked at run time. \
-         The code after it relies on it.",
-        "For a proof, supply the missing fact with `requires`, a callee's `ensures`, or a \
-         smaller `assert` before this one.",
+        "The assertion was not proved, nor shown always to fail, so it is checked at run time. The \
+         code after it relies on it.",
+        "For a proof, supply the missing fact with `requires`, a callee's `ensures`, or a smaller \
+         `assert` before this one.",
         "Chapter 6, Section 6.2.5 \"Assertions (assert)\"",
     ),
     CodeInfo::listed(
@@ -202,8 +200,8 @@ pub(super) static CODES: &[CodeInfo] = &[
         "0.2.0",
     )
     .explained(
-        "No input meets the function's `requires` and `assume`s together. Anything follows \
-         from a contradiction, so its proofs would mean nothing.",
+        "No input meets the function's `requires` and `assume`s together. Anything follows from a \
+         contradiction, so its proofs would mean nothing.",
         "Find the conditions that exclude each other, and correct or remove one.",
         "Chapter 6, Section 6.2.1 \"Preconditions (requires)\"",
     ),
@@ -214,8 +212,8 @@ pub(super) static CODES: &[CodeInfo] = &[
         "0.2.0",
     )
     .explained(
-        "The function's premises contradict a derived fact, such as a callee's `ensures`, so \
-         its proofs would mean nothing and are withheld.",
+        "The function's premises contradict a derived fact, such as a callee's `ensures`, so its \
+         proofs would mean nothing and are withheld.",
         "Compare each `requires` and `assume` with the contracts and types that the function \
          relies on, and correct the one that is wrong.",
         "Chapter 6, Section 6.4.1 \"Verification Condition (VC) Generation\"",
@@ -227,31 +225,30 @@ pub(super) static CODES: &[CodeInfo] = &[
         "0.2.0",
     )
     .explained(
-        "The solver could not tell whether any input meets the function's premises, so proofs \
-         that rest on them are withheld.",
-        "Simplify the non-linear `requires` and `assume` conditions, or bound their \
-         variables.",
+        "The solver could not tell whether any input meets the function's premises, so proofs that \
+         rest on them are withheld.",
+        "Simplify the non-linear `requires` and `assume` conditions, or bound their variables.",
         "Chapter 6, Section 6.4.4 \"SMT Solver Integration\"",
     ),
     CodeInfo::listed("E541", PHASE, "Runtime-check claim not matched by an emitted check", "0.2.1"),
     CodeInfo::listed("E550", PHASE, "Data invariant may be violated at construction", "0.2.5")
         .explained(
-            "Every value of a type with an `invariant` must meet it, even one that is taken \
-             apart at once, because all other code relies on it.",
+            "Every value of a type with an `invariant` must meet it, even one that is taken apart \
+             at once, because all other code relies on it.",
             "Correct the fields, or add a `requires` or a branch from which the invariant follows.",
             "Chapter 6, Section 6.2.3 \"Invariants (invariant)\"",
         ),
     CodeInfo::listed("E551", PHASE, "Cannot verify data invariant (runtime-checked)", "0.2.5")
         .explained(
-            "The invariant is neither proved nor refuted for this construction, so it is \
-             checked when the value is built.",
+            "The invariant is neither proved nor refuted for this construction, so it is checked \
+             when the value is built.",
             "State what the fields meet in a `requires` or an `assert`, or call a lemma first.",
             "Chapter 6, Section 6.2.3 \"Invariants (invariant)\"",
         ),
     CodeInfo::listed("E560", PHASE, "Check left to run time under --strict", "0.2.5").explained(
         "Under `--strict` every check must be proved, so that no run can stop at one.",
-        "Rule out the failing input with a `requires`, a branch or a narrower type. If there \
-         is none, help the proof with an `assert` or a lemma.",
+        "Rule out the failing input with a `requires`, a branch or a narrower type. If there is \
+         none, help the proof with an `assert` or a lemma.",
         "Chapter 6, Section 6.4.3 \"Primitive Operation Safety\"",
     ),
 ];
