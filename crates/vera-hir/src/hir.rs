@@ -8,12 +8,16 @@ use la_arena::{Arena, Idx};
 
 use crate::{Name, Node};
 
+/// An expression of one [`Store`].
 pub type ExprId = Idx<Expr>;
+/// A pattern of one [`Store`].
 pub type PatId = Idx<Pat>;
+/// A type of one [`Store`].
 pub type TypeId = Idx<Type>;
 
 /// The expressions, patterns and types of one [`crate::Part`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Store {
     pub exprs: Arena<Expr>,
     pub pats: Arena<Pat>,
@@ -24,7 +28,9 @@ pub struct Store {
     pub broken: bool,
 }
 
+/// A function's header, without its contract. No effects means `pure`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Signature {
     pub store: Store,
     pub type_params: Vec<Name>,
@@ -34,39 +40,51 @@ pub struct Signature {
     pub effects: Vec<EffectRef>,
 }
 
+/// `Eq<T>` in a `forall` clause.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Constraint {
     pub node: Node,
     pub ability: Name,
     pub param: Name,
 }
 
+/// A function's clauses, in the order written.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Contract {
     pub store: Store,
     pub clauses: Vec<Clause>,
 }
 
+/// One clause of a contract.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Clause {
     pub node: Node,
     pub kind: ClauseKind,
 }
 
+/// The keyword of a clause, with its operands.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum ClauseKind {
     Requires(ExprId),
     Ensures(ExprId),
     Decreases(Vec<ExprId>),
 }
 
+/// A function's block, without its `where` helpers.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Body {
     pub store: Store,
     pub root: ExprId,
 }
 
+/// A `data` declaration.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Data {
     pub store: Store,
     pub type_params: Vec<Name>,
@@ -74,14 +92,18 @@ pub struct Data {
     pub invariant: Option<ExprId>,
 }
 
+/// One alternative of a `data` declaration.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Constructor {
     pub node: Node,
     pub name: Name,
     pub fields: Vec<TypeId>,
 }
 
+/// A `type` declaration.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Alias {
     pub store: Store,
     pub type_params: Vec<Name>,
@@ -90,13 +112,16 @@ pub struct Alias {
 
 /// An effect or an ability.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Interface {
     pub store: Store,
     pub type_params: Vec<Name>,
     pub operations: Vec<Operation>,
 }
 
+/// An `op` of an effect or an ability.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Operation {
     pub node: Node,
     pub name: Name,
@@ -104,13 +129,17 @@ pub struct Operation {
     pub result: TypeId,
 }
 
+/// A written type, with its number in the part.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Type {
     pub node: Node,
     pub kind: TypeKind,
 }
 
+/// `Missing` stands where a syntax error left a gap.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum TypeKind {
     Missing,
     Named {
@@ -130,7 +159,9 @@ pub enum TypeKind {
     },
 }
 
+/// An effect named in a row, a handler, `old` or `new`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct EffectRef {
     pub node: Node,
     /// With its dot, if it is qualified.
@@ -138,13 +169,17 @@ pub struct EffectRef {
     pub args: Vec<TypeId>,
 }
 
+/// An expression, with its number in the part.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Expr {
     pub node: Node,
     pub kind: ExprKind,
 }
 
+/// Operands are in the order written. `Missing` stands where a syntax error left a gap.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum ExprKind {
     Missing,
     Literal(Literal),
@@ -180,7 +215,9 @@ pub enum ExprKind {
     Handle(Box<Handler>),
 }
 
+/// A constant, with its escapes decoded.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Literal {
     /// Saturates, far outside the range of any type.
     Int(i128),
@@ -191,7 +228,9 @@ pub enum Literal {
     Unit,
 }
 
+/// Every infix operator but the pipe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum BinaryOp {
     Add,
     Subtract,
@@ -209,7 +248,9 @@ pub enum BinaryOp {
     Implies,
 }
 
+/// A call of a function, a constructor or an operation.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Call {
     /// The call as written: in a pipe, the stage alone.
     pub stage: Node,
@@ -219,7 +260,9 @@ pub struct Call {
     pub args: Vec<ExprId>,
 }
 
+/// How the callee is written.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum CallTarget {
     Bare,
     Constructor,
@@ -229,7 +272,9 @@ pub enum CallTarget {
     Module(Name),
 }
 
+/// An anonymous `fn`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Closure {
     pub params: Vec<TypeId>,
     pub result: TypeId,
@@ -237,20 +282,26 @@ pub struct Closure {
     pub body: ExprId,
 }
 
+/// What stands before the last expression of a block.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Statement {
     Let(TypeId, ExprId),
     Destructure { node: Node, name: Name, bindings: Vec<TypeId>, value: ExprId },
     Discard(ExprId),
 }
 
+/// A pattern, with its number in the part.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Pat {
     pub node: Node,
     pub kind: PatKind,
 }
 
+/// What a pattern accepts and binds.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum PatKind {
     Wildcard,
     Bind(TypeId),
@@ -259,7 +310,9 @@ pub enum PatKind {
     Constructor(Name, Option<Vec<PatId>>),
 }
 
+/// A `handle` expression. `state` is the type and the first value of its cell.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Handler {
     pub effect: EffectRef,
     pub state: Option<(TypeId, ExprId)>,
@@ -267,7 +320,9 @@ pub struct Handler {
     pub body: ExprId,
 }
 
+/// The code for one operation. `update` is its `with`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct HandlerClause {
     pub node: Node,
     pub operation: Name,
@@ -277,6 +332,7 @@ pub struct HandlerClause {
 }
 
 impl BinaryOp {
+    /// As it is written.
     pub fn symbol(self) -> &'static str {
         match self {
             BinaryOp::Add => "+",

@@ -6,53 +6,67 @@ use std::path::PathBuf;
 
 use crate::{Db, File};
 
+/// An identifier or a dotted path. Cheap to clone.
 pub type Name = smol_str::SmolStr;
 
 /// A file as seen from an entry file, whose folder is the second place that imports are sought.
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
 pub struct Module {
+    /// The text.
     #[returns(copy)]
     pub file: File,
+    /// The entry file's folder.
     pub root: PathBuf,
 }
 
+/// A function or a `where` helper.
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
 pub struct FunctionId {
+    /// Where it is declared.
     #[returns(copy)]
     pub module: Module,
     /// The function whose `where` block holds this one.
     #[returns(copy)]
     pub parent: Option<FunctionId>,
+    /// Without its parent's.
     pub name: Name,
 }
 
+/// A data type.
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
 pub struct DataId {
     /// `None` for a type of the prelude.
     #[returns(copy)]
     pub module: Option<Module>,
+    /// As declared.
     pub name: Name,
 }
 
 /// A user's effect or ability. An effect and an ability of one name share it.
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
 pub struct EffectId {
+    /// Where it is declared.
     #[returns(copy)]
     pub module: Module,
+    /// As declared.
     pub name: Name,
 }
 
 /// One written `{ @T | predicate }`.
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
 pub struct RefinementId {
+    /// That of the whole type.
     #[returns(copy)]
     pub site: Site,
 }
 
+/// A `type` declaration.
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
 pub struct AliasId {
+    /// Where it is declared.
     #[returns(copy)]
     pub module: Module,
+    /// As declared.
     pub name: Name,
 }
 
@@ -66,6 +80,7 @@ pub(crate) struct ScopedName {
 
 /// A stretch of syntax whose pieces are numbered together. An edit to one part renumbers no other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Part {
     Signature(FunctionId),
     Contract(FunctionId),
@@ -86,12 +101,14 @@ pub struct Node(pub u32);
 
 /// A piece of syntax, named by its item and its number there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Site {
     pub part: Part,
     pub node: Node,
 }
 
 impl Part {
+    /// The piece that has this number.
     pub fn at(self, node: Node) -> Site {
         Site { part: self, node }
     }
@@ -112,6 +129,7 @@ impl Part {
         }
     }
 
+    /// The function that the part belongs to, if any.
     pub fn function(self) -> Option<FunctionId> {
         match self {
             Part::Signature(id) | Part::Contract(id) | Part::Body(id) => Some(id),
@@ -128,6 +146,7 @@ impl FunctionId {
 }
 
 impl DataId {
+/// The whole declaration, from just after `public` or `private`.
     pub fn site(self) -> Site {
         Part::Data(self).declaration()
     }

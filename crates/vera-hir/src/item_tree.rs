@@ -61,6 +61,7 @@ pub fn parse(db: &dyn Db, file: File) -> Parse {
     parse
 }
 
+/// What the module's file declares and imports.
 pub fn outline(db: &dyn Db, module: Module) -> &Outline {
     file_outline(db, module.file(db))
 }

@@ -7,10 +7,12 @@ use rustc_hash::FxHashMap;
 
 use crate::{AliasId, DataId, Db, EffectId, FunctionId, Module, Name, Node, Part, Site};
 
+/// The names in one file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outline {
     /// The dotted path of the `module` line.
     pub path: Option<Name>,
+    /// In source order.
     pub imports: Vec<Import>,
     /// In source order, so each `where` helper follows its parent.
     pub entries: Vec<Entry>,
@@ -19,14 +21,18 @@ pub struct Outline {
     helpers: FxHashMap<Name, usize>,
 }
 
+/// One `import` line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Import {
+    /// With its dots.
     pub path: Name,
     /// `None` imports everything public.
     pub names: Option<crate::NameList>,
 }
 
+/// One declaration.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Entry {
     pub kind: EntryKind,
     pub name: Name,
@@ -39,7 +45,9 @@ pub struct Entry {
     pub duplicate: bool,
 }
 
+/// The keyword of a declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum EntryKind {
     Function,
     Data,
@@ -48,7 +56,9 @@ pub enum EntryKind {
     Ability,
 }
 
+/// Whether other modules may import a declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Visibility {
     Public,
     Private,
@@ -62,7 +72,9 @@ pub(crate) enum Namespace {
     Ability,
 }
 
+/// The identity of a declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Item {
     Function(FunctionId),
     Data(DataId),
@@ -159,12 +171,14 @@ impl Outline {
 }
 
 impl Import {
+    /// Whether the import's list, if it has one, holds `name`.
     pub fn admits(&self, name: &Name) -> bool {
         self.names.as_ref().is_none_or(|names| names.contains(name))
     }
 }
 
 impl Entry {
+    /// Whether another module can import it.
     pub fn is_public(&self) -> bool {
         self.visibility == Some(Visibility::Public) && self.parent.is_none() && !self.duplicate
     }
@@ -182,6 +196,7 @@ impl EntryKind {
 }
 
 impl Item {
+    /// In source order.
     pub fn parts(self) -> Vec<Part> {
         match self {
             Item::Function(id) => vec![Part::Signature(id), Part::Contract(id), Part::Body(id)],

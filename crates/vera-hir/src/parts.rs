@@ -53,6 +53,7 @@ part!(alias, written_alias, AliasId, hir::Alias, lowered_alias);
 part!(effect, written_effect, EffectId, hir::Interface, lowered_effect);
 part!(ability, written_ability, EffectId, hir::Interface, lowered_ability);
 
+/// The syntax of a part. `None` if it no longer exists, or holds no expression or type.
 pub fn store(db: &dyn Db, part: Part) -> Option<&hir::Store> {
     Some(match part {
         Part::Signature(id) => &signature(db, id)?.store,

@@ -6,28 +6,43 @@ use crate::item_tree::item_tree;
 use crate::resolve::{self, Lookup};
 use crate::{Db, FileText, FunctionId, Item, Module, Name, outline, parse};
 
+/// What makes a line comment a hint.
 pub const HINT_PREFIX: &str = "--@";
+/// The deepest that a hint may have a recursive definition unfolded.
 pub const MOST_FUEL: u32 = 16;
 
+/// What a proof sees of a specification function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hint {
+    /// Its contract alone.
     Hide,
-    Reveal { fuel: Option<u32> },
+    /// Its definition.
+    Reveal {
+/// How deep a recursive one is unfolded, if not to the default.
+fuel: Option<u32> },
 }
 
+/// Why a hint has no meaning.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum HintError {
+    /// Its words fit no form.
     Malformed,
+    /// Not a number from 1 to [`MOST_FUEL`].
     BadFuel,
+    /// It steers no proof.
     OutsideFunction,
+    /// No function in scope has the name.
     UnknownFunction(Name),
 }
 
+/// A hint where it stands.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct WrittenHint {
+    /// That of the whole comment.
     pub range: TextRange,
     /// The function that it is written in.
     pub owner: Option<FunctionId>,
+    /// The function that it names, and what it asks.
     pub meaning: Result<(FunctionId, Hint), HintError>,
 }
 
@@ -39,6 +54,7 @@ pub fn hints(db: &dyn Db, function: FunctionId) -> Vec<(FunctionId, Hint)> {
     own.filter_map(|hint| hint.meaning.clone().ok()).collect()
 }
 
+/// Every hint of a module, well formed or not, in order.
 #[salsa::tracked]
 pub fn written_hints(db: &dyn Db, module: Module) -> Vec<WrittenHint> {
     let file = module.file(db);

@@ -10,7 +10,9 @@ use crate::{
     imported_modules, outline, transitive_imports,
 };
 
+/// Where a name leads. A module's own declarations hide what it imports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Lookup<T> {
     Local(T),
     Imported(T),
@@ -19,7 +21,9 @@ pub enum Lookup<T> {
     Missing,
 }
 
+/// Data types and aliases share their names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum NamedType {
     Data(DataId),
     Alias(AliasId),
@@ -28,9 +32,13 @@ pub enum NamedType {
 /// Why `path::name` reaches no function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum QualifiedError {
+    /// No import has the path.
     NoModule,
+    /// The import's list leaves the name out.
     NotListed,
+    /// The function is not public.
     Private,
+    /// The module has no such function.
     NoFunction,
 }
 
@@ -47,6 +55,7 @@ pub fn function(
         .unwrap_or_else(|| *top_level_function(db, ScopedName::new(db, module, name.clone())))
 }
 
+/// What `path::name` means.
 pub fn qualified_function(
     db: &dyn Db,
     module: Module,
@@ -61,6 +70,7 @@ pub fn helper_parent(db: &dyn Db, module: Module, name: &Name) -> Option<Name> {
     parent_of_helper(db, ScopedName::new(db, module, name.clone())).clone()
 }
 
+/// What the name of a type means.
 pub fn named_type(db: &dyn Db, module: Module, name: &Name) -> Lookup<NamedType> {
     *type_in_scope(db, ScopedName::new(db, module, name.clone()))
 }
@@ -77,15 +87,18 @@ pub fn unimported_constructor(db: &dyn Db, module: Module, name: &Name) -> Optio
 
 /// The effect and the ability that have a name, or an operation of that name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Interfaces {
     pub effect: Option<EffectId>,
     pub ability: Option<EffectId>,
 }
 
+/// Those of the module that have this name.
 pub fn interfaces(db: &dyn Db, module: Module, name: &Name) -> Interfaces {
     *interfaces_named(db, ScopedName::new(db, module, name.clone()))
 }
 
+/// Those of the module that have an operation of this name.
 pub fn operation_owners(db: &dyn Db, module: Module, name: &Name) -> Interfaces {
     *interfaces_with(db, ScopedName::new(db, module, name.clone()))
 }

@@ -32,6 +32,7 @@ pub struct Options {
 }
 
 impl Options {
+    /// The reference's default.
     pub const DEFAULT_TIMEOUT_MS: NonZeroU64 = NonZeroU64::new(10_000).unwrap();
 
     /// For this workspace's tools, and outside the stability promise.
@@ -71,6 +72,8 @@ enum Edit {
 }
 
 impl Change {
+    /// A change with no edit in it.
+    /// A host that has read no file and started no worker.
     pub fn new() -> Self {
         Self::default()
     }

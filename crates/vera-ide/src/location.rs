@@ -11,7 +11,9 @@ use vera_syntax::{LineCol, LineIndex, TextRange};
 /// A place in a text. Both numbers start at 1, and a column counts code points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
+    /// LF, CRLF and a lone CR each end one.
     pub line: u32,
+    /// A tab counts once, and a byte-order mark not at all.
     pub column: u32,
 }
 
@@ -23,6 +25,7 @@ pub struct Location {
     pub file: PathBuf,
     /// Byte offsets into the file's text.
     pub range: Range<usize>,
+    /// The span's first character.
     pub start: Position,
     /// Just past the span's last character.
     pub end: Position,

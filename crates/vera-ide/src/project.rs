@@ -17,6 +17,7 @@ const LEAST_THREADS_PER_FILE: NonZeroUsize = NonZeroUsize::new(4).unwrap();
 pub struct Progress {
     /// Functions and predicates whose verification was asked for.
     pub asked: u64,
+    /// Those of them that have their verdicts.
     pub done: u64,
 }
 

@@ -2,6 +2,7 @@
 
 use crate::{Diagnostic, Location};
 
+/// The answer to [`check`](crate::Snapshot::check) or [`verify`](crate::Snapshot::verify).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
@@ -21,18 +22,22 @@ impl Report {
         self.errors().next().is_none()
     }
 
+    /// The diagnostics that reject the program.
     pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
         self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error())
     }
 
+    /// The other diagnostics.
     pub fn warnings(&self) -> impl Iterator<Item = &Diagnostic> {
         self.diagnostics.iter().filter(|diagnostic| !diagnostic.is_error())
     }
 }
 
+/// What the verifier made of a program.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Verification {
+    /// Those of types' predicates, and then each function's in source order.
     pub obligations: Vec<Obligation>,
     /// How many `assume` statements the proofs take on trust.
     pub assumptions: usize,
@@ -59,6 +64,7 @@ impl Verification {
         self.tier1_verified() + self.tier3_runtime()
     }
 
+    /// How many obligations have this status.
     pub fn count(&self, status: Status) -> usize {
         self.obligations.iter().filter(|obligation| obligation.status == status).count()
     }
@@ -68,10 +74,13 @@ impl Verification {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Obligation {
+    /// What is claimed.
     pub kind: ObligationKind,
+    /// Whether it is proved.
     pub status: Status,
     /// The expression concerned; for a call, the callee's clause.
     pub description: String,
+    /// The clause, call or operation that makes the claim.
     pub location: Location,
     /// The code of the diagnostic that goes with the status.
     pub code: Option<&'static str>,
@@ -79,22 +88,37 @@ pub struct Obligation {
     pub function: Option<String>,
 }
 
+/// What an obligation claims.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum ObligationKind {
+    /// A function's own precondition, which its proofs assume.
     Requires,
+    /// A postcondition holds on return.
     Ensures,
+    /// A measure falls round every cycle of calls.
     Decreases,
+    /// A callee's precondition holds at a call.
     CallPre,
+    /// An `assert` holds.
     Assert,
+    /// A subtraction of `Nat`s does not go below zero.
     NatSub,
+    /// A result fits in 64 bits.
     IntOverflow,
+    /// A divisor is not zero.
     DivZero,
+    /// An index is within its array or string.
     IndexBounds,
+    /// A float that is converted is finite and fits an `Int`.
     FloatToIntDomain,
+    /// A value that becomes a `Nat` is not negative.
     NatBind,
+    /// A value that enters a refined type meets its predicate.
     RefineBind,
+    /// The declared type of a handler's state agrees with that of its effect.
     StateDecl,
+    /// A constructed value meets its type's invariant.
     Invariant,
     /// A lemma or a check in a `.sl` file.
     Entailment,
@@ -123,6 +147,7 @@ impl ObligationKind {
     }
 }
 
+/// What became of an obligation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Status {

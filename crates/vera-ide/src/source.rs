@@ -21,6 +21,7 @@ pub struct Source {
 }
 
 impl Source {
+    /// Indexes the lines of `text`.
     pub fn new(text: impl Into<Arc<str>>) -> Self {
         let text = text.into();
         Self { index: Arc::new(LineIndex::new(&text)), text, counts_mark: true }
@@ -32,10 +33,12 @@ impl Source {
         Self { counts_mark: false, ..self }
     }
 
+    /// The text as given.
     pub fn text(&self) -> &str {
         &self.text
     }
 
+    /// The same, without a copy.
     pub fn shared_text(&self) -> Arc<str> {
         Arc::clone(&self.text)
     }

@@ -20,6 +20,7 @@ use crate::{Abort, Answer, Audit, Budget, Digest, Outcome, Problem, Prover, Work
 const RESERVE: usize = 2;
 const STACK_BYTES: usize = 64 << 20;
 
+/// The queue of proofs, and the threads that run them.
 pub struct Background {
     prover: Arc<Prover>,
     jobs: usize,
@@ -32,6 +33,7 @@ pub struct Background {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Batch(u64);
 
+/// Keeps a proof going, and gives its result.
 #[derive(Clone)]
 pub struct Ticket(Arc<Proof>);
 
@@ -64,6 +66,7 @@ impl Background {
     /// How many workers the prover needs beyond one for each job.
     pub const SPARE_WORKERS: usize = 5 * RESERVE;
 
+    /// Runs about `jobs` proofs at once.
     pub fn new(prover: Arc<Prover>, jobs: NonZeroUsize) -> Arc<Background> {
         Arc::new(Background {
             prover,
@@ -74,10 +77,12 @@ impl Background {
         })
     }
 
+    /// One that no problem is in yet.
     pub fn new_batch(&self) -> Batch {
         Batch(self.batches.fetch_add(1, Ordering::Relaxed))
     }
 
+    /// Starts or queues the proof, or joins an equal one.
     pub fn submit(
         self: &Arc<Self>,
         batch: Batch,
@@ -160,6 +165,7 @@ impl Background {
 }
 
 impl Ticket {
+    /// `None` until the proof has ended.
     pub fn result(&self) -> Option<&(Answer, Work)> {
         self.0.result.get()
     }

@@ -21,14 +21,17 @@ pub struct Budget {
 }
 
 impl Budget {
+    /// The budget that goes with a deadline.
     pub const fn from_timeout_ms(timeout_ms: u64) -> Budget {
         Budget { timeout_ms }
     }
 
+    /// The deadline, in milliseconds.
     pub const fn timeout_ms(self) -> u64 {
         self.timeout_ms
     }
 
+    /// How long a worker may take over one goal before it is killed.
     pub const fn deadline(self) -> Duration {
         Duration::from_millis(self.timeout_ms)
     }

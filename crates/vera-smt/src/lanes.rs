@@ -33,6 +33,7 @@ pub struct Z3Backend {
 }
 
 impl Z3Backend {
+    /// Runs at most `jobs` workers, and puts every goal to them.
     pub fn new(jobs: NonZeroUsize) -> Z3Backend {
         Z3Backend::with_memory_cap(jobs, DEFAULT_MEMORY_CAP)
     }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::SortRef;
 
+/// What became of a problem.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Answer {
     /// One for each goal.
@@ -13,8 +14,10 @@ pub struct Answer {
     pub ever_aborted: bool,
 }
 
+/// What became of a goal.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
+    /// The claim follows from the facts.
     Proved,
     /// The facts allow the claim to be false.
     Refuted(Model),
@@ -28,9 +31,12 @@ pub enum Outcome {
     Aborted(Abort),
 }
 
+/// Why a goal has no answer.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Abort {
+    /// The clock ran out.
     Deadline,
+    /// Nobody wanted the answer any more.
     Cancelled,
     /// A worker died, could not start, or reported an error.
     Failed(String),
@@ -40,7 +46,9 @@ pub enum Abort {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Model(pub Vec<Value>);
 
+/// A term's value in a model.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Value {
     Bool(bool),
     Int(i128),

@@ -10,26 +10,34 @@ use serde::{Deserialize, Serialize};
 pub struct Problem {
     /// Data sorts may refer to each other in any order.
     pub sorts: Vec<SortDecl>,
+    /// Indexed by [`FunctionRef`].
     pub functions: Vec<FunctionDecl>,
     /// A node refers only to earlier nodes.
     pub nodes: Vec<Node>,
+    /// Booleans that goals may assume.
     pub facts: Vec<Term>,
     /// In order of [`Goal::facts`], never decreasing.
     pub goals: Vec<Goal>,
 }
 
+/// One claim to decide.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Goal {
     /// How many of the problem's facts, from the first, the claim may use.
     pub facts: u32,
+    /// A Boolean.
     pub claim: Term,
+    /// What is asked beside the claim.
     pub question: Question,
+    /// How far to go.
     pub effort: Effort,
     /// Terms whose values are wanted with a refutation.
     pub observe: Vec<Term>,
 }
 
+/// Whether a failed claim is followed up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Question {
     /// Does the claim follow from the facts?
     Valid,
@@ -37,25 +45,32 @@ pub enum Question {
     ValidOrOpposite { opposite: Term },
 }
 
+/// How much of the budget a goal may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Effort {
     /// Decide only the decidable abstraction of the goal.
     Quick,
     /// Go on to the goal itself, on a small share of the budget.
     Modest,
+    /// Go on to the goal itself, on the whole budget.
     Full,
 }
 
+/// An index into [`Problem::nodes`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Term(pub u32);
 
+/// An index into [`Problem::sorts`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct SortRef(pub u32);
 
+/// An index into [`Problem::functions`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct FunctionRef(pub u32);
 
+/// The type of a term. Integers are unbounded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Sort {
     Bool,
     Int,
@@ -66,8 +81,10 @@ pub enum Sort {
     Declared(SortRef),
 }
 
+/// A sort of the problem's own.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum SortDecl {
+    /// Nothing is known of its values.
     Opaque,
     /// The field sorts of each constructor. The sort must have a finite value.
     Data(Vec<Vec<Sort>>),
@@ -75,12 +92,15 @@ pub enum SortDecl {
 
 /// An uninterpreted function, or with no parameters a constant.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct FunctionDecl {
     pub params: Vec<Sort>,
     pub result: Sort,
 }
 
+/// A term, over terms before it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Node {
     Bool(bool),
     Int(i128),
@@ -102,7 +122,9 @@ pub enum Node {
     },
 }
 
+/// An operation. Constructors and fields are numbered as in their [`SortDecl`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Op {
     Function(FunctionRef),
     Construct {

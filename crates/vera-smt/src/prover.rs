@@ -2,7 +2,6 @@
 
 use std::num::NonZeroUsize;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use std::time::{Duration, Instant};
 
 use crate::memory::{Memory, finals};
@@ -13,7 +12,7 @@ use crate::{
 /// Few, because a small program needs no more, and one with a type error needs none.
 const EARLY_WORKERS: usize = 2;
 
-/// Shared by all threads.
+/// The way in to the solver, shared by all threads.
 pub struct Prover {
     backend: Box<dyn Backend>,
     memory: Mutex<Memory>,
@@ -27,6 +26,7 @@ pub struct Work {
     pub solved: usize,
     /// Goals answered from memory or from the store.
     pub replayed: usize,
+    /// Whether the outcomes agree with the entry that they replace.
     pub audit: Audit,
 }
 
@@ -44,6 +44,7 @@ pub trait Backend: Send + Sync {
     /// Starts up to `_workers` workers, without waiting for them.
     fn prewarm(&self, _workers: usize) {}
 
+    /// What it has done so far.
     fn stats(&self) -> Stats {
         Stats::default()
     }
@@ -60,6 +61,7 @@ pub struct Stats {
     pub warm_goals: u64,
     /// Goals that went on to a fresh context.
     pub fresh_goals: u64,
+    /// Those that replaced a killed one included.
     pub workers_started: u64,
 }
 
@@ -69,6 +71,7 @@ impl Prover {
         Prover::with_backend(Z3Backend::new(jobs))
     }
 
+    /// A prover that asks `backend` what it does not remember.
     pub fn with_backend(backend: impl Backend + 'static) -> Prover {
         Prover { backend: Box::new(backend), memory: Mutex::default(), store: Store::default() }
     }
@@ -135,6 +138,7 @@ impl Prover {
         }
     }
 
+    /// What the back end has done so far.
     pub fn stats(&self) -> Stats {
         self.backend.stats()
     }

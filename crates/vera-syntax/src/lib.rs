@@ -64,14 +64,17 @@ fn parse_reusing(text: &str, mut reusable: Reusable<'_>) -> Parse {
 }
 
 impl Parse {
+    /// The root, in the form that threads can share.
     pub fn green(&self) -> &GreenNode {
         &self.green
     }
 
+    /// The root, with positions and parents.
     pub fn syntax(&self) -> SyntaxNode {
         SyntaxNode::new_root(self.green.clone())
     }
 
+    /// The root, typed.
     pub fn tree(&self) -> ast::SourceFile {
         ast::SourceFile::new(self.syntax())
     }

@@ -6,6 +6,7 @@ use rowan::{TextRange, TextSize};
 
 /// A place as diagnostics give it: both numbers start at 1, and a column counts code points.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct LineCol {
     pub line: u32,
     pub column: u32,
@@ -14,19 +15,24 @@ pub struct LineCol {
 /// A place as editors give it: both numbers start at 0, and `character` counts
 /// the units of an [`Encoding`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Position {
     pub line: u32,
     pub character: u32,
 }
 
+/// What an editor counts along a line.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Encoding {
+    /// Bytes.
     Utf8,
+    /// Code units, so that an emoji counts twice.
     Utf16,
     /// Code points.
     Utf32,
 }
 
+/// Where the lines and the wide characters of a text are.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct LineIndex {
     /// Each line without its line break. Never empty.
@@ -51,6 +57,7 @@ impl LineIndex {
         Self { lines: lines(text), wide_chars: wide_chars(text) }
     }
 
+    /// An offset inside a line break or past the text means the end of that line.
     pub fn line_col(&self, offset: TextSize) -> LineCol {
         let Position { line, character } = self.position(offset, Encoding::Utf32);
         LineCol { line: line + 1, column: character + 1 }

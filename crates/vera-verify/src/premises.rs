@@ -7,6 +7,7 @@ use crate::solve::{Aim, Task, obligations};
 use crate::terms::FALSE;
 use crate::{Db, Subject};
 
+/// Why the proofs of a function may be vacuous.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Contradiction {
     /// Among the parameters' types, `requires` and `assume`.

@@ -18,8 +18,10 @@ use crate::{counterexample, premises, termination};
 /// Each explanation runs the whole subject again, so only its first few failures get one.
 const MOST_EXPLAINED: usize = 20;
 
+/// All that is found about one subject.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Report {
+    /// In the order in which they are listed.
     pub verdicts: Vec<Verdict>,
     /// Every `assume`.
     pub assumptions: Vec<Site>,
@@ -27,7 +29,9 @@ pub struct Report {
     pub contradiction: Option<(Contradiction, Site)>,
 }
 
+/// What became of one obligation.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Verdict {
     pub kind: Kind,
     pub site: Site,
@@ -48,8 +52,10 @@ pub(crate) struct Source {
     pub(crate) error_if_seen: bool,
 }
 
+/// Whether an obligation holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Status {
+    /// Proved for every input.
     Verified,
     /// Proved only from contradictory premises.
     Vacuous(Contradiction),
@@ -57,8 +63,10 @@ pub enum Status {
     Deferred(Doubt),
     /// The solver gave up, or failed for this reason.
     GaveUp {
+        /// `None` if it ran out of budget or time.
         failure: Option<String>,
     },
+    /// False for some input, which is given if one was found.
     Violated(Option<Counterexample>),
 }
 

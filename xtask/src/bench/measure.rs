@@ -17,9 +17,13 @@ pub(super) const HEADINGS: &str =
     "Files | Proved | Parse | Check | Verify | Z3's share | Cached | Edit | Memory";
 const EDITS: usize = 9;
 
+/// One row of the table.
 pub struct Measurement {
+    /// How many programs the folder holds.
     pub files: usize,
+    /// In all of them.
     pub obligations: usize,
+    /// How many of those.
     pub proved: usize,
     /// Files with an error.
     pub rejected: usize,

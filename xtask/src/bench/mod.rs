@@ -24,6 +24,7 @@ const GENERATED: [(&str, Shape, usize); 6] = [
     ("Imports 1,000 wide", Shape::Wide, 5_000),
 ];
 
+/// The command's arguments.
 #[derive(clap::Args)]
 pub struct Bench {
     /// Folders to measure, each as one project [default: generated programs and the examples]
@@ -36,7 +37,9 @@ pub struct Bench {
     row: Option<PathBuf>,
 }
 
+/// Why a row is missing.
 #[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum Error {
     #[error(transparent)]
     Io(#[from] io::Error),
@@ -49,6 +52,7 @@ pub enum Error {
 }
 
 impl Bench {
+    /// Prints the table, a row as soon as it is measured.
     pub fn run(&self) -> Result<(), Error> {
         let mut out = io::stdout();
         if let Some(folder) = &self.row {

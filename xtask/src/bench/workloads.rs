@@ -17,6 +17,7 @@ private data Tree {
 type Size = { @Int | @Int.0 >= 1 && @Int.0 <= 4096 };
 ";
 
+/// How generated functions are spread over files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Shape {
     /// One file

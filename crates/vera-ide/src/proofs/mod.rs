@@ -37,10 +37,12 @@ pub struct FunctionProof {
     pub name: String,
     /// That of its first obligation.
     pub location: Location,
+    /// One for each obligation.
     pub statuses: Vec<Status>,
 }
 
 impl FunctionProof {
+    /// How many obligations have this status.
     pub fn count(&self, status: Status) -> usize {
         self.statuses.iter().filter(|&&found| found == status).count()
     }

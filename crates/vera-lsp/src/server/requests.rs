@@ -1,7 +1,6 @@
 //! Runs each request on a thread of its own, a bounded number at a time, and answers it once.
 
 use std::collections::{BTreeMap, VecDeque};
-
 use std::sync::Arc;
 
 use serde_json::Value;
