@@ -2,9 +2,10 @@
 
 use vera_ide::Counterexample;
 
-/// Quoted for a POSIX shell. `None` if the name of `file` was not UTF-8, and so is not exact.
+/// Quoted for a POSIX shell. `None` if `file` names nothing, as when the program came from stdin
+/// or its name was not UTF-8.
 pub(crate) fn command(found: &Counterexample, file: &str) -> Option<String> {
-    let rerun = found.rerun.as_ref().filter(|_| !file.contains(char::REPLACEMENT_CHARACTER))?;
+    let rerun = found.rerun.as_ref().filter(|_| std::path::Path::new(file).exists())?;
     // It must not be taken for a flag.
     let file = if file.starts_with('-') { &format!("./{file}") } else { file };
     let mut words = vec!["vera", "run", file, "--fn", &rerun.function];

@@ -232,6 +232,16 @@ fn stdin_imports_from_the_working_directory() {
 }
 
 #[test]
+fn a_program_on_stdin_has_no_command_to_reproduce_a_failure() {
+    let project = Project::new();
+    let has_command = |run: crate::Run| {
+        run.json()["diagnostics"][0]["counterexample"].as_object().unwrap().contains_key("command")
+    };
+    assert!(has_command(project.run("verify --json refuted.vera")));
+    assert!(!has_command(project.run_with_stdin("verify --json -", crate::REFUTED)));
+}
+
+#[test]
 fn what_cannot_be_read_gets_a_plain_error() {
     let project = Project::new();
     let latin = b"\n-- caf\xe9";
