@@ -146,7 +146,7 @@ impl FunctionId {
 }
 
 impl DataId {
-/// The whole declaration, from just after `public` or `private`.
+    /// The whole declaration, from just after `public` or `private`.
     pub fn site(self) -> Site {
         Part::Data(self).declaration()
     }

@@ -18,8 +18,9 @@ pub enum Hint {
     Hide,
     /// Its definition.
     Reveal {
-/// How deep a recursive one is unfolded, if not to the default.
-fuel: Option<u32> },
+        /// How deep a recursive one is unfolded, if not to the default.
+        fuel: Option<u32>,
+    },
 }
 
 /// Why a hint has no meaning.

@@ -16,11 +16,11 @@ use crate::{Diagnostic, Progress, Severity, verify};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SolverStats {
-    /// Functions of which at least one goal reached Z3.
+    /// Functions of which at least one goal was solved, by Z3 or by intervals.
     pub functions_solved: usize,
     /// Functions whose every outcome came from the store or from memory.
     pub functions_replayed: usize,
-    /// Goals that reached Z3, those of types' predicates included.
+    /// Goals that were solved, those of types' predicates included.
     pub solver_queries: usize,
 }
 
@@ -44,7 +44,7 @@ pub(crate) struct Ledger {
 
 #[derive(Default)]
 struct Tally {
-    reached_z3: FxHashMap<FunctionId, bool>,
+    was_solved: FxHashMap<FunctionId, bool>,
     queries: usize,
 }
 
@@ -72,16 +72,16 @@ impl Ledger {
         let mut tally = lock(&self.tally);
         tally.queries += work.solved;
         if let Some(function) = function {
-            *tally.reached_z3.entry(function).or_default() |= work.solved > 0;
+            *tally.was_solved.entry(function).or_default() |= work.solved > 0;
         }
     }
 
     pub(crate) fn take_stats(&self) -> SolverStats {
         let tally = std::mem::take(&mut *lock(&self.tally));
-        let functions_solved = tally.reached_z3.values().filter(|&&solved| solved).count();
+        let functions_solved = tally.was_solved.values().filter(|&&solved| solved).count();
         SolverStats {
             functions_solved,
-            functions_replayed: tally.reached_z3.len() - functions_solved,
+            functions_replayed: tally.was_solved.len() - functions_solved,
             solver_queries: tally.queries,
         }
     }

@@ -64,6 +64,21 @@ fn verify_mode_catches_a_forged_entry_and_names_the_function() {
 }
 
 #[test]
+fn verify_mode_puts_to_z3_what_intervals_stored() {
+    let folder = tempfile::tempdir().unwrap();
+    let [stored, audited] = [CacheMode::Use, CacheMode::Verify].map(|mode| {
+        let mut options = Options::default();
+        options.cache = CacheOptions::new(mode, folder.path());
+        let prover = Arc::new(options.prover());
+        (verify(Host::with_prover(options, Arc::clone(&prover))), prover.stats())
+    });
+    assert!(stored.1.interval_goals > 0);
+    assert_eq!(audited.1.interval_goals, 0);
+    assert_eq!(audited.1.warm_goals, stored.1.warm_goals + stored.1.interval_goals);
+    assert_eq!(audited.0, stored.0);
+}
+
+#[test]
 fn a_warm_run_starts_no_worker() {
     let folder = tempfile::tempdir().unwrap();
     let cold = verify_on(Prover::new(NonZeroUsize::MIN), folder.path());

@@ -1,10 +1,10 @@
 //! Sends each goal down the cheapest lane that settles it.
 //!
-//! Easy goals are screened by [`intervals`], with no worker. For the others,
-//! the warm lane checks the abstraction of a whole problem in a reused context. All that is kept
-//! from it is validity or invalidity of a decidable formula, which no history can change. Where it
-//! runs out of budget, the same question is asked in a fresh context on a far larger one. What the
-//! abstraction cannot settle is solved in a fresh context, alone.
+//! Two lanes check the abstraction of a whole problem: [`intervals`] with no worker, and then the
+//! warm lane in a reused context. All that is kept from either is validity or invalidity of a
+//! decidable formula, which no history can change. Where the warm lane runs out of budget, the same
+//! question is asked in a fresh context on a far larger one. What the abstraction cannot settle is
+//! solved in a fresh context, alone.
 
 use std::borrow::Cow;
 use std::num::NonZeroUsize;
