@@ -101,6 +101,10 @@ syntax_kinds! {
 }
 
 impl SyntaxKind {
+    pub(crate) fn is_contract_keyword(self) -> bool {
+        matches!(self, Self::RequiresKw | Self::EnsuresKw | Self::DecreasesKw)
+    }
+
     /// Whether it is white space or a comment.
     pub fn is_trivia(self) -> bool {
         self == Self::Whitespace || self.is_comment()

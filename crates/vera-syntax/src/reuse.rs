@@ -1,7 +1,7 @@
 //! The declarations of an earlier tree that a new parse may take over instead of reading again.
 //!
 //! A declaration with no error ends in `}` or `;`, so its text alone decides its tree, unless a
-//! `where` follows.
+//! `where` follows. A clause that follows is an error whose wording depends on the declaration.
 
 use rowan::{GreenNode, GreenNodeData, Language};
 use rustc_hash::FxHashMap;

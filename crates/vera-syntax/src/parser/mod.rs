@@ -305,7 +305,8 @@ impl<'a> Parser<'a> {
         let end = self.token.start + usize::from(node.text_len());
         let kind = if self.text[..end].ends_with(';') { K::Semicolon } else { K::RBrace };
         let closer = Token { kind, start: end - 1, end };
-        if self.slice(self.after(closer).range()).starts_with("where") {
+        let next = self.after(closer);
+        if next.kind.is_contract_keyword() || self.slice(next.range()).starts_with("where") {
             return false;
         }
         self.flush_trivia();

@@ -31,7 +31,7 @@ impl Parser<'_> {
     }
 
     pub(crate) fn unexpected(&mut self, expected: Expected) {
-        let is_clause = matches!(self.token.kind, K::RequiresKw | K::EnsuresKw | K::DecreasesKw);
+        let is_clause = self.token.kind.is_contract_keyword();
         let brace_fits =
             self.brace_fits_at == Some(self.token.start) || expected == Expected::Token(K::LBrace);
         let kind = if is_clause && brace_fits {

@@ -131,3 +131,17 @@ fn a_reparse_reads_only_the_declaration_that_changed() {
     let shared = addresses(&after).into_iter().map(|it| addresses(&before).contains(&it));
     assert_eq!(Vec::from_iter(shared), [true, false, true]);
 }
+
+#[test]
+fn a_reparse_equals_a_parse_whatever_word_follows_a_declaration() {
+    let old = parse(TOUR);
+    let tokens = old.syntax().descendants_with_tokens().filter_map(|it| it.into_token());
+    let mut words: Vec<_> = tokens.map(|token| (token.kind(), token.to_string())).collect();
+    words.sort_by_key(|(kind, _)| *kind as u16);
+    words.dedup_by_key(|(kind, _)| *kind);
+    for (_, word) in words {
+        let items = old.tree().items().map(|item| format!("{} {word}\n", item.syntax()));
+        let text: String = items.collect();
+        assert_eq!(reparse(TOUR, &old, &text), parse(&text), "{word}");
+    }
+}
