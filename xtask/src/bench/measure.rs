@@ -11,7 +11,7 @@ use vera_ide::{CacheMode, CacheOptions, Cancelled, Change, Host, Options, Report
 
 use super::Error;
 use super::usage::Usage;
-use super::workloads::EDITED;
+use super::workloads::EDIT_HERE;
 
 pub(super) const HEADINGS: &str =
     "Files | Proved | Parse | Check | Verify | Z3's share | Cached | Edit | Memory";
@@ -34,7 +34,7 @@ pub struct Measurement {
     z3_share: f64,
     /// All three phases again, in a new database on the cache that they filled.
     cached: Duration,
-    /// The median time from a new body to its file's verdicts. `None` if no file has that body.
+    /// The median time from one new body to the verdicts of every file. Only for generated ones.
     pub edit: Option<Duration>,
     /// This process's peak, and the largest worker's for each worker.
     peak_bytes: u64,
@@ -48,6 +48,8 @@ pub fn measure(folder: &Path, mut options: Options) -> Result<Measurement, Error
     let host = Host::with_prover(options.clone(), Arc::clone(&prover));
     let files = host.snapshot().sources_under(&[folder.to_owned()])?;
 
+    // A process starts with its parent's peak as its own, so the workers must come first.
+    prover.prewarm();
     let before = (Usage::own(), Usage::of_children());
     let (_, parse) = timed(&host, &files, |snapshot, file| snapshot.imports(file).map(drop))?;
     let (_, check) = timed(&host, &files, |snapshot, file| snapshot.check(file))?;
@@ -87,20 +89,23 @@ fn timed<T: Send>(
 
 fn edit(host: &mut Host, files: &[PathBuf]) -> Result<Option<Duration>, Cancelled> {
     for file in files {
-        let Some(source) = host.snapshot().source(file)?.filter(|it| it.text().contains(EDITED))
+        let Some(source) = host.snapshot().source(file)?.filter(|it| it.text().contains(EDIT_HERE))
         else {
             continue;
         };
         let mut times = Vec::new();
         for n in 1..=EDITS {
             // Each body is new, so each needs the solver.
-            let text = source.text().replacen(EDITED, &format!("min({EDITED}, {n})"), 1);
+            let text = source.text().replacen(EDIT_HERE, &format!(" |> min({n})"), 1);
             let mut change = Change::new();
             change.set_text(file, text);
             let start = Instant::now();
             host.apply(change);
-            host.snapshot().analyze(file, drop)?;
+            let (analyses, _) = timed(host, files, |snapshot, file| snapshot.analyze(file, drop))?;
             times.push(start.elapsed());
+            if analyses.iter().any(|analysis| !analysis.diagnostics.is_empty()) {
+                return Ok(None);
+            }
         }
         times.sort();
         return Ok(Some(times[EDITS / 2]));

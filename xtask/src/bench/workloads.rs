@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::io;
 use std::path::Path;
 
-/// The body that the editor's rows change. Each file's first function has it.
-pub(super) const EDITED: &str = "@Int.1 - @Int.0";
+/// Ends a line that the benchmark extends, to time an edit.
+pub(super) const EDIT_HERE: &str = " -- The benchmark edits this line.";
 
 const FUNCTIONS_IN_GROUP: usize = 5;
 const TYPES: &str = "\
@@ -18,7 +18,7 @@ type Size = { @Int | @Int.0 >= 1 && @Int.0 <= 4096 };
 ";
 
 /// How generated functions are spread over files.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
     /// One file
     File,
@@ -67,7 +67,7 @@ public fn spend_{n}(@Int, @Int -> @Int)
   ensures(@Int.result >= 0 && @Int.result <= @Int.1)
   effects(pure)
 {{
-  {EDITED}
+  @Int.1 - @Int.0{EDIT_HERE}
 }}
 
 private fn least_{n}(@Tree -> @Int)
