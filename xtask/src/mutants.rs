@@ -32,7 +32,7 @@ pub fn run(dir: &Path, count: u64, timeout_ms: u64) -> io::Result<Audit> {
 }
 
 fn audit(dir: &Path, count: u64, timeout_ms: u64) -> io::Result<Audit> {
-    let prover = Prover::new(NonZeroUsize::MIN);
+    let prover = Prover::new(NonZeroUsize::MIN).with_intervals();
     let resources = |ms| Resources {
         prover: &prover,
         budget: Budget::from_timeout_ms(ms),

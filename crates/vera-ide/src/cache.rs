@@ -39,7 +39,7 @@ pub(crate) struct Ledger {
     tally: Arc<Mutex<Tally>>,
     progress: Arc<Mutex<Progress>>,
     /// Shared only by the threads that answer one question.
-    disputed: Arc<Mutex<Vec<Subject>>>,
+    disputed: Arc<Mutex<Vec<(Subject, Audit)>>>,
 }
 
 #[derive(Default)]
@@ -65,8 +65,8 @@ impl Ledger {
     }
 
     pub(crate) fn note(&self, db: &dyn Db, subject: Subject, work: Work) {
-        if work.audit == Audit::Differed {
-            lock(&self.disputed).push(subject);
+        if work.audit != Audit::Passed {
+            lock(&self.disputed).push((subject, work.audit));
         }
         let function = subject.function(db).filter(|_| work.solved + work.replayed > 0);
         let mut tally = lock(&self.tally);
@@ -89,14 +89,15 @@ impl Ledger {
     /// One error for each function or type that had a false entry.
     pub(crate) fn take_disputes(&self, db: &dyn Db) -> Vec<Diagnostic> {
         let disputed = std::mem::take(&mut *lock(&self.disputed));
-        let mut errors: Vec<_> = disputed.into_iter().map(|subject| dispute(db, subject)).collect();
+        let mut errors: Vec<_> =
+            disputed.into_iter().map(|(subject, audit)| dispute(db, subject, audit)).collect();
         errors.sort_by_key(|error| error.location.as_ref().map(|at| (at.file.clone(), at.start)));
         errors.dedup();
         errors
     }
 }
 
-fn dispute(db: &dyn Db, subject: Subject) -> Diagnostic {
+fn dispute(db: &dyn Db, subject: Subject, audit: Audit) -> Diagnostic {
     let (name, site): (String, Site) = match *subject.kind(db) {
         SubjectKind::Function(function, _) => {
             (format!("'{}'", verify::qualified_name(db, function)), function.site())
@@ -105,6 +106,11 @@ fn dispute(db: &dyn Db, subject: Subject) -> Diagnostic {
         SubjectKind::Invariant(data) => (format!("'{}'", data.name(db)), data.site()),
     };
     let location = verify::locate(db, site);
+    if audit == Audit::IntervalsDiffered {
+        let description = format!("Internal error: for {name}, intervals and Z3 disagree.");
+        return Diagnostic::new(Severity::Error, Some("E699"), description, location)
+            .with_rationale("This is a bug in the verifier. This report rests on Z3's outcome.");
+    }
     let description = format!("The cache's outcome for {name} differs from the solver's.");
     Diagnostic::new(Severity::Error, None, description, location)
         .with_rationale(

@@ -12,7 +12,7 @@ use vera_verify::Db as _;
 use crate::db::Database;
 use crate::executions::ExecutionLog;
 use crate::files::Update;
-use crate::{CacheError, CacheMode, CacheOptions, Executions, Snapshot, SolverStats};
+use crate::{CacheError, CacheOptions, Executions, Snapshot, SolverStats};
 
 /// How many writes a database takes before [`Host::collect_garbage`] replaces it.
 const LIFETIME: usize = 500;
@@ -38,11 +38,8 @@ impl Options {
     /// For this workspace's tools, and outside the stability promise.
     #[doc(hidden)]
     pub fn prover(&self) -> Prover {
-        // An audit puts every goal to Z3, and so checks the entries that intervals gave.
-        let backend = Z3Backend::new(self.jobs)
-            .with_spare_workers(Background::SPARE_WORKERS)
-            .with_intervals(self.cache.mode != CacheMode::Verify);
-        Prover::with_backend(backend).with_store(Store::new(self.cache.clone()))
+        let backend = Z3Backend::new(self.jobs).with_spare_workers(Background::SPARE_WORKERS);
+        Prover::with_backend(backend).with_intervals().with_store(Store::new(self.cache.clone()))
     }
 }
 

@@ -64,18 +64,29 @@ fn verify_mode_catches_a_forged_entry_and_names_the_function() {
 }
 
 #[test]
-fn verify_mode_puts_to_z3_what_intervals_stored() {
-    let folder = tempfile::tempdir().unwrap();
-    let [stored, audited] = [CacheMode::Use, CacheMode::Verify].map(|mode| {
+fn verify_mode_checks_intervals_against_the_solver() {
+    let bounded = FALSE_CLAIM.replace("requires(true)", "requires(@Int.0 < 7)");
+    let errors = |mode, prover: fn(&Options) -> Prover| {
+        let folder = tempfile::tempdir().unwrap();
         let mut options = Options::default();
         options.cache = CacheOptions::new(mode, folder.path());
-        let prover = Arc::new(options.prover());
-        (verify(Host::with_prover(options, Arc::clone(&prover))), prover.stats())
-    });
-    assert!(stored.1.interval_goals > 0);
-    assert_eq!(audited.1.interval_goals, 0);
-    assert_eq!(audited.1.warm_goals, stored.1.warm_goals + stored.1.interval_goals);
-    assert_eq!(audited.0, stored.0);
+        let mut host = Host::with_prover(options.clone(), Arc::new(prover(&options)));
+        let mut change = Change::new();
+        change.set_text("main.vera", bounded.as_str());
+        host.apply(change);
+        let report = host.snapshot().verify("main.vera").unwrap();
+        Vec::from_iter(
+            report.errors().filter(|it| it.code == Some("E699")).map(|it| it.description.clone()),
+        )
+    };
+    // It calls the premises contradictory, for which intervals have found a model.
+    let forged = |options: &Options| {
+        Prover::with_backend(Forger).with_intervals().with_store(Store::new(options.cache.clone()))
+    };
+    let dispute = "Internal error: for 'seven', intervals and Z3 disagree.";
+    assert_eq!(errors(CacheMode::Verify, forged), [dispute]);
+    assert!(errors(CacheMode::Use, forged).is_empty());
+    assert!(errors(CacheMode::Verify, Options::prover).is_empty());
 }
 
 #[test]

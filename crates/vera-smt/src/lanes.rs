@@ -1,10 +1,9 @@
 //! Sends each goal down the cheapest lane that settles it.
 //!
-//! Two lanes check the abstraction of a whole problem: [`intervals`] with no worker, and then the
-//! warm lane in a reused context. All that is kept from either is validity or invalidity of a
-//! decidable formula, which no history can change. Where the warm lane runs out of budget, the same
-//! question is asked in a fresh context on a far larger one. What the abstraction cannot settle is
-//! solved in a fresh context, alone.
+//! The warm lane checks the abstraction of a whole problem in a reused context. All that is kept
+//! from it is validity or invalidity of a decidable formula, which no history can change. Where it
+//! runs out of budget, the same question is asked in a fresh context on a far larger one. What the
+//! abstraction cannot settle is solved in a fresh context, alone.
 
 use std::borrow::Cow;
 use std::num::NonZeroUsize;
@@ -16,7 +15,7 @@ use crate::pool::Pool;
 use crate::process::{Patience, Process};
 use crate::slice::Slice;
 use crate::wire::{Reply, Request, Screening, Task, Verdict};
-use crate::{Abort, Backend, Budget, Effort, Goal, Model, Outcome, Problem, Stats, intervals};
+use crate::{Abort, Backend, Budget, Effort, Goal, Model, Outcome, Problem, Stats};
 
 const DEFAULT_MEMORY_CAP: u64 = 1 << 30;
 /// How many goals the warm lane tries in one check.
@@ -25,15 +24,14 @@ const GROUP: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 /// Decides goals on Z3, in child processes.
 pub struct Z3Backend {
     pool: Pool,
-    tries_intervals: bool,
-    interval_goals: AtomicU64,
+
     problems: AtomicU64,
     warm_goals: AtomicU64,
     fresh_goals: AtomicU64,
 }
 
 impl Z3Backend {
-    /// Runs at most `jobs` workers, and puts every goal to them.
+    /// Runs at most `jobs` workers.
     pub fn new(jobs: NonZeroUsize) -> Z3Backend {
         Z3Backend::with_memory_cap(jobs, DEFAULT_MEMORY_CAP)
     }
@@ -44,18 +42,11 @@ impl Z3Backend {
         self
     }
 
-    /// Whether goals that ranges of values settle are kept from Z3. No outcome depends on it.
-    pub fn with_intervals(mut self, tried: bool) -> Z3Backend {
-        self.tries_intervals = tried;
-        self
-    }
-
     /// A worker is ended once Z3 holds more than `bytes`.
     pub fn with_memory_cap(jobs: NonZeroUsize, bytes: u64) -> Z3Backend {
         Z3Backend {
             pool: Pool::new(jobs, bytes),
-            tries_intervals: false,
-            interval_goals: AtomicU64::new(0),
+
             problems: AtomicU64::new(0),
             warm_goals: AtomicU64::new(0),
             fresh_goals: AtomicU64::new(0),
@@ -73,7 +64,7 @@ impl Backend for Z3Backend {
     ) -> Vec<Outcome> {
         let abstraction = Abstraction::new(problem);
         let run = Run { backend: self, problem, abstraction, budget, cancelled };
-        let screenings = run.screen(goals);
+        let screenings = run.screen_warm(goals);
         let goals = goals.iter().map(|&goal| &problem.goals[goal]);
         let outcomes = goals.zip(screenings).map(|(goal, warm)| run.finish(goal, warm?));
         outcomes.map(|outcome| outcome.unwrap_or_else(Outcome::Aborted)).collect()
@@ -85,7 +76,7 @@ impl Backend for Z3Backend {
 
     fn stats(&self) -> Stats {
         Stats {
-            interval_goals: self.interval_goals.load(Ordering::Relaxed),
+            interval_goals: 0,
             problems: self.problems.load(Ordering::Relaxed),
             warm_goals: self.warm_goals.load(Ordering::Relaxed),
             fresh_goals: self.fresh_goals.load(Ordering::Relaxed),
@@ -103,18 +94,6 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    fn screen(&self, goals: &[usize]) -> Vec<Result<Screening, Abort>> {
-        if !self.backend.tries_intervals {
-            return self.screen_warm(goals);
-        }
-        let easy = intervals::screen(self.problem, &self.abstraction, goals);
-        let rest = goals.iter().zip(&easy).filter(|(_, easy)| easy.is_none());
-        let rest: Vec<usize> = rest.map(|(&goal, _)| goal).collect();
-        self.backend.interval_goals.fetch_add((goals.len() - rest.len()) as u64, Ordering::Relaxed);
-        let mut warm = self.screen_warm(&rest).into_iter();
-        easy.into_iter().map_while(|easy| easy.map(Ok).or_else(|| warm.next())).collect()
-    }
-
     /// An abort costs the goal in hand, and the rest go on in another worker.
     fn screen_warm(&self, goals: &[usize]) -> Vec<Result<Screening, Abort>> {
         let mut results = Vec::with_capacity(goals.len());
@@ -210,7 +189,7 @@ impl Run<'_> {
 }
 
 /// The outcome of a goal, unless the goal itself must be solved to know it.
-fn settle(goal: &Goal, screened: Screening, exact: bool) -> Option<Outcome> {
+pub(crate) fn settle(goal: &Goal, screened: Screening, exact: bool) -> Option<Outcome> {
     let unobserved = goal.observe.is_empty();
     let outcome = match (screened.claim, screened.opposite) {
         (Verdict::Valid, _) => Some(Outcome::Proved),

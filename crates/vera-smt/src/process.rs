@@ -13,6 +13,7 @@ use crate::wire::{self, Reply, Request};
 use crate::worker::{MARKER, OUT_OF_MEMORY};
 
 pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(5);
+const TUNABLES: &str = "GLIBC_TUNABLES";
 const START_ALLOWANCE: Duration = Duration::from_secs(30);
 
 pub(crate) struct Process {
@@ -60,7 +61,7 @@ impl Process {
             .arg0("vera-z3-worker")
             .env(MARKER, format!("{} {memory_cap}", std::process::id()))
             // Each Z3 context fills 16 MB of tables, and faulting in small pages is half its cost.
-            .env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")
+            .env(TUNABLES, std::env::var_os(TUNABLES).unwrap_or("glibc.malloc.hugetlb=1".into()))
             .stdin(OwnedFd::from(theirs))
             .stdout(Stdio::null())
             .stderr(Stdio::null())

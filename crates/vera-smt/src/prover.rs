@@ -1,12 +1,14 @@
 //! Answers problems, and remembers every outcome that would be the same on another run.
 
 use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::memory::{Memory, finals};
 use crate::{
-    Abort, Answer, Audit, Budget, Digest, Goal, Node, Outcome, Problem, Store, Z3Backend, sorts,
+    Abort, Answer, Audit, Budget, Digest, Goal, Node, Outcome, Problem, Store, Z3Backend,
+    intervals, sorts,
 };
 
 /// Few, because a small program needs no more, and one with a type error needs none.
@@ -17,12 +19,14 @@ pub struct Prover {
     backend: Box<dyn Backend>,
     memory: Mutex<Memory>,
     store: Store,
+    tries_intervals: bool,
+    interval_goals: AtomicU64,
 }
 
 /// What one answer took. A goal whose claim is literally `true` counts as neither kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Work {
-    /// Goals that went to the back end.
+    /// Goals that were decided anew.
     pub solved: usize,
     /// Goals answered from memory or from the store.
     pub replayed: usize,
@@ -55,7 +59,7 @@ pub trait Backend: Send + Sync {
 pub struct Stats {
     /// Problems of which at least one goal reached Z3.
     pub problems: u64,
-    /// Goals screened by ranges of values.
+    /// Goals that ranges of values decided.
     pub interval_goals: u64,
     /// Goals checked in a warm context.
     pub warm_goals: u64,
@@ -73,12 +77,25 @@ impl Prover {
 
     /// A prover that asks `backend` what it does not remember.
     pub fn with_backend(backend: impl Backend + 'static) -> Prover {
-        Prover { backend: Box::new(backend), memory: Mutex::default(), store: Store::default() }
+        Prover {
+            backend: Box::new(backend),
+            memory: Mutex::default(),
+            store: Store::default(),
+            tries_intervals: false,
+            interval_goals: AtomicU64::new(0),
+        }
     }
 
     /// Without this, a prover never touches the disk.
     pub fn with_store(mut self, store: Store) -> Prover {
         self.store = store;
+        self
+    }
+
+    /// Keeps from the back end the goals that ranges of values decide. While the store is audited,
+    /// those go to both, and the two must agree.
+    pub fn with_intervals(mut self) -> Prover {
+        self.tries_intervals = true;
         self
     }
 
@@ -100,12 +117,12 @@ impl Prover {
             Ok(known) => {
                 work.solved = open_goals(&known);
                 work.replayed = open_goals(&literally_true(problem)).saturating_sub(work.solved);
-                self.complete(problem, known, budget, cancelled)
+                self.complete(problem, known, budget, cancelled, &mut work.audit)
             }
             Err(reason) => vec![failed(&reason); problem.goals.len()],
         };
         if work.solved > 0 {
-            work.audit = self.keep(&key, &outcomes);
+            work.audit = work.audit.max(self.keep(&key, &outcomes));
         }
         let ever_aborted = self.memory().record(key, &outcomes);
         (Answer { outcomes, ever_aborted }, work)
@@ -138,9 +155,10 @@ impl Prover {
         }
     }
 
-    /// What the back end has done so far.
+    /// What it has done so far.
     pub fn stats(&self) -> Stats {
-        self.backend.stats()
+        let interval_goals = self.interval_goals.load(Ordering::Relaxed);
+        Stats { interval_goals, ..self.backend.stats() }
     }
 
     /// What is known without Z3. If any goal is left open, the problem is well sorted.
@@ -176,21 +194,33 @@ impl Prover {
     fn complete(
         &self,
         problem: &Problem,
-        known: Vec<Option<Outcome>>,
+        mut known: Vec<Option<Outcome>>,
         budget: Budget,
         cancelled: &dyn Fn() -> bool,
+        audit: &mut Audit,
     ) -> Vec<Outcome> {
-        let open: Vec<usize> = (0..known.len()).filter(|&goal| known[goal].is_none()).collect();
-        let mut decided = Vec::new();
-        if !open.is_empty() {
-            decided = self.backend.decide(problem, &open, budget, cancelled);
+        let mut open: Vec<usize> = (0..known.len()).filter(|&goal| known[goal].is_none()).collect();
+        if self.tries_intervals && !open.is_empty() {
+            for (&goal, outcome) in open.iter().zip(intervals::decide(problem, &open)) {
+                self.interval_goals.fetch_add(outcome.is_some().into(), Ordering::Relaxed);
+                known[goal] = outcome;
+            }
+            open.retain(|&goal| known[goal].is_none() || self.store.audits());
         }
-        let mut decided = decided.into_iter();
-        known
-            .into_iter()
-            .map(|outcome| outcome.or_else(|| decided.next()))
-            .map(|outcome| outcome.unwrap_or_else(|| failed("the solver skipped a goal")))
-            .collect()
+        if !open.is_empty() {
+            let decided = self.backend.decide(problem, &open, budget, cancelled);
+            for (&goal, outcome) in open.iter().zip(decided) {
+                match (&known[goal], &outcome) {
+                    // Giving up contradicts nothing, and the answer must be that of any other run.
+                    (Some(_), Outcome::Unknown | Outcome::Aborted(_)) => continue,
+                    (Some(easy), _) if *easy != outcome => *audit = Audit::IntervalsDiffered,
+                    (Some(_) | None, _) => {}
+                }
+                known[goal] = Some(outcome);
+            }
+        }
+        let skipped = || failed("the solver skipped a goal");
+        known.into_iter().map(|outcome| outcome.unwrap_or_else(skipped)).collect()
     }
 
     fn memory(&self) -> MutexGuard<'_, Memory> {

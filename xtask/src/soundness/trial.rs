@@ -7,7 +7,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use vera_eval::{Call, Evaluator, Generator, Limits, Options, Outcome, SimulatedWorld, Stop};
 use vera_hir::{FunctionId, Site};
-use vera_smt::{Budget, Prover, Z3Backend};
+use vera_smt::{Budget, Prover};
 use vera_types::Ty;
 use vera_verify::{Kind, Verdict};
 
@@ -41,8 +41,7 @@ pub(super) struct Trial {
 
 impl Bench {
     pub(super) fn new(budget: Budget) -> Bench {
-        let prover =
-            Arc::new(Prover::with_backend(Z3Backend::new(NonZeroUsize::MIN).with_intervals(true)));
+        let prover = Arc::new(Prover::new(NonZeroUsize::MIN).with_intervals());
         Bench { grammar: Grammar::new(&Database::new(&prover, budget, "")), prover, budget }
     }
 

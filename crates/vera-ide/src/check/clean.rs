@@ -9,6 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Revision;
 use vera_hir::{Db, FileText, MAX_IMPORT_DEPTH, Module, imported_modules};
 
+use crate::db::Database;
+
 /// Shared by the clones of one database, and emptied by any edit.
 #[derive(Clone, Default)]
 pub(crate) struct CleanModules(Arc<Mutex<Known>>);
@@ -23,7 +25,7 @@ struct Known {
 impl CleanModules {
     /// Whether every import that `entry` reaches is found, acyclic, within the limit on depth,
     /// and free of errors and warnings. Must not be called from a query.
-    pub(super) fn has_all_imports_of(&self, db: &dyn Db, entry: Module) -> bool {
+    pub(super) fn has_all_imports_of(&self, db: &Database, entry: Module) -> bool {
         let mut opened = FxHashSet::from_iter([entry]);
         // Each open module, the imports that it has left, and its height so far.
         let mut path = vec![(entry, &imported_modules(db, entry)[..], 0)];
@@ -64,7 +66,8 @@ impl CleanModules {
     }
 }
 
-fn is_clean(db: &dyn Db, module: Module) -> bool {
+fn is_clean(db: &Database, module: Module) -> bool {
+    super::parallel::type_functions(db, module);
     let file = module.file(db);
     matches!(file.text(db), FileText::Present(_))
         && vera_hir::parse(db, file).errors().is_empty()

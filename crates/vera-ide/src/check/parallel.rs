@@ -18,7 +18,7 @@ pub(super) fn type_functions(db: &Database, module: Module) {
     let functions: Vec<FunctionId> = items
         .filter_map(|(_, _, item)| if let Item::Function(id) = item { Some(id) } else { None })
         .collect();
-    // A panic here comes again when the errors are gathered, and is reported from there.
+    // A panic that matters comes again when the errors are gathered, and is reported from there.
     parallel_map(db, &Vec::from_iter(functions.chunks(SHARE)), |db, share| {
         for &function in *share {
             vera_types::contract(db, function);

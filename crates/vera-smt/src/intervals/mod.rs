@@ -1,7 +1,7 @@
 //! Screens easy goals without Z3, by the range of values that each term can take.
 //!
-//! It sees only the abstraction, so it gives the warm lane's verdict or none. A goal is valid if
-//! each case of its denial narrows some term to nothing, and invalid once a model is checked.
+//! It sees only the abstraction, so a verdict is one that the warm lane would give. A goal is valid
+//! if each case of its denial narrows some term to nothing, and invalid once a model is checked.
 
 mod narrow;
 mod range;
@@ -10,9 +10,10 @@ mod witness;
 use self::narrow::{Conflict, Ranges, Rule};
 use self::range::Range;
 use crate::abstraction::Abstraction;
+use crate::lanes::settle;
 use crate::sorts::{self, Sorted};
 use crate::wire::{Screening, Verdict};
-use crate::{Goal, Node, Op, Problem, Term};
+use crate::{Goal, Node, Op, Outcome, Problem, Term};
 
 /// A round visits every term, so these keep a failure cheaper than asking Z3.
 const MOST_TERMS: usize = 2000;
@@ -21,16 +22,13 @@ const ROUNDS_FOR_CLAIM: usize = 100;
 /// Narrowing can creep along a cycle of inequalities, one value a round.
 const ROUNDS_IN_A_ROW: usize = 6;
 
-/// For each of `goals`, which are increasing indices, its screening if ranges decide it.
-pub(crate) fn screen(
-    problem: &Problem,
-    abstraction: &Abstraction,
-    goals: &[usize],
-) -> Vec<Option<Screening>> {
+/// For each of `goals`, which are increasing indices, its outcome if ranges decide it.
+pub(crate) fn decide(problem: &Problem, goals: &[usize]) -> Vec<Option<Outcome>> {
     let small = problem.nodes.len() <= MOST_TERMS;
     let Some(sorted) = small.then(|| sorts::check(problem).ok()).flatten() else {
         return vec![None; goals.len()];
     };
+    let abstraction = &Abstraction::new(problem);
     let terms = (0..problem.nodes.len() as u32).map(Term);
     let mut search = Search {
         rules: terms.filter_map(|term| Rule::of(problem, abstraction, term)).collect(),
@@ -42,7 +40,8 @@ pub(crate) fn screen(
         abstraction,
         sorted,
     };
-    goals.iter().map(|&goal| search.screen(&problem.goals[goal])).collect()
+    let goals = goals.iter().map(|&goal| &problem.goals[goal]);
+    goals.map(|goal| settle(goal, search.screen(goal)?, abstraction.is_exact(goal))).collect()
 }
 
 struct Search<'a> {
@@ -60,7 +59,8 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn screen(&mut self, goal: &Goal) -> Option<Screening> {
-        if self.spent >= ROUNDS_FOR_PROBLEM {
+        // Z3 can overrun its limit in search of any model, so that question always gets its turn.
+        if self.spent >= ROUNDS_FOR_PROBLEM && *self.problem.node(goal.claim) != Node::Bool(false) {
             return None;
         }
         let facts = self.problem.facts_of(goal);
@@ -86,15 +86,21 @@ impl Search<'_> {
         };
         let terms = self.terms_under(facts.iter().copied().chain([claim]));
 
+        let possible = terms.iter().all(|&term| self.can_witness(term));
+        // Running forward from the least inputs meets most facts, however many cases they have.
+        if possible && *self.problem.node(claim) == Node::Bool(false) {
+            if self.has_model(denied.clone(), &terms) {
+                return Some(Verdict::Invalid);
+            }
+            self.allowed = self.spent + ROUNDS_FOR_CLAIM;
+        }
         let mut cases = vec![denied];
         while let Some(case) = cases.pop() {
             if self.spent >= self.allowed {
                 return None;
             }
             let Some(open) = self.open_condition(&case, &terms) else {
-                let possible = terms.iter().all(|&term| self.can_witness(term));
-                let picked = possible.then(|| self.pick_values(case, &terms).ok()).flatten()?;
-                return self.is_model(&picked, &terms).then_some(Verdict::Invalid);
+                return (possible && self.has_model(case, &terms)).then_some(Verdict::Invalid);
             };
             for truth in [Range::FALSE, Range::TRUE] {
                 cases.extend(self.assuming(case.clone(), &[open], truth));
@@ -153,13 +159,21 @@ impl Search<'_> {
     }
 
     /// Gives each number in turn the value nearest zero that is left to it.
-    fn pick_values(&mut self, mut ranges: Ranges, terms: &[Term]) -> Result<Ranges, Conflict> {
+    fn has_model(&mut self, mut ranges: Ranges, terms: &[Term]) -> bool {
         for &term in terms {
             let range = ranges.get(term);
-            if self.is_number(term) && range.value().is_none() && self.spent < self.allowed {
-                ranges = self.assuming(ranges, &[term], Range::of(range.nearest_zero()))?;
+            if !self.is_number(term) || range.value().is_some() {
+                continue;
+            }
+            let mut narrowing = ranges.assume(term, Range::of(range.nearest_zero())).map(|()| true);
+            while matches!(narrowing, Ok(true)) && self.spent < self.allowed {
+                self.spent += 1;
+                narrowing = ranges.round(&self.rules);
+            }
+            if !matches!(narrowing, Ok(false)) {
+                return false;
             }
         }
-        Ok(ranges)
+        self.is_model(&ranges, terms)
     }
 }

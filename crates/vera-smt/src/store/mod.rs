@@ -63,12 +63,14 @@ struct State {
 }
 
 /// How an answer compares with the entry that it replaces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Audit {
     /// Also if there was no entry, or the mode is not [`CacheMode::Verify`].
     Passed,
     /// The entry held another answer.
     Differed,
+    /// Z3 contradicts the interval lane, which is a bug in the lane.
+    IntervalsDiffered,
 }
 
 /// Trouble with the store. It costs time, and never changes an answer.
@@ -100,6 +102,10 @@ impl Store {
     /// Touches no file until the store is used.
     pub fn new(options: CacheOptions) -> Store {
         Store { options, clock: seconds_now, state: Mutex::default() }
+    }
+
+    pub(crate) fn audits(&self) -> bool {
+        self.options.mode == CacheMode::Verify
     }
 
     pub(crate) fn replays(&self) -> bool {

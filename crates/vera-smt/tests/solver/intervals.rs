@@ -6,7 +6,7 @@ use crate::builder::Builder;
 use crate::{ONE, REFUTED, solve, solve_on};
 
 fn with_intervals() -> Prover {
-    Prover::with_backend(Z3Backend::new(ONE).with_intervals(true))
+    Prover::new(ONE).with_intervals()
 }
 
 /// Every operation that has a rule, among the kinds of term that a model must account for.
@@ -65,6 +65,7 @@ fn random_problem(seed: u64) -> Problem {
         }
         terms.push((result, term));
     }
+    b.ask(b.node(Node::Bool(false)), None, Effort::Quick, &[]);
     b.problem()
 }
 
@@ -109,4 +110,22 @@ fn a_goal_that_ranges_cannot_express_goes_to_z3() {
     let prover = with_intervals();
     assert_eq!(solve_on(&prover, &b.problem()), [Outcome::Proved, Outcome::Proved]);
     assert_eq!((prover.stats().interval_goals, prover.stats().warm_goals), (1, 1));
+}
+
+/// Z3 overruns its limit in search of this model.
+#[test]
+fn a_long_chain_of_remainders_has_a_model_without_z3() {
+    let b = Builder::default();
+    let mut x = b.constant(Sort::Int);
+    b.fact(b.between(0, x, 1_000_000));
+    for _ in 0..30 {
+        let scaled =
+            b.op(Op::Add, &[b.op(Op::Multiply, &[x, b.int(1_103_515_245)]), b.int(12_345)]);
+        x = b.constant(Sort::Int);
+        b.fact(b.equal(x, b.op(Op::Modulo, &[scaled, b.int(2_147_483_647)])));
+    }
+    b.goal(b.node(Node::Bool(false)));
+    let prover = with_intervals();
+    assert_eq!(solve_on(&prover, &b.problem()), [REFUTED]);
+    assert_eq!(prover.stats().workers_started, 0);
 }

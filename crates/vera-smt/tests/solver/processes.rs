@@ -108,6 +108,10 @@ fn a_worker_that_hangs_is_killed_at_the_deadline_and_its_batch_goes_on() {
     solve_on(&prover, &shapes::small_function(1));
     let hung = children()[0];
     signal(hung, libc::SIGSTOP);
+    // One thread takes the signal, and until it is scheduled the others can still answer.
+    while status(hung).unwrap()[0] != "T" {
+        thread::yield_now();
+    }
     let answer = prover.solve(&shapes::small_function(2), Budget::from_timeout_ms(2000), &|| false);
     assert_eq!(answer.outcomes, vec![Outcome::Proved; 5]);
     assert_eq!(status(hung), None);
