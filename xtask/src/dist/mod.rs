@@ -42,6 +42,8 @@ pub struct Dist {
 pub enum Error {
     #[error("packages are made only on Linux")]
     NotLinux,
+    #[error("packages carry the Z3 that the build downloads: build without VERA_Z3_LIB_DIR")]
+    OwnZ3,
     #[error("{0}: {1}")]
     File(PathBuf, io::Error),
     #[error("`{0}` failed")]
@@ -81,6 +83,11 @@ impl Dist {
     pub fn run(&self) -> Result<[PathBuf; 2], Error> {
         if !cfg!(target_os = "linux") {
             return Err(Error::NotLinux);
+        }
+        // Another build has other needs than the wheel's tag states, and a path as short as `/lib64`
+        // could not be erased safely.
+        if !Z3_BUILD_FOLDER.contains("/vera/z3-") {
+            return Err(Error::OwnZ3);
         }
         let metadata = Metadata::read()?;
         let program = match &self.binary {
