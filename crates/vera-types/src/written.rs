@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use vera_hir::hir::{self, EffectRef, Store, TypeId, TypeKind};
 use vera_hir::resolve::{self, Lookup, NamedType};
 use vera_hir::{AliasId, DataId, Db, Module, Name, Node, Part, RefinementId};
@@ -38,6 +39,13 @@ pub(crate) struct CheckedAlias {
     pub findings: Findings,
 }
 
+/// An alias as read from inside another, and what it counts towards the limits.
+struct Expansion {
+    target: Ty,
+    size: usize,
+    height: usize,
+}
+
 pub(crate) struct Resolver<'db> {
     pub db: &'db dyn Db,
     pub module: Module,
@@ -47,8 +55,14 @@ pub(crate) struct Resolver<'db> {
     pub findings: Findings,
     /// The aliases being expanded, each with the number of function types around it.
     expanding: Vec<(AliasId, usize)>,
+    /// Those that lead back to no alias being expanded, and so mean the same wherever they stand.
+    expanded: FxHashMap<AliasId, Expansion>,
+    /// How often an alias has been met inside itself.
+    recurrences: usize,
     function_types: usize,
     depth: usize,
+    /// The greatest depth within the alias being expanded.
+    deepest: usize,
     /// Names read for the current outermost type.
     size: usize,
     /// Set by a type that is too large, or by a cycle of aliases.
@@ -78,8 +92,11 @@ impl<'db> Resolver<'db> {
             type_params: vera_hir::type_params(db, part),
             findings: Findings::default(),
             expanding: Vec::new(),
+            expanded: FxHashMap::default(),
+            recurrences: 0,
             function_types: 0,
             depth: 0,
+            deepest: 0,
             size: 0,
             abandoned: None,
             in_slot_reference: false,
@@ -201,6 +218,7 @@ impl<'db> Resolver<'db> {
             return Ty::Unknown;
         }
         self.depth += 1;
+        self.deepest = self.deepest.max(self.depth);
         let hir::Type { node, kind } = &self.store.types[id];
         let ty = match kind {
             TypeKind::Missing => self.flaw(),
@@ -300,6 +318,10 @@ impl<'db> Resolver<'db> {
         } else {
             self.expand(id)
         };
+        // Only arguments add parts that were not counted. Measuring at every level is quadratic.
+        if args.is_empty() || self.abandoned.is_some() {
+            return target;
+        }
         let ty = target.substitute(args);
         if ty.is_within_limits() {
             return ty;
@@ -310,10 +332,32 @@ impl<'db> Resolver<'db> {
 
     /// Reads an alias from inside another, where asking for its query could close a cycle.
     fn expand(&mut self, id: AliasId) -> Ty {
+        if let Some(Expansion { target, size, height }) = self.expanded.get(&id) {
+            self.size += size;
+            self.deepest = self.deepest.max(self.depth + height);
+            if self.size <= MAX_TYPE_SIZE && self.depth + height <= MAX_TYPE_DEPTH {
+                return target.clone();
+            }
+            self.abandoned.get_or_insert(Problem::TypeTooLarge);
+            return Ty::Unknown;
+        }
+        let (size, recurrences) = (self.size, self.recurrences);
+        let deepest = std::mem::replace(&mut self.deepest, self.depth);
+        let target = self.read_alias(id);
+        if self.recurrences == recurrences && self.abandoned.is_none() {
+            let (size, height) = (self.size - size, self.deepest - self.depth);
+            self.expanded.insert(id, Expansion { target: target.clone(), size, height });
+        }
+        self.deepest = self.deepest.max(deepest);
+        target
+    }
+
+    fn read_alias(&mut self, id: AliasId) -> Ty {
         let db = self.db;
         if let Some((position, &(_, function_types))) =
             self.expanding.iter().enumerate().find(|(_, (open, _))| *open == id)
         {
+            self.recurrences += 1;
             // Recursion through a function type is legal. The inner name is an opaque type.
             if function_types < self.function_types {
                 let opaque = DataId::new(db, Some(self.module), id.name(db).clone());

@@ -74,6 +74,24 @@ fn an_alias_chain_is_refused_only_past_the_limit() {
 }
 
 #[test]
+fn an_alias_counts_towards_the_limits_each_time_it_is_used() {
+    let chain: String = (0..200).map(|n| format!("type A{n} = A{};", n + 1)).collect();
+    let twice = |wrappers: usize| {
+        let deeper = format!("{}A0{}", "Array<".repeat(wrappers), ">".repeat(wrappers));
+        Project::new(&format!("{chain} type A200 = Int; type B = Tuple<A0, {deeper}>;")).problems()
+    };
+    assert_eq!(twice(53), []);
+    assert_eq!(twice(54), [Problem::TypeTooLarge]);
+
+    let repeated = |times: usize| {
+        let parts = vec!["A0"; times].join(", ");
+        Project::new(&format!("{chain} type A200 = Int; type B = Tuple<{parts}>;")).problems()
+    };
+    assert_eq!(repeated(49), []);
+    assert_eq!(repeated(50), [Problem::TypeTooLarge]);
+}
+
+#[test]
 fn sql_that_doubles_is_not_expanded_without_end() {
     let doubling = "let @String = string_concat(@String.0, @String.0);".repeat(64);
     let body =
