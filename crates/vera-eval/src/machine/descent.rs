@@ -81,6 +81,8 @@ fn falls(
         match next.cmp(&rank(last)?) {
             Ordering::Less => return Ok(next >= 0),
             Ordering::Greater => return Ok(false),
+            // Sharing can make values too large to count, and then a fall cannot be seen.
+            Ordering::Equal if next == u64::MAX.into() => return Ok(true),
             Ordering::Equal => {}
         }
     }
