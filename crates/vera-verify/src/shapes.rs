@@ -84,21 +84,37 @@ pub(crate) fn may_hold(db: &dyn Db, ty: &Ty, mut test: impl FnMut(&Ty) -> bool) 
     false
 }
 
+/// Whether a value of `ty` may hold a function, at any depth.
+pub(crate) fn holds_function(db: &dyn Db, ty: &Ty) -> bool {
+    may_hold(db, ty, |ty| matches!(ty, Ty::Fn(_)))
+}
+
 /// The type with `Nat`, refinements and effects forgotten: how its values are represented.
 pub(crate) fn erase(ty: &Ty) -> Ty {
-    let all = |types: &[Ty]| types.iter().map(erase).collect::<Vec<_>>();
+    widen(ty, |function| {
+        let params = function.params.iter().map(erase).collect();
+        Arc::new(FnTy { params, result: erase(&function.result), effects: EffectRow::default() })
+    })
+}
+
+/// What holds of a value that the checker gave `ty`, and that no run has checked. Function types
+/// are kept, or their effects and what they demand of arguments would be forgotten.
+pub(crate) fn unchecked(ty: &Ty) -> Ty {
+    widen(ty, Arc::clone)
+}
+
+/// Forgets `Nat` and refinements outside function types, and passes those to `function`.
+fn widen(ty: &Ty, function: fn(&Arc<FnTy>) -> Arc<FnTy>) -> Ty {
+    let one = |ty: &Ty| Arc::new(widen(ty, function));
+    let all = |types: &[Ty]| types.iter().map(|ty| widen(ty, function)).collect();
     match ty.unrefined() {
         Ty::Nat => Ty::Int,
-        Ty::Array(element) => Ty::Array(Arc::new(erase(element))),
-        Ty::Set(element) => Ty::Set(Arc::new(erase(element))),
-        Ty::Map(key, value) => Ty::Map(Arc::new(erase(key)), Arc::new(erase(value))),
-        Ty::Tuple(parts) => Ty::Tuple(all(parts).into()),
-        Ty::Data(data, args) => Ty::Data(*data, all(args).into()),
-        Ty::Fn(function) => Ty::Fn(Arc::new(FnTy {
-            params: all(&function.params),
-            result: erase(&function.result),
-            effects: EffectRow::default(),
-        })),
+        Ty::Array(element) => Ty::Array(one(element)),
+        Ty::Set(element) => Ty::Set(one(element)),
+        Ty::Map(key, value) => Ty::Map(one(key), one(value)),
+        Ty::Tuple(parts) => Ty::Tuple(all(parts)),
+        Ty::Data(data, args) => Ty::Data(*data, all(args)),
+        Ty::Fn(signature) => Ty::Fn(function(signature)),
         other => other.clone(),
     }
 }

@@ -159,12 +159,14 @@ impl<'db> Encoder<'db> {
         }
         let differ = exits.iter().any(|exit| exit.value.ty != *ty);
         // Function types have no weakest common type, so each branch must have the checker's.
-        let exact = differ && shapes::may_hold(self.db, ty, |ty| matches!(ty, Ty::Fn(_)));
+        let exact = (differ && shapes::holds_function(self.db, ty)).then(|| shapes::unchecked(ty));
         for exit in exits.iter_mut().filter(|_| differ) {
             self.path = exit.path.clone();
             let value = exit.value.clone();
-            exit.value =
-                if exact { self.narrow(value, ty, exit.site) } else { self.fit(value, ty) };
+            exit.value = match &exact {
+                Some(exact) => self.narrow(value, exact, exit.site),
+                None => self.fit(value, ty),
+            };
             exit.complete &= self.path.reach == exit.path.reach;
             exit.path = self.path.clone();
         }

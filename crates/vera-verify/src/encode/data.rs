@@ -108,9 +108,8 @@ impl<'db> Encoder<'db> {
             (Ty::Tuple(from), Ty::Tuple(to)) => from.len() == to.len(),
             _ => false,
         };
-        let holds_function = shapes::may_hold(self.db, ty, |ty| matches!(ty, Ty::Fn(_)));
         match self.terms.as_construction(value.term) {
-            Some((constructor, _)) if same_declaration && !holds_function => {
+            Some((constructor, _)) if same_declaration && !shapes::holds_function(self.db, ty) => {
                 let ty = shapes::erase(ty);
                 let wanted = shapes::fields(self.db, &ty, constructor);
                 let fields = self.fields(&value, constructor).into_iter().zip(&wanted);

@@ -45,21 +45,23 @@ impl<'db> Encoder<'db> {
             _ => None,
         });
         types
-            .map(|ty| Cell {
-                ty: ty.clone(),
-                value: self.any_value(ty, Fidelity::Modelled),
-                inherited: true,
-            })
+            .map(|ty| Cell { ty: ty.clone(), value: self.any_state(ty), inherited: true })
             .collect()
+    }
+
+    /// What a cell of `ty` holds. It may hold nothing, and the type may be empty, so the type is
+    /// assumed only where the cell is read.
+    pub(super) fn any_state(&mut self, ty: &Ty) -> Val {
+        let sort = self.sort(ty);
+        Val::new(self.fresh(sort), ty.clone(), Fidelity::Modelled)
     }
 
     /// The value of `old` or `new`.
     pub(super) fn state_in(&mut self, cells: &[Cell], effect: &Effect, ty: &Ty) -> Val {
         let Effect::State(held) = effect else { return self.unknown(ty) };
-        match find_cell(cells, held) {
-            Some(cell) => self.fit(cells[cell].value.clone(), ty).at_best(Fidelity::Modelled),
-            None => self.unknown(ty),
-        }
+        let Some(cell) = find_cell(cells, held) else { return self.unknown(ty) };
+        self.assume_type(&cells[cell].value);
+        self.fit(cells[cell].value.clone(), ty).at_best(Fidelity::Modelled)
     }
 
     /// Accounts for code elsewhere that may perform `effect`. It bypasses `State` clauses.
@@ -100,7 +102,7 @@ impl<'db> Encoder<'db> {
     fn forget_cells(&mut self, test: impl Fn(usize, &Cell) -> bool) {
         for (position, cell) in self.path.cells.clone().iter().enumerate() {
             if test(position, cell) {
-                self.path.cells[position].value = self.any_value(&cell.ty, Fidelity::Modelled);
+                self.path.cells[position].value = self.any_state(&cell.ty);
             }
         }
     }
@@ -190,7 +192,9 @@ impl<'db> Encoder<'db> {
             before.clone()
         };
         let result = self.run_clause(frame, operation, cell, [arg, &before]).unwrap_or(result);
-        self.retype(result, ty).at_best(Fidelity::Modelled)
+        let result = self.retype(result, ty);
+        self.assume_type(&result);
+        result.at_best(Fidelity::Modelled)
     }
 
     /// Runs code that another party calls at times of its choosing: a closure, or a clause.

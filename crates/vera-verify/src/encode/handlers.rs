@@ -3,6 +3,7 @@
 //! `Exn` handlers, and `State` handlers whose clauses end in their one `resume`, are followed
 //! exactly. Any other handler is checked part by part, and nothing is known of its outcome.
 
+use vera_hir::Site;
 use vera_types::core::{Code, ExprId, ExprKind, HandledOperation, Handler, HandlerClause, Literal};
 use vera_types::{BuiltinOperation, Effect, Ty};
 
@@ -53,19 +54,7 @@ impl<'db> Encoder<'db> {
     ) -> Option<Val> {
         let held = if let Effect::State(held) = effect { Some(held) } else { None };
         let Some(state) = &handler.state else {
-            // A cell that is given no value starts at zero, whatever its type allows.
-            let held = held?;
-            let site = frame.code.exprs[handler.body].site;
-            if matches!(held.unrefined(), Ty::Param(..)) {
-                let claim = self.undecided();
-                let demand = Demand::at(site, Kind::RefineBind, claim, Fidelity::Unmodelled);
-                self.demand(Demand { about: About::Narrowing(site, held.clone()), ..demand });
-            }
-            let start = match held.unrefined() {
-                Ty::Int | Ty::Nat => self.literal(&Literal::Int(0), held),
-                _ => self.unknown(held),
-            };
-            return Some(self.narrow(start, held, site));
+            return held.map(|held| self.zero_state(held, frame.code.exprs[handler.body].site));
         };
         let declared = frame.local_ty(state.local);
         if let (Effect::State(written), Some(held)) = (&handler.effect, held) {
@@ -84,6 +73,23 @@ impl<'db> Encoder<'db> {
         Some(self.eval_into(frame, state.initial, held.unwrap_or(&declared)))
     }
 
+    /// A cell that is given no value starts at zero, whatever its type allows, or else empty.
+    fn zero_state(&mut self, held: &Ty, site: Site) -> Val {
+        if matches!(held.unrefined(), Ty::Int | Ty::Nat) {
+            let zero = self.literal(&Literal::Int(0), held);
+            return self.narrow(zero, held, site);
+        }
+        self.aside(|encoder| {
+            if matches!(held.unrefined(), Ty::Param(..)) {
+                let claim = encoder.undecided();
+                let demand = Demand::at(site, Kind::RefineBind, claim, Fidelity::Unmodelled);
+                encoder.raise(Demand { about: About::Narrowing(site, held.clone()), ..demand });
+            }
+            let zero = encoder.unknown(held);
+            encoder.narrow(zero, held, site)
+        })
+    }
+
     /// Raises the obligations of each clause, for any arguments and state.
     fn check_clauses(&mut self, frame: &mut Frame<'db>, handler: &Handler, outcome: Option<&Ty>) {
         if self.context.mode != Mode::Check {
@@ -95,10 +101,11 @@ impl<'db> Encoder<'db> {
                 let args: Vec<Val> =
                     passed.map(|ty| encoder.any_value(&ty, Fidelity::Modelled)).collect();
                 let held = state_type(frame, handler);
-                let state = held.as_ref().map(|held| encoder.any_value(held, Fidelity::Modelled));
+                let state = held.as_ref().map(|held| encoder.any_state(held));
                 encoder.bind_clause(frame, handler, clause, &args, state.as_ref());
                 match outcome {
-                    Some(ty) => encoder.check_outcome(frame, clause.body, ty),
+                    // The update runs at a `resume`, which may be anywhere in the clause.
+                    Some(ty) => encoder.aside(|it| it.check_outcome(frame, clause.body, ty)),
                     None => drop(encoder.eval(frame, clause.body)),
                 }
                 if let Some(update) = clause.update {
@@ -113,8 +120,7 @@ impl<'db> Encoder<'db> {
     fn check_outcome(&mut self, frame: &mut Frame<'db>, id: ExprId, ty: &Ty) {
         let value = self.eval(frame, id);
         if value.ty != Ty::Unit {
-            let taken = self.unknown(ty).ty;
-            self.narrow(value, &taken, frame.code.exprs[id].site);
+            self.narrow(value, &shapes::unchecked(ty), frame.code.exprs[id].site);
         }
     }
 
@@ -128,9 +134,12 @@ impl<'db> Encoder<'db> {
     ) {
         let site = frame.code.exprs[clause.body].site;
         let params = clause.params.iter().map(|(local, _)| *local).zip(args);
-        for (local, value) in
-            params.chain(handler.state.as_ref().map(|state| state.local).zip(state))
-        {
+        let state = handler.state.as_ref().map(|state| state.local).zip(state);
+        // A handler that names its state has given it a value.
+        if let Some((_, value)) = state {
+            self.assume_type(value);
+        }
+        for (local, value) in params.chain(state) {
             let value = self.narrow(value.clone(), &frame.local_ty(local), site);
             frame.locals.insert(local, value);
         }
@@ -161,7 +170,7 @@ impl<'db> Encoder<'db> {
         self.expansions += 1;
         if self.expansions > MOST_EXPANSIONS {
             self.perform_anything();
-            return Some(self.any_value(&held, Fidelity::Unmodelled));
+            return Some(self.any_state(&held).at_best(Fidelity::Unmodelled));
         }
         let inner_handlers = self.handlers.split_off(position);
         let mut inner_cells = self.path.cells.split_off(cell);

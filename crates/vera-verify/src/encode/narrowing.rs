@@ -59,11 +59,11 @@ impl Encoder<'_> {
         }
         let fitted = self.fit(value.clone(), ty);
         let mut needs = Needs::default();
-        if fitted.ty == *ty && self.path.reach != FALSE {
-            // The value was lost in fitting, and the one in its place has the type for nothing.
+        self.gather(&fitted, ty, TRUE, &mut needs);
+        // If the value was lost in fitting, the one in its place has its types for nothing.
+        let is_lost = fitted.ty != value.ty && self.path.reach != FALSE;
+        if is_lost && (fitted.ty == *ty || shapes::holds_function(self.db, ty)) {
             self.give_up(ty, TRUE, &mut needs);
-        } else {
-            self.gather(&fitted, ty, TRUE, &mut needs);
         }
         [(Kind::NatBind, needs.natural), (Kind::RefineBind, needs.refined)]
             .into_iter()
@@ -204,9 +204,11 @@ impl Encoder<'_> {
     fn give_up(&mut self, to: &Ty, present: Term, needs: &mut Needs) {
         let natural = to.any(&mut |ty| *ty == Ty::Nat);
         let refined = to.any(&mut |ty| matches!(ty, Ty::Refined(_) | Ty::Fn(_) | Ty::Data(..)));
-        if natural || refined {
+        // One obligation will do, unless the other is raised for the parts that were looked at.
+        let natural = natural && (!refined || needs.natural.is_some());
+        let kinds = [(Kind::NatBind, natural), (Kind::RefineBind, refined)];
+        for (kind, _) in kinds.into_iter().filter(|(_, needed)| *needed) {
             let holds = self.undecided();
-            let kind = if refined { Kind::RefineBind } else { Kind::NatBind };
             needs.add(kind, self.terms.implies(present, holds), Fidelity::Unmodelled);
         }
     }

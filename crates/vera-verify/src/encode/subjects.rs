@@ -65,7 +65,12 @@ impl<'db> Encoder<'db> {
         self.output.premises.site = premise_site(contract, body);
         self.path.cells = self.cells_of(&signature.effects.substitute(type_args));
         outer.entry = self.path.cells.clone();
-        outer.entry.iter().for_each(|cell| self.note_input(&cell.value));
+        let seeks_inputs = self.purpose.seeks_inputs();
+        for cell in outer.entry.iter().filter(|_| seeks_inputs) {
+            // A trial gives every cell a value.
+            self.assume_type(&cell.value);
+            self.note_input(&cell.value);
+        }
         if self.purpose == Purpose::Samples {
             return self.sample_goals();
         }

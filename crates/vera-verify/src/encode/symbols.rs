@@ -86,10 +86,7 @@ impl Encoder<'_> {
 
     /// A value that the checker gave the type `ty`, which promises only its representation.
     pub(super) fn unknown(&mut self, ty: &Ty) -> Val {
-        let holds_function = shapes::may_hold(self.db, ty, |ty| matches!(ty, Ty::Fn(_)));
-        // Erasing a function type would forget its effects and what it demands of arguments.
-        let ty = if holds_function { ty.clone() } else { shapes::erase(ty) };
-        self.any_value(&ty, Fidelity::Unmodelled)
+        self.any_value(&shapes::unchecked(ty), Fidelity::Unmodelled)
     }
 
     /// A constant that is defined as `term`, in which no quantified variable is free.
