@@ -7,13 +7,18 @@ use crate::encode::Purpose;
 use crate::solve::{Task, obligations};
 use crate::{Db, Subject, termination};
 
+/// A declaration, or part of one, that an edit could change a proof through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Dependency {
+    /// The signature and clauses of a callee.
     Contract(FunctionId),
     /// The body of a specification function.
     Definition(FunctionId),
+    /// The constructors of a type.
     Data(DataId),
+    /// The invariant of a type.
     Invariant(DataId),
+    /// The predicate of a refined type.
     Refinement(RefinementId),
 }
 

@@ -34,9 +34,12 @@ pub use crate::replay::{Counterexample, Event, Run, Step, witness};
 pub use crate::samples::samples;
 pub use crate::verdict::{Doubt, Report, Status, Verdict, goals};
 
+/// What verification needs beyond the program: a solver and its budget.
 #[salsa::db]
 pub trait Db: vera_hir::Db {
+    /// Answers problems, and remembers the answers.
     fn prover(&self) -> &Prover;
+    /// The input that holds the budget.
     fn settings(&self) -> Settings;
     /// Told of every problem that is answered, for statistics. No query may depend on it.
     fn note_work(&self, subject: Subject, work: Work);
@@ -55,8 +58,10 @@ pub trait Db: vera_hir::Db {
     }
 }
 
+/// Changing these makes every problem be asked again.
 #[salsa::input(debug)]
 pub struct Settings {
+    /// For one goal.
     #[returns(copy)]
     pub budget: Budget,
 }

@@ -8,9 +8,11 @@ use vera_types::Ty;
 /// The unit of verification: its obligations are generated, solved and cached together.
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
 pub struct Subject {
+    /// The declaration whose checks it covers.
     pub kind: SubjectKind,
 }
 
+/// What can raise obligations.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum SubjectKind {
     /// With no type arguments, a generic function is verified for every type.
@@ -22,10 +24,12 @@ pub enum SubjectKind {
 }
 
 impl Subject {
+    /// The function itself, and none of its instantiations.
     pub fn of_function(db: &dyn crate::Db, function: FunctionId) -> Subject {
         Subject::new(db, SubjectKind::Function(function, Arc::default()))
     }
 
+    /// `None` for a predicate or an invariant.
     pub fn function(self, db: &dyn crate::Db) -> Option<FunctionId> {
         match self.kind(db) {
             SubjectKind::Function(function, _) => Some(*function),
@@ -34,6 +38,8 @@ impl Subject {
     }
 }
 
+/// Which check an obligation stands for.
+#[expect(missing_docs, reason = "`docs/verification.md` has a row for each")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Requires,
@@ -62,6 +68,26 @@ impl Kind {
     }
 }
 
+impl From<vera_eval::Check> for Kind {
+    fn from(check: vera_eval::Check) -> Kind {
+        use vera_eval::Check;
+        match check {
+            Check::IntOverflow => Kind::IntOverflow,
+            Check::NatSub => Kind::NatSub,
+            Check::DivZero => Kind::DivZero,
+            Check::IndexBounds => Kind::IndexBounds,
+            Check::FloatToIntDomain => Kind::FloatToIntDomain,
+            Check::Assert => Kind::Assert,
+            Check::Invariant => Kind::Invariant,
+            Check::CallPre => Kind::CallPre,
+            Check::Ensures => Kind::Ensures,
+            Check::NatBind => Kind::NatBind,
+            Check::RefineBind => Kind::RefineBind,
+            Check::Decreases => Kind::Decreases,
+        }
+    }
+}
+
 /// How far a solver's model can be believed. A proof can be believed at every level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Fidelity {
@@ -83,7 +109,14 @@ pub enum About {
     /// A value that enters a type.
     Narrowing(Site, Ty),
     /// A precondition of the function.
-    Precondition { callee: FunctionId, clause: Site, condition: Site },
+    Precondition {
+        /// The function that is called.
+        callee: FunctionId,
+        /// The whole `requires`.
+        clause: Site,
+        /// The expression in it.
+        condition: Site,
+    },
     /// The precondition of `string_char_code`.
     StringIndex,
     /// The invariant of the type.
@@ -93,8 +126,11 @@ pub enum About {
 /// Why a proof does not see all of a specification function's definition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gap {
+    /// It is recursive, and was unfolded as deep as allowed.
     OutOfFuel(FunctionId),
+    /// A hint hides it.
     Hidden(FunctionId),
+    /// Its measure is not proved.
     MayNotTerminate(FunctionId),
 }
 

@@ -1,6 +1,6 @@
 //! Decides whether a check that failed in a run was one that the verifier had proved.
 
-use vera_eval::{Check, Failure};
+use vera_eval::Failure;
 use vera_hir::{Db, Site};
 use vera_types::Ty;
 use vera_verify::{About, Kind, Status, Verdict};
@@ -16,7 +16,7 @@ pub(super) fn objection(
     verdicts: &[&Verdict],
     failure: &Failure,
 ) -> Option<&'static str> {
-    let kind = kind(failure.check);
+    let kind = Kind::from(failure.check);
     let here = |verdict: &Verdict| {
         let same_clause = match (&verdict.about, failure.clause) {
             (About::Precondition { clause, .. }, Some(failed)) => *clause == failed,
@@ -52,21 +52,4 @@ fn contains(db: &dyn Db, outer: Site, inner: Site) -> bool {
 
 fn is_binding(kind: Kind) -> bool {
     matches!(kind, Kind::NatBind | Kind::RefineBind)
-}
-
-fn kind(check: Check) -> Kind {
-    match check {
-        Check::IntOverflow => Kind::IntOverflow,
-        Check::NatSub => Kind::NatSub,
-        Check::DivZero => Kind::DivZero,
-        Check::IndexBounds => Kind::IndexBounds,
-        Check::FloatToIntDomain => Kind::FloatToIntDomain,
-        Check::Assert => Kind::Assert,
-        Check::Invariant => Kind::Invariant,
-        Check::CallPre => Kind::CallPre,
-        Check::Ensures => Kind::Ensures,
-        Check::NatBind => Kind::NatBind,
-        Check::RefineBind => Kind::RefineBind,
-        Check::Decreases => Kind::Decreases,
-    }
 }

@@ -20,36 +20,49 @@ use crate::{Db, Report, Status, Subject, Verdict};
 pub struct Counterexample {
     /// Each parameter's slot, as in `@Int.0`, and its value.
     pub inputs: Vec<(String, String)>,
+    /// Whether a run confirms them.
     pub run: Run,
 }
 
 /// What came of running the subject on the inputs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Run {
-    /// It failed that very check. `rerun` is the function and the words that repeat it from a
-    /// command line, if any can.
-    Failed { path: Vec<Step>, rerun: Option<(FunctionId, Vec<String>)> },
-    /// It returned. The model gave this callee a result that its contract allows and its body
-    /// does not give.
-    Passed { weak_callee: Option<FunctionId> },
+    /// It failed that very check.
+    Failed {
+        /// What the subject did on the way there.
+        path: Vec<Step>,
+        /// The function and the words that repeat the run from a command line, if any can.
+        rerun: Option<(FunctionId, Vec<String>)>,
+    },
+    /// It returned.
+    Passed {
+        /// The model gave this callee a result that its contract allows and its body does not give.
+        weak_callee: Option<FunctionId>,
+    },
     /// It could not be run, or ended in some other way.
     Inconclusive,
 }
 
+/// One point on the path of a failing run.
+#[expect(missing_docs, reason = "a place, and what happened there")]
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Step {
     pub site: Site,
     pub event: Event,
 }
 
+/// What a run did at one place. Values are Vera text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
     /// The value of an `if`'s condition.
     Branch(bool),
     /// The position of the arm that matched.
     Arm(usize),
+    /// A `let` or a pattern bound this value.
     Bound(String),
+    /// A call returned this value.
     Called(String),
+    /// The subject's body gave this value.
     Result(String),
 }
 

@@ -43,7 +43,7 @@ impl Verdict {
     pub fn is_failed_by(&self, failure: &vera_eval::Failure) -> bool {
         let clause =
             if let About::Precondition { clause, .. } = self.about { Some(clause) } else { None };
-        kind(failure.check) == self.kind
+        Kind::from(failure.check) == self.kind
             && [self.site, self.source.trap_site].contains(&failure.site)
             && failure.clause == clause
     }
@@ -216,23 +216,5 @@ fn event(event: &vera_eval::Event) -> Event {
         vera_eval::Event::Bound(value) => Event::Bound(text(value)),
         vera_eval::Event::Called(value) => Event::Called(text(value)),
         vera_eval::Event::Result(value) => Event::Result(text(value)),
-    }
-}
-
-fn kind(check: vera_eval::Check) -> Kind {
-    use vera_eval::Check;
-    match check {
-        Check::IntOverflow => Kind::IntOverflow,
-        Check::NatSub => Kind::NatSub,
-        Check::DivZero => Kind::DivZero,
-        Check::IndexBounds => Kind::IndexBounds,
-        Check::FloatToIntDomain => Kind::FloatToIntDomain,
-        Check::Assert => Kind::Assert,
-        Check::Invariant => Kind::Invariant,
-        Check::CallPre => Kind::CallPre,
-        Check::Ensures => Kind::Ensures,
-        Check::NatBind => Kind::NatBind,
-        Check::RefineBind => Kind::RefineBind,
-        Check::Decreases => Kind::Decreases,
     }
 }
