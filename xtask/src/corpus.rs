@@ -14,6 +14,8 @@ use walkdir::WalkDir;
 use crate::expectations::{self, Findings};
 use crate::{Mismatch, Summary};
 
+/// Why a folder could not be run.
+#[expect(missing_docs, reason = "each has its message")]
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("there is no .vera file in {}", .0.display())]
@@ -95,7 +97,7 @@ fn cold_and_warm(folder: &Path, mut options: Options) -> Result<(Summary, Vec<Re
     Ok((summary, cold.into_iter().map(|(report, _)| report).collect()))
 }
 
-fn programs(folder: &Path, host: &Host) -> Result<Vec<PathBuf>, Error> {
+pub(crate) fn programs(folder: &Path, host: &Host) -> Result<Vec<PathBuf>, Error> {
     let snapshot = host.snapshot();
     let mut programs = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name() {

@@ -48,6 +48,22 @@ struct Found {
 }
 
 impl Findings {
+    pub(crate) fn of(program: &Path, report: &Report) -> Findings {
+        let mut findings = Findings(BTreeMap::from([(program.to_owned(), BTreeMap::new())]));
+        findings.add(program, report);
+        findings
+    }
+
+    /// The annotations that these findings meet, in each file that has a finding.
+    pub(crate) fn annotated(&self) -> BTreeMap<PathBuf, Expected> {
+        let met = |(file, found): (&PathBuf, &BTreeMap<Key, Found>)| {
+            let mut expected = parse(&std::fs::read_to_string(file).unwrap_or_default());
+            expected.retain(|key, _| found.contains_key(key));
+            (file.clone(), expected)
+        };
+        self.0.iter().map(met).collect()
+    }
+
     pub(crate) fn add(&mut self, program: &Path, report: &Report) {
         let mut found = BTreeMap::<(PathBuf, Key), Found>::new();
         let mut add = |at: Option<&Location>, label, required: bool, description: &str| {

@@ -2,10 +2,12 @@
 
 pub mod bench;
 pub mod corpus;
+mod database;
 pub mod dist;
 mod expectations;
 pub mod growth;
 pub mod mutants;
+pub mod mutation;
 pub mod soundness;
 mod summary;
 

@@ -39,6 +39,8 @@ enum Task {
     Growth(xtask::growth::Growth),
     /// Generate programs, and check that nothing proved of them fails when they are run
     Soundness(Campaign),
+    /// Put faults into the verifier, and list those that no annotated program notices
+    MutateVerifier(xtask::mutation::Selection),
     /// Damage SL-COMP problems, and search for a countermodel of each one that is still proved
     Mutants {
         /// A folder of .smt2 files, or one file
@@ -61,6 +63,13 @@ fn main() -> ExitCode {
         })),
         Task::Growth(growth) => finish(growth.run()),
         Task::Mutants { dir, count, timeout_ms } => mutants(&dir, count, timeout_ms),
+        Task::MutateVerifier(selection) => match selection.run() {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(error) => {
+                eprintln!("error: {error}");
+                ExitCode::FAILURE
+            }
+        },
         Task::Soundness(campaign) => {
             let tally = campaign.run();
             _ = write!(std::io::stdout(), "{tally}");

@@ -9,13 +9,18 @@ use vera_ide::{CacheMode, Report, SolverStats, Status};
 
 const SLOWEST_SHOWN: usize = 5;
 
+/// What came of running a folder. It prints as the report of `cargo xtask corpus`.
 #[derive(Debug, Default)]
 pub struct Summary {
+    /// Empty if all is as annotated.
     pub mismatches: Vec<Mismatch>,
     /// How often each code was reported, with `none` for an error that has no code.
     pub codes: BTreeMap<&'static str, usize>,
+    /// How many obligations had each status.
     pub statuses: BTreeMap<Status, usize>,
+    /// Programs without an error.
     pub accepted: usize,
+    /// Programs with one.
     pub rejected: usize,
     /// Each run with a cache on disk.
     pub modes: Vec<(CacheMode, Duration, SolverStats)>,
@@ -30,11 +35,14 @@ struct Pass {
     queries: usize,
 }
 
+/// A difference between what was found and what was expected.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Mismatch {
+    /// The program or module.
     pub file: PathBuf,
     /// 0 if it concerns the whole file.
     pub line: u32,
+    /// What is missing or unexpected.
     pub message: String,
 }
 

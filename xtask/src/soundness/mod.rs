@@ -4,7 +4,6 @@
 //! evaluator and the verifier share no code below the typed core, so neither can excuse the other.
 
 mod claims;
-mod database;
 mod grammar;
 mod oracle;
 mod program;
@@ -21,6 +20,7 @@ use self::trial::{Bench, Trial};
 /// Fits the deepest expansion that the verifier makes.
 const STACK_BYTES: usize = 64 << 20;
 
+/// Which programs to generate, and when to stop.
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub struct Campaign {
     /// How many programs to generate
@@ -37,21 +37,29 @@ pub struct Campaign {
     pub findings: usize,
 }
 
+/// What a campaign found.
 #[derive(Debug, Default)]
 pub struct Tally {
+    /// How many were generated.
     pub programs: u64,
+    /// Obligations that were proved.
     pub proved: u64,
+    /// Obligations of any other status.
     pub unproved: u64,
     /// How many checks of each kind were seen to fail.
     pub failed: BTreeMap<&'static str, u64>,
     /// Programs that the checker refused. The language infers no type for some empty collections.
     pub refused: Vec<Finding>,
+    /// Programs that fail a check which was proved, or has no obligation.
     pub false_proofs: Vec<Finding>,
 }
 
+/// A program that deserves a look.
 #[derive(Debug)]
 pub struct Finding {
+    /// Generates it again.
     pub seed: u64,
+    /// What is wrong.
     pub description: String,
     /// Shrunk, for a false proof.
     pub program: String,
@@ -61,6 +69,7 @@ impl Campaign {
     /// Also the deadline, which a busy machine would miss if it were much shorter.
     pub const TIMEOUT_MS: u64 = 1_000;
 
+    /// Generates, verifies and runs each program in turn.
     pub fn run(self) -> Tally {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
         let thread = thread.spawn(move || self.tally()).expect("a thread can be started");
@@ -115,6 +124,7 @@ impl Tally {
         self.refused.len() as u64 > 1 + self.programs / 100
     }
 
+    /// Whether nothing false was proved, and the checker accepted nearly every program.
     pub fn passed(&self) -> bool {
         self.false_proofs.is_empty() && !self.refuses_too_many()
     }

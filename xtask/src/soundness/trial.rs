@@ -12,10 +12,10 @@ use vera_types::Ty;
 use vera_verify::{Kind, Verdict};
 
 use super::claims::{self, Input, Run};
-use super::database::Database;
 use super::grammar::Grammar;
 use super::oracle;
 use super::program::Program;
+use crate::database::Database;
 
 const INPUTS: u32 = 24;
 const LIMITS: Limits = Limits { fuel: 5_000, ..Limits::TRIAL };

@@ -1,4 +1,4 @@
-//! A database that holds one program, so that verdicts and failures can be compared by site.
+//! A database that holds one program, and gives its verdicts without wording or explaining them.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -9,22 +9,23 @@ use vera_verify::{Settings, Subject};
 
 #[salsa::db]
 #[derive(Clone)]
-pub(super) struct Database {
+pub(crate) struct Database {
     storage: salsa::Storage<Self>,
     prover: Arc<Prover>,
     inputs: OnceLock<(File, Settings)>,
 }
 
 impl Database {
-    pub(super) fn new(prover: &Arc<Prover>, budget: Budget, text: &str) -> Database {
+    pub(crate) fn new(prover: &Arc<Prover>, budget: Budget, text: &str) -> Database {
         let (storage, prover) = (salsa::Storage::default(), Arc::clone(prover));
         let db = Database { storage, prover, inputs: OnceLock::new() };
-        let file = File::new(&db, PathBuf::from("/main.vera"), FileText::Present(text.into()));
+        let file = File::builder(PathBuf::from("/main.vera"), FileText::Present(text.into()));
+        let file = file.durability(salsa::Durability::HIGH).new(&db);
         db.inputs.get_or_init(|| (file, Settings::new(&db, budget)));
         db
     }
 
-    pub(super) fn module(&self) -> Module {
+    pub(crate) fn module(&self) -> Module {
         Module::new(self, self.inputs().0, PathBuf::from("/"))
     }
 
