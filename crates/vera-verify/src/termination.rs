@@ -3,6 +3,8 @@
 //! It does if no call on it raises the measure, and the calls that may keep it level form no
 //! cycle of their own. So one member's verdict rests on every member's goals.
 
+use petgraph::algo::toposort;
+use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 use vera_hir::FunctionId;
 use vera_types::{body, contract, cycle};
@@ -28,8 +30,10 @@ pub(crate) fn clause_holds(db: &dyn Db, function: FunctionId, clause: usize) -> 
 
 #[salsa::tracked(returns(copy))]
 fn descends(db: &dyn Db, first: FunctionId, clause: usize, unfold_recursive: bool) -> bool {
-    let mut level = Vec::new();
-    for &member in cycle(db, first) {
+    let members = cycle(db, first);
+    let mut level = DiGraph::<(), ()>::new();
+    let nodes: FxHashMap<_, _> = members.iter().map(|&it| (it, level.add_node(()))).collect();
+    for &member in members {
         let measured =
             contract(db, member).as_ref().is_some_and(|found| clause < found.decreases.len());
         if !measured || body(db, member).is_none() {
@@ -43,10 +47,10 @@ fn descends(db: &dyn Db, first: FunctionId, clause: usize, unfold_recursive: boo
             if !task.proves(db, edge.never_rises) {
                 return false;
             }
-            level.push((member, edge.callee));
+            level.add_edge(nodes[&member], nodes[&edge.callee], ());
         }
     }
-    is_acyclic(&level)
+    toposort(&level, None).is_ok()
 }
 
 /// The goals on one member's calls. Most measures need no recursive definition.
@@ -54,25 +58,4 @@ pub(crate) fn task(db: &dyn Db, member: FunctionId, unfold_recursive: bool) -> T
     let subject = Subject::of_function(db, member);
     let task = |unfold_recursive| Task::of(db, subject, Purpose::Descent { unfold_recursive });
     task(unfold_recursive && obligations(db, task(false)).withheld_definitions)
-}
-
-fn is_acyclic(edges: &[(FunctionId, FunctionId)]) -> bool {
-    let mut callers: FxHashMap<FunctionId, usize> = FxHashMap::default();
-    let mut callees: FxHashMap<FunctionId, Vec<FunctionId>> = FxHashMap::default();
-    for &(from, to) in edges {
-        *callers.entry(to).or_default() += 1;
-        callees.entry(from).or_default().push(to);
-    }
-    let mut free: Vec<_> =
-        callees.keys().filter(|from| !callers.contains_key(from)).copied().collect();
-    while let Some(from) = free.pop() {
-        for to in callees.remove(&from).unwrap_or_default() {
-            let count = callers.entry(to).or_insert(1);
-            *count -= 1;
-            if *count == 0 {
-                free.push(to);
-            }
-        }
-    }
-    callees.is_empty()
 }

@@ -87,8 +87,7 @@ impl Encoder<'_> {
                 self.array_of(&elements, Ty::Array(Arc::clone(element))).term
             }
             (Value::Data(record), Ty::Data(..)) | (Value::Tuple(record), Ty::Tuple(_)) => {
-                let constructor =
-                    if matches!(value, Value::Data(_)) { record.constructor() } else { 0 };
+                let constructor = record.constructor();
                 let types = shapes::fields(self.db, ty, constructor);
                 let fields = record
                     .fields()
