@@ -6,9 +6,11 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use vera_ide::{CacheMode, CacheOptions, Cancelled, Host, Options, Report, Status};
-use vera_smt::{Budget, Prover, Store};
+use vera_smt::{Abort, Backend, Budget, Outcome, Problem, Prover, Store, Z3Backend};
 
 use super::screen::Screen;
 use super::switch::{self, Coverage};
@@ -18,6 +20,8 @@ use crate::expectations::{Expected, Findings};
 
 const FOLDERS: [&str; 2] = ["verify", "examples"];
 const TIMEOUT_MS: NonZeroU64 = NonZeroU64::new(1_000).unwrap();
+
+static MISSED_A_DEADLINE: AtomicBool = AtomicBool::new(false);
 
 pub(super) struct Suite {
     host: Host,
@@ -48,7 +52,8 @@ impl Suite {
         let mut options = Options::default();
         (options.jobs, options.timeout_ms) = (NonZeroUsize::MIN, TIMEOUT_MS);
         let store = Store::new(CacheOptions::new(CacheMode::Use, cache));
-        let prover = Arc::new(Prover::new(options.jobs).with_store(store));
+        let prover =
+            Arc::new(Prover::with_backend(Watched(Z3Backend::new(options.jobs))).with_store(store));
         let mut suite =
             Suite { host: Host::with_prover(options, Arc::clone(&prover)), cases: Vec::new() };
         for folder in FOLDERS {
@@ -102,9 +107,11 @@ impl Suite {
                 continue;
             }
             let verify = || self.verify(&case.program, case.function.as_deref());
+            MISSED_A_DEADLINE.store(false, Relaxed);
             let report = switch::mutated(id, &case.coverage, verify)?;
             // The tests have a larger budget, with which they might pass.
-            if let Some(mismatch) = case.mismatch(&report).filter(|_| !ran_out_of_budget(&report)) {
+            let is_sure = !MISSED_A_DEADLINE.load(Relaxed) && !ran_out_of_budget(&report);
+            if let Some(mismatch) = case.mismatch(&report).filter(|_| is_sure) {
                 return Ok(Fate::Killed(mismatch));
             }
         }
@@ -133,4 +140,21 @@ fn ran_out_of_budget(report: &Report) -> bool {
     // An ill-sorted problem has the same status, under any budget.
     let failed = report.warnings().any(|it| it.description.starts_with("The solver failed"));
     !failed && report.verification.as_ref().is_some_and(|it| it.count(Status::Timeout) > 0)
+}
+
+/// Notes each missed deadline, since not all of them show in a report.
+struct Watched(Z3Backend);
+
+impl Backend for Watched {
+    fn decide(
+        &self,
+        problem: &Problem,
+        goals: &[usize],
+        budget: Budget,
+        cancelled: &dyn Fn() -> bool,
+    ) -> Vec<Outcome> {
+        let outcomes = self.0.decide(problem, goals, budget, cancelled);
+        MISSED_A_DEADLINE.fetch_or(outcomes.contains(&Outcome::Aborted(Abort::Deadline)), Relaxed);
+        outcomes
+    }
 }
