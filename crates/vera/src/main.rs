@@ -72,9 +72,11 @@ fn run_with_solver(invocation: Invocation, as_json: bool, output: &mut Output) -
     if let Err(missing) = vera_ide::check_z3() {
         return refuse(&Misuse::new(missing.to_string()), as_json, output);
     }
-    let succeeded = run(invocation, output, &mut 1)?;
+    if !run(invocation, output, &mut 1)? {
+        return Ok(false);
+    }
     // Only a worker can tell that a library which is there does not load.
-    let Err(broken) = vera_ide::check_z3() else { return Ok(succeeded) };
+    let Err(broken) = vera_ide::check_z3() else { return Ok(true) };
     output.flush()?;
     text::failure(output, &broken.to_string())?;
     Ok(false)

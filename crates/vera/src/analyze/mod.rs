@@ -159,6 +159,11 @@ impl<'a> Session<'a> {
             })
         });
         let mut files = files.map_err(io::Error::other)?;
+        if task.verifying().is_some()
+            && let Err(broken) = vera_ide::check_z3()
+        {
+            return render::refusal(task, output, "", &broken.to_string());
+        }
         program::warn_of_trouble(&self.host, output)?;
         let stats = Some(self.host.take_solver_stats());
         let stats = stats.filter(|_| task.verifying().is_some_and(|args| args.stats));

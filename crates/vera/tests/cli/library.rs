@@ -37,13 +37,14 @@ fn a_damaged_library_proves_nothing_and_is_not_remembered() {
     for name in ["libz3.so.5.5", "libz3.5.5.dylib"] {
         project.write(&format!("damaged/{name}"), "not a library");
     }
-    let statuses = |run: &Run| run.json()["verification"]["tier1_verified"].as_u64().unwrap();
-    let damaged = run_with_z3_in(&project, "damaged", "verify --json proved.vera");
-    assert_eq!(damaged.code, Some(1));
-    assert!(damaged.stderr.starts_with("Error: cannot load $PWD/damaged/libz3"), "{damaged}");
-    assert!(damaged.stdout.contains("E524"), "{damaged}");
+    for line in ["verify proved.vera", "test proved.vera"] {
+        let damaged = run_with_z3_in(&project, "damaged", line);
+        assert_eq!(damaged.code, Some(1));
+        assert!(damaged.stderr.starts_with("Error: cannot load $PWD/damaged/libz3"), "{damaged}");
+    }
+    let damaged = run_with_z3_in(&project, "damaged", "verify --json proved.vera").json();
+    assert_eq!((&damaged["ok"], damaged.get("obligations")), (&false.into(), None));
 
-    let sound = project.run("verify --json proved.vera");
-    assert_eq!(sound.code, Some(0));
-    assert!(statuses(&sound) > statuses(&damaged));
+    let sound = project.run("verify --json proved.vera").json();
+    assert_eq!(sound["obligations"].as_array().unwrap().last().unwrap()["status"], "verified");
 }
