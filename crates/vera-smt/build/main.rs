@@ -1,13 +1,12 @@
 //! Provides the pinned Z3 library, and the entry points through which a worker calls it.
 //!
-//! One version is pinned because it decides resource counts and models. Also digests this crate's
-//! source, which decides them too, for the keys of the outcome store.
+//! One version is pinned because it decides resource counts and models.
 
 mod entry_points;
 mod fetch;
 
+use std::env;
 use std::process::ExitCode;
-use std::{env, fs, io};
 
 const VERSION: &str = "5.5.0";
 const OVERRIDE: &str = "VERA_Z3_LIB_DIR";
@@ -15,14 +14,6 @@ const OVERRIDE: &str = "VERA_Z3_LIB_DIR";
 fn main() -> ExitCode {
     println!("cargo::rerun-if-changed=z3-wheel.txt");
     println!("cargo::rerun-if-env-changed={OVERRIDE}");
-    println!("cargo::rerun-if-changed=src");
-    match source_digest() {
-        Ok(digest) => println!("cargo::rustc-env=VERA_SOLVER_SOURCE_DIGEST={digest}"),
-        Err(error) => {
-            eprintln!("Cannot read the solver's source: {error}");
-            return ExitCode::FAILURE;
-        }
-    }
     match provide() {
         Ok(()) => ExitCode::SUCCESS,
         Err(message) => {
@@ -31,17 +22,6 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
-}
-
-fn source_digest() -> io::Result<blake3::Hash> {
-    let mut hasher = blake3::Hasher::new();
-    for entry in walkdir::WalkDir::new("src").sort_by_file_name() {
-        let path = entry?.into_path();
-        if path.extension().is_some_and(|extension| extension == "rs") {
-            hasher.update(blake3::hash(&fs::read(path)?).as_bytes());
-        }
-    }
-    Ok(hasher.finalize())
 }
 
 fn provide() -> Result<(), String> {

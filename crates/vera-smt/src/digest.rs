@@ -11,9 +11,10 @@ use crate::{Budget, Problem, Z3_VERSION, wire};
 /// The version of the store: of its table, and of how keys, values and checksums are made.
 pub const FORMAT_VERSION: u32 = 1;
 
-/// A digest of this crate's source, which holds Z3's options and the logic of the lanes. Unlike a
-/// version number, nobody can forget to raise it.
-const SOLVER_SOURCE: &str = env!("VERA_SOLVER_SOURCE_DIGEST");
+/// Stands for Z3's options and the logic of the lanes. Any new text makes every stored outcome miss.
+/// `tests/solver/revision.rs` fails when that code changes, so that nobody forgets to ask whether
+/// an outcome can.
+const REVISION: &str = "f6de66423c4db7b2e7434a17887bf7c54539b3dc6da9879db2b5cfcdcc0e1aaa";
 
 /// The key of an entry in the [`Store`](crate::Store).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,7 +26,8 @@ impl Digest {
     /// version and the store's are added here.
     pub fn new(kind: &str, question: &impl Serialize) -> Digest {
         static SOLVER: LazyLock<[u8; 32]> = LazyLock::new(|| {
-            blake3::hash(&wire::encode(&(FORMAT_VERSION, Z3_VERSION, SOLVER_SOURCE))).into()
+            let z3_release = format!("{Z3_VERSION}.0");
+            blake3::hash(&wire::encode(&(FORMAT_VERSION, z3_release, REVISION))).into()
         });
         Digest(blake3::keyed_hash(&SOLVER, &wire::encode(&(kind, question))).into())
     }

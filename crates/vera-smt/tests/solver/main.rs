@@ -10,6 +10,7 @@ mod operations;
 #[cfg(target_os = "linux")]
 mod processes;
 mod random;
+mod revision;
 mod scripts;
 mod shapes;
 

@@ -93,3 +93,15 @@ fn stats_and_clear() {
     assert_eq!(project.counts("proved.vera"), (1, 0));
     assert!(project.run("cache").stderr.starts_with("Error: say `stats` or `clear`"));
 }
+
+/// Release 0.1.0 wrote the file, on these two programs.
+#[test]
+fn a_cache_of_the_first_release_is_replayed_and_passes_an_audit() {
+    let project = Project::new();
+    let stored = include_bytes!("../../../../test-data/cache/outcomes-v1.sqlite");
+    project.write(".cache/outcomes-v1.sqlite", stored);
+    let entries = project.entries();
+    assert_eq!(project.counts("proved.vera refuted.vera"), (0, 2));
+    assert_eq!(project.counts("proved.vera refuted.vera --cache verify"), (2, 0));
+    assert_eq!(project.entries(), entries);
+}
