@@ -28,7 +28,7 @@ pub(crate) fn search(
         .map(|var| system.kinds.mark(Owner::Goal, var))
         .collect();
     for (round, left) in (0..rounds).zip(system.left.iter().cycle()) {
-        if meter.is_spent() {
+        if !meter.spend(1) {
             break;
         }
         let extra = sampler.rng().usize(..=(round / system.left.len()).isqrt().min(12));

@@ -4,6 +4,7 @@ use crate::formula::{Definition, Formula, MAX_DEPTH};
 use crate::term::{Term, Var};
 
 const MAX_CALLS: usize = 2000;
+const MAX_NODES: usize = 1_000_000;
 
 /// New bound variables are numbered from `fresh`.
 pub(super) fn inline(
@@ -11,13 +12,14 @@ pub(super) fn inline(
     definitions: &[Definition],
     fresh: usize,
 ) -> Option<Formula> {
-    Inliner { definitions, fresh, calls: 0 }.copy(formula, &|var| var.into(), 0)
+    Inliner { definitions, fresh, calls: 0, nodes: 0 }.copy(formula, &|var| var.into(), 0)
 }
 
 struct Inliner<'a> {
     definitions: &'a [Definition],
     fresh: usize,
     calls: usize,
+    nodes: usize,
 }
 
 impl Inliner<'_> {
@@ -27,7 +29,8 @@ impl Inliner<'_> {
         image: &dyn Fn(Var) -> Term,
         depth: usize,
     ) -> Option<Formula> {
-        if depth > 4 * MAX_DEPTH {
+        self.nodes += 1;
+        if depth > 4 * MAX_DEPTH || self.nodes > MAX_NODES {
             return None;
         }
         let mut copy = |part: &Formula| self.copy(part, image, depth + 1);

@@ -5,6 +5,8 @@ mod heap;
 mod kinds;
 mod normal_form;
 
+use std::cell::Cell;
+
 use indexmap::IndexSet;
 
 pub(crate) use self::heap::Heap;
@@ -13,6 +15,9 @@ use self::normal_form::{Approximation, MAX_ATOMS, clauses};
 use crate::dependencies::is_recursive;
 use crate::formula::{Call, Entailment, Formula, Problem};
 use crate::term::{Term, Var};
+
+/// How many atoms and literals abbreviations may add to one problem.
+const MAX_EXPANSION: usize = 200_000;
 
 pub(crate) struct System {
     pub(crate) predicates: Vec<Predicate>,
@@ -27,6 +32,8 @@ pub(crate) struct System {
     pub(crate) is_exact: bool,
     /// Numbers from here up are not those of the goal's variables.
     pub(crate) first_fresh: usize,
+    /// What is left of [`MAX_EXPANSION`].
+    room: Cell<usize>,
 }
 
 pub(crate) struct Predicate {
@@ -90,6 +97,7 @@ impl System {
             lemmas: Vec::new(),
             is_exact: true,
             first_fresh: problem.goal.variables.len(),
+            room: Cell::new(MAX_EXPANSION),
         };
         system.read_definitions(problem);
         for (number, (name, lemma)) in problem.lemmas.iter().enumerate() {
@@ -164,15 +172,17 @@ impl System {
         (left, right, left_is_exact && right_is_exact)
     }
 
-    /// Replaces abbreviations by what they stand for.
+    /// Replaces abbreviations by what they stand for, while there is room.
     fn expand(&self, mut heap: Heap, fresh: usize, existential: bool) -> Heap {
         let mut fresh = fresh.max(heap.next_index());
         let mut pending: Vec<Call> = heap.calls.drain(..).rev().collect();
-        let mut room = MAX_ATOMS;
+        let mut room = MAX_ATOMS.min(self.room.get());
+        let size = |rule: &Heap| 1 + rule.atoms() + rule.pure.len();
         while let Some(call) = pending.pop() {
             match self.rules(&call) {
-                [rule] if self.is_abbreviation(call.predicate) && rule.atoms() < room => {
-                    room -= rule.atoms() + 1;
+                [rule] if self.is_abbreviation(call.predicate) && size(rule) <= room => {
+                    room -= size(rule);
+                    self.room.update(|room| room - size(rule));
                     let mut body = instantiate(rule, &call, fresh, existential);
                     fresh = fresh.max(body.next_index());
                     pending.extend(body.calls.drain(..).rev());

@@ -106,6 +106,25 @@ fn a_numeric_address_passed_for_a_pointer_is_not_nil() {
 }
 
 #[test]
+fn abbreviations_that_double_are_not_written_out() {
+    let doubling = |n| format!("pred p{}(x) := p{n}(x) * p{n}(x);", n + 1);
+    let predicates: String = (0..60).map(doubling).collect();
+    let calls: String = (0..=60).map(|n| format!(" * p{n}(x)")).collect();
+    let source = format!("pred p0(x) := x > 0 & emp; {predicates} check emp{calls} |- x > 1");
+    let problem = crate::last_problem(&Document::parse(&source).unwrap());
+    let answer = with_resources(vera_smt::Budget::from_timeout_ms(50), |it| solve(&problem, it));
+    assert_ne!(answer.verdict.as_str(), "valid");
+}
+
+#[test]
+fn the_search_for_a_countermodel_ends_on_a_predicate_without_cases() {
+    let document = Document::parse("pred p(x) := false; check p(x) |- emp").unwrap();
+    let (problem, budget) = (crate::last_problem(&document), vera_smt::Budget::from_timeout_ms(20));
+    let answer = with_resources(budget, |it| vera_sep::find_countermodel(&problem, it));
+    assert_eq!(answer.verdict.as_str(), "unknown");
+}
+
+#[test]
 fn a_long_chain_of_segments_needs_no_case_for_each_subset() {
     let chain: String = (0..28).map(|n| format!("ls(x{n}, x{}) * ", n + 1)).collect();
     let answer = |end| verdict(&crate::query(&format!("{chain}ls(x28, {end}) |- ls(x0, {end})")));
