@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use vera_syntax::ast::{AstNode, FnDecl, Signature, SourceFile};
 use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxToken, TextRange, TextSize};
 
+use crate::hints::Hints;
 use crate::source::{Lines, Source};
 
 pub(crate) struct Comments {
@@ -27,7 +28,7 @@ impl Leading {
 }
 
 impl Comments {
-    pub(crate) fn new(file: &SourceFile, source: &Source) -> Self {
+    pub(crate) fn new(file: &SourceFile, source: &Source, pinned: &Hints) -> Self {
         let mut comments = Self { leading: VecDeque::new(), trailing: BTreeMap::new() };
         let mut items = file.syntax().children().map(|item| source.lines(item.text_range()));
         let mut item = items.next();
@@ -47,7 +48,10 @@ impl Comments {
             };
             let (start, lines) = (token.text_range().start(), source.lines(token.text_range()));
             let opens_line = std::mem::replace(&mut last_text_line, lines.last) < lines.first;
-            if !token.kind().is_comment() || label_starts.contains(&start) {
+            if !token.kind().is_comment()
+                || label_starts.contains(&start)
+                || pinned.contains(&token)
+            {
                 continue;
             }
             while item.is_some_and(|item| item.last < lines.first) {

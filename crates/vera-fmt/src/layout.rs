@@ -5,27 +5,32 @@
 //! and the enclosing item takes whatever is left.
 
 use vera_syntax::ast::{self, AstNode, Expr, Signature, SourceFile};
-use vera_syntax::{MAX_SOURCE_LEN, SyntaxElement, SyntaxKind as K, SyntaxNode, TextRange};
+use vera_syntax::{
+    MAX_SOURCE_LEN, SyntaxElement, SyntaxKind as K, SyntaxNode, TextRange, TextSize,
+};
 
 use crate::comments::{Comments, labels, single_spaced};
+use crate::hints::Hints;
 use crate::inline::{Line, without_braces, without_parens};
 use crate::source::{Lines, Source};
 use crate::{FormatError, one_line};
 
 const INDENT: &str = "  ";
 
-pub(crate) fn file(file: &SourceFile, text: &str) -> Result<String, FormatError> {
+pub(crate) fn file(file: &SourceFile, text: &str, pinned: Hints) -> Result<String, FormatError> {
     let source = Source::new(file.syntax(), text);
-    let mut layout =
-        Layout { comments: Comments::new(file, &source), source, out: String::new(), depth: 0 };
+    let comments = Comments::new(file, &source, &pinned);
+    let mut layout = Layout { comments, pinned, source, out: String::new(), depth: 0 };
     let mut previous = None;
     for item in file.syntax().children() {
         if previous.is_some_and(|kind| kind != K::ImportDecl || item.kind() != K::ImportDecl) {
             layout.line("");
         }
+        layout.stray_hints(ast::location(&item).start());
         layout.item(&item);
         previous = Some(item.kind());
     }
+    layout.stray_hints(TextSize::of(text));
     while let Some(comment) = layout.comments.take_leading(u32::MAX) {
         comment.text_lines().for_each(|line| layout.line(line.trim_end()));
     }
@@ -36,6 +41,7 @@ pub(crate) fn file(file: &SourceFile, text: &str) -> Result<String, FormatError>
 struct Layout {
     source: Source,
     comments: Comments,
+    pinned: Hints,
     /// The last line has no line break yet, so that it can grow.
     out: String,
     depth: usize,
@@ -74,7 +80,12 @@ impl Layout {
         for child in function.children() {
             match child.kind() {
                 K::ForallClause => {}
-                K::Signature => self.signature(function, &child),
+                K::Signature => {
+                    self.signature(function, &child);
+                    for hint in self.pinned.take_inside(function) {
+                        self.line(&format!("{INDENT}{}", hint.text().trim_end()));
+                    }
+                }
                 K::Block => {
                     self.line("{");
                     self.block_contents(&child);
@@ -278,6 +289,13 @@ impl Layout {
             if self.source.is_blank(comment.lines.last + 1) {
                 self.line("");
             }
+        }
+    }
+
+    /// Writes the pinned hints that lie before `end` and in no function.
+    fn stray_hints(&mut self, end: TextSize) {
+        while let Some(hint) = self.pinned.take_outside(end) {
+            self.line(hint.text().trim_end());
         }
     }
 

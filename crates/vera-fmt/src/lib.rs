@@ -9,14 +9,17 @@
 //! ```
 
 mod comments;
+mod hints;
 mod inline;
 mod layout;
 mod literal;
 mod source;
 
+use vera_syntax::ast::HINT_PREFIX;
 use vera_syntax::{MAX_SOURCE_LEN, Parse, SyntaxNode};
 
 pub use crate::comments::{Labels, labels};
+use crate::hints::Hints;
 pub use crate::literal::is_unreadable;
 
 /// A moved comment can find another place in the next pass, so passes repeat until none does.
@@ -44,19 +47,30 @@ pub fn format(parse: &Parse) -> Result<String, FormatError> {
     let mut parse = parse.clone();
     for _ in 0..MAX_PASSES {
         let text = parse.syntax().to_string();
-        let formatted = layout::file(&parse.tree(), &text)?;
+        let formatted = layout::file(&parse.tree(), &text, Hints::default())?;
         if formatted == text {
             return Ok(formatted);
         }
-        parse = vera_syntax::parse(&formatted);
-        match parse.errors().first().map(|error| &error.kind) {
-            None => {}
-            // A handler clause gains braces, which are one more level.
-            Some(vera_syntax::SyntaxErrorKind::TooDeep) => return Err(FormatError::TooDeep),
-            Some(_) => return Err(FormatError::Unstable),
+        let mut next = read_back(&formatted)?;
+        if text.contains(HINT_PREFIX) {
+            let pinned = Hints::disturbed(&parse.syntax(), &next.syntax());
+            if !pinned.is_empty() {
+                next = read_back(&layout::file(&parse.tree(), &text, pinned)?)?;
+            }
         }
+        parse = next;
     }
     Err(FormatError::Unstable)
+}
+
+fn read_back(formatted: &str) -> Result<Parse, FormatError> {
+    let parse = vera_syntax::parse(formatted);
+    match parse.errors().first().map(|error| &error.kind) {
+        None => Ok(parse),
+        // A handler clause gains braces, which are one more level.
+        Some(vera_syntax::SyntaxErrorKind::TooDeep) => Err(FormatError::TooDeep),
+        Some(_) => Err(FormatError::Unstable),
+    }
 }
 
 /// An expression, type, pattern or clause in canonical form on one line, without its comments.

@@ -1,13 +1,12 @@
 //! Proof hints: line comments inside a function that start with `--@`.
 
+pub use vera_syntax::ast::HINT_PREFIX;
 use vera_syntax::{SyntaxKind, TextRange, TextSize};
 
 use crate::item_tree::item_tree;
 use crate::resolve::{self, Lookup};
 use crate::{Db, FileText, FunctionId, Item, Module, Name, outline, parse};
 
-/// What makes a line comment a hint.
-pub const HINT_PREFIX: &str = "--@";
 /// The deepest that a hint may have a recursive definition unfolded.
 pub const MOST_FUEL: u32 = 16;
 

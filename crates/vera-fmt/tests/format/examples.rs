@@ -60,6 +60,22 @@ fn comments_that_the_reference_loses_are_kept() {
 }
 
 #[test]
+fn a_hint_stays_a_hint_of_its_function() {
+    let hinted = |body| function(body).replacen('\n', "\n  --@ hide g\n", 1);
+    assert_eq!(format(&function("1\n  --@ hide g")), hinted("1"));
+    assert_eq!(format(&function("f(1, --@ hide g\n 2) -- c")), hinted("f(1, 2)  -- c"));
+    for safe in ["--@ hide g\n  1", "1  --@ hide g"] {
+        body(safe, safe);
+    }
+}
+
+#[test]
+fn a_comment_outside_a_function_does_not_become_its_hint() {
+    let text = "fn f(-> @Int) requires(true) effects(pure)\n{ 1 } --@ author";
+    assert_eq!(format(text), function("1") + "--@ author\n");
+}
+
+#[test]
 fn line_endings_and_a_byte_order_mark_change_nothing() {
     for text in [COMMENTS, ODD_PLACES, &function("\"a\nb\"")] {
         for ending in ["\r\n", "\r"] {

@@ -128,6 +128,9 @@ pub use types::*;
 
 use crate::{SyntaxKind, SyntaxNode, SyntaxToken, TextRange, Vera};
 
+/// What makes a line comment a proof hint.
+pub const HINT_PREFIX: &str = "--@";
+
 /// The text that a diagnostic about `node` points at. A declaration starts after its
 /// visibility, a block at its first statement, and `(e)` is at `e`.
 pub fn location(node: &SyntaxNode) -> TextRange {
