@@ -55,7 +55,7 @@ fn assert_is_sane(report: &Report) {
     }
 }
 
-/// Those of the errors. Warnings about hints are left out, since comments may move.
+/// Those of the errors, each once.
 fn codes(report: &Report) -> Vec<&'static str> {
     let mut codes: Vec<_> = report.errors().filter_map(|error| error.code).collect();
     codes.sort_unstable();

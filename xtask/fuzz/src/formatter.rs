@@ -1,7 +1,7 @@
-//! A program keeps its meaning and its comments, and formats to a fixed point.
+//! A program keeps its meaning, its comments and its hints, and formats to a fixed point.
 
 use vera_fmt::{FormatError, format};
-use vera_syntax::ast::{AstNode, InterpolatedString, Literal, StringPart};
+use vera_syntax::ast::{self, AstNode, HINT_PREFIX, InterpolatedString, Literal, StringPart};
 use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, parse};
 
 pub(crate) fn check(text: &str) {
@@ -16,6 +16,7 @@ pub(crate) fn check(text: &str) {
     assert_eq!(format(&after).as_ref(), Ok(&formatted));
     assert_eq!(meaning(&before.syntax()), meaning(&after.syntax()));
     assert_eq!(comment_words(&before.syntax()), comment_words(&after.syntax()));
+    assert_eq!(hints(&before.syntax()), hints(&after.syntax()));
     assert!(formatted.split('\n').all(|line| line == line.trim_end() && !line.contains('\r')));
     if let Some(saved) = crate::as_saved_on_windows(text) {
         assert_eq!(format(&parse(&saved)), Ok(formatted));
@@ -51,4 +52,18 @@ fn comment_words(root: &SyntaxNode) -> Vec<String> {
     let mut words: Vec<_> = words.map(str::to_owned).collect();
     words.sort();
     words
+}
+
+/// Those within each function, its helpers' included.
+fn hints(root: &SyntaxNode) -> Vec<Vec<String>> {
+    let within = |function: SyntaxNode| {
+        let range = ast::location(&function);
+        let comments = function.descendants_with_tokens().filter(|it| it.kind() == K::LineComment);
+        let inside = comments.filter(|comment| range.contains_range(comment.text_range()));
+        let texts = inside.map(|comment| comment.to_string().trim_end().to_owned());
+        let mut hints: Vec<_> = texts.filter(|text| text.starts_with(HINT_PREFIX)).collect();
+        hints.sort();
+        hints
+    };
+    root.descendants().filter(|node| node.kind() == K::FnDecl).map(within).collect()
 }

@@ -1,22 +1,35 @@
 //! Both syntaxes of separation logic give located errors or problems that can be printed and
 //! prepared for solving, and nothing that is proved has a countermodel.
 
-use std::num::NonZeroUsize;
-use std::sync::LazyLock;
+use std::cell::Cell;
 
 use vera_sep::{
     Answer, Document, ErrorKind, InputError, Problem, Reason, Resources, Script, Verdict,
     find_countermodel, solve,
 };
-use vera_smt::{Budget, Prover};
+use vera_smt::{Backend, Budget, Outcome, Prover};
 
 /// How many of an input's problems are looked at, counting from the last.
 const MOST_PROBLEMS: usize = 3;
-const PROOF_MS: u64 = 30;
-const COUNTERMODEL_MS: u64 = 5;
+/// A search polls for cancellation every so many steps, which unlike the clock ignores the load.
+const PROOF_POLLS: u32 = 12;
+const COUNTERMODEL_POLLS: u32 = 3;
 const STACK_BYTES: usize = 32 << 20;
 
-static PROVER: LazyLock<Prover> = LazyLock::new(|| Prover::new(NonZeroUsize::MIN));
+/// Stands in for Z3, whose answers take far longer than a whole run of a target.
+struct Undecided;
+
+impl Backend for Undecided {
+    fn decide(
+        &self,
+        _: &vera_smt::Problem,
+        goals: &[usize],
+        _: Budget,
+        _: &dyn Fn() -> bool,
+    ) -> Vec<Outcome> {
+        vec![Outcome::Unknown; goals.len()]
+    }
+}
 
 pub(crate) fn check_document(text: &str) {
     match Document::parse_query(text) {
@@ -51,8 +64,8 @@ pub(crate) fn check_proofs(text: &str) {
     let Ok(document) = Document::parse(text) else { return };
     let audit = || {
         for problem in problems(&document) {
-            if let Verdict::Valid(proof) = solve(&problem, resources(PROOF_MS)).verdict {
-                let search = find_countermodel(&problem, resources(COUNTERMODEL_MS)).verdict;
+            if let Verdict::Valid(proof) = briefly(solve, &problem, PROOF_POLLS) {
+                let search = briefly(find_countermodel, &problem, COUNTERMODEL_POLLS);
                 assert!(!matches!(search, Verdict::Invalid(_)), "{proof:?}\n{search:?}");
             }
         }
@@ -97,11 +110,14 @@ fn problems(document: &Document) -> Vec<Problem> {
 
 /// With no budget, the prover builds its normal forms and then gives up.
 fn prepare(problem: &Problem) {
-    solve(problem, resources(0));
+    let (prover, budget) = (&Prover::with_backend(Undecided), Budget::from_timeout_ms(0));
+    solve(problem, Resources { prover, budget, cancelled: &|| false });
 }
 
-fn resources(timeout_ms: u64) -> Resources<'static> {
-    Resources { prover: &PROVER, budget: Budget::from_timeout_ms(timeout_ms), cancelled: &|| false }
+fn briefly(search: fn(&Problem, Resources) -> Answer, problem: &Problem, polls: u32) -> Verdict {
+    let (prover, count) = (&Prover::with_backend(Undecided), Cell::new(0));
+    let cancelled = &|| count.replace(count.get() + 1) >= polls;
+    search(problem, Resources { prover, budget: Budget::default(), cancelled }).verdict
 }
 
 fn assert_is_located(text: &str, error: &InputError) {
