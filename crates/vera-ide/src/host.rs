@@ -70,7 +70,6 @@ enum Edit {
 
 impl Change {
     /// A change with no edit in it.
-    /// A host that has read no file and started no worker.
     pub fn new() -> Self {
         Self::default()
     }
@@ -120,6 +119,7 @@ pub struct Host {
 }
 
 impl Host {
+    /// A host that has read no file and started no worker.
     pub fn new(options: Options) -> Self {
         let prover = Arc::new(options.prover());
         Self::with_prover(options, prover)

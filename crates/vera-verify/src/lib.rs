@@ -8,11 +8,14 @@ mod encode;
 mod explain;
 mod generics;
 mod invariants;
+#[expect(missing_docs, reason = "salsa leaves its constructors and setters undocumented")]
 mod obligation;
 mod parametric;
 mod premises;
 mod replay;
 mod samples;
+#[expect(missing_docs, reason = "salsa leaves its constructors and setters undocumented")]
+mod settings;
 mod shapes;
 mod solve;
 mod sorts;
@@ -32,6 +35,7 @@ pub use crate::obligation::{About, Gap, Kind, Subject, SubjectKind};
 pub use crate::premises::Contradiction;
 pub use crate::replay::{Counterexample, Event, Run, Step, witness};
 pub use crate::samples::samples;
+pub use crate::settings::Settings;
 pub use crate::verdict::{Doubt, Report, Status, Verdict, goals};
 
 /// What verification needs beyond the program: a solver and its budget.
@@ -56,12 +60,4 @@ pub trait Db: vera_hir::Db {
     ) -> (Answer, Work) {
         self.prover().solve_counted(problem, budget, cancelled)
     }
-}
-
-/// Changing these makes every problem be asked again.
-#[salsa::input(debug)]
-pub struct Settings {
-    /// For one goal.
-    #[returns(copy)]
-    pub budget: Budget,
 }
