@@ -9,6 +9,7 @@ use std::path::Path;
 
 use vera_eval::{Call, Evaluator, Limits, Options, Stop, Value, World};
 use vera_hir::{Db, EntryKind, FunctionId, Module, Visibility};
+use vera_types::Effect;
 
 use crate::{Cancelled, Diagnostic, Location, Report, Severity, Snapshot, check};
 
@@ -111,6 +112,26 @@ impl Snapshot {
             Report::checked(diagnostics)
         })?;
         Ok(ran.unwrap_or(Run::Refused(report)))
+    }
+
+    /// Whether the function that [`Snapshot::execute`] would run has the effect `Diverge`.
+    pub fn may_diverge(
+        &self,
+        path: impl AsRef<Path>,
+        function: Option<&str>,
+    ) -> Result<bool, Cancelled> {
+        let path = path.as_ref();
+        let found = self.run(|db| {
+            let entry = entry(db, db.entry_module(db.file(path)), function).ok()?;
+            Some(
+                vera_types::signature(db, entry)
+                    .as_ref()?
+                    .effects
+                    .effects
+                    .contains(&Effect::Diverge),
+            )
+        })?;
+        Ok(matches!(found, Ok(Some(true))))
     }
 }
 

@@ -36,7 +36,10 @@ pub(crate) fn run(args: RunArgs, output: &mut Output) -> io::Result<u8> {
     let Some(Program { host, path, names }) = opened else { return Ok(1) };
     let snapshot = host.snapshot();
 
-    let mut world = System::new(args.arguments.clone(), (!as_json).then_some(&mut *output));
+    let may_diverge =
+        snapshot.may_diverge(&path, args.function.as_deref()).map_err(io::Error::other)?;
+    let mut world =
+        System::new(args.arguments.clone(), may_diverge, (!as_json).then_some(&mut *output));
     let run = snapshot.execute(&path, args.function.as_deref(), &args.arguments, &mut world);
     let printed = world.finish();
 

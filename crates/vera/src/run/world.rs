@@ -9,8 +9,7 @@ use vera_ide::World;
 use crate::output::Output;
 use crate::text;
 
-/// A program is stopped after this many writes that nobody reads, since it may never end. Output
-/// is buffered, so one that ends within about a mebibyte is left to finish.
+/// A program that may never end is stopped after this many writes that nobody reads.
 const MOST_LOST_WRITES: usize = 16;
 
 pub(super) struct System<'a> {
@@ -18,6 +17,7 @@ pub(super) struct System<'a> {
     /// `None` keeps the output for a JSON report.
     output: Option<&'a mut Output>,
     is_terminal: bool,
+    may_diverge: bool,
     printed: Printed,
 }
 
@@ -31,9 +31,13 @@ pub(super) struct Printed {
 }
 
 impl<'a> System<'a> {
-    pub(super) fn new(args: Vec<String>, output: Option<&'a mut Output>) -> Self {
+    pub(super) fn new(
+        args: Vec<String>,
+        may_diverge: bool,
+        output: Option<&'a mut Output>,
+    ) -> Self {
         let is_terminal = io::stdout().is_terminal();
-        System { args, output, is_terminal, printed: Printed::default() }
+        System { args, output, is_terminal, may_diverge, printed: Printed::default() }
     }
 
     pub(super) fn finish(self) -> Printed {
@@ -47,7 +51,7 @@ impl<'a> System<'a> {
         let lost = output.out.get_ref().lost_writes() + output.err.get_ref().lost_writes();
         let cause = match written {
             Err(error) => error.to_string(),
-            Ok(()) if lost > MOST_LOST_WRITES => "nothing reads it".to_owned(),
+            Ok(()) if self.may_diverge && lost > MOST_LOST_WRITES => "nothing reads it".to_owned(),
             Ok(()) => return,
         };
         let message = format!("cannot write the output, so the program was stopped: {cause}");

@@ -37,7 +37,9 @@ public fn main(-> @Unit) requires(true) ensures(true) effects(<IO, Diverge>)
 public fn slow(-> @Unit) requires(true) ensures(true) effects(<IO, Diverge>)
 { IO.print(\"y\"); IO.sleep(1); slow() }
 public fn brief(-> @Unit) requires(true) ensures(true) effects(<IO>)
-{ IO.print(\"y\"); IO.write_file(\"made\", \"text\"); IO.print(\"y\"); IO.exit(3) }
+{ chat(40); IO.write_file(\"made\", \"text\"); IO.print(\"y\"); IO.exit(3) }
+private fn chat(@Nat -> @Unit) requires(true) ensures(true) decreases(@Nat.0) effects(<IO>)
+{ if @Nat.0 == 0 then { () } else { IO.print(\"y\"); IO.sleep(0); chat(@Nat.0 - 1) } }
 ";
 
 fn closed_pipe() -> PipeWriter {
