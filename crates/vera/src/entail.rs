@@ -70,6 +70,7 @@ pub(crate) fn run(args: &EntailArgs, output: &mut Output) -> io::Result<bool> {
     let snapshot = host.snapshot();
     let names = Names::new(path, path, snapshot.normalize(path).map_err(io::Error::other)?);
     let found = snapshot.entail(path, syntax, mode).map_err(io::Error::other)?;
+    program::require_solver()?;
     program::warn_of_trouble(&host, output)?;
     if !found.report.is_ok() {
         match args.json {

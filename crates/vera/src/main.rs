@@ -69,17 +69,11 @@ fn main() -> ExitCode {
 
 /// Without a solver every check would be left to run time, which must not pass for success.
 fn run_with_solver(invocation: Invocation, as_json: bool, output: &mut Output) -> io::Result<bool> {
-    if let Err(missing) = vera_ide::check_z3() {
-        return refuse(&Misuse::new(missing.to_string()), as_json, output);
+    let result = program::require_solver().and_then(|()| run(invocation, output, &mut 1));
+    match (result, vera_ide::check_z3()) {
+        (Err(_), Err(cause)) => refuse(&Misuse::new(cause.to_string()), as_json, output),
+        (result, _) => result,
     }
-    if !run(invocation, output, &mut 1)? {
-        return Ok(false);
-    }
-    // Only a worker can tell that a library which is there does not load.
-    let Err(broken) = vera_ide::check_z3() else { return Ok(true) };
-    output.flush()?;
-    text::failure(output, &broken.to_string())?;
-    Ok(false)
 }
 
 /// Whether the command succeeded. Only a program that is run chooses its own `failure_code`.

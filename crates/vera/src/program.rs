@@ -73,6 +73,11 @@ pub(crate) fn read_stdin(host: &mut Host, path: &Path) -> Result<(), StdinError>
     Ok(())
 }
 
+/// Call it again before reporting: only a worker can tell that a library which is there does not load.
+pub(crate) fn require_solver() -> io::Result<()> {
+    vera_ide::check_z3().map_err(io::Error::other)
+}
+
 /// Warns of what happened around an analysis: trouble with the cache, and files that changed.
 pub(crate) fn warn_of_trouble(host: &Host, output: &mut Output) -> io::Result<()> {
     if let Some(trouble) = host.take_cache_warning() {

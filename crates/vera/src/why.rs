@@ -76,6 +76,7 @@ pub(crate) fn run(args: &WhyArgs, output: &mut Output) -> io::Result<bool> {
     let others: Vec<PathBuf> = walk::programs(folder).files.into_iter().flatten().collect();
     let names = Names::new(path, path, entry.clone());
     let why = snapshot.why(path, &function.to_string_lossy(), &others).map_err(io::Error::other)?;
+    program::require_solver()?;
     program::warn_of_trouble(&host, output)?;
     match (why, layout) {
         (Ok(why), Layout::Text) => as_text(&mut output.out, &names, &why)?,

@@ -13,7 +13,7 @@ use vera_ide::{Attribution, CacheOptions, Options, TestOptions, TestOutcome, Tes
 
 use crate::args::{Format, jobs};
 use crate::output::Output;
-use crate::program::{Program, warn_of_trouble};
+use crate::program::{Program, require_solver, warn_of_trouble};
 
 const MAX_TRIALS: i64 = 1_000_000;
 
@@ -70,6 +70,7 @@ pub(crate) fn run(args: &TestArgs, output: &mut Output) -> io::Result<bool> {
     wanted.trials = args.trials.unwrap_or(wanted.trials);
     (wanted.distrust, wanted.all, wanted.seed) = (args.distrust, args.all, args.seed);
     let testing = program.host.snapshot().test(&program.path, &wanted).map_err(io::Error::other)?;
+    require_solver()?;
     warn_of_trouble(&program.host, output)?;
 
     let names = &program.names;

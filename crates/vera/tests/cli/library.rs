@@ -37,13 +37,13 @@ fn a_damaged_library_proves_nothing_and_is_not_remembered() {
     for name in ["libz3.so.5.5", "libz3.5.5.dylib"] {
         project.write(&format!("damaged/{name}"), "not a library");
     }
-    for line in ["verify proved.vera", "test proved.vera"] {
+    for line in ["verify proved.vera", "test proved.vera", "why proved.vera next"] {
         let damaged = run_with_z3_in(&project, "damaged", line);
-        assert_eq!(damaged.code, Some(1));
+        assert_eq!((damaged.code, damaged.stdout.as_str()), (Some(1), ""), "{line}");
         assert!(damaged.stderr.starts_with("Error: cannot load $PWD/damaged/libz3"), "{damaged}");
+        let json = run_with_z3_in(&project, "damaged", &format!("{line} --json")).json();
+        assert_eq!(json["ok"], false, "{line}");
     }
-    let damaged = run_with_z3_in(&project, "damaged", "verify --json proved.vera").json();
-    assert_eq!((&damaged["ok"], damaged.get("obligations")), (&false.into(), None));
 
     let sound = project.run("verify --json proved.vera").json();
     assert_eq!(sound["obligations"].as_array().unwrap().last().unwrap()["status"], "verified");

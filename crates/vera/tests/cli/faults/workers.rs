@@ -170,6 +170,7 @@ fn an_idle_watch_leaves_no_worker_behind() {
         let mut stderr = BufReader::new(running.child().stderr.take().unwrap()).lines();
         assert!(stderr.any(|line| line.unwrap().contains("Ctrl-C stops")));
         let idle = workers(&mut running);
+        assert!(!idle.is_empty());
         running.end_by(signal);
         wait_for(|| idle.iter().all(is_gone).then_some(()));
     }
