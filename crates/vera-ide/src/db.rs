@@ -30,6 +30,7 @@ pub(crate) struct Database {
     /// An input needs a database to live in, so this is filled just after construction.
     settings: OnceLock<Settings>,
     jobs: NonZeroUsize,
+    spare_workers: bool,
 }
 
 impl Database {
@@ -44,6 +45,7 @@ impl Database {
             ledger: Ledger::default(),
             settings: OnceLock::new(),
             jobs: options.jobs,
+            spare_workers: options.spare_workers,
         };
         db.settings_or(Budget::from_timeout_ms(options.timeout_ms.get()));
         db
@@ -67,6 +69,13 @@ impl Database {
     /// How many threads may work at once.
     pub(crate) fn jobs(&self) -> usize {
         self.jobs.get()
+    }
+
+    /// A handle for long work that uses the solver. A core would idle each time that a thread hands
+    /// over to its worker, so it has one thread more, unless that would start a worker too.
+    pub(crate) fn for_solving(&self) -> Self {
+        let extra = !self.spare_workers && self.jobs() > 1;
+        Self { jobs: self.jobs.saturating_add(extra.into()), ..self.clone() }
     }
 
     pub(crate) fn limit_jobs(&mut self, most: NonZeroUsize) {

@@ -21,7 +21,7 @@ const LIFETIME: usize = 500;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// How many functions are verified at once. By default, one for each core.
+    /// How many problems are solved at once. By default, one for each core.
     pub jobs: NonZeroUsize,
     /// The solver's budget for one goal, in milliseconds.
     pub timeout_ms: NonZeroU64,
@@ -29,6 +29,9 @@ pub struct Options {
     pub count_executions: bool,
     /// Whether and where outcomes are kept on disk. Off by default.
     pub cache: CacheOptions,
+    /// Whether more than `jobs` workers may run, so that long proofs which [`Snapshot::analyze`]
+    /// left going hold up no other. On by default. A batch run is quicker without.
+    pub spare_workers: bool,
 }
 
 impl Options {
@@ -38,7 +41,8 @@ impl Options {
     /// For this workspace's tools, and outside the stability promise.
     #[doc(hidden)]
     pub fn prover(&self) -> Prover {
-        let backend = Z3Backend::new(self.jobs).with_spare_workers(Background::SPARE_WORKERS);
+        let spare = if self.spare_workers { Background::SPARE_WORKERS } else { 0 };
+        let backend = Z3Backend::new(self.jobs).with_spare_workers(spare);
         Prover::with_backend(backend).with_intervals().with_store(Store::new(self.cache.clone()))
     }
 }
@@ -50,6 +54,7 @@ impl Default for Options {
             timeout_ms: Self::DEFAULT_TIMEOUT_MS,
             count_executions: false,
             cache: CacheOptions::default(),
+            spare_workers: true,
         }
     }
 }

@@ -57,7 +57,7 @@ impl Bench {
         let mut out = io::stdout();
         if let Some(folder) = &self.row {
             let mut options = Options::default();
-            options.jobs = self.jobs;
+            (options.jobs, options.spare_workers) = (self.jobs, false);
             return match measure(folder, options)? {
                 Measurement { files: 0, .. } => Err(Error::NoPrograms(folder.clone())),
                 found => Ok(writeln!(out, "{found} |")?),

@@ -15,6 +15,8 @@ use crate::{Diagnostic, Obligation, ObligationKind, Status};
 
 /// A description is cut after this many characters.
 const LONGEST_DESCRIPTION: usize = 400;
+/// Fewer do not repay another thread.
+const MANY_SUBJECTS: usize = 64;
 
 /// The obligations of `module`, which has no type error, and the verifier's diagnostics.
 /// With `only`, just those of the function of that name and of its helpers.
@@ -31,7 +33,8 @@ pub(crate) fn verify(
         found
     };
     let (mut obligations, mut diagnostics) = (Vec::new(), Vec::new());
-    for found in parallel_map(db, &subjects, work) {
+    let crowd = (subjects.len() >= MANY_SUBJECTS).then(|| db.for_solving());
+    for found in parallel_map(crowd.as_ref().unwrap_or(db), &subjects, work) {
         match found {
             Ok(found) => {
                 obligations.extend(found.0);

@@ -89,6 +89,7 @@ impl<'a> Task<'a> {
 
     fn options(self) -> Options {
         let mut options = Options::default();
+        options.spare_workers = false;
         options.jobs = self.program().jobs.unwrap_or(options.jobs);
         if let Self::Verify(args) = self {
             options.timeout_ms = args.timeout_ms.unwrap_or(options.timeout_ms);
