@@ -41,7 +41,7 @@ impl Hints {
         self.0.get_mut(&None)?.pop_front_if(|hint| hint.text_range().start() < end)
     }
 
-    fn of(root: &SyntaxNode) -> Self {
+    pub(crate) fn of(root: &SyntaxNode) -> Self {
         let mut hints = Self::default();
         for hint in root.descendants_with_tokens().filter_map(|it| it.into_token()).filter(is_hint)
         {

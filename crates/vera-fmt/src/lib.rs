@@ -56,6 +56,11 @@ pub fn format(parse: &Parse) -> Result<String, FormatError> {
             let pinned = Hints::disturbed(&parse.syntax(), &next.syntax());
             if !pinned.is_empty() {
                 next = read_back(&layout::file(&parse.tree(), &text, pinned)?)?;
+                // A function that lost one hint and gained its like seemed undisturbed.
+                if !Hints::disturbed(&parse.syntax(), &next.syntax()).is_empty() {
+                    let all = Hints::of(&parse.syntax());
+                    next = read_back(&layout::file(&parse.tree(), &text, all)?)?;
+                }
             }
         }
         parse = next;

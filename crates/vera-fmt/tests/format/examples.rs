@@ -76,6 +76,17 @@ fn a_comment_outside_a_function_does_not_become_its_hint() {
 }
 
 #[test]
+fn a_hint_is_not_traded_for_its_like() {
+    let first = "fn e(-> @Int) requires(true) effects(pure)\n{ 1 }";
+    let second = "fn f(-> @Int) --@ hide g\n requires(true) effects(pure)\n{ 1 } --@ hide g";
+    let formatted = format(&format!("{first} {second}"));
+    let (first, second) = formatted.split_once("fn f").unwrap();
+    assert!(!first.contains("--@"), "{formatted}");
+    assert_eq!(second.matches("--@").count(), 2, "{formatted}");
+    assert!(second.ends_with("}\n--@ hide g\n"), "{formatted}");
+}
+
+#[test]
 fn line_endings_and_a_byte_order_mark_change_nothing() {
     for text in [COMMENTS, ODD_PLACES, &function("\"a\nb\"")] {
         for ending in ["\r\n", "\r"] {
