@@ -16,6 +16,7 @@ use crate::wire::{Screening, Verdict};
 use crate::{Goal, Node, Op, Outcome, Problem, Term};
 
 /// A round visits every term, so these keep a failure cheaper than asking Z3.
+/// A larger problem gets a search for its first goal only.
 const MOST_TERMS: usize = 2000;
 const ROUNDS_FOR_PROBLEM: usize = 400;
 const ROUNDS_FOR_CLAIM: usize = 100;
@@ -24,8 +25,7 @@ const ROUNDS_IN_A_ROW: usize = 6;
 
 /// For each of `goals`, which are increasing indices, its outcome if ranges decide it.
 pub(crate) fn decide(problem: &Problem, goals: &[usize]) -> Vec<Option<Outcome>> {
-    let small = problem.nodes.len() <= MOST_TERMS;
-    let Some(sorted) = small.then(|| sorts::check(problem).ok()).flatten() else {
+    let Ok(sorted) = sorts::check(problem) else {
         return vec![None; goals.len()];
     };
     let abstraction = &Abstraction::new(problem);
@@ -59,12 +59,18 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn screen(&mut self, goal: &Goal) -> Option<Screening> {
-        // Z3 can overrun its limit in search of any model, so that question always gets its turn.
-        if self.spent >= ROUNDS_FOR_PROBLEM && *self.problem.node(goal.claim) != Node::Bool(false) {
-            return None;
-        }
         let facts = self.problem.facts_of(goal);
         let added = facts.get(self.facts..)?;
+        // The facts of an earlier goal often settle a later one, at no cost.
+        if self.known.as_ref().is_ok_and(|known| known.get(goal.claim) == Range::TRUE) {
+            return Some(Screening { claim: Verdict::Valid, opposite: None });
+        }
+        // Z3 can overrun its limit in search of any model, so that question always gets its turn.
+        let asks_for_model = *self.problem.node(goal.claim) == Node::Bool(false);
+        let rounds = if self.problem.nodes.len() > MOST_TERMS { 1 } else { ROUNDS_FOR_PROBLEM };
+        if self.spent >= rounds && !asks_for_model {
+            return None;
+        }
         self.facts = facts.len();
         if !added.is_empty() {
             let known = std::mem::replace(&mut self.known, Err(Conflict));

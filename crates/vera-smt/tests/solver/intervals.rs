@@ -129,3 +129,19 @@ fn a_long_chain_of_remainders_has_a_model_without_z3() {
     assert_eq!(solve_on(&prover, &b.problem()), [REFUTED]);
     assert_eq!(prover.stats().workers_started, 0);
 }
+
+#[test]
+fn thousands_of_bounds_on_one_number_leave_z3_only_the_near_miss() {
+    let b = Builder::default();
+    let x = b.constant(Sort::Int);
+    b.fact(b.between(0, x, 100));
+    for offset in 0..=2001 {
+        let claim = b.between(0, b.op(Op::Add, &[x, b.int(offset)]), 2100);
+        b.goal(claim);
+        b.fact(claim);
+    }
+    let prover = with_intervals();
+    let outcomes = solve_on(&prover, &b.problem());
+    assert_eq!(outcomes, [vec![Outcome::Proved; 2001], vec![REFUTED]].concat());
+    assert_eq!(prover.stats().warm_goals, 1);
+}
