@@ -16,7 +16,7 @@ const NEUTRAL: [&str; 8] = [
     "process.rs",
     "store",
 ];
-const REVIEWED: &str = "50b76b0a5a26952c";
+const REVIEWED: &str = "e58af22167cfa8ba";
 
 #[test]
 fn a_change_to_the_lanes_was_weighed_against_stored_outcomes() {
