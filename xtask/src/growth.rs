@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use self::shapes::{SHAPES, Shape};
+use crate::usage::Usage;
 
 const FACTOR: usize = 10;
 
@@ -104,16 +105,9 @@ fn adopt_orphans() {
 
 /// User and system time of every child so far, once all have ended.
 fn time_of_children() -> Duration {
-    // SAFETY: `wait` takes a null pointer, and zeros are a valid `rusage` to be filled in.
-    let usage = unsafe {
-        while libc::wait(std::ptr::null_mut()) > 0 {}
-        let mut usage: libc::rusage = std::mem::zeroed();
-        libc::getrusage(libc::RUSAGE_CHILDREN, &raw mut usage);
-        usage
-    };
-    let duration =
-        |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1_000);
-    duration(usage.ru_utime) + duration(usage.ru_stime)
+    // SAFETY: `wait` takes a null pointer.
+    while unsafe { libc::wait(std::ptr::null_mut()) } > 0 {}
+    Usage::of_children().processor
 }
 
 #[cfg(test)]

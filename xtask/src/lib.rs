@@ -10,6 +10,7 @@ pub mod mutants;
 pub mod mutation;
 pub mod soundness;
 mod summary;
+mod usage;
 
 use std::path::{Path, PathBuf};
 

@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 use vera_ide::{CacheMode, CacheOptions, Cancelled, Change, Host, Options, Report, Snapshot};
 
 use super::Error;
-use super::usage::Usage;
 use super::workloads::EDIT_HERE;
+use crate::usage::Usage;
 
 pub(super) const HEADINGS: &str =
     "Files | Proved | Parse | Check | Verify | Z3's share | Cached | Edit | Memory";

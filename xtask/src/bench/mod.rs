@@ -1,7 +1,6 @@
 //! `cargo xtask bench`: time by phase, Z3's share and peak memory, as a Markdown table.
 
 mod measure;
-mod usage;
 mod workloads;
 
 use std::io::{self, Write};

@@ -3,18 +3,18 @@
 use std::time::Duration;
 
 #[derive(Clone, Copy)]
-pub(super) struct Usage {
-    pub(super) processor: Duration,
+pub(crate) struct Usage {
+    pub(crate) processor: Duration,
     /// For children, that of the largest.
-    pub(super) peak_bytes: u64,
+    pub(crate) peak_bytes: u64,
 }
 
 impl Usage {
-    pub(super) fn own() -> Usage {
+    pub(crate) fn own() -> Usage {
         Usage::of(libc::RUSAGE_SELF)
     }
 
-    pub(super) fn of_children() -> Usage {
+    pub(crate) fn of_children() -> Usage {
         Usage::of(libc::RUSAGE_CHILDREN)
     }
 
