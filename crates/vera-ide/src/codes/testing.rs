@@ -18,8 +18,9 @@ pub(super) static CODES: &[CodeInfo] = &[
         "Chapter 0, Section 0.5.6 \"Contract-Driven Testing\"",
     ),
     CodeInfo::listed("E702", PHASE, "Test execution error", "0.0.47").explained(
-        "The function could not be run, so its trials say nothing about its contract.",
-        "Mend the cause that the message names, and test again.",
+        "No trial of the function finished, so the test says nothing about its contract.",
+        "Mend the cause that the message names, prove the contract so that it needs no trial, or \
+         test the other functions with `--fn`.",
         "Chapter 0, Section 0.5.6 \"Contract-Driven Testing\"",
     ),
     CodeInfo::listed("E703", PHASE, "Tier 1 proof refuted by a test run", "0.2.1").explained(

@@ -122,6 +122,7 @@ fn test_function(
 
     let here = || locate(db, function.site());
     let mut diagnostics = Vec::new();
+    let mut unfinished = false;
     let outcome = match violated {
         Some(code) => TestOutcome::Violated(code),
         None if is_skipped => TestOutcome::Skipped("trivial contracts only".to_owned()),
@@ -132,25 +133,28 @@ fn test_function(
                 TestOutcome::Ran(trials)
             }
             Err(untested) => {
-                let (code, reason) = match untested {
-                    Untested::Unsatisfiable => {
-                        (None, "precondition is unsatisfiable (no valid inputs)".to_owned())
-                    }
-                    Untested::NoInputs => {
-                        (Some("E701"), "cannot generate inputs that it accepts".to_owned())
-                    }
-                    Untested::Inconclusive(why) => {
-                        (Some("E702"), format!("no run finished: {why}"))
-                    }
-                };
-                let description = format!("'{name}' was not tested: {reason}.");
-                let warn = |_| Diagnostic::new(Severity::Warning, code, description, here());
-                diagnostics.extend(code.map(warn));
+                let (code, reason) = explain(untested);
+                if code.is_some() {
+                    unfinished = true;
+                    let description = format!("'{name}' was not tested: {reason}.");
+                    diagnostics.push(Diagnostic::new(Severity::Error, code, description, here()));
+                }
                 TestOutcome::Skipped(reason)
             }
         },
     };
-    (FunctionTest { name, proved, outcome }, diagnostics)
+    (FunctionTest { name, proved, unfinished, outcome }, diagnostics)
+}
+
+/// The code of the error, unless the verifier has given one already, and the reason.
+fn explain(untested: Untested) -> (Option<&'static str>, String) {
+    match untested {
+        Untested::Unsatisfiable => {
+            (None, "precondition is unsatisfiable (no valid inputs)".to_owned())
+        }
+        Untested::NoInputs => (Some("E701"), "cannot generate inputs that it accepts".to_owned()),
+        Untested::Inconclusive(why) => (Some("E702"), format!("no trial finished: {why}")),
+    }
 }
 
 fn diagnostic(name: &str, failure: &TestFailure, function: Option<crate::Location>) -> Diagnostic {

@@ -24,7 +24,8 @@ pub struct TestReport {
 }
 
 impl TestReport {
-    /// Whether neither the verifier nor a trial found an error.
+    /// Whether neither the verifier nor a trial found an error, and each function that was to be
+    /// run finished a trial.
     pub fn is_ok(&self) -> bool {
         !self.diagnostics.iter().any(Diagnostic::is_error)
     }
@@ -38,6 +39,9 @@ pub struct FunctionTest {
     pub name: String,
     /// Whether each of its clauses and assertions is proved.
     pub proved: bool,
+    /// Whether it was to be run, but no trial finished. That is an error, and
+    /// [`TestOutcome::Skipped`] gives the cause.
+    pub unfinished: bool,
     /// Whether it was run, and with what result.
     pub outcome: TestOutcome,
 }

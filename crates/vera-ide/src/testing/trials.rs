@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use vera_eval::{Check, Outcome, Resource, Stop, Unsupported, Value};
+use vera_eval::{Check, Options, Outcome, Resource, Stop, Unsupported, Value};
 use vera_hir::{FunctionId, Module, Site};
 use vera_types::Ty;
 use vera_verify::{Contradiction, Db, Subject};
@@ -204,7 +204,9 @@ impl Tally {
 
 fn obstacle(runner: &Runner<'_>, input: &Input, outcome: &Outcome) -> String {
     match &outcome.result {
-        Err(Stop::Exhausted(Resource::Fuel)) => "it takes too many steps".to_owned(),
+        Err(Stop::Exhausted(Resource::Fuel)) => {
+            format!("it takes more than the {} steps of a trial", Options::default().limits.fuel)
+        }
         Err(Stop::Exhausted(Resource::Stack)) => "it recurses too deep".to_owned(),
         Err(Stop::Exhausted(Resource::Memory)) => "it takes too much memory".to_owned(),
         Err(Stop::Exited(_)) => "it calls `IO.exit`".to_owned(),

@@ -78,9 +78,7 @@ fn function<'a>(names: &'a Names, function: &'a FunctionTest, distrust: bool) ->
     (json.category, json.reason) = match &function.outcome {
         TestOutcome::Verified => ("verified", "Tier 1 (proved)".to_owned()),
         TestOutcome::Violated(code) => ("failed", format!("verification error ({code})")),
-        TestOutcome::Skipped(why) if function.proved => {
-            ("verified", format!("Tier 1, not exercised: {why}"))
-        }
+        TestOutcome::Skipped(why) if function.unfinished => ("failed", why.clone()),
         TestOutcome::Skipped(why) => ("skipped", why.clone()),
         TestOutcome::Ran(trials) => {
             json.trials_run = trials.run();

@@ -27,7 +27,7 @@ pub(crate) struct TestArgs {
     #[arg(long = "fn", value_name = "NAME")]
     function: Option<String>,
     /// How many inputs to run each function on [default: 100]
-    #[arg(long, value_name = "N", value_parser = trials)]
+    #[arg(long, value_name = "N", value_parser = trials, allow_negative_numbers = true)]
     trials: Option<usize>,
     /// Run proved functions too, to test the proofs
     #[arg(long)]
@@ -91,7 +91,7 @@ struct Summary {
     verified: usize,
     tested: usize,
     passed: usize,
-    /// By a trial, or by the verifier.
+    /// By a trial, by the verifier, or because no trial finished.
     failed: usize,
     skipped: usize,
     total_trials: usize,
@@ -111,8 +111,9 @@ impl Summary {
         let mut summary = Self { unlisted_errors: report.unlisted_errors, ..Self::default() };
         for function in &report.functions {
             match &function.outcome {
-                TestOutcome::Skipped(_) if !function.proved => summary.skipped += 1,
-                TestOutcome::Verified | TestOutcome::Skipped(_) => summary.verified += 1,
+                TestOutcome::Skipped(_) if function.unfinished => summary.failed += 1,
+                TestOutcome::Skipped(_) => summary.skipped += 1,
+                TestOutcome::Verified => summary.verified += 1,
                 TestOutcome::Violated(_) => summary.failed += 1,
                 TestOutcome::Ran(trials) => {
                     summary.total_trials += trials.run();

@@ -41,9 +41,7 @@ fn verdict(function: &FunctionTest) -> String {
     match &function.outcome {
         TestOutcome::Verified => "VERIFIED (Tier 1)".to_owned(),
         TestOutcome::Violated(code) => format!("FAILED  (verification error ({code}))"),
-        TestOutcome::Skipped(why) if function.proved => {
-            format!("VERIFIED (Tier 1, not exercised: {why})")
-        }
+        TestOutcome::Skipped(why) if function.unfinished => format!("FAILED  ({why})"),
         TestOutcome::Skipped(why) => format!("SKIPPED ({why})"),
         TestOutcome::Ran(trials) => {
             let (run, passed) = (trials.run(), trials.passed);
@@ -87,13 +85,13 @@ fn value(value: &Returned) -> String {
 fn totals(out: &mut impl Write, summary: &Summary, distrust: bool) -> io::Result<()> {
     let Summary { verified, tested, passed, skipped, refuted, unlisted_errors, .. } = *summary;
     let failed_trials = tested - passed;
-    let violated = summary.failed - failed_trials;
+    let failed_otherwise = summary.failed - failed_trials;
     let failures =
         if failed_trials > 0 { format!(", {failed_trials} failed") } else { String::new() };
     let parts = [
         (refuted, format!("{refuted} refuted")),
         (tested, format!("{tested} tested ({passed} passed{failures})")),
-        (violated, format!("{violated} failed")),
+        (failed_otherwise, format!("{failed_otherwise} failed")),
         (unlisted_errors, counted(unlisted_errors, "verifier error")),
         (verified, format!("{verified} verified")),
         (skipped, format!("{skipped} skipped")),

@@ -196,7 +196,7 @@ fn a_hundred_thousand_calls_fit_on_the_stack() {
 fn a_trial_that_would_take_years_runs_out_of_fuel() {
     let slow = "forall(@Int, 9000000000000000000, fn(@Int -> @Bool) effects(pure) { @Int.0 >= 0 })";
     let text = function("fn f(@Bool -> @Bool)", "@Bool.result", &format!("hash({slow}) == 1"));
-    assert_ends(&on("test a.vera --jobs 1", text), 0, "steps");
+    assert_ends(&on("test a.vera --jobs 1", text), 1, "steps");
 }
 
 #[test]

@@ -120,16 +120,29 @@ fn a_false_assumption_fails_but_refutes_no_proof() {
 }
 
 #[test]
-fn a_function_that_cannot_be_tried_is_a_warning() {
+fn a_function_that_finishes_no_trial_fails_and_the_cause_is_named() {
+    let count = "private fn count(@Nat -> @Int) requires(true) ensures(true) decreases(@Nat.0)
+        effects(pure) { if @Nat.0 == 0 then { 0 } else { count(@Nat.0 - 1) } }";
+    let counting =
+        |steps| function("@Bool", "true", &format!("assert(small(count({steps})))")) + count;
+    assert_eq!(test(&counting(10), "").code, Some(0));
+
     let endless = "public fn f(@Int -> @Int) requires(true) ensures(true) effects(<Diverge>)
         { f(@Int.0) }";
     let picky = function("@Int", "hash(show(@Int.0)) == 12345", "assert(small(@Int.0))");
-    for (source, code) in [(endless, "E702"), (&picky, "E701")] {
-        let run = test(source, "--json --all --distrust --fn f");
-        assert_eq!(
-            (run.code, &run.json()["diagnostics"][0]["error_code"]),
-            (Some(0), &json!(code))
-        );
+    for (source, flags, code, cause) in [
+        (&*counting(9_000_000), "", "E702", "steps"),
+        (endless, "--all --distrust --fn f", "E702", "steps"),
+        (&picky, "", "E701", "cannot generate inputs"),
+    ] {
+        let run = test(source, &format!("--json {flags}"));
+        let report = run.json();
+        let error = &report["diagnostics"][0];
+        assert_eq!((run.code, &report["ok"]), (Some(1), &json!(false)), "{run}");
+        assert_eq!([&error["severity"], &error["error_code"]], ["error", code]);
+        assert!(error["description"].as_str().unwrap().contains(cause), "{run}");
+        assert_eq!(report["functions"][0]["category"], "failed");
+        assert!(test(source, flags).stdout.contains("Results: 1 failed\n"));
     }
 }
 
