@@ -91,6 +91,7 @@ pub use crate::testing::{
 };
 pub use crate::text::is_unsafe_to_show;
 pub use crate::verify::inspect::{FunctionTime, ObligationCost, SolverQuery};
+pub use crate::verify::policy::{Concern, Policy, UnknownConcern};
 pub use crate::why::{Dependency, DependencyKind, Place, ProofNode, Why};
 
 #[cfg(doctest)]

@@ -125,6 +125,24 @@ pub enum ObligationKind {
 }
 
 impl ObligationKind {
+    pub(crate) const ALL: [Self; 15] = [
+        Self::Requires,
+        Self::Ensures,
+        Self::Decreases,
+        Self::CallPre,
+        Self::Assert,
+        Self::NatSub,
+        Self::IntOverflow,
+        Self::DivZero,
+        Self::IndexBounds,
+        Self::FloatToIntDomain,
+        Self::NatBind,
+        Self::RefineBind,
+        Self::StateDecl,
+        Self::Invariant,
+        Self::Entailment,
+    ];
+
     /// The name in JSON reports, such as `call_pre`.
     pub fn as_str(self) -> &'static str {
         match self {

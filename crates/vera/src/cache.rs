@@ -13,6 +13,7 @@ use crate::{json, text};
 
 #[derive(Args)]
 pub(crate) struct CacheArgs {
+    #[arg(value_name = "stats|clear")]
     action: Action,
     #[command(flatten)]
     folder: CacheFolder,

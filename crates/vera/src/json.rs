@@ -12,6 +12,7 @@ use vera_ide::{
 use crate::analyze::{FileFindings, Findings, Task};
 use crate::args::VerifyArgs;
 use crate::names::Names;
+use crate::walk::{LeftOut, Reason};
 
 /// Keeps many diagnostics on one huge line from multiplying it.
 const MAX_SOURCE_LINE_CHARS: usize = 2000;
@@ -22,7 +23,8 @@ pub(crate) fn findings(out: &mut impl Write, task: Task, findings: &Findings) ->
         return write(out, &ReportJson { stats, ..of_file(task, file) });
     }
     let files = findings.files.iter().map(|file| of_file(task, file)).collect();
-    write(out, &ProjectJson { ok: findings.is_ok(), files, stats })
+    let left_out = findings.left_out.iter().map(LeftOutJson::new).collect();
+    write(out, &ProjectJson { ok: findings.is_ok(), files, left_out, stats })
 }
 
 pub(crate) fn check(
@@ -127,8 +129,22 @@ struct ReportJson<'a> {
 struct ProjectJson<'a> {
     ok: bool,
     files: Vec<ReportJson<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    left_out: Vec<LeftOutJson<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     stats: Option<StatsJson>,
+}
+
+#[derive(Serialize)]
+struct LeftOutJson<'a> {
+    path: Cow<'a, str>,
+    reason: Reason,
+}
+
+impl<'a> LeftOutJson<'a> {
+    fn new(left_out: &'a LeftOut) -> Self {
+        Self { path: left_out.path.to_string_lossy(), reason: left_out.reason }
+    }
 }
 
 #[derive(Serialize)]

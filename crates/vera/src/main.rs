@@ -29,7 +29,7 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use crate::analyze::Task;
-use crate::args::{Command, Invocation, Misuse};
+use crate::args::{Command, Misuse, ReportFormat, Request};
 use crate::output::Output;
 
 #[global_allocator]
@@ -47,15 +47,17 @@ fn main() -> ExitCode {
     }
 
     signals::report_file_size_limit();
-    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    let words: Vec<_> = std::env::args_os().collect();
     let mut output = Output::new();
     let mut failure_code = 1;
+    let format = args::refusal_format(&words);
     let succeeded = match args::parse(&words) {
-        Ok(invocation) if invocation.command.needs_solver() => {
-            run_with_solver(invocation, args::wants_json(&words), &mut output)
+        Ok(Request::Help(help)) => output.out.write_all(help.as_bytes()).map(|()| true),
+        Ok(Request::Command(command)) if command.needs_solver() => {
+            run_with_solver(*command, format, &mut output)
         }
-        Ok(invocation) => run(invocation, &mut output, &mut failure_code),
-        Err(misuse) => refuse(&misuse, args::wants_json(&words), &mut output),
+        Ok(Request::Command(command)) => run(*command, &mut output, &mut failure_code),
+        Err(misuse) => refuse(&misuse, format, &mut output),
     };
     match succeeded.and_then(|succeeded| output.flush().map(|()| succeeded)) {
         Ok(true) => ExitCode::SUCCESS,
@@ -68,20 +70,21 @@ fn main() -> ExitCode {
 }
 
 /// Without a solver every check would be left to run time, which must not pass for success.
-fn run_with_solver(invocation: Invocation, as_json: bool, output: &mut Output) -> io::Result<bool> {
-    let result = program::require_solver().and_then(|()| run(invocation, output, &mut 1));
+fn run_with_solver(
+    command: Command,
+    format: ReportFormat,
+    output: &mut Output,
+) -> io::Result<bool> {
+    let result = program::require_solver().and_then(|()| run(command, output, &mut 1));
     match (result, vera_ide::check_z3()) {
-        (Err(_), Err(cause)) => refuse(&Misuse::new(cause.to_string()), as_json, output),
+        (Err(_), Err(cause)) => refuse(&Misuse::new(cause.to_string()), format, output),
         (result, _) => result,
     }
 }
 
 /// Whether the command succeeded. Only a program that is run chooses its own `failure_code`.
-fn run(invocation: Invocation, output: &mut Output, failure_code: &mut u8) -> io::Result<bool> {
-    for note in &invocation.notes {
-        text::note(output, note)?;
-    }
-    match invocation.command {
+fn run(command: Command, output: &mut Output, failure_code: &mut u8) -> io::Result<bool> {
+    match command {
         Command::Check(args) => return analyze::run(Task::Check(&args), output),
         Command::Verify(args) => return analyze::run(Task::Verify(&args), output),
         Command::Run(args) => {
@@ -113,17 +116,10 @@ fn run(invocation: Invocation, output: &mut Output, failure_code: &mut u8) -> io
     Ok(true)
 }
 
-fn refuse(misuse: &Misuse, as_json: bool, output: &mut Output) -> io::Result<bool> {
-    match (as_json, &misuse.message) {
-        (true, message) => {
-            json::misuse(&mut output.out, message.as_deref().unwrap_or("nothing to do"))?;
-        }
-        (false, Some(message)) => text::failure(output, message)?,
-        (false, None) => {}
-    }
-    if let Some(usage) = &misuse.usage {
-        let gap = if misuse.message.is_some() && !as_json { "\n" } else { "" };
-        write!(output.err, "{gap}{usage}")?;
+fn refuse(misuse: &Misuse, format: ReportFormat, output: &mut Output) -> io::Result<bool> {
+    analyze::refusal(format, output, "", &misuse.message)?;
+    if let (ReportFormat::Text, Some(usage)) = (format, &misuse.usage) {
+        write!(output.err, "\n{usage}")?;
     }
     Ok(false)
 }

@@ -18,7 +18,7 @@ use crate::{json, text, walk};
 #[derive(Args)]
 pub(crate) struct FmtArgs {
     /// Programs or folders, or - for stdin
-    #[arg(required = true)]
+    #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Change nothing, and fail if a file is not in canonical form
     #[arg(long)]
@@ -46,9 +46,7 @@ pub(crate) struct AstArgs {
 pub(crate) fn fmt(args: &FmtArgs, output: &mut Output) -> io::Result<bool> {
     let mut succeeded = true;
     for found in args.paths.iter().map(|path| walk::programs(path)) {
-        for link in found.broken_links {
-            text::warning(output, &link.to_string())?;
-        }
+        walk::tell(output, &found.left_out)?;
         for file in found.files {
             succeeded &= match file {
                 Ok(file) => fmt_file(args, &file, output)?,

@@ -1,8 +1,7 @@
 //! `vera why`: a function's proof and its neighbours, as text, JSON or a picture.
 
-use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
@@ -15,9 +14,11 @@ use crate::{json, program, text, walk};
 
 #[derive(Args)]
 pub(crate) struct WhyArgs {
-    /// The file, and the function in it; a helper is `parent.helper`
-    #[arg(required = true, value_names = ["FILE", "FN"], num_args = 2, action = clap::ArgAction::Append)]
-    target: Vec<OsString>,
+    /// The program
+    file: PathBuf,
+    /// A function in it; a helper is `parent.helper`
+    #[arg(value_name = "FN")]
+    function: String,
     /// Where to look for files that import it [default: the file's folder]
     #[arg(long, value_name = "DIR")]
     within: Option<PathBuf>,
@@ -62,20 +63,16 @@ fn tier(node: &ProofNode) -> Tier {
 
 pub(crate) fn run(args: &WhyArgs, output: &mut Output) -> io::Result<bool> {
     let layout = if args.json { Layout::Json } else { args.format };
-    let [file, function] = &args.target[..] else {
-        text::failure(output, "`vera why` takes one file and one function")?;
-        return Ok(false);
-    };
     let mut options = Options::default();
     options.timeout_ms = args.timeout_ms.unwrap_or(options.timeout_ms);
     options.cache = args.cache.clone();
     let host = Host::new(options);
-    let (snapshot, path) = (host.snapshot(), Path::new(file));
+    let (snapshot, path) = (host.snapshot(), args.file.as_path());
     let entry = snapshot.normalize(path).map_err(io::Error::other)?;
     let folder = args.within.as_deref().or(entry.parent()).unwrap_or(path);
     let others: Vec<PathBuf> = walk::programs(folder).files.into_iter().flatten().collect();
     let names = Names::new(path, path, entry.clone());
-    let why = snapshot.why(path, &function.to_string_lossy(), &others).map_err(io::Error::other)?;
+    let why = snapshot.why(path, &args.function, &others).map_err(io::Error::other)?;
     program::require_solver()?;
     program::warn_of_trouble(&host, output)?;
     match (why, layout) {

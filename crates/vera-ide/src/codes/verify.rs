@@ -246,9 +246,15 @@ pub(super) static CODES: &[CodeInfo] = &[
             "Chapter 6, Section 6.2.3 \"Invariants (invariant)\"",
         ),
     CodeInfo::listed("E560", PHASE, "Check left to run time under --strict", "0.2.5").explained(
-        "Under `--strict` every check must be proved, so that no run can stop at one.",
+        "Under `--strict` every check must be proved, so that no run can stop at one. `--deny` asks \
+         the same of the kinds that it names.",
         "Rule out the failing input with a `requires`, a branch or a narrower type. If there is \
          none, help the proof with an `assert` or a lemma.",
         "Chapter 6, Section 6.4.3 \"Primitive Operation Safety\"",
+    ),
+    CodeInfo::listed("E561", PHASE, "Assumption under --deny assume", "0.2.5").explained(
+        "An `assume` is believed without proof, so a false one makes false claims pass.",
+        "Move the condition into a `requires`, test it with a branch, or prove it with an `assert`.",
+        "Chapter 6, Section 6.2.6 \"Assumptions (assume)\"",
     ),
 ];

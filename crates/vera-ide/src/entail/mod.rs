@@ -164,7 +164,7 @@ pub(crate) fn verify(db: &Database, file: File) -> Option<Report> {
 }
 
 fn document(db: &Database, file: File) -> Option<&Result<Document, Vec<InputError>>> {
-    (file.path(db).extension()? == "sl").then(|| entailment_document(db, file))
+    file.path(db).extension()?.eq_ignore_ascii_case("sl").then(|| entailment_document(db, file))
 }
 
 struct Recalled<'db>(&'db Solved);

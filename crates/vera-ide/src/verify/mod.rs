@@ -2,6 +2,7 @@
 
 mod counterexamples;
 pub(crate) mod inspect;
+pub(crate) mod policy;
 mod strict;
 mod wording;
 

@@ -18,13 +18,14 @@ use std::path::Path;
 use vera_ide::{Cancelled, Host, Options, Report, SlotEnvironment, Snapshot, SolverStats};
 
 use self::insight::Insight;
+pub(crate) use self::render::refusal;
 use self::selection::Selection;
 pub(crate) use self::selection::Shard;
 use crate::args::{CheckArgs, ProgramArgs, VerifyArgs};
 use crate::names::Names;
 use crate::output::Output;
 use crate::program::{self, is_stdin, source_path};
-use crate::text;
+use crate::walk::{self, LeftOut};
 
 /// The command, with its flags.
 #[derive(Clone, Copy)]
@@ -36,6 +37,8 @@ pub(crate) enum Task<'a> {
 /// All that one run found.
 pub(crate) struct Findings {
     pub(crate) files: Vec<FileFindings>,
+    /// What the search of the folders passed over.
+    pub(crate) left_out: Vec<LeftOut>,
     /// Whether the user named one file, whose report then has the reference's shape.
     is_single: bool,
     pub(crate) stats: Option<SolverStats>,
@@ -55,12 +58,12 @@ pub(crate) fn run(task: Task, output: &mut Output) -> io::Result<bool> {
     let args = task.program();
     let reads_stdin = args.paths.iter().any(|path| is_stdin(path));
     if reads_stdin && args.watch {
-        return render::refusal(task, output, "", "--watch cannot read stdin");
+        return task.refuse(output, "--watch cannot read stdin");
     }
     if reads_stdin
         && let Err(error) = program::read_stdin(&mut session.host, &source_path(Path::new("-")))
     {
-        return render::refusal(task, output, "-", &error.to_string());
+        return refusal(args.report_format(), output, "-", &error.to_string()).map(|()| false);
     }
     if args.watch {
         return watch::run(&mut session, output);
@@ -87,6 +90,11 @@ impl<'a> Task<'a> {
         self.verifying()?.function.as_deref()
     }
 
+    /// Says why nothing was analysed, and gives the verdict of such a run.
+    fn refuse(self, output: &mut Output, message: &str) -> io::Result<bool> {
+        refusal(self.program().report_format(), output, "", message).map(|()| false)
+    }
+
     fn options(self) -> Options {
         let mut options = Options::default();
         options.spare_workers = false;
@@ -102,11 +110,11 @@ impl<'a> Task<'a> {
         let path = source_path(argument);
         let insight = self.verifying().map(|args| Insight::gather(args, snapshot, &path));
         let insight = insight.transpose()?.unwrap_or_default();
-        let report = match (self, self.function()) {
-            (Self::Check(_), _) => snapshot.check(&path)?,
-            (Self::Verify(args), only) if args.strict => snapshot.verify_strictly(&path, only)?,
-            (Self::Verify(_), None) => snapshot.verify(&path)?,
-            (Self::Verify(_), Some(name)) => snapshot.verify_function(&path, name)?,
+        let report = match self {
+            Self::Check(_) => snapshot.check(&path)?,
+            Self::Verify(args) => {
+                snapshot.verify_with_policy(&path, self.function(), &args.policy.0)?
+            }
         };
         let mut slots = Vec::new();
         if matches!(self, Self::Check(args) if args.explain_slots) && report.is_ok() {
@@ -145,11 +153,9 @@ impl<'a> Session<'a> {
 
     fn report(&self, selection: &Selection, output: &mut Output) -> io::Result<bool> {
         let task = self.task;
-        for link in &selection.broken_links {
-            text::warning(output, &link.to_string())?;
-        }
+        walk::tell(output, &selection.left_out)?;
         if let Some(problem) = &selection.problem {
-            return render::refusal(task, output, "", problem);
+            return task.refuse(output, problem);
         }
         output.flush()?;
         let snapshot = self.host.snapshot();
@@ -163,7 +169,7 @@ impl<'a> Session<'a> {
         if task.verifying().is_some()
             && let Err(broken) = vera_ide::check_z3()
         {
-            return render::refusal(task, output, "", &broken.to_string());
+            return task.refuse(output, &broken.to_string());
         }
         program::warn_of_trouble(&self.host, output)?;
         let stats = Some(self.host.take_solver_stats());
@@ -175,20 +181,16 @@ impl<'a> Session<'a> {
                 !report.is_ok() || report.verification.iter().any(|it| !it.obligations.is_empty())
             });
             if files.is_empty() && task.program().shard.is_none() {
-                return render::refusal(
-                    task,
-                    output,
-                    "",
-                    &format!("no function is named `{name}`"),
-                );
+                return task.refuse(output, &format!("no function is named `{name}`"));
             }
         }
-        let findings = Findings { files, is_single: selection.is_single, stats };
+        let left_out = selection.left_out.clone();
+        let findings = Findings { files, left_out, is_single: selection.is_single, stats };
         if let Some(folder) = task.verifying().and_then(|args| args.dump_smt2.as_deref())
             && let Err(cause) = insight::dump(folder, &findings)
         {
             let message = format!("cannot write to {}: {cause}", folder.display());
-            return render::refusal(task, output, "", &message);
+            return task.refuse(output, &message);
         }
         render::findings(task, &findings, output)?;
         Ok(findings.is_ok())

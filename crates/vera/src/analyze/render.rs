@@ -32,21 +32,20 @@ pub(super) fn findings(task: Task, findings: &Findings, output: &mut Output) -> 
     findings.stats.map_or(Ok(()), |stats| text::stats(&mut output.out, stats))
 }
 
-/// Says why nothing was analysed, and gives the verdict of such a run.
-pub(super) fn refusal(
-    task: Task,
+/// Says why nothing was analysed. `file` is empty unless one file is to blame.
+pub(crate) fn refusal(
+    format: ReportFormat,
     output: &mut Output,
     file: &str,
     message: &str,
-) -> io::Result<bool> {
-    match task.program().report_format() {
-        ReportFormat::Text => text::failure(output, message)?,
-        ReportFormat::Json if file.is_empty() => json::misuse(&mut output.out, message)?,
-        ReportFormat::Json => json::unread(&mut output.out, file, message)?,
-        ReportFormat::Github => github::refusal(&mut output.out, message)?,
-        ReportFormat::Sarif => sarif::refusal(&mut output.out, message)?,
+) -> io::Result<()> {
+    match format {
+        ReportFormat::Text => text::failure(output, message),
+        ReportFormat::Json if file.is_empty() => json::misuse(&mut output.out, message),
+        ReportFormat::Json => json::unread(&mut output.out, file, message),
+        ReportFormat::Github => github::refusal(&mut output.out, message),
+        ReportFormat::Sarif => sarif::refusal(&mut output.out, message),
     }
-    Ok(false)
 }
 
 fn for_people(task: Task, findings: &Findings, output: &mut Output) -> io::Result<()> {

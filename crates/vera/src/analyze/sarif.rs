@@ -10,6 +10,7 @@ use vera_ide::{Diagnostic, Location};
 
 use super::render::{self, Root};
 use super::{FileFindings, Findings};
+use crate::walk;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 /// The rule of a diagnostic that has no code.
@@ -20,30 +21,39 @@ pub(super) fn findings(out: &mut impl Write, findings: &Findings) -> io::Result<
     let root = Root::new();
     let found: Vec<_> = render::distinct(findings, |_, _| true).collect();
     let codes: BTreeSet<_> = found.iter().map(|(_, it)| it.code.unwrap_or(UNCODED)).collect();
-    let mut run = run(codes.into_iter().map(rule).collect(), json!({"executionSuccessful": true}));
-    run["results"] = found.iter().map(|(file, it)| result(&root, file, it)).collect();
+    let results = found.iter().map(|(file, it)| result(&root, file, it)).collect();
+    let invocation = invocation(true, "warning", &walk::notices(&findings.left_out));
+    let mut run = run(codes.into_iter().map(rule).collect(), results, invocation);
     if let Some(stats) = findings.stats {
         run["properties"] = json!({"stats": crate::json::StatsJson::from(stats)});
     }
     write(out, run)
 }
 
-/// Has no `results`, which tells a reader that nothing was analysed.
+/// The invocation says that nothing was analysed. GitHub rejects a run without `results`.
 pub(super) fn refusal(out: &mut impl Write, why: &str) -> io::Result<()> {
-    let notifications = [json!({"level": "error", "message": message(why)})];
-    let invocation =
-        json!({"executionSuccessful": false, "toolExecutionNotifications": notifications});
-    write(out, run(Vec::new(), invocation))
+    write(out, run(Vec::new(), Vec::new(), invocation(false, "error", &[why.to_owned()])))
+}
+
+fn invocation(is_successful: bool, level: &str, notices: &[String]) -> Value {
+    let mut invocation = json!({"executionSuccessful": is_successful});
+    if !notices.is_empty() {
+        let notifications =
+            notices.iter().map(|it| json!({"level": level, "message": message(it)}));
+        invocation["toolExecutionNotifications"] = notifications.collect();
+    }
+    invocation
 }
 
 fn write(out: &mut impl Write, run: Value) -> io::Result<()> {
     crate::json::write(out, &json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}))
 }
 
-fn run(rules: Vec<Value>, invocation: Value) -> Value {
+fn run(rules: Vec<Value>, results: Vec<Value>, invocation: Value) -> Value {
     json!({
         "tool": {"driver": {"name": "vera", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
         "invocations": [invocation],
+        "results": results,
         "columnKind": "unicodeCodePoints",
         "newlineSequences": ["\r\n", "\n", "\r"],
     })
@@ -51,13 +61,19 @@ fn run(rules: Vec<Value>, invocation: Value) -> Value {
 
 fn rule(code: &str) -> Value {
     let info = vera_ide::error_codes().into_iter().find(|info| info.code == code);
-    let title = info.map_or("An error that has no code", |info| info.title);
-    let mut rule = json!({"id": code, "shortDescription": message(title)});
-    let texts = info.iter().flat_map(|it| [("fullDescription", it.rationale), ("help", it.fix)]);
-    for (key, text) in texts.filter(|(_, text)| !text.is_empty()) {
-        rule[key] = message(text);
-    }
-    rule
+    let (title, rationale, fix) = match info {
+        Some(info) => (info.title, info.rationale, info.fix),
+        None => ("A finding that has no code", "", ""),
+    };
+    // GitHub requires all three texts of every rule.
+    let rationale = if rationale.is_empty() { title } else { rationale };
+    let fix = if fix.is_empty() { "Mend the cause that the message names." } else { fix };
+    json!({
+        "id": code,
+        "shortDescription": message(title),
+        "fullDescription": message(rationale),
+        "help": message(fix),
+    })
 }
 
 fn result(root: &Root, file: &FileFindings, diagnostic: &Diagnostic) -> Value {

@@ -9,7 +9,7 @@ use vera_ide::Snapshot;
 
 use super::Task;
 use crate::program::{is_stdin, source_path};
-use crate::walk::{self, BrokenLink};
+use crate::walk::{self, LeftOut, has_extension};
 
 const SEPARATION_LOGIC: &str = "sl";
 /// What a folder is searched for.
@@ -21,7 +21,9 @@ pub(super) struct Selection {
     pub(super) files: Vec<PathBuf>,
     /// Every folder that was searched.
     pub(super) folders: Vec<PathBuf>,
-    pub(super) broken_links: Vec<BrokenLink>,
+    /// The other folders that hold something which decides what is left out.
+    pub(super) rule_folders: Vec<PathBuf>,
+    pub(super) left_out: Vec<LeftOut>,
     /// Whether one file was named, and no shard.
     pub(super) is_single: bool,
     /// Why the list cannot be trusted to be what the user meant.
@@ -34,7 +36,7 @@ impl Selection {
         let mut selection = Self::default();
         for path in &args.paths {
             // Whoever names `a.vera` expects the report on a file, and is told if it is a folder.
-            let is_source = path.extension().is_some_and(|extension| extension == "vera");
+            let is_source = has_extension(path, &["vera"]);
             match !is_stdin(path) && !is_source && path.is_dir() {
                 true => selection.search(path),
                 false => selection.files.push(path.clone()),
@@ -45,8 +47,13 @@ impl Selection {
 
         let mut seen = HashSet::new();
         selection.files.retain(|file| seen.insert(snapshot.normalize(source_path(file)).ok()));
+        if !selection.left_out.is_empty() {
+            // One path may name what the search of another left out, and two may leave out the same.
+            seen.extend(selection.folders.iter().map(|folder| snapshot.normalize(folder).ok()));
+            selection.left_out.retain(|entry| seen.insert(snapshot.normalize(&entry.path).ok()));
+        }
         if task.function().is_some() {
-            selection.files.retain(|file| file.extension().is_none_or(|it| it != SEPARATION_LOGIC));
+            selection.files.retain(|file| !has_extension(file, &[SEPARATION_LOGIC]));
         }
         if let Some(Shard { index, count }) = args.shard {
             let files = selection.files.into_iter();
@@ -64,7 +71,8 @@ impl Selection {
             }
         }
         self.folders.extend(found.folders);
-        self.broken_links.extend(found.broken_links);
+        self.rule_folders.extend(found.rule_folders);
+        self.left_out.extend(found.left_out);
     }
 }
 

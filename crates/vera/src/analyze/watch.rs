@@ -13,10 +13,11 @@ use notify::event::ModifyKind;
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use vera_ide::Change;
 
+use super::Session;
 use super::selection::{EXTENSIONS, Selection};
-use super::{Session, render};
 use crate::output::Output;
 use crate::text;
+use crate::walk::has_extension;
 
 /// Saving is often several steps, so the disk must be still for this long.
 const STILLNESS: Duration = Duration::from_millis(30);
@@ -33,14 +34,15 @@ pub(super) fn run(session: &mut Session, output: &mut Output) -> io::Result<bool
             Ok(watching) => watching,
             Err(error) => {
                 let message = format!("cannot watch for changes: {error}");
-                return render::refusal(session.task, output, "", &message);
+                return session.task.refuse(output, &message);
             }
         };
         let mut change = Change::new();
         change.reload_all();
         let edited = session.host.apply(change);
         let selection = session.select();
-        let listing = Some((selection.files.clone(), selection.problem.clone()));
+        let listing =
+            Some((selection.files.clone(), selection.left_out.clone(), selection.problem.clone()));
         if edited || listing != reported {
             let is_ok = session.report(&selection, output)?;
             output.flush()?;
@@ -71,7 +73,8 @@ fn folders_to_watch(session: &Session, selection: &Selection) -> BTreeSet<PathBu
 
     let parents: BTreeSet<_> = files.iter().filter_map(|file| file.parent()).collect();
     let existing = parents.iter().filter_map(|parent| parent.ancestors().find(|it| it.is_dir()));
-    let all = existing.chain(selection.folders.iter().map(PathBuf::as_path));
+    let searched = selection.folders.iter().chain(&selection.rule_folders);
+    let all = existing.chain(searched.map(PathBuf::as_path));
     all.filter(|folder| folder.read_dir().is_ok()).flat_map(Path::canonicalize).collect()
 }
 
@@ -99,9 +102,7 @@ fn watch(
 
 fn matters(event: &Event) -> bool {
     // `.gitignore` has no extension.
-    let is_read = |path: &PathBuf| {
-        path.extension().is_none_or(|extension| EXTENSIONS.iter().any(|it| extension == *it))
-    };
+    let is_read = |path: &PathBuf| path.extension().is_none() || has_extension(path, EXTENSIONS);
     match event.kind {
         EventKind::Access(_) => false,
         EventKind::Modify(ModifyKind::Data(_)) => event.paths.iter().any(is_read),

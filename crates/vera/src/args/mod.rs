@@ -1,17 +1,18 @@
 //! The commands and their flags, and the reading of a command line.
 
 mod misuse;
-mod words;
+mod policy;
 
 use std::ffi::OsString;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use clap::error::ErrorKind;
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use vera_ide::{CacheMode, CacheOptions};
 
 pub(crate) use self::misuse::Misuse;
-use self::words::Sorted;
+use self::policy::PolicyArgs;
 
 const TIMEOUT_VARIABLE: &str = "VERA_Z3_TIMEOUT_MS";
 
@@ -20,7 +21,7 @@ const MAX_JOBS: usize = 1024;
 
 /// Type-checks Vera programs and proves their contracts
 #[derive(Parser)]
-#[command(name = "vera", args_override_self = true, disable_help_subcommand = true)]
+#[command(name = "vera", bin_name = "vera", args_override_self = true)]
 #[command(after_help = "`vera help COMMAND` lists a command's flags, and `vera explain CODE` \
                         explains a diagnostic.")]
 pub(crate) struct Cli {
@@ -63,7 +64,8 @@ pub(crate) enum Command {
     Explain(crate::explain::ExplainArgs),
     /// Print a script that completes commands and flags in a shell
     Completions(crate::completions::CompletionsArgs),
-    /// Print the version of the language (also -V, --version)
+    /// Print the version of the language
+    #[command(short_flag = 'V', long_flag = "version")]
     Version,
 }
 
@@ -81,8 +83,8 @@ pub(crate) struct ProgramArgs {
     pub(crate) paths: Vec<PathBuf>,
     #[command(flatten)]
     json: Format,
-    /// text, json, github or sarif [default: text]
-    #[arg(long, conflicts_with = "json", value_parser = report_format)]
+    /// The form of the report [default: text]
+    #[arg(long, conflicts_with = "json")]
     format: Option<ReportFormat>,
     /// Report again whenever a source changes
     #[arg(long)]
@@ -129,7 +131,7 @@ pub(crate) struct VerifyArgs {
     #[arg(long = "fn", value_name = "NAME")]
     pub(crate) function: Option<String>,
     /// The solver's budget for one goal [default: $VERA_Z3_TIMEOUT_MS, else 10000]
-    #[arg(long, value_name = "N", value_parser = milliseconds)]
+    #[arg(long, value_name = "N", value_parser = milliseconds, allow_negative_numbers = true)]
     pub(crate) timeout_ms: Option<NonZeroU64>,
     /// use, verify, refresh or off [default: $VERA_CACHE, else use]
     #[arg(long = "cache", value_name = "MODE")]
@@ -141,9 +143,8 @@ pub(crate) struct VerifyArgs {
     /// Report what was solved and what was replayed
     #[arg(long)]
     pub(crate) stats: bool,
-    /// Fail on any check that is left to run time
-    #[arg(long)]
-    pub(crate) strict: bool,
+    #[command(flatten)]
+    pub(crate) policy: PolicyArgs,
     /// List each function with its tier and time
     #[arg(long)]
     pub(crate) verbose: bool,
@@ -210,52 +211,44 @@ impl Command {
     }
 }
 
-pub(crate) struct Invocation {
-    pub(crate) command: Command,
-    /// About words that may not do what the user meant.
-    pub(crate) notes: Vec<String>,
+/// What a command line asks for.
+pub(crate) enum Request {
+    Command(Box<Command>),
+    Help(String),
 }
 
-pub(crate) fn wants_json(words: &[OsString]) -> bool {
-    let flags = words.split(|word| word == "--").next().unwrap_or_default();
-    flags.iter().any(|word| word == "--json" || word == "--format=json")
-        || flags.windows(2).any(|pair| pair == ["--format", "json"])
-}
-
-/// `words` are the arguments after the program's name.
-pub(crate) fn parse(words: &[OsString]) -> Result<Invocation, Misuse> {
-    let cli = Cli::command();
-    let Some((name, rest)) = words.split_first() else { return Err(Misuse::help(cli, None)) };
-    match (name.to_str().unwrap_or_default(), rest) {
-        ("version" | "-V" | "--version", _) => {
-            return Ok(Invocation { command: Command::Version, notes: Vec::new() });
+/// `words` start with the program's name.
+pub(crate) fn parse(words: &[OsString]) -> Result<Request, Misuse> {
+    match Cli::try_parse_from(words) {
+        Ok(Cli { mut command }) => {
+            command.read_environment().map_err(Misuse::new)?;
+            Ok(Request::Command(Box::new(command)))
         }
-        ("help", [topic, ..]) if topic != "version" && cli.find_subcommand(topic).is_some() => {
-            return parse(&[topic.clone(), "--help".into()]);
-        }
-        ("help" | "-h" | "--help", _) => return Err(Misuse::help(cli, None)),
-        _ => {}
+        Err(help) if help.kind() == ErrorKind::DisplayHelp => Ok(Request::Help(help.to_string())),
+        Err(error) => Err(error.into()),
     }
-    let Some(subcommand) = cli.find_subcommand(name) else {
-        return Err(Misuse::unknown_command(cli, name));
-    };
+}
 
-    let Sorted { flags, file, notes } = words::sort(subcommand, rest)?;
-    let ordered = ["vera".into(), name.clone()].into_iter().chain(flags).chain(["--".into()]);
-    let matches = cli.try_get_matches_from(ordered.chain(file));
-    let mut command = matches.and_then(|matches| Cli::from_arg_matches(&matches))?.command;
-    command.read_environment().map_err(Misuse::new)?;
-    Ok(Invocation { command, notes })
+/// The format in which a refusal is expected. Clap cannot tell, as it stops at the first mistake.
+pub(crate) fn refusal_format(words: &[OsString]) -> ReportFormat {
+    let flags = words.iter().take_while(|word| *word != "--");
+    let mut format = ReportFormat::Text;
+    let mut previous = "";
+    for word in flags.map(|word| word.to_str().unwrap_or_default()) {
+        let name = match (previous, word) {
+            (_, "--json") => "json",
+            ("--format", name) => name,
+            _ => word.strip_prefix("--format=").unwrap_or_default(),
+        };
+        format = ReportFormat::from_str(name, false).unwrap_or(format);
+        previous = word;
+    }
+    format
 }
 
 pub(crate) fn milliseconds(text: &str) -> Result<NonZeroU64, String> {
     let refusal = |_| format!("`{text}` is not a positive whole number of milliseconds");
     text.trim().parse().map_err(refusal)
-}
-
-fn report_format(text: &str) -> Result<ReportFormat, String> {
-    let refusal = |_| format!("`{text}` is not one of text, json, github and sarif");
-    ReportFormat::from_str(text, false).map_err(refusal)
 }
 
 pub(crate) fn jobs(text: &str) -> Result<NonZeroUsize, String> {

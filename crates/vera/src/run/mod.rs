@@ -25,7 +25,7 @@ pub(crate) struct RunArgs {
     #[arg(long = "fn", value_name = "NAME")]
     function: Option<String>,
     /// The function's arguments, after `--`
-    #[arg(value_name = "ARGS")]
+    #[arg(value_name = "ARGS", last = true)]
     arguments: Vec<String>,
 }
 

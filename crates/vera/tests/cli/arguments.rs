@@ -8,29 +8,65 @@ use crate::Project;
 #[test]
 fn the_version_is_the_languages() {
     let project = Project::new();
-    for line in ["version", "-V", "--version", "version extra"] {
+    for line in ["version", "-V", "--version"] {
         assert_eq!(project.run(line).parts(), (Some(0), "vera 0.2.5\n", ""));
     }
 }
 
 #[test]
-fn help_goes_to_stderr_and_fails() {
+fn help_goes_to_stdout_and_succeeds() {
     let project = Project::new();
-    assert_snapshot!("help", project.run("--help"));
-    assert_snapshot!("verify_help", project.run("verify --help"));
-    assert_eq!(project.run("").parts(), project.run("--help").parts());
-    assert_eq!(project.run("help verify").parts(), project.run("verify --help").parts());
+    let (help, verify_help) = (project.run("--help"), project.run("verify --help"));
+    assert_snapshot!("help", help);
+    assert_snapshot!("verify_help", verify_help);
+    assert_eq!(project.run("help").parts(), (Some(0), &*help.stdout, ""));
+    assert_eq!(project.run("help verify").parts(), (Some(0), &*verify_help.stdout, ""));
+
+    let nothing = project.run("");
+    assert_eq!((nothing.code, &*nothing.stdout), (Some(1), ""));
+    assert!(nothing.stderr.ends_with(&help.stdout), "{nothing}");
 }
 
 #[test]
-fn a_misspelt_flag_gets_the_one_that_was_meant() {
+fn a_misspelt_flag_fails_and_gets_the_one_that_was_meant() {
     let project = Project::new();
-    let after = project.run("check proved.vera --quite");
-    let note = "Note: ignoring `--quite`; did you mean `--quiet`?\n";
-    assert_eq!(after.parts(), (Some(0), "OK: proved.vera\n", note));
-    let before = project.run("verify --stict proved.vera");
-    let note = "Note: `--stict` is not a flag of `vera verify`; did you mean `--strict`?\n";
-    assert!(before.code == Some(1) && before.stderr.starts_with(note), "{before}");
+    for (line, meant) in [
+        ("verify proved.vera --strcit", "--strict"),
+        ("verify --strcit proved.vera", "--strict"),
+        ("check proved.vera --quite", "--quiet"),
+        ("fmt proved.vera --chekc", "--check"),
+        ("test proved.vera --trails 5", "--trials"),
+        ("run proved.vera --jsno -- 1", "--json"),
+    ] {
+        let run = project.run(line);
+        assert_eq!((run.code, &*run.stdout), (Some(1), ""), "{line}");
+        assert!(run.stderr.contains(&format!("a similar argument exists: '{meant}'")), "{run}");
+    }
+}
+
+#[test]
+fn the_lines_of_the_reference_are_accepted() {
+    let project = Project::new();
+    for line in [
+        "typecheck --quiet proved.vera --explain-slots --json",
+        "verify --reconcile proved.vera --quiet --timeout-ms 5000",
+        "verify --no-reconcile -- proved.vera",
+        "run --fn next proved.vera --json -- -5",
+        "test --trials -1 proved.vera --distrust --fn next",
+        "fmt --write proved.vera --check",
+        "builtins --json",
+    ] {
+        let run = project.run(line);
+        assert_eq!((run.code, &*run.stderr), (Some(0), ""), "{line}");
+    }
+}
+
+#[test]
+fn a_refused_word_stays_text() {
+    let project = Project::new();
+    let run = project.finish(project.command("verify proved.vera").arg("--a\n::error::\u{202e}"));
+    assert!(!run.stderr.contains("\n::error::") && !run.stderr.contains('\u{202e}'), "{run}");
+    assert_eq!(run.code, Some(1));
 }
 
 #[test]
@@ -38,7 +74,7 @@ fn bash_completes_commands_flags_and_codes() {
     let project = Project::new();
     project.write("vera.bash", project.run("completions bash").stdout);
     for (line, completed) in
-        [("veri", "verify"), ("verify --stri", "--strict"), ("explain E56", "E560")]
+        [("veri", "verify"), ("verify --stri", "--strict"), ("explain E70", "E700 E701 E702 E703")]
     {
         let script = format!(
             "source vera.bash; COMP_WORDS=(vera {line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
@@ -52,8 +88,8 @@ fn bash_completes_commands_flags_and_codes() {
     for shell in ["zsh", "fish", "elvish", "powershell"] {
         assert!(project.run(&format!("completions {shell}")).stdout.contains("dump-smt2"));
     }
-    let refusal = "Error: `csh` is not one of bash, elvish, fish, powershell, zsh\n";
-    assert_eq!(project.run("completions csh").parts(), (Some(1), "", refusal));
+    let refused = project.run("completions csh");
+    assert!(refused.code == Some(1) && refused.stderr.contains("bash, elvish, fish"), "{refused}");
 }
 
 #[test]
@@ -66,13 +102,9 @@ fn flags_stand_before_or_after_the_file() {
 }
 
 #[test]
-fn flags_that_mean_nothing_are_ignored_with_a_note() {
+fn a_word_after_two_dashes_is_no_flag() {
     let as_file = Project::new().run("check proved.vera --quiet -- --json");
     assert_eq!(as_file.parts(), (Some(1), "", "Error: file not found: --json\n"));
-    let run = Project::new().run("typecheck --fn f proved.vera --unheard-of");
-    let notes = ["--fn", "f", "--unheard-of"];
-    let notes = notes.map(|word| format!("Note: ignoring `{word}`\n")).concat();
-    assert_eq!(run.parts(), (Some(0), "OK: proved.vera\n", &*notes));
 }
 
 #[test]
@@ -89,6 +121,11 @@ fn misuse_exits_with_one_and_says_why() {
         "why proved.vera",
         "entail",
         "cache empty",
+        "verify proved.vera --strcit",
+        "check proved.vera --fn next",
+        "test proved.vera refuted.vera",
+        "run proved.vera 1",
+        "verify proved.vera --timeout-ms",
         "explain",
         "explain E999",
         "verify proved.vera --strict=yes",
@@ -113,8 +150,6 @@ fn misuse_exits_with_one_and_says_why() {
         assert_eq!(as_json.code, Some(1));
     }
     assert_snapshot!("misuse", transcript);
-    let run = project.run("verify proved.vera --timeout-ms");
-    assert_eq!(run.parts(), (Some(1), "", "Error: --timeout-ms: a value is missing\n"));
 }
 
 #[test]

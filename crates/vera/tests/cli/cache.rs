@@ -91,7 +91,7 @@ fn stats_and_clear() {
     assert_eq!(project.run("cache clear").parts(), (Some(0), "Cleared $PWD/.cache\n", ""));
     assert_eq!(fs::read_dir(project.0.path().join(".cache")).unwrap().count(), 1);
     assert_eq!(project.counts("proved.vera"), (1, 0));
-    assert!(project.run("cache").stderr.starts_with("Error: say `stats` or `clear`"));
+    assert!(project.run("cache").stderr.contains("not provided: <stats|clear>"));
 }
 
 /// Release 0.1.0 wrote the file, on these two programs.

@@ -16,10 +16,14 @@ fn github_gets_one_line_for_each_diagnostic() {
     let run = project.run("verify --format github odd absent.vera");
     let lines: Vec<_> = run.stdout.lines().collect();
     let heading = "::error file=odd/a%2C b%3A%25%0A%3A%3Aerror é#.vera,\
-                   line=3,endLine=3,col=3,endColumn=28,title=E500::In 'same'";
+                   line=3,endLine=3,col=3,endColumn=28,title=E500::\
+                   odd/a, b:%25%0A::error é#.vera:3:3: [E500] In 'same'";
     assert!(lines[0].starts_with(heading), "{run}");
     assert!(lines[0].contains("%0ACounterexample: @Int.0 = 7%0AFix: "), "{run}");
-    assert_eq!(lines[1], "::error file=absent.vera,title=vera::file not found: absent.vera");
+    assert_eq!(
+        lines[1],
+        "::error file=absent.vera,title=vera::absent.vera: file not found: absent.vera"
+    );
     assert_eq!((lines[2], lines.len(), run.code), ("FAILED: 2 of 2 files", 4, Some(1)));
 
     let warned = project.run("check --format github --quiet ill_typed.vera").stdout;
@@ -57,7 +61,14 @@ fn sarif_meets_its_schema() {
     };
     assert!(log("verify . absent.vera --stats").to_string().contains("relatedLocations"));
     assert_eq!(log("check proved.vera")["runs"][0]["results"], json!([]));
-    assert_eq!(log("check empty")["runs"][0]["invocations"][0]["executionSuccessful"], false);
+    for refused in ["check empty", "verify proved.vera --strcit"] {
+        let run = &log(refused)["runs"][0];
+        assert_eq!(run["invocations"][0]["executionSuccessful"], false);
+        assert_eq!(run["results"], json!([]));
+    }
+    let uncoded = &log("check absent.vera")["runs"][0]["tool"]["driver"]["rules"][0];
+    assert_eq!(uncoded["id"], "uncoded");
+    assert!(uncoded["help"]["text"].is_string() && uncoded["fullDescription"]["text"].is_string());
 
     let mut refuted = log("verify odd");
     let run = &mut refuted["runs"][0];

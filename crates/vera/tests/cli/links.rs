@@ -60,7 +60,7 @@ fn an_import_follows_a_link_and_says_when_it_cannot() {
 }
 
 #[test]
-fn a_folder_is_searched_past_broken_links_with_a_warning_for_each() {
+fn a_folder_is_searched_past_broken_links_with_a_warning() {
     let project = Project::new();
     project.write("real.txt", UNTIDY);
     project.write("src/plain.vera", TIDY);
@@ -81,8 +81,13 @@ fn a_folder_is_searched_past_broken_links_with_a_warning_for_each() {
     ] {
         let run = project.run(line);
         assert_eq!((run.code, &*run.stdout), (Some(0), stdout));
-        let skipped = run.stderr.lines().map(|it| it.split(['/', ':']).nth(2).unwrap());
-        assert_eq!(Vec::from_iter(skipped), ["dangling.vera", "loop.vera"], "{run}");
+        let folder = line.rsplit(' ').next().unwrap();
+        let warnings = format!(
+            "Warning: the search left out what is a link to a folder: {folder}/up\n\
+             Warning: the search left out what is a link that dangles or loops: \
+             {folder}/dangling.vera, {folder}/loop.vera\n"
+        );
+        assert_eq!(run.stderr, warnings);
     }
     assert!(project.path("src/linked.vera").is_symlink());
     assert_eq!(project.read("real.txt"), TIDY);

@@ -12,6 +12,7 @@ mod library;
 mod limits;
 mod links;
 mod manual;
+mod policy;
 mod progress;
 mod projects;
 mod proofs;
@@ -20,6 +21,7 @@ mod reports;
 mod run;
 mod syntax;
 mod testing;
+mod walk;
 mod watch;
 
 use std::fmt;

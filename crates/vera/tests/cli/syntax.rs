@@ -73,7 +73,7 @@ fn fmt_names_what_it_cannot_do() {
         ("fmt --write absent.vera", "file not found"),
         ("fmt --write -", "not a regular file"),
         ("fmt --check empty", "no .vera file"),
-        ("fmt", "no file was given"),
+        ("fmt", "the following required arguments were not provided: <PATH>"),
     ] {
         let run = project.run(line);
         assert!(run.code == Some(1) && run.stderr.contains(cause), "{line}: {run}");

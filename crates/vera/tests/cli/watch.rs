@@ -17,6 +17,7 @@ struct Watching {
 impl Watching {
     fn start(project: &Project, line: &str) -> Self {
         let mut command = project.command(&format!("{line} --watch --json --quiet"));
+        command.env("PATH", std::env::var_os("PATH").unwrap());
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         let documents = Deserializer::from_reader(child.stdout.take().unwrap()).into_iter();
         let (sender, reports) = mpsc::channel();
@@ -75,6 +76,23 @@ fn files_are_noticed_as_they_are_edited_created_renamed_and_deleted() {
     watching.until(|report| report["ok"] == false);
     project.write("src/d.sl", "");
     watching.until(|report| report["files"][0]["file"] == "src/d.sl");
+}
+
+#[test]
+fn what_is_left_out_follows_the_ignore_files_and_what_git_tracks() {
+    let project = Project::new();
+    project.write("src/a.vera", PROVED);
+    crate::walk::git(&project, ".", "init");
+    let watching = Watching::start(&project, "check src");
+    watching.until_files(json!([["src/a.vera", true]]));
+
+    project.write(".gitignore", "B.*");
+    project.write("src/B.VERA", "module");
+    watching.until(|report| report["left_out"][0]["path"] == "src/B.VERA");
+    crate::walk::git(&project, ".", "add --force src/B.VERA");
+    watching.until_files(json!([["src/B.VERA", false], ["src/a.vera", true]]));
+    project.write("src/B.VERA", PROVED);
+    watching.until_files(json!([["src/B.VERA", true], ["src/a.vera", true]]));
 }
 
 #[test]

@@ -83,7 +83,7 @@ impl Page<'_> {
     }
 }
 
-/// A line with no output shown must succeed, and use no flag that is ignored.
+/// A line with no output shown must succeed, and draw no note.
 fn try_line(line: &str) -> Result<(), String> {
     match line.split_whitespace().next() {
         Some("vera") => {
