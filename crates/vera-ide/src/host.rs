@@ -245,6 +245,7 @@ impl Host {
         });
         host.collect_garbage();
         host.set_budget(db.settings().budget(db));
+        host.retry_timeouts();
         host
     }
 

@@ -92,7 +92,7 @@ impl DependencyKind {
 impl Snapshot {
     /// Explains the proof of `function` in `path`; a helper is named `parent.helper`. The effect
     /// of an edit is sought in `path` and in each of `others`. The report says why there is no
-    /// answer: the program has an error, or no such function.
+    /// answer: the program has an error or no such function, or the solver failed.
     pub fn why(
         &self,
         path: impl AsRef<Path>,
@@ -108,11 +108,13 @@ impl Snapshot {
             let module = db.entry_module(db.file(path));
             let mut declared = vera_types::declarations(db, module).functions.iter();
             let function = *declared.find(|&&found| qualified_name(db, found) == function)?;
-            explain(db, function, others)
+            let why = explain(db, function, others)?;
+            Some((why, solver_failures(db, function)))
         })?;
         let missing = || Diagnostic::plain(format!("no function is named `{function}`"));
         Ok(match found {
-            Ok(Some(why)) => Ok(why),
+            Ok(Some((why, failures))) if failures.is_empty() => Ok(why),
+            Ok(Some((_, failures))) => Err(Report::checked(failures)),
             Ok(None) => Err(Report::checked(vec![missing()])),
             Err(panic) => Err(Report::checked(vec![Diagnostic::internal(&panic)])),
         })
@@ -152,7 +154,16 @@ fn place(db: &Database, function: FunctionId) -> Option<Place> {
     Some(Place { name: qualified_name(db, function), location: locate(db, function.site())? })
 }
 
-fn proof_graph(db: &Database, root: FunctionId) -> Option<Vec<ProofNode>> {
+/// The errors for what the solver left undone in the proof of `root`.
+fn solver_failures(db: &Database, root: FunctionId) -> Vec<Diagnostic> {
+    let (functions, _) = reached_from(db, root);
+    let subjects = functions.into_iter().map(|function| Subject::of_function(db, function));
+    let diagnostics = subjects.flat_map(|subject| locate_report(db, root.module(db), subject).1);
+    diagnostics.filter(Diagnostic::is_solver_failure).collect()
+}
+
+/// `root` and the functions that its proof rests on, and for each the [`ProofNode::uses`].
+fn reached_from(db: &Database, root: FunctionId) -> (Vec<FunctionId>, Vec<Vec<(usize, bool)>>) {
     let mut order = vec![root];
     let mut positions = FxHashMap::from_iter([(root, 0)]);
     let mut edges: Vec<Vec<(usize, bool)>> = Vec::new();
@@ -168,6 +179,11 @@ fn proof_graph(db: &Database, root: FunctionId) -> Option<Vec<ProofNode>> {
         });
         edges.push(uses.collect());
     }
+    (order, edges)
+}
+
+fn proof_graph(db: &Database, root: FunctionId) -> Option<Vec<ProofNode>> {
+    let (order, edges) = reached_from(db, root);
     let reports = parallel_map(db, &order, |db, &function| {
         let (module, subject) = (root.module(db), Subject::of_function(db, function));
         let assumptions = vera_verify::report(db, module, subject).assumptions.iter();

@@ -42,6 +42,8 @@ pub enum Reason {
     Unconfirmed,
     #[error("Z3 failed: {0}")]
     Solver(String),
+    #[error("Z3 ran out of memory")]
+    OutOfMemory,
 }
 
 impl Verdict {

@@ -1,11 +1,11 @@
 //! Bounds the work on one problem, and is the only way to Z3.
 //!
-//! The main budget is a count of steps, which repeats exactly. The clock is only the backstop.
+//! The main budget is a count of steps, which repeats exactly. The deadline is only the backstop,
+//! and is counted in processor time.
 
 use std::cell::{Cell, RefCell};
-use std::time::Instant;
 
-use vera_smt::{Abort, Budget, Outcome, Prover};
+use vera_smt::{Abort, Budget, Outcome, Prover, Stopwatch};
 
 use crate::Reason;
 
@@ -27,7 +27,7 @@ pub struct Resources<'a> {
 
 pub(crate) struct Meter<'a> {
     resources: Resources<'a>,
-    started: Instant,
+    stopwatch: Stopwatch,
     used: Cell<u64>,
     limit: Cell<u64>,
     next_poll: Cell<u64>,
@@ -40,7 +40,7 @@ impl<'a> Meter<'a> {
     pub(crate) fn new(resources: Resources<'a>) -> Meter<'a> {
         Meter {
             resources,
-            started: Instant::now(),
+            stopwatch: Stopwatch::start(),
             used: Cell::new(0),
             limit: Cell::new(resources.budget.timeout_ms().saturating_mul(STEPS_PER_MS)),
             next_poll: Cell::new(STEPS_BETWEEN_POLLS),
@@ -96,6 +96,7 @@ impl<'a> Meter<'a> {
         let outcome = answer.outcomes.pop().unwrap_or(Outcome::Unknown);
         match &outcome {
             Outcome::Aborted(Abort::Deadline | Abort::Cancelled) => self.interrupt(Reason::Timeout),
+            Outcome::Aborted(Abort::MemoryCap) => self.interrupt(Reason::OutOfMemory),
             Outcome::Aborted(Abort::Failed(why)) => self.interrupt(Reason::Solver(why.clone())),
             Outcome::Proved
             | Outcome::Refuted(_)
@@ -116,7 +117,7 @@ impl<'a> Meter<'a> {
     }
 
     fn must_stop(&self) -> bool {
-        self.started.elapsed() >= self.resources.budget.deadline() || (self.resources.cancelled)()
+        self.stopwatch.elapsed() >= self.resources.budget.deadline() || (self.resources.cancelled)()
     }
 
     fn interrupt(&self, reason: Reason) {

@@ -50,13 +50,15 @@ pub fn find_countermodel(problem: &Problem, resources: Resources) -> Answer {
 }
 
 pub(crate) fn answer(meter: &Meter, work: impl FnOnce() -> Verdict) -> Answer {
-    let verdict = match without_overflow(work) {
-        None => Verdict::Unknown(Reason::Overflow),
-        Some(Verdict::Unknown(Reason::Inconclusive)) => {
-            let own = if meter.is_spent() { Reason::OutOfSteps } else { Reason::Inconclusive };
-            Verdict::Unknown(meter.interruption().unwrap_or(own))
+    let found = without_overflow(work).unwrap_or(Verdict::Unknown(Reason::Overflow));
+    let verdict = match (found, meter.interruption()) {
+        // What was found without the solver may be less than any other run finds.
+        (_, Some(failure @ Reason::Solver(_))) => Verdict::Unknown(failure),
+        (Verdict::Unknown(Reason::Inconclusive), Some(reason)) => Verdict::Unknown(reason),
+        (Verdict::Unknown(Reason::Inconclusive), None) if meter.is_spent() => {
+            Verdict::Unknown(Reason::OutOfSteps)
         }
-        Some(verdict) => verdict,
+        (found, _) => found,
     };
     Answer { verdict, ever_aborted: meter.ever_aborted() }
 }

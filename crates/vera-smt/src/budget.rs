@@ -1,6 +1,7 @@
 //! How much work a goal may cost.
 //!
-//! The main budget is Z3's resource count, which repeats exactly. The clock is only the backstop.
+//! The main budget is Z3's resource count, which repeats exactly. The deadline is only the
+//! backstop, and is counted in processor time.
 
 use std::time::Duration;
 
@@ -14,7 +15,7 @@ const UNITS_PER_MS: u64 = 1000;
 /// small enough for it would not even set a goal up, and that failure would be remembered.
 const SHORTEST_MS: u64 = 250;
 
-/// Derived from the wall-clock deadline of one goal.
+/// Derived from the deadline of one goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Budget {
     timeout_ms: u64,
@@ -31,7 +32,7 @@ impl Budget {
         self.timeout_ms
     }
 
-    /// How long a worker may take over one goal before it is killed.
+    /// How much processor time a worker may spend on one goal before it is killed.
     pub const fn deadline(self) -> Duration {
         Duration::from_millis(self.timeout_ms)
     }

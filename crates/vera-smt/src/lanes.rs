@@ -8,7 +8,6 @@
 use std::borrow::Cow;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Instant;
 
 use crate::abstraction::Abstraction;
 use crate::pool::Pool;
@@ -18,6 +17,8 @@ use crate::wire::{Reply, Request, Screening, Task, Verdict};
 use crate::{Abort, Backend, Budget, Effort, Goal, Model, Outcome, Problem, Stats};
 
 const DEFAULT_MEMORY_CAP: u64 = 1 << 30;
+/// How often a goal is tried if its worker dies, hangs or cannot start.
+const MAX_ATTEMPTS: usize = 3;
 /// How many goals the warm lane tries in one check.
 const GROUP: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 
@@ -64,10 +65,17 @@ impl Backend for Z3Backend {
     ) -> Vec<Outcome> {
         let abstraction = Abstraction::new(problem);
         let run = Run { backend: self, problem, abstraction, budget, cancelled };
-        let screenings = run.screen_warm(goals);
-        let goals = goals.iter().map(|&goal| &problem.goals[goal]);
-        let outcomes = goals.zip(screenings).map(|(goal, warm)| run.finish(goal, warm?));
-        outcomes.map(|outcome| outcome.unwrap_or_else(Outcome::Aborted)).collect()
+        let mut outcomes = run.attempt(goals);
+        for _ in 1..MAX_ATTEMPTS {
+            let has_failed =
+                |&index: &usize| matches!(outcomes[index], Outcome::Aborted(Abort::Failed(_)));
+            let failed: Vec<usize> = (0..goals.len()).filter(has_failed).collect();
+            let failed_goals: Vec<usize> = failed.iter().map(|&index| goals[index]).collect();
+            for (index, outcome) in failed.into_iter().zip(run.attempt(&failed_goals)) {
+                outcomes[index] = outcome;
+            }
+        }
+        outcomes
     }
 
     fn prewarm(&self, workers: usize) {
@@ -94,6 +102,14 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
+    /// Tries each goal once.
+    fn attempt(&self, goals: &[usize]) -> Vec<Outcome> {
+        let screenings = self.screen_warm(goals);
+        let goals = goals.iter().map(|&goal| &self.problem.goals[goal]);
+        let outcomes = goals.zip(screenings).map(|(goal, warm)| self.finish(goal, warm?));
+        outcomes.map(|outcome| outcome.unwrap_or_else(Outcome::Aborted)).collect()
+    }
+
     /// An abort costs the goal in hand, and the rest go on in another worker.
     fn screen_warm(&self, goals: &[usize]) -> Vec<Result<Screening, Abort>> {
         let mut results = Vec::with_capacity(goals.len());
@@ -116,7 +132,7 @@ impl Run<'_> {
             let grouped = together == GROUP && goals.len() - results.len() > 1;
             match outcome {
                 Ok(()) => lease.release(),
-                Err(Abort::Deadline | Abort::Failed(_)) if grouped => {}
+                Err(Abort::Deadline | Abort::MemoryCap | Abort::Failed(_)) if grouped => {}
                 Err(abort) => results.push(Err(abort)),
             }
             together = NonZeroUsize::MIN;
@@ -138,9 +154,9 @@ impl Run<'_> {
             task: Task::ScreenWarm { together },
             limit: self.budget.warm_limit(),
         };
-        process.send(&request, &self.patience())?;
+        process.send(&request, &mut self.patience())?;
         for _ in goals {
-            results.push(Ok(screening(process.receive(&self.patience())?)?));
+            results.push(Ok(screening(process.receive(&mut self.patience())?)?));
         }
         Ok(())
     }
@@ -155,12 +171,12 @@ impl Run<'_> {
         let mut lease = self.backend.pool.lease(self.cancelled)?;
         self.backend.fresh_goals.fetch_add(1, Ordering::Relaxed);
         let slice = Slice::new(self.problem, goal);
-        let patience = self.patience();
+        let mut patience = self.patience();
         let mut ask = |task, limit| {
             let problem = Cow::Borrowed(&slice.problem);
             let request = Request { problem, goals: Cow::Borrowed(&[0]), task, limit };
-            lease.process.send(&request, &patience)?;
-            lease.process.receive(&patience)
+            lease.process.send(&request, &mut patience)?;
+            lease.process.receive(&mut patience)
         };
 
         // Whatever the effort, the limit must dwarf the warm one, or history could show.
@@ -183,8 +199,7 @@ impl Run<'_> {
     }
 
     fn patience(&self) -> Patience<'_> {
-        let allowance = self.budget.deadline();
-        Patience { since: Instant::now(), allowance, cancelled: self.cancelled }
+        Patience::new(self.budget.deadline(), self.cancelled)
     }
 }
 

@@ -23,6 +23,7 @@
 mod abstraction;
 mod background;
 mod budget;
+mod clock;
 mod digest;
 mod graph;
 mod intervals;
@@ -43,6 +44,7 @@ mod worker;
 
 pub use crate::background::{Background, Batch, Ticket};
 pub use crate::budget::Budget;
+pub use crate::clock::Stopwatch;
 pub use crate::digest::{Digest, FORMAT_VERSION};
 pub use crate::lanes::Z3Backend;
 pub use crate::library::{

@@ -31,14 +31,16 @@ pub enum Outcome {
     Aborted(Abort),
 }
 
-/// Why a goal has no answer.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Why a goal has no answer. A later variant is the graver one.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Abort {
-    /// The clock ran out.
-    Deadline,
     /// Nobody wanted the answer any more.
     Cancelled,
-    /// A worker died, could not start, or reported an error.
+    /// The worker used up its processor time.
+    Deadline,
+    /// Z3 passed the cap on its memory.
+    MemoryCap,
+    /// On every attempt a worker died, hung, could not start or reported an error.
     Failed(String),
 }
 

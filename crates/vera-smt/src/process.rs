@@ -6,14 +6,16 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::Abort;
+use crate::clock::{self, AwakeClock, MAX_STALL, StallDetector};
 use crate::wire::{self, Reply, Request};
-use crate::worker::{MARKER, OUT_OF_MEMORY};
+use crate::worker::{HUNG, MARKER, OUT_OF_MEMORY};
 
 pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(5);
 const TUNABLES: &str = "GLIBC_TUNABLES";
+/// In processor time.
 const START_ALLOWANCE: Duration = Duration::from_secs(30);
 
 pub(crate) struct Process {
@@ -21,21 +23,38 @@ pub(crate) struct Process {
     socket: UnixStream,
     received: Vec<u8>,
     ready: bool,
+    /// How much of its processor time has been charged to some request.
+    charged: Duration,
 }
 
-/// The two reasons to stop waiting.
+/// The reasons to stop waiting for one answer.
 pub(crate) struct Patience<'a> {
-    pub(crate) since: Instant,
-    pub(crate) allowance: Duration,
-    pub(crate) cancelled: &'a dyn Fn() -> bool,
+    /// How much processor time the worker may use.
+    allowance: Duration,
+    used: Duration,
+    awake: AwakeClock,
+    stall: StallDetector,
+    cancelled: &'a dyn Fn() -> bool,
 }
 
-impl Patience<'_> {
+impl<'a> Patience<'a> {
+    pub(crate) fn new(allowance: Duration, cancelled: &'a dyn Fn() -> bool) -> Patience<'a> {
+        Patience {
+            allowance,
+            used: Duration::ZERO,
+            awake: AwakeClock::start(),
+            stall: StallDetector::default(),
+            cancelled,
+        }
+    }
+
     fn check(&self) -> Result<(), Abort> {
         if (self.cancelled)() {
             Err(Abort::Cancelled)
-        } else if self.since.elapsed() >= self.allowance {
+        } else if self.used >= self.allowance {
             Err(Abort::Deadline)
+        } else if self.stall.is_hung() {
+            Err(hung())
         } else {
             Ok(())
         }
@@ -66,7 +85,7 @@ impl Process {
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()?;
-        Ok(Process { child, socket, received: Vec::new(), ready: false })
+        Ok(Process { child, socket, received: Vec::new(), ready: false, charged: Duration::ZERO })
     }
 
     pub(crate) fn if_alive(mut self) -> Option<Process> {
@@ -75,13 +94,14 @@ impl Process {
 
     /// Starting is not charged to any goal's deadline.
     pub(crate) fn wait_until_ready(&mut self, cancelled: &dyn Fn() -> bool) -> Result<(), Abort> {
-        let patience = Patience { since: Instant::now(), allowance: START_ALLOWANCE, cancelled };
+        let mut patience = Patience::new(START_ALLOWANCE, cancelled);
         while !self.ready {
-            let reply = self.receive(&patience).map_err(|abort| match abort {
+            let reply = self.receive(&mut patience).map_err(|abort| match abort {
                 Abort::Deadline => Abort::Failed(format!(
                     "the solver process did not start in {} s",
                     START_ALLOWANCE.as_secs()
                 )),
+                Abort::MemoryCap => Abort::Failed("the solver has no memory to start".to_owned()),
                 Abort::Cancelled | Abort::Failed(_) => abort,
             });
             self.ready = matches!(reply?, Reply::Ready);
@@ -89,10 +109,11 @@ impl Process {
         Ok(())
     }
 
-    pub(crate) fn send(&mut self, request: &Request, patience: &Patience) -> Result<(), Abort> {
+    pub(crate) fn send(&mut self, request: &Request, patience: &mut Patience) -> Result<(), Abort> {
         let frame = wire::frame(request);
         let mut rest = &frame[..];
         while !rest.is_empty() {
+            self.charge(patience);
             patience.check()?;
             let written = self.socket.write(rest);
             rest = &rest[self.progress(written)?..];
@@ -100,7 +121,7 @@ impl Process {
         Ok(())
     }
 
-    pub(crate) fn receive(&mut self, patience: &Patience) -> Result<Reply, Abort> {
+    pub(crate) fn receive(&mut self, patience: &mut Patience) -> Result<Reply, Abort> {
         let mut chunk = [0; 4096];
         loop {
             if let Some((body, size)) = wire::first_frame(&self.received) {
@@ -116,14 +137,28 @@ impl Process {
                     Err(error) => Err(Abort::Failed(format!("bad reply from the solver: {error}"))),
                 };
             }
+            // The time is taken before the read and judged after it, so that an answer that came
+            // in time counts even if this thread is late.
+            self.charge(patience);
             let read = self.socket.read(&mut chunk);
             let count = self.progress(read)?;
             self.received.extend(&chunk[..count]);
-            // After the read, so that an answer that came in time counts even if this thread is late.
-            if wire::first_frame(&self.received).is_none() {
+            if count == 0 {
                 patience.check()?;
             }
         }
+    }
+
+    /// Charges to `patience` the processor time that the worker has used since the last call.
+    fn charge(&mut self, patience: &mut Patience) {
+        let waited = patience.awake.lap();
+        // Where the system does not tell, the worker is taken to have had a processor to itself.
+        let total = clock::process_time(self.child.id()).unwrap_or(self.charged + waited);
+        let used = total.saturating_sub(self.charged);
+        self.charged += used;
+        clock::charge_this_thread(used);
+        patience.used += used;
+        patience.stall.observe(waited, patience.used);
     }
 
     fn progress(&mut self, transferred: io::Result<usize>) -> Result<usize, Abort> {
@@ -136,13 +171,12 @@ impl Process {
 
     fn cause_of_death(&mut self) -> Abort {
         let _ = self.child.kill();
-        Abort::Failed(match self.child.wait() {
-            Ok(status) if status.code() == Some(OUT_OF_MEMORY) => {
-                "the solver ran out of memory".to_owned()
-            }
-            Ok(status) => format!("the solver process died ({status})"),
-            Err(error) => format!("the solver process died ({error})"),
-        })
+        match self.child.wait() {
+            Ok(status) if status.code() == Some(OUT_OF_MEMORY) => Abort::MemoryCap,
+            Ok(status) if status.code() == Some(HUNG) => hung(),
+            Ok(status) => Abort::Failed(format!("the solver process died ({status})")),
+            Err(error) => Abort::Failed(format!("the solver process died ({error})")),
+        }
     }
 }
 
@@ -151,6 +185,10 @@ impl Drop for Process {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+fn hung() -> Abort {
+    Abort::Failed(format!("the solver process did no work for {} s", MAX_STALL.as_secs()))
 }
 
 fn this_program() -> io::Result<PathBuf> {

@@ -7,7 +7,7 @@ use vera_types::core::{Code, LocalId};
 use vera_types::{Ty, data_def};
 
 use crate::encode::{Means, Observed, Probe, Purpose};
-use crate::solve::{Task, obligations};
+use crate::solve::{Inquiry, Task, obligations};
 use crate::{Db, Subject, shapes};
 
 /// One model of a failing check.
@@ -47,20 +47,22 @@ pub(crate) enum Input {
 }
 
 /// Inputs on which the facts allow the check at this position to fail, the smallest first.
-pub(crate) fn candidates(db: &dyn Db, subject: Subject, check: usize) -> Vec<Candidate> {
-    models(db, Task::of(db, subject, Purpose::Explain { check, by: Means::Inputs }))
+pub(crate) fn candidates(inquiry: &Inquiry, subject: Subject, check: usize) -> Vec<Candidate> {
+    models(inquiry, Task::of(inquiry.db, subject, Purpose::Explain { check, by: Means::Inputs }))
 }
 
-pub(crate) fn models(db: &dyn Db, task: Task) -> Vec<Candidate> {
+pub(crate) fn models(inquiry: &Inquiry, task: Task) -> Vec<Candidate> {
+    let db = inquiry.db;
     let encoding = obligations(db, task);
-    let models = encoding.attempts.iter().filter_map(|&goal| match task.outcome(db, Some(goal)) {
-        Outcome::Refuted(model) => Some(model),
-        Outcome::Proved
-        | Outcome::OppositeProved(_)
-        | Outcome::Unknown
-        | Outcome::Saturated
-        | Outcome::Aborted(_) => None,
-    });
+    let models =
+        encoding.attempts.iter().filter_map(|&goal| match inquiry.outcome(task, Some(goal)) {
+            Outcome::Refuted(model) => Some(model),
+            Outcome::Proved
+            | Outcome::OppositeProved(_)
+            | Outcome::Unknown
+            | Outcome::Saturated
+            | Outcome::Aborted(_) => None,
+        });
     let rebuild = |model: &Model| {
         let value = |observed: &Observed| read(db, model, &observed.probe, &observed.ty);
         let calls = encoding.calls.iter().map(|(site, function, result)| ModelledCall {

@@ -4,8 +4,8 @@ use vera_hir::{FunctionId, Site};
 
 use crate::encode::{Means, Purpose};
 use crate::obligation::{Check, Fidelity};
-use crate::solve::{Task, obligations};
-use crate::{Db, Gap, Kind, Status, Subject};
+use crate::solve::{Inquiry, Task, obligations};
+use crate::{Gap, Kind, Status, Subject};
 
 /// The fuels tried before induction is suggested.
 const MORE_FUEL: [u32; 2] = [4, 8];
@@ -29,12 +29,13 @@ pub enum Advice {
 }
 
 pub(crate) fn explain(
-    db: &dyn Db,
+    inquiry: &Inquiry,
     subject: Subject,
     position: usize,
     check: &Check,
     status: &Status,
 ) -> Explanation {
+    let db = inquiry.db;
     let is_written = matches!(
         check.kind,
         Kind::Ensures | Kind::CallPre | Kind::Assert | Kind::RefineBind | Kind::Invariant
@@ -43,7 +44,7 @@ pub(crate) fn explain(
     let conjunct = || {
         let task = task(Means::Conjuncts);
         let conjuncts = obligations(db, task).conjuncts.iter();
-        conjuncts.copied().find(|&(_, goal)| !task.proves(db, goal)).map(|(site, _)| site)
+        conjuncts.copied().find(|&(_, goal)| !inquiry.proves(task, goal)).map(|(site, _)| site)
     };
     let advice = || {
         let starved: Vec<_> =
@@ -53,7 +54,7 @@ pub(crate) fn explain(
             obligations(db, task)
                 .checks
                 .get(position)
-                .is_some_and(|check| task.proves(db, check.goal))
+                .is_some_and(|check| inquiry.proves(task, check.goal))
         };
         // With several, one hint alone might not do.
         if let [Gap::OutOfFuel(function)] = starved[..]
@@ -71,6 +72,8 @@ pub(crate) fn explain(
         }
         Status::Deferred(_) => Explanation { conjunct: conjunct(), advice: advice() },
         // Asking again would spend the budget again.
-        Status::GaveUp { .. } | Status::Verified | Status::Vacuous(_) => Explanation::default(),
+        Status::GaveUp(_) | Status::SolverFailed(_) | Status::Verified | Status::Vacuous(_) => {
+            Explanation::default()
+        }
     }
 }

@@ -36,7 +36,8 @@ pub use crate::premises::Contradiction;
 pub use crate::replay::{Counterexample, Event, Run, Step, witness};
 pub use crate::samples::samples;
 pub use crate::settings::Settings;
-pub use crate::verdict::{Doubt, Report, Status, Verdict, goals};
+pub use crate::solve::SolverFailure;
+pub use crate::verdict::{Doubt, Exhausted, Report, Status, Verdict, goals};
 
 /// What verification needs beyond the program: a solver and its budget.
 #[salsa::db]

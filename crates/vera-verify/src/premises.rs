@@ -2,10 +2,10 @@
 
 use vera_smt::{Effort, Goal, Outcome, Problem, Question};
 
+use crate::Subject;
 use crate::encode::{Encoding, Origin, Purpose};
-use crate::solve::{Aim, Task, obligations};
+use crate::solve::{Aim, Inquiry, Task, obligations};
 use crate::terms::FALSE;
-use crate::{Db, Subject};
 
 /// Why the proofs of a function may be vacuous.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,12 +27,13 @@ pub(crate) enum Ask {
     Derived,
 }
 
-pub(crate) fn contradiction(db: &dyn Db, subject: Subject) -> Option<Contradiction> {
+pub(crate) fn contradiction(inquiry: &Inquiry, subject: Subject) -> Option<Contradiction> {
+    let db = inquiry.db;
     let checks = Task::of(db, subject, Purpose::Checks);
     let premises = &obligations(db, checks).premises;
-    let ask = |ask: Ask| Task::new(db, subject, Aim::Premises(ask)).outcome(db, Some(0));
+    let ask = |ask: Ask| inquiry.outcome(Task::new(db, subject, Aim::Premises(ask)), Some(0));
     // The screen also holds checks that passed, so a check that always fails sets it off too.
-    let suspect = checks.proves(db, Some(premises.screen?));
+    let suspect = inquiry.proves(checks, Some(premises.screen?));
     let in_doubt =
         premises.non_linear.is_some() && !matches!(ask(Ask::WrittenAndSmall), Outcome::Refuted(_));
     if suspect || in_doubt {

@@ -6,17 +6,26 @@ use vera_types::Ty;
 
 use crate::encode::Purpose;
 use crate::replay::values::value_of;
-use crate::solve::{Task, obligations};
-use crate::{Db, Subject, SubjectKind, counterexample};
+use crate::solve::{Inquiry, Task, obligations};
+use crate::{Db, SolverFailure, Subject, SubjectKind, counterexample};
 
 /// Each sample is the arguments, and then the cells of the effect row. The solver sees only part
 /// of some premises, so a run may still reject one, and two may be the same.
-pub fn samples(db: &dyn Db, function: FunctionId, type_args: &[Ty]) -> Vec<Vec<Value>> {
+pub fn samples(
+    db: &dyn Db,
+    function: FunctionId,
+    type_args: &[Ty],
+) -> Result<Vec<Vec<Value>>, SolverFailure> {
     let subject = Subject::new(db, SubjectKind::Function(function, type_args.into()));
     let task = Task::of(db, subject, Purpose::Samples);
     let observed = &obligations(db, task).inputs;
     let values = |model: counterexample::Candidate| {
         model.inputs.iter().zip(observed).map(|(input, it)| value_of(db, input, &it.ty)).collect()
     };
-    counterexample::models(db, task).into_iter().filter_map(values).collect()
+    let inquiry = Inquiry::new(db);
+    let models = counterexample::models(&inquiry, task);
+    match inquiry.failure() {
+        Some(failure) => Err(failure),
+        None => Ok(models.into_iter().filter_map(values).collect()),
+    }
 }

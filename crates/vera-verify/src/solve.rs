@@ -3,10 +3,11 @@
 //! `problem` stands between the other two, so that an edit which leaves the question as it was
 //! asks nothing again.
 
+use std::cell::RefCell;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use vera_smt::{Outcome, Problem};
+use vera_smt::{Abort, Outcome, Problem};
 
 use crate::encode::{Encoding, Purpose, encode};
 use crate::{Db, Subject, premises};
@@ -29,14 +30,61 @@ impl Task {
     pub(crate) fn of(db: &dyn Db, subject: Subject, purpose: Purpose) -> Task {
         Task::new(db, subject, Aim::Encode(purpose))
     }
+}
 
-    /// The outcome of a goal, where no goal means a claim that plainly holds.
-    pub(crate) fn outcome(self, db: &dyn Db, goal: Option<usize>) -> &Outcome {
-        goal.map_or(&Outcome::Proved, |goal| solve(db, self).get(goal).unwrap_or(&Outcome::Unknown))
+/// On every attempt a worker died, hung or could not start. The run that meets this has failed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SolverFailure {
+    /// What happened on the last attempt.
+    pub cause: String,
+}
+
+/// The only way to the solver's outcomes. It keeps the gravest abort among those that it gives, so
+/// that a conclusion which lacked an answer can be told from one that had them all.
+pub(crate) struct Inquiry<'db> {
+    pub(crate) db: &'db dyn Db,
+    abort: RefCell<Option<Abort>>,
+}
+
+impl<'db> Inquiry<'db> {
+    pub(crate) fn new(db: &'db dyn Db) -> Inquiry<'db> {
+        Inquiry { db, abort: RefCell::new(None) }
     }
 
-    pub(crate) fn proves(self, db: &dyn Db, goal: Option<usize>) -> bool {
-        *self.outcome(db, goal) == Outcome::Proved
+    /// The outcome of a goal, where no goal means a claim that plainly holds.
+    pub(crate) fn outcome(&self, task: Task, goal: Option<usize>) -> &'db Outcome {
+        let Some(goal) = goal else { return &Outcome::Proved };
+        let outcome = solve(self.db, task).get(goal).unwrap_or(&Outcome::Unknown);
+        if let Outcome::Aborted(abort) = outcome {
+            self.note(abort);
+        }
+        if *outcome != Outcome::Proved
+            && let Some(abort) = &obligations(self.db, task).abort
+        {
+            self.note(abort);
+        }
+        outcome
+    }
+
+    pub(crate) fn proves(&self, task: Task, goal: Option<usize>) -> bool {
+        *self.outcome(task, goal) == Outcome::Proved
+    }
+
+    /// The gravest reason why an answer was lacking, if one was.
+    pub(crate) fn abort(&self) -> Option<Abort> {
+        self.abort.borrow().clone()
+    }
+
+    /// The same, but not if the solver only met one of its limits.
+    pub(crate) fn failure(&self) -> Option<SolverFailure> {
+        match self.abort()? {
+            Abort::Failed(cause) => Some(SolverFailure { cause }),
+            Abort::Cancelled | Abort::Deadline | Abort::MemoryCap => None,
+        }
+    }
+
+    fn note(&self, abort: &Abort) {
+        self.abort.replace(self.abort().max(Some(abort.clone())));
     }
 }
 

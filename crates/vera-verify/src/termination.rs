@@ -7,29 +7,47 @@ use petgraph::algo::toposort;
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 use vera_hir::FunctionId;
+use vera_smt::Abort;
 use vera_types::{body, contract, cycle};
 
 use crate::encode::Purpose;
-use crate::solve::{Task, obligations};
+use crate::solve::{Inquiry, Task, obligations};
 use crate::{Db, Subject};
 
-pub(crate) fn terminates(db: &dyn Db, function: FunctionId) -> bool {
+/// Whether termination is proved, or the abort that may have kept it from being proved.
+pub(crate) type Termination = Result<bool, Abort>;
+
+pub(crate) fn terminates(db: &dyn Db, function: FunctionId) -> Termination {
     clause_holds(db, function, 0)
 }
 
 /// Whether it is shown to terminate with no recursive definition unfolded. Asking only this while
 /// proving termination keeps the queries free of cycles.
-pub(crate) fn terminates_plainly(db: &dyn Db, function: FunctionId) -> bool {
-    cycle(db, function).first().is_none_or(|&first| descends(db, first, 0, false))
+pub(crate) fn terminates_plainly(db: &dyn Db, function: FunctionId) -> Termination {
+    cycle(db, function).first().map_or(Ok(true), |&first| descends(db, first, 0, false))
 }
 
 /// Whether the function's `decreases` clause at this position is true.
-pub(crate) fn clause_holds(db: &dyn Db, function: FunctionId, clause: usize) -> bool {
-    cycle(db, function).first().is_none_or(|&first| descends(db, first, clause, true))
+pub(crate) fn clause_holds(db: &dyn Db, function: FunctionId, clause: usize) -> Termination {
+    cycle(db, function).first().map_or(Ok(true), |&first| descends(db, first, clause, true))
 }
 
-#[salsa::tracked(returns(copy))]
-fn descends(db: &dyn Db, first: FunctionId, clause: usize, unfold_recursive: bool) -> bool {
+#[salsa::tracked(returns(clone))]
+fn descends(db: &dyn Db, first: FunctionId, clause: usize, unfold_recursive: bool) -> Termination {
+    let inquiry = Inquiry::new(db);
+    if prove_descent(&inquiry, first, clause, unfold_recursive) {
+        return Ok(true);
+    }
+    inquiry.abort().map_or(Ok(false), Err)
+}
+
+fn prove_descent(
+    inquiry: &Inquiry,
+    first: FunctionId,
+    clause: usize,
+    unfold_recursive: bool,
+) -> bool {
+    let db = inquiry.db;
     let members = cycle(db, first);
     let mut level = DiGraph::<(), ()>::new();
     let nodes: FxHashMap<_, _> = members.iter().map(|&it| (it, level.add_node(()))).collect();
@@ -41,10 +59,10 @@ fn descends(db: &dyn Db, first: FunctionId, clause: usize, unfold_recursive: boo
         }
         let task = task(db, member, unfold_recursive);
         for edge in obligations(db, task).edges.iter().filter(|edge| edge.clause == clause) {
-            if task.proves(db, edge.falls) {
+            if inquiry.proves(task, edge.falls) {
                 continue;
             }
-            if !task.proves(db, edge.never_rises) {
+            if !inquiry.proves(task, edge.never_rises) {
                 return false;
             }
             level.add_edge(nodes[&member], nodes[&edge.callee], ());

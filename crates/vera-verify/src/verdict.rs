@@ -11,8 +11,8 @@ use vera_types::contract;
 use crate::encode::{Means, Purpose};
 use crate::explain::{Explanation, explain};
 use crate::obligation::{Check, Fidelity};
-use crate::solve::{Task, obligations};
-use crate::{About, Contradiction, Counterexample, Db, Kind, Subject};
+use crate::solve::{Inquiry, Task, obligations};
+use crate::{About, Contradiction, Counterexample, Db, Kind, SolverFailure, Subject};
 use crate::{counterexample, premises, termination};
 
 /// Each explanation runs the whole subject again, so only its first few failures get one.
@@ -61,13 +61,21 @@ pub enum Status {
     Vacuous(Contradiction),
     /// Left to run time.
     Deferred(Doubt),
-    /// The solver gave up, or failed for this reason.
-    GaveUp {
-        /// `None` if it ran out of budget or time.
-        failure: Option<String>,
-    },
+    /// The solver met one of its limits, so it is left to run time.
+    GaveUp(Exhausted),
+    /// Nothing is known, and that is an error.
+    SolverFailed(SolverFailure),
     /// False for some input, which is given if one was found.
     Violated(Option<Counterexample>),
+}
+
+/// What the solver ran out of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exhausted {
+    /// Its resource count, or the processor time that backs that up.
+    Budget,
+    /// The memory that one worker may hold.
+    Memory,
 }
 
 /// Why an obligation is neither proved nor an error.
@@ -87,7 +95,7 @@ impl Source {
     pub(crate) fn aborted(&self, db: &dyn Db) -> bool {
         let task = Task::of(db, self.subject, Purpose::Checks);
         let goal = self.check.and_then(|check| obligations(db, task).checks.get(check)?.goal);
-        matches!(task.outcome(db, goal), Outcome::Aborted(_))
+        matches!(Inquiry::new(db).outcome(task, goal), Outcome::Aborted(_))
     }
 }
 
@@ -97,9 +105,27 @@ impl Status {
         match self {
             Status::Verified => 0,
             Status::Deferred(_) => 1,
-            Status::GaveUp { .. } => 2,
+            Status::GaveUp(_) => 2,
             Status::Vacuous(_) => 3,
-            Status::Violated(_) => 4,
+            Status::SolverFailed(_) => 4,
+            Status::Violated(_) => 5,
+        }
+    }
+
+    /// Takes on the status of an aborted question, if that is worse. A proof stands regardless.
+    pub(crate) fn interrupt(&mut self, aborted: Status) {
+        if *self != Status::Verified && self.severity() < aborted.severity() {
+            *self = aborted;
+        }
+    }
+}
+
+impl From<Abort> for Status {
+    fn from(abort: Abort) -> Status {
+        match abort {
+            Abort::Cancelled | Abort::Deadline => Status::GaveUp(Exhausted::Budget),
+            Abort::MemoryCap => Status::GaveUp(Exhausted::Memory),
+            Abort::Failed(cause) => Status::SolverFailed(SolverFailure { cause }),
         }
     }
 }
@@ -112,12 +138,21 @@ pub(crate) fn verdicts(db: &dyn Db, subject: Subject) -> Report {
     let mut explained = 0;
     let verdict = |(position, check): (usize, &Check)| {
         let thorough = explained < MOST_EXPLAINED && db.explains();
-        let status = judge(db, subject, position, check, thorough);
+        let inquiry = Inquiry::new(db);
+        let mut status = judge(&inquiry, subject, position, check, thorough);
         let mut explanation = Explanation::default();
-        let error_if_seen = thorough && is_error_if_seen(db, subject, position, check, &status);
+        let error_if_seen =
+            thorough && is_error_if_seen(&inquiry, subject, position, check, &status);
+        if let Some(abort) = inquiry.abort() {
+            status.interrupt(abort.into());
+        }
         if error_if_seen || thorough && status != Status::Verified && check.kind == Kind::Assert {
             explained += 1;
-            explanation = explain(db, subject, position, check, &status);
+            explanation = explain(&inquiry, subject, position, check, &status);
+            // A limit that only an explanation meets costs no more than the explanation.
+            if let Some(failure) = inquiry.failure() {
+                status.interrupt(Status::SolverFailed(failure));
+            }
         }
         let source =
             Source { subject, check: Some(position), trap_site: check.trap_site, error_if_seen };
@@ -133,13 +168,29 @@ pub(crate) fn verdicts(db: &dyn Db, subject: Subject) -> Report {
     let mut verdicts: Vec<Verdict> = checks.into_iter().map(verdict).collect();
     verdicts.extend(measures(db, subject));
 
-    let contradiction = premises::contradiction(db, subject).zip(encoding.premises.site);
+    let inquiry = Inquiry::new(db);
+    let contradiction = premises::contradiction(&inquiry, subject).zip(encoding.premises.site);
+    if let Some(failure) = inquiry.failure() {
+        fail_premises(&mut verdicts, failure);
+    }
     if let Some((contradiction, _)) = contradiction {
         for verdict in verdicts.iter_mut().filter(|verdict| verdict.status == Status::Verified) {
             verdict.status = Status::Vacuous(contradiction);
         }
     }
     Report { verdicts, assumptions: encoding.assumptions.clone(), contradiction }
+}
+
+/// Nobody knows whether the proofs are vacuous. One error is enough to say so, and the first
+/// verdict, which is that of a precondition if there is one, carries it.
+fn fail_premises(verdicts: &mut [Verdict], failure: SolverFailure) {
+    if verdicts.iter().any(|verdict| matches!(verdict.status, Status::SolverFailed(_))) {
+        return;
+    }
+    let first = verdicts.iter_mut().find(|verdict| !matches!(verdict.status, Status::Violated(_)));
+    if let Some(verdict) = first {
+        verdict.status = Status::SolverFailed(failure);
+    }
 }
 
 fn measures(db: &dyn Db, subject: Subject) -> Vec<Verdict> {
@@ -152,14 +203,22 @@ fn measures(db: &dyn Db, subject: Subject) -> Vec<Verdict> {
         explanation: Explanation::default(),
         source: Source { subject, check: None, trap_site: clause.site, error_if_seen: false },
         status: match termination::clause_holds(db, function, position) {
-            true => Status::Verified,
-            false => Status::Deferred(Doubt::MayFail),
+            Ok(true) => Status::Verified,
+            Ok(false) => Status::Deferred(Doubt::MayFail),
+            Err(abort) => abort.into(),
         },
     };
     clauses.enumerate().map(verdict).collect()
 }
 
-fn judge(db: &dyn Db, subject: Subject, position: usize, check: &Check, thorough: bool) -> Status {
+fn judge(
+    inquiry: &Inquiry,
+    subject: Subject,
+    position: usize,
+    check: &Check,
+    thorough: bool,
+) -> Status {
+    let db = inquiry.db;
     let deferred =
         Status::Deferred(if check.clause_is_cause { Doubt::Clause } else { Doubt::Code });
     if check.kind == Kind::Requires {
@@ -172,13 +231,10 @@ fn judge(db: &dyn Db, subject: Subject, position: usize, check: &Check, thorough
         Fidelity::Modelled | Fidelity::Unmodelled => false,
     };
     let two_checks = check.kind.needs_two_checks();
-    match task.outcome(db, check.goal) {
+    match inquiry.outcome(task, check.goal) {
         Outcome::Proved => Status::Verified,
-        Outcome::Aborted(Abort::Failed(failure)) => {
-            Status::GaveUp { failure: Some(failure.clone()) }
-        }
-        Outcome::Aborted(Abort::Deadline | Abort::Cancelled) => Status::GaveUp { failure: None },
-        Outcome::Unknown if !core && !two_checks => Status::GaveUp { failure: None },
+        Outcome::Aborted(abort) => abort.clone().into(),
+        Outcome::Unknown if !core && !two_checks => Status::GaveUp(Exhausted::Budget),
         Outcome::Refuted(_)
         | Outcome::OppositeProved(_)
         | Outcome::Unknown
@@ -193,18 +249,18 @@ fn judge(db: &dyn Db, subject: Subject, position: usize, check: &Check, thorough
         Outcome::Unknown | Outcome::Saturated
             if thorough
                 && is_quantified(db, task)
-                && (!two_checks || always_fails(db, subject, position, check))
-                && !counterexample::candidates(db, subject, position).is_empty() =>
+                && (!two_checks || always_fails(inquiry, subject, position, check))
+                && !counterexample::candidates(inquiry, subject, position).is_empty() =>
         {
             Status::Violated(None)
         }
         Outcome::Unknown | Outcome::Saturated if two_checks => Status::Deferred(Doubt::MayFail),
-        Outcome::Unknown | Outcome::Saturated => Status::GaveUp { failure: None },
+        Outcome::Unknown | Outcome::Saturated => Status::GaveUp(Exhausted::Budget),
     }
 }
 
 fn is_error_if_seen(
-    db: &dyn Db,
+    inquiry: &Inquiry,
     subject: Subject,
     position: usize,
     check: &Check,
@@ -214,23 +270,24 @@ fn is_error_if_seen(
         Status::Verified | Status::Vacuous(_) => false,
         _ if matches!(check.kind, Kind::Requires | Kind::StateDecl) => false,
         Status::Violated(_) => true,
-        Status::Deferred(_) | Status::GaveUp { .. } => {
-            !check.kind.needs_two_checks() || always_fails(db, subject, position, check)
+        Status::Deferred(_) | Status::GaveUp(_) | Status::SolverFailed(_) => {
+            !check.kind.needs_two_checks() || always_fails(inquiry, subject, position, check)
         }
     }
 }
 
 /// Whether a check of a kind that takes two is proved to fail wherever it is reached.
-fn always_fails(db: &dyn Db, subject: Subject, position: usize, check: &Check) -> bool {
+fn always_fails(inquiry: &Inquiry, subject: Subject, position: usize, check: &Check) -> bool {
+    let db = inquiry.db;
     let task = Task::of(db, subject, Purpose::Checks);
-    match task.outcome(db, check.goal) {
+    match inquiry.outcome(task, check.goal) {
         Outcome::OppositeProved(_) => true,
         Outcome::Unknown | Outcome::Saturated
             if check.kind != Kind::IntOverflow && is_quantified(db, task) =>
         {
             let search =
                 Task::of(db, subject, Purpose::Explain { check: position, by: Means::Inputs });
-            search.proves(db, obligations(db, search).always_fails)
+            inquiry.proves(search, obligations(db, search).always_fails)
         }
         Outcome::Proved
         | Outcome::Refuted(_)

@@ -257,4 +257,18 @@ pub(super) static CODES: &[CodeInfo] = &[
         "Move the condition into a `requires`, test it with a branch, or prove it with an `assert`.",
         "Chapter 6, Section 6.2.6 \"Assumptions (assume)\"",
     ),
+    CodeInfo::listed("E570", PHASE, "Cannot verify operation's safety (timeout)", "0.2.5").explained(
+        "The solver reached its limit without an answer, so the operation is checked at run time. \
+         It may still fail there.",
+        "Test the operands with an `if`, state what is needed in a `requires`, avoid multiplying \
+         unknowns together, or raise `--timeout-ms`.",
+        "Chapter 6, Section 6.4.4 \"SMT Solver Integration\"",
+    ),
+    CodeInfo::listed("E571", PHASE, "The solver failed", "0.2.5").explained(
+        "Three solver processes in a row died, hung or could not start. That says nothing about \
+         the claim and is not remembered, so the next run asks again.",
+        "Run it again. If it fails the same way, look for a limit on memory or on processes, or \
+         lower `--jobs`.",
+        "Chapter 6, Section 6.4.4 \"SMT Solver Integration\"",
+    ),
 ];

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use vera_hir::File;
-use vera_sep::{Answer, Document, InputError, Problem, Script, Verdict};
+use vera_sep::{Answer, Document, InputError, Problem, Reason, Script, Verdict};
 use vera_syntax::TextRange;
 
 use self::queries::{Question, Solved, entailment_document, solve_entailment};
@@ -46,7 +46,8 @@ pub enum EntailMode {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Entailments {
-    /// What is wrong with the input. If anything is, nothing was solved.
+    /// What is wrong with the input. If anything is, nothing was solved. It also has an error for
+    /// each entailment on which the solver failed.
     pub report: Report,
     /// In source order.
     pub results: Vec<Entailment>,
@@ -88,8 +89,8 @@ impl Snapshot {
         syntax: EntailSyntax,
         mode: EntailMode,
     ) -> Result<Entailments, Cancelled> {
-        let mut results = Vec::new();
-        let report = self.report(path.as_ref(), |db, module| {
+        let mut results: Vec<Entailment> = Vec::new();
+        let mut report = self.report(path.as_ref(), |db, module| {
             let file = module.file(db);
             let found = match syntax {
                 EntailSyntax::Query => Document::parse_query(text_of(db, file))
@@ -105,6 +106,11 @@ impl Snapshot {
             let errors = found.map(|found| results.extend(found.into_iter().map(|it| it.0))).err();
             rejection(db, file, &errors.unwrap_or_default())
         })?;
+        for result in &results {
+            if let Verdict::Unknown(Reason::Solver(cause)) = &result.verdict {
+                report.diagnostics.push(solver_failure(cause, &result.location));
+            }
+        }
         Ok(Entailments { report, results })
     }
 }
@@ -124,28 +130,32 @@ pub(crate) fn verify(db: &Database, file: File) -> Option<Report> {
         let noun = if is_lemma { "lemma" } else { "check" };
         let subject =
             name.as_ref().map_or(format!("This {noun}"), |name| format!("The {noun} '{name}'"));
-        let mut report = |severity, description: String| {
-            diagnostics.push(Diagnostic::new(severity, None, description, Some(location.clone())));
+        let mut report = |description: String| {
+            diagnostics.push(Diagnostic::new(
+                Severity::Error,
+                None,
+                description,
+                Some(location.clone()),
+            ));
         };
         if is_disputed {
-            report(
-                Severity::Error,
-                format!("{subject} had another answer in the cache, now replaced."),
-            );
+            report(format!("{subject} had another answer in the cache, now replaced."));
         }
         let status = match verdict {
             Verdict::Valid(_) => Status::Verified,
             Verdict::Invalid(model) => {
                 let (heap, values) = (model.heap_text(), model.variables_text());
                 let place = if values.is_empty() { "" } else { ", where " };
-                report(
-                    Severity::Error,
-                    format!("{subject} fails on the heap {heap}{place}{values}."),
-                );
+                report(format!("{subject} fails on the heap {heap}{place}{values}."));
                 Status::Violated
             }
+            Verdict::Unknown(Reason::Solver(cause)) => {
+                diagnostics.push(solver_failure(&cause, &location));
+                Status::Timeout
+            }
+            // No check at run time stands behind a claim, so nothing but a proof will do.
             Verdict::Unknown(reason) => {
-                report(Severity::Warning, format!("{subject} is not proved: {reason}."));
+                report(format!("{subject} is not proved: {reason}."));
                 Status::Tier3Unguarded
             }
         };
@@ -161,6 +171,10 @@ pub(crate) fn verify(db: &Database, file: File) -> Option<Report> {
     }
     let verification = Some(Verification::new(obligations, &diagnostics));
     Some(Report { verification, ..Report::checked(diagnostics) })
+}
+
+fn solver_failure(cause: &str, at: &Location) -> Diagnostic {
+    Diagnostic::solver_failure("This entailment has no answer", cause, Some(at.clone()))
 }
 
 fn document(db: &Database, file: File) -> Option<&Result<Document, Vec<InputError>>> {

@@ -64,6 +64,7 @@ impl Speculation {
 }
 
 /// Errors are matched by code and text, as an edit may move them or change a counterexample.
+/// A failure of the solver is always new, since it may hide one that is.
 fn new_errors<'a>(before: &'a Report, after: &'a Report) -> impl Iterator<Item = &'a Diagnostic> {
     let key = |error: &'a Diagnostic| {
         (error.code, error.location.as_ref().map(|at| &at.file), &error.description)
@@ -73,7 +74,7 @@ fn new_errors<'a>(before: &'a Report, after: &'a Report) -> impl Iterator<Item =
         *old.entry(key(error)).or_default() += 1;
     }
     after.errors().filter(move |error| match old.get_mut(&key(error)) {
-        Some(left @ 1..) => {
+        Some(left @ 1..) if !error.is_solver_failure() => {
             *left -= 1;
             false
         }

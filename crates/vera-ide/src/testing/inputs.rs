@@ -6,6 +6,7 @@ use fastrand::Rng;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use vera_eval::{Generator, Value};
 use vera_types::core::{ExprKind, Literal, Pat};
+use vera_verify::SolverFailure;
 
 use super::runner::{Input, Runner};
 
@@ -70,11 +71,12 @@ impl<'db> Inputs<'db> {
     }
 
     /// The solver's inputs come next.
-    pub(super) fn ask_solver(&mut self, runner: &Runner<'_>) {
-        self.models = vera_verify::samples(runner.db, runner.function, &runner.type_args);
+    pub(super) fn ask_solver(&mut self, runner: &Runner<'_>) -> Result<(), SolverFailure> {
+        self.models = vera_verify::samples(runner.db, runner.function, &runner.type_args)?;
         self.models.retain(|values| values.len() == runner.types.len());
         self.models.reverse();
         self.models.iter().flatten().for_each(|value| self.generator.favour(value));
+        Ok(())
     }
 
     fn draw(&mut self, runner: &mut Runner<'_>, position: usize, size: u32) -> Option<Value> {

@@ -153,6 +153,9 @@ fn explain(untested: Untested) -> (Option<&'static str>, String) {
             (None, "precondition is unsatisfiable (no valid inputs)".to_owned())
         }
         Untested::NoInputs => (Some("E701"), "cannot generate inputs that it accepts".to_owned()),
+        Untested::Solver(failure) => {
+            (Some("E571"), format!("the solver failed: {}", failure.cause))
+        }
         Untested::Inconclusive(why) => (Some("E702"), format!("no trial finished: {why}")),
     }
 }

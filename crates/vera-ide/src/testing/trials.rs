@@ -5,7 +5,7 @@ use std::sync::Arc;
 use vera_eval::{Check, Options, Outcome, Resource, Stop, Unsupported, Value};
 use vera_hir::{FunctionId, Module, Site};
 use vera_types::Ty;
-use vera_verify::{Contradiction, Db, Subject};
+use vera_verify::{Contradiction, Db, SolverFailure, Subject};
 
 use super::attribution::attribute;
 use super::inputs::Inputs;
@@ -29,6 +29,8 @@ pub(super) enum Untested {
     NoInputs,
     /// Why the first run that started showed nothing.
     Inconclusive(String),
+    /// The solver was needed for inputs.
+    Solver(SolverFailure),
 }
 
 pub(super) fn run(
@@ -41,7 +43,7 @@ pub(super) fn run(
     let wanted = options.trials.max(1).div_ceil(instances.len());
     let mut tally = Tally { module, trials: Trials::default(), shown: Vec::new(), obstacle: None };
     for mut runner in instances.iter().filter_map(|it| Runner::new(db, function, it)) {
-        tally.test(&mut runner, wanted, options.seed);
+        tally.test(&mut runner, wanted, options.seed).map_err(Untested::Solver)?;
     }
 
     let Tally { mut trials, obstacle, .. } = tally;
@@ -90,7 +92,12 @@ struct Tally {
 }
 
 impl Tally {
-    fn test(&mut self, runner: &mut Runner<'_>, wanted: usize, seed: u64) {
+    fn test(
+        &mut self,
+        runner: &mut Runner<'_>,
+        wanted: usize,
+        seed: u64,
+    ) -> Result<(), SolverFailure> {
         let mut inputs = Inputs::new(runner, seed, wanted);
         let budget = wanted.max(LEAST_BUDGET);
         let goal = self.trials.run().saturating_add(wanted);
@@ -102,7 +109,7 @@ impl Tally {
             }
             // The solver is slower than chance, so it is asked only once chance does badly.
             if !asked && attempt >= LEAST_BUDGET && rejected > 3 * accepted {
-                inputs.ask_solver(runner);
+                inputs.ask_solver(runner)?;
                 asked = true;
             }
             let Some(input) = inputs.propose(runner) else { continue };
@@ -126,6 +133,7 @@ impl Tally {
             accepted += 1;
             inputs.note_accepted(&input);
         }
+        Ok(())
     }
 
     fn judge(&self, runner: &mut Runner<'_>, input: &Input) -> Ending {

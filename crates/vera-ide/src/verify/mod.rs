@@ -142,7 +142,7 @@ pub(crate) fn status(outcome: &Outcome) -> Status {
         Outcome::Verified => Status::Verified,
         Outcome::Vacuous(_) => Status::Tier3Unguarded,
         Outcome::Deferred(_) => Status::Tier3,
-        Outcome::GaveUp { .. } => Status::Timeout,
+        Outcome::GaveUp(_) | Outcome::SolverFailed(_) => Status::Timeout,
         Outcome::Violated(_) => Status::Violated,
     }
 }

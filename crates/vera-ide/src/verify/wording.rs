@@ -1,11 +1,26 @@
 //! The code and the words for each verdict. `place` names the function, in quotes.
 
 use vera_verify::{
-    About, Advice, Contradiction, Counterexample, Db, Doubt, Gap, Kind, Run, Status, Verdict,
+    About, Advice, Contradiction, Counterexample, Db, Doubt, Exhausted, Gap, Kind, Run, Status,
+    Verdict,
 };
 
 use super::{counterexamples, locate, one_line};
 use crate::{Diagnostic, Location, Severity};
+
+const SOLVER_FAILURE: &str = "E571";
+
+impl Diagnostic {
+    /// `consequence` is the start of a sentence that says what was not done.
+    pub(crate) fn solver_failure(consequence: &str, cause: &str, at: Option<Location>) -> Self {
+        let description = format!("{consequence}, because the solver failed: {cause}.");
+        Self::new(Severity::Error, Some(SOLVER_FAILURE), description, at)
+    }
+
+    pub(crate) fn is_solver_failure(&self) -> bool {
+        self.code == Some(SOLVER_FAILURE)
+    }
+}
 
 pub(super) fn place(function: Option<&str>) -> String {
     function.map_or("a type's predicate".to_owned(), |name| format!("'{name}'"))
@@ -17,8 +32,9 @@ pub(super) fn code(verdict: &Verdict) -> Option<&'static str> {
         Status::Verified => None,
         Status::Vacuous(contradiction) => Some(contradiction_code(contradiction)),
         Status::Violated(_) => violation_code(verdict.kind),
-        Status::GaveUp { .. } if verdict.kind == Kind::Ensures => Some("E524"),
-        Status::GaveUp { .. } => deferral_code(verdict.kind, Doubt::MayFail),
+        Status::SolverFailed(_) => Some(SOLVER_FAILURE),
+        Status::GaveUp(_) if verdict.kind == Kind::Ensures => Some("E524"),
+        Status::GaveUp(_) => deferral_code(verdict.kind, Doubt::MayFail).or(Some("E570")),
         Status::Deferred(doubt) => deferral_code(verdict.kind, doubt),
     }
 }
@@ -90,21 +106,12 @@ pub(super) fn diagnostic(
     };
     let diagnostic = match &verdict.status {
         Status::Verified | Status::Vacuous(_) => return None,
-        Status::GaveUp { failure: Some(failure) } => {
-            let description = format!(
-                "The solver failed on a claim in {place}, which is checked at run time: {failure}"
-            );
-            Diagnostic::new(Severity::Warning, code(verdict), description, Some(at.clone()))
-                .with_tier(3)
-                .with_rationale(
-                    "A solver process can be killed, or run out of memory. That says nothing \
-                     about the claim and is not remembered, so the next run asks again.",
-                )
-                .with_fix(
-                    "Run it again. If it fails the same way, split the claim into smaller ones.",
-                )
+        Status::SolverFailed(failure) => {
+            let consequence = format!("In {place}, it is not known whether {}", claim());
+            Diagnostic::solver_failure(&consequence, &failure.cause, Some(at.clone()))
         }
-        Status::GaveUp { failure: None } => warning("the solver ran out of budget")?,
+        Status::GaveUp(Exhausted::Budget) => warning("the solver ran out of budget")?,
+        Status::GaveUp(Exhausted::Memory) => warning("the solver ran out of memory")?,
         Status::Deferred(_) if verdict.kind == Kind::Requires => {
             let description = format!(
                 "In {place}, the precondition `{text}` uses something that the verifier does not model. \
@@ -214,6 +221,14 @@ fn claim(db: &dyn Db, verdict: &Verdict, text: &str) -> String {
             format!(
                 "the measure `{text}` falls, and stays at or above zero, on every call of the cycle"
             )
+        }
+        _ if verdict.kind == Kind::Requires => format!("the precondition `{text}` can be met"),
+        _ if verdict.kind == Kind::DivZero => format!("the divisor of `{text}` is never zero"),
+        _ if verdict.kind == Kind::NatSub => format!("`{text}` never goes below zero"),
+        _ if verdict.kind == Kind::IndexBounds => format!("the index of `{text}` is in bounds"),
+        _ if verdict.kind == Kind::IntOverflow => format!("`{text}` never overflows"),
+        _ if verdict.kind == Kind::FloatToIntDomain => {
+            format!("the float in `{text}` is within the range of an Int")
         }
         _ => format!("{} holds", condition(db, verdict, text)),
     }

@@ -2,6 +2,7 @@
 
 mod edits;
 mod explanations;
+mod failures;
 mod fixture;
 mod random_edits;
 mod timeouts;

@@ -25,12 +25,15 @@ use std::time::Duration;
 
 use self::context::{Context, Error, allocated_bytes};
 use self::screen::Screener;
+use crate::clock::{self, AwakeClock, StallDetector};
 use crate::wire::{self, Length, Reply, Request, Screening, Task};
 
 /// Marks a worker. Holds the parent's process number and the memory cap.
 pub(crate) const MARKER: &str = "VERA_Z3_WORKER";
 /// The exit status of a worker that passed its memory cap.
 pub(crate) const OUT_OF_MEMORY: i32 = 3;
+/// The exit status of a worker whose solving thread stopped using the processor.
+pub(crate) const HUNG: i32 = 4;
 
 /// Z3 recurses over terms. Only the pages that it touches are ever backed.
 const STACK_SIZE: usize = 256 << 20;
@@ -73,9 +76,12 @@ fn run(marker: &str) -> ! {
 }
 
 fn watch(parent: u32, memory_cap: u64) -> ! {
+    let mut awake = AwakeClock::start();
+    let mut stall = StallDetector::default();
     loop {
         while !BUSY.load(Ordering::SeqCst) {
             thread::park();
+            stall = StallDetector::default();
         }
         thread::sleep(WATCH_INTERVAL);
         if parent_id() != parent {
@@ -83,6 +89,11 @@ fn watch(parent: u32, memory_cap: u64) -> ! {
         }
         if allocated_bytes() > memory_cap {
             end(OUT_OF_MEMORY);
+        }
+        // The parent would take this thread's own work for the solver's.
+        stall.observe(awake.lap(), clock::other_threads_time());
+        if stall.is_hung() {
+            end(HUNG);
         }
     }
 }

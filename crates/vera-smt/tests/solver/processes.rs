@@ -2,11 +2,11 @@
 //!
 //! Each test finds its own workers as the children of its thread.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::io::{BufRead, BufReader};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use vera_smt::*;
@@ -30,6 +30,14 @@ fn signal(process: i32, signal: i32) {
 fn status(process: i32) -> Option<Vec<String>> {
     let status = fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
     Some(status.rsplit_once(')')?.1.split_whitespace().map(str::to_owned).collect())
+}
+
+fn stop(process: i32) {
+    signal(process, libc::SIGSTOP);
+    // One thread takes the signal, and until it is scheduled the others can still answer.
+    while status(process).unwrap()[0] != "T" {
+        thread::yield_now();
+    }
 }
 
 fn wait_for_death(process: i32) {
@@ -59,32 +67,80 @@ fn sandwich() -> Problem {
     b.problem()
 }
 
-/// Solves the sandwich, with a signal to the worker that is handed its middle goal.
-fn solve_signalled(number: i32, budget: Budget) -> Abort {
+/// Solves the sandwich, and sends a signal to each of the first `count` workers that get deep into
+/// its middle goal. Gives the abort of that goal, and how many workers were started.
+fn solve_signalled(number: i32, count: usize, budget: Budget) -> (Abort, u64) {
     let prover = Prover::new(ONE);
-    let sent = Cell::new(false);
+    let signalled = RefCell::new(Vec::new());
     let answer = prover.solve(&sandwich(), budget, &|| {
-        if prover.stats().fresh_goals == 2 && !sent.replace(true) {
-            signal(children()[0], number);
+        let mut signalled = signalled.borrow_mut();
+        let Some(worker) = busy_worker().filter(|it| !signalled.contains(it)) else { return false };
+        if signalled.len() == count {
+            return true;
         }
+        signal(worker, number);
+        signalled.push(worker);
         false
     });
-    assert_eq!((prover.stats().workers_started, children().len()), (2, 1));
     match &answer.outcomes[..] {
-        [Outcome::Proved, Outcome::Aborted(abort), Outcome::Proved] => abort.clone(),
+        [Outcome::Proved, Outcome::Aborted(abort), Outcome::Proved] => {
+            (abort.clone(), prover.stats().workers_started)
+        }
         other => panic!("{other:?}"),
     }
 }
 
 #[test]
-fn a_killed_worker_costs_one_goal() {
-    let abort = solve_signalled(libc::SIGKILL, ENDLESS);
+fn a_goal_fails_alone_once_three_workers_have_died_on_it() {
+    let (abort, started) = solve_signalled(libc::SIGKILL, usize::MAX, ENDLESS);
     assert!(matches!(&abort, Abort::Failed(reason) if reason.contains("SIGKILL")), "{abort:?}");
+    assert_eq!(started, 3);
 }
 
 #[test]
-fn a_deadline_costs_one_goal() {
-    assert_eq!(solve_signalled(libc::SIGSTOP, Budget::from_timeout_ms(2000)), Abort::Deadline);
+fn a_goal_whose_worker_dies_twice_is_still_worked_on() {
+    // The third worker is seen at work on the goal, and only then is the run cancelled.
+    assert_eq!(solve_signalled(libc::SIGKILL, 2, ENDLESS), (Abort::Cancelled, 3));
+}
+
+#[test]
+fn a_goal_whose_workers_all_hang_fails() {
+    let (abort, _) = solve_signalled(libc::SIGSTOP, usize::MAX, ENDLESS);
+    assert!(matches!(&abort, Abort::Failed(reason) if reason.contains("no work")), "{abort:?}");
+}
+
+#[test]
+fn a_deadline_costs_one_goal_and_is_not_retried() {
+    let b = Builder::default();
+    let x = b.constant(Sort::Int);
+    let easy = b.less(b.int(-1), b.op(Op::Multiply, &[x, x]));
+    [shapes::cubes(&b), easy].into_iter().for_each(|claim| b.goal(claim));
+    let prover = Prover::new(ONE);
+    let stopwatch = Stopwatch::start();
+    // So short a deadline comes before the end of the resource count.
+    let budget = Budget::from_timeout_ms(20);
+    let answer = prover.solve(&b.problem(), budget, &|| false);
+    assert_eq!(answer.outcomes[0], Outcome::Aborted(Abort::Deadline));
+    assert_eq!((prover.stats().problems, prover.stats().fresh_goals), (1, 2));
+    assert!(stopwatch.elapsed() >= budget.deadline());
+}
+
+#[test]
+fn the_time_for_which_a_worker_is_stopped_does_not_count() {
+    let prover = Prover::new(ONE);
+    solve_on(&prover, &shapes::small_function(1));
+    let worker = children()[0];
+    stop(worker);
+    let budget = Budget::from_timeout_ms(1000);
+    let start = Instant::now();
+    let answer = prover.solve(&shapes::small_function(2), budget, &|| {
+        if start.elapsed() > 2 * budget.deadline() {
+            signal(worker, libc::SIGCONT);
+        }
+        false
+    });
+    assert_eq!(answer.outcomes, vec![Outcome::Proved; 5]);
+    assert_eq!(children(), [worker]);
 }
 
 /// Z3 would answer `unknown`, as if it had spent its budget.
@@ -103,15 +159,11 @@ fn z3_does_not_catch_an_interrupt() {
 }
 
 #[test]
-fn a_worker_that_hangs_is_killed_at_the_deadline_and_its_batch_goes_on() {
+fn a_worker_that_hangs_is_replaced_and_its_batch_goes_on() {
     let prover = Prover::new(ONE);
     solve_on(&prover, &shapes::small_function(1));
     let hung = children()[0];
-    signal(hung, libc::SIGSTOP);
-    // One thread takes the signal, and until it is scheduled the others can still answer.
-    while status(hung).unwrap()[0] != "T" {
-        thread::yield_now();
-    }
+    stop(hung);
     let answer = prover.solve(&shapes::small_function(2), Budget::from_timeout_ms(2000), &|| false);
     assert_eq!(answer.outcomes, vec![Outcome::Proved; 5]);
     assert_eq!(status(hung), None);
@@ -157,10 +209,9 @@ fn passing_the_memory_cap_is_an_abort() {
     let b = Builder::default();
     b.goal(shapes::matching_loop(&b));
     let prover = Prover::with_backend(Z3Backend::with_memory_cap(ONE, 80 << 20));
-    let failure = Abort::Failed("the solver ran out of memory".to_owned());
     assert_eq!(
         prover.solve(&b.problem(), ENDLESS, &|| false).outcomes,
-        [Outcome::Aborted(failure)]
+        [Outcome::Aborted(Abort::MemoryCap)]
     );
     assert_eq!(solve_on(&prover, &shapes::chain(1, true)), [Outcome::Proved]);
 }

@@ -6,8 +6,9 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 /// What is in `src` and bears on no outcome.
-const NEUTRAL: [&str; 8] = [
+const NEUTRAL: [&str; 9] = [
     "background.rs",
+    "clock.rs",
     "digest.rs",
     "lib.rs",
     "library.rs",
@@ -16,7 +17,7 @@ const NEUTRAL: [&str; 8] = [
     "process.rs",
     "store",
 ];
-const REVIEWED: &str = "e58af22167cfa8ba";
+const REVIEWED: &str = "d0307f41bf47393b";
 
 #[test]
 fn a_change_to_the_lanes_was_weighed_against_stored_outcomes() {

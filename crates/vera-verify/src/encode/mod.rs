@@ -111,6 +111,8 @@ pub(crate) struct Encoding {
     pub(crate) conjuncts: Vec<(Site, Option<usize>)>,
     /// Whether a definition was kept back because of the purpose.
     pub(crate) withheld_definitions: bool,
+    /// Set if a definition is missing because the proof of its termination was aborted.
+    pub(crate) abort: Option<vera_smt::Abort>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

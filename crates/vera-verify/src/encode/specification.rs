@@ -151,7 +151,7 @@ impl Encoder<'_> {
         let total = match self.purpose {
             Purpose::Descent { unfold_recursive: false } => {
                 self.output.withheld_definitions = true;
-                false
+                Ok(false)
             }
             Purpose::Descent { unfold_recursive: true } => {
                 termination::terminates_plainly(self.db, function)
@@ -160,7 +160,10 @@ impl Encoder<'_> {
                 termination::terminates(self.db, function)
             }
         };
-        if !total {
+        if let Err(abort) = &total {
+            self.output.abort = self.output.abort.take().max(Some(abort.clone()));
+        }
+        if total != Ok(true) {
             return Err(Gap::MayNotTerminate(function));
         }
         let mut fuel = match hint {

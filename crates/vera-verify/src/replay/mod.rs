@@ -12,6 +12,7 @@ use vera_hir::{FunctionId, Site};
 
 use self::trial::{Trial, Trials};
 use crate::counterexample::{self, Candidate};
+use crate::solve::Inquiry;
 use crate::verdict::verdicts;
 use crate::{Db, Report, Status, Subject, Verdict};
 
@@ -76,7 +77,8 @@ pub(crate) fn replayed(db: &dyn Db, subject: Subject) -> Option<Report> {
     let mut report = solved.clone();
     let mut trials = Trials::new(db, subject);
     for verdict in report.verdicts.iter_mut().filter(|verdict| verdict.source.error_if_seen) {
-        let candidates = candidates(db, verdict);
+        let inquiry = Inquiry::new(db);
+        let candidates = candidates(&inquiry, verdict);
         if let Some(found) = reproduce(&mut trials, verdict, &candidates) {
             verdict.status = Status::Violated(Some(found));
             verdict.explanation.advice = None;
@@ -84,6 +86,9 @@ pub(crate) fn replayed(db: &dyn Db, subject: Subject) -> Option<Report> {
             (&mut verdict.status, candidates.first())
         {
             *found = Some(trials.describe_model(model));
+        } else if let Some(abort) = inquiry.abort() {
+            // The model that was not found might have shown an error.
+            verdict.status.interrupt(abort.into());
         }
     }
     Some(report)
@@ -91,19 +96,20 @@ pub(crate) fn replayed(db: &dyn Db, subject: Subject) -> Option<Report> {
 
 /// Inputs on which a run fails the check of a verdict that is not proved, if any are found.
 pub fn witness(db: &dyn Db, verdict: &Verdict) -> Option<Counterexample> {
-    reproduce(&mut Trials::new(db, verdict.source.subject), verdict, &candidates(db, verdict))
+    let candidates = candidates(&Inquiry::new(db), verdict);
+    reproduce(&mut Trials::new(db, verdict.source.subject), verdict, &candidates)
 }
 
-fn candidates(db: &dyn Db, verdict: &Verdict) -> Vec<Candidate> {
-    // A solver that ran past the clock or failed is not asked again.
-    if verdict.source.aborted(db) {
+fn candidates(inquiry: &Inquiry, verdict: &Verdict) -> Vec<Candidate> {
+    // A solver that ran past its deadline or failed is not asked again.
+    if verdict.source.aborted(inquiry.db) {
         return Vec::new();
     }
     let subject = verdict.source.subject;
     verdict
         .source
         .check
-        .map(|check| counterexample::candidates(db, subject, check))
+        .map(|check| counterexample::candidates(inquiry, subject, check))
         .unwrap_or_default()
 }
 

@@ -5,13 +5,14 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
+use std::time::Duration;
 
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::Pid;
-use serde_json::{Deserializer, Value};
+use serde_json::Value;
 
-use super::{FATAL_SIGNALS, Running, wait_for};
-use crate::{Project, REFUTED};
+use super::{FATAL_SIGNALS, Running, before_start, wait_for};
+use crate::{Project, Run};
 
 /// The solver can settle it neither way, so on a large budget only a fault ends the run.
 const ENDLESS: &str = "\
@@ -51,82 +52,121 @@ fn is_gone(process: &Pid) -> bool {
     status(*process).is_none_or(|fields| fields[0] == "Z")
 }
 
-/// Verifies the endless claim, and applies `fault` to every worker that gets busy.
-fn verify_with(project: &Project, flags: &str, fault: impl Fn(Pid)) -> Value {
-    let mut running =
-        Running::start(&mut endless(project, &format!("verify --json --stats {flags}")));
+/// Runs the command to its end, and all the while applies `fault` to each of its workers.
+fn run_with(project: &Project, command: &mut Command, fault: impl Fn(Pid)) -> Run {
+    let mut running = Running::start(command);
     let mut seen = Vec::new();
     wait_for(|| {
         let now = workers(&mut running);
-        now.iter().copied().filter(is_busy).for_each(&fault);
+        now.iter().copied().for_each(&fault);
         seen.extend(now);
         running.has_ended().then_some(())
     });
     wait_for(|| seen.iter().all(is_gone).then_some(()));
-    let report = running.finish(project).json();
-    let ensures =
-        report["obligations"].as_array().unwrap().iter().find(|it| it["kind"] == "ensures");
-    assert_eq!(ensures.unwrap()["status"], "timeout");
+    running.finish(project)
+}
+
+fn kill_if_busy(worker: Pid) {
+    if is_busy(&worker) {
+        _ = kill(worker, Signal::SIGKILL);
+    }
+}
+
+/// Verifies the endless claim under a fault, which must fail the run. Gives the report.
+fn failed_report(project: &Project, fault: impl Fn(Pid)) -> Value {
+    let run = run_with(project, &mut endless(project, "verify --json --stats"), fault);
+    let report = run.json();
+    assert_eq!((run.code, &report["ok"]), (Some(1), &Value::Bool(false)));
+    assert_eq!(report["diagnostics"][0]["error_code"], "E571", "{report}");
+    let mut obligations = report["obligations"].as_array().unwrap().iter();
+    assert_eq!(obligations.find(|it| it["kind"] == "ensures").unwrap()["status"], "timeout");
     report
 }
 
-fn failure(report: &Value) -> &Value {
-    let mut warnings = report["warnings"].as_array().unwrap().iter();
-    let warning = warnings.find(|it| it["error_code"] == "E524").unwrap();
-    assert!(warning["description"].as_str().unwrap().starts_with("The solver failed"), "{warning}");
-    warning
-}
-
 #[test]
-fn a_killed_worker_proves_nothing_and_is_not_remembered() {
+fn workers_that_keep_dying_fail_the_run_and_are_not_remembered() {
     let project = Project::new();
-    for (flags, is_ok) in [("", true), ("--strict", false)] {
-        let report = verify_with(&project, flags, |worker| _ = kill(worker, Signal::SIGKILL));
-        assert!(failure(&report)["description"].as_str().unwrap().contains("SIGKILL"), "{report}");
-        assert_eq!(report["ok"], is_ok);
+    for _ in 0..2 {
+        let report = failed_report(&project, kill_if_busy);
+        assert!(report["diagnostics"][0]["description"].as_str().unwrap().contains("SIGKILL"));
         assert_ne!(report["stats"]["solver_queries"], 0);
     }
 }
 
 #[test]
-fn a_worker_that_is_refused_memory_proves_nothing() {
-    let report = verify_with(&Project::new(), "", |worker| {
+fn workers_that_are_refused_memory_fail_the_run() {
+    failed_report(&Project::new(), |worker| {
         let limit = libc::rlimit { rlim_cur: 1, rlim_max: 1 };
         // SAFETY: `limit` is valid, and the old one is not asked for.
         unsafe { libc::prlimit(worker.as_raw(), libc::RLIMIT_DATA, &limit, std::ptr::null_mut()) };
     });
-    assert!(failure(&report)["rationale"].as_str().unwrap().contains("memory"), "{report}");
 }
 
 #[test]
-fn a_worker_that_hangs_is_killed_and_a_later_round_finds_the_truth() {
+fn every_command_that_proves_fails_with_its_solver() {
     let project = Project::new();
-    let line = "verify --watch --json --quiet --jobs 1 --timeout-ms 3000 refuted.vera";
-    let mut running = Running::start(&mut project.command(line));
-    let stdout = BufReader::new(running.child().stdout.take().unwrap());
-    let mut reports = Deserializer::from_reader(stdout).into_iter::<Value>().map(Result::unwrap);
-    let mut edits = 100..;
-    let mut edit = || {
-        project.write("staging", REFUTED.replace('7', &edits.next().unwrap().to_string()));
-        fs::rename(project.path("staging"), project.path("refuted.vera")).unwrap();
-    };
-    let mut next_status = || reports.next().unwrap()["obligations"][1]["status"].clone();
+    for (command, last) in [("test", None), ("why", Some("f"))] {
+        let run = run_with(&project, endless(&project, command).args(last), kill_if_busy);
+        let said = format!("{}{}", run.stdout, run.stderr);
+        assert!(run.code == Some(1) && said.contains("the solver failed"), "{run}");
+    }
+}
 
-    // On a loaded machine a round may time out unaided.
-    while next_status() != "violated" || workers(&mut running).is_empty() {
-        edit();
+#[test]
+fn an_entailment_fails_if_no_worker_can_start() {
+    let project = Project::new();
+    let script = "(declare-sort L 0) (declare-heap (L L))
+                  (assert (not sep.emp)) (assert (not (sep (not sep.emp) (not sep.emp))))
+                  (check-sat)";
+    project.write("split.smt2", script);
+    project.write("wand.sl", "check x |-> a * (x |-> a -* y |-> b) |- y |-> b;");
+    // Enough to read a file, and too few for the socket and the streams of a worker.
+    let limit = libc::rlimit { rlim_cur: 5, rlim_max: 5 };
+    // SAFETY: `limit` is valid.
+    let restrict = move || unsafe { _ = libc::setrlimit(libc::RLIMIT_NOFILE, &limit) };
+    for line in ["entail split.smt2", "entail wand.sl", "verify --cache off wand.sl"] {
+        let run = project.finish(before_start(&mut project.command(line), restrict));
+        assert!(run.code == Some(1) && run.stderr.contains("cannot start a solver"), "{run}");
+        assert_eq!(project.run(line).code, Some(0), "{line}");
     }
-    let hung = workers(&mut running);
-    while !hung.iter().any(is_gone) {
-        hung.iter().for_each(|&worker| _ = kill(worker, Signal::SIGSTOP));
-        edit();
-        assert_ne!(next_status(), "verified");
+}
+
+/// Only the solver finds the two factors, and that takes it some work.
+const FACTORS: &str = "\
+public fn rate(@Int, @Int -> @Int)
+  requires(@Int.1 > 100 && @Int.0 > 100 && @Int.1 < 1000 && @Int.0 < 1000)
+  ensures(true)
+  effects(pure)
+{ 1000000 / (@Int.1 * @Int.0 - 311 * 587) }
+";
+
+/// Starts to verify [`FACTORS`], in a group of its own, and waits for its worker to be at work.
+fn start_on_factors(project: &Project) -> (Running, Pid) {
+    project.write("factors.vera", FACTORS);
+    let mut command = project.command("verify --jobs 1 --cache off factors.vera");
+    let mut running = Running::start(command.process_group(0));
+    let worker = wait_for(|| workers(&mut running).into_iter().find(is_busy));
+    (running, worker)
+}
+
+#[test]
+fn neither_a_suspended_run_nor_one_lost_worker_changes_the_report() {
+    let project = Project::new();
+    let usual = start_on_factors(&project).0.finish(&project);
+    assert!(usual.stderr.contains("E526"), "{usual}");
+
+    for signal in [Signal::SIGKILL, Signal::SIGSTOP] {
+        let (running, worker) = start_on_factors(&project);
+        kill(worker, signal).unwrap();
+        assert_eq!(running.finish(&project).parts(), usual.parts(), "{signal}");
     }
-    hung.iter().filter(|it| !is_gone(it)).for_each(|&worker| _ = kill(worker, Signal::SIGCONT));
-    edit();
-    while next_status() != "violated" {
-        edit();
-    }
+
+    let (mut running, _) = start_on_factors(&project);
+    killpg(running.pid(), Signal::SIGSTOP).unwrap();
+    // Longer than the default deadline.
+    std::thread::sleep(Duration::from_secs(11));
+    killpg(running.pid(), Signal::SIGCONT).unwrap();
+    assert_eq!(running.finish(&project).parts(), usual.parts());
 }
 
 #[test]
