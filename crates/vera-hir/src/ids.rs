@@ -9,14 +9,23 @@ use crate::{Db, File};
 /// An identifier or a dotted path. Cheap to clone.
 pub type Name = smol_str::SmolStr;
 
-/// A file as seen from an entry file, whose folder is the second place that imports are sought.
-#[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
+/// A file, with the folders in which an import is sought if it is not beside the file.
+#[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug, constructor = with_entry_folder)]
 pub struct Module {
     /// The text.
     #[returns(copy)]
     pub file: File,
-    /// The entry file's folder.
+    /// The project's root, which is searched last.
     pub root: PathBuf,
+    /// The entry file's folder, if the program needs it as well as the root.
+    pub entry_folder: Option<PathBuf>,
+}
+
+impl Module {
+    /// A file whose imports are sought beside it, and then in `root`.
+    pub fn new(db: &dyn Db, file: File, root: PathBuf) -> Self {
+        Self::with_entry_folder(db, file, root, None::<PathBuf>)
+    }
 }
 
 /// A function or a `where` helper.

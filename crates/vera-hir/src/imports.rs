@@ -1,10 +1,10 @@
 //! Finds the files that a module imports, directly and transitively.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Db, EntryKind, FileText, Import, Module, Name, Node, Part, Site, outline};
+use crate::{Db, EntryKind, File, FileText, Import, Module, Name, Node, Part, Site, outline};
 
 /// The most imports in one chain from an entry module. Nothing further along it is loaded.
 pub const MAX_IMPORT_DEPTH: usize = 4_000;
@@ -83,18 +83,21 @@ pub fn transitive_imports(db: &dyn Db, module: Module) -> &[Module] {
 /// The module behind each of [`crate::Outline::imports`].
 #[salsa::tracked]
 pub fn imported_modules(db: &dyn Db, module: Module) -> Vec<Option<Module>> {
-    let root = module.root(db);
+    let (root, entry_folder) = (module.root(db), module.entry_folder(db));
+    let folders = [module.file(db).path(db).parent(), entry_folder.as_deref(), Some(root)];
     let find = |path: &Name| {
-        let relative = path.split('.').collect::<PathBuf>().with_extension("vera");
-        let beside = module.file(db).path(db).parent();
-        beside
-            .into_iter()
-            .chain([root.as_path()])
-            .map(|folder| db.file(&folder.join(&relative)))
-            .find(|file| *file.text(db) != FileText::Missing)
-            .map(|file| Module::new(db, file, root.clone()))
+        let file =
+            folders.into_iter().flatten().find_map(|folder| find_import(db, folder, path))?;
+        Some(Module::with_entry_folder(db, file, root.clone(), entry_folder.clone()))
     };
     outline(db, module).imports.iter().map(|import| find(&import.path)).collect()
+}
+
+/// The file that the dotted `path` names in `folder`, if there is one.
+pub fn find_import(db: &dyn Db, folder: &Path, path: &str) -> Option<File> {
+    let relative = path.split('.').collect::<PathBuf>().with_extension("vera");
+    let file = db.file(&folder.join(relative));
+    (*file.text(db) != FileText::Missing).then_some(file)
 }
 
 /// In order, every import whose module may have a public function, type or constructor `name`.

@@ -66,8 +66,9 @@ pub fn outline(db: &dyn Db, module: Module) -> &Outline {
     file_outline(db, module.file(db))
 }
 
+/// What a file declares and imports.
 #[salsa::tracked]
-fn file_outline(db: &dyn Db, file: File) -> Arc<Outline> {
+pub fn file_outline(db: &dyn Db, file: File) -> Arc<Outline> {
     item_tree(db, file).outline.clone()
 }
 

@@ -19,11 +19,11 @@ pub use crate::ids::{
     AliasId, DataId, EffectId, FunctionId, Module, Name, Node, Part, RefinementId, Site,
 };
 pub use crate::imports::{
-    ImportEdge, ImportGraph, ImportTarget, MAX_IMPORT_DEPTH, NameList, import_graph,
+    ImportEdge, ImportGraph, ImportTarget, MAX_IMPORT_DEPTH, NameList, find_import, import_graph,
     imported_modules, transitive_imports,
 };
 pub use crate::input::{Db, File, FileText};
-pub use crate::item_tree::{outline, parse};
+pub use crate::item_tree::{file_outline, outline, parse};
 pub use crate::outline::{Entry, EntryKind, Import, Item, Outline, Visibility};
 pub use crate::parts::{
     ability, alias, body, contract, data, effect, locate, refinement, refinements, signature,

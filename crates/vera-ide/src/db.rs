@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use salsa::Durability;
-use vera_hir::{File, Module};
+use vera_hir::File;
 use vera_smt::{Answer, Background, Budget, Problem, Prover, Work};
 use vera_verify::{Settings, Subject};
 
@@ -15,7 +15,9 @@ use crate::check::CleanModules;
 use crate::executions::ExecutionLog;
 use crate::files::Files;
 use crate::proofs::Detached;
+use crate::roots::{KnownNeeds, Roots};
 use crate::speculation::Spare;
+use crate::verify::imports::KnownFindings;
 
 #[salsa::db]
 #[derive(Clone)]
@@ -27,6 +29,11 @@ pub(crate) struct Database {
     pub(crate) detached: Detached,
     pub(crate) spare: Spare,
     pub(crate) clean: CleanModules,
+    pub(crate) needs: KnownNeeds,
+    pub(crate) findings: KnownFindings,
+    /// No query reads this: what follows from it is part of a module's identity.
+    pub(crate) roots: Arc<Roots>,
+    trust_imports: bool,
     /// An input needs a database to live in, so this is filled just after construction.
     settings: OnceLock<Settings>,
     jobs: NonZeroUsize,
@@ -41,6 +48,10 @@ impl Database {
             detached: Detached::new(Background::new(Arc::clone(&prover), options.jobs)),
             spare: Spare::default(),
             clean: CleanModules::default(),
+            needs: KnownNeeds::default(),
+            findings: KnownFindings::default(),
+            roots: Arc::new(Roots::new(options.root.as_deref(), &options.folders)),
+            trust_imports: options.trust_imports,
             prover,
             ledger: Ledger::default(),
             settings: OnceLock::new(),
@@ -57,9 +68,11 @@ impl Database {
     }
 
     pub(crate) fn sibling_with_log(&self, log: Option<&ExecutionLog>) -> Self {
-        let options = Options { jobs: self.jobs, ..Options::default() };
+        let options =
+            Options { jobs: self.jobs, trust_imports: self.trust_imports, ..Options::default() };
         let detached = Detached::new(Arc::clone(&self.detached.background));
-        Self { detached, ..Self::new(&options, Arc::clone(&self.prover), log) }
+        let roots = Arc::clone(&self.roots);
+        Self { detached, roots, ..Self::new(&options, Arc::clone(&self.prover), log) }
     }
 
     pub(crate) fn files(&self) -> Arc<Files> {
@@ -82,10 +95,8 @@ impl Database {
         self.jobs = self.jobs.min(most);
     }
 
-    /// `file` as the start of a program: its folder is the root for imports.
-    pub(crate) fn entry_module(&self, file: File) -> Module {
-        let path = file.path(self);
-        Module::new(self, file, path.parent().unwrap_or(path).to_path_buf())
+    pub(crate) fn trusts_imports(&self) -> bool {
+        self.trust_imports
     }
 
     fn settings_or(&self, budget: Budget) -> Settings {

@@ -133,7 +133,12 @@ impl Diagnostic {
     }
 
     pub(crate) fn internal(panic: &Panic) -> Self {
-        let description = format!("Internal error: {}", panic.message);
+        Self::internal_error(&panic.message)
+    }
+
+    /// A bug in the analysis.
+    pub(crate) fn internal_error(cause: &str) -> Self {
+        let description = format!("Internal error: {cause}");
         Self::new(Severity::Error, Some("E699"), description, None)
     }
 

@@ -15,6 +15,7 @@ use salsa::{Durability, Setter};
 use vera_hir::{File, FileText};
 
 use crate::db::Database;
+use crate::folder_names::FolderNames;
 use crate::text::lines;
 use crate::{Cancelled, Snapshot};
 
@@ -98,6 +99,7 @@ struct Table {
     folders: FxHashMap<PathBuf, PathBuf>,
     /// What each file looked like just before it was last read, where that shows later writes.
     stamps: FxHashMap<PathBuf, Stamp>,
+    names: FolderNames,
 }
 
 /// Inode, length and time of last change; `None` where there is no file.
@@ -119,7 +121,8 @@ impl Stamp {
     }
 }
 
-/// Read by every look-up of a path, and changed when a folder turns out to lead elsewhere.
+/// Read by every look-up of a path, and changed when a folder turns out to lead elsewhere or to
+/// hold other names.
 #[salsa::input]
 struct Links {
     #[returns(copy)]
@@ -142,6 +145,11 @@ impl Files {
 
     pub(crate) fn normalize(&self, path: &Path) -> PathBuf {
         self.table().normalize(path)
+    }
+
+    /// Whether `folder` may hold the file or folder that the first segment of an import names.
+    pub(crate) fn may_hold(&self, folder: &Path, segment: &str) -> bool {
+        self.table().names.may_hold(folder, segment)
     }
 
     pub(crate) fn paths(&self) -> Vec<PathBuf> {
@@ -171,6 +179,13 @@ impl Files {
         let path = table.normalize(path);
         let file = *table.inputs.get(&path)?;
         (!table.overlaid.contains(&file)).then(|| Update::Text(file, table.read(&path)))
+    }
+
+    /// Lists again the folders on the way to `path`, which may have been created.
+    pub(crate) fn relist(&self, path: &Path) -> Option<Update> {
+        let mut table = self.table();
+        let path = table.normalize(path);
+        table.names.refresh(|folder| path.starts_with(folder)).then_some(Update::Links)
     }
 
     pub(crate) fn reload_all(&self) -> Vec<Update> {
@@ -219,15 +234,16 @@ impl Files {
         self.table().overlaid.contains(&file)
     }
 
-    /// Follows every folder's links again.
+    /// Follows every folder's links again, and lists again those that were listed.
     pub(crate) fn relink(&self) -> Option<Update> {
-        let mut moved = false;
-        for (asked, real) in &mut self.table().folders {
+        let mut table = self.table();
+        let mut differs = table.names.refresh(|_| true);
+        for (asked, real) in &mut table.folders {
             let now = real_folder(asked);
-            moved |= *real != now;
+            differs |= *real != now;
             *real = now;
         }
-        moved.then_some(Update::Links)
+        differs.then_some(Update::Links)
     }
 
     fn links(&self, db: &Database) -> Links {
@@ -280,6 +296,7 @@ impl Table {
     }
 
     fn overlay(&mut self, db: &Database, path: PathBuf, text: FileText) -> Update {
+        self.names.add_in_memory(&path);
         let file = self.input(db, path);
         self.overlaid.insert(file);
         self.stamps.remove(file.path(db));
@@ -312,7 +329,7 @@ impl Table {
 }
 
 /// Resolves the part of `folder` that exists, and takes the rest as written.
-fn real_folder(folder: &Path) -> PathBuf {
+pub(crate) fn real_folder(folder: &Path) -> PathBuf {
     for ancestor in folder.ancestors() {
         let (Ok(mut real), Ok(rest)) = (ancestor.canonicalize(), folder.strip_prefix(ancestor))
         else {

@@ -12,6 +12,7 @@ use vera_verify::Db as _;
 use crate::db::Database;
 use crate::executions::ExecutionLog;
 use crate::files::Update;
+use crate::roots::Roots;
 use crate::{CacheError, CacheOptions, Executions, Snapshot, SolverStats};
 
 /// How many writes a database takes before [`Host::collect_garbage`] replaces it.
@@ -32,6 +33,15 @@ pub struct Options {
     /// Whether more than `jobs` workers may run, so that long proofs which [`Snapshot::analyze`]
     /// left going hold up no other. On by default. A batch run is quicker without.
     pub spare_workers: bool,
+    /// The root of every file's project, whatever its `module` line says, as `--root` gives it.
+    /// By default [each file's root is found](Snapshot::project_root).
+    pub root: Option<PathBuf>,
+    /// The folders that were named on the command line, or those of an editor's workspace. Each is
+    /// the root for the files below it whose `module` line implies none.
+    pub folders: Vec<PathBuf>,
+    /// Whether to believe the contracts of imported modules without verifying them, as the
+    /// reference does and `--trust-imports` asks. Off by default.
+    pub trust_imports: bool,
 }
 
 impl Options {
@@ -55,6 +65,9 @@ impl Default for Options {
             count_executions: false,
             cache: CacheOptions::default(),
             spare_workers: true,
+            root: None,
+            folders: Vec::new(),
+            trust_imports: false,
         }
     }
 }
@@ -152,7 +165,9 @@ impl Host {
         for edit in change.edits {
             changed |= self.update(match edit {
                 Edit::Overlay(path, text) => Vec::from_iter(files.overlay(&self.db, &path, text)),
-                Edit::Reload(path) => Vec::from_iter(files.reload(&path)),
+                Edit::Reload(path) => {
+                    files.relist(&path).into_iter().chain(files.reload(&path)).collect()
+                }
                 Edit::ReloadAll => files.relink().into_iter().chain(files.reload_all()).collect(),
                 Edit::ReloadModified => {
                     files.relink().into_iter().chain(files.reload_modified()).collect()
@@ -165,6 +180,22 @@ impl Host {
     /// Changes the solver's budget for one goal, cancelling every snapshot if it differs.
     pub fn set_timeout_ms(&mut self, timeout_ms: NonZeroU64) {
         self.set_budget(Budget::from_timeout_ms(timeout_ms.get()));
+    }
+
+    /// Changes [`Options::folders`], cancelling every snapshot if they differ. Says whether they did.
+    pub fn set_folders(&mut self, folders: &[PathBuf]) -> bool {
+        self.set_roots(Arc::new(self.db.roots.with_folders(folders)))
+    }
+
+    fn set_roots(&mut self, roots: Arc<Roots>) -> bool {
+        let differs = self.db.roots != roots;
+        if differs {
+            self.write(|db| {
+                db.trigger_cancellation();
+                db.roots = roots;
+            });
+        }
+        differs
     }
 
     fn set_budget(&mut self, budget: Budget) {
@@ -246,6 +277,7 @@ impl Host {
         host.collect_garbage();
         host.set_budget(db.settings().budget(db));
         host.retry_timeouts();
+        host.set_roots(Arc::clone(&db.roots));
         host
     }
 

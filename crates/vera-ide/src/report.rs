@@ -6,7 +6,7 @@ use crate::{Diagnostic, Location};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
-    /// The checker's errors and warnings, then the verifier's.
+    /// The checker's errors and warnings, then the verifier's for the file and for its imports.
     pub diagnostics: Vec<Diagnostic>,
     /// `None` if the program was only checked, or if an error kept the verifier from starting.
     pub verification: Option<Verification>,
@@ -37,16 +37,21 @@ impl Report {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Verification {
-    /// Those of types' predicates, and then each function's in source order.
+    /// Those of types' predicates, and then each function's in source order. They are the named
+    /// file's, and those of the imported generic functions that it uses. What is found in the rest
+    /// of its imports is only in [`Report::diagnostics`].
     pub obligations: Vec<Obligation>,
-    /// How many `assume` statements the proofs take on trust.
+    /// How many `assume` statements the proofs of those obligations take on trust.
     pub assumptions: usize,
+    /// How many modules were verified: the named file, and every module that it reaches. It is 1
+    /// if imports are trusted, or if one function was verified.
+    pub modules: usize,
 }
 
 impl Verification {
     pub(crate) fn new(obligations: Vec<Obligation>, diagnostics: &[Diagnostic]) -> Self {
         let assumptions = diagnostics.iter().filter(|d| d.code == Some("W003")).count();
-        Self { obligations, assumptions }
+        Self { obligations, assumptions, modules: 1 }
     }
 
     /// How many obligations are proved.

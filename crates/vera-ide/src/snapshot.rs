@@ -37,13 +37,15 @@ impl Snapshot {
         })
     }
 
-    /// Checks the program that starts at `path` and, if that finds no error, proves its contracts.
+    /// Checks the program that starts at `path` and, if that finds no error, proves its contracts
+    /// and those of every module that it reaches, unless
+    /// [`Options::trust_imports`](crate::Options::trust_imports) is set.
     pub fn verify(&self, path: impl AsRef<Path>) -> Result<Report, Cancelled> {
         self.verify_part(path.as_ref(), None)
     }
 
     /// As [`Snapshot::verify`], but proves only the function `name` and its helpers, taking other
-    /// contracts on trust. A helper's name is `parent.helper`. With no such function there is no
+    /// contracts on trust, in imports too. A helper's name is `parent.helper`. With no such function there is no
     /// obligation.
     pub fn verify_function(&self, path: impl AsRef<Path>, name: &str) -> Result<Report, Cancelled> {
         self.verify_part(path.as_ref(), Some(name))
@@ -58,8 +60,11 @@ impl Snapshot {
             let mut report = Report::checked(check::diagnostics(db, module));
             if report.is_ok() {
                 let (obligations, diagnostics) = verify::verify(db, module, only);
-                report.verification = Some(Verification::new(obligations, &diagnostics));
+                let imports = verify::imports::modules(db, module, only);
+                let own = Verification::new(obligations, &diagnostics);
+                report.verification = Some(Verification { modules: 1 + imports.len(), ..own });
                 report.diagnostics.extend(diagnostics);
+                report.diagnostics.extend(verify::imports::diagnostics(db, module, &imports));
                 report.diagnostics.extend(db.ledger.take_disputes(db));
             }
             report

@@ -33,7 +33,8 @@ pub fn subjects(db: &dyn Db, module: Module) -> Vec<Subject> {
     subjects
 }
 
-fn own_subjects(db: &dyn Db, module: Module) -> Vec<Subject> {
+/// The functions and predicates that `module` declares.
+pub fn own_subjects(db: &dyn Db, module: Module) -> Vec<Subject> {
     let declared = declarations(db, module);
     let refinements = declared.refinements.iter().map(|&id| SubjectKind::Refinement(id));
     let invariants = declared.data.iter().filter(|&&data| invariant(db, data).is_some());
@@ -48,6 +49,11 @@ pub fn report(db: &dyn Db, module: Module, subject: Subject) -> &Report {
         Some(function) => generic_report(db, module, function),
         None => settled(db, subject),
     }
+}
+
+/// The verdicts on `subject` that hold in every program: for a generic function, at every type.
+pub fn general_report(db: &dyn Db, subject: Subject) -> &Report {
+    settled(db, subject)
 }
 
 fn settled(db: &dyn Db, subject: Subject) -> &Report {
@@ -113,7 +119,8 @@ pub fn instantiations(db: &dyn Db, module: Module, function: FunctionId) -> &[Ar
     used.and_then(|(_, all)| all.as_deref()).unwrap_or_default()
 }
 
-fn is_generic(db: &dyn Db, function: FunctionId) -> bool {
+/// Whether `function` has type parameters.
+pub fn is_generic(db: &dyn Db, function: FunctionId) -> bool {
     signature(db, function).as_ref().is_some_and(|found| !found.type_params.is_empty())
 }
 

@@ -30,7 +30,9 @@ use vera_smt::{Answer, Budget, Problem, Prover, Work};
 
 pub use crate::dependencies::{Dependency, dependencies};
 pub use crate::explain::{Advice, Explanation};
-pub use crate::generics::{instantiations, report, subjects};
+pub use crate::generics::{
+    general_report, instantiations, is_generic, own_subjects, report, subjects,
+};
 pub use crate::obligation::{About, Gap, Kind, Subject, SubjectKind};
 pub use crate::premises::Contradiction;
 pub use crate::replay::{Counterexample, Event, Run, Step, witness};

@@ -1,26 +1,14 @@
 //! Remembers which modules, with all that they import, give an importer nothing to report.
-//!
-//! Without this, each file of a project would walk everything that it reaches. It is no query
-//! because that would recurse as deep as the imports go, before their depth is known.
-
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use salsa::Revision;
-use vera_hir::{Db, FileText, MAX_IMPORT_DEPTH, Module, imported_modules};
+use vera_hir::{FileText, MAX_IMPORT_DEPTH, Module, imported_modules};
 
 use crate::db::Database;
+use crate::revision_memo::RevisionMemo;
 
-/// Shared by the clones of one database, and emptied by any edit.
+/// The most imports in any chain from each clean module.
 #[derive(Clone, Default)]
-pub(crate) struct CleanModules(Arc<Mutex<Known>>);
-
-#[derive(Default)]
-struct Known {
-    revision: Option<Revision>,
-    /// The most imports in any chain from each clean module.
-    heights: FxHashMap<Module, usize>,
-}
+pub(crate) struct CleanModules(RevisionMemo<FxHashMap<Module, usize>>);
 
 impl CleanModules {
     /// Whether every import that `entry` reaches is found, acyclic, within the limit on depth,
@@ -38,12 +26,12 @@ impl CleanModules {
                     if !is_clean(db, module) {
                         return false;
                     }
-                    self.known(db).heights.insert(module, height);
+                    self.0.with(db, |heights| heights.insert(module, height));
                 }
                 continue;
             };
             let Some(source) = source else { return false };
-            let known = self.known(db).heights.get(&source).copied();
+            let known = self.0.with(db, |heights| heights.get(&source).copied());
             match known {
                 Some(below) => path.push((module, rest, height.max(below + 1))),
                 None if opened.insert(source) => {
@@ -54,15 +42,6 @@ impl CleanModules {
             }
         }
         true
-    }
-
-    fn known(&self, db: &dyn Db) -> MutexGuard<'_, Known> {
-        let revision = Some(salsa::plumbing::current_revision(db));
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if known.revision != revision {
-            *known = Known { revision, ..Known::default() };
-        }
-        known
     }
 }
 

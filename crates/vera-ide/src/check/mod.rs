@@ -82,7 +82,7 @@ fn unusable_import(db: &dyn Db, edge: &ImportEdge) -> Option<Diagnostic> {
         }
         ImportTarget::Missing => {
             let file = path.replace('.', "/");
-            let searched = "beside this file or beside the entry file";
+            let searched = "beside this file, beside the entry file or in the project's root";
             return error(
                 "E012",
                 format!("Module '{path}' is missing: no {file}.vera {searched}."),

@@ -68,9 +68,10 @@ pub(super) static CODES: &[CodeInfo] = &[
         "Chapter 8, Section 8.6.3 \"Circular Import Detection\"",
     ),
     CodeInfo::listed("E012", PHASE, "Cannot resolve import (no file found)", "0.0.184").explained(
-        "`import a.b;` names the file `a/b.vera`, looked for beside the importing file and then \
-         beside the entry file. Neither exists.",
-        "Correct the module path, or create the file in one of those two places.",
+        "`import a.b;` names the file `a/b.vera`, looked for beside the importing file, then \
+         beside the entry file, and then in the project's root. None exists.",
+        "Correct the module path, or create the file in one of those places. If the root is \
+         wrong, give the file a `module` line that names its folders.",
         "Chapter 8, Section 8.6.1 \"Path Mapping\"",
     ),
     CodeInfo::listed("E013", PHASE, "Error parsing imported module", "0.0.184").explained(

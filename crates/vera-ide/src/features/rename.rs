@@ -114,14 +114,17 @@ struct Meaning {
     target: Option<(PathBuf, usize)>,
 }
 
-/// What each use of `names` means, by its module's root, its file and its offset, in terms that
+/// A module's root and entry folder.
+type Folders = (PathBuf, Option<PathBuf>);
+
+/// What each use of `names` means, by its module's folders, its file and its offset, in terms that
 /// two databases share. `moved` says where an offset is after the renaming.
 fn meanings(
     db: &Database,
     modules: &[Module],
     names: [&str; 2],
     moved: impl Fn(File, usize) -> usize,
-) -> FxHashMap<(PathBuf, (PathBuf, usize)), Meaning> {
+) -> FxHashMap<(Folders, (PathBuf, usize)), Meaning> {
     let portable = |(file, range): (File, TextRange)| {
         (file.path(db).clone(), moved(file, Range::from(range).start))
     };
@@ -129,7 +132,8 @@ fn meanings(
     mentions
         .map(|(module, Mention { range, definition })| {
             let (file, target) = (module.file(db), definition.place(db).map(portable));
-            ((module.root(db).clone(), portable((file, range))), Meaning { file, range, target })
+            let folders = (module.root(db).clone(), module.entry_folder(db).clone());
+            ((folders, portable((file, range))), Meaning { file, range, target })
         })
         .collect()
 }

@@ -42,7 +42,9 @@ impl Trial {
 
     /// The counterpart here of a module of `db`.
     pub(super) fn twin(&self, db: &Database, module: Module) -> Module {
-        Module::new(&self.db, self.db.file(module.file(db).path(db)), module.root(db).clone())
+        let file = self.db.file(module.file(db).path(db));
+        let (root, entry_folder) = (module.root(db).clone(), module.entry_folder(db).clone());
+        Module::with_entry_folder(&self.db, file, root, entry_folder)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Locates and words the verifier's verdicts.
 
 mod counterexamples;
+pub(crate) mod imports;
 pub(crate) mod inspect;
 pub(crate) mod policy;
 mod strict;
@@ -11,7 +12,7 @@ use vera_verify::{About, Db, Kind, Status as Outcome, Subject, Verdict};
 
 pub(crate) use crate::check::locate;
 use crate::db::Database;
-use crate::threads::parallel_map;
+use crate::threads::{Panic, parallel_map};
 use crate::{Diagnostic, Obligation, ObligationKind, Status};
 
 /// A description is cut after this many characters.
@@ -27,15 +28,8 @@ pub(crate) fn verify(
     only: Option<&str>,
 ) -> (Vec<Obligation>, Vec<Diagnostic>) {
     let subjects = chosen_subjects(db, module, only);
-    db.ledger.advance(subjects.len(), 0);
-    let work = |db: &Database, &subject: &Subject| {
-        let found = locate_report(db, module, subject);
-        db.ledger.advance(0, 1);
-        found
-    };
     let (mut obligations, mut diagnostics) = (Vec::new(), Vec::new());
-    let crowd = (subjects.len() >= MANY_SUBJECTS).then(|| db.for_solving());
-    for found in parallel_map(crowd.as_ref().unwrap_or(db), &subjects, work) {
+    for found in map_subjects(db, &subjects, |db, &subject| locate_report(db, module, subject)) {
         match found {
             Ok(found) => {
                 obligations.extend(found.0);
@@ -45,6 +39,29 @@ pub(crate) fn verify(
         }
     }
     (obligations, diagnostics)
+}
+
+/// Runs `work`, which verifies one subject, on several threads, and counts it as progress.
+fn map_subjects<S: Sync, T: Send>(
+    db: &Database,
+    subjects: &[S],
+    work: impl Fn(&Database, &S) -> T + Sync,
+) -> Vec<Result<T, Panic>> {
+    db.ledger.advance(subjects.len(), 0);
+    let for_many = (subjects.len() >= MANY_SUBJECTS).then(|| db.for_solving());
+    parallel_map(for_many.as_ref().unwrap_or(db), subjects, |db, subject| {
+        let found = work(db, subject);
+        db.ledger.advance(0, 1);
+        found
+    })
+}
+
+/// What a policy such as `--strict` judges: the [`chosen_subjects`], and then the subjects of
+/// verified imports that leave a check open or rest on an `assume`.
+fn subjects_with_imports(db: &Database, module: Module, only: Option<&str>) -> Vec<Subject> {
+    let mut subjects = chosen_subjects(db, module, only);
+    subjects.extend(imports::open_subjects(db, module, &imports::modules(db, module, only)));
+    subjects
 }
 
 fn chosen_subjects(db: &dyn Db, module: Module, only: Option<&str>) -> Vec<Subject> {
@@ -63,13 +80,43 @@ pub(crate) fn locate_report(
     module: Module,
     subject: Subject,
 ) -> (Vec<Obligation>, Vec<Diagnostic>) {
-    let report = vera_verify::report(db, module, subject);
     let function = subject.function(db).map(|function| qualified_name(db, function));
+    locate_verdicts(db, vera_verify::report(db, module, subject), &function)
+}
+
+/// The diagnostics of [`locate_report`]. Most functions have none, and describing their obligations
+/// would be most of the cost of a keystroke.
+pub(crate) fn diagnostics_of(db: &dyn Db, module: Module, subject: Subject) -> Vec<Diagnostic> {
+    match is_quiet(vera_verify::report(db, module, subject)) {
+        true => Vec::new(),
+        false => locate_report(db, module, subject).1,
+    }
+}
+
+/// Whether everything is proved, and from no `assume` or contradiction.
+fn is_quiet(report: &vera_verify::Report) -> bool {
+    report.verdicts.iter().all(|verdict| verdict.status == Outcome::Verified)
+        && report.assumptions.is_empty()
+        && report.contradiction.is_none()
+}
+
+/// Whatever cannot be located is an internal error. To leave it out could hide a false claim.
+fn locate_verdicts(
+    db: &dyn Db,
+    report: &vera_verify::Report,
+    function: &Option<String>,
+) -> (Vec<Obligation>, Vec<Diagnostic>) {
     let place = wording::place(function.as_deref());
+    let unlocated =
+        |what: &str| Diagnostic::internal_error(&format!("{what} in {place} cannot be located."));
     let mut obligations = Vec::new();
     let mut diagnostics = Vec::new();
     for verdict in &report.verdicts {
-        let Some(found) = obligation(db, verdict, &function) else { continue };
+        let Some(found) = obligation(db, verdict, function) else {
+            let (kind, status) = (kind(verdict.kind).as_str(), status(&verdict.status).as_str());
+            diagnostics.push(unlocated(&format!("an obligation ({kind}, {status})")));
+            continue;
+        };
         diagnostics.extend(wording::diagnostic(
             db,
             verdict,
@@ -79,15 +126,22 @@ pub(crate) fn locate_report(
         ));
         obligations.push(found);
     }
-    let assumptions = report.assumptions.iter().filter_map(|&site| locate(db, site));
-    diagnostics.extend(assumptions.map(|location| wording::assumption(&place, location)));
+    for &site in &report.assumptions {
+        diagnostics.push(match locate(db, site) {
+            Some(location) => wording::assumption(&place, location),
+            None => unlocated("an assumption"),
+        });
+    }
     if let Some((contradiction, site)) = report.contradiction {
-        diagnostics
-            .extend(locate(db, site).map(|at| wording::contradiction(contradiction, &place, at)));
+        diagnostics.push(match locate(db, site) {
+            Some(location) => wording::contradiction(contradiction, &place, location),
+            None => unlocated("a contradiction"),
+        });
     }
     (obligations, diagnostics)
 }
 
+/// `None` if it cannot be located, which [`locate_report`] reports.
 pub(crate) fn obligation(
     db: &dyn Db,
     verdict: &Verdict,
@@ -163,5 +217,36 @@ fn kind(kind: Kind) -> ObligationKind {
         Kind::RefineBind => ObligationKind::RefineBind,
         Kind::StateDecl => ObligationKind::StateDecl,
         Kind::Invariant => ObligationKind::Invariant,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use vera_hir::{Db as _, Node, Site};
+    use vera_verify::Contradiction;
+
+    use super::*;
+    use crate::{Change, Host};
+
+    #[test]
+    fn what_cannot_be_located_is_an_internal_error() {
+        let (mut host, mut change) = (Host::default(), Change::new());
+        let text = "public fn f(@Int -> @Int) requires(true) ensures(true) effects(pure) { 1 }";
+        change.set_text("main.vera", text);
+        host.apply(change);
+        let codes = host.snapshot().run(|db| {
+            let module = db.entry_module(db.file("main.vera".as_ref()));
+            let subject = vera_verify::subjects(db, module)[0];
+            let mut report = vera_verify::report(db, module, subject).clone();
+            assert_eq!(locate_verdicts(db, &report, &None).1, []);
+
+            let nowhere = Site { node: Node(1_000), ..report.verdicts[0].site };
+            report.verdicts[0].site = nowhere;
+            report.assumptions.push(nowhere);
+            report.contradiction = Some((Contradiction::Written, nowhere));
+            let (_, diagnostics) = locate_verdicts(db, &report, &None);
+            Vec::from_iter(diagnostics.iter().map(|found| (found.code, found.is_error())))
+        });
+        assert_eq!(codes.unwrap().unwrap(), [(Some("E699"), true); 3]);
     }
 }

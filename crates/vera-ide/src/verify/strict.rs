@@ -7,7 +7,7 @@ use vera_verify::{Db, Subject, Verdict};
 
 use super::policy::Policy;
 use super::{
-    chosen_subjects, counterexamples, describe, kind, locate, qualified_name, status, wording,
+    counterexamples, describe, kind, locate, qualified_name, status, subjects_with_imports, wording,
 };
 use crate::threads::parallel_map;
 use crate::{Cancelled, Diagnostic, Report, Severity, Snapshot};
@@ -44,7 +44,7 @@ impl Snapshot {
         }
         let found = self.run(|db| {
             let module = db.entry_module(db.file(path));
-            parallel_map(db, &chosen_subjects(db, module, function), |db, &subject| {
+            parallel_map(db, &subjects_with_imports(db, module, function), |db, &subject| {
                 denied(db, module, subject, policy)
             })
         })?;

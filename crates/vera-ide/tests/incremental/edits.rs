@@ -119,7 +119,8 @@ fn a_definition_is_a_dependency_unless_it_is_hidden() {
         ["import library;\n".to_owned(), user("sees", ""), user("hides", "--@ hide at_least_ten")];
     let mut project = Project::verified(&[(MAIN, &main.concat()), (LIBRARY, &floor())]);
     let run = project.replace(LIBRARY, "max(@Int.0, 10)", "max(@Int.0, 11)");
-    assert_eq!((run.executions.of("obligations"), run.solved()), (1, 1));
+    // The edited function itself, and `sees`.
+    assert_eq!((run.executions.of("obligations"), run.solved()), (2, 2));
     assert_eq!(project.replace(MAIN, "--@ hide", "-- hide").solved(), 1);
 }
 
