@@ -51,6 +51,7 @@ mod text;
 mod threads;
 mod verify;
 mod why;
+mod workspace;
 
 pub use vera_eval::{SimulatedWorld, World};
 pub use vera_sep::{
@@ -69,8 +70,8 @@ pub use crate::dump::Dump;
 pub use crate::entail::{EntailMode, EntailSyntax, Entailment, Entailments};
 pub use crate::executions::Executions;
 pub use crate::features::{
-    Completion, CompletionKind, Completions, Hover, InlayHint, QuickFix, Reference, RenameError,
-    SemanticToken, SignatureHelp, Symbol, SymbolKind, TextEdit, TokenKind,
+    Assumption, Completion, CompletionKind, Completions, Hover, InlayHint, QuickFix, Reference,
+    RenameError, SemanticToken, SignatureHelp, Symbol, SymbolKind, TextEdit, TokenKind,
 };
 pub use crate::files::{MAX_FILE_BYTES, ReadError, read_source};
 pub use crate::format::Formatted;
@@ -96,6 +97,7 @@ pub use crate::text::is_unsafe_to_show;
 pub use crate::verify::inspect::{FunctionTime, ObligationCost, SolverQuery};
 pub use crate::verify::policy::{Concern, Policy, UnknownConcern};
 pub use crate::why::{Dependency, DependencyKind, Place, ProofNode, Why};
+pub use crate::workspace::IgnoreFiles;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/embedding.md")]

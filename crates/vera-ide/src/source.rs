@@ -1,4 +1,4 @@
-//! Texts with their lines, and the files that a program or a workspace is made of.
+//! Texts with their lines, and the files that a program is made of.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -6,7 +6,6 @@ use std::sync::Arc;
 use vera_hir::{Db as _, FileText, Module, Node, Part};
 pub use vera_syntax::Encoding;
 use vera_syntax::{LineIndex, Position, TextSize};
-use walkdir::WalkDir;
 
 use crate::{Cancelled, Location, Snapshot, verify};
 
@@ -108,24 +107,6 @@ impl Snapshot {
             verify::locate(db, Part::Imports(entry).at(Node(index)))
         })?;
         Ok(import.unwrap_or_default())
-    }
-
-    /// The `.vera` files on disk under `folders`, sorted. Hidden folders, links to folders and
-    /// folders that cannot be read are passed over.
-    pub fn sources_under(&self, folders: &[PathBuf]) -> Result<Vec<PathBuf>, Cancelled> {
-        let entries = folders.iter().flat_map(|folder| {
-            WalkDir::new(folder).into_iter().filter_entry(|entry| {
-                entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-            })
-        });
-        let paths = entries.flatten().map(walkdir::DirEntry::into_path);
-        let sources =
-            paths.filter(|path| path.extension() == Some("vera".as_ref()) && path.is_file());
-        let mut sources =
-            sources.map(|path| self.normalize(path)).collect::<Result<Vec<_>, _>>()?;
-        sources.sort();
-        sources.dedup();
-        Ok(sources)
     }
 }
 

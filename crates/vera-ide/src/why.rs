@@ -108,19 +108,23 @@ impl Snapshot {
             let module = db.entry_module(db.file(path));
             let mut declared = vera_types::declarations(db, module).functions.iter();
             let function = *declared.find(|&&found| qualified_name(db, found) == function)?;
-            let why = explain(db, function, others)?;
-            Some((why, solver_failures(db, function)))
+            Some((explain(db, function, others), solver_failures(db, function)))
         })?;
         let missing = || Diagnostic::plain(format!("no function is named `{function}`"));
         Ok(match found {
-            Ok(Some((why, failures))) if failures.is_empty() => Ok(why),
-            Ok(Some((_, failures))) => Err(Report::checked(failures)),
+            Ok(Some((_, failures))) if !failures.is_empty() => Err(Report::checked(failures)),
+            Ok(Some((Some(why), _))) => Ok(why),
+            Ok(Some((None, _))) => {
+                let cause = format!("a part of the proof of '{function}' cannot be located.");
+                Err(Report::checked(vec![Diagnostic::internal_error(&cause)]))
+            }
             Ok(None) => Err(Report::checked(vec![missing()])),
             Err(panic) => Err(Report::checked(vec![Diagnostic::internal(&panic)])),
         })
     }
 }
 
+/// `None` after an internal error.
 fn explain(db: &Database, function: FunctionId, others: &[PathBuf]) -> Option<Why> {
     let own = dependencies(db, Subject::of_function(db, function));
     let mut dependencies: Vec<_> =
@@ -186,14 +190,14 @@ fn proof_graph(db: &Database, root: FunctionId) -> Option<Vec<ProofNode>> {
     let (order, edges) = reached_from(db, root);
     let reports = parallel_map(db, &order, |db, &function| {
         let (module, subject) = (root.module(db), Subject::of_function(db, function));
-        let assumptions = vera_verify::report(db, module, subject).assumptions.iter();
+        let report = vera_verify::report(db, module, subject);
+        let assumptions = report.assumptions.iter().map(|&site| locate(db, site));
         let (mut open, _) = locate_report(db, module, subject);
+        if open.len() < report.verdicts.len() {
+            return None;
+        }
         open.retain(|obligation| obligation.status != Status::Verified);
-        Some((
-            place(db, function)?,
-            open,
-            assumptions.filter_map(|&site| locate(db, site)).collect(),
-        ))
+        Some((place(db, function)?, open, assumptions.collect::<Option<_>>()?))
     });
     let node = |(report, uses): (Result<Option<_>, _>, _)| {
         let (function, open, assumptions) = report.ok()??;
@@ -206,7 +210,7 @@ fn proof_graph(db: &Database, root: FunctionId) -> Option<Vec<ProofNode>> {
 fn dependents(db: &Database, function: FunctionId, others: &[PathBuf]) -> [Vec<Place>; 2] {
     let home = function.module(db);
     let (file, name) = (home.file(db), qualified_name(db, function));
-    // Seen from another folder, the same file is another module.
+    // Under another root, the same file is another module.
     let is_it =
         |found: FunctionId| found.module(db).file(db) == file && qualified_name(db, found) == name;
     let imports_it = |&module: &Module| {

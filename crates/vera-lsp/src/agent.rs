@@ -1,15 +1,20 @@
 //! The four `vera/` methods: their parameters, and their answers up to the client's part.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
+use gen_lsp_types::Uri;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use vera_ide::{ClauseKind, EditError, FileEdit, Obligation, ProofChange, ProofDelta, Speculation};
+use vera_ide::{
+    Assumption, ClauseKind, EditError, FileEdit, IgnoreFiles, Obligation, ProofChange, ProofDelta,
+    Speculation,
+};
 
 use crate::context::{Context, OpenDocuments};
 use crate::documents::{self, Document};
 use crate::rpc::{self, Error, Request, Result};
+use crate::text::Text;
 
 pub(crate) struct Call {
     pub(crate) document: Arc<Document>,
@@ -17,8 +22,8 @@ pub(crate) struct Call {
 }
 
 enum Method {
-    Speculate(Text),
-    Propose(Text),
+    Speculate(Draft),
+    Propose(Draft),
     Strengthen(Contract),
     AddEffect(Effect),
 }
@@ -30,8 +35,8 @@ struct Target {
 }
 
 #[derive(Deserialize)]
-struct Text {
-    text: String,
+struct Draft {
+    text: Text,
     #[serde(default)]
     force: Value,
 }
@@ -76,12 +81,13 @@ impl Call {
         let path = &self.document.path;
         // The host's own snapshot may be cancelled at any moment.
         let context = context.with_snapshot(speculation.with_edits(&[])?);
-        speculation.set_workspace(context.workspace_files()?);
+        let context = context.with_interrupter(speculation.interrupter());
+        speculation.set_workspace(context.workspace_files(IgnoreFiles::Disregarded)?);
 
         let mut response = json!({ "ok": true, "proof_delta": null, "diagnostics": 0 });
         let edits = match &self.method {
-            Method::Speculate(Text { text, .. }) | Method::Propose(Text { text, .. }) => {
-                vec![FileEdit { path: path.clone(), text: text.as_str().into() }]
+            Method::Speculate(Draft { text, .. }) | Method::Propose(Draft { text, .. }) => {
+                vec![FileEdit { path: path.clone(), text: text.to_unicode().into() }]
             }
             Method::Strengthen(Contract { function, kind, expr }) => {
                 vec![speculation.replace_clause(path, function, clause_kind(kind)?, expr)?]
@@ -101,10 +107,14 @@ impl Call {
             response["ok"] = assessment.errors.is_empty().into();
             response["diagnostics"] = assessment.errors.len().into();
             response["proof_delta"] = assessment.delta.map(|it| delta(&it, &context.open)).into();
+            if !assessment.new_assumptions.is_empty() {
+                let new = assessment.new_assumptions.iter();
+                response["new_assumptions"] = new.map(|it| assumption(it, &context.open)).collect();
+            }
         }
         match &self.method {
             Method::Speculate(_) => return Ok(Verdict { response, edit: None }),
-            Method::Propose(Text { force, .. }) => passes |= *force == Value::Bool(true),
+            Method::Propose(Draft { force, .. }) => passes |= *force == Value::Bool(true),
             Method::Strengthen(_) | Method::AddEffect(_) => {}
         }
         response["applied"] = false.into();
@@ -121,6 +131,9 @@ impl Call {
                 true => Arc::clone(&self.document),
                 false => context.file(path)?,
             };
+            if !matches!(self.method, Method::Propose(_)) {
+                document.require_unicode()?;
+            }
             let edit = match document.version {
                 Some(_) => document.edit(0..document.text().len(), text.to_string()),
                 None => document.edit_to(text),
@@ -173,15 +186,34 @@ fn qualify(name: &str, file: &Path, home: &Path) -> String {
     }
 }
 
-fn delta(delta: &ProofDelta, open: &OpenDocuments) -> Value {
-    let uri = |path: &PathBuf| match open.values().find(|document| document.path == *path) {
+/// As the client spelled it, if the document is open.
+fn uri(path: &Path, open: &OpenDocuments) -> Uri {
+    match open.values().find(|document| document.path == path) {
         Some(document) => document.uri.clone(),
         None => documents::uri_of(path),
-    };
+    }
+}
+
+/// Without the name of a helper's parent.
+fn own_name(function: Option<&str>) -> Option<&str> {
+    function.unwrap_or_default().rsplit('.').next()
+}
+
+fn assumption(assumption: &Assumption, open: &OpenDocuments) -> Value {
+    json!({
+        "uri": uri(&assumption.location.file, open),
+        "fn": own_name(assumption.function.as_deref()),
+        "expr": assumption.description,
+        "line": assumption.location.start.line,
+        "column": assumption.location.start.column,
+    })
+}
+
+fn delta(delta: &ProofDelta, open: &OpenDocuments) -> Value {
     let item = |at: &Obligation, before: Option<&Obligation>, after: Option<&Obligation>| {
         json!({
-            "uri": uri(&at.location.file),
-            "fn": at.function.as_deref().unwrap_or_default().rsplit('.').next(),
+            "uri": uri(&at.location.file, open),
+            "fn": own_name(at.function.as_deref()),
             "kind": at.kind.as_str(),
             "expr": at.description,
             "line": at.location.start.line,

@@ -41,6 +41,17 @@ impl Client {
         self.capabilities.pointer(pointer) == Some(&Value::Bool(true))
     }
 
+    /// Whether there is a capability at a JSON pointer, and it is an object.
+    pub(crate) fn announces(&self, pointer: &str) -> bool {
+        self.capabilities.pointer(pointer).is_some_and(Value::is_object)
+    }
+
+    /// Whether the capability at a JSON pointer is a list that holds `item`.
+    pub(crate) fn lists(&self, pointer: &str, item: &str) -> bool {
+        let list = self.capabilities.pointer(pointer).and_then(Value::as_array);
+        list.is_some_and(|list| list.iter().any(|listed| listed == item))
+    }
+
     /// Whether the capability at a JSON pointer is a list, and one without `item`.
     pub(crate) fn lacks(&self, pointer: &str, item: &str) -> bool {
         let list = self.capabilities.pointer(pointer).and_then(Value::as_array);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gen_lsp_types::{self as lsp, Uri};
-use vera_ide::{Location, Snapshot};
+use vera_ide::{Cancelled, IgnoreFiles, Interrupter, Location, Snapshot};
 
 use crate::client::Client;
 use crate::documents::{self, Document};
@@ -20,12 +20,24 @@ pub(crate) struct Context {
     pub(crate) snapshot: Snapshot,
     pub(crate) client: Arc<Client>,
     pub(crate) open: Arc<OpenDocuments>,
+    /// Fires when the request is cancelled.
+    pub(crate) interrupter: Interrupter,
     by_path: RefCell<HashMap<PathBuf, Arc<Document>>>,
 }
 
 impl Context {
     pub(crate) fn new(snapshot: Snapshot, client: Arc<Client>, open: Arc<OpenDocuments>) -> Self {
-        Self { snapshot, client, open, by_path: RefCell::default() }
+        Self {
+            snapshot,
+            client,
+            open,
+            interrupter: Interrupter::default(),
+            by_path: RefCell::default(),
+        }
+    }
+
+    pub(crate) fn with_interrupter(self, interrupter: Interrupter) -> Self {
+        Self { interrupter, ..self }
     }
 
     pub(crate) fn with_snapshot(self, snapshot: Snapshot) -> Self {
@@ -53,13 +65,7 @@ impl Context {
                     let causes = Vec::from_iter(report.errors().map(|it| it.description.as_str()));
                     return Err(Error::invalid_params(causes.join("; ")));
                 };
-                Arc::new(Document {
-                    uri: documents::uri_of(path),
-                    path: path.to_path_buf(),
-                    version: None,
-                    source: source.as_loaded(),
-                    encoding: self.client.encoding,
-                })
+                Arc::new(Document::on_disk(path, source, self.client.encoding))
             }
         };
         self.by_path.borrow_mut().insert(path.to_path_buf(), Arc::clone(&document));
@@ -74,9 +80,23 @@ impl Context {
         })
     }
 
-    /// The open documents, and the Vera files under the workspace folders.
-    pub(crate) fn workspace_files(&self) -> Result<Vec<PathBuf>> {
-        let mut paths = self.snapshot.sources_under(&self.client.roots)?;
+    /// The open documents, and the Vera files under the workspace folders and under the roots that
+    /// those documents' `module` lines imply.
+    pub(crate) fn workspace_files(
+        &self,
+        ignore_files: IgnoreFiles,
+    ) -> std::result::Result<Vec<PathBuf>, Cancelled> {
+        let folders = self.client.roots.iter().map(|root| root.canonicalize());
+        let mut folders: Vec<PathBuf> = folders.flatten().collect();
+        for document in self.open.values() {
+            let root = self.snapshot.project_root(&document.path)?;
+            // A stray file's own folder may be a home directory, and says nothing of a project.
+            let is_implied = document.path.parent() != Some(&root);
+            if is_implied && !folders.iter().any(|folder| root.starts_with(folder)) {
+                folders.push(root);
+            }
+        }
+        let mut paths = self.snapshot.search_sources(&folders, ignore_files, &self.interrupter)?;
         paths.extend(self.open.values().map(|document| document.path.clone()));
         paths.sort();
         paths.dedup();

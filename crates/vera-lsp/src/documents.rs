@@ -4,11 +4,15 @@ use std::ffi::OsString;
 use std::ops::Range;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use gen_lsp_types::{self as lsp, Uri};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 use serde::Deserialize;
 use vera_ide::{Encoding, Source};
+
+use crate::rpc::{Error, Result};
+use crate::text::Text;
 
 const MARK: &str = "\u{feff}";
 const ESCAPED: &AsciiSet =
@@ -25,16 +29,45 @@ pub(crate) struct Document {
     pub(crate) version: Option<i32>,
     pub(crate) source: Source,
     pub(crate) encoding: Encoding,
+    /// The client's buffer, while that is not valid Unicode. `source` then only has its positions.
+    units: Option<Arc<[u16]>>,
 }
 
 /// Without a range, the whole text.
 #[derive(Deserialize)]
 pub(crate) struct ContentChange {
     range: Option<lsp::Range>,
-    text: String,
+    text: Text,
 }
 
 impl Document {
+    pub(crate) fn opened(
+        uri: Uri,
+        path: PathBuf,
+        version: i32,
+        text: Text,
+        encoding: Encoding,
+    ) -> Self {
+        let (source, units) = index(text);
+        Self { uri, path, version: Some(version), source, encoding, units }
+    }
+
+    pub(crate) fn on_disk(path: &Path, source: Source, encoding: Encoding) -> Self {
+        let (uri, source) = (uri_of(path), source.as_loaded());
+        Self { uri, path: path.to_path_buf(), version: None, source, encoding, units: None }
+    }
+
+    /// Fails if an edit that is made from [`Document::text`] could replace characters of the buffer.
+    pub(crate) fn require_unicode(&self) -> Result<()> {
+        match self.units {
+            None => Ok(()),
+            Some(_) => Err(Error::failed(format!(
+                "{} holds a lone surrogate or a byte that is not UTF-8; remove it first",
+                self.uri.0
+            ))),
+        }
+    }
+
     pub(crate) fn text(&self) -> &str {
         self.source.text()
     }
@@ -80,14 +113,58 @@ impl Document {
     }
 
     pub(crate) fn apply(&mut self, ContentChange { range, text }: ContentChange) {
-        self.source = Source::new(match range {
-            None => text,
-            Some(range) => {
+        let whole = match (range, text) {
+            (None, text) => text,
+            (Some(range), Text::Unicode(text)) if self.is_on_characters(range) => {
                 let (old, cut) = (self.text(), self.offsets(range));
                 let (before, after) = (old.get(..cut.start), old.get(cut.end..));
-                [before.unwrap_or_default(), &text, after.unwrap_or_default()].concat()
+                Text::Unicode(
+                    [before.unwrap_or_default(), &text, after.unwrap_or_default()].concat(),
+                )
             }
-        });
+            (Some(range), text) => {
+                let mut units = match &self.units {
+                    Some(units) => units.to_vec(),
+                    None => self.text().encode_utf16().collect(),
+                };
+                let (start, end) = (self.unit_offset(range.start), self.unit_offset(range.end));
+                units.splice(start.min(end)..start.max(end), text.into_units());
+                Text::from_units(units)
+            }
+        };
+        (self.source, self.units) = index(whole);
+    }
+
+    /// Whether the buffer is valid Unicode, and stays so when `range` is cut out.
+    fn is_on_characters(&self, range: lsp::Range) -> bool {
+        let is_split = |position| self.pair_around(position).is_some();
+        self.units.is_none() && !is_split(range.start) && !is_split(range.end)
+    }
+
+    /// The offset of the surrogate pair that has `position` between its halves.
+    fn pair_around(&self, position: lsp::Position) -> Option<usize> {
+        let before = lsp::Position { character: position.character.checked_sub(1)?, ..position };
+        let offset = self.offset(before);
+        let is_pair = self.text().get(offset..)?.chars().next()?.len_utf16() == 2;
+        let is_split =
+            is_pair && self.encoding == Encoding::Utf16 && self.position(offset) == before;
+        is_split.then_some(offset)
+    }
+
+    /// How many UTF-16 units come before `position`.
+    fn unit_offset(&self, position: lsp::Position) -> usize {
+        let units_before = |end| self.text().get(..end).unwrap_or_default().encode_utf16().count();
+        match self.pair_around(position) {
+            Some(pair) => units_before(pair) + 1,
+            None => units_before(self.offset(position)),
+        }
+    }
+}
+
+fn index(text: Text) -> (Source, Option<Arc<[u16]>>) {
+    match text {
+        Text::Unicode(text) => (Source::new(text), None),
+        Text::Units(units) => (Source::new(String::from_utf16_lossy(&units)), Some(units.into())),
     }
 }
 

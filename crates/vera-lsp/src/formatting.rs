@@ -10,6 +10,7 @@ pub(crate) fn formatting(
     params: lsp::DocumentFormattingParams,
 ) -> Result<Option<Vec<lsp::TextEdit>>> {
     let document = context.document(&params.text_document.uri)?;
+    document.require_unicode()?;
     // Text that does not parse is left alone; its errors are already shown.
     let Ok(formatted) = context.snapshot.format(&document.path)? else { return Ok(None) };
     Ok(Some(Vec::from_iter(formatted.changed.then(|| document.edit_to(&formatted.text)))))

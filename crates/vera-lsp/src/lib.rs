@@ -13,6 +13,7 @@ mod formatting;
 mod router;
 mod rpc;
 mod server;
+mod text;
 
 use std::io::{self, BufReader, Read, Write};
 use std::sync::mpsc;

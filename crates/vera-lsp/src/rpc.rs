@@ -101,12 +101,19 @@ pub(crate) fn read(input: &mut impl BufRead) -> io::Result<Option<Message>> {
     }
     let mut body = Vec::new();
     let complete = input.by_ref().take(length).read_to_end(&mut body)? as u64 == length;
-    Ok(complete.then(|| match serde_json::from_slice(&body) {
+    Ok(complete.then(|| match parse(&body) {
         Ok(value) => classify(value),
         Err(cause) => {
             Message::Malformed { id: Value::Null, error: Error::new(Error::PARSE, cause) }
         }
     }))
+}
+
+fn parse(body: &[u8]) -> serde_json::Result<Value> {
+    serde_json::from_slice(body).or_else(|cause| match crate::text::repair(body) {
+        Some(repaired) => serde_json::from_slice(&repaired),
+        None => Err(cause),
+    })
 }
 
 fn classify(value: Value) -> Message {

@@ -3,6 +3,7 @@
 //! An offset counts bytes. One that is past the end or inside a character has no answer, and
 //! neither has a file that cannot be read. Everything here works in code with errors.
 
+mod assumptions;
 mod completion;
 mod declarations;
 mod fixes;
@@ -23,6 +24,8 @@ use std::path::{Path, PathBuf};
 
 use vera_syntax::TextSize;
 
+pub use self::assumptions::Assumption;
+pub(crate) use self::assumptions::Fingerprint;
 pub use self::completion::{Completion, CompletionKind, Completions};
 pub use self::fixes::QuickFix;
 pub use self::highlight::{SemanticToken, TokenKind};
@@ -34,7 +37,7 @@ pub use self::signature_help::SignatureHelp;
 pub use self::slots::InlayHint;
 pub use self::symbols::{Symbol, SymbolKind};
 pub use self::trial::TextEdit;
-use crate::{Cancelled, Location, Obligation, Snapshot};
+use crate::{Cancelled, Interrupter, Location, Obligation, Snapshot};
 
 /// Editor features. An offset counts bytes from the start of the file's text; one that is out of
 /// range has no answer. A `workspace` lists the files to search, beside those they import.
@@ -177,7 +180,21 @@ impl Snapshot {
         known: &[Obligation],
         workspace: &[PathBuf],
     ) -> Result<Vec<QuickFix>, Cancelled> {
-        fixes::quick_fixes(self, path.as_ref(), &range, known, workspace)
+        let workspace = || Ok(workspace.to_vec());
+        self.quick_fixes_on_demand(path, range, known, workspace, &Interrupter::default())
+    }
+
+    /// As [`Snapshot::quick_fixes`], but `workspace` is called only if a fix may reach other files,
+    /// and `interrupter` stops the work.
+    pub fn quick_fixes_on_demand(
+        &self,
+        path: impl AsRef<Path>,
+        range: Range<usize>,
+        known: &[Obligation],
+        workspace: impl FnOnce() -> Result<Vec<PathBuf>, Cancelled>,
+        interrupter: &Interrupter,
+    ) -> Result<Vec<QuickFix>, Cancelled> {
+        fixes::quick_fixes(self, path.as_ref(), &range, known, workspace, interrupter)
     }
 
     fn at<T: Send>(

@@ -100,6 +100,10 @@ impl Binder {
         (is_bound && ast::Type::can_cast(ty.kind())).then_some(Self(ty))
     }
 
+    pub(super) fn node(&self) -> &SyntaxNode {
+        &self.0
+    }
+
     pub(super) fn range(&self) -> TextRange {
         let name = name_of(&self.0).filter(|_| self.0.kind() == K::DataDecl);
         name.map_or(self.0.text_range(), |name| name.text_range())

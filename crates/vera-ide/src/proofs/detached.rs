@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use vera_hir::File;
 use vera_smt::{Answer, Background, Batch, Budget, Problem, Ticket, Work};
 use vera_verify::Subject;
@@ -74,7 +74,7 @@ impl Detached {
     }
 
     /// Lets go of the proofs of subjects that `program` no longer has.
-    pub(super) fn keep_only(&self, program: File, subjects: &[Subject]) {
+    pub(super) fn keep_only(&self, program: File, subjects: &FxHashSet<Subject>) {
         if let Some(wanted) = self.wanted().get_mut(&program) {
             wanted.retain(|subject, _| subjects.contains(subject));
         }

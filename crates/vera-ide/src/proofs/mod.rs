@@ -7,11 +7,12 @@ mod rounds;
 
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
 use vera_hir::{FunctionId, Module};
 use vera_verify::Subject;
 
 pub(crate) use self::detached::Detached;
-use self::rounds::Rounds;
+use self::rounds::{Rounds, Scope};
 use crate::db::Database;
 use crate::{
     Cancelled, Diagnostic, Location, Obligation, Report, Snapshot, Status, Verification, verify,
@@ -23,7 +24,8 @@ use crate::{
 pub struct Analysis {
     /// The checker's errors and warnings, then the verifier's.
     pub diagnostics: Vec<Diagnostic>,
-    /// The file's functions that have their verdicts, each `where` helper after its parent.
+    /// The file's functions that have their verdicts, each `where` helper after its parent. There
+    /// are none while an import has an error, since their proofs may rest on a false contract.
     pub functions: Vec<FunctionProof>,
     /// How many functions and predicates are still being proved.
     pub pending: usize,
@@ -49,12 +51,13 @@ impl FunctionProof {
 }
 
 impl Snapshot {
-    /// Like [`Snapshot::verify`], with three differences that suit an editor.
+    /// Like [`Snapshot::verify`], with four differences that suit an editor.
     ///
     /// - `progress` is given the checker's errors at once, and partial results if proofs take long.
     /// - A proof that a change interrupts goes on, and the next analysis picks it up if it still
     ///   needs it. Otherwise that analysis stops it.
     /// - Beside an error inside a function, the functions that cannot reach that one are proved.
+    /// - Imports are verified after the file, and only their errors are reported.
     ///
     /// ```
     /// # use vera_ide::{Change, Host, Status};
@@ -80,11 +83,19 @@ impl Snapshot {
         path: impl AsRef<Path>,
         mut progress: impl FnMut(Analysis),
     ) -> Result<Analysis, Cancelled> {
-        let mut rounds = Rounds::new(self, path.as_ref(), summarize)?;
-        let analysis = |rounds: &Rounds<'_, (Option<FunctionProof>, Vec<Diagnostic>)>| Analysis {
-            diagnostics: rounds.diagnostics(|(_, diagnostics)| diagnostics),
-            functions: rounds.found().filter_map(|(function, _)| function.clone()).collect(),
-            pending: rounds.pending(),
+        let (path, file) = (path.as_ref(), self.normalize(&path)?);
+        let mut verified = FxHashSet::default();
+        let mut rounds = Rounds::new(self, path, Scope::Program(&mut verified), summarize)?;
+        let is_import_error = |found: &Diagnostic| {
+            found.is_error() && found.location.as_ref().is_some_and(|at| at.file != file)
+        };
+        let analysis = |rounds: &Rounds<'_, (Option<FunctionProof>, Vec<Diagnostic>)>| {
+            let diagnostics = rounds.diagnostics(|(_, diagnostics)| diagnostics);
+            let functions = match diagnostics.iter().any(is_import_error) {
+                true => Vec::new(),
+                false => rounds.found().filter_map(|(function, _)| function.clone()).collect(),
+            };
+            Analysis { diagnostics, functions, pending: rounds.pending() }
         };
         if !rounds.checked.is_ok() && rounds.pending() > 0 {
             progress(analysis(&rounds));
@@ -96,19 +107,34 @@ impl Snapshot {
     /// The obligations of `path` whose verdicts are known or take only a moment to find.
     pub fn obligations_so_far(&self, path: impl AsRef<Path>) -> Result<Vec<Obligation>, Cancelled> {
         let locate = |db: &Database, module, subject| verify::locate_report(db, module, subject).0;
-        let mut rounds = Rounds::new(self, path.as_ref(), locate)?;
+        let mut rounds = Rounds::new(self, path.as_ref(), Scope::File, locate)?;
         rounds.round()?;
         Ok(rounds.found().flatten().cloned().collect())
     }
 
-    /// The report of [`Snapshot::verify`], from proofs that other analyses can share.
+    /// The obligations and the verifier's diagnostics of one function, without its helpers.
+    pub(crate) fn verify_function_detached(
+        &self,
+        path: &Path,
+        function: &str,
+        interrupted: &dyn Fn() -> bool,
+    ) -> Result<(Vec<Obligation>, Vec<Diagnostic>), Cancelled> {
+        let locate = |db: &Database, module, subject| verify::locate_report(db, module, subject);
+        let mut rounds = Rounds::new(self, path, Scope::Function(function), locate)?;
+        rounds.finish(interrupted, |_| {})?;
+        Ok(rounds.found().next().cloned().unwrap_or_default())
+    }
+
+    /// The report of [`Snapshot::verify`], from proofs that other analyses can share. Imports add
+    /// only their errors, and only if they are not yet in `verified`, which they join.
     pub(crate) fn verify_detached(
         &self,
         path: &Path,
+        verified: &mut FxHashSet<Module>,
         interrupted: &dyn Fn() -> bool,
     ) -> Result<Report, Cancelled> {
         let locate = |db: &Database, module, subject| verify::locate_report(db, module, subject);
-        let mut rounds = Rounds::new(self, path, locate)?;
+        let mut rounds = Rounds::new(self, path, Scope::Program(verified), locate)?;
         if !rounds.checked.is_ok() {
             return Ok(rounds.checked);
         }
@@ -125,16 +151,9 @@ fn summarize(
     module: Module,
     subject: Subject,
 ) -> (Option<FunctionProof>, Vec<Diagnostic>) {
-    let vera_verify::Report { verdicts, assumptions, contradiction } =
-        vera_verify::report(db, module, subject);
+    let verdicts = &vera_verify::report(db, module, subject).verdicts;
     let statuses: Vec<_> = verdicts.iter().map(|verdict| verify::status(&verdict.status)).collect();
-    // Most functions have nothing to report, and describing their obligations would be most of
-    // the cost of a keystroke.
-    let is_quiet = statuses.iter().all(|&status| status == Status::Verified)
-        && assumptions.is_empty()
-        && contradiction.is_none();
-    let diagnostics =
-        if is_quiet { Vec::new() } else { verify::locate_report(db, module, subject).1 };
+    let diagnostics = verify::diagnostics_of(db, module, subject);
     let proof = |function: FunctionId| {
         let location = verify::locate(db, verdicts.first()?.site)?;
         Some(FunctionProof { name: function.name(db).to_string(), location, statuses })

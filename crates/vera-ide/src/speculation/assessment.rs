@@ -1,28 +1,36 @@
 //! What an edit would do to a program and to those that import it, and whether it may be made.
 
-use std::path::Path;
+use std::hash::Hash;
+use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{FileEdit, ProofDelta, Speculation};
-use crate::{Cancelled, Diagnostic, Report};
+use crate::features::Fingerprint;
+use crate::{Assumption, Cancelled, Diagnostic, Report, Snapshot};
 
 /// What an edit would do, as [`Speculation::assess`] found it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Assessment {
-    /// Every error of the edited program, then the errors that are new in other files.
+    /// Every error of the edited program and of its imports, then the errors that are new in other files.
     pub errors: Vec<Diagnostic>,
     /// `None` if the edited program does not parse or type-check.
     pub delta: Option<ProofDelta>,
+    /// Each `assume` that the edit adds, or whose meaning it may change: by its text, the values of
+    /// its slots, the branch that it is in, or a function that it calls. Empty if `delta` is `None`.
+    pub new_assumptions: Vec<Assumption>,
 }
 
 impl Assessment {
-    /// The gate: there is no error, and every obligation is either proved or as it was before.
+    /// The gate: there is no error, nothing new is assumed, and every obligation is either proved
+    /// or as it was before.
     pub fn is_acceptable(&self) -> bool {
         let keeps_proofs =
             |delta: &ProofDelta| delta.newly_undischarged.is_empty() && delta.timed_out.is_empty();
-        self.errors.is_empty() && self.delta.as_ref().is_some_and(keeps_proofs)
+        self.errors.is_empty()
+            && self.new_assumptions.is_empty()
+            && self.delta.as_ref().is_some_and(keeps_proofs)
     }
 }
 
@@ -39,45 +47,96 @@ impl Speculation {
 
         let edited = self.with_edits(edits)?;
         let path = edited.normalize(path)?;
-        let after = edited.verify_detached(&path, &interrupted)?;
+        let mut verified = FxHashSet::default();
+        let after = edited.verify_detached(&path, &mut verified, &interrupted)?;
         let mut errors: Vec<Diagnostic> = after.errors().cloned().collect();
-        let Some(after) = after.verification else { return Ok(Assessment { errors, delta: None }) };
+        let Some(after) = after.verification else {
+            return Ok(Assessment { errors, delta: None, new_assumptions: Vec::new() });
+        };
         let files = edits.iter().map(|edit| edited.normalize(&edit.path));
         let others = self.dependents(&edited, &path, &files.collect::<Result<Vec<_>, _>>()?)?;
-        let others_after = others.iter().map(|other| edited.verify_detached(other, &interrupted));
+        let others_after =
+            others.iter().map(|other| edited.verify_detached(other, &mut verified, &interrupted));
         let others_after = others_after.collect::<Result<Vec<_>, _>>()?;
+        let affected = Vec::from_iter([&path].into_iter().chain(&others));
+        let assumed_after = assumptions(&edited, &affected, &mut errors)?;
 
         let unedited = self.with_edits(&[])?;
-        let before = unedited.verify_detached(&path, &interrupted)?.verification;
-        let before = before.map(|before| before.obligations).unwrap_or_default();
+        let mut verified = FxHashSet::default();
+        let before = unedited.verify_detached(&path, &mut verified, &interrupted)?;
+        let others_before =
+            others.iter().map(|other| unedited.verify_detached(other, &mut verified, &interrupted));
+        let others_before = others_before.collect::<Result<Vec<_>, _>>()?;
+        let assumed_before = assumptions(&unedited, &affected, &mut errors)?;
+
+        let old_errors = distinct_errors([&before].into_iter().chain(&others_before));
+        for error in unmatched(old_errors, distinct_errors(&others_after), error_identity) {
+            if !errors.contains(error) {
+                errors.push(error.clone());
+            }
+        }
+
+        let before = before.verification.map(|before| before.obligations).unwrap_or_default();
         let mut delta = ProofDelta::between(before, after.obligations);
-        for (other, after) in others.iter().zip(others_after) {
-            let before = unedited.verify_detached(other, &interrupted)?;
-            let new = new_errors(&before, &after).filter(|error| !errors.contains(error));
-            errors.extend(new.cloned().collect::<Vec<_>>());
+        for (before, after) in others_before.into_iter().zip(others_after) {
             if let (Some(before), Some(after)) = (before.verification, after.verification) {
                 delta.add(before.obligations, after.obligations);
             }
         }
-        Ok(Assessment { errors, delta: Some(delta) })
+
+        let new_assumptions = unmatched(&assumed_before, &assumed_after, |(it, fingerprint)| {
+            (&it.location.file, fingerprint)
+        });
+        let new_assumptions = new_assumptions.into_iter().map(|(it, _)| it.clone()).collect();
+        Ok(Assessment { errors, delta: Some(delta), new_assumptions })
     }
 }
 
-/// Errors are matched by code and text, as an edit may move them or change a counterexample.
-/// A failure of the solver is always new, since it may hide one that is.
-fn new_errors<'a>(before: &'a Report, after: &'a Report) -> impl Iterator<Item = &'a Diagnostic> {
-    let key = |error: &'a Diagnostic| {
-        (error.code, error.location.as_ref().map(|at| &at.file), &error.description)
-    };
-    let mut old = FxHashMap::<_, usize>::default();
-    for error in before.errors() {
-        *old.entry(key(error)).or_default() += 1;
-    }
-    after.errors().filter(move |error| match old.get_mut(&key(error)) {
-        Some(left @ 1..) if !error.is_solver_failure() => {
-            *left -= 1;
-            false
+/// Those of all `files`. A bug in finding them joins `errors`, so that it closes the gate.
+fn assumptions(
+    snapshot: &Snapshot,
+    files: &[&PathBuf],
+    errors: &mut Vec<Diagnostic>,
+) -> Result<Vec<(Assumption, Fingerprint)>, Cancelled> {
+    let mut all = Vec::new();
+    for file in files {
+        match snapshot.assumptions(file)? {
+            Ok(found) => all.extend(found),
+            Err(panic) => errors.push(Diagnostic::internal(&panic)),
         }
-        _ => true,
-    })
+    }
+    Ok(all)
+}
+
+/// A module's errors may come both in its own report and in those of its importers.
+fn distinct_errors<'a>(reports: impl IntoIterator<Item = &'a Report>) -> Vec<&'a Diagnostic> {
+    let mut seen = FxHashSet::default();
+    let errors = reports.into_iter().flat_map(Report::errors);
+    let place = |error: &Diagnostic| error.location.as_ref().map(|at| at.range.clone());
+    errors.filter(|error| seen.insert((error_identity(error), place(error)))).collect()
+}
+
+/// An edit may move an error, or change its counterexample.
+fn error_identity(error: &Diagnostic) -> (Option<&str>, Option<&PathBuf>, &str) {
+    (error.code, error.location.as_ref().map(|at| &at.file), &error.description)
+}
+
+/// What is left of `new` once each of `old` has taken away one that has its identity.
+fn unmatched<T: Copy, I: Eq + Hash>(
+    old: impl IntoIterator<Item = T>,
+    new: impl IntoIterator<Item = T>,
+    identity: impl Fn(T) -> I,
+) -> Vec<T> {
+    let mut spare = FxHashMap::<I, usize>::default();
+    for item in old {
+        *spare.entry(identity(item)).or_default() += 1;
+    }
+    let mut left = Vec::new();
+    for item in new {
+        match spare.get_mut(&identity(item)) {
+            Some(count @ 1..) => *count -= 1,
+            _ => left.push(item),
+        }
+    }
+    left
 }

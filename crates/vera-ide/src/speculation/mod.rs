@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use rustc_hash::FxHashSet;
 use vera_hir::FileText;
 
 pub use self::assessment::Assessment;
@@ -63,7 +64,7 @@ pub struct Speculation {
     interrupter: Interrupter,
 }
 
-/// Stops a [`Speculation`] from another thread, for good.
+/// Stops a [`Speculation`], a search for files or one for quick fixes from another thread, for good.
 #[derive(Clone, Debug, Default)]
 pub struct Interrupter(Arc<AtomicBool>);
 
@@ -99,6 +100,10 @@ impl Speculation {
         self.interrupter.clone()
     }
 
+    pub(crate) fn set_interrupter(&mut self, interrupter: Interrupter) {
+        self.interrupter = interrupter;
+    }
+
     /// The files with `edits` made, and no earlier ones. The next call of any method cancels it.
     pub fn with_edits(&mut self, edits: &[FileEdit]) -> Result<Snapshot, Cancelled> {
         let scratch = self.scratch.as_mut().filter(|_| !self.interrupter.is_set());
@@ -109,7 +114,8 @@ impl Speculation {
         Ok(scratch.snapshot())
     }
 
-    /// The files of the workspace, other than `path`, that are one of `files` or import one.
+    /// The files, other than `path`, that are one of `files` or import one. They are sought in the
+    /// workspace and in what it imports.
     fn dependents(
         &self,
         snapshot: &Snapshot,
@@ -117,9 +123,22 @@ impl Speculation {
         files: &[PathBuf],
     ) -> Result<Vec<PathBuf>, Cancelled> {
         let mut found = files.to_vec();
-        for candidate in &self.workspace {
-            if snapshot.imports(candidate)?.iter().any(|import| files.contains(import)) {
-                found.push(snapshot.normalize(candidate)?);
+        let candidates = self.workspace.iter().map(|candidate| snapshot.normalize(candidate));
+        let mut candidates = candidates.collect::<Result<Vec<_>, _>>()?;
+        let mut listed: FxHashSet<PathBuf> = candidates.iter().cloned().collect();
+        while let Some(candidate) = candidates.pop() {
+            if self.interrupter.is_set() {
+                return Err(Cancelled);
+            }
+            let imports = snapshot.imports(&candidate)?;
+            if imports.iter().any(|import| files.contains(import)) {
+                found.push(candidate);
+                for import in imports {
+                    if !listed.contains(&import) {
+                        listed.insert(import.clone());
+                        candidates.push(import);
+                    }
+                }
             }
         }
         found.retain(|found| found != path);
@@ -144,7 +163,7 @@ impl Interrupter {
         self.0.store(true, Ordering::Relaxed);
     }
 
-    fn is_set(&self) -> bool {
+    pub(crate) fn is_set(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
 }

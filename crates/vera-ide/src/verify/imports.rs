@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use vera_hir::{Db as _, Module, imported_modules};
-use vera_verify::{Subject, own_subjects};
+use vera_verify::{Status, Subject, own_subjects};
 
 use super::{diagnostics_of, is_quiet, map_subjects};
 use crate::db::Database;
@@ -91,6 +91,16 @@ pub(crate) fn diagnostics(db: &Database, entry: Module, imports: &[Module]) -> V
         all.extend(found.unwrap_or_else(|panic| vec![Diagnostic::internal(&panic)]));
     }
     all
+}
+
+/// The errors of one imported subject. An editor shows an import's warnings only in its own file.
+pub(crate) fn errors(db: &Database, entry: Module, subject: Subject) -> Vec<Diagnostic> {
+    let report = vera_verify::report(db, entry, subject);
+    let is_allowed = |status: &Status| matches!(status, Status::Verified | Status::Deferred(_));
+    if report.contradiction.is_none() && report.verdicts.iter().all(|it| is_allowed(&it.status)) {
+        return Vec::new();
+    }
+    diagnostics_of(db, entry, subject).into_iter().filter(Diagnostic::is_error).collect()
 }
 
 /// The subjects of `imports` that may not be simply proved, other than those of `entry` itself.

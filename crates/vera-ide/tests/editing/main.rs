@@ -1,5 +1,6 @@
 //! What an editor or an agent relies on: proofs that outlive an edit, and edits tried in advance.
 
+mod assumptions;
 mod edits;
 mod gate;
 mod slow_proofs;

@@ -1,3 +1,7 @@
+use std::cell::Cell;
+
+use vera_ide::{IgnoreFiles, Interrupter};
+
 use crate::Fixture;
 
 /// Each fix at the cursor: its title, and the files after it.
@@ -48,6 +52,41 @@ fn a_missing_effect_is_added_here_and_in_callers() {
         &[("lib.vera", &library), ("main.vera", &main)],
         "Add IO to the effects of 'f' and of its callers",
     );
+}
+
+/// How many fixes there are, and whether the workspace was asked for.
+fn on_demand(body: &str, interrupter: &Interrupter) -> (Option<usize>, bool) {
+    let text = format!("public fn f{HEAD} effects(pure) {{ $0{body} }}");
+    let fixture = Fixture::of_files(&[("main.vera", &text)]);
+    let was_asked = Cell::new(false);
+    let workspace = || {
+        was_asked.set(true);
+        Ok(Vec::new())
+    };
+    let (snapshot, all) = (fixture.snapshot(), 0..text.len());
+    let found = snapshot.quick_fixes_on_demand(&fixture.path, all, &[], workspace, interrupter);
+    (found.ok().map(|fixes| fixes.len()), was_asked.get())
+}
+
+#[test]
+fn only_a_missing_effect_needs_the_workspace() {
+    let interrupter = &Interrupter::default();
+    assert_eq!(on_demand("()", interrupter), (Some(0), false));
+    assert_eq!(on_demand("match true { true -> () }", interrupter), (Some(1), false));
+    assert_eq!(on_demand("IO.print(\"a\")", interrupter), (Some(1), true));
+}
+
+#[test]
+fn an_interrupter_stops_the_search_for_fixes_and_for_files() {
+    let interrupter = &Interrupter::default();
+    interrupter.interrupt();
+    assert_eq!(on_demand("IO.print(\"a\")", interrupter).0, None);
+
+    let folder = tempfile::tempdir().unwrap();
+    let (folders, host) = ([folder.path().to_owned()], vera_ide::Host::default());
+    let search = |it| host.snapshot().search_sources(&folders, IgnoreFiles::Respected, it);
+    assert!(search(interrupter).is_err());
+    assert_eq!(search(&Interrupter::default()), Ok(Vec::new()));
 }
 
 #[test]

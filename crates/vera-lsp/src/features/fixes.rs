@@ -1,15 +1,26 @@
 //! Quick fixes, as code actions.
 
 use gen_lsp_types as lsp;
-use vera_ide::QuickFix;
+use vera_ide::{IgnoreFiles, QuickFix};
 
 use super::workspace_edit;
+use crate::client::Client;
 use crate::context::Context;
 use crate::rpc::Result;
 
-pub(super) fn options() -> lsp::CodeActionOptions {
-    let code_action_kinds = Some(vec![lsp::CodeActionKind::QuickFix]);
-    lsp::CodeActionOptions { code_action_kinds, ..Default::default() }
+/// A client without this takes only commands, and a quick fix is an edit.
+const LITERALS: &str = "/textDocument/codeAction/codeActionLiteralSupport";
+
+pub(super) fn provider(client: &Client) -> Option<lsp::CodeActionProvider> {
+    let code_action_kinds = kind(client).map(|kind| vec![kind]);
+    let options = lsp::CodeActionOptions { code_action_kinds, ..Default::default() };
+    client.announces(LITERALS).then(|| options.into())
+}
+
+/// That of every action, if the client knows it.
+fn kind(client: &Client) -> Option<lsp::CodeActionKind> {
+    let is_known = client.lists(&format!("{LITERALS}/codeActionKind/valueSet"), "quickfix");
+    is_known.then_some(lsp::CodeActionKind::QuickFix)
 }
 
 pub(super) fn code_actions(
@@ -19,12 +30,16 @@ pub(super) fn code_actions(
     let document = context.document(&params.text_document.uri)?;
     let is_wanted =
         |kind: &_| matches!(kind, lsp::CodeActionKind::QuickFix | lsp::CodeActionKind::Empty);
-    if params.context.only.is_some_and(|kinds| !kinds.iter().any(is_wanted)) {
+    let is_asked_for = params.context.only.is_none_or(|kinds| kinds.iter().any(is_wanted));
+    if !is_asked_for || !context.client.announces(LITERALS) {
         return Ok(Some(Vec::new()));
     }
     let (snapshot, range) = (&context.snapshot, document.offsets(params.range));
     let known = snapshot.obligations_so_far(&document.path)?;
-    let fixes = snapshot.quick_fixes(&document.path, range, &known, &context.workspace_files()?)?;
+    let workspace = || context.workspace_files(IgnoreFiles::Respected);
+    let interrupter = &context.interrupter;
+    let fixes =
+        snapshot.quick_fixes_on_demand(&document.path, range, &known, workspace, interrupter)?;
     let action = |fix: QuickFix| {
         let start = document.position(fix.error.range.start);
         let mended = params.context.diagnostics.iter().filter(|it| {
@@ -32,7 +47,7 @@ pub(super) fn code_actions(
         });
         let action = lsp::CodeAction {
             title: fix.title,
-            kind: Some(lsp::CodeActionKind::QuickFix),
+            kind: kind(&context.client),
             diagnostics: Some(mended.cloned().collect()),
             edit: Some(workspace_edit(context, &fix.edits)?),
             ..Default::default()

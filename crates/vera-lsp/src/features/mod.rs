@@ -24,7 +24,7 @@ pub(crate) fn advertise(capabilities: &mut lsp::ServerCapabilities, client: &Cli
     capabilities.document_highlight_provider = Some(true.into());
     capabilities.document_symbol_provider = Some(true.into());
     capabilities.workspace_symbol_provider = Some(true.into());
-    capabilities.code_action_provider = Some(fixes::options().into());
+    capabilities.code_action_provider = fixes::provider(client);
     capabilities.inlay_hint_provider = Some(true.into());
     capabilities.semantic_tokens_provider = Some(decorations::token_options().into());
     capabilities.completion_provider = Some(lsp::CompletionOptions {

@@ -1,6 +1,7 @@
 //! Definition, references and renaming.
 
 use gen_lsp_types as lsp;
+use vera_ide::IgnoreFiles;
 
 use super::{cursor, workspace_edit};
 use crate::context::Context;
@@ -20,7 +21,8 @@ pub(super) fn references(
     params: lsp::ReferenceParams,
 ) -> Result<Option<Vec<lsp::Location>>> {
     let (document, offset) = cursor(context, &params.text_document_position_params)?;
-    let found = context.snapshot.references(&document.path, offset, &context.workspace_files()?)?;
+    let workspace = context.workspace_files(IgnoreFiles::Disregarded)?;
+    let found = context.snapshot.references(&document.path, offset, &workspace)?;
     let wanted = found.iter().filter(|it| params.context.include_declaration || !it.is_declaration);
     wanted.map(|it| context.location(&it.location)).collect::<Result<_>>().map(Some)
 }
@@ -50,7 +52,7 @@ pub(super) fn rename(
     params: lsp::RenameParams,
 ) -> Result<Option<lsp::WorkspaceEdit>> {
     let (document, offset) = cursor(context, &params.text_document_position_params)?;
-    let workspace = context.workspace_files()?;
+    let workspace = context.workspace_files(IgnoreFiles::Disregarded)?;
     let edits = context.snapshot.rename(&document.path, offset, &params.new_name, &workspace)?;
     workspace_edit(context, &edits.map_err(Error::failed)?).map(Some)
 }

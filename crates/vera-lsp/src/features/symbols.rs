@@ -1,7 +1,7 @@
 //! Document and workspace symbols.
 
 use gen_lsp_types as lsp;
-use vera_ide::{Symbol, SymbolKind};
+use vera_ide::{IgnoreFiles, Symbol, SymbolKind};
 
 use crate::context::Context;
 use crate::documents::Document;
@@ -31,7 +31,8 @@ pub(super) fn in_workspace(
     context: &Context,
     params: lsp::WorkspaceSymbolParams,
 ) -> Result<Option<lsp::WorkspaceSymbolResponse>> {
-    let symbols = context.snapshot.workspace_symbols(&params.query, &context.workspace_files()?)?;
+    let workspace = context.workspace_files(IgnoreFiles::Disregarded)?;
+    let symbols = context.snapshot.workspace_symbols(&params.query, &workspace)?;
     let closest = symbols.iter().take(MOST_WORKSPACE_SYMBOLS);
     let located = closest.map(|symbol| Ok(flat(symbol, context.location(&symbol.name_location)?)));
     Ok(Some(located.collect::<Result<Vec<_>>>()?.into()))

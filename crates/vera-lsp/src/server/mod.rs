@@ -131,6 +131,7 @@ impl<'a> Server<'a> {
         let result = match (self.phase, request.method.as_str()) {
             (Phase::Starting, "initialize") if request.params.is_object() => {
                 self.client = Arc::new(Client::new(&request.params));
+                self.use_folders_as_roots();
                 self.phase = Phase::Serving;
                 Ok(self.client.greeting())
             }
@@ -168,9 +169,7 @@ impl<'a> Server<'a> {
             "textDocument/didChange" => self.did_change(params),
             "textDocument/didClose" => self.did_close(params),
             "workspace/didChangeWatchedFiles" => return self.look_at_disk(),
-            "workspace/didChangeWorkspaceFolders" => {
-                return Arc::make_mut(&mut self.client).change_folders(&params["event"]);
-            }
+            "workspace/didChangeWorkspaceFolders" => return self.did_change_folders(&params),
             _ => return,
         };
         if let Err(Error { message, .. }) = handled {

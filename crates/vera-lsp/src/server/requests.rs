@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use serde_json::Value;
+use vera_ide::Interrupter;
 
 use super::{Event, Server};
 use crate::documents::Document;
@@ -26,6 +27,7 @@ struct Unanswered {
     handler: Handler,
     /// The open document that the request's positions refer to.
     document: Option<Arc<Document>>,
+    interrupter: Interrupter,
 }
 
 pub(crate) struct Finished {
@@ -43,7 +45,8 @@ impl Server<'_> {
         let document = self.document_of(&request).cloned();
         self.requests.accepted += 1;
         let number = self.requests.accepted;
-        let unanswered = Unanswered { request: Arc::new(request), handler, document };
+        let interrupter = Interrupter::default();
+        let unanswered = Unanswered { request: Arc::new(request), handler, document, interrupter };
         self.requests.unanswered.insert(number, unanswered);
         self.requests.waiting.push_back(number);
         self.start_requests();
@@ -85,7 +88,7 @@ impl Server<'_> {
             return Err(Error::content_modified());
         }
         let (request, handler) = (Arc::clone(&unanswered.request), Arc::clone(&unanswered.handler));
-        let context = self.context();
+        let context = self.context().with_interrupter(unanswered.interrupter.clone());
         self.spawn_handler(
             move || handler(&context, &request),
             move |result| Event::Finished(Finished { number, result }),
@@ -95,7 +98,11 @@ impl Server<'_> {
     }
 
     fn answer(&mut self, number: u64, result: Result<Outgoing>) {
-        if let Some(Unanswered { request, .. }) = self.requests.unanswered.remove(&number) {
+        if let Some(Unanswered { request, interrupter, .. }) =
+            self.requests.unanswered.remove(&number)
+        {
+            // The handler of a cancelled request is still running.
+            interrupter.interrupt();
             self.send(&result.unwrap_or_else(|error| Outgoing::error(&request.id, error)));
         }
     }

@@ -6,11 +6,12 @@ use gen_lsp_types as lsp;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use vera_ide::{Change, Source};
+use vera_ide::Change;
 
 use super::Server;
 use crate::documents::{self, ContentChange, Document};
 use crate::rpc::{Error, Result};
+use crate::text::Text;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,15 +25,14 @@ struct Params<D> {
 struct Opened {
     uri: lsp::Uri,
     version: i32,
-    text: String,
+    text: Text,
 }
 
 impl Server<'_> {
     pub(super) fn did_open(&mut self, params: Value) -> Result<()> {
         let Opened { uri, version, text } = parse(params)?.text_document;
         let path = self.host.snapshot().normalize(documents::path_of(&uri))?;
-        let (source, encoding) = (Source::new(text), self.client.encoding);
-        self.store(Document { uri, path, version: Some(version), source, encoding });
+        self.store(Document::opened(uri, path, version, text, self.client.encoding));
         self.publishing.invalidate_all();
         Ok(())
     }
@@ -64,6 +64,18 @@ impl Server<'_> {
         self.withdraw(&closed);
         self.publishing.invalidate_all();
         Ok(())
+    }
+
+    pub(super) fn did_change_folders(&mut self, params: &Value) {
+        Arc::make_mut(&mut self.client).change_folders(&params["event"]);
+        self.use_folders_as_roots();
+    }
+
+    pub(super) fn use_folders_as_roots(&mut self) {
+        if self.host.set_folders(&self.client.roots) {
+            self.generation += 1;
+            self.publishing.invalidate_all();
+        }
     }
 
     pub(super) fn look_at_disk(&mut self) {

@@ -49,15 +49,22 @@ impl Client {
     }
 
     pub(crate) fn start(encoding: &str) -> Self {
+        let kinds = json!({ "codeActionKind": { "valueSet": ["quickfix"] } });
+        Self::start_with(encoding, json!({ "codeActionLiteralSupport": kinds })).0
+    }
+
+    /// With these capabilities for code actions. Also gives the server's capabilities.
+    pub(crate) fn start_with(encoding: &str, code_action: Value) -> (Self, Value) {
         let mut client = Self::connect();
         let capabilities = json!({
+            "textDocument": { "codeAction": code_action },
             "general": { "positionEncodings": [encoding] },
             "workspace": { "applyEdit": true, "workspaceEdit": { "documentChanges": true } },
         });
         let params = json!({ "rootUri": client.uri(""), "capabilities": capabilities });
         let greeting = client.request("initialize", params);
         assert_eq!(greeting["result"]["capabilities"]["positionEncoding"], encoding);
-        client
+        (client, greeting["result"]["capabilities"].clone())
     }
 
     pub(crate) fn folder(&self) -> &Path {

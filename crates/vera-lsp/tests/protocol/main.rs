@@ -1,8 +1,11 @@
 //! The server as a client sees it.
 
 mod client;
+mod code_actions;
 mod features;
 mod files;
+mod projects;
+mod surrogates;
 
 use std::fs;
 

@@ -13,7 +13,7 @@ use super::{QuickFix, Workshop};
 use crate::features::parsed::{Parsed, one_line};
 use crate::features::trial::{self, TextEdit};
 use crate::speculation::row_extension;
-use crate::{Cancelled, FileEdit, Location};
+use crate::{Cancelled, EditError, FileEdit, Location};
 
 /// How many rows of closures and helpers, and effects of the function, one fix may add to.
 const MOST_STEPS: usize = 32;
@@ -121,8 +121,11 @@ impl Workshop<'_> {
                 (None, Some((_, effect))) => {
                     let mut speculation = edited.speculate()?;
                     speculation.set_workspace(self.workspace.to_vec());
-                    let added =
-                        speculation.add_effect(self.path, function, effect).unwrap_or_default();
+                    speculation.set_interrupter(self.speculation.interrupter());
+                    let added = match speculation.add_effect(self.path, function, effect) {
+                        Err(EditError::Cancelled(cancelled)) => return Err(cancelled),
+                        added => added.unwrap_or_default(),
+                    };
                     has_callers |= added.rewritten.len() > 1;
                     added.edits
                 }

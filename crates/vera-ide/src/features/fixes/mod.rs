@@ -14,7 +14,7 @@ use vera_syntax::TextRange;
 use super::parsed::{Parsed, indentation};
 use super::trial::{self, TextEdit, edited_files};
 use crate::text::line_ending;
-use crate::{Cancelled, Location, Obligation, Snapshot, Speculation};
+use crate::{Cancelled, Interrupter, Location, Obligation, Snapshot, Speculation};
 
 /// A checked way to remove an error.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,7 +42,8 @@ pub(super) fn quick_fixes(
     path: &Path,
     range: &Range<usize>,
     known: &[Obligation],
-    workspace: &[PathBuf],
+    find_workspace: impl FnOnce() -> Result<Vec<PathBuf>, Cancelled>,
+    interrupter: &Interrupter,
 ) -> Result<Vec<QuickFix>, Cancelled> {
     let (effects, arms, requires) = snapshot.in_file(path, |source| {
         let requires = requires::find(source, range, known);
@@ -52,7 +53,11 @@ pub(super) fn quick_fixes(
         return Ok(Vec::new());
     }
     let path = &snapshot.normalize(path)?;
-    let mut workshop = Workshop { snapshot, speculation: snapshot.speculate()?, path, workspace };
+    // Only an effect spreads to other files.
+    let workspace = &if effects.is_empty() { Vec::new() } else { find_workspace()? };
+    let mut speculation = snapshot.speculate()?;
+    speculation.set_interrupter(interrupter.clone());
+    let mut workshop = Workshop { snapshot, speculation, path, workspace };
     let mut fixes = Vec::new();
     for missing in effects {
         fixes.extend(workshop.add_effects(missing)?);

@@ -7,7 +7,6 @@ use vera_hir::Item;
 use vera_syntax::ast::{self, AstNode, BinaryOp};
 use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, TextRange};
 use vera_types::Builtin;
-use vera_verify::Subject;
 
 use super::{QuickFix, Workshop, touches};
 use crate::features::declarations::name_of;
@@ -15,7 +14,7 @@ use crate::features::names::Definition;
 use crate::features::parsed::Parsed;
 use crate::features::slots::{Binder, SlotUse};
 use crate::features::trial::{self, TextEdit};
-use crate::{Cancelled, Diagnostic, Obligation, ObligationKind, Status, verify};
+use crate::{Cancelled, Obligation, ObligationKind, Status};
 
 /// In bytes. Spelling out a chain of `let`s can double the text at each.
 const LONGEST_CONDITION: usize = 400;
@@ -201,12 +200,16 @@ impl Workshop<'_> {
         let Draft { violated, condition, edit } = draft;
         let edits = vec![edit];
         let Range { start, end } = violated.location.range;
+        let Some(function) = &violated.function else { return Ok(None) };
+        let interrupter = self.speculation.interrupter();
+        let snapshot = self.snapshot;
+        let interrupted = || interrupter.is_set() || snapshot.is_cancelled();
         let (_, before) =
-            self.with(&[])?.in_file(self.path, |it| verdicts(it, start).unwrap_or_default())?;
+            self.with(&[])?.verify_function_detached(self.path, function, &interrupted)?;
         let Some(edited) = self.checked(&edits)? else { return Ok(None) };
         let moved = trial::Shifts::of(&edits).moved(self.path, start);
         let (obligations, after) =
-            edited.in_file(self.path, |it| verdicts(it, moved).unwrap_or_default())?;
+            edited.verify_function_detached(self.path, function, &interrupted)?;
         let same = obligations.iter().find(|it| {
             (it.kind, &it.description) == (violated.kind, &violated.description)
                 && it.location.range == (moved..moved + end - start)
@@ -217,10 +220,4 @@ impl Workshop<'_> {
         let title = format!("Add requires({condition})");
         Ok(is_mended.then_some(QuickFix { title, error: violated.location, edits }))
     }
-}
-
-/// What the verifier says of the function around `offset`.
-fn verdicts(source: &Parsed<'_>, offset: usize) -> Option<(Vec<Obligation>, Vec<Diagnostic>)> {
-    let function = source.function_around(&source.token_at(source.offset(offset)?)?.parent()?)?;
-    Some(verify::locate_report(source.db, source.module, Subject::of_function(source.db, function)))
 }
