@@ -4,13 +4,14 @@
 //! damaged file is replaced by one that holds only what this process has read or written.
 
 mod options;
+mod privacy;
 mod table;
 #[cfg(test)]
 mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -26,6 +27,8 @@ const BATCH_BYTES: usize = 1 << 20;
 const USE_GRAIN_SECONDS: u64 = 3600;
 /// How long reading or writing is left alone after it has failed.
 const PAUSE_SECONDS: u64 = 60;
+/// How long to wait for another process's transaction. Every thread that needs the store waits too.
+const MAX_LOCK_WAIT: Duration = Duration::from_secs(1);
 
 /// Shared by all threads. The file is opened on first use.
 ///
@@ -56,6 +59,8 @@ struct State {
     seen: Vec<(Digest, Vec<u8>)>,
     seen_bytes: usize,
     has_written: bool,
+    /// Set once a wait for a lock was in vain. Nothing waits again until a write has succeeded.
+    is_locked_out: bool,
     read_failed: Option<i64>,
     write_failed: Option<i64>,
     warning: Option<CacheError>,
@@ -82,6 +87,8 @@ pub enum CacheError {
     NoFolder,
     #[error("cannot use the cache in {}: {cause}", folder.display())]
     Unusable { folder: PathBuf, cause: String },
+    #[error("cannot use the cache in {}: another process has locked it", folder.display())]
+    Locked { folder: PathBuf },
     #[error("the cache in {} was damaged and has been emptied: {cause}", folder.display())]
     Damaged { folder: PathBuf, cause: String },
 }
@@ -190,7 +197,10 @@ impl Store {
             return None;
         }
         let entry = self.attempt(&mut state, |table| table.read(key)).unwrap_or_else(|error| {
-            state.read_failed = Some(now);
+            // Asking again costs no wait, and the lock may be gone by then.
+            if !matches!(error, CacheError::Locked { .. }) {
+                state.read_failed = Some(now);
+            }
             state.warn(error);
             None
         })?;
@@ -206,10 +216,7 @@ impl Store {
         let now = (self.clock)();
         let mut state = self.state();
         add(&mut state);
-        if *state.batch_started.get_or_insert(now) != now
-            || state.batch.entries.len() + state.batch.touched.len() >= BATCH_ENTRIES
-            || state.batch_bytes >= BATCH_BYTES
-        {
+        if *state.batch_started.get_or_insert(now) != now || state.is_batch_full() {
             self.write_batch(&mut state);
         }
     }
@@ -218,8 +225,9 @@ impl Store {
         if state.batch_started.take().is_none() {
             return;
         }
-        let (batch, now) = (std::mem::take(&mut state.batch), (self.clock)());
-        state.batch_bytes = 0;
+        let now = (self.clock)();
+        let can_wait = !state.is_batch_full();
+        let batch = std::mem::take(&mut state.batch);
         // Once is enough to find damage from before this process, and keeps later writes cheap.
         let mut expected: Vec<Digest> = Vec::new();
         if !std::mem::replace(&mut state.has_written, true) {
@@ -229,12 +237,22 @@ impl Store {
             table.write(&batch, now, self.options.max_bytes)?;
             table.expect(expected.iter())
         };
-        if !is_paused(state.write_failed, now)
-            && let Err(error) = self.attempt(state, write)
-        {
-            state.write_failed = Some(now);
-            state.warn(error);
+        if !is_paused(state.write_failed, now) {
+            match self.attempt(state, write) {
+                Ok(()) => state.set_locked_out(false),
+                Err(error @ CacheError::Locked { .. }) if can_wait => {
+                    state.warn(error);
+                    state.batch = batch;
+                    state.batch_started = Some(now);
+                    return;
+                }
+                Err(error) => {
+                    state.write_failed = Some(now);
+                    state.warn(error);
+                }
+            }
         }
+        state.batch_bytes = 0;
         batch.entries.iter().for_each(|(key, value)| state.remember(key, value));
     }
 
@@ -250,32 +268,46 @@ impl Store {
             None => None,
         };
         let folder = self.options.resolved_folder().ok_or(CacheError::NoFolder)?;
-        if let Some(Fault::Unavailable(cause)) = first {
+        if let Some(fault @ (Fault::Unavailable(_) | Fault::Locked)) = first {
             state.table = None;
-            return Err(unusable(&folder, cause));
+            return Err(state.give_up(&folder, fault));
         }
         // The file that was open may have been deleted or mended since, so only a new connection
         // can condemn the one that is there now.
-        let reopened = |state: &mut State| {
-            state.table = None;
-            work(state.table.insert(Table::open(&folder)?))
-        };
+        let reopened = |state: &mut State| work(self.reopen(state, &folder)?);
         match reopened(state) {
             Ok(done) => return Ok(done),
-            Err(Fault::Unavailable(cause)) => return Err(unusable(&folder, cause)),
+            Err(fault @ (Fault::Unavailable(_) | Fault::Locked)) => {
+                return Err(state.give_up(&folder, fault));
+            }
             Err(Fault::Moved) => {}
+            // A file that this user may not write is not theirs to replace, and is likely sound.
+            Err(Fault::Damaged(cause)) if privacy::is_read_only(&Table::path(&folder)) => {
+                return Err(unusable(&folder, cause));
+            }
             Err(Fault::Damaged(cause)) => {
                 state.table = None;
                 table::discard(&folder).map_err(|error| unusable(&folder, error))?;
                 state.warn(CacheError::Damaged { folder: folder.clone(), cause });
                 let saved = Batch { entries: state.seen.clone(), touched: Vec::new() };
-                let written = Table::open(&folder).and_then(|mut table| {
-                    table.write(&saved, (self.clock)(), self.options.max_bytes)
-                });
-                written.map_err(|fault| unusable(&folder, fault))?;
+                let written = self
+                    .reopen(state, &folder)
+                    .and_then(|table| table.write(&saved, (self.clock)(), self.options.max_bytes));
+                written.map_err(|fault| state.give_up(&folder, fault))?;
             }
         }
-        reopened(state).map_err(|fault| unusable(&folder, fault))
+        reopened(state).map_err(|fault| state.give_up(&folder, fault))
+    }
+
+    fn reopen<'a>(&self, state: &'a mut State, folder: &Path) -> Result<&'a mut Table, Fault> {
+        state.table = None;
+        // A folder that the user names may be shared on purpose, so it keeps its permissions.
+        if self.options.folder.is_none() {
+            privacy::restrict(folder);
+            table::files(folder)?.iter().for_each(|file| privacy::restrict(file));
+        }
+        let max_wait = if state.is_locked_out { Duration::ZERO } else { MAX_LOCK_WAIT };
+        Ok(state.table.insert(Table::open(folder, max_wait)?))
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -297,6 +329,30 @@ impl Drop for Store {
 }
 
 impl State {
+    fn is_batch_full(&self) -> bool {
+        self.batch.entries.len() + self.batch.touched.len() >= BATCH_ENTRIES
+            || self.batch_bytes >= BATCH_BYTES
+    }
+
+    fn set_locked_out(&mut self, is_locked_out: bool) {
+        if self.is_locked_out != is_locked_out {
+            self.is_locked_out = is_locked_out;
+            // A connection is told how long to wait when it is opened.
+            self.table = None;
+        }
+    }
+
+    /// The error for a fault that no further attempt mends.
+    fn give_up(&mut self, folder: &Path, fault: Fault) -> CacheError {
+        match fault {
+            Fault::Locked => {
+                self.set_locked_out(true);
+                CacheError::Locked { folder: folder.to_owned() }
+            }
+            Fault::Damaged(_) | Fault::Moved | Fault::Unavailable(_) => unusable(folder, fault),
+        }
+    }
+
     fn remember(&mut self, key: &Digest, value: &[u8]) {
         self.seen_bytes = self.seen_bytes.saturating_add(size_of::<Digest>() + value.len());
         if self.seen_bytes <= BATCH_BYTES {

@@ -10,12 +10,11 @@ use std::{fs, io};
 
 use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior, ffi, params};
 
+use super::privacy;
 use crate::{Digest, FORMAT_VERSION};
 
 const PREFIX: &str = "outcomes-v";
 const SUFFIXES: [&str; 2] = [".sqlite-journal", ".sqlite"];
-/// How long to wait for another process's transaction.
-const PATIENCE: Duration = Duration::from_secs(10);
 /// What an entry takes on disk beside its value.
 const ENTRY_OVERHEAD: u64 = 80;
 
@@ -39,7 +38,9 @@ pub(super) enum Fault {
     /// The file was deleted or replaced while it was open.
     #[error("it keeps being deleted")]
     Moved,
-    /// The disk is full, the folder is unusable, or another process holds the lock.
+    #[error("another process has locked it")]
+    Locked,
+    /// The disk is full, or the folder is unusable.
     #[error("{0}")]
     Unavailable(String),
 }
@@ -56,12 +57,11 @@ impl From<rusqlite::Error> for Fault {
         let code = error.sqlite_error().map(|it| (it.code, it.extended_code.get()));
         match code {
             Some((_, ffi::SQLITE_READONLY_DBMOVED)) => Self::Moved,
-            // A header that forbids writing gives this too, and replacing the file mends both.
+            Some((DatabaseBusy | DatabaseLocked, _)) => Self::Locked,
+            // A damaged header can forbid writing. The store tells that from a read-only file.
             Some((_, ffi::SQLITE_READONLY)) => Self::Damaged(error.to_string()),
             Some((
                 CannotOpen
-                | DatabaseBusy
-                | DatabaseLocked
                 | DiskFull
                 | FileLockingProtocolFailed
                 | OutOfMemory
@@ -96,10 +96,11 @@ impl Table {
         folder.join(format!("{PREFIX}{FORMAT_VERSION}.sqlite"))
     }
 
-    pub(super) fn open(folder: &Path) -> Result<Table, Fault> {
-        fs::create_dir_all(folder)?;
+    /// Each statement waits for another process's transaction for up to `max_wait`.
+    pub(super) fn open(folder: &Path, max_wait: Duration) -> Result<Table, Fault> {
+        privacy::create(folder, &Table::path(folder))?;
         let connection = Connection::open(Table::path(folder))?;
-        connection.busy_timeout(PATIENCE)?;
+        connection.busy_timeout(max_wait)?;
         connection.execute_batch(SCHEMA)?;
         Ok(Table(connection))
     }

@@ -170,3 +170,23 @@ fn clearing_takes_every_format_and_nothing_else() {
     let left = fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().file_name());
     assert_eq!(left.collect::<Vec<_>>(), ["outcomes-very-old.sqlite"]);
 }
+
+#[test]
+fn a_lock_is_waited_for_once_and_costs_no_entry() {
+    let folder = tempdir().unwrap();
+    fill(&open(&folder, CacheMode::Use), 0..5);
+    let holder = rusqlite::Connection::open(Table::path(folder.path())).unwrap();
+    for (lock, numbers, readable) in [("EXCLUSIVE", 5..10, 0), ("IMMEDIATE", 10..15, 5)] {
+        holder.execute_batch(&format!("BEGIN {lock}")).unwrap();
+        let store = open(&folder, CacheMode::Use);
+        assert_eq!(hits(&store, 0..5), readable);
+        fill(&store, numbers.clone());
+        assert!(matches!(store.take_warning(), Some(CacheError::Locked { .. })));
+        assert!(store.state().is_locked_out);
+
+        holder.execute_batch("COMMIT").unwrap();
+        store.flush();
+        assert!(!store.state().is_locked_out);
+        assert_eq!(hits(&store, 0..numbers.end), numbers.end as usize);
+    }
+}

@@ -1,6 +1,7 @@
 //! The cache on disk, shown by what did not reach the solver.
 
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
@@ -63,6 +64,30 @@ fn flags_beat_variables_which_beat_the_default() {
     project.finish(command.env("VERA_CACHE_DIR", "").env("HOME", root.join("home")));
     let default = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
     assert!(root.join("home").join(default).join("vera").is_dir());
+}
+
+#[test]
+fn a_new_cache_is_private_and_only_the_default_one_is_made_so() {
+    let project = Project::new();
+    let default = if cfg!(target_os = "macos") { "Library/Caches/vera" } else { ".cache/vera" };
+    for (folder, flags, made_private) in
+        [(default, "", true), ("shared", "--cache-dir shared", false)]
+    {
+        let paths = [project.path(folder), project.path(folder).join("outcomes-v1.sqlite")];
+        let modes_after_a_run = || {
+            let mut command = project.command(&format!("verify proved.vera {flags}"));
+            let run =
+                project.finish(command.env("VERA_CACHE_DIR", "").env("HOME", project.path("")));
+            assert_eq!((run.code, &*run.stderr), (Some(0), ""));
+            paths.each_ref().map(|path| path.metadata().unwrap().permissions().mode() & 0o777)
+        };
+        let (private, open) = ([0o700, 0o600], [0o755, 0o644]);
+        assert_eq!(modes_after_a_run(), private);
+        for (path, mode) in paths.iter().zip(open) {
+            fs::set_permissions(path, Permissions::from_mode(mode)).unwrap();
+        }
+        assert_eq!(modes_after_a_run(), if made_private { private } else { open });
+    }
 }
 
 #[test]

@@ -137,6 +137,19 @@ fn a_read_only_cache_is_still_read() {
 }
 
 #[test]
+fn a_read_only_cache_file_is_not_replaced_though_its_folder_may_be_written() {
+    let project = Project::new();
+    let usual = project.run("verify --cache off refuted.vera");
+    project.run("verify proved.vera");
+    let file = project.cache_file();
+    let before = fs::read(project.path(&file)).unwrap();
+    let modes = [(file.as_str(), 0o444)];
+    assert_only_a_cache_warning(&project.run_with_modes(&modes, "verify refuted.vera"), &usual);
+    assert_eq!(fs::read(project.path(&file)).unwrap(), before);
+    assert_replayed(&project.run_with_modes(&modes, REPLAY));
+}
+
+#[test]
 fn a_run_that_is_ended_in_a_cache_write_leaves_the_cache_sound() {
     let usual = Project::new().run("verify refuted.vera");
     for signal in FATAL_SIGNALS {
