@@ -47,6 +47,11 @@ impl Model {
 
     /// Such as `1 |-> (2, nil) * 2 |-> 7`.
     pub fn heap_text(&self) -> String {
+        self.abridged_heap_text(usize::MAX)
+    }
+
+    /// The same, but cells past the first `max_cells` are only counted.
+    pub fn abridged_heap_text(&self, max_cells: usize) -> String {
         let cell = |(address, fields): &(i64, Vec<Value>)| match &fields[..] {
             [only] => format!("{address} |-> {only}"),
             _ => {
@@ -54,7 +59,10 @@ impl Model {
                 format!("{address} |-> ({})", fields.join(", "))
             }
         };
-        let cells: Vec<_> = self.cells.iter().map(cell).collect();
+        let mut cells: Vec<_> = self.cells.iter().take(max_cells).map(cell).collect();
+        if self.cells.len() > max_cells {
+            cells.push(format!("... ({} cells in all)", self.cells.len()));
+        }
         if cells.is_empty() { "emp".into() } else { cells.join(" * ") }
     }
 

@@ -6,11 +6,13 @@ use crate::formula::Problem;
 use crate::model::{Model, Value};
 use crate::sample::Sampler;
 use crate::shape::Theory;
-use crate::term::Var;
+use crate::term::{Var, without_overflow};
 
 /// The most aliases that are tried, one by one, on the same cells.
 const ALIASES_PER_SKELETON: usize = 48;
 const STEPS_PER_CHECK: u64 = 400_000;
+/// [`search`] finds the countermodels that smaller numbers ask for.
+const MIN_LARGE_NUMBER: u64 = 16;
 
 /// Draws `rounds` skeletons, unfolding each at most `limit` times.
 pub(crate) fn search(
@@ -21,12 +23,7 @@ pub(crate) fn search(
     (rounds, limit): (usize, usize),
 ) -> Option<State> {
     let (system, meter) = (theory.system, theory.meter);
-    let named: Vec<Var> = problem
-        .goal
-        .free_vars()
-        .into_iter()
-        .map(|var| system.kinds.mark(Owner::Goal, var))
-        .collect();
+    let named = named_vars(problem, theory);
     for (round, left) in (0..rounds).zip(system.left.iter().cycle()) {
         if !meter.spend(1) {
             break;
@@ -51,6 +48,36 @@ pub(crate) fn search(
         }
     }
     None
+}
+
+/// Tries one model for each case of the left side, if the problem has a number that may force its
+/// models to be too large for [`search`].
+pub(crate) fn search_large(
+    problem: &Problem,
+    theory: &Theory,
+    sampler: &mut Sampler,
+    checker: &Checker,
+) -> Option<State> {
+    let mut largest = 0;
+    for formula in problem.formulas() {
+        formula.walk_terms(&mut |term| largest = largest.max(term.constant.unsigned_abs()));
+    }
+    if largest < MIN_LARGE_NUMBER {
+        return None;
+    }
+    let named = named_vars(problem, theory);
+    let refute = |left| {
+        let skeleton = theory.meter.share(10, || sampler.unfold_large(left, &named))?;
+        sampler.state(&skeleton, &[]).filter(|state| checker.confirms_large(state))
+    };
+    // An overflow here must not spoil a proof that is found later.
+    without_overflow(|| theory.system.left.iter().find_map(refute)).flatten()
+}
+
+/// The goal's free variables, as the provers mark them.
+fn named_vars(problem: &Problem, theory: &Theory) -> Vec<Var> {
+    let free = problem.goal.free_vars().into_iter();
+    free.map(|var| theory.system.kinds.mark(Owner::Goal, var)).collect()
 }
 
 /// The state, with names.

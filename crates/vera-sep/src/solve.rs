@@ -26,6 +26,9 @@ const REFUTATIONS: [(usize, usize, u64); cyclic::ROUNDS] = [
     (0, 0, 0),
 ];
 
+/// The round after which small countermodels are unlikely, and a large one is tried.
+const LARGE_MODEL_ROUND: usize = 2;
+
 /// Decides whether the problem's left side entails its right.
 ///
 /// The searches recurse deeply: give the thread 32 MiB of stack.
@@ -159,8 +162,16 @@ impl<'a> Solver<'a> {
             if let Some(state) = meter.within(steps, search) {
                 return Some(self.invalid(&state));
             }
+            if round == LARGE_MODEL_ROUND {
+                // A sampler of its own leaves the other rounds their draws.
+                let mut sampler = Sampler::new(&theory, &layouts);
+                let search = || refute::search_large(problem, &theory, &mut sampler, &self.checker);
+                if let Some(state) = meter.share(60, search) {
+                    return Some(self.invalid(&state));
+                }
+            }
             if is_satisfiable {
-                if round == 2 {
+                if round == LARGE_MODEL_ROUND {
                     return Some(Verdict::Unknown(Reason::ModelTooLarge));
                 }
             } else if let Some(derivations) = prover.round(round) {

@@ -20,6 +20,9 @@ use crate::{
     Status, Verification,
 };
 
+/// A diagnostic shows no more of a countermodel than this.
+const MAX_CELLS_SHOWN: usize = 40;
+
 /// What a file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EntailSyntax {
@@ -144,7 +147,8 @@ pub(crate) fn verify(db: &Database, file: File) -> Option<Report> {
         let status = match verdict {
             Verdict::Valid(_) => Status::Verified,
             Verdict::Invalid(model) => {
-                let (heap, values) = (model.heap_text(), model.variables_text());
+                let (heap, values) =
+                    (model.abridged_heap_text(MAX_CELLS_SHOWN), model.variables_text());
                 let place = if values.is_empty() { "" } else { ", where " };
                 report(format!("{subject} fails on the heap {heap}{place}{values}."));
                 Status::Violated

@@ -2,6 +2,7 @@
 //!
 //! Shares no rule, summary or normal form with the provers. An answer is exact, or is `None`.
 
+mod count;
 mod search;
 mod wand;
 
@@ -72,6 +73,17 @@ impl<'a> Checker<'a> {
         let goal = &self.problem.goal;
         is_heap(&state.heap)
             && self.holds(&goal.right, state) == Some(false)
+            && self.holds(&goal.left, state) == Some(true)
+    }
+
+    /// As [`Checker::confirms`], for a heap so large that the right side may have too many ways to
+    /// share it out. The right side gets only a share of the steps, since it may well be true.
+    pub(crate) fn confirms_large(&self, state: &State) -> bool {
+        let (goal, meter) = (&self.problem.goal, self.meter);
+        let is_miscounted = || count::excludes(self.problem, &goal.right, state, meter);
+        let is_false = || self.holds(&goal.right, state) == Some(false);
+        is_heap(&state.heap)
+            && (meter.share(5, is_miscounted) || meter.share(5, is_false))
             && self.holds(&goal.left, state) == Some(true)
     }
 

@@ -8,8 +8,13 @@ use crate::term::{Literal, Relation, Term};
 
 /// How many predicates may be unfolded in a row without using a cell.
 const MAX_IDLE_UNFOLDINGS: usize = 300;
+/// A large heap allows more, because all the leaves of a deep tree may come in a row.
+const MAX_IDLE_UNFOLDINGS_PER_CELL: usize = 4;
 /// The most cells whose subsets are all tried.
 const MAX_SPLIT_CELLS: usize = 12;
+/// On a heap of more cells than this, a disjunction is first tried for a single possible case. Each
+/// real choice takes a level of recursion, which a long list could not afford for every cell.
+const MAX_SMALL_HEAP: usize = 64;
 
 /// What remains to be shown on one branch.
 #[derive(Clone, Default)]
@@ -80,9 +85,10 @@ impl<'a> Run<'a> {
     }
 
     fn work_off(&mut self, mut agenda: Agenda<'a>, heap: &[Block]) -> Option<bool> {
+        let max_idle = MAX_IDLE_UNFOLDINGS.max(MAX_IDLE_UNFOLDINGS_PER_CELL * heap.len());
         loop {
             let size = agenda.waiting.len() + agenda.constraints.len() + agenda.unused.len() / 8;
-            if !self.checker.meter.spend(2 + 2 * size) || agenda.idle > MAX_IDLE_UNFOLDINGS {
+            if !self.checker.meter.spend(2 + 2 * size) || agenda.idle > max_idle {
                 return None;
             }
             if !self.revisit_constraints(&mut agenda) {
@@ -120,11 +126,16 @@ impl<'a> Run<'a> {
                     self.add(Item { formula: &definition.body, frame }, false, &mut agenda)
                 }
                 Formula::Or(parts) => {
-                    return any(parts, |part| {
-                        self.branch(&agenda, heap, |run, agenda| {
-                            run.add(item.with(part), is_condition, agenda)
-                        })
-                    });
+                    let is_large = heap.len() > MAX_SMALL_HEAP;
+                    let forced = if is_large { self.only_possible(item, parts) } else { None };
+                    let Some(forced) = forced else {
+                        return any(parts, |part| {
+                            self.branch(&agenda, heap, |run, agenda| {
+                                run.add(item.with(part), is_condition, agenda)
+                            })
+                        });
+                    };
+                    self.add(item.with(forced), is_condition, &mut agenda)
                 }
                 _ => {
                     let test = |run: &mut Self| run.on_some_part(item, is_condition, &agenda, heap);
@@ -135,6 +146,17 @@ impl<'a> Run<'a> {
                 return Some(false);
             }
         }
+    }
+
+    /// The case of a disjunction that is left, if the comparisons of all the others are false.
+    fn only_possible(&mut self, item: Item<'a>, parts: &'a [Formula]) -> Option<&'a Formula> {
+        let mut possible = parts.iter().filter(|part| {
+            let add =
+                |run: &mut Self| Some(run.add(item.with(part), false, &mut Agenda::default()));
+            self.attempt(add) != Some(false)
+        });
+        let first = possible.next()?;
+        possible.next().is_none().then_some(first)
     }
 
     fn revisit_constraints(&mut self, agenda: &mut Agenda) -> bool {

@@ -1,4 +1,5 @@
-//! SL-COMP's dialect of SMT-LIB. The logic's name and every `set-info` are skipped unread.
+//! SL-COMP's dialect of SMT-LIB. The logic's name and every `set-info` are skipped unread,
+//! as are the commands that only ask for output.
 
 mod sexp;
 mod signature;
@@ -8,7 +9,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use self::sexp::{Form, Sexp};
-use self::signature::{Signature, Sort, Symbol};
+use self::signature::{Parameters, Signature, Sort, Symbol};
 use self::terms::{Lowerer, Scope};
 use crate::dependencies::{MAX_DEFINITIONS, is_strictly_positive};
 use crate::error::{ErrorKind, InputError};
@@ -83,8 +84,18 @@ impl<'a> Reader<'a> {
     fn command(&mut self, command: &'a Sexp<'a>) -> Parsed<()> {
         match command.application()? {
             ("set-logic" | "set-info" | "set-option", _) => {}
-            ("declare-sort", [name, arity]) if is_zero(arity) => {
+            // Only `check-sat` prints, so that each line of the output is an answer.
+            ("get-model" | "get-proof" | "get-assertions" | "get-assignment", [])
+            | ("get-unsat-core" | "get-unsat-assumptions", [])
+            | ("get-value" | "get-info" | "get-option", [_])
+            | ("echo", [_, ..]) => {}
+            ("declare-sort", [name, arity @ ..])
+                if matches!(arity, [] | [_]) && arity.iter().all(is_zero) =>
+            {
                 self.signature.declare_sort(name, Sort::Declared(name.symbol()?))?;
+            }
+            ("define-sort", [name, none, sort]) if none.list()?.is_empty() => {
+                self.signature.declare_sort(name, self.signature.sort(sort)?)?;
             }
             ("declare-datatype", [name, cases]) => self.signature.declare_record(name, cases)?,
             ("declare-datatypes", [names, bodies]) => {
@@ -105,13 +116,10 @@ impl<'a> Reader<'a> {
             }
             ("define-fun", [name, parameters, result, body]) => {
                 let parameters = self.signature.parameters(parameters.list()?)?;
-                let variables = &mut self.script.variables;
-                let declared = variables.len();
-                let mut lowerer = Lowerer::new(&self.signature, &self.room, variables, false);
-                let scope = lowerer.bind(&parameters, &Scope::default(), name)?;
-                lowerer.check(body, self.signature.sort(result)?, &scope)?;
-                variables.truncate(declared);
-                self.signature.declare(name, Symbol::Macro { parameters, body })?;
+                self.abbreviation(name, parameters, result, body)?;
+            }
+            ("define-const", [name, result, body]) => {
+                self.abbreviation(name, Vec::new(), result, body)?
             }
             ("define-fun-rec", [head @ .., body]) => self.predicates(&[(head, body)])?,
             ("define-funs-rec", [heads, bodies]) => {
@@ -122,6 +130,7 @@ impl<'a> Reader<'a> {
                 let mut lowerer =
                     Lowerer::new(&self.signature, &self.room, &mut self.script.variables, false);
                 self.script.assertions.push(lowerer.formula(term, &Scope::default())?);
+                self.declare_names(term)?;
             }
             ("check-sat", []) => {
                 self.script.checks.push((command.range.clone(), self.script.assertions.len()));
@@ -139,6 +148,38 @@ impl<'a> Reader<'a> {
             Lowerer::new(&self.signature, &self.room, &mut self.script.variables, false);
         let value = lowerer.fresh(name.symbol()?, self.signature.sort(sort)?, name)?;
         self.signature.declare(name, Symbol::Constant(value))
+    }
+
+    fn abbreviation(
+        &mut self,
+        name: &Sexp<'a>,
+        parameters: Parameters<'a>,
+        result: &Sexp<'a>,
+        body: &'a Sexp<'a>,
+    ) -> Parsed<()> {
+        let variables = &mut self.script.variables;
+        let declared = variables.len();
+        let mut lowerer = Lowerer::new(&self.signature, &self.room, variables, false);
+        let scope = lowerer.bind(&parameters, &Scope::default(), name)?;
+        lowerer.check(body, self.signature.sort(result)?, &scope)?;
+        variables.truncate(declared);
+        self.signature.declare(name, Symbol::Macro { parameters, body })
+    }
+
+    /// Makes the `a` of each `(! term :named a)` an abbreviation for later commands. Under a binder
+    /// the term could mean something else than outside, so there the name is only a label.
+    fn declare_names(&mut self, term: &'a Sexp<'a>) -> Parsed<()> {
+        match term.application() {
+            Ok(("let" | "exists" | "forall", _)) | Err(_) => Ok(()),
+            Ok(("!", [body, attributes @ ..])) => {
+                for pair in attributes.windows(2).filter(|pair| pair[0].symbol() == Ok(":named")) {
+                    self.signature
+                        .declare(&pair[1], Symbol::Macro { parameters: Vec::new(), body })?;
+                }
+                self.declare_names(body)
+            }
+            Ok((_, args)) => args.iter().try_for_each(|arg| self.declare_names(arg)),
+        }
     }
 
     /// Predicates that may call each other, as their heads and bodies.

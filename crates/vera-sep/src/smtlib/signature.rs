@@ -88,9 +88,9 @@ impl<'a> Signature<'a> {
 
     pub(super) fn declare_sort(&mut self, name: &Sexp<'a>, sort: Sort<'a>) -> Parsed<()> {
         if self.sort(name).is_ok() {
-            return Err(name.error(ErrorKind::Duplicate(sort.name().into())));
+            return Err(name.error(ErrorKind::Duplicate(name.symbol()?.into())));
         }
-        self.sorts.insert(sort.name(), sort);
+        self.sorts.insert(name.symbol()?, sort);
         Ok(())
     }
 
@@ -99,8 +99,10 @@ impl<'a> Signature<'a> {
         let [constructor] = cases.list()? else {
             return unsupported("a datatype that has not exactly one constructor");
         };
-        let Some((head, declared @ [_, ..])) = constructor.list()?.split_first() else {
-            return unsupported("a constructor without fields");
+        // A constructor without fields is often written without its parentheses.
+        let parts = constructor.list().unwrap_or(std::slice::from_ref(constructor));
+        let Some((head, declared)) = parts.split_first() else {
+            return Err(constructor.error(ErrorKind::Expected("a constructor")));
         };
         let (record, fields) = (name.symbol()?, self.parameters(declared)?);
         if fields.iter().any(|(_, sort)| matches!(sort, Sort::Bool | Sort::Record(_))) {

@@ -155,7 +155,7 @@ impl<'a, 'b> Lowerer<'a, 'b> {
         // A name can stand for a wide record or a long sum, which each use copies.
         if let Ok(Lowered::Value(value)) = &lowered {
             let size: usize = value.terms.iter().map(|term| term.parts().len().max(1)).sum();
-            self.spend(size - 1, sexp)?;
+            self.spend(size.saturating_sub(1), sexp)?;
         }
         lowered
     }
@@ -180,6 +180,14 @@ impl<'a, 'b> Lowerer<'a, 'b> {
                     }
                     _ => Err(sort.error(ErrorKind::Expected("a sort of locations"))),
                 }
+            }
+            ("as", [name, sort]) if name.symbol().is_ok() => {
+                self.check(name, self.signature.sort(sort)?, scope)?;
+                self.lower(name, scope)
+            }
+            // No attribute changes what a term means.
+            ("!", [term, keyword, ..]) if keyword.symbol().is_ok_and(|it| it.starts_with(':')) => {
+                self.lower(term, scope)
             }
             ("let", [bindings, body]) => {
                 let mut bound = Vec::new();

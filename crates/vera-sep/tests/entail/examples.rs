@@ -130,3 +130,26 @@ fn a_long_chain_of_segments_needs_no_case_for_each_subset() {
     let answer = |end| verdict(&crate::query(&format!("{chain}ls(x28, {end}) |- ls(x0, {end})")));
     assert_eq!([answer("nil").as_str(), answer("y").as_str()], ["valid", "invalid"]);
 }
+
+/// Each is true, and would be refuted if a guess at the number of cells were believed unproved.
+#[test]
+fn counting_cells_refutes_no_true_claim() {
+    // The base case of `padded` suggests that it has `n` cells, but it may have more.
+    let predicates = "
+        pred len(x, y, n) := x = y & n = 0 & emp | exists u. x |-> u * len(u, y, n - 1);
+        pred padded(x, y, n) := x = y & n = 0 & emp
+            | (exists u. x |-> u * padded(u, y, n - 1)) | (exists u. x |-> u * padded(u, y, n));";
+    for right in [
+        "padded(x, y, 99)",
+        "exists u. len(x, u, 99) * true",
+        "exists u. len(x, u, 98) * !emp",
+        "len(x, y, 99) | exists u. len(x, u, 99) * u |-> y",
+        "!len(x, y, 99)",
+    ] {
+        let document = Document::parse(&format!("{predicates} check len(x, y, 100) |- {right}"));
+        let problem = crate::last_problem(&document.unwrap());
+        let answer =
+            with_resources(vera_smt::Budget::from_timeout_ms(2000), |it| solve(&problem, it));
+        assert_ne!(answer.verdict.as_str(), "invalid", "{right}");
+    }
+}

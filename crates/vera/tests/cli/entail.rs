@@ -57,3 +57,18 @@ fn a_script_gets_a_line_for_each_check_sat() {
         (Some(0), "sat\nsat\nunsat\n", "")
     );
 }
+
+#[test]
+fn verify_fails_on_a_claim_that_is_not_decided() {
+    let project = Project::new();
+    let len = "pred len(x, y, n) := x = y & n = 0 & emp | exists u. x |-> u * len(u, y, n - 1);";
+    for (claim, code, said) in [
+        ("len(x, y, 320000) |- false", 1, "is not proved"),
+        ("len(x, y, 1000) |- len(x, y, 999)", 1, "* ... (1000 cells in all)"),
+        ("len(x, y, 1000) |- len(x, y, 1000)", 0, ""),
+    ] {
+        project.write("a.sl", format!("{len} check {claim};"));
+        let run = project.run("verify a.sl");
+        assert!(run.code == Some(code) && run.stderr.contains(said), "{run}");
+    }
+}

@@ -1,6 +1,8 @@
 //! Draws models of a symbolic heap: unfolds it at random until no call is left, and gives the
 //! variables values. The seed is fixed, so every run draws the same ones.
 
+mod large;
+
 use fastrand::Rng;
 
 use crate::arith::{self, Solution};
