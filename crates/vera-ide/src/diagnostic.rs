@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
+use std::path::PathBuf;
 
 use crate::threads::Panic;
 use crate::{Location, codes};
@@ -84,6 +85,8 @@ pub struct Rerun {
     pub function: String,
     /// The words after `--`, not quoted for any shell.
     pub arguments: Vec<String>,
+    /// The value of `--root`, if the file does not find its imports without it.
+    pub root: Option<PathBuf>,
 }
 
 impl Diagnostic {

@@ -112,6 +112,17 @@ fn declared_root(db: &dyn Db, file: File) -> Option<&Path> {
     Some(root)
 }
 
+/// The root of `module`, if its imports need one and its file alone would be given another.
+pub(crate) fn undeclared_root(db: &dyn Db, module: Module) -> Option<PathBuf> {
+    let (file, root) = (module.file(db), module.root(db));
+    if declared_root(db, file).unwrap_or(folder_of(file.path(db))) == root {
+        return None;
+    }
+    let mut reached = vera_hir::transitive_imports(db, module).iter().chain([&module]);
+    let is_needed = reached.any(|each| found_beside(db, each.file(db)).contains(&false));
+    is_needed.then(|| root.clone())
+}
+
 /// A file whose imports are being followed.
 struct Open {
     file: File,

@@ -1,6 +1,7 @@
 //! The JSON reports: the reference's keys in the reference's order, and ours after them.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::num::NonZeroU64;
 
@@ -9,7 +10,7 @@ use vera_ide::{
     Diagnostic, Location, Obligation, Options, Related, Report, SlotEnvironment, SolverStats,
 };
 
-use crate::analyze::{FileFindings, Findings, Task};
+use crate::analyze::{FileFindings, Findings, Task, shared};
 use crate::args::VerifyArgs;
 use crate::names::Names;
 use crate::walk::{LeftOut, Reason};
@@ -22,9 +23,13 @@ pub(crate) fn findings(out: &mut impl Write, task: Task, findings: &Findings) ->
     if let Some(file) = findings.single() {
         return write(out, &ReportJson { stats, ..of_file(task, file) });
     }
-    let files = findings.files.iter().map(|file| of_file(task, file)).collect();
+    let shares = findings.files.iter().zip(shared::by_file(findings, |_, _| true));
+    let files = shares.map(|(file, share)| in_project(task, file, &share)).collect();
     let left_out = findings.left_out.iter().map(LeftOutJson::new).collect();
-    write(out, &ProjectJson { ok: findings.is_ok(), files, left_out, stats })
+    write(
+        out,
+        &ProjectJson { ok: findings.is_ok(), files, left_out, modules: findings.modules, stats },
+    )
 }
 
 pub(crate) fn check(
@@ -42,6 +47,24 @@ fn of_file<'a>(task: Task, file: &'a FileFindings) -> ReportJson<'a> {
         Task::Check(args) => checked(names, report, args.explain_slots.then_some(slots)),
         Task::Verify(args) => verified(names, report, args),
     }
+}
+
+/// Once a file is verified, its entry holds only its `share` of the findings in imports.
+fn in_project<'a>(task: Task, file: &'a FileFindings, share: &[&'a Diagnostic]) -> ReportJson<'a> {
+    let FileFindings { names, report, .. } = file;
+    let mut json = of_file(task, file);
+    if report.verification.is_some() {
+        let convert = |is_error: bool| {
+            let chosen = share.iter().filter(|diagnostic| diagnostic.is_error() == is_error);
+            chosen.map(|diagnostic| DiagnosticJson::new(names, diagnostic)).collect()
+        };
+        json.diagnostics = convert(true);
+        json.warnings = Some(convert(false));
+        let places = report.errors().flat_map(|error| &error.location);
+        let imports = places.filter(|at| names.is_import(at));
+        json.failed_imports = imports.map(|at| names.file(at)).collect();
+    }
+    json
 }
 
 fn checked<'a>(
@@ -62,6 +85,7 @@ fn verified<'a>(names: &'a Names, report: &'a Report, args: &VerifyArgs) -> Repo
             total: verification.total(),
             assumptions: verification.assumptions,
             timeout_ms: args.timeout_ms.unwrap_or(Options::DEFAULT_TIMEOUT_MS),
+            modules: verification.modules,
         });
         let obligations = verification.obligations.iter();
         json.obligations = Some(obligations.map(|it| ObligationJson::new(names, it)).collect());
@@ -121,6 +145,8 @@ struct ReportJson<'a> {
     obligations: Option<Vec<ObligationJson<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reconciliation: Option<ReconciliationJson>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    failed_imports: BTreeSet<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     stats: Option<StatsJson>,
 }
@@ -131,6 +157,8 @@ struct ProjectJson<'a> {
     files: Vec<ReportJson<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     left_out: Vec<LeftOutJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    modules: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     stats: Option<StatsJson>,
 }
@@ -286,6 +314,7 @@ struct CountsJson {
     total: usize,
     assumptions: usize,
     timeout_ms: NonZeroU64,
+    modules: usize,
 }
 
 #[derive(Serialize)]

@@ -28,11 +28,15 @@ impl Names {
         &self.entry
     }
 
+    /// Whether `location` is in another file than the program's own.
+    pub(crate) fn is_import(&self, location: &Location) -> bool {
+        location.file.as_os_str() != self.entry.as_os_str()
+    }
+
     pub(crate) fn file<'a>(&'a self, location: &'a Location) -> Cow<'a, str> {
-        if location.file.as_os_str() == self.entry.as_os_str() {
-            Cow::Borrowed(&self.entry_shown)
-        } else {
-            location.file.to_string_lossy()
+        match self.is_import(location) {
+            true => location.file.to_string_lossy(),
+            false => Cow::Borrowed(&self.entry_shown),
         }
     }
 }

@@ -9,6 +9,9 @@ pub(crate) fn command(found: &Counterexample, file: &str) -> Option<String> {
     // It must not be taken for a flag.
     let file = if file.starts_with('-') { &format!("./{file}") } else { file };
     let mut words = vec!["vera", "run", file, "--fn", &rerun.function];
+    if let Some(root) = &rerun.root {
+        words.extend(["--root", root.to_str()?]);
+    }
     if !rerun.arguments.is_empty() {
         words.push("--");
         words.extend(rerun.arguments.iter().map(String::as_str));

@@ -1,12 +1,13 @@
 //! `vera why`: a function's proof and its neighbours, as text, JSON or a picture.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
-use vera_ide::{CacheOptions, Host, Location, Options, Place, ProofNode, Status, Why};
+use vera_ide::{CacheOptions, Host, Location, Options, Place, ProofNode, Snapshot, Status, Why};
 
+use crate::args::RootArg;
 use crate::names::Names;
 use crate::output::Output;
 use crate::snippet::visible;
@@ -19,9 +20,11 @@ pub(crate) struct WhyArgs {
     /// A function in it; a helper is `parent.helper`
     #[arg(value_name = "FN")]
     function: String,
-    /// Where to look for files that import it [default: the file's folder]
+    /// Where to look for files that import it [default: the project's root]
     #[arg(long, value_name = "DIR")]
     within: Option<PathBuf>,
+    #[command(flatten)]
+    root: RootArg,
     /// Print one JSON document on stdout
     #[arg(long, conflicts_with = "format")]
     json: bool,
@@ -66,12 +69,19 @@ pub(crate) fn run(args: &WhyArgs, output: &mut Output) -> io::Result<bool> {
     let mut options = Options::default();
     options.timeout_ms = args.timeout_ms.unwrap_or(options.timeout_ms);
     options.cache = args.cache.clone();
-    let host = Host::new(options);
-    let (snapshot, path) = (host.snapshot(), args.file.as_path());
+    options.root = args.root.folder.clone();
+    let mut host = Host::new(options);
+    let path = args.file.as_path();
+    let folder = match &args.within {
+        Some(folder) => folder.clone(),
+        None => host.snapshot().project_root(path).map_err(io::Error::other)?,
+    };
+    // The importers then have the roots that `vera verify` of that folder gives them.
+    host.set_folders(std::slice::from_ref(&folder));
+    let snapshot = host.snapshot();
     let entry = snapshot.normalize(path).map_err(io::Error::other)?;
-    let folder = args.within.as_deref().or(entry.parent()).unwrap_or(path);
-    let others: Vec<PathBuf> = walk::programs(folder).files.into_iter().flatten().collect();
-    let names = Names::new(path, path, entry.clone());
+    let others = possible_importers(&snapshot, &entry, &folder, output)?;
+    let names = Names::new(path, path, entry);
     let why = snapshot.why(path, &args.function, &others).map_err(io::Error::other)?;
     program::require_solver()?;
     program::warn_of_trouble(&host, output)?;
@@ -88,6 +98,22 @@ pub(crate) fn run(args: &WhyArgs, output: &mut Output) -> io::Result<bool> {
         }
     }
     Ok(true)
+}
+
+/// The programs in `folder`. Warns of those that the search leaves out.
+fn possible_importers(
+    snapshot: &Snapshot,
+    entry: &Path,
+    folder: &Path,
+    output: &mut Output,
+) -> io::Result<Vec<PathBuf>> {
+    let mut found = walk::programs(folder);
+    // Neither the file itself nor what it imports can import it.
+    let imports = snapshot.imports(entry).map_err(io::Error::other)?;
+    let may_import = |file: PathBuf| file != entry && !imports.contains(&file);
+    found.left_out.retain(|left_out| snapshot.normalize(&left_out.path).is_ok_and(may_import));
+    walk::tell(output, &found.left_out)?;
+    Ok(found.files.into_iter().flatten().collect())
 }
 
 fn as_text(out: &mut impl Write, names: &Names, why: &Why) -> io::Result<()> {

@@ -49,7 +49,8 @@ impl Default for TestOptions {
 }
 
 impl Snapshot {
-    /// Verifies the program that starts at `path`, and runs the functions that are not proved.
+    /// Verifies the program that starts at `path` as [`Snapshot::verify`] does, and runs the
+    /// functions of that file that are not proved.
     pub fn test(
         &self,
         path: impl AsRef<Path>,
@@ -67,6 +68,10 @@ impl Snapshot {
 
 fn test(db: &Database, module: Module, options: &TestOptions) -> TestReport {
     let (obligations, mut diagnostics) = verify::verify(db, module, None);
+    let imports = verify::imports::modules(db, module, None);
+    let in_imports = verify::imports::diagnostics(db, module, &imports);
+    let errors_in_imports = in_imports.iter().filter(|it| it.is_error()).count();
+    diagnostics.extend(in_imports);
     diagnostics.extend(db.ledger.take_disputes(db));
     diagnostics.retain(Diagnostic::is_error);
 
@@ -87,7 +92,7 @@ fn test(db: &Database, module: Module, options: &TestOptions) -> TestReport {
     let is_listed =
         |it: &Obligation| functions.iter().any(|listed| it.function.as_ref() == Some(&listed.name));
     let unlisted = obligations.iter().filter(|it| violation(it).is_some() && !is_listed(it));
-    TestReport { unlisted_errors: unlisted.count(), functions, diagnostics }
+    TestReport { unlisted_errors: unlisted.count() + errors_in_imports, functions, diagnostics }
 }
 
 fn chosen(db: &dyn Db, module: Module, options: &TestOptions) -> Vec<FunctionId> {

@@ -19,7 +19,8 @@ pub struct TestReport {
     pub functions: Vec<FunctionTest>,
     /// The verifier's errors, then what the trials found.
     pub diagnostics: Vec<Diagnostic>,
-    /// Contracts that the verifier shows false, in functions that are not listed.
+    /// Contracts that the verifier shows false, in functions that are not listed, and its errors
+    /// in imported modules.
     pub unlisted_errors: usize,
 }
 

@@ -3,6 +3,7 @@
 use vera_verify::{Db, Event, Run, Step};
 
 use super::{locate, one_line};
+use crate::roots::undeclared_root;
 use crate::text::shortened;
 use crate::{Counterexample, Diagnostic, Related, Rerun};
 
@@ -27,6 +28,7 @@ pub(super) fn attach(
             counterexample.rerun = rerun.as_ref().map(|(function, arguments)| Rerun {
                 function: function.name(db).to_string(),
                 arguments: arguments.clone(),
+                root: undeclared_root(db, function.module(db)),
             });
         }
         Run::Passed { weak_callee: Some(callee) } => {

@@ -6,6 +6,7 @@ use vera_ide::Location;
 
 use super::Findings;
 use super::render::{self, Root};
+use super::shared::distinct;
 use crate::snippet::visible;
 use crate::walk;
 
@@ -14,7 +15,7 @@ pub(super) fn annotations(out: &mut impl Write, findings: &Findings) -> io::Resu
         writeln!(out, "::warning title=vera::{}", data(&notice))?;
     }
     let root = Root::new();
-    for (file, diagnostic) in render::distinct(findings, |_, _| true) {
+    for (file, diagnostic) in distinct(findings, |_, _| true) {
         let location = diagnostic.location.as_ref();
         let path = root.relative(location.map_or(file.names.entry(), |at| &at.file));
         let path = data(&path.to_string_lossy());

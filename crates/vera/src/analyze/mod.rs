@@ -9,11 +9,12 @@ mod progress;
 mod render;
 mod sarif;
 mod selection;
+pub(crate) mod shared;
 mod watch;
 
 use std::io;
 use std::mem::ManuallyDrop;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use vera_ide::{Cancelled, Host, Options, Report, SlotEnvironment, Snapshot, SolverStats};
 
@@ -41,6 +42,8 @@ pub(crate) struct Findings {
     pub(crate) left_out: Vec<LeftOut>,
     /// Whether the user named one file, whose report then has the reference's shape.
     is_single: bool,
+    /// How many modules were verified, if any of them was verified as an import.
+    pub(crate) modules: Option<usize>,
     pub(crate) stats: Option<SolverStats>,
 }
 
@@ -95,11 +98,19 @@ impl<'a> Task<'a> {
         refusal(self.program().report_format(), output, "", message).map(|()| false)
     }
 
+    /// The folders on the command line.
+    fn folders(self) -> Vec<PathBuf> {
+        self.program().paths.iter().filter(|path| selection::is_searched(path)).cloned().collect()
+    }
+
     fn options(self) -> Options {
         let mut options = Options::default();
         options.spare_workers = false;
         options.jobs = self.program().jobs.unwrap_or(options.jobs);
+        options.root = self.program().root.folder.clone();
+        options.folders = self.folders();
         if let Self::Verify(args) = self {
+            options.trust_imports = args.imports.are_trusted;
             options.timeout_ms = args.timeout_ms.unwrap_or(options.timeout_ms);
             options.cache = args.cache.clone();
         }
@@ -185,7 +196,8 @@ impl<'a> Session<'a> {
             }
         }
         let left_out = selection.left_out.clone();
-        let findings = Findings { files, left_out, is_single: selection.is_single, stats };
+        let modules = count_modules(&snapshot, &files).map_err(io::Error::other)?;
+        let findings = Findings { files, left_out, modules, is_single: selection.is_single, stats };
         if let Some(folder) = task.verifying().and_then(|args| args.dump_smt2.as_deref())
             && let Err(cause) = insight::dump(folder, &findings)
         {
@@ -195,4 +207,19 @@ impl<'a> Session<'a> {
         render::findings(task, &findings, output)?;
         Ok(findings.is_ok())
     }
+}
+
+/// See [`Findings::modules`].
+fn count_modules(snapshot: &Snapshot, files: &[FileFindings]) -> Result<Option<usize>, Cancelled> {
+    let mut programs = Vec::new();
+    let mut has_imports = false;
+    for FileFindings { names, report, .. } in files {
+        if let Some(verification) = &report.verification
+            && !selection::is_separation_logic(names.entry())
+        {
+            programs.push(names.entry());
+            has_imports |= verification.modules > 1;
+        }
+    }
+    has_imports.then(|| snapshot.count_modules(&programs)).transpose()
 }

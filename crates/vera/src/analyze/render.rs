@@ -1,11 +1,11 @@
 //! Chooses the layout of a run's findings.
 
-use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use vera_ide::{Diagnostic, Verification};
 
+use super::shared::distinct;
 use super::{FileFindings, Findings, Task, github, insight, sarif};
 use crate::args::ReportFormat;
 use crate::output::Output;
@@ -60,6 +60,7 @@ fn for_people(task: Task, findings: &Findings, output: &mut Output) -> io::Resul
     if let Some(file) = findings.single() {
         if file.report.is_ok() && !quiet {
             text::success(out, &file.names, file.report.verification.as_ref())?;
+            modules(out, findings)?;
         }
         return text::slot_environments(out, &file.slots);
     }
@@ -82,26 +83,18 @@ fn summary(out: &mut impl Write, findings: &Findings) -> io::Result<()> {
         failed => writeln!(out, "FAILED: {failed} of {files}")?,
     }
     let verified: Vec<&Verification> = reports().flat_map(|it| &it.verification).collect();
-    if verified.is_empty() { Ok(()) } else { text::tiers(out, &verified) }
+    if !verified.is_empty() {
+        text::tiers(out, &verified)?;
+    }
+    modules(out, findings)
 }
 
-/// File by file, warnings first. A fault in a shared module comes with the first file to show it.
-pub(super) fn distinct(
-    findings: &Findings,
-    is_shown: impl Fn(&FileFindings, &Diagnostic) -> bool,
-) -> impl Iterator<Item = (&FileFindings, &Diagnostic)> {
-    let mut earlier = HashSet::new();
-    let identity = |it: &Diagnostic| {
-        let at = it.location.as_ref()?;
-        Some((at.file.clone(), at.range.clone(), it.code, it.description.clone()))
-    };
-    findings.files.iter().flat_map(move |file| {
-        let all = file.report.warnings().chain(file.report.errors());
-        let new = all.filter(|it| identity(it).is_none_or(|it| !earlier.contains(&it)));
-        let new: Vec<_> = new.filter(|it| is_shown(file, it)).map(|it| (file, it)).collect();
-        earlier.extend(new.iter().filter_map(|(_, diagnostic)| identity(diagnostic)));
-        new
-    })
+/// Only after a success, since a module that failed is not a verified one.
+fn modules(out: &mut impl Write, findings: &Findings) -> io::Result<()> {
+    match findings.modules.filter(|_| findings.is_ok()) {
+        Some(count) => writeln!(out, "{count} modules verified, imports included"),
+        None => Ok(()),
+    }
 }
 
 /// Names files from the working directory, which in CI is the repository's root.

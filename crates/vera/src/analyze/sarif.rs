@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use vera_ide::{Diagnostic, Location};
 
 use super::render::{self, Root};
+use super::shared::distinct;
 use super::{FileFindings, Findings};
 use crate::walk;
 
@@ -19,7 +20,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'
 
 pub(super) fn findings(out: &mut impl Write, findings: &Findings) -> io::Result<()> {
     let root = Root::new();
-    let found: Vec<_> = render::distinct(findings, |_, _| true).collect();
+    let found: Vec<_> = distinct(findings, |_, _| true).collect();
     let codes: BTreeSet<_> = found.iter().map(|(_, it)| it.code.unwrap_or(UNCODED)).collect();
     let results = found.iter().map(|(file, it)| result(&root, file, it)).collect();
     let invocation = invocation(true, "warning", &walk::notices(&findings.left_out));

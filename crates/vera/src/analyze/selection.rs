@@ -35,9 +35,7 @@ impl Selection {
         let args = task.program();
         let mut selection = Self::default();
         for path in &args.paths {
-            // Whoever names `a.vera` expects the report on a file, and is told if it is a folder.
-            let is_source = has_extension(path, &["vera"]);
-            match !is_stdin(path) && !is_source && path.is_dir() {
+            match is_searched(path) {
                 true => selection.search(path),
                 false => selection.files.push(path.clone()),
             }
@@ -53,7 +51,7 @@ impl Selection {
             selection.left_out.retain(|entry| seen.insert(snapshot.normalize(&entry.path).ok()));
         }
         if task.function().is_some() {
-            selection.files.retain(|file| !has_extension(file, &[SEPARATION_LOGIC]));
+            selection.files.retain(|file| !is_separation_logic(file));
         }
         if let Some(Shard { index, count }) = args.shard {
             let files = selection.files.into_iter();
@@ -74,6 +72,16 @@ impl Selection {
         self.rule_folders.extend(found.rule_folders);
         self.left_out.extend(found.left_out);
     }
+}
+
+/// Whether `path` stands for the files below it. Whoever names `a.vera` expects the report on a
+/// file, and is told if it is a folder.
+pub(super) fn is_searched(path: &Path) -> bool {
+    !is_stdin(path) && !has_extension(path, &["vera"]) && path.is_dir()
+}
+
+pub(super) fn is_separation_logic(file: &Path) -> bool {
+    has_extension(file, &[SEPARATION_LOGIC])
 }
 
 /// Every `count`th file, from the `index`th.

@@ -40,10 +40,12 @@ pub(super) fn run(session: &mut Session, output: &mut Output) -> io::Result<bool
         let mut change = Change::new();
         change.reload_all();
         let edited = session.host.apply(change);
+        // A path may have become a folder, and so a root.
+        let has_new_roots = session.host.set_folders(&session.task.folders());
         let selection = session.select();
         let listing =
             Some((selection.files.clone(), selection.left_out.clone(), selection.problem.clone()));
-        if edited || listing != reported {
+        if edited || has_new_roots || listing != reported {
             let is_ok = session.report(&selection, output)?;
             output.flush()?;
             if output.out.get_ref().lost_writes() > 0 {

@@ -7,6 +7,7 @@ use std::ffi::OsString;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use vera_ide::{CacheMode, CacheOptions};
@@ -77,10 +78,26 @@ pub(crate) struct Format {
 }
 
 #[derive(Args)]
+pub(crate) struct RootArg {
+    /// The project's root, where imports are sought last [default: found for each file]
+    #[arg(long = "root", value_name = "DIR", value_parser = PathBufValueParser::new().try_map(folder))]
+    pub(crate) folder: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct ImportsArg {
+    /// Believe the contracts of imported modules without verifying them
+    #[arg(long = "trust-imports")]
+    pub(crate) are_trusted: bool,
+}
+
+#[derive(Args)]
 pub(crate) struct ProgramArgs {
     /// Programs or folders of them, or - for stdin
     #[arg(required = true, value_name = "PATH")]
     pub(crate) paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(crate) root: RootArg,
     #[command(flatten)]
     json: Format,
     /// The form of the report [default: text]
@@ -143,6 +160,8 @@ pub(crate) struct VerifyArgs {
     /// Report what was solved and what was replayed
     #[arg(long)]
     pub(crate) stats: bool,
+    #[command(flatten)]
+    pub(crate) imports: ImportsArg,
     #[command(flatten)]
     pub(crate) policy: PolicyArgs,
     /// List each function with its tier and time
@@ -249,6 +268,10 @@ pub(crate) fn refusal_format(words: &[OsString]) -> ReportFormat {
 pub(crate) fn milliseconds(text: &str) -> Result<NonZeroU64, String> {
     let refusal = |_| format!("`{text}` is not a positive whole number of milliseconds");
     text.trim().parse().map_err(refusal)
+}
+
+fn folder(path: PathBuf) -> Result<PathBuf, String> {
+    if path.is_dir() { Ok(path) } else { Err(format!("`{}` is not a folder", path.display())) }
 }
 
 pub(crate) fn jobs(text: &str) -> Result<NonZeroUsize, String> {

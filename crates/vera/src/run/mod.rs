@@ -10,7 +10,7 @@ use clap::Args;
 use vera_ide::{Ending, Options, Returned, Run};
 
 use self::world::System;
-use crate::args::Format;
+use crate::args::{Format, RootArg};
 use crate::output::Output;
 use crate::program::Program;
 use crate::{json, text};
@@ -19,6 +19,8 @@ use crate::{json, text};
 pub(crate) struct RunArgs {
     /// The program, or - for stdin
     file: PathBuf,
+    #[command(flatten)]
+    root: RootArg,
     #[command(flatten)]
     format: Format,
     /// The public function to call [default: main, else the first]
@@ -32,7 +34,9 @@ pub(crate) struct RunArgs {
 /// Gives the exit code.
 pub(crate) fn run(args: RunArgs, output: &mut Output) -> io::Result<u8> {
     let as_json = args.format.json;
-    let opened = Program::open(&args.file, Options::default(), as_json, output)?;
+    let mut options = Options::default();
+    options.root = args.root.folder;
+    let opened = Program::open(&args.file, options, as_json, output)?;
     let Some(Program { host, path, names }) = opened else { return Ok(1) };
     let snapshot = host.snapshot();
 

@@ -11,7 +11,7 @@ use clap::Args;
 use serde::Serialize;
 use vera_ide::{Attribution, CacheOptions, Options, TestOptions, TestOutcome, TestReport, Testing};
 
-use crate::args::{Format, jobs};
+use crate::args::{Format, ImportsArg, RootArg, jobs};
 use crate::output::Output;
 use crate::program::{Program, require_solver, warn_of_trouble};
 
@@ -21,6 +21,10 @@ const MAX_TRIALS: i64 = 1_000_000;
 pub(crate) struct TestArgs {
     /// The program, or - for stdin
     file: PathBuf,
+    #[command(flatten)]
+    root: RootArg,
+    #[command(flatten)]
+    imports: ImportsArg,
     #[command(flatten)]
     format: Format,
     /// Test only this function
@@ -60,6 +64,8 @@ pub(crate) fn run(args: &TestArgs, output: &mut Output) -> io::Result<bool> {
     options.timeout_ms = args.timeout_ms.unwrap_or(Options::DEFAULT_TIMEOUT_MS);
     options.cache = args.cache.clone();
     options.jobs = args.jobs.unwrap_or(options.jobs);
+    options.root = args.root.folder.clone();
+    options.trust_imports = args.imports.are_trusted;
     let as_json = args.format.json;
     let Some(program) = Program::open(&args.file, options, as_json, output)? else {
         return Ok(false);

@@ -32,7 +32,9 @@ pub(super) fn write(
     for diagnostic in &report.diagnostics {
         let code = diagnostic.code.map(|code| format!("{code}: ")).unwrap_or_default();
         let first_line = diagnostic.description.lines().next().unwrap_or_default();
-        writeln!(out, "  {code}{}", visible(first_line))?;
+        let import = diagnostic.location.as_ref().filter(|at| names.is_import(at));
+        let place = import.map(|at| format!(" ({}:{})", names.file(at), at.start.line));
+        writeln!(out, "  {code}{}{}", visible(first_line), visible(&place.unwrap_or_default()))?;
     }
     totals(out, &Summary::new(report), distrust)
 }

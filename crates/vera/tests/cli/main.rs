@@ -8,6 +8,7 @@ mod explain;
 mod faults;
 mod files;
 mod formats;
+mod imports;
 mod library;
 mod limits;
 mod links;

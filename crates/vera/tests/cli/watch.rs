@@ -108,6 +108,19 @@ fn an_import_is_watched_even_before_its_folder_exists() {
 }
 
 #[test]
+fn an_import_is_verified_again_and_a_new_folder_becomes_a_root() {
+    let project = crate::imports::shop("at_least_zero(@Int.0)");
+    let watching = Watching::start(&project, "verify moved");
+    watching.until(|report| report["ok"] == false);
+    project.write("shop/.ignore", "util");
+    fs::rename(project.path("shop"), project.path("moved")).unwrap();
+    watching.until(|report| report["ok"] == true && report["modules"] == 4);
+
+    project.write("moved/util/num.vera", project.read("moved/util/num.vera").replace("max", "min"));
+    watching.until(|report| report["files"][0]["diagnostics"][0]["error_code"] == "E500");
+}
+
+#[test]
 fn stdin_cannot_be_watched() {
     let refusal = "Error: --watch cannot read stdin\n";
     assert_eq!(Project::new().run("check --watch -").parts(), (Some(1), "", refusal));
