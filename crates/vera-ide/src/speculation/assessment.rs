@@ -69,7 +69,9 @@ impl Speculation {
         let others_before = others_before.collect::<Result<Vec<_>, _>>()?;
         let assumed_before = assumptions(&unedited, &affected, &mut errors)?;
 
-        let old_errors = distinct_errors([&before].into_iter().chain(&others_before));
+        let mut old_errors = distinct_errors([&before].into_iter().chain(&others_before));
+        // A failure of the solver always counts as new, since it may hide an error that is.
+        old_errors.retain(|error| !error.is_solver_failure());
         for error in unmatched(old_errors, distinct_errors(&others_after), error_identity) {
             if !errors.contains(error) {
                 errors.push(error.clone());
