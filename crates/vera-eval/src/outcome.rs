@@ -134,6 +134,10 @@ pub enum Unsupported {
     EmptyCell,
     /// A clause neither resumed nor gave a value of its handler's type.
     NoClauseValue,
+    /// An instantiation gave a handler's state another type than its cell.
+    StateDiffersFromCell,
+    /// An instantiation put a row variable into the type argument of a handled effect.
+    StoredRowVariable,
     /// Recursion made a type argument grow without bound.
     TypeTooLarge,
     /// `json_stringify` met a NaN or an infinity.

@@ -7,11 +7,11 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use vera_hir::{DataId, FunctionId, RefinementId, Site};
+use vera_hir::{DataId, Db, FunctionId, RefinementId, Site};
 use vera_types::core::{ArithmeticOp, CompareOp, HandledOperation};
-use vera_types::{Builtin, Effect, Ty};
+use vera_types::{Builtin, Effect, Ty, same_effect};
 
-use crate::value::Tag;
+use crate::value::{ClosureOrigin, Tag};
 use crate::{Check, Unsupported, Value};
 
 pub(crate) type Register = u32;
@@ -304,6 +304,7 @@ pub(crate) enum Scrutiny {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ClosureCode {
+    pub(crate) origin: ClosureOrigin,
     pub(crate) ty: u32,
     /// Checks the parameters first.
     pub(crate) entry: Address,
@@ -369,6 +370,8 @@ pub(crate) struct Program {
     /// Each `decreases` clause, by its function and its position there.
     pub(crate) measures: Interner<(FunctionId, u32)>,
     pub(crate) closures: Vec<ClosureCode>,
+    /// The body of each written closure, whatever the type arguments that it is compiled at.
+    pub(crate) closure_sites: Interner<Site>,
     pub(crate) handlers: Vec<HandlerCode>,
     pub(crate) operations: Vec<Operation>,
     pub(crate) refusals: Vec<Unsupported>,
@@ -381,6 +384,19 @@ impl Program {
         let id = self.routines.intern(routine);
         self.entries.resize(self.routines.items.len(), None);
         id
+    }
+
+    /// The number of an effect. Two effects share it exactly if the checker takes them for one,
+    /// which it may do though their refinements or rows are written in different places or orders.
+    pub(crate) fn effect(&mut self, db: &dyn Db, effect: Effect) -> u32 {
+        let mut has_other_spellings = |ty: &Ty| matches!(ty, Ty::Refined(_) | Ty::Fn(_));
+        if !self.effects.ids.contains_key(&effect)
+            && effect.args().iter().any(|argument| argument.any(&mut has_other_spellings))
+            && let Some(id) = self.effects.items.iter().position(|it| same_effect(db, it, &effect))
+        {
+            self.effects.ids.insert(effect.clone(), id as u32);
+        }
+        self.effects.intern(effect)
     }
 }
 

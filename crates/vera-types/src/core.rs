@@ -1,7 +1,8 @@
 //! The typed core: what the verifier and the evaluator read.
 //!
 //! Slots are resolved to locals, names to items, and pipes to calls. Nothing here holds a
-//! position or a spelling, so reformatting leaves it equal. Only code without errors has a core.
+//! position or a spelling, so reformatting leaves it equal. Only code without errors has a core,
+//! and every core has passed the validator, so none of its types has a gap.
 //!
 //! The checker lets `Int`, `Nat` and refinements stand for each other, so [`Expr::ty`] promises
 //! nothing about a value. Each place where a value enters a declared type carries that type, and
@@ -390,7 +391,7 @@ pub struct HandlerClause {
 }
 
 /// An operation of a handler's effect; a user's by its position in the declaration.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum HandledOperation {
     Builtin(BuiltinOperation),

@@ -4,6 +4,7 @@ use vera_hir::hir::BinaryOp;
 use vera_hir::resolve::QualifiedError;
 use vera_hir::{AliasId, DataId, EntryKind, FunctionId, Name, Site};
 
+use crate::validate::BrokenRule;
 use crate::{Ability, Effect, EffectRow, Ty};
 
 /// An error or a warning, and the piece of syntax that it is about.
@@ -67,6 +68,8 @@ pub enum Problem {
     },
     TypeTooLarge,
     UnknownEffect(Name),
+    /// A row variable in a field, in an operation's signature, or in an argument of an effect.
+    StoredRowVariable(Name),
 
     // Slots.
     UnboundSlot {
@@ -144,6 +147,13 @@ pub enum Problem {
         callee: Name,
         param: Name,
     },
+    /// The effect that a call performs has a type argument that nothing decides.
+    UninferredEffect {
+        callee: Name,
+        effect: Effect,
+    },
+    /// No choice of the type arguments that the code leaves open keeps this rule.
+    InconsistentTypeArguments(BrokenRule),
     ZeroSizeTypeArgument {
         callee: Name,
         param: Name,
@@ -203,6 +213,12 @@ pub enum Problem {
         missing: EffectRow,
         allowed: EffectRow,
     },
+    /// The handler around a call has no clause for `operation`, and nothing further out takes it.
+    UnhandledOperation {
+        callee: Name,
+        effect: Effect,
+        operation: Name,
+    },
     EffectInPredicate {
         callee: Option<Name>,
         effects: EffectRow,
@@ -235,6 +251,9 @@ pub enum Problem {
         callee: FunctionId,
     },
     CircularContract(FunctionId),
+
+    /// A fault of the toolchain: inference accepted code whose core breaks this rule.
+    InvalidCore(BrokenRule),
 }
 
 /// Where a value failed to have the type that was wanted.

@@ -1,9 +1,10 @@
 //! How types relate: which fits which, and how one fills the gaps of another.
 
-use vera_hir::{DataId, Db, Name, RefinementId};
+use rustc_hash::FxHashSet;
+use vera_hir::{DataId, Db, Name};
 
-use crate::display::predicate_text;
-use crate::{Effect, EffectRow, Ty, data_def, prelude};
+use crate::identity::same_type;
+use crate::{Effect, Ty, data_def};
 
 /// The type of an integer literal while a generic call is inferred: an `Int` that yields to the
 /// type of any other argument. It never reaches the core.
@@ -15,6 +16,11 @@ pub(crate) const LITERAL: Ty = Ty::Param(u32::MAX, Name::new_inline("Int"));
 /// good an effect, so rows are compared strictly.
 pub(crate) fn fits(db: &dyn Db, actual: &Ty, expected: &Ty) -> bool {
     relate(db, actual, expected, false)
+}
+
+/// Whether the values of two types are the same, apart from `Nat` and refinements.
+pub fn interchangeable(db: &dyn Db, left: &Ty, right: &Ty) -> bool {
+    relate(db, left, right, true)
 }
 
 fn relate(db: &dyn Db, actual: &Ty, expected: &Ty, both_ways: bool) -> bool {
@@ -30,6 +36,9 @@ fn relate(db: &dyn Db, actual: &Ty, expected: &Ty, both_ways: bool) -> bool {
                 && relate(db, &actual.result, &expected.result, both_ways)
                 && expected.effects.covers(db, &actual.effects)
                 && (!both_ways || actual.effects.covers(db, &expected.effects))
+        }
+        (Ty::Data(data, args), _) if !args.is_empty() && has_params_in_effects(db, *data) => {
+            same_type(db, &actual.with_literals_as(&Ty::Int), &expected.with_literals_as(&Ty::Int))
         }
         _ => {
             let may_consume = matches!(actual, Ty::Data(data, args)
@@ -53,52 +62,32 @@ fn may_consume_params(db: &dyn Db, data: DataId) -> bool {
     })
 }
 
-/// Equality in which refinements count, compared by their spelling, and a gap equals anything.
-pub(crate) fn same(db: &dyn Db, left: &Ty, right: &Ty) -> bool {
-    match (left, right) {
-        (Ty::Unknown, _) | (_, Ty::Unknown) => true,
-        (Ty::Refined(left), Ty::Refined(right)) => {
-            same(db, &left.base, &right.base) && same_predicate(db, left.predicate, right.predicate)
-        }
-        (Ty::Fn(one), Ty::Fn(other))
-            if !one.effects.covers(db, &other.effects)
-                || !other.effects.covers(db, &one.effects) =>
-        {
-            false
-        }
-        _ => {
-            let mut pairs = left.components().zip(right.components());
-            left.same_head(right) && pairs.all(|(left, right)| same(db, left, right))
+/// Whether a field names a type parameter in an effect, at any depth. No check at run time stands
+/// behind an effect, so the arguments of such a type must be the very same: a function that
+/// performs `State<Nat>` passes a handler of `State<Int>`.
+#[salsa::tracked(returns(copy))]
+fn has_params_in_effects(db: &dyn Db, data: DataId) -> bool {
+    let mut seen = FxHashSet::from_iter([data]);
+    let mut pending = vec![data];
+    while let Some(data) = pending.pop() {
+        let mut is_generic_effect = |ty: &Ty| match ty {
+            Ty::Fn(function) => {
+                function.effects.effects.iter().flat_map(Effect::args).any(Ty::is_generic)
+            }
+            Ty::Data(inner, _) if ty.is_generic() => {
+                let is_new = seen.insert(*inner);
+                if is_new {
+                    pending.push(*inner);
+                }
+                false
+            }
+            _ => false,
+        };
+        if data_def(db, data).fields().any(|field| field.any(&mut is_generic_effect)) {
+            return true;
         }
     }
-}
-
-/// One spelling may call different functions in different places.
-fn same_predicate(db: &dyn Db, left: RefinementId, right: RefinementId) -> bool {
-    let text = predicate_text(db, left);
-    let scope = |id: RefinementId| (id.site(db).part.module(db), id.site(db).part.function());
-    let is_users = |word: &str| {
-        word.starts_with(|c: char| c.is_ascii_lowercase())
-            && !prelude::is_function_name(word)
-            && !prelude::is_keyword(word)
-    };
-    let mut words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-    text == predicate_text(db, right) && (scope(left) == scope(right) || !words.any(is_users))
-}
-
-/// Whether two effects are one instance. Refinements count, and a gap equals anything.
-pub fn same_effect(db: &dyn Db, left: &Effect, right: &Effect) -> bool {
-    left.same_head(right) && left.args().iter().zip(right.args()).all(|(a, b)| same(db, a, b))
-}
-
-impl EffectRow {
-    pub(crate) fn covers(&self, db: &dyn Db, other: &EffectRow) -> bool {
-        other.effects.iter().all(|effect| self.find(db, effect).is_some())
-    }
-
-    pub(crate) fn find(&self, db: &dyn Db, effect: &Effect) -> Option<&Effect> {
-        self.effects.iter().find(|own| same_effect(db, own, effect))
-    }
+    false
 }
 
 impl Ty {

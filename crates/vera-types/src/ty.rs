@@ -28,7 +28,7 @@ pub enum Ty {
     /// A position among the type parameters in scope, outermost first, and the name for messages.
     Param(u32, Name),
     Refined(Arc<Refined>),
-    /// A gap that nothing fills, as in the type of a lone `None`, or what an error left behind.
+    /// A gap: a type that inference has yet to find, or what an error left behind. No core has one.
     Unknown,
 }
 

@@ -3,6 +3,8 @@
 use std::slice;
 use std::sync::Arc;
 
+use vera_hir::Name;
+
 use crate::{Effect, EffectRow, FnTy, Refined, Ty};
 
 /// The most names that a type may have once its aliases are expanded.
@@ -20,6 +22,21 @@ impl Ty {
     /// Whether a type parameter is written anywhere in it.
     pub fn is_generic(&self) -> bool {
         self.any(&mut |ty| matches!(ty, Ty::Param(..)))
+    }
+
+    /// The first row variable that is written anywhere in it.
+    pub fn row_variable(&self) -> Option<Name> {
+        let mut found = None;
+        self.any(&mut |ty| {
+            if let Ty::Fn(function) = ty {
+                found = function.effects.effects.iter().find_map(|effect| match effect {
+                    Effect::Variable(name) => Some(name.clone()),
+                    _ => None,
+                });
+            }
+            found.is_some()
+        });
+        found
     }
 
     pub(crate) fn has_gaps(&self) -> bool {

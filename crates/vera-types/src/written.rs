@@ -123,6 +123,9 @@ impl<'db> Resolver<'db> {
         let problem = match self.abandoned.take() {
             Some(problem) => problem,
             None if ty.is_within_limits() => {
+                if let Some(variable) = self.stored_row_variable(&ty) {
+                    self.report(self.store.types[id].node, Problem::StoredRowVariable(variable));
+                }
                 ty.any(&mut |part| {
                     if let Ty::Refined(refined) = part {
                         self.findings.refinements.push(refined.predicate);
@@ -140,6 +143,36 @@ impl<'db> Resolver<'db> {
         let site = first_on_cycle.unwrap_or(self.part.at(self.store.types[id].node));
         self.findings.errors.push(TypeError { site, problem });
         self.flaw()
+    }
+
+    /// A row variable means something only within one call. A data value, or the cell or payload
+    /// of an effect, could carry a function with that row into a call where it means less.
+    fn stored_row_variable(&self, ty: &Ty) -> Option<Name> {
+        if !self.may_name_row_variables() {
+            return ty.row_variable();
+        }
+        let mut found = None;
+        ty.any(&mut |part| {
+            if let Ty::Fn(function) = part {
+                let mut arguments = function.effects.effects.iter().flat_map(Effect::args);
+                found = arguments.find_map(Ty::row_variable);
+            }
+            found.is_some()
+        });
+        found
+    }
+
+    fn may_name_row_variables(&self) -> bool {
+        self.part.function().is_some() || matches!(self.part, Part::Alias(_))
+    }
+
+    /// The type argument of an effect in a declared row or in a handler.
+    fn effect_argument(&mut self, id: TypeId) -> Ty {
+        let ty = self.ty(id);
+        if let Some(variable) = ty.row_variable() {
+            self.report(self.store.types[id].node, Problem::StoredRowVariable(variable));
+        }
+        ty
     }
 
     pub(crate) fn binder(&mut self, id: TypeId) -> Binder {
@@ -168,12 +201,12 @@ impl<'db> Resolver<'db> {
     }
 
     pub(crate) fn row(&mut self, effects: &[EffectRef]) -> EffectRow {
-        self.row_with(effects, Self::ty)
+        self.row_with(effects, Self::effect_argument)
     }
 
     /// `None`, with nothing reported, if no effect has the name.
     pub(crate) fn effect(&mut self, effect: &EffectRef) -> Option<Effect> {
-        self.effect_with(effect, Self::ty)
+        self.effect_with(effect, Self::effect_argument)
     }
 
     fn row_with(
@@ -206,9 +239,8 @@ impl<'db> Resolver<'db> {
             let count = *effect_arity(db, id);
             return Some(Effect::User(id, padded(args, count).into()));
         }
-        // A value of a data type would carry the variable out of the call that gives it a meaning.
-        let may_vary = self.part.function().is_some() || matches!(self.part, Part::Alias(_));
-        (may_vary && self.type_params.contains(name)).then(|| Effect::Variable(name.clone()))
+        let is_variable = self.may_name_row_variables() && self.type_params.contains(name);
+        is_variable.then(|| Effect::Variable(name.clone()))
     }
 
     fn inner(&mut self, id: TypeId) -> Ty {

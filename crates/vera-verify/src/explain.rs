@@ -46,7 +46,7 @@ pub(crate) fn explain(
         let conjuncts = obligations(db, task).conjuncts.iter();
         conjuncts.copied().find(|&(_, goal)| !inquiry.proves(task, goal)).map(|(site, _)| site)
     };
-    let advice = || {
+    let more_fuel = || {
         let starved: Vec<_> =
             check.gaps.iter().filter(|gap| matches!(gap, Gap::OutOfFuel(_))).collect();
         let suffices = |&fuel: &u32| {
@@ -57,14 +57,13 @@ pub(crate) fn explain(
                 .is_some_and(|check| inquiry.proves(task, check.goal))
         };
         // With several, one hint alone might not do.
-        if let [Gap::OutOfFuel(function)] = starved[..]
-            && let Some(fuel) = MORE_FUEL.into_iter().find(suffices)
-        {
-            return Some(Advice::MoreFuel(*function, fuel));
-        }
-        check.gaps.last().copied().map(Advice::Mind)
+        let [Gap::OutOfFuel(function)] = starved[..] else { return None };
+        MORE_FUEL.into_iter().find(suffices).map(|fuel| Advice::MoreFuel(*function, fuel))
     };
+    let advice = || more_fuel().or(check.gaps.last().copied().map(Advice::Mind));
     match status {
+        // An operation's check draws no warning otherwise, so it gets only advice that is proved.
+        Status::Deferred(_) if !is_written => Explanation { conjunct: None, advice: more_fuel() },
         _ if !is_written => Explanation::default(),
         Status::Violated(_) => Explanation { conjunct: conjunct(), advice: None },
         Status::Deferred(_) if check.fidelity == Fidelity::Unmodelled && check.gaps.is_empty() => {

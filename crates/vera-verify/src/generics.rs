@@ -10,18 +10,23 @@ use vera_hir::{FunctionId, Module, Site};
 use vera_types::core::{Callee, Code, ExprKind};
 use vera_types::{Ty, body, contract, declarations, invariant, predicate, signature};
 
+use crate::limit::{Limit, MAX_INSTANCES, MAX_TYPE_ARGUMENT_SIZE};
 use crate::replay::replayed;
 use crate::verdict::verdicts;
 use crate::{About, Db, Doubt, Kind, Report, Status, Subject, SubjectKind, Verdict, shapes};
 
-/// Past these, a function has only its verdicts for every type. They stop generics that
-/// instantiate each other without end.
-const MOST_INSTANCES: usize = 32;
-const LARGEST_ARGUMENT: usize = 64;
-
 type Instance = (FunctionId, Arc<[Ty]>);
-/// A generic function and each list of type arguments that it is given; `None` if too many.
-type Uses = (FunctionId, Option<Vec<Arc<[Ty]>>>);
+/// The lists of type arguments that a generic function is given.
+type Instances = Result<Vec<Arc<[Ty]>>, Unlisted>;
+
+/// Why the instances of a generic function cannot be listed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Unlisted {
+    /// They are too many, or too large.
+    PastLimit,
+    /// A generic refinement or invariant calls it, at whatever types that is used.
+    Unbounded,
+}
 
 /// Everything to verify for the program that starts at `module`, in the order of the report.
 #[salsa::tracked]
@@ -66,21 +71,14 @@ fn generic_report(db: &dyn Db, module: Module, function: FunctionId) -> Report {
     if general.verdicts.iter().all(|verdict| verdict.status == Status::Verified) {
         return general.clone();
     }
-    let used = instances(db, module).iter().find(|(found, _)| *found == function);
-    let Some((_, Some(all))) = used else {
-        let mut report = general.clone();
-        for verdict in &mut report.verdicts {
-            if let Status::Deferred(doubt @ (Doubt::Code | Doubt::Clause)) = &mut verdict.status {
-                *doubt = Doubt::Generic;
-            }
-        }
-        return report;
+    let all = match program_instances(db, module, function) {
+        Ok(all) if !all.is_empty() => all,
+        unlisted => return without_instances(general, unlisted == Err(Unlisted::PastLimit)),
     };
     let mut merged = Report { assumptions: general.assumptions.clone(), ..Report::default() };
     let mut positions: FxHashMap<Key, usize> = FxHashMap::default();
     for type_args in all {
-        let found =
-            settled(db, Subject::new(db, SubjectKind::Function(function, type_args.clone())));
+        let found = settled(db, Subject::new(db, SubjectKind::Function(function, type_args)));
         merged.contradiction = merged.contradiction.or(found.contradiction);
         for (key, verdict) in keyed(&found.verdicts) {
             let position = *positions.entry(key).or_insert(merged.verdicts.len());
@@ -94,6 +92,21 @@ fn generic_report(db: &dyn Db, module: Module, function: FunctionId) -> Report {
         }
     }
     merged
+}
+
+/// The report on a generic function that is verified at none of its instances.
+fn without_instances(general: &Report, is_past_limit: bool) -> Report {
+    let mut report = general.clone();
+    for verdict in &mut report.verdicts {
+        let Status::Deferred(doubt @ (Doubt::Code | Doubt::Clause)) = &mut verdict.status else {
+            continue;
+        };
+        *doubt = Doubt::Generic;
+        if is_past_limit {
+            verdict.limit = Some(Limit::Instances);
+        }
+    }
+    report
 }
 
 /// Names an obligation in every instance: its kind, its places, and its rank among its like.
@@ -113,10 +126,32 @@ fn keyed(verdicts: &[Verdict]) -> impl Iterator<Item = (Key, &Verdict)> {
     })
 }
 
-/// The type arguments at which the program uses a generic function; none if they are too many.
-pub fn instantiations(db: &dyn Db, module: Module, function: FunctionId) -> &[Arc<[Ty]>] {
-    let used = instances(db, module).iter().find(|(found, _)| *found == function);
-    used.and_then(|(_, all)| all.as_deref()).unwrap_or_default()
+/// The type arguments at which the program that starts at `module` uses a generic function, in
+/// that module or in any that it imports; none if they are too many.
+pub fn instantiations(db: &dyn Db, module: Module, function: FunctionId) -> Vec<Arc<[Ty]>> {
+    program_instances(db, module, function).unwrap_or_default()
+}
+
+fn program_instances(db: &dyn Db, module: Module, function: FunctionId) -> Instances {
+    // No import can call back into the module.
+    let is_own = function.module(db) == module;
+    let imports = if is_own { &[] } else { vera_hir::transitive_imports(db, module) };
+    let mut all: Vec<Arc<[Ty]>> = Vec::new();
+    for &user in [&module].into_iter().chain(imports) {
+        let Some((_, used)) = instances(db, user).iter().find(|(found, _)| *found == function)
+        else {
+            continue;
+        };
+        for type_args in used.as_ref().map_err(|unlisted| *unlisted)? {
+            if !all.contains(type_args) {
+                all.push(type_args.clone());
+            }
+        }
+        if all.len() > MAX_INSTANCES {
+            return Err(Unlisted::PastLimit);
+        }
+    }
+    Ok(all)
 }
 
 /// Whether `function` has type parameters.
@@ -124,41 +159,53 @@ pub fn is_generic(db: &dyn Db, function: FunctionId) -> bool {
     signature(db, function).as_ref().is_some_and(|found| !found.type_params.is_empty())
 }
 
+/// The instantiations that the module's own code leads to.
 #[salsa::tracked]
-fn instances(db: &dyn Db, module: Module) -> Vec<Uses> {
+fn instances(db: &dyn Db, module: Module) -> Vec<(FunctionId, Instances)> {
     let roots = own_subjects(db, module);
     let roots =
         roots.iter().filter(|root| !root.function(db).is_some_and(|found| is_generic(db, found)));
-    let mut pending: Vec<(FunctionId, Option<Arc<[Ty]>>)> = roots
+    let mut pending: Vec<(FunctionId, Result<Arc<[Ty]>, Unlisted>)> = roots
         .flat_map(|&root| generic_calls(db, root))
-        .map(|(function, type_args)| (*function, Some(type_args.clone())))
+        .map(|(function, type_args)| (*function, Ok(type_args.clone())))
         .rev()
         .collect();
-    let mut found: Vec<Uses> = Vec::new();
+    let mut found: Vec<(FunctionId, Instances)> = Vec::new();
     let mut positions: FxHashMap<FunctionId, usize> = FxHashMap::default();
     while let Some((function, type_args)) = pending.pop() {
         let position = *positions.entry(function).or_insert_with(|| {
-            found.push((function, Some(Vec::new())));
+            found.push((function, Ok(Vec::new())));
             found.len() - 1
         });
-        let Some(known) = &mut found[position].1 else { continue };
-        if type_args.as_ref().is_some_and(|type_args| known.contains(type_args)) {
+        let Ok(known) = &mut found[position].1 else { continue };
+        if type_args.as_ref().is_ok_and(|type_args| known.contains(type_args)) {
             continue;
         }
-        let concrete = |ty: &Ty| shapes::is_small(ty, LARGEST_ARGUMENT) && !shapes::is_generic(ty);
-        let type_args =
-            type_args.filter(|all| known.len() < MOST_INSTANCES && all.iter().all(concrete));
+        let type_args = type_args.and_then(|type_args| listable(type_args, known.len()));
         match &type_args {
-            Some(type_args) => known.push(type_args.clone()),
-            None => found[position].1 = None,
+            Ok(type_args) => known.push(type_args.clone()),
+            Err(unlisted) => found[position].1 = Err(*unlisted),
         }
         for (callee, inner) in generic_calls(db, Subject::of_function(db, function)).iter().rev() {
             let substitute =
-                |outer: &Arc<[Ty]>| inner.iter().map(|ty| ty.substitute(outer)).collect();
-            pending.push((*callee, type_args.as_ref().map(substitute)));
+                |outer: Arc<[Ty]>| inner.iter().map(|ty| ty.substitute(&outer)).collect();
+            pending.push((*callee, type_args.clone().map(substitute)));
         }
     }
     found
+}
+
+/// Admits one more instance of a function that has `known` so far.
+fn listable(type_args: Arc<[Ty]>, known: usize) -> Result<Arc<[Ty]>, Unlisted> {
+    let is_small = |ty: &Ty| shapes::is_small(ty, MAX_TYPE_ARGUMENT_SIZE);
+    if known >= MAX_INSTANCES || !type_args.iter().all(is_small) {
+        return Err(Unlisted::PastLimit);
+    }
+    // A parameter in an effect or in a refinement's arguments can change what the function does.
+    if type_args.iter().any(Ty::is_generic) {
+        return Err(Unlisted::Unbounded);
+    }
+    Ok(type_args)
 }
 
 #[salsa::tracked]

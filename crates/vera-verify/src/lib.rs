@@ -8,6 +8,7 @@ mod encode;
 mod explain;
 mod generics;
 mod invariants;
+mod limit;
 #[expect(missing_docs, reason = "salsa leaves its constructors and setters undocumented")]
 mod obligation;
 mod parametric;
@@ -33,6 +34,7 @@ pub use crate::explain::{Advice, Explanation};
 pub use crate::generics::{
     general_report, instantiations, is_generic, own_subjects, report, subjects,
 };
+pub use crate::limit::Limit;
 pub use crate::obligation::{About, Gap, Kind, Subject, SubjectKind};
 pub use crate::premises::Contradiction;
 pub use crate::replay::{Counterexample, Event, Run, Step, witness};

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use vera_hir::{DataId, FunctionId, RefinementId, Site};
 use vera_types::Ty;
 
+use crate::Limit;
+
 /// The unit of verification: its obligations are generated, solved and cached together.
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
 pub struct Subject {
@@ -145,6 +147,8 @@ pub(crate) struct Check {
     /// For `ensures`: whether the clause, and not the body, leaves the core fragment.
     pub(crate) clause_is_cause: bool,
     pub(crate) gaps: Vec<Gap>,
+    /// The last limit that the encoding reached before it.
+    pub(crate) limit: Option<Limit>,
     /// Its position among the problem's goals; `None` if it holds by its form.
     pub(crate) goal: Option<usize>,
     pub(crate) stage: Stage,

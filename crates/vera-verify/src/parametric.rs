@@ -1,14 +1,15 @@
-//! Decides how much of its type arguments a pure function's result depends on.
+//! Decides whether code can tell its type arguments apart.
 //!
-//! `Int`, `Nat` and their refinements have the same values, so most functions cannot tell them
-//! apart. A handler can: `State<T>` hides an outer `State<Int>` only where `T` is exactly `Int`.
+//! `Int`, `Nat` and their refinements have the same values, so most code cannot. Code that names a
+//! type parameter in an effect can: `State<T>` hides an outer `State<Int>` only where `T` is exactly
+//! `Int`, and a closure that performs `State<T>` reaches another cell for each `T`.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use vera_hir::FunctionId;
-use vera_types::core::{Callee, ExprKind};
-use vera_types::{Ty, body, signature};
+use vera_hir::{DataId, FunctionId};
+use vera_types::core::{Callee, Code, ExprKind};
+use vera_types::{Effect, Ty, body, invariant};
 
 use crate::{Db, shapes};
 
@@ -19,31 +20,43 @@ pub(crate) fn deciding_arguments(
     type_args: &Arc<[Ty]>,
 ) -> Arc<[Ty]> {
     let erased: Arc<[Ty]> = type_args.iter().map(shapes::erase).collect();
-    let may_differ = erased != *type_args;
-    if may_differ && handles_generic_effect(db, function) { type_args.clone() } else { erased }
+    let may_differ = erased != *type_args && function_observes_type_arguments(db, function);
+    if may_differ { type_args.clone() } else { erased }
 }
 
 /// A query of its own, so that an edit to a body which leaves this answer re-verifies no caller.
 #[salsa::tracked(returns(copy))]
-fn handles_generic_effect(db: &dyn Db, function: FunctionId) -> bool {
-    let mut seen = FxHashSet::from_iter([function]);
-    let mut pending = vec![function];
-    while let Some(function) = pending.pop() {
-        let (Some(signature), Some(body)) = (signature(db, function), body(db, function)) else {
-            return true;
-        };
-        let units = vec![Ty::Unit; signature.type_params.len()];
-        for expr in body.code.exprs.values() {
+fn function_observes_type_arguments(db: &dyn Db, function: FunctionId) -> bool {
+    body(db, function).as_ref().is_none_or(|body| observes_type_arguments(db, &body.code))
+}
+
+/// Whether the invariant of `data` could hold of a value at some type arguments and not at others
+/// that have the same values.
+#[salsa::tracked(returns(copy))]
+pub(crate) fn invariant_observes_type_arguments(db: &dyn Db, data: DataId) -> bool {
+    invariant(db, data).as_ref().is_some_and(|found| observes_type_arguments(db, &found.code))
+}
+
+/// Whether `code`, or a function that it hands its type parameters to, names one in an effect.
+fn observes_type_arguments(db: &dyn Db, code: &Code) -> bool {
+    let is_generic = |effect: &Effect| effect.args().iter().any(Ty::is_generic);
+    let mut seen = FxHashSet::default();
+    let mut pending = vec![code];
+    while let Some(code) = pending.pop() {
+        for expr in code.exprs.values() {
             match &expr.kind {
-                ExprKind::Handle(handler)
-                    if handler.effect.substitute(&units) != handler.effect =>
-                {
+                ExprKind::Handle(handler) if is_generic(&handler.effect) => return true,
+                ExprKind::Closure(closure) if closure.effects.effects.iter().any(is_generic) => {
                     return true;
                 }
                 ExprKind::Call { callee: Callee::Function { function, type_args }, .. }
-                    if type_args.iter().any(shapes::is_generic) && seen.insert(*function) =>
+                    if type_args.iter().any(Ty::is_generic) =>
                 {
-                    pending.push(*function);
+                    let Some(body) = body(db, *function) else { return true };
+                    let is_new = seen.insert(*function);
+                    if is_new {
+                        pending.push(&body.code);
+                    }
                 }
                 _ => {}
             }

@@ -8,11 +8,8 @@ use vera_hir::DataId;
 use vera_smt::{Sort, SortDecl, SortRef};
 use vera_types::Ty;
 
+use crate::limit::{MAX_DATATYPE_SIZE, MAX_SORTS};
 use crate::{Db, shapes};
-
-/// Past these, a data type is left opaque. They stop types that grow as they recur.
-const MOST_SORTS: usize = 2_000;
-const LARGEST_TYPE: usize = 1_000;
 
 #[derive(Default)]
 pub(crate) struct Sorts {
@@ -20,6 +17,8 @@ pub(crate) struct Sorts {
     known: FxHashMap<Ty, SortRef>,
     /// The declarations that were read.
     pub(crate) data: Vec<DataId>,
+    /// How many data types were left opaque because of a limit.
+    pub(crate) left_opaque: usize,
 }
 
 impl Sorts {
@@ -31,10 +30,11 @@ impl Sorts {
                 self.data.push(data);
             }
             let variants = shapes::variants(db, &ty);
-            if variants.is_empty()
-                || self.declared.len() > MOST_SORTS
-                || !shapes::is_small(&ty, LARGEST_TYPE)
-            {
+            if variants.is_empty() {
+                continue;
+            }
+            if self.declared.len() > MAX_SORTS || !shapes::is_small(&ty, MAX_DATATYPE_SIZE) {
+                self.left_opaque += 1;
                 continue;
             }
             let constructors = variants

@@ -10,13 +10,11 @@ use vera_types::contract;
 
 use crate::encode::{Means, Purpose};
 use crate::explain::{Explanation, explain};
+use crate::limit::{Limit, MAX_EXPLAINED_FAILURES};
 use crate::obligation::{Check, Fidelity};
 use crate::solve::{Inquiry, Task, obligations};
 use crate::{About, Contradiction, Counterexample, Db, Kind, SolverFailure, Subject};
 use crate::{counterexample, premises, termination};
-
-/// Each explanation runs the whole subject again, so only its first few failures get one.
-const MOST_EXPLAINED: usize = 20;
 
 /// All that is found about one subject.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -38,6 +36,8 @@ pub struct Verdict {
     pub about: About,
     pub status: Status,
     pub explanation: Explanation,
+    /// A limit of the verifier's that may be why the check is left to run time.
+    pub limit: Option<Limit>,
     pub(crate) source: Source,
 }
 
@@ -137,7 +137,7 @@ pub(crate) fn verdicts(db: &dyn Db, subject: Subject) -> Report {
     checks.sort_by_key(|(_, check)| check.stage);
     let mut explained = 0;
     let verdict = |(position, check): (usize, &Check)| {
-        let thorough = explained < MOST_EXPLAINED && db.explains();
+        let thorough = explained < MAX_EXPLAINED_FAILURES && db.explains();
         let inquiry = Inquiry::new(db);
         let mut status = judge(&inquiry, subject, position, check, thorough);
         let mut explanation = Explanation::default();
@@ -157,6 +157,7 @@ pub(crate) fn verdicts(db: &dyn Db, subject: Subject) -> Report {
         let source =
             Source { subject, check: Some(position), trap_site: check.trap_site, error_if_seen };
         Verdict {
+            limit: limit_behind(check, &status, thorough || !db.explains()),
             kind: check.kind,
             site: check.site,
             about: check.about.clone(),
@@ -181,6 +182,17 @@ pub(crate) fn verdicts(db: &dyn Db, subject: Subject) -> Report {
     Report { verdicts, assumptions: encoding.assumptions.clone(), contradiction }
 }
 
+/// The limit that may be why a check is left to run time. `is_searched` is false if no input that
+/// fails it is sought, because the function has too many such checks.
+fn limit_behind(check: &Check, status: &Status, is_searched: bool) -> Option<Limit> {
+    // A check in the core fragment is stated exactly, so it is open because it can fail.
+    if !matches!(status, Status::Deferred(Doubt::Code | Doubt::Clause)) {
+        return None;
+    }
+    let is_error_if_seen = !check.kind.needs_two_checks() && check.kind != Kind::Requires;
+    check.limit.or((is_error_if_seen && !is_searched).then_some(Limit::ExplainedFailures))
+}
+
 /// Nobody knows whether the proofs are vacuous. One error is enough to say so, and the first
 /// verdict, which is that of a precondition if there is one, carries it.
 fn fail_premises(verdicts: &mut [Verdict], failure: SolverFailure) {
@@ -196,17 +208,24 @@ fn fail_premises(verdicts: &mut [Verdict], failure: SolverFailure) {
 fn measures(db: &dyn Db, subject: Subject) -> Vec<Verdict> {
     let Some(function) = subject.function(db) else { return Vec::new() };
     let clauses = contract(db, function).iter().flat_map(|found| &found.decreases);
-    let verdict = |(position, clause): (usize, &vera_types::core::Measure)| Verdict {
-        kind: Kind::Decreases,
-        site: clause.site,
-        about: About::Code(clause.site),
-        explanation: Explanation::default(),
-        source: Source { subject, check: None, trap_site: clause.site, error_if_seen: false },
-        status: match termination::clause_holds(db, function, position) {
-            Ok(true) => Status::Verified,
-            Ok(false) => Status::Deferred(Doubt::MayFail),
-            Err(abort) => abort.into(),
-        },
+    let verdict = |(position, clause): (usize, &vera_types::core::Measure)| {
+        let (status, limit) = match termination::clause_holds(db, function, position) {
+            Ok(true) => (Status::Verified, None),
+            Ok(false) => {
+                let limit = obligations(db, termination::task(db, function, true)).limit;
+                (Status::Deferred(Doubt::MayFail), limit)
+            }
+            Err(abort) => (abort.into(), None),
+        };
+        Verdict {
+            kind: Kind::Decreases,
+            site: clause.site,
+            about: About::Code(clause.site),
+            status,
+            explanation: Explanation::default(),
+            limit,
+            source: Source { subject, check: None, trap_site: clause.site, error_if_seen: false },
+        }
     };
     clauses.enumerate().map(verdict).collect()
 }

@@ -97,7 +97,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn effect(&mut self, effect: &Effect) -> u32 {
-        self.program.effects.intern(effect.substitute(&self.type_args))
+        self.program.effect(self.db, effect.substitute(&self.type_args))
     }
 
     /// `apply_fn`, for a register or as a tail.

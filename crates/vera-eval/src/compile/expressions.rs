@@ -2,7 +2,7 @@
 
 use vera_hir::DataId;
 use vera_types::core::{ArithmeticOp, Domain, ExprId, ExprKind, Literal};
-use vera_types::{Ty, data_def, invariant};
+use vera_types::{Effect, Ty, data_def, invariant};
 
 use super::{Compiler, Sink, Variable};
 use crate::program::{Op, Operand, Register, Routine, add};
@@ -58,6 +58,12 @@ impl Compiler<'_> {
             }
             ExprKind::Hole => return self.refuse(Unsupported::Hole),
             ExprKind::Local(local) => return self.load(to, Variable::Local(*local)),
+            // Only `State` has a value for `old` and `new` to name.
+            ExprKind::Old(effect) | ExprKind::New(effect)
+                if !matches!(effect, Effect::State(_)) =>
+            {
+                return self.constant(to, Value::Unit);
+            }
             ExprKind::Old(effect) => {
                 let effect = self.effect(effect);
                 return self.load_cell(to, Variable::Old(effect), &expr.ty);
@@ -151,11 +157,7 @@ impl Compiler<'_> {
         self.emit(op);
     }
 
-    /// Only `State` has a value for `old` and `new` to name.
     fn load_cell(&mut self, to: Register, variable: Variable, ty: &Ty) {
-        if *ty == Ty::Unknown {
-            return self.constant(to, Value::Unit);
-        }
         self.load(to, variable);
         // A cell that has no value yet reads as a unit.
         if *self.ty(ty).unrefined() != Ty::Unit {

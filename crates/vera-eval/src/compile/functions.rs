@@ -9,6 +9,7 @@ use vera_types::{Effect, Ty, body, contract, cycle, signature};
 use super::types::function_type;
 use super::{Compiler, Scope, Sink, Variable};
 use crate::program::{ClosureCode, Op, Register, Traced, add};
+use crate::value::ClosureOrigin;
 use crate::{Check, Unsupported};
 
 impl<'a> Compiler<'a> {
@@ -147,7 +148,13 @@ impl<'a> Compiler<'a> {
         self.land([over]);
 
         let ty = self.program.types.intern(function_type(params, result));
-        let code = add(&mut self.program.closures, ClosureCode { ty, entry, trusting_entry });
+        let history = captured.iter().position(|&variable| variable == Variable::History);
+        let origin = ClosureOrigin {
+            site: self.program.closure_sites.intern(site),
+            history: history.map(|position| position as u32),
+        };
+        let code = ClosureCode { origin, ty, entry, trusting_entry };
+        let code = add(&mut self.program.closures, code);
         let args = self.allocate(captured.len() as u32);
         for (to, &variable) in (args..).zip(&captured) {
             self.load(to, variable);

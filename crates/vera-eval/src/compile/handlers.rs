@@ -1,9 +1,8 @@
 //! `handle` and `resume`.
 
 use vera_types::core::{ExprId, ExprKind, Handler, HandlerClause, Statement};
-use vera_types::{Effect, Ty};
+use vera_types::{Effect, Ty, interchangeable};
 
-use super::types::resemble;
 use super::{Compiler, Sink, Variable};
 use crate::program::{
     CLAUSE_ARGS, CLAUSE_CONTINUATION, CLAUSE_OUTCOME, CLAUSE_STATE, ClauseCode, ClauseStyle,
@@ -31,6 +30,9 @@ impl Compiler<'_> {
         let held =
             cell.clone().or_else(|| handler.state.as_ref().map(|it| self.local_ty(it.local)));
         let held = held.unwrap_or(Ty::Unknown);
+        if let Some(cause) = self.unusable_instance(handler, &held) {
+            return self.refuse(cause);
+        }
 
         let shared = self.allocate(1);
         let zero = cell.as_ref().and_then(|cell| Value::zero(self.db, cell));
@@ -56,6 +58,18 @@ impl Compiler<'_> {
         let code = HandlerCode { effect, shared, has_state, body, clauses };
         let handler = add(&mut self.program.handlers, code);
         self.emit(Op::Handle { to, handler });
+    }
+
+    /// What the checker could not rule out for every type argument of a generic handler.
+    fn unusable_instance(&self, handler: &Handler, held: &Ty) -> Option<Unsupported> {
+        let declared = handler.state.as_ref().map(|state| self.local_ty(state.local));
+        if declared.is_some_and(|declared| !interchangeable(self.db, &declared, held)) {
+            return Some(Unsupported::StateDiffersFromCell);
+        }
+        // The variable may stand for other effects in the operation than in the handler.
+        let mut arguments = handler.effect.args().iter().map(|argument| self.ty(argument));
+        let has_row_variable = arguments.any(|argument| argument.row_variable().is_some());
+        has_row_variable.then_some(Unsupported::StoredRowVariable)
     }
 
     fn clause(
@@ -170,8 +184,7 @@ impl Compiler<'_> {
         let from = self.operand(id);
         let given = self.ty(&expr.ty);
         let is_unit = |ty: &Ty| *ty.unrefined() == Ty::Unit;
-        let is_statement =
-            is_unit(&given) && !resemble(&Ty::Unit, ty.unrefined()) && ty != Ty::Never;
+        let is_statement = is_unit(&given) && !is_unit(&ty);
         match style {
             ClauseStyle::Capturing if is_statement => {
                 self.refuse_if_unit(outcome, Unsupported::NoClauseValue);

@@ -63,19 +63,6 @@ fn same_head(left: &Ty, right: &Ty) -> bool {
     }
 }
 
-/// Whether the checker may have taken two types for one: they differ at most in gaps, and in
-/// where their refinements are written.
-pub(crate) fn resemble(left: &Ty, right: &Ty) -> bool {
-    match (left, right) {
-        (Ty::Unknown, _) | (_, Ty::Unknown) => true,
-        (Ty::Refined(left), Ty::Refined(right)) => resemble(&left.base, &right.base),
-        _ => {
-            same_head(left, right)
-                && parts(left).into_iter().zip(parts(right)).all(|(a, b)| resemble(a, b))
-        }
-    }
-}
-
 /// A function type without its row, which no guard reads.
 pub(super) fn function_type(params: Vec<Ty>, result: Ty) -> Ty {
     Ty::Fn(Arc::new(FnTy { params, result, effects: EffectRow::default() }))

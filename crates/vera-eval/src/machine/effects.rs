@@ -1,10 +1,9 @@
 //! Handlers, state cells and continuations.
 
 use vera_types::core::HandledOperation;
-use vera_types::{BuiltinOperation, Effect, Ty};
+use vera_types::{BuiltinOperation, Ty};
 
 use super::{Frame, Halt, Machine, io};
-use crate::compile::types::resemble;
 use crate::program::{CLAUSE_ARGS, ClauseCode, ClauseStyle, Operation, Register};
 use crate::value::{Callable, Fields};
 use crate::{Fault, Function, Stop, Unsupported, Value};
@@ -92,13 +91,9 @@ impl Machine<'_> {
         })
     }
 
-    /// The innermost handler of this very effect, or else of one that the checker takes for it.
+    /// The innermost handler of this effect that `serves`.
     fn find(&self, effect: u32, serves: impl Fn(&Handler) -> bool) -> Option<(usize, &Handler)> {
-        let serving = || self.visible().filter(|(_, handler)| serves(handler));
-        let effects = &self.program.effects;
-        serving().find(|(_, handler)| handler.effect == effect).or_else(|| {
-            serving().find(|(_, handler)| alike(effects.get(handler.effect), effects.get(effect)))
-        })
+        self.visible().find(|(_, handler)| handler.effect == effect && serves(handler))
     }
 
     fn clause(&self, handler: &Handler, operation: HandledOperation) -> Option<ClauseCode> {
@@ -272,12 +267,4 @@ impl Machine<'_> {
         self.leave(value);
         Ok(())
     }
-}
-
-fn alike(left: &Effect, right: &Effect) -> bool {
-    let same_name = match (left, right) {
-        (Effect::User(left, _), Effect::User(right, _)) => left == right,
-        _ => std::mem::discriminant(left) == std::mem::discriminant(right),
-    };
-    same_name && left.args().iter().zip(right.args()).all(|(left, right)| resemble(left, right))
 }

@@ -156,7 +156,8 @@ impl Machine<'_> {
             }
             Op::Closure { to, code, args, count } => {
                 let captured = self.take_all(args, count);
-                self.set(to, Function::value(Callable::Closure { code, captured }));
+                let origin = self.program.closures[code as usize].origin;
+                self.set(to, Function::value(Callable::Closure { code, origin, captured }));
             }
             Op::Captured { to, closure, index } => {
                 let Callable::Closure { captured, .. } = self.function(closure)?.callable() else {

@@ -103,7 +103,7 @@ impl<'a> Machine<'a> {
 
     /// Provides a cell that no handler of the program's owns.
     pub(crate) fn add_cell(&mut self, ty: Ty, state: Option<Value>) {
-        let effect = self.program.effects.intern(Effect::State(ty));
+        let effect = self.program.effect(self.db, Effect::State(ty));
         self.handlers.push(Installed::cell(effect, state));
     }
 

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
-use super::Value;
+use super::{Callable, Function, Value};
 use crate::Fault;
 use crate::meter::Meter;
 
@@ -21,10 +21,13 @@ impl PartialEq for Value {
     }
 }
 
+/// Two values that are still to be compared, and whether a NaN equals another in them.
+type Pair = (Value, Value, bool);
+
 fn alike(left: &Value, right: &Value, nan_too: bool, meter: &Meter<'_>) -> Result<bool, Fault> {
     let mut pending = Vec::new();
     let mut same = heads_alike(left, right, nan_too, &mut pending, meter)?;
-    while same && let Some((left, right)) = pending.pop() {
+    while same && let Some((left, right, nan_too)) = pending.pop() {
         meter.spend(1)?;
         same = heads_alike(&left, &right, nan_too, &mut pending, meter)?;
     }
@@ -36,9 +39,10 @@ fn heads_alike(
     left: &Value,
     right: &Value,
     nan_too: bool,
-    pending: &mut Vec<(Value, Value)>,
+    pending: &mut Vec<Pair>,
     meter: &Meter<'_>,
 ) -> Result<bool, Fault> {
+    let pair = |(left, right): (Value, Value)| (left, right, nan_too);
     Ok(match (left, right) {
         (Value::Unit, Value::Unit) => true,
         (Value::Bool(left), Value::Bool(right)) => left == right,
@@ -51,29 +55,51 @@ fn heads_alike(
         }
         (Value::Tuple(left), Value::Tuple(right)) | (Value::Data(left), Value::Data(right)) => {
             let pairs = left.fields().iter().cloned().zip(right.fields().iter().cloned());
-            pending.extend(pairs.rev());
+            pending.extend(pairs.rev().map(pair));
             left.constructor() == right.constructor() && left.fields().len() == right.fields().len()
         }
         (Value::Array(left), Value::Array(right)) if left.len() == right.len() => {
             meter.spend(left.len())?;
-            pending.extend(left.iter().zip(right.iter()));
+            pending.extend(left.iter().zip(right.iter()).map(pair));
             true
         }
         // The order of keys can be seen, so equal maps agree on it.
         (Value::Map(left), Value::Map(right)) | (Value::Set(left), Value::Set(right)) => {
             meter.spend(left.len() + right.len())?;
             for (left, right) in left.entries().into_iter().zip(right.entries()) {
-                pending.extend([(left.0, right.0), (left.1, right.1)]);
+                pending.extend([(left.0, right.0), (left.1, right.1)].map(pair));
             }
             left.len() == right.len()
         }
-        (Value::Function(left), Value::Function(right)) => Rc::ptr_eq(&left.0, &right.0),
+        (Value::Function(left), Value::Function(right)) => functions_alike(left, right, pending),
         (Value::String(left), Value::String(right)) => {
             meter.scan(left.len().min(right.len()))?;
             left.len() == right.len() && left.read(meter)? == right.read(meter)?
         }
         _ => left.as_int().is_some_and(|left| Some(left) == right.as_int()),
     })
+}
+
+/// Two closures are equal if one expression made both, from equal slots. Their addresses must not
+/// count, or two calls of a pure function could be told apart by their results.
+fn functions_alike(left: &Function, right: &Function, pending: &mut Vec<Pair>) -> bool {
+    if Rc::ptr_eq(&left.0, &right.0) {
+        return true;
+    }
+    let (
+        Callable::Closure { origin, captured: left, .. },
+        Callable::Closure { origin: other, captured: right, .. },
+    ) = (left.callable(), right.callable())
+    else {
+        return false;
+    };
+    for (position, (left, right)) in (0..).zip(left.iter().zip(right)) {
+        // A closure equals itself, so it must equal its twin though both hold a NaN.
+        if origin.history != Some(position) {
+            pending.push((left.clone(), right.clone(), true));
+        }
+    }
+    origin == other && left.len() == right.len()
 }
 
 /// `None` if either is a NaN.

@@ -151,8 +151,17 @@ struct FunctionData {
     _charge: Charge,
 }
 
+/// What equality needs to know of the expression that made a closure.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct ClosureOrigin {
+    /// The number of the written expression.
+    pub(crate) site: u32,
+    /// The position of the captured history of measures, which is no value of the program's.
+    pub(crate) history: Option<u32>,
+}
+
 pub(crate) enum Callable {
-    Closure { code: u32, captured: Fields },
+    Closure { code: u32, origin: ClosureOrigin, captured: Fields },
     StandIn { cases: Vec<(Vec<Value>, Value)>, otherwise: Value },
     Continuation(Box<Continuation>),
 }
@@ -181,7 +190,11 @@ impl Function {
 
 impl Drop for FunctionData {
     fn drop(&mut self) {
-        let empty = Callable::Closure { code: 0, captured: Fields::new() };
+        let empty = Callable::Closure {
+            code: 0,
+            origin: ClosureOrigin::default(),
+            captured: Fields::new(),
+        };
         heap::release(std::mem::replace(&mut self.callable, empty));
     }
 }

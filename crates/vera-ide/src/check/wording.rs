@@ -3,6 +3,7 @@
 use vera_hir::resolve::QualifiedError;
 use vera_hir::{Db, EntryKind, Name};
 use vera_types::error::{ConstructorUse, Declared, Place, Problem, Reservation, Role, Supplied};
+use vera_types::validate::BrokenRule;
 use vera_types::{Ability, MAX_TYPE_DEPTH, MAX_TYPE_SIZE, Ty};
 
 use crate::Diagnostic;
@@ -51,6 +52,7 @@ pub(super) fn describe(db: &dyn Db, problem: &Problem) -> Worded {
         P::DataTakesNoArguments(name) => coded!("E135", "Data type '{name}' has no type parameters, but is given type arguments."),
         P::ZeroSizeElement { container, element } => coded!("E135", "{container} cannot hold {}, which has no size.", show(element)),
         P::TypeTooLarge => coded!("E176", "This type is too large: with its aliases expanded it has more than {MAX_TYPE_SIZE} parts or {MAX_TYPE_DEPTH} levels."),
+        P::StoredRowVariable(name) => coded!("E338", "The row variable '{name}' means something only within one call, so a field or an effect cannot carry it."),
         P::UnknownEffect(name) => coded!("E338", "No effect named '{name}' is in scope."),
 
         P::UnboundSlot { slot, index, in_scope: 0 } => coded!("E130", "@{slot}.{index} refers to nothing: no {slot} is bound here."),
@@ -106,6 +108,9 @@ pub(super) fn describe(db: &dyn Db, problem: &Problem) -> Worded {
         P::ZeroSizeTypeArgument { callee, param, argument } => coded!("E206", "'{callee}' reads a @{param} slot, so {param} cannot be {}, which has no size.", show(argument)),
         P::OperandLacks(Ability::Ord, ty) => coded!("E242", "'compare' orders numbers, bytes and strings, not {}.", show(ty)),
         P::OperandLacks(ability, ty) => coded!("E243", "Values of {} cannot be compared, because the type lacks {}.", show(ty), ability.name()),
+        P::UninferredEffect { callee, effect } => coded!("E622", "'{callee}' performs {}, and nothing here decides the type at `?`.", effect.display(db)),
+        P::InconsistentTypeArguments(rule) => coded!("E622", "The type arguments here cannot be inferred: {}.", broken_rule(db, rule)),
+        P::InvalidCore(rule) => coded!("E699", "Internal error: the checker accepted this code, but {}.", broken_rule(db, rule)),
         P::UnmetConstraint { callee, ability, argument } => coded!("E613", "'{callee}' needs a type with {}, and {} lacks it.", ability.name(), show(argument)),
         P::SqlNotLiteral => coded!("E207", "This SQL text is not made of string literals alone."),
         P::SqlPlaceholderCount { placeholders, values } => coded!("E208", "The SQL has {}, but is given {}.", count(*placeholders, "placeholder"), count(*values, "value")),
@@ -140,6 +145,7 @@ pub(super) fn describe(db: &dyn Db, problem: &Problem) -> Worded {
         P::ImpureFunction(Some(name), row) => coded!("E122", "'{name}' is declared pure, but performs {}.", row.display(db)),
         P::ImpureFunction(None, row) => coded!("E122", "This closure is declared pure, but performs {}.", row.display(db)),
         P::EffectNotAllowed { callee, missing, allowed } => coded!("E125", "'{callee}' performs {}, but the code here has effects({}).", missing.display(db), allowed.display(db)),
+        P::UnhandledOperation { callee, effect, operation } => coded!("E125", "'{callee}' performs {}, which is not in the row here, and the handler around it has no clause for '{operation}'.", effect.display(db)),
         P::EffectInPredicate { callee: Some(name), effects } => coded!("E187", "A predicate must be pure, but '{name}' performs {}.", effects.display(db)),
         P::EffectInPredicate { callee: None, effects } => coded!("E187", "A predicate must be pure, but this closure performs {}.", effects.display(db)),
         P::EagerAsync(row) => coded!("W002", "The argument of 'async' performs {}, whose order matters, so it runs at once.", row.display(db)),
@@ -216,7 +222,7 @@ fn mismatch(place: &Place, expected: &str, found: &str) -> Worded {
         Place::Condition => must_be("E300", "The condition of `if`"),
         Place::ElseBranch => coded!("E301", "The branches of this `if` disagree: the first is {expected} and the second {found}."),
         Place::Arm => coded!("E302", "This arm is {found}, but those before it are {expected}."),
-        Place::HandlerClause => coded!("E302", "This clause does not resume, so it gives the handler's value, which must be {expected}; but it is {found}."),
+        Place::HandlerClause => coded!("E302", "This clause gives the handler's value, which must be {expected}; but it is {found}."),
         Place::InitialState => must_be("E331", "The handler's initial state"),
         Place::StateUpdate => must_be("E335", "The new state"),
     }
@@ -245,6 +251,21 @@ fn declared(what: Declared) -> &'static str {
         Declared::TypeParam => "a type parameter",
         Declared::Operation => "an operation",
         Declared::HandlerClause => "a clause",
+    }
+}
+
+/// A clause that says how the core breaks a rule.
+fn broken_rule(db: &dyn Db, rule: &BrokenRule) -> String {
+    match rule {
+        BrokenRule::IncompleteType(ty) => format!("the type {} is incomplete", ty.display(db)),
+        BrokenRule::Mismatch { expected, found } => {
+            let (expected, found) = (expected.display(db), found.display(db));
+            format!("a value of type {found} stands where {expected} is needed")
+        }
+        BrokenRule::EscapingEffect(effect) => {
+            format!("{} is neither handled nor in the row", effect.display(db))
+        }
+        BrokenRule::Malformed(fault) => (*fault).to_owned(),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Code-generation codes. All but three are limits of the reference's back end.
+//! Code-generation codes. All but four are limits of the reference's back end.
 
 use super::CodeInfo;
 
@@ -51,7 +51,12 @@ pub(super) static CODES: &[CodeInfo] = &[
         "Function dropped: skipped callee or no function table",
         "0.1.9",
     ),
-    CodeInfo::listed("E622", PHASE, "Cannot infer a generic call's type argument", "0.2.0"),
+    CodeInfo::listed("E622", PHASE, "Cannot infer a generic call's type argument", "0.2.0").explained(
+        "A proof and a run must agree on every type argument, so the code around a generic call \
+         has to decide each one that matters.",
+        "Bind the result of the generic call with a `let` that states its type.",
+        "Chapter 2, Section 2.7 \"Parametric Polymorphism\"",
+    ),
     CodeInfo::listed("E699", PHASE, "Internal compiler error", "0.0.145").explained(
         "The toolchain could not finish its work on this input, so it has no verdict on it.",
         "Report the message with the smallest program that causes it.",

@@ -38,7 +38,7 @@ pub(super) static CODES: &[CodeInfo] = &[
         "A function may perform only the effects in its own row, and a call performs those of its \
          callee.",
         "Add the missing effect to the caller's `effects(<...>)`, or put the call inside a \
-         `handle` for that effect.",
+         `handle` that has a clause for each of its operations.",
         "Chapter 7, Section 7.8 \"Effect Subtyping\"",
     ),
     CodeInfo::listed("E126", PHASE, "Refinement predicate not Bool", "0.1.0").explained(

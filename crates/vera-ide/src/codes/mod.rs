@@ -99,7 +99,7 @@ mod tests {
         let unreported = ["E007", "E010", "E339", "E340", "E504", "E534", "E541", "W004", "W005"];
         for info in all() {
             let is_back_end =
-                info.phase == "codegen" && !["E613", "E614", "E699"].contains(&info.code);
+                info.phase == "codegen" && !["E613", "E614", "E622", "E699"].contains(&info.code);
             let is_unreported = is_back_end || unreported.contains(&info.code);
             for text in [info.rationale, info.fix, info.spec_ref] {
                 assert_eq!(text.is_empty(), is_unreported, "{}", info.code);

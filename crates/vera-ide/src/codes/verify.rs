@@ -271,4 +271,10 @@ pub(super) static CODES: &[CodeInfo] = &[
          lower `--jobs`.",
         "Chapter 6, Section 6.4.4 \"SMT Solver Integration\"",
     ),
+    CodeInfo::listed("E572", PHASE, "Cannot verify operation's safety (limit)", "0.2.5").explained(
+        "The code is past one of the verifier's limits, so the operation is checked at run time. \
+         It may still fail there.",
+        "Split the function or the value that the message names, or test the operands with an `if`.",
+        "Chapter 6, Section 6.4.4 \"SMT Solver Integration\"",
+    ),
 ];

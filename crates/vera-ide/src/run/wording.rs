@@ -168,6 +168,15 @@ fn unsupported(db: &dyn Db, reason: &Unsupported) -> Words {
             "A handler's clause neither resumed nor gave a value of the handler's type".into(),
             "End every path of the clause with `resume(...)` or with such a value.",
         ),
+        Unsupported::StateDiffersFromCell => (
+            "At these type arguments, a handler's state has another type than its cell".into(),
+            "Declare the state with the type argument of `State`.",
+        ),
+        Unsupported::StoredRowVariable => (
+            "At these type arguments, a handled effect carries a function with a row variable"
+                .into(),
+            "Give the function's type a row of named effects.",
+        ),
         Unsupported::TypeTooLarge => ("Recursion made a type argument too large".into(), ""),
         Unsupported::Hole => ("The run reached a hole".into(), ""),
         Unsupported::Unchecked => ("The run reached code that has an error".into(), ""),

@@ -8,7 +8,7 @@ use vera_hir::{Db, FunctionId, Module, Part, Site};
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxKind, TextRange};
 use vera_types::core::{Callee, Code, ExprKind};
-use vera_types::{Effect, Ty, same_effect};
+use vera_types::{Effect, Ty, same_effect, unhandled_operations};
 
 use super::clauses::{in_function, parse_alone, splice};
 use super::{EditError, FileEdit, Speculation};
@@ -170,7 +170,12 @@ fn calls<'db>(db: &'db dyn Db, modules: &[Module]) -> FxHashMap<FunctionId, Vec<
     let range = |site: Site| vera_hir::locate(db, site).map(|(_, range)| range);
     let handlers = |code: &'db Code| {
         let found = code.exprs.values().filter_map(|expr| match &expr.kind {
-            ExprKind::Handle(it) => Some((range(code.exprs[it.body].site)?, &it.effect)),
+            // A call may perform any operation, so a handler that lacks a clause does not stop it.
+            ExprKind::Handle(it)
+                if unhandled_operations(db, &it.effect, &it.clauses).is_empty() =>
+            {
+                Some((range(code.exprs[it.body].site)?, &it.effect))
+            }
             _ => None,
         });
         found.collect::<Vec<_>>()

@@ -60,7 +60,7 @@ pub(super) fn run(
 
 /// The type arguments that the program uses, or else `Int`, which has every built-in ability.
 fn instances(db: &dyn Db, module: Module, function: FunctionId) -> Vec<Arc<[Ty]>> {
-    match vera_verify::instantiations(db, module, function) {
+    match &vera_verify::instantiations(db, module, function)[..] {
         [] => {
             let parameters =
                 vera_types::signature(db, function).iter().flat_map(|it| &it.type_params);

@@ -35,7 +35,10 @@ pub(super) fn code(verdict: &Verdict) -> Option<&'static str> {
         Status::SolverFailed(_) => Some(SOLVER_FAILURE),
         Status::GaveUp(_) if verdict.kind == Kind::Ensures => Some("E524"),
         Status::GaveUp(_) => deferral_code(verdict.kind, Doubt::MayFail).or(Some("E570")),
-        Status::Deferred(doubt) => deferral_code(verdict.kind, doubt),
+        Status::Deferred(doubt) => {
+            let is_limited = verdict.limit.is_some() || verdict.explanation.advice.is_some();
+            deferral_code(verdict.kind, doubt).or(is_limited.then_some("E572"))
+        }
     }
 }
 
@@ -112,6 +115,9 @@ pub(super) fn diagnostic(
         }
         Status::GaveUp(Exhausted::Budget) => warning("the solver ran out of budget")?,
         Status::GaveUp(Exhausted::Memory) => warning("the solver ran out of memory")?,
+        Status::Deferred(_) if let Some(limit) = verdict.limit => {
+            warning(&format!("the verifier reached its limit of {limit}"))?
+        }
         Status::Deferred(_) if verdict.kind == Kind::Requires => {
             let description = format!(
                 "In {place}, the precondition `{text}` uses something that the verifier does not model. \

@@ -86,6 +86,7 @@ impl Checker<'_> {
 
     pub(super) fn alloc_call(&mut self, node: Node, callee: Callee, instance: Instance) -> ExprId {
         let id = self.alloc(node, ExprKind::Call { callee, args: instance.args }, instance.result);
+        self.had_gaps |= instance.open.is_some();
         self.open_calls.extend(instance.open.map(|open| (id, open)));
         id
     }

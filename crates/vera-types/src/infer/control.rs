@@ -87,7 +87,8 @@ impl Checker<'_> {
         let scrutinee = self.expr(scrutinee, None);
         let mut shape = Ty::Unknown;
         let mut arms = Vec::with_capacity(written.len());
-        let mut patterns_are_valid = *self.ty(scrutinee) != Ty::Unknown;
+        // A gap in code without errors is a type that the patterns are about to decide.
+        let mut patterns_are_valid = *self.ty(scrutinee) != Ty::Unknown || !self.cx.findings.flawed;
         for &(pattern, body) in written {
             let arm = self.scoped(|checker| {
                 let (pattern, is_valid) = checker.arm_pattern(pattern, scrutinee);

@@ -3,29 +3,44 @@
 use vera_hir::{Db, EffectId, Name, Node, hir, resolve};
 
 use super::Checker;
-use crate::core::{Callee, ExprId, ExprKind, HandledOperation, Signature};
+use crate::core::{Callee, ExprId, ExprKind, HandledOperation, HandlerClause, Signature};
 use crate::error::{Problem, Role};
 use crate::items::checked_effect;
-use crate::relate::same_effect;
-use crate::{BuiltinEffect, BuiltinOperation, Effect, EffectRow, Ty};
+use crate::{
+    BuiltinEffect, BuiltinOperation, Effect, EffectRow, Ty, same_effect, unhandled_operations,
+};
 
 /// The effects of one function, closure or predicate.
 #[derive(Default)]
 pub(super) struct Permissions {
     row: EffectRow,
-    /// Those being handled, innermost last.
-    handled: Vec<Effect>,
-    /// Those of the enclosing code, nearest first. They give an operation a type, but no leave.
+    /// The handlers around the code at hand, innermost last.
+    handlers: Vec<EnclosingHandler>,
+    /// Those of the enclosing code, nearest first. They give an operation a type, but do not allow it.
     enclosing: Vec<Effect>,
     is_predicate: bool,
     /// This is a predicate, or is written inside one.
     within_predicate: bool,
     /// What a pure function or closure has performed all the same.
     leaked: EffectRow,
-    /// Every effect performed so far that no finished handler has taken.
+    /// Every effect performed so far that no handler of this code has taken.
     performed: Vec<Effect>,
     /// In a handler's clause, the type that `resume` takes, and whether it has been called.
     pub resumption: Option<(Ty, bool)>,
+}
+
+struct EnclosingHandler {
+    effect: Effect,
+    /// The operations that it has no clause for, which go on to the next handler.
+    unhandled: Vec<(HandledOperation, Name)>,
+}
+
+impl EnclosingHandler {
+    /// The name of the operation that passes it. With no `operation`, the code may perform any.
+    fn passes_on(&self, operation: Option<HandledOperation>) -> Option<&Name> {
+        let is_performed = |own: HandledOperation| operation.is_none_or(|only| only == own);
+        self.unhandled.iter().find(|(own, _)| is_performed(*own)).map(|(_, name)| name)
+    }
 }
 
 impl Permissions {
@@ -47,7 +62,11 @@ impl Permissions {
 
     /// In the order in which an operation tries them.
     fn own(&self) -> impl Iterator<Item = &Effect> {
-        self.handled.iter().rev().chain(&self.row.effects)
+        self.handlers.iter().rev().map(|handler| &handler.effect).chain(&self.row.effects)
+    }
+
+    fn handlers_of(&self, db: &dyn Db, effect: &Effect) -> impl Iterator<Item = &EnclosingHandler> {
+        self.handlers.iter().rev().filter(move |handler| same_effect(db, &handler.effect, effect))
     }
 
     fn visible(&self) -> impl Iterator<Item = &Effect> {
@@ -91,15 +110,13 @@ impl Checker<'_> {
     pub(super) fn under_handler<T>(
         &mut self,
         effect: &Effect,
+        clauses: &[HandlerClause],
         check: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let before = self.permissions.performed.len();
-        self.permissions.handled.push(effect.clone());
+        let unhandled = unhandled_operations(self.db, effect, clauses);
+        self.permissions.handlers.push(EnclosingHandler { effect: effect.clone(), unhandled });
         let result = check(self);
-        self.permissions.handled.pop();
-        let mut inside = self.permissions.performed.split_off(before);
-        inside.retain(|performed| !same_effect(self.db, performed, effect));
-        self.permissions.performed.extend(inside);
+        self.permissions.handlers.pop();
         result
     }
 
@@ -111,15 +128,48 @@ impl Checker<'_> {
     }
 
     pub(super) fn perform_call(&mut self, node: Node, callee: &Name, row: &EffectRow) {
-        self.perform(node, callee, &row.effects, Role::Function);
+        self.perform(node, callee, &row.effects, None);
     }
 
-    fn perform(&mut self, node: Node, callee: &Name, effects: &[Effect], role: Role) {
+    /// Accounts for one `operation` of an effect, or for a call, which may perform any.
+    fn perform(
+        &mut self,
+        node: Node,
+        callee: &Name,
+        effects: &[Effect],
+        operation: Option<HandledOperation>,
+    ) {
+        let db = self.db;
         self.performed.extend_from_slice(effects);
+        let mut missing = Vec::new();
+        for effect in effects {
+            let permissions = &mut self.permissions;
+            if permissions.permitted(db, effect).is_none() {
+                permissions.performed.push(effect.clone());
+                missing.push(effect);
+                continue;
+            }
+            // A gap equals anything, so it could be taken for one effect here and be another later.
+            if effect.args().iter().any(Ty::has_gaps) && !self.cx.findings.flawed {
+                let (callee, effect) = (callee.clone(), effect.clone());
+                self.cx.report(node, Problem::UninferredEffect { callee, effect });
+                continue;
+            }
+            let takes_it = |handler: &EnclosingHandler| handler.passes_on(operation).is_none();
+            if permissions.handlers_of(db, effect).any(takes_it) {
+                continue;
+            }
+            permissions.performed.push(effect.clone());
+            if permissions.row.find(db, effect).is_none() {
+                let mut handlers = permissions.handlers_of(db, effect);
+                let passed = handlers.find_map(|handler| handler.passes_on(operation));
+                let operation = passed.unwrap_or(callee).clone();
+                let (callee, effect) = (callee.clone(), effect.clone());
+                self.cx.report(node, Problem::UnhandledOperation { callee, effect, operation });
+            }
+        }
+        let missing = row_of(missing);
         let permissions = &mut self.permissions;
-        permissions.performed.extend_from_slice(effects);
-        let missing =
-            row_of(effects.iter().filter(|each| permissions.permitted(self.db, each).is_none()));
         if missing.is_pure() {
             return;
         }
@@ -132,7 +182,7 @@ impl Checker<'_> {
             permissions.leaked = row_of(permissions.leaked.effects.iter().chain(&missing.effects));
         }
         // An operation in pure code is reported once, at the function.
-        if role == Role::Function || !allowed.is_pure() {
+        if operation.is_none() || !allowed.is_pure() {
             self.cx.report(node, Problem::EffectNotAllowed { callee, missing, allowed });
         }
     }
@@ -159,7 +209,7 @@ impl Checker<'_> {
                 effect.map_or_else(|| written.name.clone(), |it| it.display(self.db).into());
             return self.reject(node, Problem::StateNotInRow { old, effect });
         };
-        let ty = if let Effect::State(cell) = &declared { cell.clone() } else { Ty::Unknown };
+        let ty = if let Effect::State(cell) = &declared { cell.clone() } else { Ty::Unit };
         self.alloc(node, if old { ExprKind::Old(declared) } else { ExprKind::New(declared) }, ty)
     }
 
@@ -177,7 +227,7 @@ impl Checker<'_> {
         });
         let Some(effect) = reached else { return self.ability_operation(node, call, None) };
         let is_routed = matches!(effect, Effect::State(_) | Effect::Exn(_))
-            || self.permissions.handled.contains(&effect);
+            || self.permissions.handlers.iter().any(|handler| handler.effect == effect);
         if !is_routed {
             let (effect, name) = (effect.name(db), name.clone());
             self.cx.report(call.stage, Problem::BareOperation { effect, name });
@@ -211,7 +261,7 @@ impl Checker<'_> {
         {
             self.check_sql(call.stage, sql, values);
         }
-        self.perform(call.stage, &call.name, std::slice::from_ref(&effect), Role::EffectOperation);
+        self.perform(call.stage, &call.name, std::slice::from_ref(&effect), Some(handled));
         let callee = match handled {
             HandledOperation::Builtin(operation) => Callee::Operation { operation, effect },
             HandledOperation::User(operation) => Callee::UserOperation { effect, operation },

@@ -14,6 +14,9 @@ use crate::relate::{LITERAL, fits};
 use crate::written::identity;
 use crate::{Effect, EffectRow, FnTy, Ty};
 
+/// Each round fills a gap, but may bring new ones in. Past this, the validator has the last word.
+const MAX_SHARING_ROUNDS: usize = 8;
+
 /// A call to check.
 pub(super) struct Application<'a> {
     pub node: Node,
@@ -40,6 +43,7 @@ pub(super) struct Instance {
 pub(super) struct OpenCall {
     params: Vec<Ty>,
     result: Ty,
+    rows: Rows,
     type_args: Vec<Ty>,
 }
 
@@ -72,17 +76,16 @@ impl Checker<'_> {
         }
         self.conclude(call, &args, &mut inference, wanted.bound);
 
+        let rows = Rows {
+            variables: signature.type_params.iter().skip(call.inherited).cloned().collect(),
+            given: inference.rows,
+        };
+        let params = &signature.params;
+        self.share_type_arguments(&mut inference.bound, params, &rows, &args);
         let type_args: Vec<Ty> =
             inference.bound.iter().map(|ty| ty.with_literals_as(&Ty::Int)).collect();
-        let rows = Rows {
-            names: &signature.type_params,
-            inherited: call.inherited,
-            given: &inference.rows,
-        };
-        let params: Vec<Ty> = signature.params.iter().map(|param| rows.in_type(param)).collect();
-        let result = rows.in_type(&signature.result);
-        let args: Vec<(ExprId, Ty)> =
-            args.into_iter().zip(params.iter().map(|param| param.substitute(&type_args))).collect();
+        let declared = params.iter().map(|param| rows.instantiate(param, &type_args));
+        let args: Vec<(ExprId, Ty)> = args.into_iter().zip(declared).collect();
         let conflict = inference.conflict.filter(|_| role == Role::Function);
         if call.args.len() != params.len() {
             let (name, expected, found) = (name.clone(), params.len(), call.args.len());
@@ -97,21 +100,63 @@ impl Checker<'_> {
                 self.enter(*arg, param, Place::Argument(role, name.clone(), position));
             }
         }
-        let mut effects = rows.in_row(&signature.effects).substitute(&type_args);
+        let mut effects = rows.instantiate_row(&signature.effects, &type_args);
         if !effects.effects.iter().flat_map(Effect::args).all(Ty::is_within_limits) {
             self.cx.report(node, Problem::TypeTooLarge);
             effects = EffectRow::default();
         }
         Instance {
             args,
-            result: result.substitute(&inference.bound),
+            result: rows.instantiate(&signature.result, &inference.bound),
             effects,
             open: (type_args.iter().any(Ty::has_gaps)).then(|| OpenCall {
-                params,
-                result,
+                params: params.clone(),
+                result: signature.result.clone(),
+                rows,
                 type_args: type_args.clone(),
             }),
             type_args,
+        }
+    }
+
+    /// Fills the gaps of the arguments from the type arguments, and those of the type arguments
+    /// from the arguments, until neither learns more.
+    ///
+    /// Two gaps of an argument may be one type, as in the `fn(T -> T)` that a generic call returns.
+    /// Filling one then decides the other, and the call must not fill that a second time.
+    fn share_type_arguments(
+        &mut self,
+        type_args: &mut [Ty],
+        params: &[Ty],
+        rows: &Rows,
+        args: &[ExprId],
+    ) {
+        for _ in 0..MAX_SHARING_ROUNDS {
+            if !type_args.iter().any(Ty::has_gaps) {
+                return;
+            }
+            let known: Vec<Ty> = type_args.iter().map(|ty| ty.with_literals_as(&Ty::Int)).collect();
+            let mut learned = Inference::new(self.db, vec![Ty::Unknown; known.len()]);
+            for (&arg, param) in args.iter().zip(params) {
+                if !self.ty(arg).has_gaps() {
+                    continue;
+                }
+                let declared = rows.instantiate(param, &known);
+                if declared.is_within_limits() && fits(self.db, self.ty(arg), &declared) {
+                    self.fill(arg, &declared);
+                    learned.bind(param, self.ty(arg));
+                }
+            }
+            let mut has_changed = false;
+            for ((own, known), learned) in type_args.iter_mut().zip(&known).zip(&learned.bound) {
+                if known.filled(learned) != *known {
+                    *own = own.filled(learned);
+                    has_changed = true;
+                }
+            }
+            if !has_changed {
+                return;
+            }
         }
     }
 
@@ -166,8 +211,12 @@ impl Checker<'_> {
         for (own, wanted) in open.type_args.iter_mut().zip(&wanted.bound) {
             *own = own.filled(wanted);
         }
-        let result = open.result.substitute(&open.type_args);
-        let params: Vec<Ty> = open.params.iter().map(|ty| ty.substitute(&open.type_args)).collect();
+        let ExprKind::Call { args, .. } = &self.code.exprs[id].kind else { return };
+        let args: Vec<ExprId> = args.iter().map(|(arg, _)| *arg).collect();
+        self.share_type_arguments(&mut open.type_args, &open.params, &open.rows, &args);
+        let instantiate = |ty: &Ty| open.rows.instantiate(ty, &open.type_args);
+        let result = instantiate(&open.result);
+        let params: Vec<Ty> = open.params.iter().map(instantiate).collect();
         if !params.iter().chain([&result]).all(Ty::is_within_limits) {
             return self.report_at(id, Problem::TypeTooLarge);
         }
@@ -275,44 +324,43 @@ impl<'db> Inference<'db> {
     }
 }
 
-/// Puts effects in place of the callee's row variables.
-struct Rows<'a> {
-    names: &'a [Name],
-    inherited: usize,
-    given: &'a [(Name, Effect)],
+/// What a call gives to the callee's row variables.
+struct Rows {
+    /// The callee's own type parameters. Those of an enclosing function keep their meaning.
+    variables: Vec<Name>,
+    given: Vec<(Name, Effect)>,
 }
 
-impl Rows<'_> {
-    fn in_type(&self, ty: &Ty) -> Ty {
-        if self.names.is_empty() {
-            return ty.clone();
-        }
-        match ty.map_children(|child| self.in_type(child)) {
-            Ty::Fn(function) if !function.effects.is_pure() => {
-                let effects = self.in_row(&function.effects);
-                Ty::Fn(Arc::new(FnTy { effects, ..FnTy::clone(&function) }))
-            }
-            other => other,
+impl Rows {
+    /// Puts in the type arguments and the rows at once. Both are written in the caller's terms, so
+    /// neither may be put into the other.
+    fn instantiate(&self, ty: &Ty, type_args: &[Ty]) -> Ty {
+        match ty {
+            _ if type_args.is_empty() => ty.clone(),
+            Ty::Param(index, _) => type_args.get(*index as usize).unwrap_or(ty).clone(),
+            Ty::Fn(function) => Ty::Fn(Arc::new(FnTy {
+                params: function.params.iter().map(|ty| self.instantiate(ty, type_args)).collect(),
+                result: self.instantiate(&function.result, type_args),
+                effects: self.instantiate_row(&function.effects, type_args),
+            })),
+            _ => ty.map_children(|child| self.instantiate(child, type_args)),
         }
     }
 
-    fn in_row(&self, row: &EffectRow) -> EffectRow {
+    fn instantiate_row(&self, row: &EffectRow, type_args: &[Ty]) -> EffectRow {
         let mut effects = Vec::new();
-        let mut add = |effect: &Effect| {
-            if !effects.contains(effect) {
-                effects.push(effect.clone());
+        let mut add = |effect: Effect| {
+            if !effects.contains(&effect) {
+                effects.push(effect);
             }
         };
         for effect in &row.effects {
-            let Effect::Variable(name) = effect else {
-                add(effect);
-                continue;
-            };
-            let position = self.names.iter().rposition(|own| own == name);
-            if position.is_none_or(|position| position < self.inherited) {
-                add(effect);
-            } else {
-                self.given.iter().filter(|(own, _)| own == name).for_each(|(_, given)| add(given));
+            match effect {
+                Effect::Variable(name) if self.variables.contains(name) => {
+                    let given = self.given.iter().filter(|(variable, _)| variable == name);
+                    given.for_each(|(_, effect)| add(effect.clone()));
+                }
+                _ => add(effect.substitute(type_args)),
             }
         }
         EffectRow { effects }

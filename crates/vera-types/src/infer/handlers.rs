@@ -6,7 +6,8 @@ use vera_hir::{Node, hir};
 use super::Checker;
 use crate::core::{ExprId, ExprKind, Handler, HandlerClause, HandlerState, LocalId, Signature};
 use crate::error::{Declared, Place, Problem, Role};
-use crate::relate::{fits, same};
+use crate::identity::same_type;
+use crate::relate::fits;
 use crate::written::Binder;
 use crate::{Effect, EffectRow, Ty};
 
@@ -33,14 +34,18 @@ impl Checker<'_> {
                 let problem = Problem::Duplicate(Declared::HandlerClause, clause.operation.clone());
                 self.cx.report(clause.node, problem);
             } else if let Some((clause, resumes)) = self.clause(&effect, state.as_ref(), clause) {
-                outcomes.extend((!resumes).then_some(clause.body));
+                // `resume` has the type `Unit`, and a clause that ends in it or after it gives what
+                // the resumed body gave. Any other clause gives the handler's value itself.
+                let gives_resumed_value = resumes && *self.ty(clause.body).unrefined() == Ty::Unit;
+                if !gives_resumed_value {
+                    outcomes.push(clause.body);
+                }
                 clauses.push(clause);
             }
         }
-        let body = self.under_handler(&effect, |checker| checker.expr(written.body, None));
-        // A clause that does not resume gives the value of the whole expression.
+        let body =
+            self.under_handler(&effect, &clauses, |checker| checker.expr(written.body, None));
         let mut shape = self.shape(body).clone();
-        outcomes.retain(|_| !matches!(effect, Effect::State(_)));
         for &outcome in &outcomes {
             self.narrow_literal(outcome, &shape);
             match self.join(&shape, self.shape(outcome)) {
@@ -77,7 +82,7 @@ impl Checker<'_> {
     /// Types that hold a type parameter are compared by the verifier, for each instantiation.
     fn may_be_same(&self, declared: &Ty, cell: &Ty) -> bool {
         let gaps = vec![Ty::Unknown; self.cx.type_params.len()];
-        same(self.db, &declared.substitute(&gaps), &cell.substitute(&gaps))
+        same_type(self.db, &declared.substitute(&gaps), &cell.substitute(&gaps))
     }
 
     /// Also says whether the clause resumes.

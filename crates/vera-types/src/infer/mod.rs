@@ -10,6 +10,7 @@ mod control;
 mod effects;
 mod exhaustive;
 mod expressions;
+mod gaps;
 mod generics;
 mod handlers;
 mod operators;
@@ -28,9 +29,10 @@ use crate::core::{
     Body, Clause, Code, Contract, Expr, ExprId, ExprKind, LocalId, Measure, Predicate,
 };
 use crate::display::applied;
-use crate::error::{Place, Problem};
+use crate::error::{Place, Problem, TypeError};
 use crate::items::{CheckedSignature, checked_signature};
 use crate::relate::{LITERAL, fits};
+use crate::validate::{self, Violation};
 use crate::written::{Binder, Findings, Resolver, identity};
 use crate::{Effect, EffectRow, Ty};
 
@@ -90,7 +92,10 @@ pub(crate) fn checked_body(db: &dyn Db, function: FunctionId) -> Checked<Body> {
     let name = function.name(db);
     let root = checker.entering(written.root, &header.signature.result, Place::Body(name.clone()));
     checker.report_impurity(Node(0), Some(name));
-    checker.finish(|code| Body { code, params, root })
+    checker.finish(
+        |code| Body { code, params, root },
+        |body| validate::body(db, &header.signature, body),
+    )
 }
 
 #[salsa::tracked]
@@ -124,7 +129,10 @@ pub(crate) fn checked_contract(db: &dyn Db, function: FunctionId) -> Checked<Con
             }
         }
     }
-    checker.finish(|code| Contract { code, params, result, requires, ensures, decreases })
+    checker.finish(
+        |code| Contract { code, params, result, requires, ensures, decreases },
+        |contract| validate::contract(db, &header.signature, contract),
+    )
 }
 
 #[salsa::tracked]
@@ -142,7 +150,10 @@ pub(crate) fn checked_predicate(db: &dyn Db, refinement: RefinementId) -> Checke
     checker.refines_byte = *binder.ty.unrefined() == Ty::Byte;
     let value = checker.bind(binder);
     let condition = checker.predicate(predicate, Place::Refinement);
-    checker.finish(|code| Predicate { code, value, condition })
+    checker.finish(
+        |code| Predicate { code, value, condition },
+        |predicate| validate::predicate(db, predicate),
+    )
 }
 
 #[salsa::tracked]
@@ -157,7 +168,10 @@ pub(crate) fn checked_invariant(db: &dyn Db, data: DataId) -> Checked<Predicate>
     let slot = applied(db, data.name(db), &args).into();
     let value = checker.bind(Binder { ty: Ty::Data(data, args.into()), slot, site: data.site() });
     let condition = checker.predicate(invariant, Place::Invariant);
-    checker.finish(|code| Predicate { code, value, condition })
+    checker.finish(
+        |code| Predicate { code, value, condition },
+        |predicate| validate::predicate(db, predicate),
+    )
 }
 
 impl Hole {
@@ -196,6 +210,8 @@ struct Checker<'db> {
     /// The types that hold a [`LITERAL`].
     shapes: FxHashMap<ExprId, Ty>,
     open_calls: FxHashMap<ExprId, OpenCall>,
+    /// Whether some type or type argument has had a gap.
+    had_gaps: bool,
     let_values: FxHashMap<LocalId, ExprId>,
     holes: Vec<(ExprId, Vec<Binding>)>,
     uses: Uses,
@@ -215,6 +231,7 @@ impl<'db> Checker<'db> {
             refines_byte: false,
             shapes: FxHashMap::default(),
             open_calls: FxHashMap::default(),
+            had_gaps: false,
             let_values: FxHashMap::default(),
             holes: Vec::new(),
             uses: Uses::default(),
@@ -236,7 +253,12 @@ impl<'db> Checker<'db> {
         (checker, params)
     }
 
-    fn finish<T>(mut self, assemble: impl FnOnce(Code) -> T) -> Checked<T> {
+    /// Builds the core, if the code has no error and the result passes `validate`.
+    fn finish<T>(
+        mut self,
+        assemble: impl FnOnce(Code) -> T,
+        validate: impl FnOnce(&T) -> Result<(), Violation>,
+    ) -> Checked<T> {
         let mut holes = Vec::new();
         for (id, bindings) in std::mem::take(&mut self.holes) {
             let Expr { ty: expected, site, .. } = self.code.exprs[id].clone();
@@ -246,12 +268,27 @@ impl<'db> Checker<'db> {
             self.cx.report(site.node, Problem::Hole { expected, fitting });
             holes.push(hole);
         }
-        let findings = self.cx.finish();
-        let (core, draft) = match findings.flawed {
-            true => (None, self.code),
-            false => (Some(assemble(self.code)), Code::default()),
-        };
-        Checked { core, draft, findings, uses: self.uses, holes }
+        let mut findings = self.cx.finish();
+        if findings.flawed {
+            return Checked { core: None, draft: self.code, findings, uses: self.uses, holes };
+        }
+        if self.had_gaps {
+            gaps::close(&mut self.code);
+        }
+        let mut core = Some(assemble(self.code));
+        if let Some(Err(Violation { site, rule })) = core.as_ref().map(validate) {
+            // Gaps are filled one place at a time, so only the whole core shows whether the choices
+            // agree. Without gaps, inference has itself checked every rule.
+            let problem = if self.had_gaps {
+                Problem::InconsistentTypeArguments(rule)
+            } else {
+                Problem::InvalidCore(rule)
+            };
+            findings.errors.push(TypeError { site, problem });
+            findings.flawed = true;
+            core = None;
+        }
+        Checked { core, draft: Code::default(), findings, uses: self.uses, holes }
     }
 
     fn predicate(&mut self, condition: hir::ExprId, place: Place) -> ExprId {
@@ -273,6 +310,7 @@ impl<'db> Checker<'db> {
             self.cx.report(node, Problem::TypeTooLarge);
             shape = Ty::Unknown;
         }
+        self.had_gaps |= shape.has_gaps();
         let site = self.cx.part.at(node);
         if !shape.any(&mut |ty| *ty == LITERAL) {
             return self.code.exprs.alloc(Expr { kind, ty: shape, site });

@@ -125,8 +125,15 @@ impl Checker<'_> {
             _ => (filled, Vec::new()),
         };
         self.code.exprs[id].ty = ty;
-        for (inner, target, mode) in inner {
-            self.settle(inner, &target, mode);
+        for (inner, target, mode) in &inner {
+            self.settle(*inner, target, *mode);
+        }
+        // A literal in a branch may have taken a wider type than the one at which the branches met.
+        let kind = &self.code.exprs[id].kind;
+        if matches!(kind, ExprKind::Block { .. } | ExprKind::If { .. } | ExprKind::Match { .. })
+            && inner.iter().any(|(branch, ..)| !fits(self.db, self.ty(*branch), self.ty(id)))
+        {
+            self.code.exprs[id].ty = target.unrefined().filled(self.ty(id));
         }
     }
 }

@@ -64,7 +64,7 @@ fn gaps_are_filled_from_the_context() {
         ("map_insert(map_new(), 1, true)", "map_new()", "Map<Int, Bool>"),
         ("let @Array<Bool> = array_reverse([]); ()", "[]", "Array<Bool>"),
         ("match None { Some(@Bool) -> 1, _ -> 2 }", "None", "Option<Bool>"),
-        ("None", "None", "Option<?>"),
+        ("None", "None", "Option<Never>"),
     ] {
         assert_eq!(type_of("fn f(-> @Unit)", &format!("{body}; ()"), text), expected, "{body}");
     }

@@ -5,3 +5,4 @@ mod incremental;
 mod limits;
 mod lookups;
 mod lowering;
+mod validation;

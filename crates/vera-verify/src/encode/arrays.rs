@@ -11,13 +11,12 @@ use super::data::SOME;
 use super::facts::Demand;
 use super::symbols::Meaning;
 use super::{Encoder, Frame, Origin, Val, worst};
+use crate::limit::{Limit, MAX_STATED_ELEMENTS};
 use crate::obligation::{Fidelity, Kind};
 use crate::terms::TRUE;
 
 /// Equal literals up to this length are one term.
 const LONGEST_SHARED: usize = 32;
-/// Past this many elements, a literal's later ones are known only at constant indices.
-const MOST_STATED: usize = 500;
 
 pub(super) fn element_type(ty: &Ty) -> Ty {
     match ty.unrefined() {
@@ -45,7 +44,10 @@ impl<'db> Encoder<'db> {
             let sort = self.sort(&ty);
             self.fresh(sort)
         };
-        let floor = if values.is_empty() || values.len() > MOST_STATED {
+        if values.len() > MAX_STATED_ELEMENTS {
+            self.reach_limit(Limit::ArrayLiteral);
+        }
+        let floor = if values.is_empty() || values.len() > MAX_STATED_ELEMENTS {
             Fidelity::Modelled
         } else {
             Fidelity::Core
@@ -53,7 +55,7 @@ impl<'db> Encoder<'db> {
         let array = Val::new(term, ty, worst(values).max(floor));
         let count = self.terms.int(values.len() as i64);
         self.define_length(&array, count);
-        for (position, value) in (0..).zip(values.iter().take(MOST_STATED)) {
+        for (position, value) in (0..).zip(values.iter().take(MAX_STATED_ELEMENTS)) {
             let position = self.terms.int(position);
             let element = self.element_symbol(&array, position);
             let equal = self.terms.same(element, value.term);

@@ -11,6 +11,7 @@ use crate::terms::TRUE;
 
 impl Encoder<'_> {
     pub(super) fn builtin(&mut self, builtin: Builtin, args: &[Val], ty: &Ty, site: Site) -> Val {
+        let earlier_limit = self.output.limit;
         // Stating an array's meaning takes a quantifier, which a constant can do without. No
         // built-in that gives an array has a domain to check.
         if matches!(ty, Ty::Array(_))
@@ -18,13 +19,19 @@ impl Encoder<'_> {
         {
             return constant;
         }
-        match self.meaning(builtin, args, ty, site) {
-            Some(value) if self.is_constant(value.term) || value.fidelity == Fidelity::Core => {
-                value
-            }
-            stated => (self.evaluate(builtin, args, ty).or(stated))
-                .unwrap_or_else(|| self.opaque(Meaning::Builtin(builtin), args, ty)),
+        // A constant that is too large to evaluate costs nothing where the meaning is stated.
+        self.output.limit = earlier_limit;
+        let Some(stated) = self.meaning(builtin, args, ty, site) else {
+            let evaluated = self.evaluate(builtin, args, ty);
+            return evaluated.unwrap_or_else(|| self.opaque(Meaning::Builtin(builtin), args, ty));
+        };
+        if self.is_constant(stated.term) || stated.fidelity == Fidelity::Core {
+            return stated;
         }
+        let earlier_limit = self.output.limit;
+        let evaluated = self.evaluate(builtin, args, ty);
+        self.output.limit = earlier_limit;
+        evaluated.unwrap_or(stated)
     }
 
     /// Exhaustive, so that a new built-in cannot be given a domain and raise no obligation.

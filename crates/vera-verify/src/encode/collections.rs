@@ -6,12 +6,10 @@ use vera_types::{Builtin, Ty};
 
 use super::symbols::Meaning;
 use super::{Encoder, Origin, Val, worst};
+use crate::limit::{Limit, MAX_COLLECTION_VERSIONS};
 use crate::obligation::Fidelity;
 use crate::shapes;
 use crate::terms::FALSE;
-
-/// How many earlier versions of a collection one question looks through.
-const MOST_VERSIONS: usize = 100;
 
 #[derive(Clone, Copy)]
 pub(super) enum Source {
@@ -118,7 +116,10 @@ impl Encoder<'_> {
         };
         let mut seen = FxHashSet::default();
         let mut pending = vec![collection.term];
-        while let Some(version) = pending.pop().filter(|_| seen.len() < MOST_VERSIONS) {
+        while let Some(version) = pending.pop() {
+            if seen.len() >= MAX_COLLECTION_VERSIONS {
+                return self.reach_limit(Limit::CollectionVersions);
+            }
             let Some(&source) = self.collections.get(&version).filter(|_| seen.insert(version))
             else {
                 continue;

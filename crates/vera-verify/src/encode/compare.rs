@@ -9,16 +9,17 @@ use vera_types::core::CompareOp;
 
 use super::symbols::Meaning;
 use super::{Encoder, Val, worst};
+use crate::limit::{Limit, MAX_COMPARED_PARTS};
 use crate::obligation::Fidelity;
 use crate::shapes;
 use crate::terms::FALSE;
 
-/// How many values one comparison takes apart.
-const MOST_PARTS: u32 = 64;
-
 impl Encoder<'_> {
     pub(super) fn compare(&mut self, op: CompareOp, left: Val, right: Val) -> Val {
         let (left, right) = self.align(left, right);
+        // Equality tells each side about the fields of the other.
+        let stated =
+            [self.assume_fields_along(&left, &right), self.assume_fields_along(&right, &left)];
         let result = match op {
             CompareOp::Equal => self.equal(&left, &right, &mut Vec::new(), &mut 0),
             CompareOp::NotEqual => {
@@ -30,7 +31,7 @@ impl Encoder<'_> {
             CompareOp::Greater => self.order(&right, &left, true),
             CompareOp::GreaterOrEqual => self.order(&right, &left, false),
         };
-        result.at_best(worst([&left, &right]))
+        result.at_best(stated.into_iter().fold(worst([&left, &right]), Ord::max))
     }
 
     /// `compare(left, right)`, of the type `Ordering`.
@@ -83,7 +84,11 @@ impl Encoder<'_> {
         let written =
             [left, right].iter().any(|side| self.terms.as_construction(side.term).is_some());
         *parts += 1;
-        if variants == 0 || *parts > MOST_PARTS || open.contains(ty) && !written {
+        let is_past_limit = *parts > MAX_COMPARED_PARTS;
+        if is_past_limit {
+            self.reach_limit(Limit::ComparedParts);
+        }
+        if variants == 0 || is_past_limit || open.contains(ty) && !written {
             let term = self.symbol_of(Meaning::Equal, &[left, right], &Ty::Bool);
             return Val::new(term, Ty::Bool, Fidelity::Unmodelled);
         }

@@ -7,14 +7,11 @@ use vera_smt::Node;
 use vera_types::{Builtin, Ty};
 
 use super::arrays::element_type;
-use super::expr::LONGEST_STRING;
 use super::symbols::Meaning;
 use super::{Encoder, Val, worst};
+use crate::limit::{Limit, MAX_CONSTANT_PARTS, MAX_STRING_BYTES};
 use crate::obligation::Fidelity;
 use crate::shapes;
-
-/// A result with more parts is left to the built-in's stated meaning.
-const MOST_PARTS: u32 = 200;
 
 impl Encoder<'_> {
     pub(super) fn evaluate(&mut self, builtin: Builtin, args: &[Val], ty: &Ty) -> Option<Val> {
@@ -36,7 +33,8 @@ impl Encoder<'_> {
     /// `parts` counts the parts met so far.
     fn constant(&mut self, value: &Val, parts: &mut u32) -> Option<Value> {
         *parts += 1;
-        if *parts > MOST_PARTS {
+        if *parts > MAX_CONSTANT_PARTS {
+            self.reach_limit(Limit::ConstantParts);
             return None;
         }
         if let Some(known) = self.constants.get(&value.term) {
@@ -47,7 +45,7 @@ impl Encoder<'_> {
         };
         if let Some(elements) = self.arrays.get(&value.term) {
             let element = |&term| Val::new(term, element_type(&value.ty), value.fidelity);
-            let elements = elements.iter().take(MOST_PARTS as usize).map(element).collect();
+            let elements = elements.iter().take(MAX_CONSTANT_PARTS as usize).map(element).collect();
             return Some(Value::array(all(self, elements)?));
         }
         if let Some((constructor, _)) = self.terms.as_construction(value.term) {
@@ -72,15 +70,20 @@ impl Encoder<'_> {
     fn quote(&mut self, value: &Value, ty: &Ty, parts: &mut u32) -> Option<Val> {
         *parts += 1;
         let term = match (value, ty.unrefined()) {
-            _ if *parts > MOST_PARTS => return None,
+            _ if *parts > MAX_CONSTANT_PARTS => {
+                self.reach_limit(Limit::ConstantParts);
+                return None;
+            }
+            (Value::String(text), _) if text.as_bytes().len() > MAX_STRING_BYTES => {
+                self.reach_limit(Limit::StringLength);
+                return None;
+            }
             (Value::Unit, Ty::Unit) => self.unit().term,
             (Value::Bool(truth), Ty::Bool) => self.terms.bool(*truth),
             (Value::Int(number), Ty::Int | Ty::Nat) => self.terms.int(*number),
             (Value::Byte(number), Ty::Byte) => self.terms.int(*number),
             (Value::Float(number), Ty::Float) => self.terms.float(*number),
-            (Value::String(text), Ty::String) if text.as_bytes().len() <= LONGEST_STRING => {
-                self.terms.string(text.as_bytes())
-            }
+            (Value::String(text), Ty::String) => self.terms.string(text.as_bytes()),
             (Value::Array(array), Ty::Array(element)) => {
                 let elements = array.iter().map(|value| self.quote(&value, element, parts));
                 let elements: Vec<Val> = elements.collect::<Option<_>>()?;

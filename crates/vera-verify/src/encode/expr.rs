@@ -2,17 +2,16 @@
 
 use vera_hir::Site;
 use vera_smt::{Sort, Term};
-use vera_types::Ty;
 use vera_types::core::{Callee, Code, ExprId, ExprKind, Literal, Statement};
+use vera_types::{Ty, signature};
 
 use super::cases::LONGEST_CHAIN;
 use super::facts::Demand;
 use super::{Encoder, Frame, Mode, Origin, Val};
+use crate::limit::{Limit, MAX_STRING_BYTES};
 use crate::obligation::{About, Fidelity, Kind};
 use crate::shapes;
-
-/// The solver is slow on long strings, so a longer literal is an unknown value.
-pub(super) const LONGEST_STRING: usize = 2_000;
+use crate::terms::FALSE;
 
 impl<'db> Encoder<'db> {
     pub(super) fn eval(&mut self, frame: &mut Frame<'db>, id: ExprId) -> Val {
@@ -52,8 +51,14 @@ impl<'db> Encoder<'db> {
             ExprKind::Construct { constructor, fields, .. } => {
                 self.construction(frame, ty, *constructor, fields, site)
             }
-            ExprKind::Call { callee, args } => self.call(frame, callee, args, ty, site),
-            ExprKind::Apply { function, args } => self.application(frame, *function, args, &ty),
+            ExprKind::Call { callee, args } => {
+                let value = self.call(frame, callee, args, ty, site);
+                self.after_call(frame.code, id, value)
+            }
+            ExprKind::Apply { function, args } => {
+                let value = self.application(frame, *function, args, &ty);
+                self.after_call(frame.code, id, value)
+            }
             ExprKind::Closure(closure) => self.closure(frame, closure),
             ExprKind::If { condition, then, otherwise } => {
                 self.conditional(frame, *condition, [*then, *otherwise], &ty)
@@ -83,6 +88,30 @@ impl<'db> Encoder<'db> {
                 self.resume(value, &ty)
             }
         }
+    }
+
+    /// `Never` has no values, so what follows a call that is declared to give one is not reached.
+    ///
+    /// A `Never` that inference chose for a type argument does not count. It may be the type of a
+    /// hole, and the code after a hole must not look proved.
+    fn after_call(&mut self, code: &Code, call: ExprId, value: Val) -> Val {
+        let is_never = |ty: &Ty| *ty.unrefined() == Ty::Never;
+        let is_declared = || match &code.exprs[call].kind {
+            ExprKind::Call { callee: Callee::Function { function, .. }, .. } => {
+                signature(self.db, *function).as_ref().is_some_and(|it| is_never(&it.result))
+            }
+            ExprKind::Call { callee, .. } => {
+                matches!(callee, Callee::Operation { .. } | Callee::UserOperation { .. })
+            }
+            ExprKind::Apply { function, .. } => {
+                matches!(code.exprs[*function].kind, ExprKind::Local(_) | ExprKind::Closure(_))
+            }
+            _ => false,
+        };
+        if is_never(&value.ty) && is_declared() {
+            self.path.reach = FALSE;
+        }
+        value
     }
 
     /// Evaluates to the sort of `ty`, with no claim that the value has that type.
@@ -127,7 +156,8 @@ impl<'db> Encoder<'db> {
             Literal::Int(value) => (self.terms.int(*value), Ty::Int),
             Literal::Float(bits) => (self.terms.float(f64::from_bits(*bits)), Ty::Float),
             Literal::Bool(value) => (self.terms.bool(*value), Ty::Bool),
-            Literal::String(text) if text.len() > LONGEST_STRING => {
+            Literal::String(text) if text.len() > MAX_STRING_BYTES => {
+                self.reach_limit(Limit::StringLength);
                 return self.unknown(&Ty::String);
             }
             Literal::String(text) => (self.terms.string(text.as_bytes()), Ty::String),

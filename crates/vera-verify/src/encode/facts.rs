@@ -175,6 +175,7 @@ impl Encoder<'_> {
             fidelity,
             clause_is_cause: false,
             gaps,
+            limit: self.output.limit,
             goal,
             stage,
         };

@@ -9,7 +9,8 @@ use vera_types::{BuiltinOperation, Effect, Ty};
 
 use super::effects::{Cell, Installed};
 use super::facts::Demand;
-use super::{Encoder, Frame, MOST_EXPANSIONS, Mode, Path, Val};
+use super::{Encoder, Frame, Mode, Path, Val};
+use crate::limit::{Limit, MAX_EXPANSIONS};
 use crate::obligation::{About, Fidelity, Kind};
 use crate::terms::FALSE;
 use crate::{shapes, walk};
@@ -168,7 +169,8 @@ impl<'db> Encoder<'db> {
             self.expansions = 0;
         }
         self.expansions += 1;
-        if self.expansions > MOST_EXPANSIONS {
+        if self.expansions > MAX_EXPANSIONS {
+            self.reach_limit(Limit::Expansions);
             self.perform_anything();
             return Some(self.any_state(&held).at_best(Fidelity::Unmodelled));
         }

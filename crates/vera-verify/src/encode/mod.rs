@@ -49,15 +49,11 @@ use self::descent::Edge;
 pub(crate) use self::facts::Origin;
 pub(crate) use self::inputs::{Observed, Probe};
 use self::specification::Specification;
+use crate::limit::{Limit, MAX_EXPANSION_DEPTH, MAX_EXPANSIONS};
 use crate::obligation::{Check, Fidelity, Stage, Subject};
 use crate::sorts::Sorts;
 use crate::terms::{TRUE, Terms};
 use crate::{Db, Dependency};
-
-/// How deep contracts, predicates and definitions may be opened within each other.
-const DEEPEST_EXPANSION: u32 = 24;
-/// How many may be opened for one statement of the subject. Past either limit, less is known.
-const MOST_EXPANSIONS: u32 = 3_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Purpose {
@@ -111,6 +107,8 @@ pub(crate) struct Encoding {
     pub(crate) conjuncts: Vec<(Site, Option<usize>)>,
     /// Whether a definition was kept back because of the purpose.
     pub(crate) withheld_definitions: bool,
+    /// The last limit that was reached.
+    pub(crate) limit: Option<Limit>,
     /// Set if a definition is missing because the proof of its termination was aborted.
     pub(crate) abort: Option<vera_smt::Abort>,
 }
@@ -307,6 +305,11 @@ impl<'db> Frame<'db> {
 }
 
 impl Encoder<'_> {
+    /// Notes that less is known from here on, so that the checks which stay open can say why.
+    fn reach_limit(&mut self, limit: Limit) {
+        self.output.limit = Some(limit);
+    }
+
     /// Runs `work` in a changed context.
     fn with<T>(
         &mut self,
@@ -326,7 +329,12 @@ impl Encoder<'_> {
         if self.context.depth == 0 {
             self.expansions = 0;
         }
-        if self.context.depth >= DEEPEST_EXPANSION || self.expansions >= MOST_EXPANSIONS {
+        if self.context.depth >= MAX_EXPANSION_DEPTH {
+            self.reach_limit(Limit::ExpansionDepth);
+            return None;
+        }
+        if self.expansions >= MAX_EXPANSIONS {
+            self.reach_limit(Limit::Expansions);
             return None;
         }
         self.expansions += 1;

@@ -9,12 +9,10 @@ use vera_types::Ty;
 
 use super::facts::Demand;
 use super::{Encoder, Mode, Val};
+use crate::limit::{Limit, MAX_NARROWED_PARTS};
 use crate::obligation::{About, Fidelity, Kind};
 use crate::shapes;
 use crate::terms::{FALSE, TRUE};
-
-/// How many parts of one value are looked at. The rest is left to run time.
-const MOST_PARTS: u32 = 500;
 
 /// What a value must meet, gathered from all its parts.
 #[derive(Default)]
@@ -50,7 +48,8 @@ impl Encoder<'_> {
     }
 
     pub(super) fn retype(&mut self, value: Val, ty: &Ty) -> Val {
-        Val { ty: ty.clone(), ..self.fit(value, ty) }
+        let fidelity = self.fidelity_at(&value, ty);
+        Val { ty: ty.clone(), ..self.fit(value, ty) }.at_best(fidelity)
     }
 
     pub(super) fn narrowing(&mut self, value: Val, ty: &Ty, site: Site) -> Vec<Demand> {
@@ -81,7 +80,8 @@ impl Encoder<'_> {
             return;
         }
         needs.parts += 1;
-        if needs.parts > MOST_PARTS {
+        if needs.parts > MAX_NARROWED_PARTS {
+            self.reach_limit(Limit::NarrowedParts);
             return self.give_up(to, present, needs);
         }
         match (value.ty.unrefined(), to) {
@@ -201,11 +201,10 @@ impl Encoder<'_> {
         needs.open.pop();
     }
 
+    /// Leaves to run time each kind of check that a value of type `to` could fail.
     fn give_up(&mut self, to: &Ty, present: Term, needs: &mut Needs) {
         let natural = to.any(&mut |ty| *ty == Ty::Nat);
         let refined = to.any(&mut |ty| matches!(ty, Ty::Refined(_) | Ty::Fn(_) | Ty::Data(..)));
-        // One obligation will do, unless the other is raised for the parts that were looked at.
-        let natural = natural && (!refined || needs.natural.is_some());
         let kinds = [(Kind::NatBind, natural), (Kind::RefineBind, refined)];
         for (kind, _) in kinds.into_iter().filter(|(_, needed)| *needed) {
             let holds = self.undecided();

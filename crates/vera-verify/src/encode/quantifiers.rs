@@ -5,6 +5,7 @@ use vera_types::core::{Callee, Code, ExprId, ExprKind, LocalId, Quantifier};
 use vera_types::{Ty, signature};
 
 use super::{Encoder, Frame, Mode, Origin, Val, triggers};
+use crate::limit::{Limit, MAX_QUANTIFIER_DEPTH};
 use crate::obligation::Fidelity;
 use crate::terms::TRUE;
 use crate::walk;
@@ -12,7 +13,6 @@ use crate::walk;
 /// A constant bound up to this is spelled out. So is any bound in a search for a counterexample.
 pub(super) const MOST_UNROLLED: i64 = 6;
 const DEEPEST_UNROLLING: u32 = 3;
-const DEEPEST_QUANTIFIER: u32 = 16;
 
 /// The indices at which the body is run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -127,7 +127,10 @@ impl<'db> Encoder<'db> {
         let term = self.expand(Mode::Ask, |encoder| {
             if (short || searching) && encoder.facts.unrolling < DEEPEST_UNROLLING {
                 encoder.unrolled(bound, extent, &mut guarded)
-            } else if searching || encoder.facts.depth() >= DEEPEST_QUANTIFIER {
+            } else if searching {
+                encoder.undecided()
+            } else if encoder.facts.depth() >= MAX_QUANTIFIER_DEPTH {
+                encoder.reach_limit(Limit::QuantifierDepth);
                 encoder.undecided()
             } else {
                 encoder.closed(extent, &mut guarded)

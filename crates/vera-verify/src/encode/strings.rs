@@ -4,10 +4,10 @@ use vera_hir::Site;
 use vera_smt::{Op, Sort, Term};
 use vera_types::{Builtin, Ty};
 
-use super::expr::LONGEST_STRING;
 use super::facts::Demand;
 use super::symbols::Meaning;
 use super::{Encoder, Origin, Val, worst};
+use crate::limit::MAX_STRING_BYTES;
 use crate::obligation::{About, Fidelity, Kind};
 use crate::shapes;
 
@@ -116,7 +116,7 @@ impl Encoder<'_> {
         match (self.terms.as_string(first), self.terms.as_string(second)) {
             (Some([]), _) => second,
             (_, Some([])) => first,
-            (Some(a), Some(b)) if a.len() + b.len() <= LONGEST_STRING => {
+            (Some(a), Some(b)) if a.len() + b.len() <= MAX_STRING_BYTES => {
                 self.terms.string(&[a, b].concat())
             }
             _ => {

@@ -104,6 +104,7 @@ impl<'db> Encoder<'db> {
                 site: clause.site,
                 trap_site: clause.site,
                 gaps: Vec::new(),
+                limit: self.output.limit,
                 about: About::Code(contract.code.exprs[clause.condition].site),
                 fidelity: holds.fidelity,
                 clause_is_cause: true,

@@ -9,7 +9,7 @@ use vera_types::{Builtin, Ty};
 use super::collections::Source;
 use super::{Encoder, Val};
 use crate::obligation::Fidelity;
-use crate::shapes;
+use crate::{Limit, shapes};
 
 /// Each stands for a mathematical function: equal arguments give equal results.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -50,7 +50,12 @@ pub(super) struct Symbol {
 
 impl Encoder<'_> {
     pub(super) fn sort(&mut self, ty: &Ty) -> Sort {
-        self.sorts.of(self.db, ty)
+        let left_opaque = self.sorts.left_opaque;
+        let sort = self.sorts.of(self.db, ty);
+        if self.sorts.left_opaque > left_opaque {
+            self.reach_limit(Limit::DataTypes);
+        }
+        sort
     }
 
     pub(super) fn symbol(&mut self, meaning: Meaning, args: &[(Term, Sort)], result: Sort) -> Term {

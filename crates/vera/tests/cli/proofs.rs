@@ -77,3 +77,40 @@ fn why_draws_and_names_a_missing_function() {
     let missing = project.run("why mixed.vera third");
     assert_eq!(missing.parts(), (Some(1), "", "Error: no function is named `third`\n"));
 }
+
+#[test]
+fn an_imported_generic_is_judged_at_the_instances_of_every_module() {
+    let status_if_library_calls_it_at = |ty: &str| {
+        let project = Project::new();
+        let keep =
+            "public forall<T> fn keep(@T -> @T) ensures(@T.result == @T.0) effects(pure) { @T.0 }";
+        let call = format!(
+            "public fn call(@{ty} -> @{ty}) requires(true) effects(pure) {{ keep(@{ty}.0) }}"
+        );
+        project.write("library.vera", format!("{keep}\n{call}\n"));
+        let main =
+            "import library;\npublic fn main(-> @Int) requires(true) effects(pure) { keep(1) }\n";
+        project.write("main.vera", main);
+        let report = project.run("verify --json main.vera").json();
+        let mut obligations = report["obligations"].as_array().unwrap().iter();
+        obligations.find(|found| found["kind"] == "ensures").unwrap()["status"].clone()
+    };
+    assert_eq!(status_if_library_calls_it_at("Bool"), "verified");
+    assert_eq!(status_if_library_calls_it_at("Float64"), "violated");
+}
+
+#[test]
+fn a_limit_that_leaves_a_check_open_is_named() {
+    let warnings_for = |length: usize| {
+        let project = Project::new();
+        let table = vec!["1"; length].join(", ");
+        let head = format!("public fn f(@Nat -> @Int) requires(@Nat.0 < {length}) effects(pure)");
+        project.write("table.vera", format!("{head} {{ 100 / [{table}][@Nat.0] }}\n"));
+        project.run("verify --json table.vera").json()["warnings"].as_array().unwrap().clone()
+    };
+    assert!(warnings_for(500).is_empty());
+    let [warning] = &warnings_for(501)[..] else { panic!("not one warning") };
+    assert_eq!(warning["error_code"], "E572");
+    let description = warning["description"].as_str().unwrap();
+    assert!(description.contains("limit of 500 elements in an array literal"), "{description}");
+}
