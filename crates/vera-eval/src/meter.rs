@@ -22,6 +22,9 @@ pub struct Limits {
 }
 
 impl Limits {
+    /// How deep the blocks and inlines that `md_render` meets may nest, in any run.
+    pub const MAX_MARKDOWN_DEPTH: usize = 256;
+
     /// For a program that a user runs.
     pub const PROGRAM: Limits =
         Limits { fuel: u64::MAX, stack_bytes: 256 << 20, memory_bytes: 2 << 30 };

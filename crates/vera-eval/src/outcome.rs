@@ -108,13 +108,17 @@ impl Check {
     }
 }
 
-/// One of the [`Limits`](crate::Limits).
+/// What a run can run out of. [`Limits`](crate::Limits) has the amounts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum Resource {
     Fuel,
     Stack,
     Memory,
+    /// The levels of a document that `md_render` follows.
+    MarkdownDepth,
+    /// The bytes of a result that is shown as Vera text.
+    ResultText,
 }
 
 /// Something that the machine cannot run.

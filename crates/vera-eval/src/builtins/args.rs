@@ -7,7 +7,7 @@ use crate::meter::Meter;
 use crate::{Array, Decimal, Fault, Map, Record, Text, Value};
 
 /// Roughly how many bytes of values one byte of a document becomes.
-const TREE_BYTES: usize = 32;
+pub(super) const TREE_BYTES: usize = 32;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Args<'a> {

@@ -1,9 +1,8 @@
 //! HTML. The tokens are a browser's; the tree holds only the elements that the text writes.
 
-use std::convert::Infallible;
-
 use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
-use html5gum::{Span, Tokenizer};
+use html5gum::{Span, State, Tokenizer};
+use memchr::memmem;
 use rustc_hash::FxHashMap;
 
 use super::strings::{append, is_whitespace};
@@ -16,19 +15,51 @@ const VOID_ELEMENTS: &[&[u8]] = &[
     b"source", b"track", b"wbr",
 ];
 
+const CDATA_END: &[u8] = b"]]>";
+
 /// One element stands for itself; anything else is wrapped in `html`.
 pub(super) fn parse(text: &[u8]) -> Value {
+    let mut rest = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     let mut tree = Tree::default();
-    let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, _: Span<()>| {
-        tree.add(event);
-        None::<Infallible>
-    });
-    emitter.naively_switch_states(true);
-    let Ok(()) = Tokenizer::new_with_emitter(text, emitter).finish();
+    while let Some(cdata) = read_until_cdata(rest, &mut tree) {
+        let end = memmem::find(cdata, CDATA_END).map_or(cdata.len(), |at| at + CDATA_END.len());
+        rest = &cdata[end..];
+    }
     while tree.close().is_some() {}
     match &tree.top[..] {
         [only] if element(only).is_some() => only.clone(),
         _ => Open { name: b"html".to_vec(), children: tree.top, ..Open::default() }.into_value(),
+    }
+}
+
+/// Why reading tokens is interrupted.
+enum Interruption {
+    SwitchTo(State),
+    Cdata { start: usize },
+}
+
+/// Adds to `tree` what comes before the first CDATA section, and gives the text from there on.
+///
+/// A browser makes a comment of such a section, of `<?xml ...?>` and of `<![endif]>`, and ends it
+/// at the first `>`. The reference drops all three.
+fn read_until_cdata<'a>(text: &'a [u8], tree: &mut Tree) -> Option<&'a [u8]> {
+    let emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, span: Span<usize>| {
+        let source = text.get(span.start..span.end).unwrap_or_default();
+        match event {
+            CallbackEvent::Comment { .. } if source.starts_with(b"<![CDATA[") => {
+                Some(Interruption::Cdata { start: span.start })
+            }
+            CallbackEvent::Comment { .. } if source.starts_with(b"<?") => None,
+            CallbackEvent::Comment { .. } if source.starts_with(b"<![") => None,
+            _ => tree.add(event).map(Interruption::SwitchTo),
+        }
+    });
+    let mut tokenizer = Tokenizer::new_with_emitter(text, emitter);
+    loop {
+        match tokenizer.next()? {
+            Ok(Interruption::SwitchTo(state)) => tokenizer.set_state(state),
+            Ok(Interruption::Cdata { start }) => return text.get(start..),
+        }
     }
 }
 
@@ -57,7 +88,8 @@ impl Open {
 }
 
 impl Tree {
-    fn add(&mut self, event: CallbackEvent<'_>) {
+    /// Gives the state in which to read on, if the event opens an element that holds only text.
+    fn add(&mut self, event: CallbackEvent<'_>) -> Option<State> {
         match event {
             CallbackEvent::OpenStartTag { name } => {
                 self.tag = Open { name: name.into(), ..Open::default() }
@@ -76,7 +108,9 @@ impl Tree {
                     self.push(tag.into_value());
                 } else {
                     *self.open_names.entry(tag.name.clone()).or_default() += 1;
+                    let state = text_state(&tag.name);
                     self.open.push(tag);
+                    return state;
                 }
             }
             CallbackEvent::EndTag { name }
@@ -90,6 +124,7 @@ impl Tree {
             }
             _ => {}
         }
+        None
     }
 
     fn push(&mut self, node: Value) {
@@ -103,6 +138,16 @@ impl Tree {
         *self.open_names.get_mut(&name)? -= 1;
         self.push(open.into_value());
         Some(name)
+    }
+}
+
+/// The fallback content of `noscript`, `iframe` and the like is markup, as in the reference.
+fn text_state(name: &[u8]) -> Option<State> {
+    match name {
+        b"script" => Some(State::ScriptData),
+        b"style" => Some(State::RawText),
+        b"title" | b"textarea" => Some(State::RcData),
+        _ => None,
     }
 }
 

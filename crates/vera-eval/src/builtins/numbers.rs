@@ -53,7 +53,8 @@ fn split_sign(text: &[u8]) -> (bool, &[u8]) {
 pub(super) fn parse_integer(text: &[u8], signed: bool) -> Result<i64, &'static str> {
     let (negative, digits) = if signed { split_sign(trim(text)) } else { (false, trim(text)) };
     if digits.is_empty() {
-        return Err("empty string");
+        let is_sign_then_space = !trim(text).is_empty() && text.ends_with(b" ");
+        return Err(if is_sign_then_space { "invalid digit" } else { "empty string" });
     }
     digits.iter().try_fold(0i64, |value, &byte| {
         let digit = i64::from(char::from(byte).to_digit(10).ok_or("invalid digit")?);

@@ -47,9 +47,9 @@ impl From<f64> for Decimal {
 }
 
 impl Decimal {
-    /// Digits with an optional sign, point and exponent.
+    /// Digits with an optional sign, point and exponent. Only ASCII white space may surround them.
     pub fn parse(text: &str) -> Option<Decimal> {
-        let text = text.trim();
+        let text = text.trim_matches([' ', '\t', '\n', '\x0b', '\x0c', '\r']);
         let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
         let exponent = i128::from(exponent.parse::<i64>().ok()?);
         let unsigned = digits.strip_prefix(['+', '-']).unwrap_or(digits);

@@ -91,6 +91,11 @@ pub(crate) fn float_repr(float: f64) -> String {
 impl Value {
     /// Its Vera text, cut with `...` after about `limit` bytes. The time is bounded too.
     pub fn abbreviated(&self, limit: usize) -> String {
+        self.text_within(limit).unwrap_or_else(|start| start + "...")
+    }
+
+    /// Its whole Vera text, or as an error the start of one that is longer than `limit` bytes.
+    pub fn text_within(&self, limit: usize) -> Result<String, String> {
         struct Bounded(String, usize);
         impl fmt::Write for Bounded {
             fn write_str(&mut self, text: &str) -> fmt::Result {
@@ -100,7 +105,7 @@ impl Value {
             }
         }
         let mut out = Bounded(String::new(), limit);
-        if write!(out, "{self}").is_err() { out.0 + "..." } else { out.0 }
+        if write!(out, "{self}").is_err() { Err(out.0) } else { Ok(out.0) }
     }
 
     /// A number as the command line takes and prints it; anything else as Vera text.
@@ -199,7 +204,11 @@ fn write_head(
 fn write_string(bytes: &[u8], out: &mut fmt::Formatter<'_>) -> fmt::Result {
     out.write_char('"')?;
     for chunk in bytes.utf8_chunks() {
-        for character in chunk.valid().chars() {
+        let needs_care = |byte: &u8| !matches!(byte, b' '..=b'~') || matches!(byte, b'"' | b'\\');
+        let plain_length = chunk.valid().as_bytes().iter().position(needs_care);
+        let (plain, rest) = chunk.valid().split_at(plain_length.unwrap_or(chunk.valid().len()));
+        out.write_str(plain)?;
+        for character in rest.chars() {
             match character {
                 '"' | '\\' | '\n' | '\t' | '\r' => write!(out, "{}", character.escape_default())?,
                 '\'' => out.write_char(character)?,

@@ -7,7 +7,7 @@ pub(crate) mod wording;
 
 use std::path::Path;
 
-use vera_eval::{Call, Evaluator, Limits, Options, Stop, Value, World};
+use vera_eval::{Call, Evaluator, Limits, Options, Resource, Stop, Value, World};
 use vera_hir::{Db, EntryKind, FunctionId, Module, Visibility};
 use vera_types::Effect;
 
@@ -170,16 +170,18 @@ fn entry(db: &dyn Db, module: Module, wanted: Option<&str>) -> Result<FunctionId
 fn run(db: &dyn Db, call: &Call, world: &mut dyn World) -> Run {
     let options = Options { limits: Limits::PROGRAM, ..Options::default() };
     let outcome = Evaluator::new(db).call(call, &options, world);
-    let ending = match outcome.result {
-        Ok(value) => Ending::Returned(returned(&value)),
+    let too_long = Stop::Exhausted(Resource::ResultText);
+    let ending = match outcome.result.and_then(|value| returned(&value).ok_or(too_long)) {
+        Ok(returned) => Ending::Returned(returned),
         Err(Stop::Exited(code)) => Ending::Exited(code),
         Err(stop) => Ending::Trapped(Box::new(wording::trap(db, call, &stop, &outcome.backtrace))),
     };
     Run::Ran { function: call.function.name(db).to_string(), ending }
 }
 
-pub(crate) fn returned(value: &Value) -> Returned {
-    match value {
+/// `None` if the value's text would be longer than [`MAX_RESULT_BYTES`].
+pub(crate) fn returned(value: &Value) -> Option<Returned> {
+    Some(match value {
         Value::Unit => Returned::Unit,
         Value::Bool(value) => Returned::Bool(*value),
         Value::Int(value) => Returned::Int(*value),
@@ -189,8 +191,8 @@ pub(crate) fn returned(value: &Value) -> Returned {
         Value::Decimal(decimal) => Returned::Other(decimal.to_string()),
         // A future is already complete, and stands for its value.
         Value::Data(future) if future.name() == "Future" => {
-            future.fields().first().map_or(Returned::Unit, returned)
+            future.fields().first().map_or(Some(Returned::Unit), returned)?
         }
-        _ => Returned::Other(value.abbreviated(MAX_RESULT_BYTES)),
-    }
+        _ => Returned::Other(value.text_within(MAX_RESULT_BYTES).ok()?),
+    })
 }

@@ -53,6 +53,16 @@ pub(crate) fn trap(db: &dyn Db, call: &Call, stop: &Stop, backtrace: &[Site]) ->
             ),
             "",
         ),
+        Stop::Exhausted(Resource::MarkdownDepth) => (
+            "stack_exhausted",
+            format!("`md_render` met more than {} levels of nesting", Limits::MAX_MARKDOWN_DEPTH),
+            "",
+        ),
+        Stop::Exhausted(Resource::ResultText) => (
+            "out_of_memory",
+            format!("The text of the result needs more than {} MiB", super::MAX_RESULT_BYTES >> 20),
+            "Print the value in parts with `IO.print`, or return less.",
+        ),
         Stop::Exhausted(Resource::Fuel) | Stop::Cancelled | Stop::Exited(_) => {
             ("interrupted", "The run was stopped".into(), "")
         }

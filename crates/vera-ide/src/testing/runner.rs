@@ -114,10 +114,13 @@ impl<'db> Runner<'db> {
         let cells = self.types.iter().skip(self.parameters);
         let names =
             parameters.chain(cells.map(|ty| format!("old(State<{}>)", ty.display(self.db))));
-        let shown = |value: &Value| match value {
-            Value::Unit | Value::Bool(_) | Value::Int(_) | Value::Byte(_) => returned(value),
-            Value::Float(_) | Value::String(_) => returned(value),
-            _ => Returned::Other(value.abbreviated(LONGEST_VALUE)),
+        let shown = |value: &Value| {
+            let whole = match value {
+                Value::Unit | Value::Bool(_) | Value::Int(_) | Value::Byte(_) => returned(value),
+                Value::Float(_) | Value::String(_) => returned(value),
+                _ => None,
+            };
+            whole.unwrap_or_else(|| Returned::Other(value.abbreviated(LONGEST_VALUE)))
         };
         let named = names.zip(input.values.iter().map(shown));
         named.filter(|(_, value)| *value != Returned::Unit).collect()

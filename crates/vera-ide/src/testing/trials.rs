@@ -215,8 +215,12 @@ fn obstacle(runner: &Runner<'_>, input: &Input, outcome: &Outcome) -> String {
         Err(Stop::Exhausted(Resource::Fuel)) => {
             format!("it takes more than the {} steps of a trial", Options::default().limits.fuel)
         }
-        Err(Stop::Exhausted(Resource::Stack)) => "it recurses too deep".to_owned(),
-        Err(Stop::Exhausted(Resource::Memory)) => "it takes too much memory".to_owned(),
+        Err(Stop::Exhausted(Resource::Stack | Resource::MarkdownDepth)) => {
+            "it recurses too deep".to_owned()
+        }
+        Err(Stop::Exhausted(Resource::Memory | Resource::ResultText)) => {
+            "it takes too much memory".to_owned()
+        }
         Err(Stop::Exited(_)) => "it calls `IO.exit`".to_owned(),
         Err(stop) => {
             let words = trap(runner.db, &runner.call(input), stop, &[]).description;

@@ -186,6 +186,15 @@ fn a_run_stops_at_each_of_its_limits() {
 }
 
 #[test]
+fn a_result_too_long_to_show_is_a_trap() {
+    // Each element is the same shared string, so the value is small and its text is not.
+    let body = "let @String = string_repeat(\"a\", 1048576);
+        array_map(array_range(0, 256), fn(@Int -> @String) effects(pure) { @String.0 })";
+    let run = on("run a.vera", function("fn main(-> @Array<String>)", "true", body));
+    assert_ends(&run, 1, "text of the result needs more than 256 MiB");
+}
+
+#[test]
 fn a_hundred_thousand_calls_fit_on_the_stack() {
     let body = "if @Nat.0 == 0 then { 0 } else { 1 + f(@Nat.0 - 1) }";
     let text = function("fn f(@Nat -> @Nat)", "true", body).replace("pure", "<Diverge>");
