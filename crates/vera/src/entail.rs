@@ -94,7 +94,8 @@ pub(crate) fn run(args: &EntailArgs, output: &mut Output) -> io::Result<bool> {
 }
 
 fn syntax(input: &Path) -> EntailSyntax {
-    match input.extension().and_then(|extension| extension.to_str()) {
+    let extension = input.extension().unwrap_or_default().to_ascii_lowercase();
+    match extension.to_str() {
         _ if input.to_string_lossy().contains("|-") && !input.is_file() => EntailSyntax::Query,
         Some("sl") => EntailSyntax::Claims,
         Some("smt2") => EntailSyntax::SmtLib,

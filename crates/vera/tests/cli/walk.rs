@@ -41,6 +41,7 @@ fn letter_case_in_an_extension_does_not_count() {
     let run = project.run("verify p");
     assert!(run.stdout.starts_with("FAILED: 1 of 3 files"), "{run}");
     assert!(run.stderr.starts_with("[E500] Error at p/BAD.VERA"), "{run}");
+    assert_eq!(project.run("entail p/TRUE.SL").code, Some(0));
     project.run("fmt --write p");
     assert_eq!(project.read("p/tidy.Vera"), TIDY);
 }
