@@ -9,7 +9,8 @@ use vera_verify::Db as _;
 
 use crate::db::Database;
 use crate::threads::{self, Panic};
-use crate::{Diagnostic, Report, SlotEnvironment, Verification, check, entail, verify};
+use crate::verify::imports::{self, NamedFiles};
+use crate::{Diagnostic, Policy, Report, SlotEnvironment, Verification, check, entail, verify};
 
 /// The [`Host`](crate::Host) changed, so the question has no answer. Ask a new snapshot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,6 +27,8 @@ pub struct Snapshot {
     db: Arc<Mutex<Option<Database>>>,
     /// A further limit on the threads for one question.
     most_jobs: NonZeroUsize,
+    /// See [`Snapshot::for_run`].
+    named: Arc<NamedFiles>,
 }
 
 impl Snapshot {
@@ -41,17 +44,23 @@ impl Snapshot {
     /// and those of every module that it reaches, unless
     /// [`Options::trust_imports`](crate::Options::trust_imports) is set.
     pub fn verify(&self, path: impl AsRef<Path>) -> Result<Report, Cancelled> {
-        self.verify_part(path.as_ref(), None)
+        self.verify_part(path.as_ref(), None, &Policy::default())
     }
 
     /// As [`Snapshot::verify`], but proves only the function `name` and its helpers, taking other
     /// contracts on trust, in imports too. A helper's name is `parent.helper`. With no such function there is no
     /// obligation.
     pub fn verify_function(&self, path: impl AsRef<Path>, name: &str) -> Result<Report, Cancelled> {
-        self.verify_part(path.as_ref(), Some(name))
+        self.verify_part(path.as_ref(), Some(name), &Policy::default())
     }
 
-    pub(crate) fn verify_part(&self, path: &Path, only: Option<&str>) -> Result<Report, Cancelled> {
+    /// `policy` is applied to the imports. For the file itself that is left to the caller.
+    pub(crate) fn verify_part(
+        &self,
+        path: &Path,
+        only: Option<&str>,
+        policy: &Policy,
+    ) -> Result<Report, Cancelled> {
         self.report(path, |db, module| {
             if let Some(report) = entail::verify(db, module.file(db)) {
                 return report;
@@ -60,11 +69,17 @@ impl Snapshot {
             let mut report = Report::checked(check::diagnostics(db, module));
             if report.is_ok() {
                 let (obligations, diagnostics) = verify::verify(db, module, only);
-                let imports = verify::imports::modules(db, module, only);
+                let modules = imports::modules(db, module, only);
                 let own = Verification::new(obligations, &diagnostics);
-                report.verification = Some(Verification { modules: 1 + imports.len(), ..own });
+                report.verification = Some(Verification { modules: 1 + modules.len(), ..own });
                 report.diagnostics.extend(diagnostics);
-                report.diagnostics.extend(verify::imports::diagnostics(db, module, &imports));
+                report.diagnostics.extend(imports::diagnostics(
+                    db,
+                    module,
+                    &modules,
+                    policy,
+                    &self.named,
+                ));
                 report.diagnostics.extend(db.ledger.take_disputes(db));
             }
             report
@@ -124,11 +139,19 @@ impl Snapshot {
     }
 
     pub(crate) fn new(db: Database) -> Self {
-        Self { db: Arc::new(Mutex::new(Some(db))), most_jobs: NonZeroUsize::MAX }
+        Self {
+            db: Arc::new(Mutex::new(Some(db))),
+            most_jobs: NonZeroUsize::MAX,
+            named: Arc::default(),
+        }
     }
 
     pub(crate) fn with_jobs_at_most(&self, most_jobs: NonZeroUsize) -> Self {
         Self { most_jobs, ..self.clone() }
+    }
+
+    pub(crate) fn with_named_files(&self, named: NamedFiles) -> Self {
+        Self { named: Arc::new(named), ..self.clone() }
     }
 
     /// For what needs no query, and so no thread.

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
-use vera_ide::{Change, Host, Options, Report};
+use vera_ide::{Change, Concern, Host, Options, Policy, Report};
 
 struct Project {
     _folder: TempDir,
@@ -215,6 +215,40 @@ fn a_false_generic_in_an_import_is_reported_once_whoever_uses_it() {
     for entry in ["user.vera", "main.vera"] {
         assert_eq!(project.verify(&host, entry), ["E500 lib.vera"], "{entry}");
     }
+}
+
+#[test]
+fn a_generic_in_an_import_is_judged_at_the_types_of_every_user() {
+    let project = Project::new();
+    let generic = "public forall<T where Eq<T>> fn same(@T -> @Bool)
+        requires(true) ensures(@Bool.result) effects(pure) { @T.0 == @T.0 }";
+    project.write("lib.vera", "", generic);
+    let user =
+        |argument| function("user", &format!("if same({argument}) then {{ 1 }} else {{ 0 }}"));
+    project.write("ints.vera", "import lib;", &user("1"));
+    project.write("floats.vera", "import lib;", &user("1.5"));
+    project.write("good.vera", "import ints;", "");
+    project.write("both.vera", "import ints(other); import floats(user);", "");
+    let host = project.host();
+    assert_eq!(project.verify(&host, "good.vera"), NOTHING);
+    assert_eq!(project.verify(&host, "both.vera"), ["E500 lib.vera"]);
+}
+
+#[test]
+fn in_a_run_an_importer_leaves_findings_to_their_own_file_but_still_fails() {
+    let project = Project::nested(true, "assume(@Int.0 >= 0); assume(@Int.0 >= 1); @Int.0");
+    let host = project.host();
+    let in_run = |files: &[&str], policy: Policy| {
+        let files = Vec::from_iter(files.iter().map(|name| project.path(name)));
+        let snapshot = host.snapshot().for_run(&files).unwrap();
+        project.findings(&snapshot.verify_with_policy(&files[0], None, &policy).unwrap())
+    };
+    let both = ["main.vera", "util/num.vera"];
+    assert_eq!(in_run(&both[..1], Policy::default()), ["W003 util/num.vera"; 2]);
+    assert_eq!(in_run(&both, Policy::default()), NOTHING);
+    let no_assume = Policy::default().deny(Concern::Assume);
+    assert_eq!(in_run(&both[..1], no_assume.clone()), ["E561 util/num.vera"; 2]);
+    assert_eq!(in_run(&both, no_assume), ["E561 util/num.vera"]);
 }
 
 #[test]

@@ -1,32 +1,57 @@
 //! Verifies the modules that a program imports, since its proofs rest on their contracts.
 //!
-//! What a module's own subjects have to report is found once, however many programs reach it. Only
-//! a generic function is judged again for each program, because its verdicts depend on the types
-//! at which that program uses it.
+//! What a module's own subjects have to report is found once, however many programs reach it. A
+//! generic function is the exception: its verdicts depend on the types at which a program uses it.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vera_hir::{Db as _, Module, imported_modules};
+use vera_hir::{Db as _, File, Module, imported_modules};
 use vera_verify::{Status, Subject, own_subjects};
 
-use super::{diagnostics_of, is_quiet, map_subjects};
+use super::{diagnostics_of, is_quiet, map_subjects, strict};
 use crate::db::Database;
 use crate::revision_memo::RevisionMemo;
-use crate::{Cancelled, Diagnostic, Snapshot};
+use crate::{Cancelled, Diagnostic, Policy, Snapshot};
 
-/// For each imported module, its subjects that are not simply proved.
-pub(crate) type KnownFindings = RevisionMemo<FxHashMap<Module, Arc<[Finding]>>>;
+/// The files of a run, each of which gets a report of its own.
+pub(crate) type NamedFiles = FxHashSet<File>;
 
-/// A subject that leaves a check open, fails one, or rests on an `assume`.
-pub(crate) struct Finding {
-    subject: Subject,
-    /// `None` for a generic function.
-    diagnostics: Option<Vec<Diagnostic>>,
+pub(crate) type KnownFindings = RevisionMemo<FxHashMap<Policy, Known>>;
+
+/// What has been found under one policy.
+#[derive(Default)]
+pub(crate) struct Known {
+    modules: FxHashMap<Module, Arc<Findings>>,
+    /// For a generic function, in the program that starts at a module.
+    generics: FxHashMap<(Module, Subject), Arc<[Diagnostic]>>,
+}
+
+/// What one module has to report to any importer.
+#[derive(Default)]
+struct Findings {
+    /// Those of the subjects that are not generic functions.
+    diagnostics: Vec<Diagnostic>,
+    /// Its generic functions that are not simply proved for every type.
+    open_generics: Vec<Subject>,
+    /// The generic functions of other modules that it instantiates.
+    used_generics: Vec<Subject>,
+    /// Whether its file is this very module when a program starts there.
+    is_own_entry: bool,
 }
 
 impl Snapshot {
+    /// The same snapshot, for a run that verifies each of `paths` and shows all their reports.
+    ///
+    /// Where one of them imports another, the importer's report leaves the verifier's findings to
+    /// the import's own. It keeps only the first error, so it still fails. Without this, the reports
+    /// of a project grow with the square of its size.
+    pub fn for_run(&self, paths: &[impl AsRef<Path>]) -> Result<Self, Cancelled> {
+        let db = self.database()?;
+        Ok(self.with_named_files(paths.iter().map(|path| db.file(path.as_ref())).collect()))
+    }
+
     /// How many files [`Snapshot::verify`] covers for all of `paths` together: those files, and
     /// what they import unless that is trusted. A file that several of them reach counts once.
     pub fn count_modules(&self, paths: &[impl AsRef<Path>]) -> Result<usize, Cancelled> {
@@ -80,15 +105,32 @@ pub(crate) fn unseen_imports(
 }
 
 /// The errors and warnings of `imports`, other than those of the subjects of `entry` itself.
-pub(crate) fn diagnostics(db: &Database, entry: Module, imports: &[Module]) -> Vec<Diagnostic> {
+pub(crate) fn diagnostics(
+    db: &Database,
+    entry: Module,
+    imports: &[Module],
+    policy: &Policy,
+    named: &NamedFiles,
+) -> Vec<Diagnostic> {
+    let findings = findings_of(db, imports, policy);
     let mut all = Vec::new();
-    let mut generics = Vec::new();
-    for_each_finding(db, entry, imports, |finding| match &finding.diagnostics {
-        Some(diagnostics) => all.extend_from_slice(diagnostics),
-        None => generics.push(finding.subject),
-    });
-    for found in map_subjects(db, &generics, |db, &subject| diagnostics_of(db, entry, subject)) {
-        all.extend(found.unwrap_or_else(|panic| vec![Diagnostic::internal(&panic)]));
+    let mut reported_elsewhere = FxHashSet::default();
+    for (&module, found) in imports.iter().zip(&findings) {
+        if found.is_own_entry && named.contains(&module.file(db)) {
+            reported_elsewhere.insert(module);
+        }
+    }
+    let mut add =
+        |program: Module, diagnostics: &[Diagnostic]| match reported_elsewhere.contains(&program) {
+            true => all.extend(diagnostics.iter().find(|it| it.is_error()).cloned()),
+            false => all.extend_from_slice(diagnostics),
+        };
+    for (&module, found) in imports.iter().zip(&findings) {
+        add(module, &found.diagnostics);
+    }
+    let generics = open_generics(db, entry, imports, &findings);
+    for (&(program, _), found) in generics.iter().zip(judge_generics(db, &generics, policy)) {
+        add(program, &found);
     }
     all
 }
@@ -103,61 +145,109 @@ pub(crate) fn errors(db: &Database, entry: Module, subject: Subject) -> Vec<Diag
     diagnostics_of(db, entry, subject).into_iter().filter(Diagnostic::is_error).collect()
 }
 
-/// The subjects of `imports` that may not be simply proved, other than those of `entry` itself.
-pub(super) fn open_subjects(db: &Database, entry: Module, imports: &[Module]) -> Vec<Subject> {
-    let mut subjects = Vec::new();
-    for_each_finding(db, entry, imports, |finding| subjects.push(finding.subject));
-    subjects
-}
-
-fn for_each_finding(db: &Database, entry: Module, imports: &[Module], visit: impl FnMut(&Finding)) {
-    if imports.is_empty() {
-        return;
-    }
-    let unverified: Vec<Module> = db.findings.with(db, |known| {
-        imports.iter().copied().filter(|module| !known.contains_key(module)).collect()
+/// The findings of each of `modules`.
+fn findings_of(db: &Database, modules: &[Module], policy: &Policy) -> Vec<Arc<Findings>> {
+    let unverified: Vec<Module> = with_known(db, policy, |known| {
+        modules.iter().copied().filter(|module| !known.modules.contains_key(module)).collect()
     });
-    let verified = verify_modules(db, entry, &unverified);
-    let findings: Vec<Arc<[Finding]>> = db.findings.with(db, |known| {
-        known.extend(verified);
-        let all = imports.iter().filter_map(|module| known.get(module));
-        all.filter(|findings| !findings.is_empty()).cloned().collect()
-    });
-    // A generic function that the entry instantiates is among the entry's own subjects.
-    let own: FxHashSet<&Subject> = vera_verify::subjects(db, entry).iter().collect();
-    let findings = findings.iter().flat_map(|findings| findings.iter());
-    findings.filter(|finding| !own.contains(&finding.subject)).for_each(visit);
+    let verified = verify_modules(db, &unverified, policy);
+    with_known(db, policy, |known| {
+        known.modules.extend(verified.into_iter().map(|(module, found)| (module, found.into())));
+        modules.iter().map(|module| Arc::clone(&known.modules[module])).collect()
+    })
 }
 
 /// The subjects of all the modules share the threads, since most modules have few.
 fn verify_modules(
     db: &Database,
-    entry: Module,
     modules: &[Module],
-) -> impl Iterator<Item = (Module, Arc<[Finding]>)> + use<> {
+    policy: &Policy,
+) -> FxHashMap<Module, Findings> {
     let mut subjects = Vec::new();
-    let mut findings: FxHashMap<Module, Vec<Finding>> = FxHashMap::default();
+    let mut all = FxHashMap::default();
     for &module in modules {
-        findings.insert(module, Vec::new());
         subjects.extend(own_subjects(db, module).into_iter().map(|subject| (module, subject)));
+        let is_imported = |it: &Subject| it.function(db).is_some_and(|it| it.module(db) != module);
+        let used_generics =
+            vera_verify::subjects(db, module).iter().copied().filter(is_imported).collect();
+        let is_own_entry = db.entry_module(module.file(db)) == module;
+        all.insert(module, Findings { used_generics, is_own_entry, ..Findings::default() });
     }
-    let results = map_subjects(db, &subjects, |db, &(_, subject)| finding(db, entry, subject));
+    // `None` for a generic function that has to be judged in each program.
+    let results = map_subjects(db, &subjects, |db, &(module, subject)| {
+        if is_quiet(vera_verify::general_report(db, subject)) {
+            return Some(Vec::new());
+        }
+        let is_generic = subject.function(db).is_some_and(|it| vera_verify::is_generic(db, it));
+        (!is_generic).then(|| judge(db, module, subject, policy))
+    });
     for ((module, subject), result) in subjects.into_iter().zip(results) {
-        let finding = result.unwrap_or_else(|panic| {
-            Some(Finding { subject, diagnostics: Some(vec![Diagnostic::internal(&panic)]) })
-        });
-        findings.entry(module).or_default().extend(finding);
+        let findings = all.entry(module).or_default();
+        match result {
+            Ok(Some(diagnostics)) => findings.diagnostics.extend(diagnostics),
+            Ok(None) => findings.open_generics.push(subject),
+            Err(panic) => findings.diagnostics.push(Diagnostic::internal(&panic)),
+        }
     }
-    findings.into_iter().map(|(module, findings)| (module, findings.into()))
+    all
 }
 
-/// The same for every `entry` that reaches the subject.
-fn finding(db: &Database, entry: Module, subject: Subject) -> Option<Finding> {
-    if is_quiet(vera_verify::general_report(db, subject)) {
-        return None;
+/// The open generic functions of `imports` that are not subjects of `entry`, each with a module
+/// whose program has all its instances. Where that need not be `entry`, other entries share it.
+fn open_generics(
+    db: &Database,
+    entry: Module,
+    imports: &[Module],
+    findings: &[Arc<Findings>],
+) -> Vec<(Module, Subject)> {
+    if findings.iter().all(|found| found.open_generics.is_empty()) {
+        return Vec::new();
     }
-    let function = subject.function(db);
-    let is_generic = function.is_some_and(|function| vera_verify::is_generic(db, function));
-    let diagnostics = (!is_generic).then(|| diagnostics_of(db, entry, subject));
-    Some(Finding { subject, diagnostics })
+    let mut programs: FxHashMap<Subject, Module> = FxHashMap::default();
+    for (&user, found) in imports.iter().zip(findings) {
+        for &generic in &found.used_generics {
+            programs.entry(generic).and_modify(|program| *program = entry).or_insert(user);
+        }
+    }
+    let own: FxHashSet<&Subject> = vera_verify::subjects(db, entry).iter().collect();
+    let mut open = Vec::new();
+    for (&home, found) in imports.iter().zip(findings) {
+        for generic in found.open_generics.iter().filter(|generic| !own.contains(generic)) {
+            open.push((programs.get(generic).copied().unwrap_or(home), *generic));
+        }
+    }
+    open
+}
+
+/// The diagnostics of each of `generics`.
+fn judge_generics(
+    db: &Database,
+    generics: &[(Module, Subject)],
+    policy: &Policy,
+) -> Vec<Arc<[Diagnostic]>> {
+    let unjudged: Vec<(Module, Subject)> = with_known(db, policy, |known| {
+        generics.iter().copied().filter(|key| !known.generics.contains_key(key)).collect()
+    });
+    let results =
+        map_subjects(db, &unjudged, |db, &(program, subject)| judge(db, program, subject, policy));
+    with_known(db, policy, |known| {
+        for (key, result) in unjudged.into_iter().zip(results) {
+            let found = result.unwrap_or_else(|panic| vec![Diagnostic::internal(&panic)]);
+            known.generics.insert(key, found.into());
+        }
+        generics.iter().map(|key| Arc::clone(&known.generics[key])).collect()
+    })
+}
+
+fn judge(db: &Database, program: Module, subject: Subject, policy: &Policy) -> Vec<Diagnostic> {
+    let mut diagnostics = diagnostics_of(db, program, subject);
+    if policy.denies_assumptions() {
+        strict::deny_assumptions(&mut diagnostics);
+    }
+    diagnostics.extend(strict::denied(db, program, subject, policy));
+    diagnostics
+}
+
+fn with_known<R>(db: &Database, policy: &Policy, access: impl FnOnce(&mut Known) -> R) -> R {
+    db.findings.with(db, |all| access(all.entry(policy.clone()).or_default()))
 }

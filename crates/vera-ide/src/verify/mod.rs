@@ -56,14 +56,6 @@ fn map_subjects<S: Sync, T: Send>(
     })
 }
 
-/// What a policy such as `--strict` judges: the [`chosen_subjects`], and then the subjects of
-/// verified imports that leave a check open or rest on an `assume`.
-fn subjects_with_imports(db: &Database, module: Module, only: Option<&str>) -> Vec<Subject> {
-    let mut subjects = chosen_subjects(db, module, only);
-    subjects.extend(imports::open_subjects(db, module, &imports::modules(db, module, only)));
-    subjects
-}
-
 fn chosen_subjects(db: &dyn Db, module: Module, only: Option<&str>) -> Vec<Subject> {
     let mut subjects = vera_verify::subjects(db, module).clone();
     subjects.retain(|&subject| only.is_none_or(|name| is_within(db, subject, name)));

@@ -16,14 +16,14 @@ use crate::{ObligationKind, Status};
 /// let policy = Policy::strict().allow(overflow).deny(Concern::Assume);
 /// assert_ne!(policy, Policy::strict());
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Policy {
     /// Whether an unproved obligation that no rule matches is denied.
     is_strict: bool,
     rules: Vec<Rule>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Rule {
     concern: Concern,
     denies: bool,

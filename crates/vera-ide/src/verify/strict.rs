@@ -7,7 +7,7 @@ use vera_verify::{Db, Subject, Verdict};
 
 use super::policy::Policy;
 use super::{
-    counterexamples, describe, kind, locate, qualified_name, status, subjects_with_imports, wording,
+    chosen_subjects, counterexamples, describe, kind, locate, qualified_name, status, wording,
 };
 use crate::threads::parallel_map;
 use crate::{Cancelled, Diagnostic, Report, Severity, Snapshot};
@@ -35,7 +35,7 @@ impl Snapshot {
         policy: &Policy,
     ) -> Result<Report, Cancelled> {
         let path = path.as_ref();
-        let mut report = self.verify_part(path, function)?;
+        let mut report = self.verify_part(path, function, policy)?;
         if report.verification.is_none() || !policy.may_deny() {
             return Ok(report);
         }
@@ -44,7 +44,7 @@ impl Snapshot {
         }
         let found = self.run(|db| {
             let module = db.entry_module(db.file(path));
-            parallel_map(db, &subjects_with_imports(db, module, function), |db, &subject| {
+            parallel_map(db, &chosen_subjects(db, module, function), |db, &subject| {
                 denied(db, module, subject, policy)
             })
         })?;
@@ -57,7 +57,12 @@ impl Snapshot {
     }
 }
 
-fn denied(db: &dyn Db, module: Module, subject: Subject, policy: &Policy) -> Vec<Diagnostic> {
+pub(super) fn denied(
+    db: &dyn Db,
+    module: Module,
+    subject: Subject,
+    policy: &Policy,
+) -> Vec<Diagnostic> {
     let function = subject.function(db).map(|function| qualified_name(db, function));
     let place = wording::place(function.as_deref());
     let report = vera_verify::report(db, module, subject);
@@ -82,7 +87,7 @@ fn unproved(db: &dyn Db, verdict: &Verdict, place: &str) -> Diagnostic {
 }
 
 /// The error takes the place of the warning.
-fn deny_assumptions(diagnostics: &mut [Diagnostic]) {
+pub(super) fn deny_assumptions(diagnostics: &mut [Diagnostic]) {
     for warning in diagnostics.iter_mut().filter(|it| it.code == Some("W003")) {
         let (description, location) = (warning.description.clone(), warning.location.clone());
         *warning = Diagnostic::new(Severity::Error, Some("E561"), description, location);
