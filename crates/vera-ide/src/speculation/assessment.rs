@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{FileEdit, ProofDelta, Speculation};
 use crate::features::Fingerprint;
-use crate::{Assumption, Cancelled, Diagnostic, Report, Snapshot};
+use crate::{Assumption, Cancelled, Diagnostic, Obligation, Report, Snapshot};
 
 /// What an edit would do, as [`Speculation::assess`] found it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -86,10 +86,7 @@ impl Speculation {
             }
         }
 
-        let new_assumptions = unmatched(&assumed_before, &assumed_after, |(it, fingerprint)| {
-            (&it.location.file, fingerprint)
-        });
-        let new_assumptions = new_assumptions.into_iter().map(|(it, _)| it.clone()).collect();
+        let new_assumptions = new_assumptions(&assumed_before, &assumed_after, &delta);
         Ok(Assessment { errors, delta: Some(delta), new_assumptions })
     }
 }
@@ -108,6 +105,38 @@ fn assumptions(
         }
     }
     Ok(all)
+}
+
+fn new_assumptions(
+    before: &[(Assumption, Fingerprint)],
+    after: &[(Assumption, Fingerprint)],
+    delta: &ProofDelta,
+) -> Vec<Assumption> {
+    let changed = unmatched(before, after, |(it, fingerprint)| (&it.location.file, fingerprint));
+    let mut new: Vec<Assumption> = changed.into_iter().map(|(it, _)| it.clone()).collect();
+    // One that moves ahead of a check, which is then proved, is taken to be what proves it.
+    for change in &delta.newly_discharged {
+        let Some(old) = &change.before else { continue };
+        let now_ahead = ahead_of(after, &change.after);
+        for (moved, _) in unmatched(ahead_of(before, old), now_ahead, |(_, it)| it) {
+            if !new.contains(moved) {
+                new.push(moved.clone());
+            }
+        }
+    }
+    new
+}
+
+/// Those of `assumptions` that come before `check` in its function.
+fn ahead_of<'a>(
+    assumptions: &'a [(Assumption, Fingerprint)],
+    check: &Obligation,
+) -> Vec<&'a (Assumption, Fingerprint)> {
+    let is_ahead = |it: &Assumption| {
+        (&it.location.file, &it.function) == (&check.location.file, &check.function)
+            && it.location.start < check.location.start
+    };
+    assumptions.iter().filter(|(assumption, _)| is_ahead(assumption)).collect()
 }
 
 /// A module's errors may come both in its own report and in those of its importers.

@@ -25,6 +25,7 @@ fn an_assumption_that_is_added_or_means_something_else_is_new() {
         ("assume(@Int.0 > 0); 1", "assume(@Int.0 > 0); assume(@Int.0 > 0); 1"),
         ("assume(@Int.0 > 0); 1", "let @Int = min(@Int.0, 5); assume(@Int.0 > 0); 1"),
         ("let @Bool = true; assume(@Bool.0); 1", "let @Bool = @Int.0 > 0; assume(@Bool.0); 1"),
+        ("10 / @Int.0; assume(@Int.0 > 0); 1", "assume(@Int.0 > 0); 10 / @Int.0; 1"),
         (in_branch, &in_branch.replace('9', "0")),
         (in_branch, "assume(@Int.0 > 10); if @Int.0 > 9 then { 1 } else { 2 }"),
         (in_branch, "if @Int.0 > 9 then { 1 } else { assume(@Int.0 > 10); 2 }"),
