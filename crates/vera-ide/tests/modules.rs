@@ -228,9 +228,11 @@ fn a_generic_in_an_import_is_judged_at_the_types_of_every_user() {
     project.write("ints.vera", "import lib;", &user("1"));
     project.write("floats.vera", "import lib;", &user("1.5"));
     project.write("good.vera", "import ints;", "");
-    project.write("both.vera", "import ints(other); import floats(user);", "");
+    project.write("bad.vera", "import floats;", "");
+    project.write("both.vera", "import good; import bad;", "");
     let host = project.host();
     assert_eq!(project.verify(&host, "good.vera"), NOTHING);
+    assert_eq!(project.verify(&host, "bad.vera"), ["E500 lib.vera"]);
     assert_eq!(project.verify(&host, "both.vera"), ["E500 lib.vera"]);
 }
 

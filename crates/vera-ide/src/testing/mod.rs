@@ -69,7 +69,8 @@ impl Snapshot {
 fn test(db: &Database, module: Module, options: &TestOptions) -> TestReport {
     let (obligations, mut diagnostics) = verify::verify(db, module, None);
     let imports = verify::imports::modules(db, module, None);
-    let in_imports = verify::imports::diagnostics(db, module, &imports);
+    let (policy, named) = Default::default();
+    let in_imports = verify::imports::diagnostics(db, module, &imports, &policy, &named);
     let errors_in_imports = in_imports.iter().filter(|it| it.is_error()).count();
     diagnostics.extend(in_imports);
     diagnostics.extend(db.ledger.take_disputes(db));

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vera_hir::{Db as _, File, Module, imported_modules};
+use vera_hir::{Db as _, Module, imported_modules};
 use vera_verify::{Status, Subject, own_subjects};
 
 use super::{diagnostics_of, is_quiet, map_subjects, strict};
@@ -16,7 +16,7 @@ use crate::revision_memo::RevisionMemo;
 use crate::{Cancelled, Diagnostic, Policy, Snapshot};
 
 /// The files of a run, each of which gets a report of its own.
-pub(crate) type NamedFiles = FxHashSet<File>;
+pub(crate) type NamedFiles = FxHashSet<PathBuf>;
 
 pub(crate) type KnownFindings = RevisionMemo<FxHashMap<Policy, Known>>;
 
@@ -48,8 +48,8 @@ impl Snapshot {
     /// the import's own. It keeps only the first error, so it still fails. Without this, the reports
     /// of a project grow with the square of its size.
     pub fn for_run(&self, paths: &[impl AsRef<Path>]) -> Result<Self, Cancelled> {
-        let db = self.database()?;
-        Ok(self.with_named_files(paths.iter().map(|path| db.file(path.as_ref())).collect()))
+        let named = paths.iter().map(|path| self.normalize(path)).collect::<Result<_, _>>()?;
+        Ok(self.with_named_files(named))
     }
 
     /// How many files [`Snapshot::verify`] covers for all of `paths` together: those files, and
@@ -116,7 +116,10 @@ pub(crate) fn diagnostics(
     let mut all = Vec::new();
     let mut reported_elsewhere = FxHashSet::default();
     for (&module, found) in imports.iter().zip(&findings) {
-        if found.is_own_entry && named.contains(&module.file(db)) {
+        let has_findings = !found.diagnostics.is_empty()
+            || !found.open_generics.is_empty()
+            || !found.used_generics.is_empty();
+        if has_findings && found.is_own_entry && named.contains(module.file(db).path(db)) {
             reported_elsewhere.insert(module);
         }
     }

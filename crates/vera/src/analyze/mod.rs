@@ -169,7 +169,8 @@ impl<'a> Session<'a> {
             return task.refuse(output, problem);
         }
         output.flush()?;
-        let snapshot = self.host.snapshot();
+        let paths = Vec::from_iter(selection.files.iter().map(|file| source_path(file)));
+        let snapshot = self.host.snapshot().for_run(&paths).map_err(io::Error::other)?;
         let count = selection.files.len();
         let files = progress::show(&snapshot, count, task.program().quiet, |file_done| {
             snapshot.map_files(&selection.files, |snapshot, file| {
