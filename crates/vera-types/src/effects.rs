@@ -1,11 +1,10 @@
 //! The built-in effects and abilities, and their operations.
 
-use rustc_hash::FxHashSet;
 use vera_hir::{Db, Name};
 
-use crate::core::{HandledOperation, HandlerClause, Signature};
+use crate::core::Signature;
 use crate::template::Template::{self, *};
-use crate::{BuiltinOperation, Effect, Ty, effect_operations, template};
+use crate::{Effect, Ty, template};
 
 /// An effect that every program has, and none may declare.
 pub struct BuiltinEffect {
@@ -17,6 +16,36 @@ pub struct BuiltinEffect {
     pub operations: &'static [BuiltinOperation],
     /// The version of the language that introduced it.
     pub since: &'static str,
+}
+
+/// An operation of a built-in effect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum BuiltinOperation {
+    StateGet,
+    StatePut,
+    ExnThrow,
+    IoArgs,
+    IoExit,
+    IoGetEnv,
+    IoPrint,
+    IoReadBytes,
+    IoReadChar,
+    IoReadFile,
+    IoReadLine,
+    IoSleep,
+    IoStderr,
+    IoTime,
+    IoWriteBytes,
+    IoWriteFile,
+    RandomBool,
+    RandomFloat,
+    RandomInt,
+    HttpGet,
+    HttpPost,
+    InferenceComplete,
+    DbExecute,
+    DbQuery,
 }
 
 /// An ability that every program has, and that a type has by its structure.
@@ -194,30 +223,6 @@ impl Effect {
             other => other.clone(),
         }
     }
-}
-
-/// The operations of `effect` that a handler with these clauses passes on to the next one, with
-/// their names. A `State` handler passes on none, since its cell serves them all.
-pub fn unhandled_operations(
-    db: &dyn Db,
-    effect: &Effect,
-    clauses: &[HandlerClause],
-) -> Vec<(HandledOperation, Name)> {
-    let mut operations: Vec<(HandledOperation, Name)> = match effect {
-        Effect::State(_) | Effect::Variable(_) => Vec::new(),
-        Effect::User(id, _) => {
-            let names = effect_operations(db, *id).iter().map(|(name, _)| name.clone());
-            (0..).map(HandledOperation::User).zip(names).collect()
-        }
-        builtin => BuiltinEffect::from_name(&builtin.name(db))
-            .into_iter()
-            .flat_map(|effect| effect.operations)
-            .map(|&each| (HandledOperation::Builtin(each), Name::new_static(each.name())))
-            .collect(),
-    };
-    let handled: FxHashSet<_> = clauses.iter().map(|clause| clause.operation).collect();
-    operations.retain(|(operation, _)| !handled.contains(operation));
-    operations
 }
 
 impl Ability {

@@ -4,7 +4,6 @@ use vera_hir::hir::BinaryOp;
 use vera_hir::resolve::QualifiedError;
 use vera_hir::{AliasId, DataId, EntryKind, FunctionId, Name, Site};
 
-use crate::validate::BrokenRule;
 use crate::{Ability, Effect, EffectRow, Ty};
 
 /// An error or a warning, and the piece of syntax that it is about.
@@ -254,6 +253,24 @@ pub enum Problem {
 
     /// A fault of the toolchain: inference accepted code whose core breaks this rule.
     InvalidCore(BrokenRule),
+}
+
+/// The typing rule that a core breaks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum BrokenRule {
+    /// This type has a gap.
+    IncompleteType(Ty),
+    /// A value stands in a place of another type.
+    Mismatch {
+        /// The type of the place.
+        expected: Ty,
+        /// The type of the value.
+        found: Ty,
+    },
+    /// This effect is neither handled nor in the row.
+    EscapingEffect(Effect),
+    /// The expression has the wrong form, in the way described.
+    Malformed(&'static str),
 }
 
 /// Where a value failed to have the type that was wanted.

@@ -96,6 +96,25 @@ const TYPES: &[PreludeType] = &[
     },
 ];
 
+/// The position of a prelude constructor in its type. Call it in a constant, so that a wrong name
+/// fails the build.
+pub const fn prelude_tag(constructor: &str) -> u32 {
+    let mut ty = 0;
+    while ty < TYPES.len() {
+        let constructors = TYPES[ty].constructors;
+        let mut position = 0;
+        while position < constructors.len() {
+            // The one comparison of strings that a constant may make. No two differ only in case.
+            if constructors[position].0.eq_ignore_ascii_case(constructor) {
+                return position as u32;
+            }
+            position += 1;
+        }
+        ty += 1;
+    }
+    panic!("the prelude has no constructor of this name")
+}
+
 /// `handle` is missing because a web server's entry point has that name.
 const KEYWORDS: &[&str] = &[
     "ability",

@@ -10,10 +10,11 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 use vera_hir::{DataId, Db, FunctionId, Module, Name, RefinementId, Site, hir};
 
+use crate::Effect;
 use crate::error::{Problem, TypeError};
 use crate::infer::{Checked, checked_body, checked_contract, checked_invariant, checked_predicate};
 use crate::items::{checked_data, checked_signature};
-use crate::{Effect, declarations};
+use crate::module_items::declarations;
 
 /// The members of the function's call cycle, itself included, in order of name. Empty if it is
 /// not recursive. Calls in closures count; calls in contracts do not.

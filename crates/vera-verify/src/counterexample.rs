@@ -1,171 +1,54 @@
-//! Rebuilds a subject's inputs from the solver's models.
+//! An input on which a claim fails, as plain data. `replay` finds and confirms it.
 
-use rustc_hash::FxHashMap;
-use vera_hir::{DataId, FunctionId, Site};
-use vera_smt::{Model, Outcome, Value};
-use vera_types::core::{Code, LocalId};
-use vera_types::{Ty, data_def};
+use vera_hir::{FunctionId, Site};
 
-use crate::encode::{Means, Observed, Probe, Purpose};
-use crate::solve::{Inquiry, Task, obligations};
-use crate::{Db, Subject, shapes};
-
-/// One model of a failing check.
-pub(crate) struct Candidate {
-    /// The parameters, and then the cells of the effect row.
-    pub(crate) inputs: Vec<Input>,
-    pub(crate) calls: Vec<ModelledCall>,
+/// Inputs on which a claim fails, as Vera text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Counterexample {
+    /// Each parameter's slot, as in `@Int.0`, and its value.
+    pub inputs: Vec<(String, String)>,
+    /// Whether a run confirms them.
+    pub run: Run,
 }
 
-pub(crate) struct ModelledCall {
-    pub(crate) site: Site,
-    pub(crate) function: FunctionId,
-    pub(crate) ty: Ty,
-    pub(crate) result: Input,
-}
-
-pub(crate) enum Input {
-    Int(i128),
-    Bool(bool),
-    /// The bits of the value.
-    Float(u64),
-    String(Vec<u8>),
-    /// The first elements; the model may give the array more.
-    Array {
-        first: Vec<Input>,
-        length: i128,
+/// What came of running the subject on the inputs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Run {
+    /// It failed that very check.
+    Failed {
+        /// What the subject did on the way there.
+        path: Vec<Step>,
+        /// The function and the words that repeat the run from a command line, if any can.
+        rerun: Option<(FunctionId, Vec<String>)>,
     },
-    /// With no parts, the unit value.
-    Tuple(Vec<Input>),
-    Data {
-        data: DataId,
-        constructor: u32,
-        fields: Vec<Input>,
+    /// It returned.
+    Passed {
+        /// The model gave this callee a result that its contract allows and its body does not give.
+        weak_callee: Option<FunctionId>,
     },
-    /// The model does not say what it is.
-    Any,
+    /// It could not be run, or ended in some other way.
+    Inconclusive,
 }
 
-/// Inputs on which the facts allow the check at this position to fail, the smallest first.
-pub(crate) fn candidates(inquiry: &Inquiry, subject: Subject, check: usize) -> Vec<Candidate> {
-    models(inquiry, Task::of(inquiry.db, subject, Purpose::Explain { check, by: Means::Inputs }))
+/// One point on the path of a failing run.
+#[expect(missing_docs, reason = "a place, and what happened there")]
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Step {
+    pub site: Site,
+    pub event: Event,
 }
 
-pub(crate) fn models(inquiry: &Inquiry, task: Task) -> Vec<Candidate> {
-    let db = inquiry.db;
-    let encoding = obligations(db, task);
-    let models =
-        encoding.attempts.iter().filter_map(|&goal| match inquiry.outcome(task, Some(goal)) {
-            Outcome::Refuted(model) => Some(model),
-            Outcome::Proved
-            | Outcome::OppositeProved(_)
-            | Outcome::Unknown
-            | Outcome::Saturated
-            | Outcome::Aborted(_) => None,
-        });
-    let rebuild = |model: &Model| {
-        let value = |observed: &Observed| read(db, model, &observed.probe, &observed.ty);
-        let calls = encoding.calls.iter().map(|(site, function, result)| ModelledCall {
-            site: *site,
-            function: *function,
-            ty: result.ty.clone(),
-            result: value(result),
-        });
-        Candidate { inputs: encoding.inputs.iter().map(value).collect(), calls: calls.collect() }
-    };
-    models.map(rebuild).collect()
-}
-
-/// How the code refers to each parameter, as in `@Int.0`.
-pub(crate) fn slot_names(code: &Code, params: &[LocalId]) -> Vec<String> {
-    let mut later: FxHashMap<&str, usize> = FxHashMap::default();
-    let name = |&param: &LocalId| {
-        let slot = code.locals[param].slot.as_str();
-        let count = later.entry(slot).or_default();
-        *count += 1;
-        format!("@{slot}.{}", *count - 1)
-    };
-    let mut names: Vec<String> = params.iter().rev().map(name).collect();
-    names.reverse();
-    names
-}
-
-fn read(db: &dyn Db, model: &Model, probe: &Probe, ty: &Ty) -> Input {
-    let value = |position: &usize| model.0.get(*position).unwrap_or(&Value::Unavailable);
-    match (probe, ty.unrefined()) {
-        (Probe::Whole(position), _) => convert(db, value(position), ty),
-        (Probe::Array { length, first }, Ty::Array(element)) => match *value(length) {
-            Value::Int(length) => {
-                let first =
-                    (0..length).zip(first).map(|(_, probe)| read(db, model, probe, element));
-                Input::Array { first: first.collect(), length }
-            }
-            _ => Input::Any,
-        },
-        (Probe::Variants(variants), _) => (0..)
-            .zip(variants)
-            .find(|(_, (built, _))| *value(built) == Value::Bool(true))
-            .map_or(Input::Any, |(constructor, (_, probes))| {
-                let types = shapes::fields(db, ty, constructor);
-                let fields =
-                    probes.iter().zip(&types).map(|(probe, ty)| read(db, model, probe, ty));
-                variant(db, ty, constructor, fields.collect())
-            }),
-        (Probe::Array { .. }, _) => Input::Any,
-    }
-}
-
-fn convert(db: &dyn Db, value: &Value, ty: &Ty) -> Input {
-    match value {
-        Value::Bool(value) => Input::Bool(*value),
-        Value::Int(value) => Input::Int(*value),
-        Value::Float(bits) => Input::Float(*bits),
-        Value::String(bytes) => Input::String(bytes.clone()),
-        Value::Data { constructor, fields, .. } => {
-            let types = shapes::fields(db, ty, *constructor);
-            let fields = fields.iter().zip(&types).map(|(field, ty)| convert(db, field, ty));
-            variant(db, ty, *constructor, fields.collect())
-        }
-        Value::Opaque(_) | Value::Unavailable => Input::Any,
-    }
-}
-
-fn variant(db: &dyn Db, ty: &Ty, constructor: u32, fields: Vec<Input>) -> Input {
-    match ty.unrefined() {
-        Ty::Data(data, _) if (constructor as usize) < data_def(db, *data).constructors.len() => {
-            Input::Data { data: *data, constructor, fields }
-        }
-        Ty::Tuple(_) | Ty::Unit if constructor == 0 => Input::Tuple(fields),
-        _ => Input::Any,
-    }
-}
-
-impl Input {
-    /// The value as Vera text, with `_` for what the model leaves open.
-    pub(crate) fn display(&self, db: &dyn Db) -> String {
-        let list = |parts: &[Input]| {
-            parts.iter().map(|part| part.display(db)).collect::<Vec<_>>().join(", ")
-        };
-        match self {
-            Input::Int(value) => value.to_string(),
-            Input::Bool(value) => value.to_string(),
-            Input::Float(bits) => vera_eval::Value::Float(f64::from_bits(*bits)).to_string(),
-            Input::String(bytes) => vera_eval::Value::string(bytes.clone()).to_string(),
-            Input::Array { first, length } if *length > first.len() as i128 => {
-                format!("[{}, ...] of length {length}", list(first))
-            }
-            Input::Array { first, .. } => format!("[{}]", list(first)),
-            Input::Tuple(parts) if parts.is_empty() => "()".to_owned(),
-            Input::Tuple(parts) => format!("Tuple({})", list(parts)),
-            Input::Data { data, constructor, fields } => {
-                let name = &data_def(db, *data).constructors[*constructor as usize].name;
-                if fields.is_empty() {
-                    name.to_string()
-                } else {
-                    format!("{name}({})", list(fields))
-                }
-            }
-            Input::Any => "_".to_owned(),
-        }
-    }
+/// What a run did at one place. Values are Vera text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// The value of an `if`'s condition.
+    Branch(bool),
+    /// The position of the arm that matched.
+    Arm(usize),
+    /// A `let` or a pattern bound this value.
+    Bound(String),
+    /// A call returned this value.
+    Called(String),
+    /// The subject's body gave this value.
+    Result(String),
 }

@@ -1,32 +1,12 @@
 //! Asks the solver why a check is not proved. Nothing here changes a status.
 
-use vera_hir::{FunctionId, Site};
-
 use crate::encode::{Means, Purpose};
 use crate::obligation::{Check, Fidelity};
 use crate::solve::{Inquiry, Task, obligations};
-use crate::{Gap, Kind, Status, Subject};
+use crate::{Advice, Explanation, Gap, Kind, Status, Subject};
 
 /// The fuels tried before induction is suggested.
 const MORE_FUEL: [u32; 2] = [4, 8];
-
-/// Why a check is not proved, as far as can be told.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Explanation {
-    /// The first operand of an `&&` that is not proved.
-    pub conjunct: Option<Site>,
-    /// Given only where the check is left to run time.
-    pub advice: Option<Advice>,
-}
-
-/// What might complete a proof that reads a specification function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Advice {
-    /// The check is proved with this much fuel.
-    MoreFuel(FunctionId, u32),
-    /// The proof lacks this, which may or may not be the cause.
-    Mind(Gap),
-}
 
 pub(crate) fn explain(
     inquiry: &Inquiry,

@@ -5,19 +5,21 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
 use vera_hir::{FunctionId, Module, Site};
-use vera_types::core::{Callee, Code, ExprKind};
+use vera_types::core::Code;
 use vera_types::{Ty, body, contract, declarations, invariant, predicate, signature};
 
+use crate::judge::verdicts;
 use crate::limit::{Limit, MAX_INSTANCES, MAX_TYPE_ARGUMENT_SIZE};
 use crate::replay::replayed;
-use crate::verdict::verdicts;
 use crate::{About, Db, Doubt, Kind, Report, Status, Subject, SubjectKind, Verdict, shapes};
 
-type Instance = (FunctionId, Arc<[Ty]>);
+type TypeArgs = Arc<[Ty]>;
+type Instance = (FunctionId, TypeArgs);
 /// The lists of type arguments that a generic function is given.
-type Instances = Result<Vec<Arc<[Ty]>>, Unlisted>;
+type Instances = Result<Vec<TypeArgs>, Unlisted>;
 
 /// Why the instances of a generic function cannot be listed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,7 +130,7 @@ fn keyed(verdicts: &[Verdict]) -> impl Iterator<Item = (Key, &Verdict)> {
 
 /// The type arguments at which the program that starts at `module` uses a generic function, in
 /// that module or in any that it imports; none if they are too many.
-pub fn instantiations(db: &dyn Db, module: Module, function: FunctionId) -> Vec<Arc<[Ty]>> {
+pub fn instantiations(db: &dyn Db, module: Module, function: FunctionId) -> Vec<TypeArgs> {
     program_instances(db, module, function).unwrap_or_default()
 }
 
@@ -136,7 +138,7 @@ fn program_instances(db: &dyn Db, module: Module, function: FunctionId) -> Insta
     // No import can call back into the module.
     let is_own = function.module(db) == module;
     let imports = if is_own { &[] } else { vera_hir::transitive_imports(db, module) };
-    let mut all: Vec<Arc<[Ty]>> = Vec::new();
+    let mut all: Vec<TypeArgs> = Vec::new();
     for &user in [&module].into_iter().chain(imports) {
         let Some((_, used)) = instances(db, user).iter().find(|(found, _)| *found == function)
         else {
@@ -165,7 +167,7 @@ fn instances(db: &dyn Db, module: Module) -> Vec<(FunctionId, Instances)> {
     let roots = own_subjects(db, module);
     let roots =
         roots.iter().filter(|root| !root.function(db).is_some_and(|found| is_generic(db, found)));
-    let mut pending: Vec<(FunctionId, Result<Arc<[Ty]>, Unlisted>)> = roots
+    let mut pending: Vec<(FunctionId, Result<TypeArgs, Unlisted>)> = roots
         .flat_map(|&root| generic_calls(db, root))
         .map(|(function, type_args)| (*function, Ok(type_args.clone())))
         .rev()
@@ -188,7 +190,7 @@ fn instances(db: &dyn Db, module: Module) -> Vec<(FunctionId, Instances)> {
         }
         for (callee, inner) in generic_calls(db, Subject::of_function(db, function)).iter().rev() {
             let substitute =
-                |outer: Arc<[Ty]>| inner.iter().map(|ty| ty.substitute(&outer)).collect();
+                |outer: TypeArgs| inner.iter().map(|ty| ty.substitute(&outer)).collect();
             pending.push((*callee, type_args.clone().map(substitute)));
         }
     }
@@ -196,7 +198,7 @@ fn instances(db: &dyn Db, module: Module) -> Vec<(FunctionId, Instances)> {
 }
 
 /// Admits one more instance of a function that has `known` so far.
-fn listable(type_args: Arc<[Ty]>, known: usize) -> Result<Arc<[Ty]>, Unlisted> {
+fn listable(type_args: TypeArgs, known: usize) -> Result<TypeArgs, Unlisted> {
     let is_small = |ty: &Ty| shapes::is_small(ty, MAX_TYPE_ARGUMENT_SIZE);
     if known >= MAX_INSTANCES || !type_args.iter().all(is_small) {
         return Err(Unlisted::PastLimit);
@@ -220,15 +222,9 @@ fn generic_calls(db: &dyn Db, subject: Subject) -> Vec<Instance> {
             [invariant(db, *data).as_ref().map(|found| &found.code), None]
         }
     };
-    let mut seen = FxHashSet::default();
-    let exprs = codes.into_iter().flatten().flat_map(|code| code.exprs.values());
-    let calls = exprs.filter_map(|expr| match &expr.kind {
-        ExprKind::Call { callee: Callee::Function { function, type_args }, .. }
-            if !type_args.is_empty() =>
-        {
-            Some((*function, type_args.clone()))
-        }
-        _ => None,
-    });
-    calls.filter(|call| seen.insert(call.clone())).collect()
+    let calls = codes.into_iter().flatten().flat_map(Code::calls);
+    let generic = calls.filter(|call| !call.type_args.is_empty());
+    let instances: IndexSet<Instance> =
+        generic.map(|call| (call.callee, call.type_args.clone())).collect();
+    instances.into_iter().collect()
 }

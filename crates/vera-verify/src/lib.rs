@@ -1,6 +1,19 @@
-//! Proof obligations and verdicts for Vera.
+//! Proves the obligations of Vera functions, and finds inputs that break those it cannot prove.
 //!
-//! Nothing here holds a text offset, so moving code re-runs nothing.
+//! A *subject* (a function, a refinement or an invariant) goes through these steps:
+//!
+//! | Module | Step |
+//! |---|---|
+//! | `encode` | Runs the typed core on symbolic values, and raises a goal for every check |
+//! | `solve` | Asks the solver, and decides whether call cycles terminate |
+//! | `judge` | Turns outcomes into verdicts, with `premises` and `explain` |
+//! | `replay` | Runs the subject on the solver's `models`, to see a check fail |
+//! | `generics` | Combines the verdicts of a generic function's instances |
+//!
+//! Nothing here holds a text offset, so moving code runs nothing again.
+//!
+//! To debug a proof, `vera verify --dump-smt2 DIR` writes each goal as a script for `z3`, and
+//! `vera why` lists what the proof read.
 
 mod counterexample;
 mod dependencies;
@@ -8,7 +21,9 @@ mod encode;
 mod explain;
 mod generics;
 mod invariants;
+mod judge;
 mod limit;
+mod models;
 #[expect(missing_docs, reason = "salsa leaves its constructors and setters undocumented")]
 mod obligation;
 mod parametric;
@@ -20,28 +35,27 @@ mod settings;
 mod shapes;
 mod solve;
 mod sorts;
-mod termination;
 mod terms;
 mod verdict;
-mod walk;
 
 use std::sync::Arc;
 
 use vera_smt::{Answer, Budget, Problem, Prover, Work};
 
-pub use crate::dependencies::{Dependency, dependencies};
-pub use crate::explain::{Advice, Explanation};
+pub use crate::counterexample::{Counterexample, Event, Run, Step};
+pub use crate::dependencies::dependencies;
 pub use crate::generics::{
     general_report, instantiations, is_generic, own_subjects, report, subjects,
 };
+pub use crate::judge::goals;
 pub use crate::limit::Limit;
-pub use crate::obligation::{About, Gap, Kind, Subject, SubjectKind};
-pub use crate::premises::Contradiction;
-pub use crate::replay::{Counterexample, Event, Run, Step, witness};
+pub use crate::obligation::{About, Dependency, Gap, Kind, Subject, SubjectKind};
+pub use crate::replay::witness;
 pub use crate::samples::samples;
 pub use crate::settings::Settings;
-pub use crate::solve::SolverFailure;
-pub use crate::verdict::{Doubt, Exhausted, Report, Status, Verdict, goals};
+pub use crate::verdict::{
+    Advice, Contradiction, Doubt, Exhausted, Explanation, Report, SolverFailure, Status, Verdict,
+};
 
 /// What verification needs beyond the program: a solver and its budget.
 #[salsa::db]

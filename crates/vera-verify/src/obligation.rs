@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use vera_hir::{DataId, FunctionId, RefinementId, Site};
-use vera_types::Ty;
+use vera_types::{Builtin, Ty};
 
 use crate::Limit;
 
@@ -119,10 +119,25 @@ pub enum About {
         /// The expression in it.
         condition: Site,
     },
-    /// The precondition of `string_char_code`.
-    StringIndex,
+    /// The precondition of a built-in function.
+    BuiltinPrecondition(Builtin),
     /// The invariant of the type.
     Invariant(DataId, Site),
+}
+
+/// A declaration, or part of one, that an edit could change a proof through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dependency {
+    /// The signature and clauses of a callee.
+    Contract(FunctionId),
+    /// The body of a specification function.
+    Definition(FunctionId),
+    /// The constructors of a type.
+    Data(DataId),
+    /// The invariant of a type.
+    Invariant(DataId),
+    /// The predicate of a refined type.
+    Refinement(RefinementId),
 }
 
 /// Why a proof does not see all of a specification function's definition.

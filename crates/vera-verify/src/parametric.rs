@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use vera_hir::{DataId, FunctionId};
-use vera_types::core::{Callee, Code, ExprKind};
+use vera_types::core::{Code, ExprKind};
 use vera_types::{Effect, Ty, body, invariant};
 
 use crate::{Db, shapes};
@@ -39,28 +39,29 @@ pub(crate) fn invariant_observes_type_arguments(db: &dyn Db, data: DataId) -> bo
 
 /// Whether `code`, or a function that it hands its type parameters to, names one in an effect.
 fn observes_type_arguments(db: &dyn Db, code: &Code) -> bool {
-    let is_generic = |effect: &Effect| effect.args().iter().any(Ty::is_generic);
     let mut seen = FxHashSet::default();
     let mut pending = vec![code];
     while let Some(code) = pending.pop() {
-        for expr in code.exprs.values() {
-            match &expr.kind {
-                ExprKind::Handle(handler) if is_generic(&handler.effect) => return true,
-                ExprKind::Closure(closure) if closure.effects.effects.iter().any(is_generic) => {
-                    return true;
-                }
-                ExprKind::Call { callee: Callee::Function { function, type_args }, .. }
-                    if type_args.iter().any(Ty::is_generic) =>
-                {
-                    let Some(body) = body(db, *function) else { return true };
-                    let is_new = seen.insert(*function);
-                    if is_new {
-                        pending.push(&body.code);
-                    }
-                }
-                _ => {}
+        if code.exprs.values().any(|expr| has_generic_effect(&expr.kind)) {
+            return true;
+        }
+        for call in code.calls().filter(|call| call.type_args.iter().any(Ty::is_generic)) {
+            let Some(body) = body(db, call.callee) else { return true };
+            let is_new = seen.insert(call.callee);
+            if is_new {
+                pending.push(&body.code);
             }
         }
     }
     false
+}
+
+/// Every operation is under a handler or in a row, so those two are all that need looking at.
+fn has_generic_effect(kind: &ExprKind) -> bool {
+    let is_generic = |effect: &Effect| effect.args().iter().any(Ty::is_generic);
+    match kind {
+        ExprKind::Handle(handler) => is_generic(&handler.effect),
+        ExprKind::Closure(closure) => closure.effects.effects.iter().any(is_generic),
+        _ => false,
+    }
 }

@@ -7,7 +7,7 @@ use vera_types::Ty;
 use crate::encode::Purpose;
 use crate::replay::values::value_of;
 use crate::solve::{Inquiry, Task, obligations};
-use crate::{Db, SolverFailure, Subject, SubjectKind, counterexample};
+use crate::{Db, SolverFailure, Subject, SubjectKind, models};
 
 /// Each sample is the arguments, and then the cells of the effect row. The solver sees only part
 /// of some premises, so a run may still reject one, and two may be the same.
@@ -19,13 +19,13 @@ pub fn samples(
     let subject = Subject::new(db, SubjectKind::Function(function, type_args.into()));
     let task = Task::of(db, subject, Purpose::Samples);
     let observed = &obligations(db, task).inputs;
-    let values = |model: counterexample::Candidate| {
+    let values = |model: models::Candidate| {
         model.inputs.iter().zip(observed).map(|(input, it)| value_of(db, input, &it.ty)).collect()
     };
     let inquiry = Inquiry::new(db);
-    let models = counterexample::models(&inquiry, task);
+    let found = models::models(&inquiry, task);
     match inquiry.failure() {
         Some(failure) => Err(failure),
-        None => Ok(models.into_iter().filter_map(values).collect()),
+        None => Ok(found.into_iter().filter_map(values).collect()),
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use vera_hir::DataId;
-use vera_types::{EffectRow, FnTy, Ty, data_def};
+use vera_types::{EffectRow, FnTy, Ty};
 
 use crate::Db;
 
@@ -13,31 +13,6 @@ const SEARCH_LIMIT: usize = 2_000;
 
 pub(crate) fn prelude_type(db: &dyn Db, name: &str, args: &[Ty]) -> Ty {
     Ty::Data(DataId::new(db, None, vera_hir::Name::new(name)), args.into())
-}
-
-/// The field types of each constructor of a data or tuple type; none for other types.
-pub(crate) fn variants(db: &dyn Db, ty: &Ty) -> Vec<Vec<Ty>> {
-    match ty.unrefined() {
-        Ty::Data(data, _) => {
-            let count = data_def(db, *data).constructors.len() as u32;
-            (0..count).map(|constructor| fields(db, ty, constructor)).collect()
-        }
-        Ty::Tuple(parts) => vec![parts.to_vec()],
-        Ty::Unit => vec![Vec::new()],
-        _ => Vec::new(),
-    }
-}
-
-pub(crate) fn fields(db: &dyn Db, ty: &Ty, constructor: u32) -> Vec<Ty> {
-    match ty.unrefined() {
-        Ty::Data(data, args) => data_def(db, *data)
-            .constructors
-            .get(constructor as usize)
-            .map(|found| found.fields.iter().map(|field| field.substitute(args)).collect())
-            .unwrap_or_default(),
-        Ty::Tuple(parts) => parts.to_vec(),
-        _ => Vec::new(),
-    }
 }
 
 /// The types written directly inside `ty`.
@@ -78,7 +53,7 @@ pub(crate) fn may_hold(db: &dyn Db, ty: &Ty, mut test: impl FnMut(&Ty) -> bool) 
         } else if !is_small(&ty, SEARCH_LIMIT) {
             return true;
         } else if seen.insert(ty.clone()) {
-            pending.extend(variants(db, &ty).into_iter().flatten());
+            pending.extend(ty.variants(db).into_iter().flatten());
         }
     }
     false

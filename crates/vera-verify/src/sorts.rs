@@ -29,7 +29,7 @@ impl Sorts {
             if let Ty::Data(data, _) = ty {
                 self.data.push(data);
             }
-            let variants = shapes::variants(db, &ty);
+            let variants = ty.variants(db);
             if variants.is_empty() {
                 continue;
             }

@@ -19,7 +19,7 @@ const MUTATED: [&str; 7] = [
     "invariants.rs",
     "parametric.rs",
     "shapes.rs",
-    "termination.rs",
+    "solve/termination.rs",
     "terms.rs",
 ];
 /// An expression is cut after this many characters in a description.

@@ -2,8 +2,9 @@
 
 use vera_hir::resolve::QualifiedError;
 use vera_hir::{Db, EntryKind, Name};
-use vera_types::error::{ConstructorUse, Declared, Place, Problem, Reservation, Role, Supplied};
-use vera_types::validate::BrokenRule;
+use vera_types::error::{
+    BrokenRule, ConstructorUse, Declared, Place, Problem, Reservation, Role, Supplied,
+};
 use vera_types::{Ability, MAX_TYPE_DEPTH, MAX_TYPE_SIZE, Ty};
 
 use crate::Diagnostic;

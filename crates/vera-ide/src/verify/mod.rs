@@ -160,7 +160,9 @@ pub(crate) fn qualified_name(db: &dyn Db, function: FunctionId) -> String {
 /// The code that the obligation is about, on one line.
 fn describe(db: &dyn Db, verdict: &Verdict) -> String {
     let site = match verdict.about {
-        About::StringIndex => return "@Int.0 >= 0 && @Int.0 < string_length(@String.0)".to_owned(),
+        About::BuiltinPrecondition(builtin) => {
+            return builtin.domain().precondition().unwrap_or_default().to_owned();
+        }
         About::Code(site)
         | About::Narrowing(site, _)
         | About::Precondition { condition: site, .. }

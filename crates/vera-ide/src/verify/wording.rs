@@ -147,7 +147,7 @@ pub(super) fn diagnostic(
     let related = match verdict.about {
         About::Precondition { condition: site, .. } => Some(("The precondition", site)),
         About::Invariant(_, site) => Some(("The invariant", site)),
-        About::Code(_) | About::Narrowing(..) | About::StringIndex => None,
+        About::Code(_) | About::Narrowing(..) | About::BuiltinPrecondition(_) => None,
     };
     Some(match related.and_then(|(message, site)| Some((message, locate(db, site)?))) {
         Some((message, location)) => diagnostic.with_related(message, location),
@@ -212,7 +212,9 @@ fn condition(db: &dyn Db, verdict: &Verdict, text: &str) -> String {
         About::Precondition { callee, .. } => {
             format!("the precondition `{text}` of '{}'", callee.name(db))
         }
-        About::StringIndex => format!("the precondition `{text}` of 'string_char_code'"),
+        About::BuiltinPrecondition(builtin) => {
+            format!("the precondition `{text}` of '{}'", builtin.name())
+        }
         About::Invariant(data, _) => format!("the invariant `{text}` of '{}'", data.name(db)),
         About::Code(_) if verdict.kind == Kind::Ensures => format!("the postcondition `{text}`"),
         About::Code(_) if verdict.kind == Kind::Assert => format!("the assertion `{text}`"),

@@ -198,8 +198,7 @@ impl<'db> Checker<'db> {
                 .report(node, Problem::PatternArity { name, expected: fields.len(), found: count });
             return None;
         }
-        let args: Vec<Ty> = found.open_type().filled(value).components().cloned().collect();
-        let types: Vec<Ty> = fields.iter().map(|field| field.substitute(&args)).collect();
+        let types = found.open_type().filled(value).field_types(self.db, found.index);
         if !types.iter().all(Ty::is_within_limits) {
             self.cx.report(node, Problem::TypeTooLarge);
             return None;

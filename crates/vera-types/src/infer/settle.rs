@@ -5,10 +5,10 @@ use std::sync::Arc;
 use vera_hir::hir;
 
 use super::Checker;
+use crate::Ty;
 use crate::core::{ExprId, ExprKind, Literal};
 use crate::error::{Place, Problem};
 use crate::relate::{LITERAL, fits};
-use crate::{Ty, data_def};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -109,11 +109,8 @@ impl Checker<'_> {
                 let inner = declared(parts, taken.components().cloned());
                 (taken, inner)
             }
-            ExprKind::Construct { data, constructor, fields } => {
-                let Ty::Data(_, args) = &taken else { return };
-                let constructor = data_def(self.db, *data).constructors.get(*constructor as usize);
-                let types = constructor.into_iter().flat_map(|each| &each.fields);
-                let inner = declared(fields, types.map(|field| field.substitute(args)));
+            ExprKind::Construct { constructor, fields, .. } => {
+                let inner = declared(fields, taken.field_types(self.db, *constructor).into_iter());
                 (taken, inner)
             }
             _ if !has_gaps => return,

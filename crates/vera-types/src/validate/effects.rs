@@ -2,8 +2,9 @@
 
 use vera_hir::Site;
 
-use super::{BrokenRule, Validation, Validator, Violation, malformed, require, require_complete};
+use super::{Validation, Validator, Violation, malformed, require, require_complete};
 use crate::core::{ExprId, HandledOperation, Handler, HandlerClause, Signature};
+use crate::error::BrokenRule;
 use crate::{BuiltinEffect, Effect, EffectRow, Ty, effect_operations, same_effect};
 
 /// What the code of one function, closure or predicate may perform at some point.

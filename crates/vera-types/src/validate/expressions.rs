@@ -206,7 +206,7 @@ impl<'a> Validator<'a> {
             (Ty::Data(own, args), Some(constructor))
                 if *own == data && args.len() == definition.type_params.len() =>
             {
-                Ok(constructor.fields.iter().map(|field| field.substitute(args)).collect())
+                Ok(constructor.field_types(args))
             }
             _ => Err(malformed("the constructor belongs to another type", site)),
         }

@@ -17,7 +17,8 @@ use vera_hir::{Db, Site};
 
 use self::effects::EffectScope;
 use crate::core::{Body, Code, Contract, ExprId, LocalId, Predicate, Signature};
-use crate::{Effect, EffectRow, Ty};
+use crate::error::BrokenRule;
+use crate::{EffectRow, Ty};
 
 /// A place where the core breaks a typing rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,24 +27,6 @@ pub struct Violation {
     pub site: Site,
     /// What is wrong with it.
     pub rule: BrokenRule,
-}
-
-/// The typing rule that a core breaks.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum BrokenRule {
-    /// This type has a gap.
-    IncompleteType(Ty),
-    /// A value stands in a place of another type.
-    Mismatch {
-        /// The type of the place.
-        expected: Ty,
-        /// The type of the value.
-        found: Ty,
-    },
-    /// This effect is neither handled nor in the row.
-    EscapingEffect(Effect),
-    /// The expression has the wrong form, in the way described.
-    Malformed(&'static str),
 }
 
 type Validation = Result<(), Violation>;

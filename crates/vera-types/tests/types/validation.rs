@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use vera_types::core::{Body, Callee, Expr, ExprKind, Literal, Signature};
-use vera_types::validate::{self, BrokenRule};
+use vera_types::error::BrokenRule;
+use vera_types::validate;
 use vera_types::{Effect, EffectRow, FnTy, Ty};
 
 use crate::fixture::Project;

@@ -10,10 +10,12 @@ use crate::obligation::Fidelity;
 use crate::terms::TRUE;
 
 impl Encoder<'_> {
+    // f(args):  assert args are in the domain of f;  the result is f's value on constants, else
+    //           its stated meaning, else an uninterpreted function of the arguments
     pub(super) fn builtin(&mut self, builtin: Builtin, args: &[Val], ty: &Ty, site: Site) -> Val {
+        self.demand_domain(builtin, args, site);
         let earlier_limit = self.output.limit;
-        // Stating an array's meaning takes a quantifier, which a constant can do without. No
-        // built-in that gives an array has a domain to check.
+        // Stating an array's meaning takes a quantifier, which a constant can do without.
         if matches!(ty, Ty::Array(_))
             && let Some(constant) = self.evaluate(builtin, args, ty)
         {
@@ -21,7 +23,7 @@ impl Encoder<'_> {
         }
         // A constant that is too large to evaluate costs nothing where the meaning is stated.
         self.output.limit = earlier_limit;
-        let Some(stated) = self.meaning(builtin, args, ty, site) else {
+        let Some(stated) = self.meaning(builtin, args, ty) else {
             let evaluated = self.evaluate(builtin, args, ty);
             return evaluated.unwrap_or_else(|| self.opaque(Meaning::Builtin(builtin), args, ty));
         };
@@ -34,23 +36,24 @@ impl Encoder<'_> {
         evaluated.unwrap_or(stated)
     }
 
-    /// Exhaustive, so that a new built-in cannot be given a domain and raise no obligation.
+    /// `None` for a built-in of which only the result type is known. The match is exhaustive, so
+    /// that whoever adds a built-in decides what the solver is told of it.
     #[rustfmt::skip]
-    fn meaning(&mut self, builtin: Builtin, args: &[Val], ty: &Ty, site: Site) -> Option<Val> {
+    fn meaning(&mut self, builtin: Builtin, args: &[Val], ty: &Ty) -> Option<Val> {
         use Builtin::*;
         match builtin {
             Abs | ByteToInt | Clamp | IntToByte | IntToNat | Max | Min | NatToInt | Sign => {
-                self.integer_builtin(builtin, args, ty, site)
+                self.integer_builtin(builtin, args, ty)
             }
             Ceil | E | FloatClamp | FloatIsInfinite | FloatIsNan | FloatToInt | Floor | Infinity
             | IntToFloat | Nan | Pi | Round | Sqrt => {
-                self.float_builtin(builtin, args, ty, site)
+                self.float_builtin(builtin, args, ty)
             }
             BoolToString | ByteToString | CharToLower | CharToUpper | FloatToString
             | IntToString | NatToString | StringCharCode | StringChars | StringConcat
             | StringContains | StringEndsWith | StringLength | StringLower | StringReverse
             | StringSlice | StringStartsWith | StringToBytes | StringUpper | ToString => {
-                self.string_builtin(builtin, args, ty, site)
+                self.string_builtin(builtin, args, ty)
             }
             ArrayAll | ArrayAny | ArrayAppend | ArrayConcat | ArrayFilter | ArrayFind | ArrayMap
             | ArrayMapi | ArrayRange | ArrayReverse | ArraySlice | ArraySortBy => {

@@ -4,8 +4,8 @@
 //! equal to itself, and the two zeros are equal. A type parameter may stand for a float.
 
 use vera_smt::{Op, Term};
-use vera_types::Ty;
 use vera_types::core::CompareOp;
+use vera_types::{Ty, prelude_tag};
 
 use super::symbols::Meaning;
 use super::{Encoder, Val, worst};
@@ -13,6 +13,8 @@ use crate::limit::{Limit, MAX_COMPARED_PARTS};
 use crate::obligation::Fidelity;
 use crate::shapes;
 use crate::terms::FALSE;
+
+const ORDERINGS: [u32; 3] = [prelude_tag("Less"), prelude_tag("Equal"), prelude_tag("Greater")];
 
 impl Encoder<'_> {
     pub(super) fn compare(&mut self, op: CompareOp, left: Val, right: Val) -> Val {
@@ -45,7 +47,7 @@ impl Encoder<'_> {
         let less = self.compare(CompareOp::Less, left.clone(), right.clone());
         let equal = self.compare(CompareOp::Equal, left, right);
         let [below, level, above] =
-            [0, 1, 2].map(|each| self.construct(ty.clone(), each, &[]).term);
+            ORDERINGS.map(|each| self.construct(ty.clone(), each, &[]).term);
         let sort = self.sort(&ty);
         let not_below = self.choose(sort, equal.term, level, above);
         Val::new(self.choose(sort, less.term, below, not_below), ty, worst([&less, &equal]))
@@ -80,7 +82,7 @@ impl Encoder<'_> {
         if !shapes::may_hold(self.db, ty, is_not_identity) {
             return exact(self.terms.same(left.term, right.term));
         }
-        let variants = shapes::variants(self.db, ty).len() as u32;
+        let variants = ty.variants(self.db).len() as u32;
         let written =
             [left, right].iter().any(|side| self.terms.as_construction(side.term).is_some());
         *parts += 1;

@@ -11,7 +11,6 @@ use super::symbols::Meaning;
 use super::{Encoder, Val, worst};
 use crate::limit::{Limit, MAX_CONSTANT_PARTS, MAX_STRING_BYTES};
 use crate::obligation::Fidelity;
-use crate::shapes;
 
 impl Encoder<'_> {
     pub(super) fn evaluate(&mut self, builtin: Builtin, args: &[Val], ty: &Ty) -> Option<Val> {
@@ -91,7 +90,7 @@ impl Encoder<'_> {
             }
             (Value::Data(record), Ty::Data(..)) | (Value::Tuple(record), Ty::Tuple(_)) => {
                 let constructor = record.constructor();
-                let types = shapes::fields(self.db, ty, constructor);
+                let types = ty.field_types(self.db, constructor);
                 let fields = record
                     .fields()
                     .iter()

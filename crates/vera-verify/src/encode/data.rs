@@ -2,8 +2,8 @@
 
 use vera_hir::Site;
 use vera_smt::{Op, Sort, Term};
-use vera_types::Ty;
 use vera_types::core::ExprId;
+use vera_types::{Ty, prelude_tag};
 
 use super::symbols::Meaning;
 use super::{Encoder, Frame, Val, worst};
@@ -22,7 +22,7 @@ impl<'db> Encoder<'db> {
     ) -> Val {
         // An outer refinement is checked by whoever receives the value.
         let ty = ty.unrefined().clone();
-        let declared = shapes::fields(self.db, &ty, constructor);
+        let declared = ty.field_types(self.db, constructor);
         let fields = self.arguments(frame, fields.iter().copied().zip(declared));
         let value = self.construct(ty, constructor, &fields);
         self.learn_size(&value, &fields);
@@ -83,7 +83,7 @@ impl<'db> Encoder<'db> {
         let sort = self.sort(&value.ty);
         let datatype = self.sorts.datatype(sort).map(|(sort, _)| sort);
         (0..)
-            .zip(shapes::fields(self.db, &value.ty, constructor))
+            .zip(value.ty.field_types(self.db, constructor))
             .map(|(field, ty)| match datatype {
                 Some(sort) => Val::new(
                     self.terms.field(sort, constructor, field, value.term),
@@ -111,7 +111,7 @@ impl<'db> Encoder<'db> {
         match self.terms.as_construction(value.term) {
             Some((constructor, _)) if same_declaration && !shapes::holds_function(self.db, ty) => {
                 let ty = shapes::erase(ty);
-                let wanted = shapes::fields(self.db, &ty, constructor);
+                let wanted = ty.field_types(self.db, constructor);
                 let fields = self.fields(&value, constructor).into_iter().zip(&wanted);
                 let fields: Vec<Val> = fields.map(|(field, ty)| self.fit(field, ty)).collect();
                 self.construct(ty, constructor, &fields)
@@ -129,6 +129,7 @@ impl<'db> Encoder<'db> {
     }
 }
 
-/// Positions of the prelude's constructors. `Ok` and `Err` stand where these do.
-pub(super) const SOME: u32 = 0;
-pub(super) const NONE: u32 = 1;
+pub(super) const SOME: u32 = prelude_tag("Some");
+pub(super) const NONE: u32 = prelude_tag("None");
+// The functions on `Option` and on `Result` are encoded by the same code.
+const _: () = assert!(prelude_tag("Ok") == SOME && prelude_tag("Err") == NONE);

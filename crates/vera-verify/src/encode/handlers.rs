@@ -12,8 +12,8 @@ use super::facts::Demand;
 use super::{Encoder, Frame, Mode, Path, Val};
 use crate::limit::{Limit, MAX_EXPANSIONS};
 use crate::obligation::{About, Fidelity, Kind};
+use crate::shapes;
 use crate::terms::FALSE;
-use crate::{shapes, walk};
 
 impl<'db> Encoder<'db> {
     pub(super) fn handle(&mut self, frame: &mut Frame<'db>, handler: &'db Handler, ty: &Ty) -> Val {
@@ -269,5 +269,5 @@ fn ends_in_its_resume(code: &Code, body: ExprId) -> bool {
         };
     }
     let is_resume = |id: &ExprId| matches!(code.exprs[*id].kind, ExprKind::Resume { .. });
-    walk::descendants(code, body).iter().filter(|id| is_resume(id)).count() == 1
+    code.descendants(body).iter().filter(|id| is_resume(id)).count() == 1
 }

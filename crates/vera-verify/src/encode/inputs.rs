@@ -8,7 +8,6 @@ use vera_types::core::LocalId;
 use super::quantifiers::MOST_UNROLLED;
 use super::{Encoder, Frame, Mode, Origin, Val};
 use crate::obligation::{Fidelity, Kind};
-use crate::shapes;
 use crate::terms::TRUE;
 
 /// Bounds on the integers of a counterexample, tried in turn before none at all.
@@ -163,7 +162,7 @@ impl<'db> Encoder<'db> {
     }
 
     fn probe_variants(&mut self, value: &Val, depth: u32) -> Probe {
-        let count = shapes::variants(self.db, &value.ty).len() as u32;
+        let count = value.ty.variants(self.db).len() as u32;
         let variants = (0..count).map(|constructor| {
             let built = self.is_constructor(value, constructor);
             let fields = self.supposing(built, |encoder| {

@@ -20,6 +20,7 @@ mod constants;
 mod control;
 mod data;
 mod descent;
+mod domains;
 mod effects;
 mod expr;
 mod facts;
@@ -28,6 +29,7 @@ mod inputs;
 mod narrowing;
 mod numbers;
 mod patterns;
+mod premises;
 mod quantifiers;
 mod specification;
 mod strings;
@@ -41,13 +43,14 @@ use std::sync::Arc;
 use la_arena::ArenaMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use vera_hir::{DataId, FunctionId, Site};
-use vera_smt::{FunctionRef, Goal, Problem, Term};
+use vera_smt::{Abort, FunctionRef, Goal, Problem, Term};
 use vera_types::Ty;
 use vera_types::core::{Code, LocalId};
 
 use self::descent::Edge;
 pub(crate) use self::facts::Origin;
 pub(crate) use self::inputs::{Observed, Probe};
+pub(crate) use self::premises::{Ask, premise_problem};
 use self::specification::Specification;
 use crate::limit::{Limit, MAX_EXPANSION_DEPTH, MAX_EXPANSIONS};
 use crate::obligation::{Check, Fidelity, Stage, Subject};
@@ -110,7 +113,7 @@ pub(crate) struct Encoding {
     /// The last limit that was reached.
     pub(crate) limit: Option<Limit>,
     /// Set if a definition is missing because the proof of its termination was aborted.
-    pub(crate) abort: Option<vera_smt::Abort>,
+    pub(crate) abort: Option<Abort>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -125,11 +128,19 @@ pub(crate) struct Premises {
     pub(crate) non_linear: Option<Term>,
 }
 
-pub(crate) fn encode(db: &dyn Db, subject: Subject, purpose: Purpose) -> Encoding {
-    let mut encoder = run(db, subject, purpose, Specification::default());
+/// Says whether a recursive function is proved to terminate, or why the solver could not tell.
+pub(crate) type Terminates = fn(&dyn Db, FunctionId) -> Result<bool, Abort>;
+
+pub(crate) fn encode(
+    db: &dyn Db,
+    subject: Subject,
+    purpose: Purpose,
+    terminates: Terminates,
+) -> Encoding {
+    let mut encoder = run(db, subject, purpose, terminates, Specification::default());
     // Each run knows more specification functions from its start, and there are finitely many.
     while let Some(specification) = encoder.specification.again() {
-        encoder = run(db, subject, purpose, specification);
+        encoder = run(db, subject, purpose, terminates, specification);
     }
     let Encoder { terms, sorts, facts, goals, mut output, .. } = encoder;
     output.dependencies.extend(sorts.data.iter().copied().map(Dependency::Data));
@@ -148,11 +159,13 @@ fn run(
     db: &dyn Db,
     subject: Subject,
     purpose: Purpose,
+    terminates: Terminates,
     specification: Specification,
 ) -> Encoder<'_> {
     let mut encoder = Encoder {
         db,
         purpose,
+        terminates,
         terms: Terms::new(),
         sorts: Sorts::default(),
         symbols: FxHashMap::default(),
@@ -189,6 +202,7 @@ fn run(
 struct Encoder<'db> {
     db: &'db dyn Db,
     purpose: Purpose,
+    terminates: Terminates,
     terms: Terms,
     sorts: Sorts,
     symbols: FxHashMap<symbols::Symbol, FunctionRef>,

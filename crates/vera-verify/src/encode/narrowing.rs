@@ -181,7 +181,7 @@ impl Encoder<'_> {
         present: Term,
         needs: &mut Needs,
     ) {
-        let variants = shapes::variants(self.db, &pair.1);
+        let variants = pair.1.variants(self.db);
         // A written-out value is finite, and says nothing of the values below it.
         let marker = if built.is_some() { (Ty::Unknown, Ty::Unknown) } else { pair };
         needs.open.push(marker);

@@ -1,16 +1,14 @@
 //! The built-ins on integers and floats.
 
-use vera_hir::Site;
 use vera_smt::{Op, Sort, Term};
 use vera_types::{Builtin, Ty};
 
-use super::facts::Demand;
 use super::symbols::Meaning;
 use super::{Encoder, Origin, Val, worst};
-use crate::obligation::{Fidelity, Kind};
+use crate::obligation::Fidelity;
 
 /// 2^63, the first float above every `Int`.
-const INT_LIMIT: f64 = 9_223_372_036_854_775_808.0;
+pub(super) const INT_LIMIT: f64 = 9_223_372_036_854_775_808.0;
 
 impl Encoder<'_> {
     pub(super) fn integer_builtin(
@@ -18,18 +16,12 @@ impl Encoder<'_> {
         builtin: Builtin,
         args: &[Val],
         ty: &Ty,
-        site: Site,
     ) -> Option<Val> {
         let core = |term: Term| Val::new(term, ty.clone(), worst(args));
         let modelled = |term: Term| core(term).at_best(Fidelity::Modelled);
         let terms: Vec<Term> = args.iter().map(|arg| arg.term).collect();
         Some(match (builtin, &terms[..]) {
-            (Builtin::Abs, &[value]) => {
-                let positive = self.terms.non_negative(value);
-                let magnitude = self.signed(positive, value);
-                self.demand_in_range(magnitude, worst(args), site);
-                core(magnitude)
-            }
+            (Builtin::Abs, &[value]) => core(self.magnitude(value)),
             (Builtin::Min, &[a, b]) => core(self.least(a, b)),
             (Builtin::Max, &[a, b]) => core(self.greatest(a, b)),
             (Builtin::NatToInt | Builtin::ByteToInt, &[value]) => core(value),
@@ -45,6 +37,11 @@ impl Encoder<'_> {
             }
             _ => return None,
         })
+    }
+
+    pub(super) fn magnitude(&mut self, value: Term) -> Term {
+        let is_non_negative = self.terms.non_negative(value);
+        self.signed(is_non_negative, value)
     }
 
     pub(super) fn least(&mut self, a: Term, b: Term) -> Term {
@@ -69,13 +66,7 @@ impl Encoder<'_> {
         self.greatest(difference, zero)
     }
 
-    pub(super) fn float_builtin(
-        &mut self,
-        builtin: Builtin,
-        args: &[Val],
-        ty: &Ty,
-        site: Site,
-    ) -> Option<Val> {
+    pub(super) fn float_builtin(&mut self, builtin: Builtin, args: &[Val], ty: &Ty) -> Option<Val> {
         let core = |term: Term| Val::new(term, ty.clone(), worst(args));
         let modelled = |term: Term| core(term).at_best(Fidelity::Modelled);
         let terms: Vec<Term> = args.iter().map(|arg| arg.term).collect();
@@ -97,10 +88,10 @@ impl Encoder<'_> {
                 Some(constant) => core(self.terms.float(constant as f64)),
                 None => self.converted_int(args, value),
             },
-            (Builtin::FloatToInt, [_]) => self.rounded(builtin, &args[0], f64::trunc, site),
-            (Builtin::Floor, [_]) => self.rounded(builtin, &args[0], f64::floor, site),
-            (Builtin::Ceil, [_]) => self.rounded(builtin, &args[0], f64::ceil, site),
-            (Builtin::Round, [_]) => self.rounded(builtin, &args[0], f64::round_ties_even, site),
+            (Builtin::FloatToInt, [_]) => self.rounded(builtin, &args[0], f64::trunc),
+            (Builtin::Floor, [_]) => self.rounded(builtin, &args[0], f64::floor),
+            (Builtin::Ceil, [_]) => self.rounded(builtin, &args[0], f64::ceil),
+            (Builtin::Round, [_]) => self.rounded(builtin, &args[0], f64::round_ties_even),
             _ => return None,
         })
     }
@@ -136,50 +127,15 @@ impl Encoder<'_> {
         result
     }
 
-    fn rounded(&mut self, builtin: Builtin, value: &Val, round: fn(f64) -> f64, site: Site) -> Val {
-        // Floats near the limits are whole, so the domain is the same for every way of rounding.
-        let (least, limit) = (self.terms.float(-INT_LIMIT), self.terms.float(INT_LIMIT));
-        let bounds = [
-            self.terms.float_op(Op::FloatLessOrEqual, &[least, value.term]),
-            self.terms.float_op(Op::FloatLess, &[value.term, limit]),
-        ];
-        let claim = self.terms.all(bounds);
-        self.demand_float_domain(claim, value, site);
-        match self
-            .terms
-            .as_float(value.term)
-            .filter(|float| (-INT_LIMIT..INT_LIMIT).contains(float))
-        {
-            Some(float) => {
-                let floor = if builtin == Builtin::FloatToInt {
-                    Fidelity::Core
-                } else {
-                    Fidelity::Modelled
-                };
-                Val::new(self.terms.int(round(float) as i64), Ty::Int, value.fidelity.max(floor))
-            }
-            None => self.opaque(Meaning::Builtin(builtin), std::slice::from_ref(value), &Ty::Int),
-        }
-    }
-
-    /// Rendering traps on a finite float too large for an `Int`.
-    pub(super) fn demand_renderable(&mut self, value: &Val, site: Site) {
-        let t = &mut self.terms;
-        let (low, high) = (t.float(-INT_LIMIT), t.float(INT_LIMIT));
-        let bounds =
-            [[low, value.term], [value.term, high]].map(|pair| t.float_op(Op::FloatLess, &pair));
-        let cases = [
-            t.all(bounds),
-            t.float_op(Op::FloatIsNan, &[value.term]),
-            t.float_op(Op::FloatIsInfinite, &[value.term]),
-        ];
-        let claim = t.any(cases);
-        self.demand_float_domain(claim, value, site);
-    }
-
-    fn demand_float_domain(&mut self, claim: Term, value: &Val, site: Site) {
+    /// Only a constant is rounded. Of any other result just the type is known.
+    fn rounded(&mut self, builtin: Builtin, value: &Val, round: fn(f64) -> f64) -> Val {
+        let constant = self.terms.as_float(value.term);
+        let Some(constant) = constant.filter(|float| (-INT_LIMIT..INT_LIMIT).contains(float))
+        else {
+            return self.opaque(Meaning::Builtin(builtin), std::slice::from_ref(value), &Ty::Int);
+        };
         let floor =
-            if self.terms.is_literal(value.term) { Fidelity::Core } else { Fidelity::Modelled };
-        self.demand(Demand::at(site, Kind::FloatToIntDomain, claim, value.fidelity.max(floor)));
+            if builtin == Builtin::FloatToInt { Fidelity::Core } else { Fidelity::Modelled };
+        Val::new(self.terms.int(round(constant) as i64), Ty::Int, value.fidelity.max(floor))
     }
 }

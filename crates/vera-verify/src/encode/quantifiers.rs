@@ -8,7 +8,6 @@ use super::{Encoder, Frame, Mode, Origin, Val, triggers};
 use crate::limit::{Limit, MAX_QUANTIFIER_DEPTH};
 use crate::obligation::Fidelity;
 use crate::terms::TRUE;
-use crate::walk;
 
 /// A constant bound up to this is spelled out. So is any bound in a search for a counterexample.
 pub(super) const MOST_UNROLLED: i64 = 6;
@@ -64,7 +63,7 @@ impl<'db> Encoder<'db> {
 
     /// Whether one run of `body` may change what the next one, or the code after it, sees.
     fn may_perform(&self, code: &Code, body: ExprId) -> bool {
-        walk::descendants(code, body).into_iter().any(|id| match &code.exprs[id].kind {
+        code.descendants(body).into_iter().any(|id| match &code.exprs[id].kind {
             ExprKind::Call { callee, .. } => match callee {
                 Callee::Function { function, .. } => {
                     !signature(self.db, *function).as_ref().is_some_and(|it| it.effects.is_pure())

@@ -12,9 +12,9 @@ use vera_types::{Ty, body, cycle};
 use super::calls::Call;
 use super::symbols::Meaning;
 use super::{Encoder, Frame, Means, Mode, Origin, Purpose, Val};
+use crate::Dependency;
 use crate::obligation::{Fidelity, Gap};
 use crate::terms::TRUE;
-use crate::{Dependency, termination};
 
 /// How many times a recursive function is unfolded within itself.
 const FUEL: usize = 2;
@@ -148,18 +148,11 @@ impl Encoder<'_> {
         if members.is_empty() {
             return Ok(1);
         }
-        let total = match self.purpose {
-            Purpose::Descent { unfold_recursive: false } => {
-                self.output.withheld_definitions = true;
-                Ok(false)
-            }
-            Purpose::Descent { unfold_recursive: true } => {
-                termination::terminates_plainly(self.db, function)
-            }
-            Purpose::Checks | Purpose::Explain { .. } | Purpose::Samples => {
-                termination::terminates(self.db, function)
-            }
-        };
+        if self.purpose == (Purpose::Descent { unfold_recursive: false }) {
+            self.output.withheld_definitions = true;
+            return Err(Gap::MayNotTerminate(function));
+        }
+        let total = (self.terminates)(self.db, function);
         if let Err(abort) = &total {
             self.output.abort = self.output.abort.take().max(Some(abort.clone()));
         }

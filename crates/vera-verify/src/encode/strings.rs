@@ -8,7 +8,7 @@ use super::facts::Demand;
 use super::symbols::Meaning;
 use super::{Encoder, Origin, Val, worst};
 use crate::limit::MAX_STRING_BYTES;
-use crate::obligation::{About, Fidelity, Kind};
+use crate::obligation::{Fidelity, Kind};
 use crate::shapes;
 
 impl Encoder<'_> {
@@ -17,7 +17,6 @@ impl Encoder<'_> {
         builtin: Builtin,
         args: &[Val],
         ty: &Ty,
-        site: Site,
     ) -> Option<Val> {
         let core = |term: Term| Val::new(term, ty.clone(), worst(args));
         let modelled = |term: Term| core(term).at_best(Fidelity::Modelled);
@@ -47,15 +46,7 @@ impl Encoder<'_> {
                 self.assume_byte_length(slice, length);
                 modelled(slice)
             }
-            (Builtin::StringCharCode, &[text, index]) => {
-                let length = self.byte_length(text);
-                let claim = self.terms.in_bounds(index, length);
-                let floor =
-                    if self.terms.is_literal(text) { Fidelity::Core } else { Fidelity::Modelled };
-                self.demand(Demand {
-                    about: About::StringIndex,
-                    ..Demand::at(site, Kind::CallPre, claim, worst(args).max(floor))
-                });
+            (Builtin::StringCharCode, [_, _]) => {
                 let code = self.terms.apply(Op::StringCodeAt, &terms);
                 self.assume_type(&Val::new(code, Ty::Byte, Fidelity::Modelled));
                 modelled(code)
@@ -84,7 +75,7 @@ impl Encoder<'_> {
                 | Builtin::ByteToString
                 | Builtin::FloatToString,
                 [_],
-            ) => self.show(&args[0], site),
+            ) => self.shown(&args[0]),
             _ => return None,
         })
     }
@@ -129,7 +120,20 @@ impl Encoder<'_> {
         }
     }
 
+    // show(v):  assert every float in v is printable
     pub(super) fn show(&mut self, value: &Val, site: Site) -> Val {
+        let ty = shapes::erase(&value.ty);
+        if ty == Ty::Float {
+            self.demand_printable(value, site);
+        } else if shapes::may_hold(self.db, &ty, |ty| matches!(ty, Ty::Float | Ty::Param(..))) {
+            let claim = self.undecided();
+            self.demand(Demand::at(site, Kind::FloatToIntDomain, claim, Fidelity::Unmodelled));
+        }
+        self.shown(value)
+    }
+
+    /// The text of a value that can be shown.
+    fn shown(&mut self, value: &Val) -> Val {
         let ty = shapes::erase(&value.ty);
         let modelled =
             |term: Term| Val::new(term, Ty::String, value.fidelity.max(Fidelity::Modelled));
@@ -141,11 +145,6 @@ impl Encoder<'_> {
             (Ty::Bool, _) => {
                 let (yes, no) = (self.terms.string(b"true"), self.terms.string(b"false"));
                 return modelled(self.choose(Sort::String, value.term, yes, no));
-            }
-            (Ty::Float, _) => self.demand_renderable(value, site),
-            _ if shapes::may_hold(self.db, &ty, |ty| matches!(ty, Ty::Float | Ty::Param(..))) => {
-                let claim = self.undecided();
-                self.demand(Demand::at(site, Kind::FloatToIntDomain, claim, Fidelity::Unmodelled));
             }
             _ => {}
         }

@@ -11,10 +11,10 @@ use vera_types::{Refined, Ty, invariant, predicate};
 
 use super::facts::Demand;
 use super::{Encoder, Frame, Mode, Origin, Val};
-use crate::invariants::checkers;
+use crate::invariants::invariant_callees;
 use crate::obligation::{About, Fidelity, Kind};
 use crate::terms::TRUE;
-use crate::{Dependency, parametric, shapes};
+use crate::{Dependency, parametric};
 
 /// How many levels of a recursive type have the types of their fields stated, before a pattern or
 /// a comparison asks for more.
@@ -96,7 +96,7 @@ impl<'db> Encoder<'db> {
         }
         opened.count += 1;
         opened.around.push(value.ty.clone());
-        for (constructor, types) in (0..).zip(shapes::variants(self.db, &value.ty)) {
+        for (constructor, types) in (0..).zip(value.ty.variants(self.db)) {
             if !types.iter().any(is_narrow) {
                 continue;
             }
@@ -156,7 +156,7 @@ impl<'db> Encoder<'db> {
             Ty::Data(..) | Ty::Tuple(_) if opened.has_room_for(ty) => {
                 opened.count += 1;
                 opened.around.push(ty.clone());
-                let mut fields = shapes::variants(self.db, ty).into_iter().flatten();
+                let mut fields = ty.variants(self.db).into_iter().flatten();
                 let is_stated = fields.all(|field| self.is_fully_stated(&field, opened));
                 opened.around.pop();
                 is_stated
@@ -207,7 +207,7 @@ impl<'db> Encoder<'db> {
         }
         // The code that checks an invariant meets values for which it does not hold.
         let trusted = !self.context.unchecked.contains(&data)
-            && checkers(self.db, data).excludes(self.context.function)
+            && invariant_callees(self.db, data).excludes(self.context.function)
             // It was checked at the type arguments that the value was made with, and the value may
             // have entered others since.
             && !parametric::invariant_observes_type_arguments(self.db, data);

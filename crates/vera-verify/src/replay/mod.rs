@@ -8,64 +8,14 @@ mod trial;
 pub(crate) mod values;
 
 use vera_eval::Value;
-use vera_hir::{FunctionId, Site};
+use vera_smt::Outcome;
 
 use self::trial::{Trial, Trials};
-use crate::counterexample::{self, Candidate};
-use crate::solve::Inquiry;
-use crate::verdict::verdicts;
-use crate::{Db, Report, Status, Subject, Verdict};
-
-/// Inputs on which a claim fails, as Vera text.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Counterexample {
-    /// Each parameter's slot, as in `@Int.0`, and its value.
-    pub inputs: Vec<(String, String)>,
-    /// Whether a run confirms them.
-    pub run: Run,
-}
-
-/// What came of running the subject on the inputs.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Run {
-    /// It failed that very check.
-    Failed {
-        /// What the subject did on the way there.
-        path: Vec<Step>,
-        /// The function and the words that repeat the run from a command line, if any can.
-        rerun: Option<(FunctionId, Vec<String>)>,
-    },
-    /// It returned.
-    Passed {
-        /// The model gave this callee a result that its contract allows and its body does not give.
-        weak_callee: Option<FunctionId>,
-    },
-    /// It could not be run, or ended in some other way.
-    Inconclusive,
-}
-
-/// One point on the path of a failing run.
-#[expect(missing_docs, reason = "a place, and what happened there")]
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Step {
-    pub site: Site,
-    pub event: Event,
-}
-
-/// What a run did at one place. Values are Vera text.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Event {
-    /// The value of an `if`'s condition.
-    Branch(bool),
-    /// The position of the arm that matched.
-    Arm(usize),
-    /// A `let` or a pattern bound this value.
-    Bound(String),
-    /// A call returned this value.
-    Called(String),
-    /// The subject's body gave this value.
-    Result(String),
-}
+use crate::encode::Purpose;
+use crate::judge::verdicts;
+use crate::models::{self, Candidate};
+use crate::solve::{Inquiry, Task, obligations};
+use crate::{Counterexample, Db, Report, Status, Subject, Verdict};
 
 /// The verdicts once each doubtful one has been tried. Only a failure seen makes a new error.
 #[salsa::tracked]
@@ -101,16 +51,19 @@ pub fn witness(db: &dyn Db, verdict: &Verdict) -> Option<Counterexample> {
 }
 
 fn candidates(inquiry: &Inquiry, verdict: &Verdict) -> Vec<Candidate> {
+    let subject = verdict.source.subject;
+    let Some(check) = verdict.source.check else { return Vec::new() };
     // A solver that ran past its deadline or failed is not asked again.
-    if verdict.source.aborted(inquiry.db) {
+    if was_aborted(inquiry.db, subject, check) {
         return Vec::new();
     }
-    let subject = verdict.source.subject;
-    verdict
-        .source
-        .check
-        .map(|check| counterexample::candidates(inquiry, subject, check))
-        .unwrap_or_default()
+    models::candidates(inquiry, subject, check)
+}
+
+fn was_aborted(db: &dyn Db, subject: Subject, check: usize) -> bool {
+    let task = Task::of(db, subject, Purpose::Checks);
+    let goal = obligations(db, task).checks.get(check).and_then(|check| check.goal);
+    matches!(Inquiry::new(db).outcome(task, goal), Outcome::Aborted(_))
 }
 
 fn reproduce(

@@ -8,9 +8,8 @@ use vera_types::core::Predicate;
 use vera_types::{Effect, Ty, contract, invariant, predicate, signature};
 
 use super::values::value_of;
-use super::{Counterexample, Event, Run, Step};
-use crate::counterexample::{Candidate, slot_names};
-use crate::{About, Db, Kind, Subject, SubjectKind, Verdict};
+use crate::models::{Candidate, slot_names};
+use crate::{About, Counterexample, Db, Event, Kind, Run, Step, Subject, SubjectKind, Verdict};
 
 const LONGEST_PATH: usize = 40;
 const LONGEST_VALUE: usize = 300;

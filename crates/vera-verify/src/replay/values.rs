@@ -3,8 +3,8 @@
 use vera_eval::{Generator, Value};
 use vera_types::Ty;
 
-use crate::counterexample::Input;
-use crate::{Db, shapes};
+use crate::Db;
+use crate::models::Input;
 
 /// A longer array in a model is not built.
 const LONGEST_ARRAY: usize = 10_000;
@@ -12,7 +12,7 @@ const LONGEST_ARRAY: usize = 10_000;
 /// What the model leaves open is filled with the simplest value of its type.
 pub(crate) fn value_of(db: &dyn Db, input: &Input, ty: &Ty) -> Option<Value> {
     let each = |inputs: &[Input], constructor: u32| -> Option<Vec<Value>> {
-        let types = shapes::fields(db, ty, constructor);
+        let types = ty.field_types(db, constructor);
         inputs.iter().zip(&types).map(|(input, ty)| value_of(db, input, ty)).collect()
     };
     let simplest = |ty: &Ty| Generator::new(db, 0).value(ty, 0);

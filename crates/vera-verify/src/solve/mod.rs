@@ -1,7 +1,11 @@
 //! The queries from a subject to the solver's outcomes.
 //!
-//! `problem` stands between the other two, so that an edit which leaves the question as it was
-//! asks nothing again.
+//! `obligations` encodes a task, and `solve` answers it. `problem` stands between the two, so that
+//! an edit which leaves the question as it was asks nothing again.
+//!
+//! To see what is asked, run `vera verify --dump-smt2 DIR`. `--stats` counts what was solved.
+
+pub(crate) mod termination;
 
 use std::cell::RefCell;
 use std::panic::AssertUnwindSafe;
@@ -9,8 +13,8 @@ use std::sync::Arc;
 
 use vera_smt::{Abort, Outcome, Problem};
 
-use crate::encode::{Encoding, Purpose, encode};
-use crate::{Db, Subject, premises};
+use crate::encode::{Ask, Encoding, Purpose, encode, premise_problem};
+use crate::{Db, SolverFailure, Subject};
 
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
 pub(crate) struct Task {
@@ -23,20 +27,13 @@ pub(crate) struct Task {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Aim {
     Encode(Purpose),
-    Premises(premises::Ask),
+    Premises(Ask),
 }
 
 impl Task {
     pub(crate) fn of(db: &dyn Db, subject: Subject, purpose: Purpose) -> Task {
         Task::new(db, subject, Aim::Encode(purpose))
     }
-}
-
-/// On every attempt a worker died, hung or could not start. The run that meets this has failed.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SolverFailure {
-    /// What happened on the last attempt.
-    pub cause: String,
 }
 
 /// The only way to the solver's outcomes. It keeps the gravest abort among those that it gives, so
@@ -92,10 +89,20 @@ impl<'db> Inquiry<'db> {
 pub(crate) fn obligations(db: &dyn Db, task: Task) -> Encoding {
     let subject = task.subject(db);
     match task.aim(db) {
-        Aim::Encode(purpose) => encode(db, subject, purpose),
+        Aim::Encode(purpose) => {
+            // A proof of termination may rest only on those that unfold nothing recursive. That
+            // keeps these queries, which ask each other, free of cycles.
+            let terminates = match purpose {
+                Purpose::Descent { .. } => termination::terminates_plainly,
+                Purpose::Checks | Purpose::Explain { .. } | Purpose::Samples => {
+                    termination::terminates
+                }
+            };
+            encode(db, subject, purpose, terminates)
+        }
         Aim::Premises(ask) => {
             let whole = obligations(db, Task::of(db, subject, Purpose::Checks));
-            Encoding { problem: Arc::new(premises::problem(whole, ask)), ..Encoding::default() }
+            Encoding { problem: Arc::new(premise_problem(whole, ask)), ..Encoding::default() }
         }
     }
 }

@@ -1,32 +1,15 @@
-//! Gathers what a module declares and what is wrong with it. Nothing is typed here.
+//! Gathers the errors of a module from the queries that check its parts. Nothing is typed here.
 
 use rustc_hash::FxHashSet;
 use vera_hir::{DataId, Db, Item, Module, Part, hir};
 
-use crate::core::Declarations;
 use crate::error::{Problem, TypeError};
 use crate::infer::{checked_body, checked_contract, checked_invariant, checked_predicate};
 use crate::items::{checked_ability, checked_data, checked_effect, checked_signature};
+use crate::module_items::{accepted_items, declarations};
 use crate::recursion::{self, Cycles};
 use crate::written::{Resolver, checked_alias};
 use crate::{Ty, data_def, names};
-
-/// Leaves out duplicates, and items that take the name of a built-in.
-#[salsa::tracked]
-pub fn declarations(db: &dyn Db, module: Module) -> Declarations {
-    let mut declarations = Declarations::default();
-    for &item in accepted_items(db, module) {
-        for part in item.parts() {
-            declarations.refinements.extend(vera_hir::refinements(db, part));
-        }
-        match item {
-            Item::Function(function) => declarations.functions.push(function),
-            Item::Data(data) => declarations.data.push(data),
-            Item::Alias(_) | Item::Effect(_) | Item::Ability(_) => {}
-        }
-    }
-    declarations
-}
 
 /// Private names in import lists, and names that two imports supply.
 #[salsa::tracked]
@@ -75,18 +58,6 @@ pub fn errors(db: &dyn Db, module: Module) -> Vec<TypeError> {
     errors.extend(recursion::missing_measures(db, module));
     errors.extend(recursion::circular_contracts(db, module));
     errors
-}
-
-/// The items that are checked: not duplicates, nor those that take a built-in's name.
-#[salsa::tracked]
-fn accepted_items(db: &dyn Db, module: Module) -> Vec<Item> {
-    let mut accepted: Vec<Option<Item>> = Vec::new();
-    for (entry, _, item) in vera_hir::outline(db, module).items(db, module) {
-        let has_parent =
-            entry.parent.is_none_or(|parent| matches!(accepted.get(parent), Some(Some(_))));
-        accepted.push((has_parent && names::rejection(entry).is_none()).then_some(item));
-    }
-    accepted.into_iter().flatten().collect()
 }
 
 /// A type that recurs with ever larger arguments stands for infinitely many types.

@@ -10,8 +10,8 @@ use vera_hir::FunctionId;
 use vera_smt::Abort;
 use vera_types::{body, contract, cycle};
 
+use super::{Inquiry, Task, obligations};
 use crate::encode::Purpose;
-use crate::solve::{Inquiry, Task, obligations};
 use crate::{Db, Subject};
 
 /// Whether termination is proved, or the abort that may have kept it from being proved.

@@ -8,11 +8,14 @@
 //! nothing about a value. Each place where a value enters a declared type carries that type, and
 //! whoever reads the core checks the value there.
 
+mod traversal;
+
 use std::sync::Arc;
 
 use la_arena::{Arena, Idx};
 use vera_hir::{DataId, EffectId, FunctionId, Name, RefinementId, Site};
 
+pub use self::traversal::FunctionCall;
 use crate::{Builtin, BuiltinOperation, Effect, EffectRow, Ty};
 
 /// An expression of one [`Code`].
@@ -102,6 +105,13 @@ impl DataDef {
 pub struct Constructor {
     pub name: Name,
     pub fields: Vec<Ty>,
+}
+
+impl Constructor {
+    /// The types of its fields in a value whose type has these arguments.
+    pub fn field_types(&self, type_args: &[Ty]) -> Vec<Ty> {
+        self.fields.iter().map(|field| field.substitute(type_args)).collect()
+    }
 }
 
 /// Everything that the ids of one contract, body or predicate refer to.
