@@ -196,7 +196,7 @@ fn has_type(
         let Some(parts) = parts(db, &value, &ty) else { return Ok(false) };
         pending.extend(parts);
     }
-    if !needs_guard(ty, Scrutiny::Construction) {
+    if !needs_guard(db, ty, Scrutiny::Construction) {
         return Ok(true);
     }
     let guard = machine.program.routine(Routine::Guard(ty.clone(), Scrutiny::Construction));

@@ -3,7 +3,8 @@
 //! The checker, the validator and the evaluator all use this one definition. If they disagreed, an
 //! operation could pass the handler that the checker took to discharge it.
 
-use vera_hir::Db;
+use vera_hir::resolve::{self, Lookup};
+use vera_hir::{Db, Module, Name};
 
 use crate::display::predicate_text;
 use crate::{Effect, EffectRow, Refined, Ty, prelude};
@@ -34,31 +35,46 @@ pub(crate) fn same_type(db: &dyn Db, left: &Ty, right: &Ty) -> bool {
     }
 }
 
-/// Predicates are compared by their spelling. One that uses a name of the program's means the same
-/// only where every name does: in one scope, and at the same type arguments.
+/// Predicates are compared by their spelling. Two of one spelling are the same if every word in
+/// them means the same in both places.
 fn same_predicate(db: &dyn Db, left: &Refined, right: &Refined) -> bool {
     let text = predicate_text(db, left.predicate);
     if text != predicate_text(db, right.predicate) {
         return false;
     }
     let parts = [left, right].map(|refined| refined.predicate.site(db).part);
+    let modules = parts.map(|part| part.module(db));
     let type_params = parts.map(|part| vera_hir::type_params(db, part));
-    let is_programs_name = |word: &str| {
-        let is_type_param = type_params.iter().flatten().any(|param| param == word);
-        let is_reserved = prelude::is_function_name(word)
-            || prelude::is_keyword(word)
-            || prelude::is_type_name(word);
-        is_type_param || !is_reserved && word.starts_with(|first: char| first.is_ascii_alphabetic())
+    let same_module = modules[0] == modules[1];
+    let same_function = parts[0].function() == parts[1].function();
+    let same_arguments = || {
+        let mut arguments = left.args.iter().zip(right.args.iter());
+        type_params[0] == type_params[1]
+            && arguments.all(|(left, right)| same_type(db, left, right))
     };
-    let mut words = text.split(|each: char| !each.is_ascii_alphanumeric() && each != '_');
-    if !words.any(is_programs_name) {
-        return true;
-    }
-    let mut arguments = left.args.iter().zip(right.args.iter());
-    parts[0].module(db) == parts[1].module(db)
-        && parts[0].function() == parts[1].function()
-        && type_params[0] == type_params[1]
-        && arguments.all(|(left, right)| same_type(db, left, right))
+    let means_the_same = |word: &str| {
+        if type_params.iter().flatten().any(|param| param == word) {
+            same_arguments()
+        } else if word.starts_with(|first: char| first.is_ascii_uppercase()) {
+            same_module || modules.into_iter().flatten().all(|it| is_prelude_name(db, it, word))
+        } else if word.starts_with(|first: char| first.is_ascii_lowercase()) {
+            // A `where` helper is in scope in one function only, and shares its type parameters.
+            let is_top_level = parts[0].function().is_none();
+            prelude::is_function_name(word)
+                || prelude::is_keyword(word)
+                || same_module && same_function && (is_top_level || same_arguments())
+        } else {
+            true
+        }
+    };
+    text.split(|each: char| !each.is_ascii_alphanumeric() && each != '_').all(means_the_same)
+}
+
+/// Whether `word` is a type or a constructor that every program has. A module may declare a
+/// constructor of any such name, which then means its own.
+fn is_prelude_name(db: &dyn Db, module: Module, word: &str) -> bool {
+    let is_builtin = prelude::is_type_name(word) || prelude::constructor_owner(word).is_some();
+    is_builtin && resolve::constructor(db, module, &Name::new(word)) == Lookup::Missing
 }
 
 impl EffectRow {

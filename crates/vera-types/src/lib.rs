@@ -40,6 +40,7 @@ mod written;
 
 pub use crate::builtins::{Builtin, BuiltinDomain};
 pub use crate::effects::{Ability, BuiltinEffect, BuiltinOperation};
+pub use crate::fields::has_params_in_refinements;
 pub use crate::handlers::unhandled_operations;
 pub use crate::identity::same_effect;
 pub use crate::infer::{Binding, Hole, MAX_HOLE_BINDINGS};

@@ -1,10 +1,10 @@
 //! How types relate: which fits which, and how one fills the gaps of another.
 
-use rustc_hash::FxHashSet;
 use vera_hir::{DataId, Db, Name};
 
+use crate::fields::has_params_in_effects;
 use crate::identity::same_type;
-use crate::{Effect, Ty, data_def};
+use crate::{Ty, data_def};
 
 /// The type of an integer literal while a generic call is inferred: an `Int` that yields to the
 /// type of any other argument. It never reaches the core.
@@ -60,34 +60,6 @@ fn may_consume_params(db: &dyn Db, data: DataId) -> bool {
             _ => false,
         })
     })
-}
-
-/// Whether a field names a type parameter in an effect, at any depth. No check at run time stands
-/// behind an effect, so the arguments of such a type must be the very same: a function that
-/// performs `State<Nat>` passes a handler of `State<Int>`.
-#[salsa::tracked(returns(copy))]
-fn has_params_in_effects(db: &dyn Db, data: DataId) -> bool {
-    let mut seen = FxHashSet::from_iter([data]);
-    let mut pending = vec![data];
-    while let Some(data) = pending.pop() {
-        let mut is_generic_effect = |ty: &Ty| match ty {
-            Ty::Fn(function) => {
-                function.effects.effects.iter().flat_map(Effect::args).any(Ty::is_generic)
-            }
-            Ty::Data(inner, _) if ty.is_generic() => {
-                let is_new = seen.insert(*inner);
-                if is_new {
-                    pending.push(*inner);
-                }
-                false
-            }
-            _ => false,
-        };
-        if data_def(db, data).fields().any(|field| field.any(&mut is_generic_effect)) {
-            return true;
-        }
-    }
-    false
 }
 
 impl Ty {

@@ -7,8 +7,9 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 use vera_hir::{DataId, FunctionId, RefinementId};
 use vera_types::core::{Callee, Code, ExprKind};
-use vera_types::{Ty, body, contract, invariant, predicate};
+use vera_types::{Ty, body, contract, data_def, invariant, predicate};
 
+use crate::parametric::has_generic_effect;
 use crate::{Db, shapes};
 
 /// The functions that may run while the invariant of one type is being checked.
@@ -39,20 +40,36 @@ enum Runnable {
 
 #[salsa::tracked]
 pub(crate) fn invariant_callees(db: &dyn Db, data: DataId) -> InvariantCallees {
-    let mut reached = IndexSet::from([Runnable::Invariant(data)]);
-    let mut next = 0;
-    while let Some(&runnable) = reached.get_index(next) {
-        next += 1;
-        for code in runnable.code(db) {
-            let Some(used) = used_by(db, code) else { return InvariantCallees::Any };
-            reached.extend(used);
-        }
-    }
+    let Some(reached) = run_by_invariant(db, data) else { return InvariantCallees::Any };
     let functions = reached.into_iter().filter_map(|runnable| match runnable {
         Runnable::Function(function) => Some(function),
         Runnable::Invariant(_) | Runnable::Refinement(_) => None,
     });
     InvariantCallees::These(functions.collect())
+}
+
+/// Whether the check of the invariant could pass at some type arguments, and fail at others that
+/// have the same values. A contract or a refinement on its way counts as much as a body does.
+#[salsa::tracked(returns(copy))]
+pub(crate) fn invariant_observes_type_arguments(db: &dyn Db, data: DataId) -> bool {
+    if data_def(db, data).type_params.is_empty() {
+        return false;
+    }
+    let Some(reached) = run_by_invariant(db, data) else { return true };
+    reached.into_iter().flat_map(|runnable| runnable.code(db)).any(has_generic_effect)
+}
+
+/// All that may run while the invariant is checked. `None` if that cannot be told.
+fn run_by_invariant(db: &dyn Db, data: DataId) -> Option<IndexSet<Runnable>> {
+    let mut reached = IndexSet::from([Runnable::Invariant(data)]);
+    let mut next = 0;
+    while let Some(&runnable) = reached.get_index(next) {
+        next += 1;
+        for code in runnable.code(db) {
+            reached.extend(used_by(db, code)?);
+        }
+    }
+    Some(reached)
 }
 
 impl Runnable {

@@ -6,10 +6,10 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-use vera_hir::{DataId, FunctionId};
+use indexmap::IndexSet;
+use vera_hir::FunctionId;
 use vera_types::core::{Code, ExprKind};
-use vera_types::{Effect, Ty, body, invariant};
+use vera_types::{Effect, Ty, body};
 
 use crate::{Db, shapes};
 
@@ -24,44 +24,33 @@ pub(crate) fn deciding_arguments(
     if may_differ { type_args.clone() } else { erased }
 }
 
+/// Whether the body, or one that it hands its type parameters to, names one in an effect. Contracts
+/// can stop a call, but cannot change its result.
+///
 /// A query of its own, so that an edit to a body which leaves this answer re-verifies no caller.
 #[salsa::tracked(returns(copy))]
 fn function_observes_type_arguments(db: &dyn Db, function: FunctionId) -> bool {
-    body(db, function).as_ref().is_none_or(|body| observes_type_arguments(db, &body.code))
-}
-
-/// Whether the invariant of `data` could hold of a value at some type arguments and not at others
-/// that have the same values.
-#[salsa::tracked(returns(copy))]
-pub(crate) fn invariant_observes_type_arguments(db: &dyn Db, data: DataId) -> bool {
-    invariant(db, data).as_ref().is_some_and(|found| observes_type_arguments(db, &found.code))
-}
-
-/// Whether `code`, or a function that it hands its type parameters to, names one in an effect.
-fn observes_type_arguments(db: &dyn Db, code: &Code) -> bool {
-    let mut seen = FxHashSet::default();
-    let mut pending = vec![code];
-    while let Some(code) = pending.pop() {
-        if code.exprs.values().any(|expr| has_generic_effect(&expr.kind)) {
+    let mut reached = IndexSet::from([function]);
+    let mut next = 0;
+    while let Some(&function) = reached.get_index(next) {
+        next += 1;
+        let Some(body) = body(db, function) else { return true };
+        if has_generic_effect(&body.code) {
             return true;
         }
-        for call in code.calls().filter(|call| call.type_args.iter().any(Ty::is_generic)) {
-            let Some(body) = body(db, call.callee) else { return true };
-            let is_new = seen.insert(call.callee);
-            if is_new {
-                pending.push(&body.code);
-            }
-        }
+        let generic = body.code.calls().filter(|call| call.type_args.iter().any(Ty::is_generic));
+        reached.extend(generic.map(|call| call.callee));
     }
     false
 }
 
-/// Every operation is under a handler or in a row, so those two are all that need looking at.
-fn has_generic_effect(kind: &ExprKind) -> bool {
+/// Whether pure code names a type parameter in an effect. Each of its operations is under a handler
+/// or in the row of a closure, so those two are all that need looking at.
+pub(crate) fn has_generic_effect(code: &Code) -> bool {
     let is_generic = |effect: &Effect| effect.args().iter().any(Ty::is_generic);
-    match kind {
+    code.exprs.values().any(|expr| match &expr.kind {
         ExprKind::Handle(handler) => is_generic(&handler.effect),
         ExprKind::Closure(closure) => closure.effects.effects.iter().any(is_generic),
         _ => false,
-    }
+    })
 }

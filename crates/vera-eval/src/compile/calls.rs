@@ -116,8 +116,8 @@ impl Compiler<'_> {
             Sink::Return(result, site) => {
                 let ty = self.known_as(known);
                 let tail_call = Op::Apply { to: None, ty, args, count };
-                let may_be_tail = implies(&known.result, result);
-                if may_be_tail && !needs_guard(&known.result, Scrutiny::Refinements) {
+                let may_be_tail = implies(self.db, &known.result, result);
+                if may_be_tail && !needs_guard(self.db, &known.result, Scrutiny::Refinements) {
                     self.emit(tail_call);
                     return;
                 }
@@ -148,7 +148,7 @@ impl Compiler<'_> {
     ) {
         let ty = self.known_as(known);
         self.emit(Op::Apply { to: Some(to), ty, args, count: known.params.len() as u32 });
-        if needs_guard(&known.result, Scrutiny::Refinements) {
+        if needs_guard(self.db, &known.result, Scrutiny::Refinements) {
             let trusted = self.emit(Op::JumpIfTyped { function, ty, target: 0 });
             self.enter(to, &Ty::Unknown, &known.result, self.node(id).site);
             self.land([trusted]);

@@ -50,7 +50,7 @@ impl Compiler<'_> {
             (
                 ExprKind::Call { callee: callee @ Callee::Function { .. }, args },
                 Sink::Return(ty, _),
-            ) if implies(&self.sure_type(id), ty) => {
+            ) if implies(self.db, &self.sure_type(id), ty) => {
                 self.call(id, callee, args, None);
             }
             (ExprKind::Apply { function, args }, Sink::Return(..)) => {

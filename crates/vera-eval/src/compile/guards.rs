@@ -20,13 +20,13 @@ impl Compiler<'_> {
 
     /// `value` holds the value of `source`.
     pub(super) fn enter_from(&mut self, source: ExprId, value: Register, ty: &Ty, site: Site) {
-        if needs_guard(ty, Scrutiny::Refinements) {
+        if needs_guard(self.db, ty, Scrutiny::Refinements) {
             self.enter(value, &self.sure_type(source), ty, site);
         }
     }
 
     pub(super) fn enter(&mut self, value: Register, from: &Ty, ty: &Ty, site: Site) {
-        if implies(from, ty) {
+        if implies(self.db, from, ty) {
             return;
         }
         if *ty == Ty::Nat {
@@ -78,12 +78,12 @@ impl Compiler<'_> {
     }
 
     fn test(&mut self, value: Register, ty: &Ty, scrutiny: Scrutiny, failures: &mut Jumps) {
-        if !needs_guard(ty, scrutiny) {
+        if !needs_guard(self.db, ty, scrutiny) {
             return;
         }
         let top = self.scope.top;
         let mut test_listed = |compiler: &mut Self, builtin, ty: &Ty| {
-            if needs_guard(ty, scrutiny) {
+            if needs_guard(compiler.db, ty, scrutiny) {
                 let to = compiler.allocate(1);
                 compiler.emit(Op::Builtin { builtin, to, args: value, count: 1 });
                 compiler.test_elements(to, ty, scrutiny, failures);

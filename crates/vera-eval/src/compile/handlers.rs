@@ -1,7 +1,7 @@
 //! `handle` and `resume`.
 
 use vera_types::core::{ExprId, ExprKind, Handler, HandlerClause, Statement};
-use vera_types::{Effect, Ty, interchangeable};
+use vera_types::{Effect, Ty, interchangeable, signature};
 
 use super::{Compiler, Sink, Variable};
 use crate::program::{
@@ -66,10 +66,30 @@ impl Compiler<'_> {
         if declared.is_some_and(|declared| !interchangeable(self.db, &declared, held)) {
             return Some(Unsupported::StateDiffersFromCell);
         }
-        // The variable may stand for other effects in the operation than in the handler.
+        // A row variable has no value at run time, so two effects that differ only in what it
+        // stands for look alike. The handler must not take an operation that is meant to pass it.
         let mut arguments = handler.effect.args().iter().map(|argument| self.ty(argument));
         let has_row_variable = arguments.any(|argument| argument.row_variable().is_some());
-        has_row_variable.then_some(Unsupported::StoredRowVariable)
+        let is_ambiguous = has_row_variable && self.may_be_passed(handler);
+        is_ambiguous.then_some(Unsupported::StoredRowVariable)
+    }
+
+    /// Whether the code around `handler` allows an operation of another instance of its effect.
+    fn may_be_passed(&self, handler: &Handler) -> bool {
+        let signature = self.body_of.and_then(|function| signature(self.db, function).as_ref());
+        let mut allowed: Vec<&Effect> =
+            signature.iter().flat_map(|it| &it.effects.effects).collect();
+        for expr in self.code.exprs.values() {
+            match &expr.kind {
+                ExprKind::Handle(other) => allowed.push(&other.effect),
+                ExprKind::Closure(closure) => allowed.extend(&closure.effects.effects),
+                _ => {}
+            }
+        }
+        let is_other_instance = |effect: &Effect| {
+            effect.name(self.db) == handler.effect.name(self.db) && *effect != handler.effect
+        };
+        allowed.into_iter().any(|it| matches!(it, Effect::Variable(_)) || is_other_instance(it))
     }
 
     fn clause(

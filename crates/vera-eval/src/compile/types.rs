@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use vera_hir::Db;
 use vera_types::core::{Callee, ExprId, ExprKind, Literal};
-use vera_types::{EffectRow, FnTy, Ty};
+use vera_types::{EffectRow, FnTy, Ty, has_params_in_refinements};
 
 use super::Compiler;
 use crate::program::Scrutiny;
@@ -21,13 +22,18 @@ fn parts(ty: &Ty) -> Vec<&Ty> {
 
 /// Whether a guard has anything to look at. A function is checked when it is applied, and the
 /// fields of a data value were checked when it was made, for all but its type arguments.
-pub(crate) fn needs_guard(ty: &Ty, scrutiny: Scrutiny) -> bool {
+pub(crate) fn needs_guard(db: &dyn Db, ty: &Ty, scrutiny: Scrutiny) -> bool {
     match ty {
         Ty::Nat => true,
         Ty::Refined(_) => scrutiny != Scrutiny::Naturals,
         Ty::Data(..) | Ty::Fn(_) if scrutiny == Scrutiny::Construction => true,
         Ty::Fn(_) => false,
-        _ => parts(ty).into_iter().any(|part| needs_guard(part, scrutiny)),
+        Ty::Data(data, _)
+            if scrutiny == Scrutiny::Refinements && has_params_in_refinements(db, *data) =>
+        {
+            true
+        }
+        _ => parts(ty).into_iter().any(|part| needs_guard(db, part, scrutiny)),
     }
 }
 
@@ -41,14 +47,15 @@ pub(crate) fn are_too_large(types: &[Ty]) -> bool {
 }
 
 /// Whether every value of `from` passes the guard of `to`.
-pub(super) fn implies(from: &Ty, to: &Ty) -> bool {
+pub(super) fn implies(db: &dyn Db, from: &Ty, to: &Ty) -> bool {
     match (from, to) {
-        _ if from == to || !needs_guard(to, Scrutiny::Refinements) => true,
+        _ if from == to || !needs_guard(db, to, Scrutiny::Refinements) => true,
         (Ty::Never, _) => true,
-        (Ty::Refined(refined), _) => implies(&refined.base, to),
+        (Ty::Data(data, _), _) if has_params_in_refinements(db, *data) => false,
+        (Ty::Refined(refined), _) => implies(db, &refined.base, to),
         _ => {
             same_head(from, to)
-                && parts(from).into_iter().zip(parts(to)).all(|(a, b)| implies(a, b))
+                && parts(from).into_iter().zip(parts(to)).all(|(a, b)| implies(db, a, b))
         }
     }
 }
@@ -105,8 +112,8 @@ impl Compiler<'_> {
         types
             .filter(|ty| *ty != Ty::Never)
             .reduce(|left, right| match () {
-                () if implies(&right, &left) => left,
-                () if implies(&left, &right) => right,
+                () if implies(self.db, &right, &left) => left,
+                () if implies(self.db, &left, &right) => right,
                 () => Ty::Unknown,
             })
             .unwrap_or(Ty::Never)

@@ -8,8 +8,15 @@ use vera_types::Ty;
 pub(super) fn call(db: &dyn Db, function: FunctionId, words: &[String]) -> Result<Call, String> {
     let name = function.name(db);
     let signature = vera_types::signature(db, function).as_ref();
-    let params =
-        &signature.ok_or_else(|| format!("the signature of `{name}` has an error"))?.params;
+    let signature = signature.ok_or_else(|| format!("the signature of `{name}` has an error"))?;
+    // The verifier judges a generic function at the instances that the program makes, and this
+    // would be one more.
+    if !signature.type_params.is_empty() {
+        return Err(format!(
+            "`{name}` is generic, so it can only be run from a function that gives it types"
+        ));
+    }
+    let params = &signature.params;
     let is_unit = |ty: &Ty| *ty.unrefined() == Ty::Unit;
     let expected = params.iter().filter(|ty| !is_unit(ty)).count();
     if expected != words.len() {

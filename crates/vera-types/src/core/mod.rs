@@ -121,6 +121,8 @@ pub struct Code {
     pub exprs: Arena<Expr>,
     pub pats: Arena<Pat>,
     pub locals: Arena<Local>,
+    /// Whether a `?` is written in it.
+    pub has_hole: bool,
 }
 
 /// A parameter, or what a `let`, a pattern or a clause binds.

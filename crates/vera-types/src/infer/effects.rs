@@ -35,12 +35,12 @@ struct EnclosingHandler {
     unhandled: Vec<(HandledOperation, Name)>,
 }
 
-impl EnclosingHandler {
-    /// The name of the operation that passes it. With no `operation`, the code may perform any.
-    fn passes_on(&self, operation: Option<HandledOperation>) -> Option<&Name> {
-        let is_performed = |own: HandledOperation| operation.is_none_or(|only| only == own);
-        self.unhandled.iter().find(|(own, _)| is_performed(*own)).map(|(_, name)| name)
-    }
+/// What the handlers around some code do with an effect that it performs.
+enum Route {
+    Handled,
+    NoHandler,
+    /// There are handlers of the effect, but none has a clause for this operation.
+    NoClause(Name),
 }
 
 impl Permissions {
@@ -67,6 +67,23 @@ impl Permissions {
 
     fn handlers_of(&self, db: &dyn Db, effect: &Effect) -> impl Iterator<Item = &EnclosingHandler> {
         self.handlers.iter().rev().filter(move |handler| same_effect(db, &handler.effect, effect))
+    }
+
+    /// Where an operation of `effect` goes. With no `operation`, the code may perform any.
+    fn route(&self, db: &dyn Db, effect: &Effect, operation: Option<HandledOperation>) -> Route {
+        let handlers: Vec<&EnclosingHandler> = self.handlers_of(db, effect).collect();
+        let Some(innermost) = handlers.first() else { return Route::NoHandler };
+        let passes_them_all = |candidate: HandledOperation| {
+            let is_performed = operation.is_none_or(|only| only == candidate);
+            let lacks_it = |handler: &&EnclosingHandler| {
+                handler.unhandled.iter().any(|(unhandled, _)| *unhandled == candidate)
+            };
+            is_performed && handlers.iter().all(lacks_it)
+        };
+        match innermost.unhandled.iter().find(|(candidate, _)| passes_them_all(*candidate)) {
+            Some((_, name)) => Route::NoClause(name.clone()),
+            None => Route::Handled,
+        }
     }
 
     fn visible(&self) -> impl Iterator<Item = &Effect> {
@@ -143,29 +160,24 @@ impl Checker<'_> {
         self.performed.extend_from_slice(effects);
         let mut missing = Vec::new();
         for effect in effects {
-            let permissions = &mut self.permissions;
-            if permissions.permitted(db, effect).is_none() {
-                permissions.performed.push(effect.clone());
-                missing.push(effect);
-                continue;
+            let route = self.permissions.route(db, effect, operation);
+            if !matches!(route, Route::Handled) {
+                self.permissions.performed.push(effect.clone());
             }
-            // A gap equals anything, so it could be taken for one effect here and be another later.
-            if effect.args().iter().any(Ty::has_gaps) && !self.cx.findings.flawed {
-                let (callee, effect) = (callee.clone(), effect.clone());
-                self.cx.report(node, Problem::UninferredEffect { callee, effect });
-                continue;
-            }
-            let takes_it = |handler: &EnclosingHandler| handler.passes_on(operation).is_none();
-            if permissions.handlers_of(db, effect).any(takes_it) {
-                continue;
-            }
-            permissions.performed.push(effect.clone());
-            if permissions.row.find(db, effect).is_none() {
-                let mut handlers = permissions.handlers_of(db, effect);
-                let passed = handlers.find_map(|handler| handler.passes_on(operation));
-                let operation = passed.unwrap_or(callee).clone();
-                let (callee, effect) = (callee.clone(), effect.clone());
-                self.cx.report(node, Problem::UnhandledOperation { callee, effect, operation });
+            let is_in_row = self.permissions.row.find(db, effect).is_some();
+            match route {
+                Route::NoHandler if !is_in_row => missing.push(effect),
+                Route::NoClause(operation) if !is_in_row => {
+                    let (callee, effect) = (callee.clone(), effect.clone());
+                    self.cx.report(node, Problem::UnhandledOperation { callee, effect, operation });
+                }
+                // A gap equals anything, so it could be taken for one effect here and be another
+                // later.
+                _ if effect.args().iter().any(Ty::has_gaps) && !self.cx.findings.flawed => {
+                    let (callee, effect) = (callee.clone(), effect.clone());
+                    self.cx.report(node, Problem::UninferredEffect { callee, effect });
+                }
+                Route::Handled | Route::NoHandler | Route::NoClause(_) => {}
             }
         }
         let missing = row_of(missing);

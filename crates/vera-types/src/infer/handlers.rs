@@ -98,7 +98,7 @@ impl Checker<'_> {
             return None;
         };
         let outer = self.permissions.resumption.replace((signature.result, false));
-        let clause = self.scoped(|checker| {
+        let checked = self.scoped(|checker| {
             let binders: Vec<Binder> =
                 written.params.iter().map(|&ty| checker.cx.binder(ty)).collect();
             let params = binders.into_iter().zip(signature.params);
@@ -108,11 +108,14 @@ impl Checker<'_> {
                 checker.rebind(state.local);
             }
             let body = checker.expr(written.body, None);
+            // The update runs as part of a `resume`, so it cannot resume itself.
+            let resumption = checker.permissions.resumption.take();
+            let resumes = resumption.is_some_and(|(_, resumes)| resumes);
             let update = written.update.map(|update| checker.update(written.node, state, update));
-            HandlerClause { operation, params, body, update }
+            (HandlerClause { operation, params, body, update }, resumes)
         });
-        let inner = std::mem::replace(&mut self.permissions.resumption, outer);
-        Some((clause, inner.is_some_and(|(_, resumes)| resumes)))
+        self.permissions.resumption = outer;
+        Some(checked)
     }
 
     /// The written type names the slot, but the operation decides what it holds.

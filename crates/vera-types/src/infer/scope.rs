@@ -92,6 +92,7 @@ impl Checker<'_> {
         let bindings = bindings.collect();
         let id = self.alloc(node, ExprKind::Hole, expected.cloned().unwrap_or(Ty::Unknown));
         self.holes.push((id, bindings));
+        self.code.has_hole = true;
         id
     }
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use vera_hir::hir;
 
 use super::Checker;
-use crate::Ty;
-use crate::core::{ExprId, ExprKind, Literal};
+use crate::core::{ExprId, ExprKind, Handler, Literal};
 use crate::error::{Place, Problem};
 use crate::relate::{LITERAL, fits};
+use crate::{FnTy, Ty, data_def};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -118,19 +118,104 @@ impl Checker<'_> {
             &ExprKind::Index { array, .. } => {
                 (filled.clone(), vec![(array, Ty::Array(Arc::new(filled)), Mode::Fill)])
             }
-            ExprKind::Handle(handler) => (filled, vec![(handler.body, target.clone(), Mode::Fill)]),
+            ExprKind::Handle(handler) => {
+                let outcomes = self.outcomes(handler).into_iter();
+                (filled, outcomes.map(|outcome| (outcome, target.clone(), Mode::Fill)).collect())
+            }
+            &ExprKind::Apply { function, .. } => {
+                let mut wanted = match self.ty(function).unrefined() {
+                    Ty::Fn(signature) => FnTy::clone(signature),
+                    _ => return,
+                };
+                wanted.result = filled.clone();
+                (filled, vec![(function, Ty::Fn(Arc::new(wanted)), Mode::Fill)])
+            }
             _ => (filled, Vec::new()),
         };
         self.code.exprs[id].ty = ty;
         for (inner, target, mode) in &inner {
             self.settle(*inner, target, *mode);
         }
-        // A literal in a branch may have taken a wider type than the one at which the branches met.
-        let kind = &self.code.exprs[id].kind;
-        if matches!(kind, ExprKind::Block { .. } | ExprKind::If { .. } | ExprKind::Match { .. })
-            && inner.iter().any(|(branch, ..)| !fits(self.db, self.ty(*branch), self.ty(id)))
-        {
-            self.code.exprs[id].ty = target.unrefined().filled(self.ty(id));
+        self.widen_to_branches(id, target);
+        self.settle_arguments(id);
+        self.learn_from_parts(id);
+    }
+
+    /// The expressions that give a handler its value.
+    fn outcomes(&self, handler: &Handler) -> Vec<ExprId> {
+        let clauses = handler.clauses.iter().map(|clause| clause.body);
+        let with_values = clauses.filter(|&body| *self.ty(body).unrefined() != Ty::Unit);
+        with_values.chain([handler.body]).collect()
+    }
+
+    /// The expressions of which one gives this one its value.
+    fn branches(&self, id: ExprId) -> Vec<ExprId> {
+        match &self.code.exprs[id].kind {
+            ExprKind::Block { value, .. } => vec![*value],
+            ExprKind::If { then, otherwise, .. } => vec![*then, *otherwise],
+            ExprKind::Match { arms, .. } => arms.iter().map(|arm| arm.body).collect(),
+            ExprKind::Handle(handler) => self.outcomes(handler),
+            _ => Vec::new(),
+        }
+    }
+
+    /// A literal in a branch may have taken a wider type than the one at which the branches met.
+    fn widen_to_branches(&mut self, id: ExprId, target: &Ty) {
+        let own = self.ty(id);
+        if self.branches(id).into_iter().any(|branch| !fits(self.db, self.ty(branch), own)) {
+            self.code.exprs[id].ty = target.unrefined().filled(own);
+        }
+    }
+
+    /// Passes what is now known of an applied function's parameters on to its arguments.
+    fn settle_arguments(&mut self, id: ExprId) {
+        let ExprKind::Apply { function, args } = &self.code.exprs[id].kind else { return };
+        let Ty::Fn(signature) = self.ty(*function).unrefined() else { return };
+        for (arg, param, mode) in declared(args, signature.params.iter().cloned()) {
+            self.settle(arg, &param, mode);
+        }
+    }
+
+    /// Filling one gap of a part may have decided another, if both are one type argument of a call.
+    /// The whole then has that type too, and so have the other parts.
+    fn learn_from_parts(&mut self, id: ExprId) {
+        let own = self.ty(id);
+        if !own.has_gaps() {
+            return;
+        }
+        let learned =
+            self.types_from_parts(id).iter().fold(own.clone(), |ty, part| ty.filled(part));
+        if learned != *own && learned.is_within_limits() {
+            self.fill(id, &learned);
+        }
+    }
+
+    /// What each part of an expression says of the type of the whole.
+    fn types_from_parts(&self, id: ExprId) -> Vec<Ty> {
+        let types = |parts: &[ExprId]| parts.iter().map(|&part| self.ty(part).clone()).collect();
+        match &self.code.exprs[id].kind {
+            ExprKind::Array(elements) => {
+                let array_of = |&element: &ExprId| Ty::Array(Arc::new(self.ty(element).clone()));
+                elements.iter().map(array_of).collect()
+            }
+            ExprKind::Tuple(parts) => {
+                let parts: Vec<Ty> = types(parts);
+                vec![Ty::Tuple(parts.into())]
+            }
+            ExprKind::Construct { data, constructor, fields } => {
+                let definition = data_def(self.db, *data);
+                let Some(declared) = definition.constructors.get(*constructor as usize) else {
+                    return Vec::new();
+                };
+                let fields: Vec<Ty> = types(fields);
+                let args = self.infer_args(definition.type_params.len(), &declared.fields, &fields);
+                vec![Ty::Data(*data, args.into())]
+            }
+            // The last component is an array's element, and a function's result.
+            &ExprKind::Index { array: whole, .. } | &ExprKind::Apply { function: whole, .. } => {
+                self.ty(whole).unrefined().components().last().cloned().into_iter().collect()
+            }
+            _ => types(&self.branches(id)),
         }
     }
 }

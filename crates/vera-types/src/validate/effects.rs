@@ -43,9 +43,12 @@ impl<'a> Validator<'a> {
         site: Site,
     ) -> Validation {
         effect.args().iter().try_for_each(|argument| require_complete(argument, site))?;
-        let is_handled = self.scope.handlers.iter().any(|handler| {
-            same_effect(self.db, &handler.effect, effect) && self.takes(handler, operation)
-        });
+        let performed = operation.map_or_else(|| self.operations(effect), |only| vec![only]);
+        let is_taken = |&operation: &HandledOperation| {
+            self.scope.handlers.iter().any(|handler| self.takes(handler, effect, operation))
+        };
+        // An effect without operations, such as `Diverge`, cannot be handled.
+        let is_handled = !performed.is_empty() && performed.iter().all(is_taken);
         if is_handled || self.scope.row.find(self.db, effect).is_some() {
             return Ok(());
         }
@@ -53,18 +56,10 @@ impl<'a> Validator<'a> {
     }
 
     /// An operation without a clause goes on to the next handler, unless it acts on a `State` cell.
-    fn takes(&self, handler: &Handler, operation: Option<HandledOperation>) -> bool {
-        let has_clause = |operation: HandledOperation| {
-            handler.clauses.iter().any(|clause| clause.operation == operation)
-        };
-        match (&handler.effect, operation) {
-            (Effect::State(_), _) => true,
-            (_, Some(operation)) => has_clause(operation),
-            (effect, None) => {
-                let operations = self.operations(effect);
-                !operations.is_empty() && operations.into_iter().all(has_clause)
-            }
-        }
+    fn takes(&self, handler: &Handler, effect: &Effect, operation: HandledOperation) -> bool {
+        let has_clause = handler.clauses.iter().any(|clause| clause.operation == operation);
+        same_effect(self.db, &handler.effect, effect)
+            && (has_clause || matches!(effect, Effect::State(_)))
     }
 
     fn operations(&self, effect: &Effect) -> Vec<HandledOperation> {
@@ -148,6 +143,8 @@ impl<'a> Validator<'a> {
         if *value.unrefined() != Ty::Unit {
             self.require_fit(value, ty, site)?;
         }
+        // The update runs as part of a `resume`, so it cannot resume itself.
+        self.scope.resumes_with = None;
         if let Some(update) = clause.update {
             let state = handler.state.as_ref().ok_or(malformed("there is no state", site))?;
             self.check(update, &self.code.locals[state.local].ty)?;

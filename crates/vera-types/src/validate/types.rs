@@ -3,10 +3,11 @@
 use rustc_hash::FxHashSet;
 use vera_hir::{DataId, Db};
 
+use crate::fields::has_params_in_effects;
 use crate::{Ty, data_def};
 
 /// A data type can recur inside a function type with ever larger arguments, so only this many of
-/// its instances are opened. The rest are compared by their arguments alone.
+/// its instances are opened. The rest must have arguments that no field could tell apart.
 const MAX_OPENED_TYPES: usize = 256;
 
 /// Whether every value of `found` may stand where `expected` is wanted.
@@ -64,7 +65,7 @@ impl Comparison<'_> {
             && pair.0.is_within_limits()
             && pair.1.is_within_limits();
         if !may_open {
-            return true;
+            return !has_params_in_effects(self.db, data) && self.all_fit(expected, found);
         }
         let is_new = self.opened.insert(pair);
         if !is_new {

@@ -158,3 +158,18 @@ fn a_data_type_widens_only_if_its_fields_do() {
         assert!(matches!(rule, BrokenRule::Mismatch { .. }), "{ty}: {rule:?}");
     }
 }
+
+#[test]
+fn a_data_type_that_is_too_large_to_open_does_not_widen() {
+    let wrappers: String =
+        (0..300).map(|n| format!("private data W{n}<T> {{ MkW{n}(T) }}\n")).collect();
+    let fields: String = (0..300).map(|n| format!("W{n}<T>, ")).collect();
+    let text = format!(
+        "{HELPERS}{wrappers} private data Big<T> {{ MkBig({fields} Sink<T>) }}
+         public fn f(@Big<Never> -> @Big<Never>) requires(true) effects(pure) {{ @Big<Never>.0 }}"
+    );
+    let project = Project::new(&text);
+    let mut signature = vera_types::signature(&project, project.id("f")).clone().unwrap();
+    signature.result = with_argument(&signature.result, Ty::Float);
+    assert!(validate::body(&project, &signature, project.body("f")).is_err());
+}

@@ -6,6 +6,7 @@ use vera_types::Ty;
 use vera_types::core::{Arm, ExprId, LogicOp};
 
 use super::effects::Cell;
+use super::patterns::has_literal;
 use super::{Encoder, Frame, Origin, Path, Val, worst};
 use crate::obligation::Fidelity;
 use crate::shapes;
@@ -85,6 +86,9 @@ impl<'db> Encoder<'db> {
         ty: &Ty,
     ) -> Val {
         let value = self.eval(frame, scrutinee);
+        if arms.iter().any(|arm| has_literal(frame.code, arm.pattern)) {
+            self.assume_nested_fields(&value);
+        }
         let start = self.path.clone();
         let mut unmatched = start.clone();
         let mut fidelity = value.fidelity;

@@ -2,8 +2,8 @@
 
 use vera_hir::Site;
 use vera_smt::{Sort, Term};
-use vera_types::core::{Callee, Code, ExprId, ExprKind, Literal, Statement};
-use vera_types::{Ty, signature};
+use vera_types::Ty;
+use vera_types::core::{Callee, Code, Expr, ExprId, ExprKind, Literal, Statement};
 
 use super::cases::LONGEST_CHAIN;
 use super::facts::Demand;
@@ -90,25 +90,20 @@ impl<'db> Encoder<'db> {
         }
     }
 
-    /// `Never` has no values, so what follows a call that is declared to give one is not reached.
+    /// `Never` has no values, so what follows a call that gives one is not reached.
     ///
-    /// A `Never` that inference chose for a type argument does not count. It may be the type of a
-    /// hole, and the code after a hole must not look proved.
+    /// A hole that nothing gives a type is a `Never` too, and the code after `same(?)` must not look
+    /// proved. So in code with a hole, only an operation counts.
     fn after_call(&mut self, code: &Code, call: ExprId, value: Val) -> Val {
-        let is_never = |ty: &Ty| *ty.unrefined() == Ty::Never;
-        let is_declared = || match &code.exprs[call].kind {
-            ExprKind::Call { callee: Callee::Function { function, .. }, .. } => {
-                signature(self.db, *function).as_ref().is_some_and(|it| is_never(&it.result))
-            }
-            ExprKind::Call { callee, .. } => {
-                matches!(callee, Callee::Operation { .. } | Callee::UserOperation { .. })
-            }
-            ExprKind::Apply { function, .. } => {
-                matches!(code.exprs[*function].kind, ExprKind::Local(_) | ExprKind::Closure(_))
-            }
-            _ => false,
-        };
-        if is_never(&value.ty) && is_declared() {
+        let Expr { kind, ty, .. } = &code.exprs[call];
+        if *ty.unrefined() != Ty::Never {
+            return value;
+        }
+        let is_operation = matches!(
+            kind,
+            ExprKind::Call { callee: Callee::Operation { .. } | Callee::UserOperation { .. }, .. }
+        );
+        if is_operation || !code.has_hole {
             self.path.reach = FALSE;
         }
         value

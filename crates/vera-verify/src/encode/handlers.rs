@@ -5,7 +5,7 @@
 
 use vera_hir::Site;
 use vera_types::core::{Code, ExprId, ExprKind, HandledOperation, Handler, HandlerClause, Literal};
-use vera_types::{BuiltinOperation, Effect, Ty};
+use vera_types::{BuiltinOperation, Effect, Ty, same_effect};
 
 use super::effects::{Cell, Installed};
 use super::facts::Demand;
@@ -61,11 +61,13 @@ impl<'db> Encoder<'db> {
         if let (Effect::State(written), Some(held)) = (&handler.effect, held) {
             let written = [written, &frame.code.locals[state.local].ty];
             let refined = |ty: &Ty| matches!(ty, Ty::Refined(_));
-            let agree =
+            let have_one_base =
                 declared.unrefined() == held.unrefined() && refined(&declared) == refined(held);
+            let agree =
+                have_one_base || same_effect(self.db, &Effect::State(declared.clone()), effect);
             // The checker compares the two types unless they depend on the instantiation.
-            if written.into_iter().any(shapes::is_generic) && !agree {
-                let generic = shapes::is_generic(&declared) || shapes::is_generic(held);
+            if written.into_iter().any(Ty::is_generic) && !agree {
+                let generic = declared.is_generic() || held.is_generic();
                 let fidelity = if generic { Fidelity::Unmodelled } else { Fidelity::Core };
                 let site = frame.code.exprs[state.initial].site;
                 self.raise(Demand::at(site, Kind::StateDecl, FALSE, fidelity));

@@ -24,6 +24,7 @@ mod domains;
 mod effects;
 mod expr;
 mod facts;
+mod field_types;
 mod handlers;
 mod inputs;
 mod narrowing;

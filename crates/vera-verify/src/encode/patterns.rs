@@ -1,11 +1,22 @@
 //! Tests a value against a pattern, and binds its parts.
 
 use vera_types::Ty;
-use vera_types::core::{CompareOp, ExprId, ExprKind, Pat, PatId};
+use vera_types::core::{Code, CompareOp, ExprId, ExprKind, Pat, PatId};
 
 use super::{Encoder, Frame, Val, worst};
 use crate::obligation::Fidelity;
 use crate::terms::TRUE;
+
+/// Whether the pattern compares the value, or a part of it, with a literal.
+pub(super) fn has_literal(code: &Code, pattern: PatId) -> bool {
+    match &code.pats[pattern] {
+        Pat::Wildcard | Pat::Bind(_) => false,
+        Pat::Literal(_) => true,
+        Pat::Tuple(fields) | Pat::Constructor { fields, .. } => {
+            fields.iter().any(|&field| has_literal(code, field))
+        }
+    }
+}
 
 impl<'db> Encoder<'db> {
     /// Whether `value` matches.

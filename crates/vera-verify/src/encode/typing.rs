@@ -10,37 +10,11 @@ use vera_types::core::Predicate;
 use vera_types::{Refined, Ty, invariant, predicate};
 
 use super::facts::Demand;
+use super::field_types::Opened;
 use super::{Encoder, Frame, Mode, Origin, Val};
-use crate::invariants::invariant_callees;
+use crate::Dependency;
+use crate::invariants::{invariant_callees, invariant_observes_type_arguments};
 use crate::obligation::{About, Fidelity, Kind};
-use crate::terms::TRUE;
-use crate::{Dependency, parametric};
-
-/// How many levels of a recursive type have the types of their fields stated, before a pattern or
-/// a comparison asks for more.
-const RECURSIVE_LEVELS: usize = 2;
-/// How many data values and tuples inside one value have the types of their fields stated.
-const MAX_OPENED_VALUES: usize = 32;
-
-/// How far the types of a value's fields have been followed.
-#[derive(Default)]
-struct Opened {
-    /// The types of the values around the one at hand, outermost first.
-    around: Vec<Ty>,
-    count: usize,
-}
-
-impl Opened {
-    fn has_room_for(&self, ty: &Ty) -> bool {
-        let levels = self.around.iter().filter(|outer| *outer == ty).count();
-        levels < RECURSIVE_LEVELS && self.count < MAX_OPENED_VALUES
-    }
-}
-
-/// Whether the type says more of a value than its sort does, at any depth.
-fn is_narrow(ty: &Ty) -> bool {
-    ty.any(&mut |ty| matches!(ty, Ty::Nat | Ty::Byte | Ty::Refined(_)))
-}
 
 impl<'db> Encoder<'db> {
     pub(super) fn assume_type(&mut self, value: &Val) {
@@ -51,7 +25,7 @@ impl<'db> Encoder<'db> {
         self.assume_layers(value, origin, &mut Opened::default());
     }
 
-    fn assume_layers(&mut self, value: &Val, origin: Origin, opened: &mut Opened) {
+    pub(super) fn assume_layers(&mut self, value: &Val, origin: Origin, opened: &mut Opened) {
         let fact = match &value.ty {
             // Under a quantifier these bounds cost much and seldom help.
             Ty::Int if self.terms.free(value.term) != 0 => return,
@@ -87,84 +61,6 @@ impl<'db> Encoder<'db> {
             | Ty::Unknown => return,
         };
         self.assume(fact, origin);
-    }
-
-    /// States the narrow types of fields, which `==` can reveal without a pattern.
-    fn assume_fields(&mut self, value: &Val, origin: Origin, opened: &mut Opened) {
-        if self.terms.as_construction(value.term).is_some() || !opened.has_room_for(&value.ty) {
-            return;
-        }
-        opened.count += 1;
-        opened.around.push(value.ty.clone());
-        for (constructor, types) in (0..).zip(value.ty.variants(self.db)) {
-            if !types.iter().any(is_narrow) {
-                continue;
-            }
-            let built = self.is_constructor(value, constructor);
-            self.supposing(built, |encoder| {
-                for field in encoder.fields(value, constructor) {
-                    if is_narrow(&field.ty) {
-                        encoder.assume_layers(&field, origin, opened);
-                    }
-                }
-            });
-        }
-        opened.around.pop();
-    }
-
-    /// States the types of the fields of `value` as deep as `other`, which it is compared with, is
-    /// written out. Gives how far a model of the comparison can then be believed.
-    pub(super) fn assume_fields_along(&mut self, value: &Val, other: &Val) -> Fidelity {
-        let mut fidelity = Fidelity::Core;
-        let mut pending = vec![(value.clone(), other.clone(), TRUE)];
-        for _ in 0..MAX_OPENED_VALUES {
-            let Some((value, other, present)) = pending.pop() else { return fidelity };
-            if self.fidelity_at(&value, &other.ty) == Fidelity::Core {
-                continue;
-            }
-            let Some((constructor, _)) = self.terms.as_construction(other.term) else {
-                fidelity = Fidelity::Modelled;
-                continue;
-            };
-            let built = self.is_constructor(&value, constructor);
-            let present = self.terms.and(present, built);
-            let others = self.fields(&other, constructor);
-            for (field, other) in self.fields(&value, constructor).into_iter().zip(others) {
-                self.supposing(present, |encoder| encoder.assume_type(&field));
-                pending.push((field, other, present));
-            }
-        }
-        Fidelity::Modelled
-    }
-
-    /// How far a model can be believed once `value` is known only by the type `ty`. The types of
-    /// its deeper fields are stated where they are read, which then no longer knows them.
-    pub(super) fn fidelity_at(&self, value: &Val, ty: &Ty) -> Fidelity {
-        let own = value.ty.unrefined();
-        let keeps_its_types = own == ty.unrefined()
-            || self.terms.as_construction(value.term).is_some()
-            || self.arrays.contains_key(&value.term)
-            || self.is_fully_stated(own, &mut Opened::default());
-        if keeps_its_types { Fidelity::Core } else { Fidelity::Modelled }
-    }
-
-    /// Whether [`Encoder::assume_type`] states all that the type arguments of `ty` say of a value.
-    fn is_fully_stated(&self, ty: &Ty, opened: &mut Opened) -> bool {
-        let ty = ty.unrefined();
-        match ty {
-            _ if !ty.components().any(is_narrow) => true,
-            Ty::Data(..) | Ty::Tuple(_) if opened.has_room_for(ty) => {
-                opened.count += 1;
-                opened.around.push(ty.clone());
-                let mut fields = ty.variants(self.db).into_iter().flatten();
-                let is_stated = fields.all(|field| self.is_fully_stated(&field, opened));
-                opened.around.pop();
-                is_stated
-            }
-            // What a function takes and gives is checked where it is converted.
-            Ty::Fn(_) => true,
-            _ => false,
-        }
     }
 
     /// The predicate of `refined`, on a value of its base type.
@@ -210,7 +106,7 @@ impl<'db> Encoder<'db> {
             && invariant_callees(self.db, data).excludes(self.context.function)
             // It was checked at the type arguments that the value was made with, and the value may
             // have entered others since.
-            && !parametric::invariant_observes_type_arguments(self.db, data);
+            && !invariant_observes_type_arguments(self.db, data);
         self.taint(Fidelity::Modelled);
         if let Some((holds, _)) = trusted.then(|| self.invariant(value, Mode::Trust)).flatten() {
             self.assume_promise(holds.term, Origin::Derived);

@@ -74,3 +74,14 @@ fn a_program_with_a_hole_does_not_start() {
     assert_eq!(run.json()["diagnostics"][0]["error_code"], "E614");
     assert!(!run.stdout.contains("\"stdout\"") && run.code == Some(1));
 }
+
+#[test]
+fn a_generic_function_is_not_run_without_types() {
+    let project = Project::new();
+    let generic = "public forall<T> fn one(-> @Int) requires(true) effects(pure) { 1 }";
+    let caller = "public fn main(-> @Int) requires(true) effects(pure) { one() }";
+    project.write("generic.vera", format!("{generic}\n{caller}\n"));
+    assert_eq!(project.run("run generic.vera").stdout, "1\n");
+    let refused = project.run("run generic.vera --fn one");
+    assert!(refused.code == Some(1) && refused.stderr.contains("`one` is generic"), "{refused}");
+}
