@@ -13,6 +13,9 @@ mod machine;
 mod meter;
 mod outcome;
 mod program;
+mod shape;
+#[cfg(test)]
+mod test_db;
 mod value;
 mod world;
 

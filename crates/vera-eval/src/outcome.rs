@@ -148,6 +148,17 @@ pub enum Unsupported {
     NonFiniteJson,
     /// An operation met a value of the wrong type.
     IllTyped,
+    /// An audit found a value that has not the shape of this, its static type.
+    WrongType(Ty),
+    /// An audit found an operation of this effect leaving a function whose row lacks it.
+    OutsideRow(Effect),
+}
+
+impl Unsupported {
+    /// Whether it shows that the checker accepted a program which it should have refused.
+    pub fn is_unsound(&self) -> bool {
+        matches!(self, Self::IllTyped | Self::WrongType(_) | Self::OutsideRow(_))
+    }
 }
 
 /// Why an operation on values gave none. The machine adds the place.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use vera_hir::{DataId, Db, FunctionId, RefinementId, Site};
 use vera_types::core::{ArithmeticOp, CompareOp, HandledOperation};
-use vera_types::{Builtin, Effect, Ty, same_effect};
+use vera_types::{Builtin, Effect, EffectRow, Ty, same_effect};
 
 use crate::value::{ClosureOrigin, Tag};
 use crate::{Check, Unsupported, Value};
@@ -265,6 +265,23 @@ pub(crate) enum Op {
         event: Traced,
         from: Register,
     },
+    /// Stops the run unless the value has the shape of a type.
+    Audit {
+        from: Register,
+        ty: u32,
+    },
+}
+
+/// What a window belongs to, as far as an audit of effects needs to know.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Owner {
+    /// A function, a closure or a predicate, which only the effects of this row may leave.
+    Function(Arc<EffectRow>),
+    /// A [`ClauseStyle::InPlace`] clause, whose operations do not pass through the handled body.
+    InPlaceClause,
+    /// A handled body, another clause, or a guard.
+    #[default]
+    Other,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -377,6 +394,8 @@ pub(crate) struct Program {
     pub(crate) refusals: Vec<Unsupported>,
     /// The most registers that any window needs.
     pub(crate) largest_window: u32,
+    /// If runs are audited, the owner of each op's window.
+    pub(crate) audit: Option<Vec<Owner>>,
 }
 
 impl Program {

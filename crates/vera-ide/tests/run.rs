@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use vera_ide::{Ending, Host, Options, Returned, Run, SimulatedWorld};
+use vera_ide::{Cancelled, Ending, Host, Options, Returned, Run, SimulatedWorld, Snapshot};
 
 /// The ending, in the words of an annotation.
 fn describe(run: Run, printed: &[u8]) -> String {
@@ -30,6 +30,17 @@ fn describe(run: Run, printed: &[u8]) -> String {
 
 #[test]
 fn every_function_ends_as_annotated() {
+    assert_endings(|snapshot, path, name, world| snapshot.execute(path, Some(name), &[], world));
+}
+
+#[test]
+fn every_value_has_its_static_type_and_every_effect_is_in_its_row() {
+    assert_endings(|snapshot, path, name, world| snapshot.execute_audited(path, name, world));
+}
+
+fn assert_endings(
+    execute: impl Fn(&Snapshot, &Path, &str, &mut SimulatedWorld) -> Result<Run, Cancelled>,
+) {
     let host = Host::new(Options::default());
     let (mut runs, mut mismatches) = (0, Vec::new());
     for entry in
@@ -41,7 +52,7 @@ fn every_function_ends_as_annotated() {
             let (name, _) = line.split_once('(').unwrap();
             let (_, expected) = line.split_once(" -- ").expect("an annotation");
             let mut world = SimulatedWorld::new(0);
-            let run = host.snapshot().execute(&path, Some(name), &[], &mut world).unwrap();
+            let run = execute(&host.snapshot(), &path, name, &mut world).unwrap();
             let found = describe(run, &world.stdout);
             if found != expected {
                 mismatches.push(format!("{name}\n  expected {expected}\n  found    {found:.300}"));

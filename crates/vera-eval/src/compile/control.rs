@@ -50,10 +50,10 @@ impl Compiler<'_> {
             (
                 ExprKind::Call { callee: callee @ Callee::Function { .. }, args },
                 Sink::Return(ty, _),
-            ) if implies(self.db, &self.sure_type(id), ty) => {
+            ) if implies(self.db, &self.sure_type(id), ty) && self.may_replace_frame(callee) => {
                 self.call(id, callee, args, None);
             }
-            (ExprKind::Apply { function, args }, Sink::Return(..)) => {
+            (ExprKind::Apply { function, args }, Sink::Return(..)) if !self.is_audited() => {
                 self.apply(id, *function, args, sink);
             }
             (_, Sink::Return(ty, site)) => {

@@ -14,6 +14,7 @@ impl Compiler<'_> {
     pub(super) fn expr(&mut self, id: ExprId, to: Register) {
         let site = self.node(id).site;
         self.at(site, |compiler| compiler.scoped(|compiler| compiler.compute(id, to)));
+        self.audit_expr(id, to);
     }
 
     /// A register that holds the value, which must not be written.
@@ -21,6 +22,7 @@ impl Compiler<'_> {
         if let ExprKind::Local(local) = self.node(id).kind
             && let Some(&register) = self.scope.variables.get(&Variable::Local(local))
         {
+            self.audit_expr(id, register);
             return register;
         }
         let to = self.allocate(1);

@@ -4,7 +4,7 @@ use vera_hir::FunctionId;
 use vera_types::core::{
     Body, Clause, Closure, Contract, ExprKind, Literal, LocalId, Predicate, Signature,
 };
-use vera_types::{Effect, Ty, body, contract, cycle, signature};
+use vera_types::{Effect, EffectRow, Ty, body, contract, cycle, signature};
 
 use super::types::function_type;
 use super::{Compiler, Scope, Sink, Variable};
@@ -22,6 +22,7 @@ impl<'a> Compiler<'a> {
         else {
             return self.refuse(Unsupported::Unchecked);
         };
+        self.confine_to(&signature.effects);
         let history =
             self.allocate(signature.params.len() as u32 + 1) + signature.params.len() as u32;
         let traced = std::mem::take(&mut self.scope.traced);
@@ -119,6 +120,7 @@ impl<'a> Compiler<'a> {
     pub(super) fn predicate(&mut self, predicate: Option<&'a Predicate>) {
         let Some(predicate) = predicate else { return self.refuse(Unsupported::Unchecked) };
         self.code = &predicate.code;
+        self.confine_to(&EffectRow::default());
         self.allocate(1);
         self.bind_params(&[predicate.value]);
         let site = self.node(predicate.condition).site;
@@ -142,6 +144,7 @@ impl<'a> Compiler<'a> {
             }
         });
         let trusting_entry = self.window(count + 1, |compiler| {
+            compiler.confine_to(&closure.effects);
             compiler.expr_to(closure.body, Sink::Return(&result, site))
         });
         let captured = std::mem::replace(&mut self.scope, outer).captured;

@@ -22,10 +22,13 @@ impl Compiler<'_> {
     pub(super) fn enter_from(&mut self, source: ExprId, value: Register, ty: &Ty, site: Site) {
         if needs_guard(self.db, ty, Scrutiny::Refinements) {
             self.enter(value, &self.sure_type(source), ty, site);
+        } else {
+            self.audit(value, ty, site);
         }
     }
 
     pub(super) fn enter(&mut self, value: Register, from: &Ty, ty: &Ty, site: Site) {
+        self.audit(value, ty, site);
         if implies(self.db, from, ty) {
             return;
         }

@@ -6,7 +6,7 @@ use vera_types::{Effect, Ty, interchangeable, signature};
 use super::{Compiler, Sink, Variable};
 use crate::program::{
     CLAUSE_ARGS, CLAUSE_CONTINUATION, CLAUSE_OUTCOME, CLAUSE_STATE, ClauseCode, ClauseStyle,
-    HandlerCode, Op, Register, add,
+    HandlerCode, Op, Owner, Register, add,
 };
 use crate::{Unsupported, Value};
 
@@ -110,6 +110,9 @@ impl Compiler<'_> {
         let outer = self.scope.clause.replace(context);
         let site = self.node(clause.body).site;
         let entry = self.window(own + CLAUSE_ARGS + clause.params.len() as u32, |compiler| {
+            if style == ClauseStyle::InPlace {
+                compiler.scope.owner = Owner::InPlaceClause;
+            }
             let params = clause.params.iter().map(|(local, passed)| (*local, compiler.ty(passed)));
             let mut locals: Vec<_> = params.zip(own + CLAUSE_ARGS..).collect();
             locals.extend(

@@ -3,6 +3,7 @@
 //! Every check is compiled in, except that a value is not tested for a type that it is known to
 //! have. Registers are handed out like a stack, and a local's register is written only once.
 
+mod audit;
 mod calls;
 mod control;
 mod expressions;
@@ -19,7 +20,7 @@ use vera_types::Ty;
 use vera_types::core::{Code, CompareOp, Expr, ExprId, LocalId};
 
 use self::handlers::ClauseContext;
-use crate::program::{Address, Op, Program, Register, Routine, add};
+use crate::program::{Address, Op, Owner, Program, Register, Routine, add};
 use crate::{Unsupported, Value};
 
 /// Compiles `routine`, and gives its entry.
@@ -81,6 +82,8 @@ struct Scope {
     handled: Vec<u32>,
     clause: Option<ClauseContext>,
     traced: bool,
+    /// Of the window being compiled. Kept only for an audit.
+    owner: Owner,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -123,6 +126,9 @@ impl<'a> Compiler<'a> {
 
     fn emit(&mut self, op: Op) -> Address {
         self.program.sites.push(self.site);
+        if let Some(owners) = &mut self.program.audit {
+            owners.push(self.scope.owner.clone());
+        }
         add(&mut self.program.ops, op)
     }
 
@@ -182,8 +188,10 @@ impl<'a> Compiler<'a> {
     fn window(&mut self, filled: u32, work: impl FnOnce(&mut Self)) -> Address {
         let outer = (self.scope.top, self.scope.most);
         (self.scope.top, self.scope.most) = (filled, filled);
+        let outer_owner = std::mem::take(&mut self.scope.owner);
         let entry = self.emit(Op::Enter { registers: 0 });
         work(self);
+        self.scope.owner = outer_owner;
         self.program.ops[entry as usize] = Op::Enter { registers: self.scope.most };
         self.program.largest_window = self.program.largest_window.max(self.scope.most);
         (self.scope.top, self.scope.most) = outer;

@@ -1,11 +1,10 @@
 //! Drawn and shrunk values have their types, repeat for a seed, and end at the simplest value.
 
-use std::path::{Path, PathBuf};
-
-use vera_hir::{Db, File, FileText, FunctionId, Module, Name};
+use vera_hir::{FunctionId, Name};
 use vera_types::Ty;
 
 use super::{Generator, shrink};
+use crate::test_db::Database;
 use crate::{Evaluator, Options, Value};
 
 const DECLARATIONS: &str = "
@@ -37,26 +36,9 @@ const TYPES: &[(&str, &str)] = &[
     ("Step", "<function: _ -> None>"),
 ];
 
-#[salsa::db]
-#[derive(Clone, Default)]
-struct Database {
-    storage: salsa::Storage<Self>,
-}
-
-#[salsa::db]
-impl salsa::Database for Database {}
-
-#[salsa::db]
-impl Db for Database {
-    fn file(&self, path: &Path) -> File {
-        File::new(self, path.to_owned(), FileText::Missing)
-    }
-}
-
 fn ty(db: &Database, written: &str) -> Ty {
     let function = format!("private fn f(@{written} -> @Int) requires(true) effects(pure) {{ 0 }}");
-    let text = FileText::Present(format!("{DECLARATIONS} {function}").into());
-    let module = Module::new(db, File::new(db, "/main.vera".into(), text), PathBuf::from("/"));
+    let module = db.module(&format!("{DECLARATIONS} {function}"));
     let function = FunctionId::new(db, module, None, Name::from("f"));
     vera_types::signature(db, function).as_ref().unwrap().params[0].clone()
 }

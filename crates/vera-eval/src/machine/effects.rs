@@ -23,7 +23,7 @@ pub(super) struct Handler {
     code: Option<u32>,
     /// The window of the handled body, and how many frames there are while it runs.
     base: usize,
-    depth: usize,
+    pub(super) depth: usize,
 }
 
 impl Installed {
@@ -134,6 +134,9 @@ impl Machine<'_> {
         let is_state = matches!(operation, HandledOperation::Builtin(StateGet | StatePut));
         let found =
             self.find(effect, |handler| is_state || self.clause(handler, operation).is_some());
+        if self.program.audit.is_some() {
+            self.audit_operation(effect, found.map_or(0, |(_, handler)| handler.depth))?;
+        }
         let Some((position, handler)) = found else {
             let result = match operation {
                 HandledOperation::Builtin(operation) => {

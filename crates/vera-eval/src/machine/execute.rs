@@ -219,6 +219,7 @@ impl Machine<'_> {
                 );
             }
             Op::Trace { event, from } => self.record(event, from)?,
+            Op::Audit { from, ty } => self.audit_value(from, ty)?,
             Op::Enter { .. }
             | Op::Int { .. }
             | Op::Constant { .. }

@@ -4,6 +4,7 @@
 //! trusted, and one of the wrong type stops the run.
 
 mod arithmetic;
+mod audit;
 mod descent;
 mod effects;
 mod execute;

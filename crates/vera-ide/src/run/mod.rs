@@ -1,6 +1,7 @@
 //! Runs a public function of a program, on arguments written as on a command line.
 
 mod arguments;
+mod audit;
 #[cfg(test)]
 mod tests;
 pub(crate) mod wording;
@@ -98,14 +99,25 @@ impl Snapshot {
         arguments: &[String],
         world: &mut (dyn World + Send),
     ) -> Result<Run, Cancelled> {
+        self.execute_with(|db| Evaluator::new(db), path.as_ref(), function, arguments, world)
+    }
+
+    fn execute_with(
+        &self,
+        evaluator: fn(&dyn Db) -> Evaluator<'_>,
+        path: &Path,
+        function: Option<&str>,
+        arguments: &[String],
+        world: &mut (dyn World + Send),
+    ) -> Result<Run, Cancelled> {
         let mut ran = None;
-        let report = self.report(path.as_ref(), |db, module| {
+        let report = self.report(path, |db, module| {
             let mut diagnostics = check::diagnostics(db, module);
             diagnostics.iter_mut().for_each(refuse_hole);
             if !diagnostics.iter().any(Diagnostic::is_error) {
                 match entry(db, module, function).and_then(|it| arguments::call(db, it, arguments))
                 {
-                    Ok(call) => ran = Some(run(db, &call, world)),
+                    Ok(call) => ran = Some(run(db, evaluator(db), &call, world)),
                     Err(message) => diagnostics.push(Diagnostic::plain(message)),
                 }
             }
@@ -167,9 +179,9 @@ fn entry(db: &dyn Db, module: Module, wanted: Option<&str>) -> Result<FunctionId
     })
 }
 
-fn run(db: &dyn Db, call: &Call, world: &mut dyn World) -> Run {
+fn run(db: &dyn Db, mut evaluator: Evaluator<'_>, call: &Call, world: &mut dyn World) -> Run {
     let options = Options { limits: Limits::PROGRAM, ..Options::default() };
-    let outcome = Evaluator::new(db).call(call, &options, world);
+    let outcome = evaluator.call(call, &options, world);
     let too_long = Stop::Exhausted(Resource::ResultText);
     let ending = match outcome.result.and_then(|value| returned(&value).ok_or(too_long)) {
         Ok(returned) => Ending::Returned(returned),

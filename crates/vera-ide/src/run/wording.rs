@@ -191,6 +191,12 @@ fn unsupported(db: &dyn Db, reason: &Unsupported) -> Words {
         Unsupported::Hole => ("The run reached a hole".into(), ""),
         Unsupported::Unchecked => ("The run reached code that has an error".into(), ""),
         Unsupported::IllTyped => ("An operation met a value of the wrong type".into(), ""),
+        Unsupported::WrongType(ty) => {
+            (format!("A value does not have its static type, {}", ty.display(db)), "")
+        }
+        Unsupported::OutsideRow(effect) => {
+            (format!("`{}` left a function whose row lacks it", effect.display(db)), "")
+        }
     };
     ("unsupported", description, fix)
 }

@@ -1,12 +1,16 @@
 //! Calls a function or a predicate on values from outside, which are checked first.
 
+#[cfg(test)]
+mod tests;
+
 use vera_hir::{DataId, Db, FunctionId, RefinementId};
-use vera_types::{Effect, Ty, data_def, invariant, signature};
+use vera_types::{Effect, Ty, invariant, signature};
 
 use crate::compile::types::needs_guard;
 use crate::machine::Machine;
 use crate::meter::Meter;
 use crate::program::{Program, Routine, Scrutiny};
+use crate::shape::parts;
 use crate::{Limits, Outcome, Rejection, SimulatedWorld, Stop, Unsupported, Value, World};
 
 /// Keeps the code that it has compiled, so many calls are cheaper on one than on several.
@@ -62,6 +66,14 @@ impl<'db> Evaluator<'db> {
     /// Compiles nothing yet.
     pub fn new(db: &'db dyn Db) -> Self {
         Evaluator { db, program: Program::default() }
+    }
+
+    /// For tests of the checker: also confirms, as a run goes, what static types and rows promise.
+    ///
+    /// A broken promise ends the run with [`Unsupported::WrongType`] or
+    /// [`Unsupported::OutsideRow`]. Runs are slower, and only recursive calls are tail calls.
+    pub fn auditing(db: &'db dyn Db) -> Self {
+        Evaluator { db, program: Program { audit: Some(Vec::new()), ..Program::default() } }
     }
 
     /// Checks the inputs, and runs the function with its contract.
@@ -201,42 +213,4 @@ fn has_type(
     }
     let guard = machine.program.routine(Routine::Guard(ty.clone(), Scrutiny::Construction));
     Ok(matches!(machine.run(guard, vec![value.clone()])?, Value::Bool(true)))
-}
-
-/// The parts of a value with their types, or `None` if it has not the shape of `ty`.
-fn parts(db: &dyn Db, value: &Value, ty: &Ty) -> Option<Vec<(Value, Ty)>> {
-    let each =
-        |values: Vec<Value>, ty: &Ty| values.into_iter().map(|it| (it, ty.clone())).collect();
-    let paired = |values: &[Value], types: Vec<Ty>| {
-        (values.len() == types.len()).then(|| values.iter().cloned().zip(types).collect())
-    };
-    match (value, ty.unrefined()) {
-        (_, Ty::Param(..) | Ty::Unknown)
-        | (Value::Unit, Ty::Unit)
-        | (Value::Bool(_), Ty::Bool)
-        | (Value::Int(_), Ty::Int | Ty::Nat)
-        | (Value::Byte(_), Ty::Byte)
-        | (Value::Float(_), Ty::Float)
-        | (Value::String(_), Ty::String)
-        | (Value::Decimal(_), Ty::Decimal) => Some(Vec::new()),
-        (Value::Array(array), Ty::Array(element)) => Some(each(array.iter().collect(), element)),
-        (Value::Set(set), Ty::Set(element)) => {
-            Some(each(set.entries().into_iter().map(|(key, _)| key).collect(), element))
-        }
-        (Value::Map(map), Ty::Map(key, held)) => {
-            let typed = |(first, second)| [(first, Ty::clone(key)), (second, Ty::clone(held))];
-            Some(map.entries().into_iter().flat_map(typed).collect())
-        }
-        (Value::Tuple(record), Ty::Tuple(types)) => paired(record.fields(), types.to_vec()),
-        (Value::Data(record), Ty::Data(data, args)) => {
-            let declared = data_def(db, *data).constructors.get(record.constructor() as usize);
-            let fields = &declared.filter(|declared| declared.name == record.name())?.fields;
-            paired(record.fields(), fields.iter().map(|field| field.substitute(args)).collect())
-        }
-        // A closure is code of the evaluator that made it, so only a stand-in can come from outside.
-        (Value::Function(function), Ty::Fn(known)) => {
-            Some(each(function.results()?, &known.result))
-        }
-        _ => None,
-    }
 }
