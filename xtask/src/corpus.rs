@@ -87,6 +87,10 @@ fn cold_and_warm(folder: &Path, mut options: Options) -> Result<(Summary, Vec<Re
         }
     }
     for program in &programs {
+        for trap in host.snapshot().audit(program)? {
+            let line = trap.location.map_or(0, |location| location.start.line);
+            summary.mismatches.push(Mismatch::new(program, line, &trap.description));
+        }
         // What cannot be read has no annotation, and its report says why.
         let expected = expectations::parse(&std::fs::read_to_string(program).unwrap_or_default());
         if !expected.is_empty() || is_under(program, "test-data") {

@@ -12,25 +12,36 @@ use vera_verify::{Settings, Subject};
 pub(crate) struct Database {
     storage: salsa::Storage<Self>,
     prover: Arc<Prover>,
-    inputs: OnceLock<(File, Settings)>,
+    inputs: OnceLock<(Vec<File>, Settings)>,
 }
 
 impl Database {
     pub(crate) fn new(prover: &Arc<Prover>, budget: Budget, text: &str) -> Database {
+        Database::with_files(prover, budget, &[("/main.vera".to_owned(), text.to_owned())])
+    }
+
+    /// Each file is a path and a text, and the first is the entry.
+    pub(crate) fn with_files(
+        prover: &Arc<Prover>,
+        budget: Budget,
+        files: &[(String, String)],
+    ) -> Database {
         let (storage, prover) = (salsa::Storage::default(), Arc::clone(prover));
         let db = Database { storage, prover, inputs: OnceLock::new() };
-        let file = File::builder(PathBuf::from("/main.vera"), FileText::Present(text.into()));
-        let file = file.durability(salsa::Durability::HIGH).new(&db);
-        db.inputs.get_or_init(|| (file, Settings::new(&db, budget)));
+        let file = |(path, text): &(String, String)| {
+            let file = File::builder(PathBuf::from(path), FileText::Present(text.as_str().into()));
+            file.durability(salsa::Durability::HIGH).new(&db)
+        };
+        db.inputs.get_or_init(|| (files.iter().map(file).collect(), Settings::new(&db, budget)));
         db
     }
 
     pub(crate) fn module(&self) -> Module {
-        Module::new(self, self.inputs().0, PathBuf::from("/"))
+        Module::new(self, self.inputs().0[0], PathBuf::from("/"))
     }
 
-    fn inputs(&self) -> (File, Settings) {
-        *self.inputs.get().expect("the inputs are made with the database")
+    fn inputs(&self) -> &(Vec<File>, Settings) {
+        self.inputs.get().expect("the inputs are made with the database")
     }
 }
 
@@ -39,8 +50,9 @@ impl salsa::Database for Database {}
 
 #[salsa::db]
 impl vera_hir::Db for Database {
-    fn file(&self, _: &Path) -> File {
-        self.inputs().0
+    fn file(&self, path: &Path) -> File {
+        let known = self.inputs().0.iter().find(|file| file.path(self) == path);
+        known.copied().unwrap_or_else(|| File::new(self, path.to_owned(), FileText::Missing))
     }
 }
 

@@ -71,7 +71,7 @@ fn main() -> ExitCode {
             }
         },
         Task::Soundness(campaign) => {
-            let tally = campaign.run();
+            let tally = campaign.run(|finding| _ = write!(std::io::stdout(), "{finding}"));
             _ = write!(std::io::stdout(), "{tally}");
             if tally.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
         }

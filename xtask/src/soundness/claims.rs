@@ -3,6 +3,8 @@
 //! The sharpest false claim is that an observed run cannot happen. It fails on one input alone,
 //! and is provable exactly when the verifier's facts rule that run out.
 
+use std::fmt;
+
 use fastrand::Rng;
 use vera_eval::Value;
 
@@ -10,12 +12,23 @@ use super::program::Program;
 use super::types::Type;
 
 /// How many elements or entries of a collection are described.
-const MOST_DESCRIBED: usize = 6;
+const MAX_DESCRIBED: usize = 6;
+
+/// How many levels of a value are described.
+const MAX_DEPTH: u32 = 5;
 
 #[derive(Clone, PartialEq)]
 pub(super) struct Input {
     pub(super) args: Vec<Value>,
     pub(super) cell: Option<Value>,
+}
+
+impl fmt::Display for Input {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let args: Vec<String> = self.args.iter().map(ToString::to_string).collect();
+        write!(out, "main({})", args.join(", "))?;
+        self.cell.iter().try_for_each(|cell| write!(out, " with the state {cell}"))
+    }
 }
 
 pub(super) struct Run {
@@ -39,8 +52,12 @@ pub(super) fn clauses(program: &Program, runs: &[Run], random: &mut Rng) -> Vec<
         let Some((result, cell)) = ending else { continue };
         let mut before = vec![arguments(program, input)];
         before.extend(input.cell.iter().map(|cell| format!("old(State<Int>) == {cell}")));
-        let mut after =
-            vec![equals(&format!("@{}.result", program.result), &program.result, result)];
+        let mut after = vec![equals(
+            &format!("@{}.result", program.result),
+            &program.result,
+            result,
+            MAX_DEPTH,
+        )];
         after.extend(cell.iter().map(|cell| format!("new(State<Int>) == {cell}")));
         let (before, after) = (all(before), all(after));
         if random.u32(..3) == 0 {
@@ -54,7 +71,7 @@ pub(super) fn clauses(program: &Program, runs: &[Run], random: &mut Rng) -> Vec<
 
 fn arguments(program: &Program, input: &Input) -> String {
     let params = program.references().into_iter().zip(&program.params).zip(&input.args);
-    all(params.map(|((slot, ty), value)| equals(&slot, ty, value)).collect())
+    all(params.map(|((slot, ty), value)| equals(&slot, ty, value, MAX_DEPTH)).collect())
 }
 
 fn all(conditions: Vec<String>) -> String {
@@ -62,7 +79,8 @@ fn all(conditions: Vec<String>) -> String {
 }
 
 /// A condition that holds where `subject` is `value`, and for as few other values as is cheap.
-fn equals(subject: &str, ty: &Type, value: &Value) -> String {
+fn equals(subject: &str, ty: &Type, value: &Value, depth: u32) -> String {
+    let Some(depth) = depth.checked_sub(1) else { return "true".to_owned() };
     match value {
         Value::Int(_) | Value::Bool(_) => format!("{subject} == {value}"),
         Value::Byte(_) => format!("byte_to_int({subject}) == {value}"),
@@ -73,37 +91,39 @@ fn equals(subject: &str, ty: &Type, value: &Value) -> String {
             _ => format!("string_length({subject}) == {}", text.as_bytes().len()),
         },
         Value::Array(array) => {
-            let elements = array.iter().take(MOST_DESCRIBED).enumerate();
+            let elements = array.iter().take(MAX_DESCRIBED).enumerate();
             let elements = elements
-                .map(|(at, value)| equals(&format!("{subject}[{at}]"), &ty.args[0], &value));
+                .map(|(at, value)| equals(&format!("{subject}[{at}]"), &ty.args[0], &value, depth));
             let length = format!("array_length({subject}) == {}", array.len());
             all([length].into_iter().chain(elements).collect())
         }
         Value::Map(map) | Value::Set(map) => {
             let kind = ty.head.to_lowercase();
             let entries = map.entries().into_iter().filter(|(key, _)| is_writable(key));
-            let entries = entries.take(MOST_DESCRIBED).map(|(key, value)| match ty.args.get(1) {
+            let entries = entries.take(MAX_DESCRIBED).map(|(key, value)| match ty.args.get(1) {
                 Some(held) => built(
                     &format!("map_get({subject}, {key})"),
                     "Some",
                     std::slice::from_ref(held),
                     &[value],
+                    depth,
                 ),
                 None => format!("set_contains({subject}, {key})"),
             });
             let size = format!("{kind}_size({subject}) == {}", map.len());
             all([size].into_iter().chain(entries).collect())
         }
-        Value::Tuple(record) => built(subject, "Tuple", &ty.args, record.fields()),
+        Value::Tuple(record) => built(subject, "Tuple", &ty.args, record.fields(), depth),
         Value::Data(record) => {
             let types = match record.name() {
-                "Some" | "Ok" => ty.args[..1].to_vec(),
+                "Some" | "Ok" | "Tip" | "MkBox" => ty.args[..1].to_vec(),
                 "Err" => ty.args[1..].to_vec(),
                 "Cons" => vec![ty.args[0].clone(), ty.clone()],
+                "Fork" => vec![ty.clone(), ty.clone()],
                 "MkSpan" => Type::parse_list("Int, Int"),
                 _ => Vec::new(),
             };
-            built(subject, record.name(), &types, record.fields())
+            built(subject, record.name(), &types, record.fields(), depth)
         }
         Value::Unit | Value::Decimal(_) | Value::Function(_) => "true".to_owned(),
     }
@@ -113,7 +133,7 @@ fn is_writable(key: &Value) -> bool {
     key.as_bytes().is_none_or(|bytes| str::from_utf8(bytes).is_ok())
 }
 
-fn built(subject: &str, constructor: &str, types: &[Type], fields: &[Value]) -> String {
+fn built(subject: &str, constructor: &str, types: &[Type], fields: &[Value], depth: u32) -> String {
     let binders: Vec<String> = types.iter().map(|ty| format!("@{ty}")).collect();
     let pattern = match &binders[..] {
         [] => constructor.to_owned(),
@@ -121,7 +141,7 @@ fn built(subject: &str, constructor: &str, types: &[Type], fields: &[Value]) -> 
     };
     let field = |(position, (ty, value)): (usize, (&Type, &Value))| {
         let later = types[position + 1..].iter().filter(|other| *other == ty).count();
-        equals(&format!("@{ty}.{later}"), ty, value)
+        equals(&format!("@{ty}.{later}"), ty, value, depth)
     };
     let fields = all(types.iter().zip(fields).enumerate().map(field).collect());
     format!("(match {subject} {{ {pattern} -> {fields}, _ -> false }})")

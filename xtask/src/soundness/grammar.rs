@@ -1,30 +1,48 @@
 //! The rules that programs are built from: those of `grammar.txt`, and one for each built-in.
 //!
-//! A rule is `weight Type [with Effects] = template`. Indented lines after it are the template of
-//! the functions that it calls. In a template:
+//! Every program uses the first three sections. Each later one is a topic, of which a program
+//! takes a few, so that rare constructs meet each other often. A topic's header may list more
+//! types to choose from.
+//!
+//! A rule is `weight Type [with Effects] = template`. Indented lines after it are the templates of
+//! the functions that it calls. A function that mentions `Tp` is generic in it. In a template:
 //!
 //! | Mark | Meaning |
 //! |---|---|
 //! | `#{T}` | An expression of type `T` |
 //! | `={T}`, `&` | The same, and that expression again |
+//! | `_{T}` | A leaf of type `T` |
 //! | `^{T}` | The type, written out |
+//! | `/{T}` | The same as the argument of an effect, where it may be spelled another way |
 //! | `+{T}`, `%{T}` | A slot comes into scope; the second also writes `@T` |
 //! | `!{E}`, `!{pure}` | An effect may be performed from here on; none may |
+//! | `!{predicate}` | None may, even in a closure |
 //! | `[[`, `]]` | Where such slots and effects begin and end |
 //! | `?(a ~ b)?` | One of these |
+//! | `$(a ~ b ~ c)$` | The first, or in a mutant one of the others |
+//! | `*(3 text)*` | The text, expanded once and written three times |
 //! | `NAME` | The rule's function |
 //! | `REVEAL`, `FUEL` | A hint that names it |
 
 use vera_hir::Db;
 use vera_types::{Builtin, Ty};
 
-use super::types::Type;
+use super::types::{PARAMETER, Type};
+
+/// The marks that take a type in braces.
+pub(super) const MARKS: &str = "#=_^/+%!";
 
 pub(super) struct Grammar {
     pub(super) leaves: Vec<Rule>,
     /// The operators and built-ins, and then the rest.
     pub(super) rules: Vec<Rule>,
     pub(super) operations: usize,
+    pub(super) topics: Vec<Topic>,
+}
+
+pub(super) struct Topic {
+    pub(super) name: &'static str,
+    pub(super) types: Vec<Type>,
 }
 
 pub(super) struct Rule {
@@ -32,26 +50,54 @@ pub(super) struct Rule {
     pub(super) result: Type,
     pub(super) effects: Vec<Type>,
     pub(super) template: String,
-    pub(super) declaration: String,
+    pub(super) declarations: Vec<&'static str>,
+    pub(super) topic: Option<&'static str>,
+    /// Whether it is only for the code of a generic function.
+    pub(super) needs_parameter: bool,
 }
 
 impl Grammar {
     pub(super) fn new(db: &dyn Db) -> Grammar {
-        let mut sections = include_str!("grammar.txt").split("\n[").skip(1).map(parse_section);
-        let mut section = || sections.next().expect("the grammar has three sections");
-        let (leaves, mut rules) = (section(), section());
+        let mut sections = include_str!("grammar.txt").split("\n[").skip(1);
+        let mut common = || parse_rules(sections.next().expect("there are three common sections"));
+        let (leaves, mut rules) = (common(), common());
         rules.extend(Builtin::ALL.iter().filter_map(|&builtin| builtin_rule(db, builtin)));
         let operations = rules.len();
-        rules.extend(section());
-        Grammar { leaves, rules, operations }
+        rules.extend(common());
+        let mut topics = Vec::new();
+        for section in sections {
+            let topic = parse_topic(section).expect("a topic has a header");
+            let in_topic = |rule| Rule { topic: Some(topic.name), ..rule };
+            rules.extend(parse_rules(section).into_iter().map(in_topic));
+            topics.push(topic);
+        }
+        Grammar { leaves, rules, operations, topics }
     }
 }
 
-fn parse_section(text: &str) -> Vec<Rule> {
+/// The variables in the marks of a template.
+pub(super) fn variables(template: &str) -> Vec<char> {
+    let marked = template.match_indices('{').filter_map(|(at, _)| {
+        let is_marked = template[..at].ends_with(|mark| MARKS.contains(mark));
+        let (written, _) = template[at + 1..].split_once('}')?;
+        is_marked.then_some(written)
+    });
+    let words = marked.flat_map(|written| written.split(['<', '>', ',', ' ']));
+    words.filter_map(|word| word.parse().ok()).collect()
+}
+
+fn parse_topic(section: &'static str) -> Option<Topic> {
+    let (name, types) = section.lines().next()?.split_once(']')?;
+    let types = if types.is_empty() { Vec::new() } else { Type::parse_list(types) };
+    Some(Topic { name, types })
+}
+
+fn parse_rules(section: &'static str) -> Vec<Rule> {
     let mut rules: Vec<Rule> = Vec::new();
-    for line in text.lines().skip(1).filter(|line| !line.is_empty() && !line.starts_with("--")) {
+    let lines = section.lines().skip(1);
+    for line in lines.filter(|line| !line.is_empty() && !line.starts_with("--")) {
         match (line.strip_prefix("  "), rules.last_mut()) {
-            (Some(declaration), Some(rule)) => rule.declaration += &format!("{declaration}\n"),
+            (Some(declaration), Some(rule)) => rule.declarations.push(declaration),
             _ => rules.push(parse_rule(line).unwrap_or_else(|| panic!("not a rule: {line}"))),
         }
     }
@@ -70,7 +116,9 @@ fn parse_rule(line: &str) -> Option<Rule> {
         result: Type::parse(result),
         effects,
         template: template.trim_start().to_owned(),
-        declaration: String::new(),
+        declarations: Vec::new(),
+        topic: None,
+        needs_parameter: template.contains(PARAMETER),
     })
 }
 
@@ -89,7 +137,9 @@ fn builtin_rule(db: &dyn Db, builtin: Builtin) -> Option<Rule> {
         result,
         effects: Vec::new(),
         template: format!("{}({})", builtin.name(), args.join(", ")),
-        declaration: String::new(),
+        declarations: Vec::new(),
+        topic: None,
+        needs_parameter: false,
     })
 }
 

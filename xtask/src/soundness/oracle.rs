@@ -1,55 +1,111 @@
 //! Decides whether a check that failed in a run was one that the verifier had proved.
 
 use vera_eval::Failure;
-use vera_hir::{Db, Site};
+use vera_hir::{Module, Site};
 use vera_types::Ty;
-use vera_verify::{About, Kind, Status, Verdict};
+use vera_verify::{About, Db, Kind, Status, Verdict};
+
+use super::Kind as Objection;
+
+/// The verdicts on a program.
+pub(super) struct Oracle<'db> {
+    db: &'db dyn Db,
+    /// Those that are reported for the entry module, which include some on imported generics.
+    entry: Vec<&'db Verdict>,
+    /// Those that are reported when each import is verified.
+    imported: Vec<&'db Verdict>,
+}
+
+/// The entry module, and then all that it reaches.
+pub(super) fn modules(db: &dyn Db, entry: Module) -> Vec<Module> {
+    [entry].into_iter().chain(vera_hir::transitive_imports(db, entry).iter().copied()).collect()
+}
+
+impl<'db> Oracle<'db> {
+    /// Verifies every module.
+    pub(super) fn new(db: &'db dyn Db, entry: Module) -> Self {
+        let verdicts = |module| {
+            let subjects = vera_verify::subjects(db, module).iter();
+            subjects.flat_map(move |&subject| &vera_verify::report(db, module, subject).verdicts)
+        };
+        let imported = modules(db, entry).into_iter().skip(1).flat_map(verdicts).collect();
+        Oracle { db, entry: verdicts(entry).collect(), imported }
+    }
+
+    fn all(&self) -> impl Iterator<Item = &'db Verdict> {
+        self.entry.iter().chain(&self.imported).copied()
+    }
+
+    /// How many obligations are proved, and how many are not.
+    pub(super) fn counts(&self) -> (u64, u64) {
+        // A verified `requires` is only modelled, and claims nothing.
+        let claims = self.all().filter(|verdict| verdict.kind != Kind::Requires);
+        let (proved, unproved): (Vec<_>, Vec<_>) = claims.partition(|verdict| is_proved(verdict));
+        (proved.len() as u64, unproved.len() as u64)
+    }
+
+    /// An obligation that has no place in the text, or on which the solver failed.
+    pub(super) fn internal_error(&self) -> Option<String> {
+        self.all().find_map(|verdict| match &verdict.status {
+            Status::SolverFailed(failure) => Some(format!("the solver failed: {failure:?}")),
+            _ if vera_hir::locate(self.db, verdict.site).is_none() => {
+                Some(format!("an obligation of kind {:?} cannot be located", verdict.kind))
+            }
+            _ => None,
+        })
+    }
+
+    /// What is wrong, if no unproved obligation accounts for the failure.
+    pub(super) fn objection(&self, failure: &Failure) -> Option<Objection> {
+        let kind = Kind::from(failure.check);
+        let is_binding = matches!(kind, Kind::NatBind | Kind::RefineBind);
+        // A function is converted in one place, and checked wherever it is applied.
+        if is_binding && self.all().any(|it| converts_function(it) && !is_proved(it)) {
+            return None;
+        }
+        let mut listed = self.listed(|it| it.kind == kind && is_at(it, failure));
+        // A pattern's check is listed at the part of a written-out value, and fails at the whole.
+        if is_binding && listed.is_empty() {
+            listed = self.listed(|it| it.kind == kind && self.contains(failure.site, it.site));
+        }
+        match listed[..] {
+            [] => Some(Objection::MissingObligation),
+            _ => listed.into_iter().all(is_proved).then_some(Objection::FalseProof),
+        }
+    }
+
+    /// What the entry module's report says must be true by itself, whatever an import's says.
+    fn listed(&self, test: impl Fn(&Verdict) -> bool) -> Vec<&'db Verdict> {
+        let select = |verdicts: &[&'db Verdict]| -> Vec<&'db Verdict> {
+            verdicts.iter().copied().filter(|verdict| test(verdict)).collect()
+        };
+        let listed = select(&self.entry);
+        if listed.is_empty() { select(&self.imported) } else { listed }
+    }
+
+    fn contains(&self, outer: Site, inner: Site) -> bool {
+        match (vera_hir::locate(self.db, outer), vera_hir::locate(self.db, inner)) {
+            (Some((file, outer)), Some((other, inner))) => {
+                file == other && outer.contains_range(inner)
+            }
+            _ => false,
+        }
+    }
+}
 
 /// A vacuous proof counts: a run that reaches the check shows that its premises can be met.
-pub(super) fn is_proved(verdict: &Verdict) -> bool {
+fn is_proved(verdict: &Verdict) -> bool {
     matches!(verdict.status, Status::Verified | Status::Vacuous(_))
 }
 
-/// What is wrong, if no unproved obligation accounts for the failure.
-pub(super) fn objection(
-    db: &dyn Db,
-    verdicts: &[&Verdict],
-    failure: &Failure,
-) -> Option<&'static str> {
-    let kind = Kind::from(failure.check);
-    let here = |verdict: &Verdict| {
-        let same_clause = match (&verdict.about, failure.clause) {
-            (About::Precondition { clause, .. }, Some(failed)) => *clause == failed,
-            _ => true,
-        };
-        verdict.site == failure.site && same_clause
+fn is_at(verdict: &Verdict, failure: &Failure) -> bool {
+    let same_clause = match (&verdict.about, failure.clause) {
+        (About::Precondition { clause, .. }, Some(failed)) => *clause == failed,
+        _ => true,
     };
-    let select = |test: &dyn Fn(&Verdict) -> bool| -> Vec<&Verdict> {
-        verdicts.iter().copied().filter(|verdict| test(verdict)).collect()
-    };
-    let mut listed = select(&|verdict| verdict.kind == kind && here(verdict));
-    if is_binding(kind) {
-        // A function is converted in one place, and checked wherever it is applied.
-        let converts = |verdict: &Verdict| matches!(verdict.about, About::Narrowing(_, Ty::Fn(_)));
-        if verdicts.iter().any(|verdict| converts(verdict) && !is_proved(verdict)) {
-            return None;
-        }
-        // A pattern's check is listed at the part of a written-out value, and fails at the whole.
-        if listed.is_empty() {
-            listed = select(&|it| is_binding(it.kind) && contains(db, failure.site, it.site));
-        }
-    }
-    match listed[..] {
-        [] => Some("has no obligation"),
-        _ => listed.into_iter().all(is_proved).then_some("was proved"),
-    }
+    verdict.site == failure.site && same_clause
 }
 
-fn contains(db: &dyn Db, outer: Site, inner: Site) -> bool {
-    let ranges = vera_hir::locate(db, outer).zip(vera_hir::locate(db, inner));
-    ranges.is_some_and(|((_, outer), (_, inner))| outer.contains_range(inner))
-}
-
-fn is_binding(kind: Kind) -> bool {
-    matches!(kind, Kind::NatBind | Kind::RefineBind)
+fn converts_function(verdict: &Verdict) -> bool {
+    matches!(&verdict.about, About::Narrowing(_, ty) if ty.any(&mut |it| matches!(it, Ty::Fn(_))))
 }

@@ -1,24 +1,35 @@
 //! Puts one program to the test: runs it, writes its contract, verifies it and runs it again.
 
-use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use fastrand::Rng;
-use vera_eval::{Call, Evaluator, Generator, Limits, Options, Outcome, SimulatedWorld, Stop};
-use vera_hir::{FunctionId, Site};
+use vera_eval::{
+    Call, Evaluator, Generator, Limits, Options, Outcome, SimulatedWorld, Stop, Unsupported,
+};
+use vera_hir::{FileText, FunctionId, Site};
 use vera_smt::{Budget, Prover};
 use vera_types::Ty;
-use vera_verify::{Kind, Verdict};
+use vera_types::error::{Problem, TypeError};
 
+use super::Kind;
 use super::claims::{self, Input, Run};
 use super::grammar::Grammar;
-use super::oracle;
-use super::program::Program;
+use super::oracle::{self, Oracle};
+use super::program::{Edits, Program};
+use super::sources::Sources;
+use super::writer::{Mutation, Place};
 use crate::database::Database;
 
 const INPUTS: u32 = 24;
-const LIMITS: Limits = Limits { fuel: 5_000, ..Limits::TRIAL };
+const LIMITS: Limits = Limits { fuel: 10_000, ..Limits::TRIAL };
+
+/// How many mutants of one program are put to the checker, in search of one that it accepts.
+const MAX_MUTANTS: usize = 8;
+
+/// How much of an expression a description quotes.
+const MAX_QUOTED_CHARS: usize = 200;
 
 pub(super) struct Bench {
     grammar: Grammar,
@@ -26,17 +37,39 @@ pub(super) struct Bench {
     budget: Budget,
 }
 
+#[derive(Default)]
 pub(super) struct Trial {
-    pub(super) text: String,
+    pub(super) sources: Sources,
     /// The seeds of the expressions that can be pruned.
     pub(super) branches: Vec<u64>,
-    /// Why the generator's program was refused, if it was.
-    pub(super) error: Option<String>,
+    /// Why the checker refused the program, if it did.
+    pub(super) refusal: Option<Refusal>,
     pub(super) proved: u64,
     pub(super) unproved: u64,
     /// The kind of each check that was seen to fail.
     pub(super) failed: Vec<&'static str>,
-    pub(super) false_proof: Option<String>,
+    /// With its description.
+    pub(super) finding: Option<(Kind, String)>,
+}
+
+/// The first error that the checker found.
+pub(super) struct Refusal {
+    pub(super) error: String,
+    /// Programs leave type arguments for the checker to infer, and it may rightly find no answer.
+    pub(super) is_of_inference: bool,
+}
+
+/// Why a program cannot be verified or run.
+enum LoadError {
+    Refused(Refusal),
+    /// Inference accepted it, and the validator of the core did not.
+    InvalidCore(String),
+}
+
+impl Trial {
+    pub(super) fn kind(&self) -> Option<Kind> {
+        self.finding.as_ref().map(|(kind, _)| *kind)
+    }
 }
 
 impl Bench {
@@ -45,42 +78,103 @@ impl Bench {
         Bench { grammar: Grammar::new(&Database::new(&prover, budget, "")), prover, budget }
     }
 
-    pub(super) fn trial(&self, seed: u64, pruned: &BTreeSet<u64>) -> Trial {
-        let program = Program::generate(&self.grammar, seed, pruned);
-        let mut random = Rng::with_seed(!seed);
-        let mut trial = Trial {
-            text: program.text(&[format!("requires({})", program.precondition)]),
-            branches: program.branches.clone(),
-            error: None,
-            proved: 0,
-            unproved: 0,
-            failed: Vec::new(),
-            false_proof: None,
-        };
-        let outcome = self.load(&trial.text).and_then(|(db, main)| {
-            let inputs = inputs(&db, main, program.stateful, &mut random);
-            let runs = observe(&db, main, &inputs, if program.lone { 8 } else { 3 }, &mut random);
-            trial.text = program.text(&claims::clauses(&program, &runs, &mut random));
-            let (db, main) = self.load(&trial.text)?;
-            judge(&db, main, &inputs, &mut trial);
-            Ok(())
-        });
-        Trial { error: outcome.err(), ..trial }
+    /// For a third of the seeds, the first mutant that the checker accepts, if there is one.
+    /// Also gives how many it refused.
+    pub(super) fn choose_mutant(&self, seed: u64) -> (Edits, u64) {
+        let mut random = Rng::with_seed(seed.rotate_left(32) ^ 1);
+        if random.u32(..3) > 0 {
+            return (Edits::default(), 0);
+        }
+        let original = Program::generate(&self.grammar, seed, &Edits::default());
+        let draft = original.draft();
+        let mut refused = 0;
+        for place in choose_places(original.places, &mut random) {
+            let edits = Edits { mutated: Some(place), ..Edits::default() };
+            let mutant = Program::generate(&self.grammar, seed, &edits).draft();
+            if mutant == draft {
+                continue;
+            }
+            match catch_unwind(AssertUnwindSafe(|| self.load(&mutant))) {
+                Ok(Err(LoadError::Refused(_))) => refused += 1,
+                // The trial meets an internal error again, and reports it.
+                Ok(Ok(_) | Err(LoadError::InvalidCore(_))) | Err(_) => return (edits, refused),
+            }
+        }
+        (Edits::default(), refused)
     }
 
-    fn load(&self, text: &str) -> Result<(Database, FunctionId), String> {
-        let db = Database::new(&self.prover, self.budget, text);
-        let module = db.module();
-        if let Some(error) = vera_hir::parse(&db, module.file(&db)).errors().first() {
-            return Err(format!("{error:?}"));
+    pub(super) fn trial(&self, seed: u64, edits: &Edits) -> Trial {
+        let program = Program::generate(&self.grammar, seed, edits);
+        let branches = program.branches.clone();
+        let mut trial = Trial { sources: program.draft(), branches, ..Trial::default() };
+        match catch_unwind(AssertUnwindSafe(|| self.examine(&program, seed, &mut trial))) {
+            Ok(Ok(())) => {}
+            Ok(Err(LoadError::Refused(refusal))) => trial.refusal = Some(refusal),
+            Ok(Err(LoadError::InvalidCore(error))) => {
+                trial.finding = Some((Kind::InternalError, error));
+            }
+            Err(panic) => {
+                let formatted = panic.downcast_ref::<String>().map(String::as_str);
+                let message = formatted.or_else(|| panic.downcast_ref::<&str>().copied());
+                trial.finding = Some((Kind::InternalError, message.unwrap_or("a panic").into()));
+            }
         }
-        let errors = vera_types::errors(&db, module);
-        if let Some(error) = errors.iter().find(|error| !error.problem.is_warning()) {
-            return Err(format!("{:?} at {}", error.problem, quote(&db, text, error.site)));
-        }
-        let main = vera_types::declarations(&db, module).functions.last().copied();
-        main.map(|main| (db, main)).ok_or_else(|| "there is no function".to_owned())
+        trial
     }
+
+    fn examine(&self, program: &Program, seed: u64, trial: &mut Trial) -> Result<(), LoadError> {
+        let mut random = Rng::with_seed(!seed);
+        let (db, main) = self.load(&trial.sources)?;
+        let inputs = inputs(&db, main, program.is_stateful(), &mut random);
+        let runs = observe(&db, main, &inputs, if program.lone { 8 } else { 3 }, &mut random);
+        trial.sources = program.sources(&claims::clauses(program, &runs, &mut random));
+        let (db, main) = self.load(&trial.sources)?;
+        trial.finding = judge(&db, main, &inputs, trial);
+        Ok(())
+    }
+
+    fn load(&self, sources: &Sources) -> Result<(Database, FunctionId), LoadError> {
+        let db = Database::with_files(&self.prover, self.budget, &sources.0);
+        for module in oracle::modules(&db, db.module()) {
+            if let Some(error) = vera_hir::parse(&db, module.file(&db)).errors().first() {
+                let refusal = Refusal { error: format!("{error:?}"), is_of_inference: false };
+                return Err(LoadError::Refused(refusal));
+            }
+            let import_errors = vera_types::import_errors(&db, module).iter();
+            let mut errors = import_errors.chain(vera_types::errors(&db, module));
+            let describe = |it: &TypeError| format!("{:?} at {}", it.problem, quote(&db, it.site));
+            let is_internal = |it: &&TypeError| matches!(it.problem, Problem::InvalidCore(_));
+            if let Some(error) = errors.clone().find(is_internal) {
+                return Err(LoadError::InvalidCore(describe(error)));
+            }
+            if let Some(error) = errors.find(|error| !error.problem.is_warning()) {
+                let is_of_inference = matches!(
+                    error.problem,
+                    Problem::UninferredEffect { .. } | Problem::InconsistentTypeArguments(_)
+                );
+                return Err(LoadError::Refused(Refusal {
+                    error: describe(error),
+                    is_of_inference,
+                }));
+            }
+        }
+        let main = vera_types::declarations(&db, db.module()).functions.last().copied();
+        Ok((db, main.expect("`main` is the last function")))
+    }
+}
+
+/// Takes the kinds of mutation in turn, since most places are of the first two.
+fn choose_places(mut places: Vec<Place>, random: &mut Rng) -> Vec<Place> {
+    use Mutation::{Alternative, Expression, Row, WrittenType};
+    let mut kinds = [Expression, Expression, Expression, WrittenType, Row, Alternative];
+    random.shuffle(&mut kinds);
+    random.shuffle(&mut places);
+    let turns = kinds.into_iter().cycle().take(MAX_MUTANTS);
+    let take = |kind| {
+        let position = places.iter().position(|place| place.mutation == kind)?;
+        Some(places.swap_remove(position))
+    };
+    turns.filter_map(take).collect()
 }
 
 fn inputs(db: &Database, main: FunctionId, stateful: bool, random: &mut Rng) -> Vec<Input> {
@@ -106,10 +200,11 @@ fn inputs(db: &Database, main: FunctionId, stateful: bool, random: &mut Rng) -> 
     distinct
 }
 
+/// A run in which an `assume` is false is rejected, and so shows nothing.
 fn run(evaluator: &mut Evaluator<'_>, main: FunctionId, input: &Input) -> Outcome {
     let cells = input.cell.iter().map(|cell| (Ty::Int, cell.clone())).collect();
     let call = Call { cells, ..Call::new(main, input.args.clone()) };
-    let options = Options { limits: LIMITS, ..Options::default() };
+    let options = Options { limits: LIMITS, check_assumptions: true, ..Options::default() };
     evaluator.call(&call, &options, &mut SimulatedWorld::new(0))
 }
 
@@ -121,7 +216,8 @@ fn observe(
     most: usize,
     random: &mut Rng,
 ) -> Vec<Run> {
-    let mut evaluator = Evaluator::new(db);
+    // The audit keeps a value of the wrong type from being described.
+    let mut evaluator = Evaluator::auditing(db);
     let (mut returned, mut trapped) = (Vec::new(), Vec::new());
     for input in inputs {
         let Outcome { result, mut cells, .. } = run(&mut evaluator, main, input);
@@ -145,40 +241,63 @@ fn observe(
     runs
 }
 
-fn judge(db: &Database, main: FunctionId, inputs: &[Input], trial: &mut Trial) {
-    let module = db.module();
-    let subjects = vera_verify::subjects(db, module).iter();
-    let reports = subjects.map(|&subject| vera_verify::report(db, module, subject));
-    let verdicts: Vec<&Verdict> = reports.flat_map(|report| &report.verdicts).collect();
-    // A verified `requires` is only modelled, and claims nothing.
-    for verdict in verdicts.iter().filter(|verdict| verdict.kind != Kind::Requires) {
-        *if oracle::is_proved(verdict) { &mut trial.proved } else { &mut trial.unproved } += 1;
+/// Verifies and runs the program, and gives the first finding. Counts in `trial` what it sees.
+fn judge(
+    db: &Database,
+    main: FunctionId,
+    inputs: &[Input],
+    trial: &mut Trial,
+) -> Option<(Kind, String)> {
+    let oracle = Oracle::new(db, db.module());
+    (trial.proved, trial.unproved) = oracle.counts();
+    if let Some(fault) = oracle.internal_error() {
+        return Some((Kind::InternalError, fault));
     }
-    let mut evaluator = Evaluator::new(db);
+    let mut evaluator = Evaluator::auditing(db);
     let mut seen = Vec::new();
     for input in inputs {
-        let Err(Stop::Failed(failure)) = run(&mut evaluator, main, input).result else { continue };
-        let check = (failure.check, failure.site, failure.clause);
-        if seen.contains(&check) {
-            continue;
-        }
-        seen.push(check);
-        trial.failed.push(failure.check.as_str());
-        if let Some(objection) = oracle::objection(db, &verdicts, &failure) {
-            let args: Vec<String> = input.args.iter().map(ToString::to_string).collect();
-            let cell = input.cell.iter().map(|cell| format!(" with the state {cell}"));
-            trial.false_proof = Some(format!(
-                "main({}){} fails the {} check of {}, which {objection}",
-                args.join(", "),
-                cell.collect::<String>(),
-                failure.check.as_str(),
-                quote(db, &trial.text, failure.site),
-            ));
-            return;
-        }
+        let Outcome { result, backtrace, .. } = run(&mut evaluator, main, input);
+        let (kind, fault) = match result {
+            Err(Stop::Failed(failure)) => {
+                let check = (failure.check, failure.site, failure.clause);
+                if seen.contains(&check) {
+                    continue;
+                }
+                seen.push(check);
+                let name = failure.check.as_str();
+                trial.failed.push(name);
+                let Some(kind) = oracle.objection(&failure) else { continue };
+                (kind, format!("fails the {name} check of {}", quote(db, failure.site)))
+            }
+            Err(Stop::Unsupported(reason)) => {
+                let Some((kind, fault)) = broken_promise(db, &reason) else { continue };
+                let place = backtrace.first().map(|&site| format!(" at {}", quote(db, site)));
+                (kind, fault + &place.unwrap_or_default())
+            }
+            _ => continue,
+        };
+        return Some((kind, format!("{input} {fault}")));
     }
+    None
 }
 
-fn quote(db: &Database, text: &str, site: Site) -> String {
-    format!("`{}`", vera_hir::locate(db, site).map_or("", |(_, range)| &text[range]))
+/// `None` for a stop that a well-typed program may come to.
+fn broken_promise(db: &Database, reason: &Unsupported) -> Option<(Kind, String)> {
+    Some(match reason {
+        Unsupported::WrongType(ty) => {
+            (Kind::WrongType, format!("has a value that is no {}", ty.display(db)))
+        }
+        Unsupported::IllTyped => (Kind::WrongType, "meets an operand of the wrong type".into()),
+        Unsupported::OutsideRow(effect) => {
+            (Kind::OutsideRow, format!("performs {}", effect.display(db)))
+        }
+        Unsupported::Unchecked => (Kind::InternalError, "reaches code that has no core".into()),
+        _ => return None,
+    })
+}
+
+fn quote(db: &Database, site: Site) -> String {
+    let Some((file, range)) = vera_hir::locate(db, site) else { return String::new() };
+    let FileText::Present(text) = file.text(db) else { return String::new() };
+    format!("`{:.MAX_QUOTED_CHARS$}`", &text[range])
 }
