@@ -152,6 +152,11 @@ impl Files {
         self.table().names.may_hold(folder, segment)
     }
 
+    /// The same for any of `segments`, which are in lower case.
+    pub(crate) fn may_hold_any(&self, folder: &Path, segments: &FxHashSet<String>) -> bool {
+        self.table().names.may_hold_any(folder, segments)
+    }
+
     pub(crate) fn paths(&self) -> Vec<PathBuf> {
         self.table().inputs.keys().cloned().collect()
     }

@@ -22,12 +22,16 @@ pub(crate) struct FolderNames {
 impl FolderNames {
     /// Whether `folder` may hold the file or folder that the first segment of an import names.
     pub(crate) fn may_hold(&mut self, folder: &Path, segment: &str) -> bool {
-        let name = segment.to_ascii_lowercase();
-        if self.in_memory.get(folder).is_some_and(|names| names.contains(&name)) {
+        self.may_hold_any(folder, &Names::from_iter([segment.to_ascii_lowercase()]))
+    }
+
+    /// The same for any of `segments`, which are in lower case.
+    pub(crate) fn may_hold_any(&mut self, folder: &Path, segments: &Names) -> bool {
+        if self.in_memory.get(folder).is_some_and(|names| !names.is_disjoint(segments)) {
             return true;
         }
         let listed = self.on_disk.entry(folder.to_path_buf()).or_insert_with(|| list(folder));
-        listed.as_ref().is_none_or(|names| names.contains(&name))
+        listed.as_ref().is_none_or(|names| !names.is_disjoint(segments))
     }
 
     pub(crate) fn add_in_memory(&mut self, file: &Path) {

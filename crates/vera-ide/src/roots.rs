@@ -25,8 +25,15 @@ pub(crate) struct Roots {
     folders: Vec<PathBuf>,
 }
 
-/// For an entry folder and a root, what each module needs, together with all that it imports.
-pub(crate) type KnownNeeds = RevisionMemo<FxHashMap<(PathBuf, PathBuf), FxHashMap<File, Needs>>>;
+pub(crate) type KnownNeeds = RevisionMemo<Known>;
+
+#[derive(Default)]
+pub(crate) struct Known {
+    /// For an entry folder, if any, and a root: what each file needs with all that it imports.
+    needs: FxHashMap<(Option<PathBuf>, PathBuf), FxHashMap<File, Needs>>,
+    /// In lower case, the first segment of each import of those files that is not found beside it.
+    segments: FxHashSet<String>,
+}
 
 /// Which folders a program's imports are found in, other than beside their importers.
 #[derive(Clone, Copy, Default)]
@@ -78,8 +85,9 @@ impl Database {
         if root == folder {
             return Module::new(self, file, root.to_path_buf());
         }
-        let needs = needs(self, file, folder, root);
-        match (needs.entry_folder || needs.entry_folder_is_declared, needs.root) {
+        let needs = entry_needs(self, file, folder, root);
+        let prefers_folder = needs.entry_folder || (needs.entry_folder_is_declared && !needs.root);
+        match (prefers_folder, needs.root) {
             (false, _) => Module::new(self, file, root.to_path_buf()),
             (true, false) => Module::new(self, file, folder.to_path_buf()),
             (true, true) => {
@@ -131,9 +139,21 @@ struct Open {
 }
 
 /// What the program that starts at `entry`, in `folder`, needs.
-fn needs(db: &Database, entry: File, folder: &Path, root: &Path) -> Needs {
-    let key = (folder.to_path_buf(), root.to_path_buf());
-    let known = |file| db.needs.with(db, |all| all.get(&key)?.get(&file).copied());
+fn entry_needs(db: &Database, entry: File, folder: &Path, root: &Path) -> Needs {
+    // The walk that leaves the folder out serves every folder. It is the whole answer unless the
+    // folder may hold something that an import names.
+    let shared = needs(db, entry, None, root);
+    let may_supply = || db.needs.with(db, |all| db.files().may_hold_any(folder, &all.segments));
+    match shared.root && !may_supply() {
+        true => shared,
+        false => needs(db, entry, Some(folder), root),
+    }
+}
+
+/// Follows every import from `entry`, except those that an earlier walk has followed.
+fn needs(db: &Database, entry: File, folder: Option<&Path>, root: &Path) -> Needs {
+    let key = (folder.map(Path::to_path_buf), root.to_path_buf());
+    let known = |file| db.needs.with(db, |all| all.needs.get(&key)?.get(&file).copied());
     if let Some(needs) = known(entry) {
         return needs;
     }
@@ -160,21 +180,23 @@ fn needs(db: &Database, entry: File, folder: &Path, root: &Path) -> Needs {
             current.needs |= Needs { entry_folder: true, root: true, ..Needs::default() };
         }
     }
-    db.needs.with(db, |all| all.entry(key.clone()).or_default().extend(found));
+    db.needs.with(db, |all| all.needs.entry(key.clone()).or_default().extend(found));
     last_closed
 }
 
 /// Resolves the imports of `file` alone.
-fn open(db: &Database, file: File, folder: &Path, root: &Path) -> Open {
+fn open(db: &Database, file: File, folder: Option<&Path>, root: &Path) -> Open {
     let module = Module::new(db, file, root.to_path_buf());
-    let entry_folder_is_declared = declared_root(db, file) == Some(folder);
+    let entry_folder_is_declared = folder.is_some() && declared_root(db, file) == folder;
     let mut needs = Needs { entry_folder_is_declared, ..Needs::default() };
     let mut unfollowed = Vec::new();
     let imports = outline(db, module).imports.iter().zip(imported_modules(db, module));
     for ((import, without_folder), is_beside) in imports.zip(found_beside(db, file)) {
         let mut imported = without_folder.map(|module| module.file(db));
         if !is_beside {
-            match find_in_folder(db, folder, &import.path) {
+            let segment = first_segment(&import.path).to_ascii_lowercase();
+            db.needs.with(db, |all| all.segments.insert(segment));
+            match folder.and_then(|folder| find_in_folder(db, folder, &import.path)) {
                 Some(found) => {
                     needs.entry_folder = true;
                     imported = Some(found);
@@ -198,11 +220,14 @@ fn found_beside(db: &dyn Db, file: File) -> Vec<bool> {
 /// As [`find_import`], but most misses make no input. There could be one for every pair of a folder
 /// and a module, and an editor looks at each of them on every keystroke.
 fn find_in_folder(db: &Database, folder: &Path, import: &str) -> Option<File> {
-    let first_segment = import.split('.').next()?;
-    if !db.files().may_hold(folder, first_segment) {
+    if !db.files().may_hold(folder, first_segment(import)) {
         return None;
     }
     find_import(db, folder, import)
+}
+
+fn first_segment(import: &str) -> &str {
+    import.split_once('.').map_or(import, |(first, _)| first)
 }
 
 impl BitOrAssign for Needs {
