@@ -10,6 +10,7 @@ use super::Kind as Objection;
 /// The verdicts on a program.
 pub(super) struct Oracle<'db> {
     db: &'db dyn Db,
+    module: Module,
     /// Those that are reported for the entry module, which include some on imported generics.
     entry: Vec<&'db Verdict>,
     /// Those that are reported when each import is verified.
@@ -29,7 +30,7 @@ impl<'db> Oracle<'db> {
             subjects.flat_map(move |&subject| &vera_verify::report(db, module, subject).verdicts)
         };
         let imported = modules(db, entry).into_iter().skip(1).flat_map(verdicts).collect();
-        Oracle { db, entry: verdicts(entry).collect(), imported }
+        Oracle { db, module: entry, entry: verdicts(entry).collect(), imported }
     }
 
     fn all(&self) -> impl Iterator<Item = &'db Verdict> {
@@ -40,7 +41,8 @@ impl<'db> Oracle<'db> {
     pub(super) fn counts(&self) -> (u64, u64) {
         // A verified `requires` is only modelled, and claims nothing.
         let claims = self.all().filter(|verdict| verdict.kind != Kind::Requires);
-        let (proved, unproved): (Vec<_>, Vec<_>) = claims.partition(|verdict| is_proved(verdict));
+        let (proved, unproved): (Vec<_>, Vec<_>) =
+            claims.partition(|verdict| self.is_proved(verdict));
         (proved.len() as u64, unproved.len() as u64)
     }
 
@@ -60,7 +62,7 @@ impl<'db> Oracle<'db> {
         let kind = Kind::from(failure.check);
         let is_binding = matches!(kind, Kind::NatBind | Kind::RefineBind);
         // A function is converted in one place, and checked wherever it is applied.
-        if is_binding && self.all().any(|it| converts_function(it) && !is_proved(it)) {
+        if is_binding && self.all().any(|it| converts_function(it) && !self.is_proved(it)) {
             return None;
         }
         let mut listed = self.listed(|it| it.kind == kind && is_at(it, failure));
@@ -70,7 +72,7 @@ impl<'db> Oracle<'db> {
         }
         match listed[..] {
             [] => Some(Objection::MissingObligation),
-            _ => listed.into_iter().all(is_proved).then_some(Objection::FalseProof),
+            _ => listed.into_iter().all(|it| self.is_proved(it)).then_some(Objection::FalseProof),
         }
     }
 
@@ -83,6 +85,21 @@ impl<'db> Oracle<'db> {
         if listed.is_empty() { select(&self.imported) } else { listed }
     }
 
+    /// A vacuous proof counts: a run that reaches the check shows that its premises can be met.
+    /// But a generic function is called vacuous if one instance is, and the run may be in another.
+    fn is_proved(&self, verdict: &Verdict) -> bool {
+        let has_several_instances =
+            |function| vera_verify::instantiations(self.db, self.module, function).len() > 1;
+        match verdict.status {
+            Status::Verified => true,
+            Status::Vacuous(_) => !verdict.site.part.function().is_some_and(has_several_instances),
+            Status::Deferred(_)
+            | Status::GaveUp(_)
+            | Status::SolverFailed(_)
+            | Status::Violated(_) => false,
+        }
+    }
+
     fn contains(&self, outer: Site, inner: Site) -> bool {
         match (vera_hir::locate(self.db, outer), vera_hir::locate(self.db, inner)) {
             (Some((file, outer)), Some((other, inner))) => {
@@ -91,11 +108,6 @@ impl<'db> Oracle<'db> {
             _ => false,
         }
     }
-}
-
-/// A vacuous proof counts: a run that reaches the check shows that its premises can be met.
-fn is_proved(verdict: &Verdict) -> bool {
-    matches!(verdict.status, Status::Verified | Status::Vacuous(_))
 }
 
 fn is_at(verdict: &Verdict, failure: &Failure) -> bool {

@@ -17,6 +17,7 @@ const DECLARATIONS: &[(&str, &str)] = &[
     ("Plus", "type Plus = { @Int | @Int.0 > 0 };"),
     ("Whole", "type Whole = Int;"),
     ("Digit", "type Digit = { @Nat | @Nat.0 < 10 };"),
+    ("Held", "type Held<T> = { @T | holds(@T.0) };"),
     ("Step", "type Step<T, U> = fn(T -> U) effects(pure);"),
     ("Thunk", "type Thunk<T> = fn(Unit -> T) effects(pure);"),
     ("Action", "type Action<T, U> = fn(Unit -> U) effects(<State<T>>);"),

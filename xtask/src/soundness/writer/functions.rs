@@ -22,7 +22,7 @@ pub(super) struct Call {
 }
 
 impl Writer<'_> {
-    /// Declares `holds`, which is the invariant of `Box`.
+    /// Declares `holds`, which is the invariant of `Box` and the refinement of `Held`.
     pub(in crate::soundness) fn write_invariant(&mut self, seed: u64) {
         (self.module, self.in_invariant) = (self.module_count() - 1, true);
         let scope = Scope { slots: vec![Type::parse(PARAMETER)], ..Scope::default() };

@@ -65,7 +65,7 @@ pub(super) struct Writer<'a> {
     scope: Scope,
     /// The position in [`MODULES`] of the code being written.
     module: usize,
-    /// Whether that code is part of the invariant of `Box`, and so may not use a `Box`.
+    /// Whether that code is part of `holds`, and so may not use the types that call it.
     in_invariant: bool,
     /// The depth at which the outermost expression began.
     root_depth: u32,

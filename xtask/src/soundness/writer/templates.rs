@@ -82,7 +82,7 @@ impl Writer<'_> {
     fn mark(&mut self, mark: char, written: &str, expansion: &mut Expansion) -> Option<String> {
         let Expansion { bindings, random, .. } = expansion;
         let ty = Type::parse(written).instantiate(bindings, self.palette(), random);
-        if self.in_invariant && ty.mentions("Box") {
+        if self.in_invariant && (ty.mentions("Box") || ty.mentions("Held")) {
             return None;
         }
         if self.scope.in_predicate && (ty.mentions("Action") || ty.mentions("Risk")) {
