@@ -15,7 +15,6 @@ use crate::expectations::{self, Findings};
 use crate::{Mismatch, Summary};
 
 /// Why a folder could not be run.
-#[expect(missing_docs, reason = "each has its message")]
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("there is no .vera file in {}", .0.display())]

@@ -13,7 +13,6 @@ use walkdir::WalkDir;
 const STACK_BYTES: usize = 64 << 20;
 
 /// How many mutants got each verdict.
-#[expect(missing_docs, reason = "the counts are named after the verdicts")]
 #[derive(Default)]
 pub struct Audit {
     pub valid: usize,

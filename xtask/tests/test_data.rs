@@ -20,6 +20,7 @@ const UNREACHABLE: &[(&str, &str)] = &[
     ("E004", "a missing brace is an unexpected end of file, E005, as in the reference"),
     ("E323", "`Tuple()` does not parse as a pattern, which is E005, as in the reference"),
     ("E560", "it takes `--strict`, which the command line's tests cover"),
+    ("E561", "it takes `--deny assume`, which the command line's tests cover"),
     ("E571", "it takes a solver that fails, which the command line's tests stage"),
 ];
 

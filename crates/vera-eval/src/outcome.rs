@@ -28,7 +28,6 @@ impl Outcome {
 
 /// Why a run gave no value.
 #[derive(Clone, Debug)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Stop {
     /// The inputs are not ones that the function accepts. This is no fault of the program.
     Rejected(Rejection),
@@ -72,7 +71,6 @@ pub struct Failure {
 
 /// What the machine checks. Each is one of the verifier's kinds of obligation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Check {
     IntOverflow,
     NatSub,
@@ -110,7 +108,6 @@ impl Check {
 
 /// What a run can run out of. [`Limits`](crate::Limits) has the amounts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Resource {
     Fuel,
     Stack,
@@ -163,7 +160,6 @@ impl Unsupported {
 
 /// Why an operation on values gave none. The machine adds the place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Fault {
     Failed(Check),
     Exhausted(Resource),
@@ -193,7 +189,6 @@ impl Fault {
 
 /// One entry of a trace.
 #[derive(Clone, Debug)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Step {
     pub site: Site,
     pub event: Event,

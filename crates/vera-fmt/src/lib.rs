@@ -27,7 +27,6 @@ const MAX_PASSES: usize = 8;
 
 /// Why a program has no canonical form.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[expect(missing_docs, reason = "each message says it")]
 pub enum FormatError {
     #[error("it has a syntax error")]
     Syntax,

@@ -17,7 +17,6 @@ pub type TypeId = Idx<Type>;
 
 /// The expressions, patterns and types of one [`crate::Part`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Store {
     pub exprs: Arena<Expr>,
     pub pats: Arena<Pat>,
@@ -30,7 +29,6 @@ pub struct Store {
 
 /// A function's header, without its contract. No effects means `pure`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Signature {
     pub store: Store,
     pub type_params: Vec<Name>,
@@ -42,7 +40,6 @@ pub struct Signature {
 
 /// `Eq<T>` in a `forall` clause.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Constraint {
     pub node: Node,
     pub ability: Name,
@@ -51,7 +48,6 @@ pub struct Constraint {
 
 /// A function's clauses, in the order written.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Contract {
     pub store: Store,
     pub clauses: Vec<Clause>,
@@ -59,7 +55,6 @@ pub struct Contract {
 
 /// One clause of a contract.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Clause {
     pub node: Node,
     pub kind: ClauseKind,
@@ -67,7 +62,6 @@ pub struct Clause {
 
 /// The keyword of a clause, with its operands.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum ClauseKind {
     Requires(ExprId),
     Ensures(ExprId),
@@ -76,7 +70,6 @@ pub enum ClauseKind {
 
 /// A function's block, without its `where` helpers.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Body {
     pub store: Store,
     pub root: ExprId,
@@ -84,7 +77,6 @@ pub struct Body {
 
 /// A `data` declaration.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Data {
     pub store: Store,
     pub type_params: Vec<Name>,
@@ -94,7 +86,6 @@ pub struct Data {
 
 /// One alternative of a `data` declaration.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Constructor {
     pub node: Node,
     pub name: Name,
@@ -103,7 +94,6 @@ pub struct Constructor {
 
 /// A `type` declaration.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Alias {
     pub store: Store,
     pub type_params: Vec<Name>,
@@ -112,7 +102,6 @@ pub struct Alias {
 
 /// An effect or an ability.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Interface {
     pub store: Store,
     pub type_params: Vec<Name>,
@@ -121,7 +110,6 @@ pub struct Interface {
 
 /// An `op` of an effect or an ability.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Operation {
     pub node: Node,
     pub name: Name,
@@ -131,7 +119,6 @@ pub struct Operation {
 
 /// A written type, with its number in the part.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Type {
     pub node: Node,
     pub kind: TypeKind,
@@ -139,7 +126,6 @@ pub struct Type {
 
 /// `Missing` stands where a syntax error left a gap.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum TypeKind {
     Missing,
     Named {
@@ -161,7 +147,6 @@ pub enum TypeKind {
 
 /// An effect named in a row, a handler, `old` or `new`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct EffectRef {
     pub node: Node,
     /// With its dot, if it is qualified.
@@ -171,7 +156,6 @@ pub struct EffectRef {
 
 /// An expression, with its number in the part.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Expr {
     pub node: Node,
     pub kind: ExprKind,
@@ -179,7 +163,6 @@ pub struct Expr {
 
 /// Operands are in the order written. `Missing` stands where a syntax error left a gap.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum ExprKind {
     Missing,
     Literal(Literal),
@@ -217,7 +200,6 @@ pub enum ExprKind {
 
 /// A constant, with its escapes decoded.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Literal {
     /// Saturates, far outside the range of any type.
     Int(i128),
@@ -230,7 +212,6 @@ pub enum Literal {
 
 /// Every infix operator but the pipe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum BinaryOp {
     Add,
     Subtract,
@@ -250,7 +231,6 @@ pub enum BinaryOp {
 
 /// A call of a function, a constructor or an operation.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Call {
     /// The call as written: in a pipe, the stage alone.
     pub stage: Node,
@@ -262,7 +242,6 @@ pub struct Call {
 
 /// How the callee is written.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum CallTarget {
     Bare,
     Constructor,
@@ -274,7 +253,6 @@ pub enum CallTarget {
 
 /// An anonymous `fn`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Closure {
     pub params: Vec<TypeId>,
     pub result: TypeId,
@@ -284,7 +262,6 @@ pub struct Closure {
 
 /// What stands before the last expression of a block.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Statement {
     Let(TypeId, ExprId),
     Destructure { node: Node, name: Name, bindings: Vec<TypeId>, value: ExprId },
@@ -293,7 +270,6 @@ pub enum Statement {
 
 /// A pattern, with its number in the part.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Pat {
     pub node: Node,
     pub kind: PatKind,
@@ -301,7 +277,6 @@ pub struct Pat {
 
 /// What a pattern accepts and binds.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum PatKind {
     Wildcard,
     Bind(TypeId),
@@ -312,7 +287,6 @@ pub enum PatKind {
 
 /// A `handle` expression. `state` is the type and the first value of its cell.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Handler {
     pub effect: EffectRef,
     pub state: Option<(TypeId, ExprId)>,
@@ -322,7 +296,6 @@ pub struct Handler {
 
 /// The code for one operation. `update` is its `with`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct HandlerClause {
     pub node: Node,
     pub operation: Name,

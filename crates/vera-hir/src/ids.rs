@@ -89,7 +89,6 @@ pub(crate) struct ScopedName {
 
 /// A stretch of syntax whose pieces are numbered together. An edit to one part renumbers no other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Part {
     Signature(FunctionId),
     Contract(FunctionId),
@@ -110,7 +109,6 @@ pub struct Node(pub u32);
 
 /// A piece of syntax, named by its item and its number there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Site {
     pub part: Part,
     pub node: Node,

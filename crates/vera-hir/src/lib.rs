@@ -3,10 +3,8 @@
 //! Positions stop here: [`locate`] is the only way from a [`Site`] back to the text.
 
 pub mod hir;
-#[expect(missing_docs, reason = "salsa leaves its constructors and setters undocumented")]
 mod ids;
 mod imports;
-#[expect(missing_docs, reason = "salsa leaves its constructors and setters undocumented")]
 mod input;
 mod item_tree;
 mod lower;

@@ -32,7 +32,6 @@ pub struct Import {
 
 /// One declaration.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Entry {
     pub kind: EntryKind,
     pub name: Name,
@@ -47,7 +46,6 @@ pub struct Entry {
 
 /// The keyword of a declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum EntryKind {
     Function,
     Data,
@@ -58,7 +56,6 @@ pub enum EntryKind {
 
 /// Whether other modules may import a declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Visibility {
     Public,
     Private,
@@ -74,7 +71,6 @@ pub(crate) enum Namespace {
 
 /// The identity of a declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Item {
     Function(FunctionId),
     Data(DataId),

@@ -12,7 +12,6 @@ use crate::{
 
 /// Where a name leads. A module's own declarations hide what it imports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Lookup<T> {
     Local(T),
     Imported(T),
@@ -23,7 +22,6 @@ pub enum Lookup<T> {
 
 /// Data types and aliases share their names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum NamedType {
     Data(DataId),
     Alias(AliasId),
@@ -87,7 +85,6 @@ pub fn unimported_constructor(db: &dyn Db, module: Module, name: &Name) -> Optio
 
 /// The effect and the ability that have a name, or an operation of that name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Interfaces {
     pub effect: Option<EffectId>,
     pub ability: Option<EffectId>,

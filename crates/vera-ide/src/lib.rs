@@ -22,6 +22,8 @@
 //! # Ok::<(), vera_ide::Cancelled>(())
 //! ```
 
+#![warn(missing_docs)]
+
 mod cache;
 mod check;
 mod codes;

@@ -25,7 +25,6 @@ pub enum Verdict {
 
 /// Why there is no verdict.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, serde::Serialize, serde::Deserialize)]
-#[expect(missing_docs, reason = "each message says it")]
 pub enum Reason {
     #[error("neither a proof nor a countermodel was found")]
     Inconclusive,

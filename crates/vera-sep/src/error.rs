@@ -18,7 +18,6 @@ pub struct InputError {
 /// What can be wrong with an input.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "each message says it")]
 pub enum ErrorKind {
     #[error("Expected {0}.")]
     Expected(&'static str),

@@ -50,7 +50,6 @@ pub struct Model(pub Vec<Value>);
 
 /// A term's value in a model.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Value {
     Bool(bool),
     Int(i128),

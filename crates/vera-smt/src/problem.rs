@@ -37,7 +37,6 @@ pub struct Goal {
 
 /// Whether a failed claim is followed up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Question {
     /// Does the claim follow from the facts?
     Valid,
@@ -70,7 +69,6 @@ pub struct FunctionRef(pub u32);
 
 /// The type of a term. Integers are unbounded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Sort {
     Bool,
     Int,
@@ -92,7 +90,6 @@ pub enum SortDecl {
 
 /// An uninterpreted function, or with no parameters a constant.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct FunctionDecl {
     pub params: Vec<Sort>,
     pub result: Sort,
@@ -100,7 +97,6 @@ pub struct FunctionDecl {
 
 /// A term, over terms before it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Node {
     Bool(bool),
     Int(i128),
@@ -124,7 +120,6 @@ pub enum Node {
 
 /// An operation. Constructors and fields are numbered as in their [`SortDecl`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Op {
     Function(FunctionRef),
     Construct {

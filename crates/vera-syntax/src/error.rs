@@ -18,7 +18,6 @@ pub struct SyntaxError {
 
 /// What can be wrong with the text. `Display` words it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "each message says it")]
 pub enum SyntaxErrorKind {
     MissingContract,
     /// The body follows the contract clauses directly.

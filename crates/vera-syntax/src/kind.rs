@@ -9,7 +9,6 @@ macro_rules! syntax_kinds {
         /// What a token or a node is.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[repr(u16)]
-        #[allow(missing_docs, reason = "named after their spelling, or after their view in `ast`")]
         pub enum SyntaxKind {
             $($keyword,)* $($symbol,)* $($(#[$doc])* $other,)*
         }

@@ -6,7 +6,6 @@ use rowan::{TextRange, TextSize};
 
 /// A place as diagnostics give it: both numbers start at 1, and a column counts code points.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct LineCol {
     pub line: u32,
     pub column: u32,
@@ -15,7 +14,6 @@ pub struct LineCol {
 /// A place as editors give it: both numbers start at 0, and `character` counts
 /// the units of an [`Encoding`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Position {
     pub line: u32,
     pub character: u32,

@@ -5,7 +5,7 @@ use vera_hir::{Db, RefinementId, hir};
 use crate::{Effect, EffectRow, Ty};
 
 impl Ty {
-    /// A gap is shown as `?`.
+    /// An unknown type is shown as `?`.
     pub fn display(&self, db: &dyn Db) -> String {
         match self {
             Ty::Int => "Int".into(),

@@ -20,7 +20,6 @@ pub struct BuiltinEffect {
 
 /// An operation of a built-in effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum BuiltinOperation {
     StateGet,
     StatePut,
@@ -50,7 +49,6 @@ pub enum BuiltinOperation {
 
 /// An ability that every program has, and that a type has by its structure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Ability {
     Eq,
     Hash,

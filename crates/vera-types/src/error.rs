@@ -8,16 +8,14 @@ use crate::{Ability, Effect, EffectRow, Ty};
 
 /// An error or a warning, and the piece of syntax that it is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct TypeError {
     pub site: Site,
-    pub problem: Problem,
+    pub kind: ErrorKind,
 }
 
 /// What is wrong, with all that a message needs to say so.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
-pub enum Problem {
+pub enum ErrorKind {
     // Imports.
     ImportPrivate {
         name: Name,
@@ -98,7 +96,7 @@ pub enum Problem {
 
     // Operators and literals.
     Mismatch {
-        place: Place,
+        place: MismatchContext,
         expected: Ty,
         found: Ty,
     },
@@ -136,7 +134,7 @@ pub enum Problem {
         name: Name,
     },
     Arity {
-        role: Role,
+        callee_kind: CalleeKind,
         name: Name,
         expected: usize,
         found: usize,
@@ -258,7 +256,7 @@ pub enum Problem {
 /// The typing rule that a core breaks.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BrokenRule {
-    /// This type has a gap.
+    /// This type has an unknown type.
     IncompleteType(Ty),
     /// A value stands in a place of another type.
     Mismatch {
@@ -275,8 +273,7 @@ pub enum BrokenRule {
 
 /// Where a value failed to have the type that was wanted.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
-pub enum Place {
+pub enum MismatchContext {
     Invariant,
     Body(Name),
     Requires,
@@ -293,7 +290,7 @@ pub enum Place {
     Assert,
     Assume,
     /// The position counts from zero.
-    Argument(Role, Name, usize),
+    Argument(CalleeKind, Name, usize),
     /// The result of a generic call, once the context has given its type arguments.
     GenericResult,
     Condition,
@@ -306,8 +303,7 @@ pub enum Place {
 
 /// What kind of thing is given arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
-pub enum Role {
+pub enum CalleeKind {
     Function,
     EffectOperation,
     AbilityOperation,
@@ -316,7 +312,6 @@ pub enum Role {
 
 /// Where a constructor is named. Each place has its own code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum ConstructorUse {
     Call,
     Nullary,
@@ -326,7 +321,6 @@ pub enum ConstructorUse {
 
 /// The namespaces in which two imports can clash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Supplied {
     Function,
     Type,
@@ -335,7 +329,6 @@ pub enum Supplied {
 
 /// Why a program may not take a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Reservation {
     BuiltinFunction,
     BuiltinEffect,
@@ -349,7 +342,6 @@ pub enum Reservation {
 
 /// What kind of thing is declared twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Declared {
     Item(EntryKind),
     Constructor,
@@ -358,15 +350,15 @@ pub enum Declared {
     HandlerClause,
 }
 
-impl Problem {
+impl ErrorKind {
     /// Code with only warnings still has a core.
     pub fn is_warning(&self) -> bool {
         matches!(
             self,
-            Problem::Hole { .. }
-                | Problem::UnreachableArm
-                | Problem::EagerAsync(_)
-                | Problem::UnknownConstructor { owner: Some(_), .. }
+            ErrorKind::Hole { .. }
+                | ErrorKind::UnreachableArm
+                | ErrorKind::EagerAsync(_)
+                | ErrorKind::UnknownConstructor { owner: Some(_), .. }
         )
     }
 }

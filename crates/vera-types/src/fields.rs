@@ -45,8 +45,9 @@ pub(crate) fn has_params_in_effects(db: &dyn Db, data: DataId) -> bool {
     })
 }
 
-/// Whether a field has a refinement whose predicate sees a type parameter, at any depth. It may hold
-/// at one type argument and not at another, so it is checked again when the value enters another.
+/// Whether a field has a refinement whose predicate sees a type parameter, at any depth. It may
+/// hold at one type argument and not at another, so it is checked again when the value enters
+/// another.
 #[salsa::tracked(returns(copy))]
 pub fn has_params_in_refinements(db: &dyn Db, data: DataId) -> bool {
     any_type_in_fields(

@@ -9,13 +9,14 @@ use vera_hir::{Db, Module, Name};
 use crate::display::predicate_text;
 use crate::{Effect, EffectRow, Refined, Ty, prelude};
 
-/// Whether two effects are one instance. `Nat` and refinements count, and a gap equals anything.
+/// Whether two effects are one instance. `Nat` and refinements count, and an unknown type equals
+/// anything.
 pub fn same_effect(db: &dyn Db, left: &Effect, right: &Effect) -> bool {
     let mut arguments = left.args().iter().zip(right.args());
     left.same_head(right) && arguments.all(|(left, right)| same_type(db, left, right))
 }
 
-/// Equality in which `Nat` and refinements count, and a gap equals anything.
+/// Equality in which `Nat` and refinements count, and an unknown type equals anything.
 pub(crate) fn same_type(db: &dyn Db, left: &Ty, right: &Ty) -> bool {
     match (left, right) {
         (Ty::Unknown, _) | (_, Ty::Unknown) => true,

@@ -1,16 +1,16 @@
 //! The types that declarations give: signatures, constructors and operations.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use vera_hir::{DataId, Db, EffectId, FunctionId, Name, Part, hir, resolve};
 
 use crate::core::{Constructor, DataDef, Signature};
-use crate::error::Problem;
-use crate::written::{Binder, Findings, Resolver};
+use crate::error::ErrorKind;
+use crate::resolver::{Binder, Findings, Resolver};
 use crate::{Ability, EffectRow, Ty, prelude};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct CheckedSignature {
-    /// With a gap for each type that has an error.
+    /// With an unknown type for each type that has an error.
     pub signature: Signature,
     /// How many of the type parameters belong to enclosing functions.
     pub inherited: usize,
@@ -51,10 +51,11 @@ fn positions<'a>(names: impl Iterator<Item = &'a Name>) -> Positions {
 #[salsa::tracked]
 pub fn signature(db: &dyn Db, function: FunctionId) -> Option<Signature> {
     let checked = checked_signature(db, function).as_ref()?;
-    (!checked.findings.flawed).then(|| checked.signature.clone())
+    (!checked.findings.has_errors).then(|| checked.signature.clone())
 }
 
-/// A field whose type has an error is a gap. A type that no longer exists has no constructors.
+/// A field whose type has an error is an unknown type. A type that no longer exists has no
+/// constructors.
 #[salsa::tracked]
 pub fn data_def(db: &dyn Db, data: DataId) -> DataDef {
     checked_data(db, data).definition.clone()
@@ -88,11 +89,11 @@ pub(crate) fn checked_signature(db: &dyn Db, function: FunctionId) -> Option<Che
     for hir::Constraint { node, ability, param } in &written.constraints {
         let builtin = Ability::from_name(ability);
         if builtin.is_none() && resolve::interfaces(db, module, ability).ability.is_none() {
-            resolver.report(*node, Problem::UnknownAbility(ability.clone()));
+            resolver.report(*node, ErrorKind::UnknownAbility(ability.clone()));
         }
         match written.type_params.iter().rposition(|name| name == param) {
             Some(index) => constraints.extend(builtin.map(|ability| (ability, inherited + index))),
-            None => resolver.report(*node, Problem::UnknownConstrainedParam(param.clone())),
+            None => resolver.report(*node, ErrorKind::UnknownConstrainedParam(param.clone())),
         }
     }
     let params: Vec<Binder> = written.params.iter().map(|&param| resolver.binder(param)).collect();
@@ -122,10 +123,11 @@ pub(crate) fn checked_data(db: &dyn Db, data: DataId) -> CheckedData {
         return CheckedData { definition: builtin.unwrap_or(empty), findings: Findings::default() };
     };
     let mut resolver = Resolver::new(db, module, Part::Data(data), &written.store);
-    let mut seen = FxHashSet::default();
-    let distinct = written.constructors.iter().filter(|each| seen.insert(&each.name));
+    let first = positions(written.constructors.iter().map(|each| &each.name));
+    let numbered = (0..).zip(&written.constructors);
+    let distinct = numbered.filter(|(position, each)| first[&each.name] == *position);
     let constructors = distinct
-        .map(|constructor| Constructor {
+        .map(|(_, constructor)| Constructor {
             name: constructor.name.clone(),
             fields: constructor.fields.iter().map(|&field| resolver.ty(field)).collect(),
         })

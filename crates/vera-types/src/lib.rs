@@ -2,10 +2,10 @@
 //!
 //! | Part | Modules |
 //! |---|---|
-//! | Types and the core | `ty`, [`core`], `walk`, `fields`, `display` |
+//! | Types and the core | `ty`, [`core`], `type_traversal`, `fields`, `display` |
 //! | What every program has | `builtins`, `effects`, `prelude`, `template` |
 //! | How types relate | `relate`, `identity`, `handlers` |
-//! | Declarations | `written`, `items`, `names`, `module_items`, `recursion` |
+//! | Declarations | `resolver`, `items`, `names`, `module_items`, `recursion` |
 //! | Code | `infer` builds the core, and [`validate`] checks it independently |
 //! | Results | `queries`, `module_errors`, [`error`] |
 //!
@@ -32,11 +32,11 @@ mod prelude;
 mod queries;
 mod recursion;
 mod relate;
+mod resolver;
 mod template;
 mod ty;
+mod type_traversal;
 pub mod validate;
-mod walk;
-mod written;
 
 pub use crate::builtins::{Builtin, BuiltinDomain};
 pub use crate::effects::{Ability, BuiltinEffect, BuiltinOperation};
@@ -52,4 +52,4 @@ pub use crate::queries::{body, code_in, contract, expr_at, hole_at, invariant, p
 pub use crate::recursion::{cycle, share_a_cycle};
 pub use crate::relate::interchangeable;
 pub use crate::ty::{Effect, EffectRow, FnTy, Refined, Ty};
-pub use crate::walk::{MAX_TYPE_DEPTH, MAX_TYPE_SIZE};
+pub use crate::type_traversal::{MAX_TYPE_DEPTH, MAX_TYPE_SIZE};

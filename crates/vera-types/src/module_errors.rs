@@ -3,12 +3,12 @@
 use rustc_hash::FxHashSet;
 use vera_hir::{DataId, Db, Item, Module, Part, hir};
 
-use crate::error::{Problem, TypeError};
+use crate::error::{ErrorKind, TypeError};
 use crate::infer::{checked_body, checked_contract, checked_invariant, checked_predicate};
 use crate::items::{checked_ability, checked_data, checked_effect, checked_signature};
 use crate::module_items::{accepted_items, declarations};
 use crate::recursion::{self, Cycles};
-use crate::written::{Resolver, checked_alias};
+use crate::resolver::{Resolver, checked_alias};
 use crate::{Ty, data_def, names};
 
 /// Private names in import lists, and names that two imports supply.
@@ -33,8 +33,8 @@ pub fn errors(db: &dyn Db, module: Module) -> Vec<TypeError> {
             Item::Ability(id) => Some(&checked_ability(db, id).findings),
         };
         let found = findings.iter().flat_map(|findings| &findings.errors);
-        let is_new = |error: &&TypeError| match &error.problem {
-            Problem::CyclicAlias(cycle) => {
+        let is_new = |error: &&TypeError| match &error.kind {
+            ErrorKind::CyclicAlias(cycle) => {
                 let is_new = cycle.first().is_some_and(|first| !on_reported_cycle.contains(first));
                 on_reported_cycle.extend(cycle.iter().copied());
                 is_new
@@ -107,7 +107,7 @@ fn first_irregular_field(
         let site = Part::Data(data).at(written.store.types[field].node);
         Some(TypeError {
             site,
-            problem: Problem::IrregularRecursion { data, occurrence: occurrence? },
+            kind: ErrorKind::IrregularRecursion { data, occurrence: occurrence? },
         })
     })
 }

@@ -5,11 +5,11 @@ use std::collections::hash_map;
 use rustc_hash::{FxHashMap, FxHashSet};
 use vera_hir::{Db, Entry, EntryKind, Item, Module, Name, Node, Outline, Part, Site};
 
-use crate::error::{Declared, Problem, Reservation, Supplied, TypeError};
+use crate::error::{Declared, ErrorKind, Reservation, Supplied, TypeError};
 use crate::{Ability, BuiltinEffect, prelude};
 
 /// Why a declaration is ignored altogether, if it is.
-pub(crate) fn rejection(entry: &Entry) -> Option<Problem> {
+pub(crate) fn rejection(entry: &Entry) -> Option<ErrorKind> {
     let name = &entry.name;
     let reservation = match entry.kind {
         EntryKind::Function if prelude::is_function_name(name) => Reservation::BuiltinFunction,
@@ -19,10 +19,12 @@ pub(crate) fn rejection(entry: &Entry) -> Option<Problem> {
         EntryKind::Effect if BuiltinEffect::from_name(name).is_some() => Reservation::BuiltinEffect,
         EntryKind::Ability if Ability::from_name(name).is_some() => Reservation::BuiltinAbility,
         kind => {
-            return entry.duplicate.then(|| Problem::Duplicate(Declared::Item(kind), name.clone()));
+            return entry
+                .duplicate
+                .then(|| ErrorKind::Duplicate(Declared::Item(kind), name.clone()));
         }
     };
-    Some(Problem::Reserved(reservation, name.clone()))
+    Some(ErrorKind::Reserved(reservation, name.clone()))
 }
 
 pub(crate) fn import_errors(db: &dyn Db, module: Module) -> Vec<TypeError> {
@@ -34,20 +36,20 @@ pub(crate) fn import_errors(db: &dyn Db, module: Module) -> Vec<TypeError> {
     for (index, (import, source)) in (0..).zip(imports) {
         let Some(source) = *source else { continue };
         let outline = vera_hir::outline(db, source);
-        let mut report = |problem| {
-            errors.push(TypeError { site: Part::Imports(module).at(Node(index)), problem })
+        let mut report = |error| {
+            errors.push(TypeError { site: Part::Imports(module).at(Node(index)), kind: error })
         };
         for name in import.names.iter().flatten() {
             match (outline.function(name).or(outline.named_type(name)), outline.helper_parent(name))
             {
                 (Some(entry), _) if !entry.is_public() && entry.kind != EntryKind::Alias => {
-                    report(Problem::ImportPrivate {
+                    report(ErrorKind::ImportPrivate {
                         name: name.clone(),
                         path: import.path.clone(),
                     });
                 }
                 (None, Some(parent)) => {
-                    report(Problem::ImportHelper {
+                    report(ErrorKind::ImportHelper {
                         name: name.clone(),
                         parent: parent.name.clone(),
                     });
@@ -75,7 +77,7 @@ pub(crate) fn import_errors(db: &dyn Db, module: Module) -> Vec<TypeError> {
                         {
                             let (name, first, second) =
                                 (name.clone(), first.clone(), import.path.clone());
-                            report(Problem::ImportClash { what, name, first, second });
+                            report(ErrorKind::ImportClash { what, name, first, second });
                         }
                     }
                 }
@@ -108,10 +110,10 @@ pub(crate) fn declaration_errors(db: &dyn Db, module: Module) -> Vec<TypeError> 
     for (entry, site, item) in vera_hir::outline(db, module).items(db, module) {
         let needs_visibility = matches!(entry.kind, EntryKind::Function | EntryKind::Data);
         if needs_visibility && entry.parent.is_none() && entry.visibility.is_none() {
-            names.report(site, Problem::MissingVisibility(entry.name.clone()));
+            names.report(site, ErrorKind::MissingVisibility(entry.name.clone()));
         }
         match rejection(entry) {
-            Some(problem) => names.report(site, problem),
+            Some(error) => names.report(site, error),
             None => names.item(db, entry, site, item),
         }
     }
@@ -129,7 +131,7 @@ struct Names {
 impl Names {
     fn item(&mut self, db: &dyn Db, entry: &Entry, site: Site, item: Item) {
         if prelude::is_keyword(&entry.name) {
-            self.report(site, Problem::Reserved(Reservation::Keyword, entry.name.clone()));
+            self.report(site, ErrorKind::Reserved(Reservation::Keyword, entry.name.clone()));
         }
         self.check_prefix(site, &entry.name);
         let Some(&part) = item.parts().first() else { return };
@@ -150,10 +152,11 @@ impl Names {
             Item::Effect(id) => {
                 let mut seen = FxHashSet::default();
                 for operation in vera_hir::effect(db, id).iter().flat_map(|it| &it.operations) {
-                    if !seen.insert(&operation.name) {
-                        let problem =
-                            Problem::Duplicate(Declared::Operation, operation.name.clone());
-                        self.report(part.at(operation.node), problem);
+                    let is_new = seen.insert(&operation.name);
+                    if !is_new {
+                        let error =
+                            ErrorKind::Duplicate(Declared::Operation, operation.name.clone());
+                        self.report(part.at(operation.node), error);
                     }
                 }
             }
@@ -170,47 +173,51 @@ impl Names {
         let mut seen = FxHashSet::default();
         for name in names {
             self.check_prefix(site, name);
-            if !seen.insert(name) {
-                self.report(site, Problem::Duplicate(Declared::TypeParam, name.clone()));
+            let is_new = seen.insert(name);
+            if !is_new {
+                self.report(site, ErrorKind::Duplicate(Declared::TypeParam, name.clone()));
             } else if prelude::is_type_name(name) && prelude::primitive(name).is_none() {
-                self.report(site, Problem::Reserved(Reservation::BuiltinType, name.clone()));
+                self.report(site, ErrorKind::Reserved(Reservation::BuiltinType, name.clone()));
             }
         }
     }
 
     fn constructor(&mut self, site: Site, name: &Name, data: &Name) {
         self.check_prefix(site, name);
-        let problem = match self.constructors.insert(name.clone(), data.clone()) {
+        let error = match self.constructors.insert(name.clone(), data.clone()) {
             _ if name == "Tuple" || name == "Future" => {
-                Problem::Reserved(Reservation::BuiltinType, name.clone())
+                ErrorKind::Reserved(Reservation::BuiltinType, name.clone())
             }
             Some(owner) if owner == *data => {
-                Problem::Duplicate(Declared::Constructor, name.clone())
+                ErrorKind::Duplicate(Declared::Constructor, name.clone())
             }
-            Some(owner) => Problem::SharedConstructor { name: name.clone(), owner },
+            Some(owner) => ErrorKind::SharedConstructor { name: name.clone(), owner },
             None => return,
         };
-        self.report(site, problem);
+        self.report(site, error);
     }
 
     fn ability_operation(&mut self, site: Site, name: &Name) {
         if Ability::from_operation(name).is_some() {
             self.report(
                 site,
-                Problem::Reserved(Reservation::BuiltinAbilityOperation, name.clone()),
+                ErrorKind::Reserved(Reservation::BuiltinAbilityOperation, name.clone()),
             );
-        } else if !self.ability_operations.insert(name.clone()) {
-            self.report(site, Problem::Duplicate(Declared::Operation, name.clone()));
+            return;
+        }
+        let is_new = self.ability_operations.insert(name.clone());
+        if !is_new {
+            self.report(site, ErrorKind::Duplicate(Declared::Operation, name.clone()));
         }
     }
 
     fn check_prefix(&mut self, site: Site, name: &Name) {
         if prelude::has_reserved_prefix(name) {
-            self.report(site, Problem::Reserved(Reservation::Prefix, name.clone()));
+            self.report(site, ErrorKind::Reserved(Reservation::Prefix, name.clone()));
         }
     }
 
-    fn report(&mut self, site: Site, problem: Problem) {
-        self.errors.push(TypeError { site, problem });
+    fn report(&mut self, site: Site, error: ErrorKind) {
+        self.errors.push(TypeError { site, kind: error });
     }
 }

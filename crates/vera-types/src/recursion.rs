@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use vera_hir::{DataId, Db, FunctionId, Module, Name, RefinementId, Site, hir};
 
 use crate::Effect;
-use crate::error::{Problem, TypeError};
+use crate::error::{ErrorKind, TypeError};
 use crate::infer::{Checked, checked_body, checked_contract, checked_invariant, checked_predicate};
 use crate::items::{checked_data, checked_signature};
 use crate::module_items::declarations;
@@ -97,15 +97,15 @@ pub(crate) fn missing_measures(db: &dyn Db, module: Module) -> Vec<TypeError> {
         let is_excused = vera_hir::body(db, function)?.store.broken
             || row.effects.contains(&Effect::Diverge)
             || contract.clauses.iter().any(|it| matches!(it.kind, hir::ClauseKind::Decreases(_)));
-        let problem = Problem::MissingDecreases { function, callee };
-        (!is_excused).then(|| TypeError { site: function.site(), problem })
+        let error = ErrorKind::MissingDecreases { function, callee };
+        (!is_excused).then(|| TypeError { site: function.site(), kind: error })
     };
     declarations(db, module).functions.iter().filter_map(missing).collect()
 }
 
 /// Something whose use runs checks, which may call functions.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Checks {
+enum CheckOwner {
     Function(FunctionId),
     Refinement(RefinementId),
     /// Building a value checks its fields and the invariant.
@@ -114,9 +114,9 @@ enum Checks {
 
 #[derive(Default)]
 struct CheckGraph {
-    edges: Vec<(Checks, Checks)>,
+    edges: Vec<(CheckOwner, CheckOwner)>,
     /// The calls that stand in a predicate.
-    predicate_calls: Vec<(Checks, Site, FunctionId)>,
+    predicate_calls: Vec<(CheckOwner, Site, FunctionId)>,
 }
 
 /// Each call in a predicate that leads back to the owner of that predicate.
@@ -124,46 +124,50 @@ pub(crate) fn circular_contracts(db: &dyn Db, module: Module) -> Vec<TypeError> 
     let declared = declarations(db, module);
     let mut graph = CheckGraph::default();
     for &refinement in &declared.refinements {
-        graph.predicate(Checks::Refinement(refinement), checked_predicate(db, refinement));
+        graph.predicate(CheckOwner::Refinement(refinement), checked_predicate(db, refinement));
     }
     for &data in &declared.data {
-        graph.refinements(Checks::Construction(data), &checked_data(db, data).findings.refinements);
-        graph.predicate(Checks::Construction(data), checked_invariant(db, data));
+        graph.refinements(
+            CheckOwner::Construction(data),
+            &checked_data(db, data).findings.refinements,
+        );
+        graph.predicate(CheckOwner::Construction(data), checked_invariant(db, data));
     }
     for &function in &declared.functions {
-        graph.predicate(Checks::Function(function), checked_contract(db, function));
+        graph.predicate(CheckOwner::Function(function), checked_contract(db, function));
     }
     if graph.predicate_calls.is_empty() {
         return Vec::new();
     }
     for &function in &declared.functions {
-        graph.code(Checks::Function(function), checked_body(db, function));
+        graph.code(CheckOwner::Function(function), checked_body(db, function));
         if let Some(header) = checked_signature(db, function) {
-            graph.refinements(Checks::Function(function), &header.findings.refinements);
+            graph.refinements(CheckOwner::Function(function), &header.findings.refinements);
         }
     }
     let cycles = Cycles::new(graph.edges);
     let calls = graph.predicate_calls.into_iter();
     calls
-        .filter(|&(owner, _, callee)| cycles.together(owner, Checks::Function(callee)))
-        .map(|(_, site, callee)| TypeError { site, problem: Problem::CircularContract(callee) })
+        .filter(|&(owner, _, callee)| cycles.together(owner, CheckOwner::Function(callee)))
+        .map(|(_, site, callee)| TypeError { site, kind: ErrorKind::CircularContract(callee) })
         .collect()
 }
 
 impl CheckGraph {
-    fn predicate<T>(&mut self, owner: Checks, checked: &Checked<T>) {
+    fn predicate<T>(&mut self, owner: CheckOwner, checked: &Checked<T>) {
         self.code(owner, checked);
         self.predicate_calls.extend(checked.uses.calls.iter().map(|&(site, to)| (owner, site, to)));
     }
 
-    fn code<T>(&mut self, owner: Checks, checked: &Checked<T>) {
+    fn code<T>(&mut self, owner: CheckOwner, checked: &Checked<T>) {
         self.refinements(owner, &checked.findings.refinements);
-        let calls = checked.uses.calls.iter().map(|&(_, callee)| Checks::Function(callee));
-        let constructed = checked.uses.constructed.iter().map(|&data| Checks::Construction(data));
+        let calls = checked.uses.calls.iter().map(|&(_, callee)| CheckOwner::Function(callee));
+        let constructed =
+            checked.uses.constructed.iter().map(|&data| CheckOwner::Construction(data));
         self.edges.extend(calls.chain(constructed).map(|used| (owner, used)));
     }
 
-    fn refinements(&mut self, owner: Checks, refinements: &[RefinementId]) {
-        self.edges.extend(refinements.iter().map(|&used| (owner, Checks::Refinement(used))));
+    fn refinements(&mut self, owner: CheckOwner, refinements: &[RefinementId]) {
+        self.edges.extend(refinements.iter().map(|&used| (owner, CheckOwner::Refinement(used))));
     }
 }

@@ -1,4 +1,4 @@
-//! How types relate: which fits which, and how one fills the gaps of another.
+//! How types relate: which fits which, and how one fills the unknown types of another.
 
 use vera_hir::{DataId, Db, Name};
 
@@ -8,7 +8,7 @@ use crate::{Ty, data_def};
 
 /// The type of an integer literal while a generic call is inferred: an `Int` that yields to the
 /// type of any other argument. It never reaches the core.
-pub(crate) const LITERAL: Ty = Ty::Param(u32::MAX, Name::new_inline("Int"));
+pub(crate) const INT_LITERAL: Ty = Ty::Param(u32::MAX, Name::new_inline("Int"));
 
 /// Whether a value of type `actual` may stand where `expected` is wanted.
 ///
@@ -65,7 +65,7 @@ fn may_consume_params(db: &dyn Db, data: DataId) -> bool {
 impl Ty {
     /// `Int` or `Nat`, refined or not.
     pub(crate) fn is_integer(&self) -> bool {
-        matches!(self.unrefined(), Ty::Int | Ty::Nat) || *self == LITERAL
+        matches!(self.unrefined(), Ty::Int | Ty::Nat) || *self == INT_LITERAL
     }
 
     pub(crate) fn is_orderable(&self) -> bool {
@@ -83,11 +83,11 @@ impl Ty {
         }
     }
 
-    /// This type, with each gap filled by what `other` has in that place.
+    /// This type, with each unknown type filled by what `other` has in that place.
     pub(crate) fn filled(&self, other: &Ty) -> Ty {
         match self {
             Ty::Unknown => other.clone(),
-            _ if *self == LITERAL && other.is_integer() && *other != LITERAL => Ty::Int,
+            _ if *self == INT_LITERAL && other.is_integer() && *other != INT_LITERAL => Ty::Int,
             _ if self.same_head(other.unrefined()) => {
                 let mut others = other.unrefined().components();
                 self.map_children(|own| {
@@ -98,9 +98,9 @@ impl Ty {
         }
     }
 
-    /// This type with `replacement` for each [`LITERAL`].
+    /// This type with `replacement` for each [`INT_LITERAL`].
     pub(crate) fn with_literals_as(&self, replacement: &Ty) -> Ty {
-        if *self == LITERAL {
+        if *self == INT_LITERAL {
             return replacement.clone();
         }
         self.map_children(|child| child.with_literals_as(replacement))

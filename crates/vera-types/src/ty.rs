@@ -6,7 +6,6 @@ use vera_hir::{DataId, EffectId, Name, RefinementId};
 
 /// A type. Cheap to clone, since its parts are shared.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Ty {
     Int,
     Nat,
@@ -28,13 +27,12 @@ pub enum Ty {
     /// A position among the type parameters in scope, outermost first, and the name for messages.
     Param(u32, Name),
     Refined(Arc<Refined>),
-    /// A gap: a type that inference has yet to find, or what an error left behind. No core has one.
+    /// A type that inference has yet to find, or what an error left behind. No core has one.
     Unknown,
 }
 
 /// The type of a function value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct FnTy {
     pub params: Vec<Ty>,
     pub result: Ty,
@@ -61,7 +59,6 @@ pub struct EffectRow {
 
 /// An effect, with its type arguments.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Effect {
     State(Ty),
     Exn(Ty),

@@ -8,16 +8,16 @@ pub struct Counterexample {
     /// Each parameter's slot, as in `@Int.0`, and its value.
     pub inputs: Vec<(String, String)>,
     /// Whether a run confirms them.
-    pub run: Run,
+    pub run: Replay,
 }
 
 /// What came of running the subject on the inputs.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Run {
+pub enum Replay {
     /// It failed that very check.
     Failed {
         /// What the subject did on the way there.
-        path: Vec<Step>,
+        path: Vec<PathStep>,
         /// The function and the words that repeat the run from a command line, if any can.
         rerun: Option<(FunctionId, Vec<String>)>,
     },
@@ -31,16 +31,15 @@ pub enum Run {
 }
 
 /// One point on the path of a failing run.
-#[expect(missing_docs, reason = "a place, and what happened there")]
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Step {
+pub struct PathStep {
     pub site: Site,
-    pub event: Event,
+    pub event: PathEvent,
 }
 
 /// What a run did at one place. Values are Vera text.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Event {
+pub enum PathEvent {
     /// The value of an `if`'s condition.
     Branch(bool),
     /// The position of the arm that matched.

@@ -14,7 +14,10 @@ use vera_types::{Ty, body, contract, declarations, invariant, predicate, signatu
 use crate::judge::verdicts;
 use crate::limit::{Limit, MAX_INSTANCES, MAX_TYPE_ARGUMENT_SIZE};
 use crate::replay::replayed;
-use crate::{About, Db, Doubt, Kind, Report, Status, Subject, SubjectKind, Verdict, shapes};
+use crate::{
+    CheckKind, CheckTarget, CheckVerdict, Db, DeferralReason, ProofStatus, Subject, SubjectKind,
+    SubjectReport, type_structure,
+};
 
 type TypeArgs = Arc<[Ty]>;
 type Instance = (FunctionId, TypeArgs);
@@ -51,36 +54,37 @@ pub fn own_subjects(db: &dyn Db, module: Module) -> Vec<Subject> {
 }
 
 /// The verdicts on one of the [`subjects`] of `module`.
-pub fn report(db: &dyn Db, module: Module, subject: Subject) -> &Report {
+pub fn report(db: &dyn Db, module: Module, subject: Subject) -> &SubjectReport {
     match subject.function(db).filter(|&function| is_generic(db, function)) {
         Some(function) => generic_report(db, module, function),
-        None => settled(db, subject),
+        None => final_report(db, subject),
     }
 }
 
 /// The verdicts on `subject` that hold in every program: for a generic function, at every type.
-pub fn general_report(db: &dyn Db, subject: Subject) -> &Report {
-    settled(db, subject)
+pub fn general_report(db: &dyn Db, subject: Subject) -> &SubjectReport {
+    final_report(db, subject)
 }
 
-fn settled(db: &dyn Db, subject: Subject) -> &Report {
+fn final_report(db: &dyn Db, subject: Subject) -> &SubjectReport {
     replayed(db, subject).as_ref().unwrap_or_else(|| verdicts(db, subject))
 }
 
 #[salsa::tracked]
-fn generic_report(db: &dyn Db, module: Module, function: FunctionId) -> Report {
-    let general = settled(db, Subject::of_function(db, function));
-    if general.verdicts.iter().all(|verdict| verdict.status == Status::Verified) {
+fn generic_report(db: &dyn Db, module: Module, function: FunctionId) -> SubjectReport {
+    let general = final_report(db, Subject::of_function(db, function));
+    if general.verdicts.iter().all(|verdict| verdict.status == ProofStatus::Verified) {
         return general.clone();
     }
     let all = match program_instances(db, module, function) {
         Ok(all) if !all.is_empty() => all,
         unlisted => return without_instances(general, unlisted == Err(Unlisted::PastLimit)),
     };
-    let mut merged = Report { assumptions: general.assumptions.clone(), ..Report::default() };
+    let mut merged =
+        SubjectReport { assumptions: general.assumptions.clone(), ..SubjectReport::default() };
     let mut positions: FxHashMap<Key, usize> = FxHashMap::default();
     for type_args in all {
-        let found = settled(db, Subject::new(db, SubjectKind::Function(function, type_args)));
+        let found = final_report(db, Subject::new(db, SubjectKind::Function(function, type_args)));
         merged.contradiction = merged.contradiction.or(found.contradiction);
         for (key, verdict) in keyed(&found.verdicts) {
             let position = *positions.entry(key).or_insert(merged.verdicts.len());
@@ -97,13 +101,15 @@ fn generic_report(db: &dyn Db, module: Module, function: FunctionId) -> Report {
 }
 
 /// The report on a generic function that is verified at none of its instances.
-fn without_instances(general: &Report, is_past_limit: bool) -> Report {
+fn without_instances(general: &SubjectReport, is_past_limit: bool) -> SubjectReport {
     let mut report = general.clone();
     for verdict in &mut report.verdicts {
-        let Status::Deferred(doubt @ (Doubt::Code | Doubt::Clause)) = &mut verdict.status else {
+        let ProofStatus::Deferred(reason @ (DeferralReason::Code | DeferralReason::Clause)) =
+            &mut verdict.status
+        else {
             continue;
         };
-        *doubt = Doubt::Generic;
+        *reason = DeferralReason::Generic;
         if is_past_limit {
             verdict.limit = Some(Limit::Instances);
         }
@@ -111,13 +117,14 @@ fn without_instances(general: &Report, is_past_limit: bool) -> Report {
     report
 }
 
-/// Names an obligation in every instance: its kind, its places, and its rank among its like.
-type Key = (Kind, Site, Option<Site>, usize);
+/// Names an obligation in every instance: its kind, its sites, and how many with the same kind
+/// and sites come before it.
+type Key = (CheckKind, Site, Option<Site>, usize);
 
-fn keyed(verdicts: &[Verdict]) -> impl Iterator<Item = (Key, &Verdict)> {
-    let mut counts: FxHashMap<(Kind, Site, Option<Site>), usize> = FxHashMap::default();
+fn keyed(verdicts: &[CheckVerdict]) -> impl Iterator<Item = (Key, &CheckVerdict)> {
+    let mut counts: FxHashMap<(CheckKind, Site, Option<Site>), usize> = FxHashMap::default();
     verdicts.iter().map(move |verdict| {
-        let clause = if let About::Precondition { clause, .. } = verdict.about {
+        let clause = if let CheckTarget::Precondition { clause, .. } = verdict.target {
             Some(clause)
         } else {
             None
@@ -199,7 +206,7 @@ fn instances(db: &dyn Db, module: Module) -> Vec<(FunctionId, Instances)> {
 
 /// Admits one more instance of a function that has `known` so far.
 fn listable(type_args: TypeArgs, known: usize) -> Result<TypeArgs, Unlisted> {
-    let is_small = |ty: &Ty| shapes::is_small(ty, MAX_TYPE_ARGUMENT_SIZE);
+    let is_small = |ty: &Ty| type_structure::is_small(ty, MAX_TYPE_ARGUMENT_SIZE);
     if known >= MAX_INSTANCES || !type_args.iter().all(is_small) {
         return Err(Unlisted::PastLimit);
     }

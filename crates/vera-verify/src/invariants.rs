@@ -10,7 +10,7 @@ use vera_types::core::{Callee, Code, ExprKind};
 use vera_types::{Ty, body, contract, data_def, invariant, predicate};
 
 use crate::parametric::has_generic_effect;
-use crate::{Db, shapes};
+use crate::{Db, type_structure};
 
 /// The functions that may run while the invariant of one type is being checked.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -109,7 +109,7 @@ fn used_by(db: &dyn Db, code: &Code) -> Option<Vec<Runnable>> {
         false
     };
     for ty in types {
-        let is_too_large_to_search = shapes::may_hold(db, ty, &mut note_refinement);
+        let is_too_large_to_search = type_structure::may_hold(db, ty, &mut note_refinement);
         if is_too_large_to_search {
             return None;
         }

@@ -24,37 +24,38 @@ mod invariants;
 mod judge;
 mod limit;
 mod models;
-#[expect(missing_docs, reason = "salsa leaves its constructors and setters undocumented")]
 mod obligation;
 mod parametric;
 mod premises;
 mod replay;
 mod samples;
-#[expect(missing_docs, reason = "salsa leaves its constructors and setters undocumented")]
 mod settings;
-mod shapes;
 mod solve;
 mod sorts;
 mod terms;
+mod type_structure;
 mod verdict;
 
 use std::sync::Arc;
 
 use vera_smt::{Answer, Budget, Problem, Prover, Work};
 
-pub use crate::counterexample::{Counterexample, Event, Run, Step};
+pub use crate::counterexample::{Counterexample, PathEvent, PathStep, Replay};
 pub use crate::dependencies::dependencies;
 pub use crate::generics::{
     general_report, instantiations, is_generic, own_subjects, report, subjects,
 };
 pub use crate::judge::goals;
 pub use crate::limit::Limit;
-pub use crate::obligation::{About, Dependency, Gap, Kind, Subject, SubjectKind};
+pub use crate::obligation::{
+    CheckKind, CheckTarget, Dependency, MissingDefinition, Subject, SubjectKind,
+};
 pub use crate::replay::witness;
 pub use crate::samples::samples;
 pub use crate::settings::Settings;
 pub use crate::verdict::{
-    Advice, Contradiction, Doubt, Exhausted, Explanation, Report, SolverFailure, Status, Verdict,
+    Advice, CheckVerdict, Contradiction, DeferralReason, Explanation, ProofStatus, SolverFailure,
+    SolverLimit, SubjectReport,
 };
 
 /// What verification needs beyond the program: a solver and its budget.

@@ -6,14 +6,14 @@ use vera_smt::{Model, Outcome, Value};
 use vera_types::core::{Code, LocalId};
 use vera_types::{Ty, data_def};
 
-use crate::encode::{Means, Observed, Probe, Purpose};
-use crate::solve::{Inquiry, Task, obligations};
+use crate::encode::{Diagnosis, Observed, Probe, Purpose};
+use crate::solve::{OutcomeReader, Task, obligations};
 use crate::{Db, Subject};
 
 /// One model of a failing check.
-pub(crate) struct Candidate {
+pub(crate) struct ModelInputs {
     /// The parameters, and then the cells of the effect row.
-    pub(crate) inputs: Vec<Input>,
+    pub(crate) inputs: Vec<ModelValue>,
     pub(crate) calls: Vec<ModelledCall>,
 }
 
@@ -21,10 +21,10 @@ pub(crate) struct ModelledCall {
     pub(crate) site: Site,
     pub(crate) function: FunctionId,
     pub(crate) ty: Ty,
-    pub(crate) result: Input,
+    pub(crate) result: ModelValue,
 }
 
-pub(crate) enum Input {
+pub(crate) enum ModelValue {
     Int(i128),
     Bool(bool),
     /// The bits of the value.
@@ -32,30 +32,37 @@ pub(crate) enum Input {
     String(Vec<u8>),
     /// The first elements; the model may give the array more.
     Array {
-        first: Vec<Input>,
+        first: Vec<ModelValue>,
         length: i128,
     },
     /// With no parts, the unit value.
-    Tuple(Vec<Input>),
+    Tuple(Vec<ModelValue>),
     Data {
         data: DataId,
         constructor: u32,
-        fields: Vec<Input>,
+        fields: Vec<ModelValue>,
     },
     /// The model does not say what it is.
     Any,
 }
 
 /// Inputs on which the facts allow the check at this position to fail, the smallest first.
-pub(crate) fn candidates(inquiry: &Inquiry, subject: Subject, check: usize) -> Vec<Candidate> {
-    models(inquiry, Task::of(inquiry.db, subject, Purpose::Explain { check, by: Means::Inputs }))
+pub(crate) fn candidates(
+    outcomes: &OutcomeReader,
+    subject: Subject,
+    check: usize,
+) -> Vec<ModelInputs> {
+    models(
+        outcomes,
+        Task::of(outcomes.db, subject, Purpose::Explain { check, diagnosis: Diagnosis::Inputs }),
+    )
 }
 
-pub(crate) fn models(inquiry: &Inquiry, task: Task) -> Vec<Candidate> {
-    let db = inquiry.db;
+pub(crate) fn models(outcomes: &OutcomeReader, task: Task) -> Vec<ModelInputs> {
+    let db = outcomes.db;
     let encoding = obligations(db, task);
     let models =
-        encoding.attempts.iter().filter_map(|&goal| match inquiry.outcome(task, Some(goal)) {
+        encoding.attempts.iter().filter_map(|&goal| match outcomes.outcome(task, Some(goal)) {
             Outcome::Refuted(model) => Some(model),
             Outcome::Proved
             | Outcome::OppositeProved(_)
@@ -71,7 +78,7 @@ pub(crate) fn models(inquiry: &Inquiry, task: Task) -> Vec<Candidate> {
             ty: result.ty.clone(),
             result: value(result),
         });
-        Candidate { inputs: encoding.inputs.iter().map(value).collect(), calls: calls.collect() }
+        ModelInputs { inputs: encoding.inputs.iter().map(value).collect(), calls: calls.collect() }
     };
     models.map(rebuild).collect()
 }
@@ -90,7 +97,7 @@ pub(crate) fn slot_names(code: &Code, params: &[LocalId]) -> Vec<String> {
     names
 }
 
-fn read(db: &dyn Db, model: &Model, probe: &Probe, ty: &Ty) -> Input {
+fn read(db: &dyn Db, model: &Model, probe: &Probe, ty: &Ty) -> ModelValue {
     let value = |position: &usize| model.0.get(*position).unwrap_or(&Value::Unavailable);
     match (probe, ty.unrefined()) {
         (Probe::Whole(position), _) => convert(db, value(position), ty),
@@ -98,66 +105,66 @@ fn read(db: &dyn Db, model: &Model, probe: &Probe, ty: &Ty) -> Input {
             Value::Int(length) => {
                 let first =
                     (0..length).zip(first).map(|(_, probe)| read(db, model, probe, element));
-                Input::Array { first: first.collect(), length }
+                ModelValue::Array { first: first.collect(), length }
             }
-            _ => Input::Any,
+            _ => ModelValue::Any,
         },
         (Probe::Variants(variants), _) => (0..)
             .zip(variants)
             .find(|(_, (built, _))| *value(built) == Value::Bool(true))
-            .map_or(Input::Any, |(constructor, (_, probes))| {
+            .map_or(ModelValue::Any, |(constructor, (_, probes))| {
                 let types = ty.field_types(db, constructor);
                 let fields =
                     probes.iter().zip(&types).map(|(probe, ty)| read(db, model, probe, ty));
                 variant(db, ty, constructor, fields.collect())
             }),
-        (Probe::Array { .. }, _) => Input::Any,
+        (Probe::Array { .. }, _) => ModelValue::Any,
     }
 }
 
-fn convert(db: &dyn Db, value: &Value, ty: &Ty) -> Input {
+fn convert(db: &dyn Db, value: &Value, ty: &Ty) -> ModelValue {
     match value {
-        Value::Bool(value) => Input::Bool(*value),
-        Value::Int(value) => Input::Int(*value),
-        Value::Float(bits) => Input::Float(*bits),
-        Value::String(bytes) => Input::String(bytes.clone()),
+        Value::Bool(value) => ModelValue::Bool(*value),
+        Value::Int(value) => ModelValue::Int(*value),
+        Value::Float(bits) => ModelValue::Float(*bits),
+        Value::String(bytes) => ModelValue::String(bytes.clone()),
         Value::Data { constructor, fields, .. } => {
             let types = ty.field_types(db, *constructor);
             let fields = fields.iter().zip(&types).map(|(field, ty)| convert(db, field, ty));
             variant(db, ty, *constructor, fields.collect())
         }
-        Value::Opaque(_) | Value::Unavailable => Input::Any,
+        Value::Opaque(_) | Value::Unavailable => ModelValue::Any,
     }
 }
 
-fn variant(db: &dyn Db, ty: &Ty, constructor: u32, fields: Vec<Input>) -> Input {
+fn variant(db: &dyn Db, ty: &Ty, constructor: u32, fields: Vec<ModelValue>) -> ModelValue {
     match ty.unrefined() {
         Ty::Data(data, _) if (constructor as usize) < data_def(db, *data).constructors.len() => {
-            Input::Data { data: *data, constructor, fields }
+            ModelValue::Data { data: *data, constructor, fields }
         }
-        Ty::Tuple(_) | Ty::Unit if constructor == 0 => Input::Tuple(fields),
-        _ => Input::Any,
+        Ty::Tuple(_) | Ty::Unit if constructor == 0 => ModelValue::Tuple(fields),
+        _ => ModelValue::Any,
     }
 }
 
-impl Input {
+impl ModelValue {
     /// The value as Vera text, with `_` for what the model leaves open.
     pub(crate) fn display(&self, db: &dyn Db) -> String {
-        let list = |parts: &[Input]| {
+        let list = |parts: &[ModelValue]| {
             parts.iter().map(|part| part.display(db)).collect::<Vec<_>>().join(", ")
         };
         match self {
-            Input::Int(value) => value.to_string(),
-            Input::Bool(value) => value.to_string(),
-            Input::Float(bits) => vera_eval::Value::Float(f64::from_bits(*bits)).to_string(),
-            Input::String(bytes) => vera_eval::Value::string(bytes.clone()).to_string(),
-            Input::Array { first, length } if *length > first.len() as i128 => {
+            ModelValue::Int(value) => value.to_string(),
+            ModelValue::Bool(value) => value.to_string(),
+            ModelValue::Float(bits) => vera_eval::Value::Float(f64::from_bits(*bits)).to_string(),
+            ModelValue::String(bytes) => vera_eval::Value::string(bytes.clone()).to_string(),
+            ModelValue::Array { first, length } if *length > first.len() as i128 => {
                 format!("[{}, ...] of length {length}", list(first))
             }
-            Input::Array { first, .. } => format!("[{}]", list(first)),
-            Input::Tuple(parts) if parts.is_empty() => "()".to_owned(),
-            Input::Tuple(parts) => format!("Tuple({})", list(parts)),
-            Input::Data { data, constructor, fields } => {
+            ModelValue::Array { first, .. } => format!("[{}]", list(first)),
+            ModelValue::Tuple(parts) if parts.is_empty() => "()".to_owned(),
+            ModelValue::Tuple(parts) => format!("Tuple({})", list(parts)),
+            ModelValue::Data { data, constructor, fields } => {
                 let name = &data_def(db, *data).constructors[*constructor as usize].name;
                 if fields.is_empty() {
                     name.to_string()
@@ -165,7 +172,7 @@ impl Input {
                     format!("{name}({})", list(fields))
                 }
             }
-            Input::Any => "_".to_owned(),
+            ModelValue::Any => "_".to_owned(),
         }
     }
 }

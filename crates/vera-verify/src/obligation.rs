@@ -31,6 +31,15 @@ impl Subject {
         Subject::new(db, SubjectKind::Function(function, Arc::default()))
     }
 
+    /// What a log calls it.
+    pub(crate) fn label(self, db: &dyn crate::Db) -> &str {
+        match self.kind(db) {
+            SubjectKind::Function(function, _) => function.name(db),
+            SubjectKind::Invariant(data) => data.name(db),
+            SubjectKind::Refinement(_) => "a refinement",
+        }
+    }
+
     /// `None` for a predicate or an invariant.
     pub fn function(self, db: &dyn crate::Db) -> Option<FunctionId> {
         match self.kind(db) {
@@ -41,9 +50,8 @@ impl Subject {
 }
 
 /// Which check an obligation stands for.
-#[expect(missing_docs, reason = "`docs/verification.md` has a row for each")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum CheckKind {
     Requires,
     Ensures,
     Decreases,
@@ -60,32 +68,35 @@ pub enum Kind {
     Invariant,
 }
 
-impl Kind {
+impl CheckKind {
     /// Whether it takes a proof of failure, and not just a counterexample, to make an error.
     pub(crate) fn needs_two_checks(self) -> bool {
         matches!(
             self,
-            Kind::Assert | Kind::IndexBounds | Kind::IntOverflow | Kind::FloatToIntDomain
+            CheckKind::Assert
+                | CheckKind::IndexBounds
+                | CheckKind::IntOverflow
+                | CheckKind::FloatToIntDomain
         )
     }
 }
 
-impl From<vera_eval::Check> for Kind {
-    fn from(check: vera_eval::Check) -> Kind {
+impl From<vera_eval::Check> for CheckKind {
+    fn from(check: vera_eval::Check) -> CheckKind {
         use vera_eval::Check;
         match check {
-            Check::IntOverflow => Kind::IntOverflow,
-            Check::NatSub => Kind::NatSub,
-            Check::DivZero => Kind::DivZero,
-            Check::IndexBounds => Kind::IndexBounds,
-            Check::FloatToIntDomain => Kind::FloatToIntDomain,
-            Check::Assert => Kind::Assert,
-            Check::Invariant => Kind::Invariant,
-            Check::CallPre => Kind::CallPre,
-            Check::Ensures => Kind::Ensures,
-            Check::NatBind => Kind::NatBind,
-            Check::RefineBind => Kind::RefineBind,
-            Check::Decreases => Kind::Decreases,
+            Check::IntOverflow => CheckKind::IntOverflow,
+            Check::NatSub => CheckKind::NatSub,
+            Check::DivZero => CheckKind::DivZero,
+            Check::IndexBounds => CheckKind::IndexBounds,
+            Check::FloatToIntDomain => CheckKind::FloatToIntDomain,
+            Check::Assert => CheckKind::Assert,
+            Check::Invariant => CheckKind::Invariant,
+            Check::CallPre => CheckKind::CallPre,
+            Check::Ensures => CheckKind::Ensures,
+            Check::NatBind => CheckKind::NatBind,
+            Check::RefineBind => CheckKind::RefineBind,
+            Check::Decreases => CheckKind::Decreases,
         }
     }
 }
@@ -105,7 +116,7 @@ pub(crate) enum Fidelity {
 
 /// What an obligation is about, for its description.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum About {
+pub enum CheckTarget {
     /// An expression, or a `decreases` clause.
     Code(Site),
     /// A value that enters a type.
@@ -142,7 +153,7 @@ pub enum Dependency {
 
 /// Why a proof does not see all of a specification function's definition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Gap {
+pub enum MissingDefinition {
     /// It is recursive, and was unfolded as deep as allowed.
     OutOfFuel(FunctionId),
     /// A hint hides it.
@@ -152,26 +163,26 @@ pub enum Gap {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Check {
-    pub(crate) kind: Kind,
+pub(crate) struct RaisedCheck {
+    pub(crate) kind: CheckKind,
     pub(crate) site: Site,
     /// Where a run reports the failure: for a part of a matched value, at the whole.
     pub(crate) trap_site: Site,
-    pub(crate) about: About,
+    pub(crate) target: CheckTarget,
     pub(crate) fidelity: Fidelity,
     /// For `ensures`: whether the clause, and not the body, leaves the core fragment.
     pub(crate) clause_is_cause: bool,
-    pub(crate) gaps: Vec<Gap>,
+    pub(crate) missing_definitions: Vec<MissingDefinition>,
     /// The last limit that the encoding reached before it.
     pub(crate) limit: Option<Limit>,
     /// Its position among the problem's goals; `None` if it holds by its form.
     pub(crate) goal: Option<usize>,
-    pub(crate) stage: Stage,
+    pub(crate) listing_order: ListingOrder,
 }
 
 /// The order in which a function's obligations are listed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Stage {
+pub(crate) enum ListingOrder {
     Requires,
     Body,
     BodyNarrowings,

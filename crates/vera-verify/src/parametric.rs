@@ -1,8 +1,8 @@
 //! Decides whether code can tell its type arguments apart.
 //!
 //! `Int`, `Nat` and their refinements have the same values, so most code cannot. Code that names a
-//! type parameter in an effect can: `State<T>` hides an outer `State<Int>` only where `T` is exactly
-//! `Int`, and a closure that performs `State<T>` reaches another cell for each `T`.
+//! type parameter in an effect can: `State<T>` hides an outer `State<Int>` only where `T` is
+//! exactly `Int`, and a closure that performs `State<T>` reaches another cell for each `T`.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use vera_hir::FunctionId;
 use vera_types::core::{Code, ExprKind};
 use vera_types::{Effect, Ty, body};
 
-use crate::{Db, shapes};
+use crate::{Db, type_structure};
 
 /// Two calls that agree on these and on their arguments have the same result.
 pub(crate) fn deciding_arguments(
@@ -19,7 +19,7 @@ pub(crate) fn deciding_arguments(
     function: FunctionId,
     type_args: &Arc<[Ty]>,
 ) -> Arc<[Ty]> {
-    let erased: Arc<[Ty]> = type_args.iter().map(shapes::erase).collect();
+    let erased: Arc<[Ty]> = type_args.iter().map(type_structure::erase).collect();
     let may_differ = erased != *type_args && function_observes_type_arguments(db, function);
     if may_differ { type_args.clone() } else { erased }
 }

@@ -2,21 +2,23 @@
 
 use vera_smt::Outcome;
 
-use crate::encode::{Ask, Purpose};
-use crate::solve::{Aim, Inquiry, Task, obligations};
+use crate::encode::{PremiseSet, Purpose};
+use crate::solve::{OutcomeReader, Task, TaskKind, obligations};
 use crate::{Contradiction, Subject};
 
-pub(crate) fn contradiction(inquiry: &Inquiry, subject: Subject) -> Option<Contradiction> {
-    let db = inquiry.db;
+pub(crate) fn contradiction(outcomes: &OutcomeReader, subject: Subject) -> Option<Contradiction> {
+    let db = outcomes.db;
     let checks = Task::of(db, subject, Purpose::Checks);
     let premises = &obligations(db, checks).premises;
-    let ask = |ask: Ask| inquiry.outcome(Task::new(db, subject, Aim::Premises(ask)), Some(0));
-    // The screen also holds checks that passed, so a check that always fails sets it off too.
-    let suspect = inquiry.proves(checks, Some(premises.screen?));
-    let in_doubt =
-        premises.non_linear.is_some() && !matches!(ask(Ask::WrittenAndSmall), Outcome::Refuted(_));
+    let refute = |set: PremiseSet| {
+        outcomes.outcome(Task::new(db, subject, TaskKind::Premises(set)), Some(0))
+    };
+    // All the facts include the checks that passed, so one that always fails contradicts them too.
+    let suspect = outcomes.proves(checks, Some(premises.all_facts_goal?));
+    let in_doubt = premises.non_linear.is_some()
+        && !matches!(refute(PremiseSet::WrittenAndSmall), Outcome::Refuted(_));
     if suspect || in_doubt {
-        match ask(Ask::Written) {
+        match refute(PremiseSet::Written) {
             Outcome::Proved if premises.core => return Some(Contradiction::Written),
             Outcome::Proved => return Some(Contradiction::Derived),
             Outcome::Unknown | Outcome::Aborted(_) if in_doubt && premises.core => {
@@ -29,5 +31,8 @@ pub(crate) fn contradiction(inquiry: &Inquiry, subject: Subject) -> Option<Contr
             | Outcome::OppositeProved(_) => {}
         }
     }
-    (suspect && *ask(Ask::Derived) == Outcome::Proved).then_some(Contradiction::Derived)
+    if suspect && *refute(PremiseSet::Derived) == Outcome::Proved {
+        return Some(Contradiction::Derived);
+    }
+    None
 }

@@ -6,7 +6,7 @@ use vera_types::Ty;
 
 use crate::encode::Purpose;
 use crate::replay::values::value_of;
-use crate::solve::{Inquiry, Task, obligations};
+use crate::solve::{OutcomeReader, Task, obligations};
 use crate::{Db, SolverFailure, Subject, SubjectKind, models};
 
 /// Each sample is the arguments, and then the cells of the effect row. The solver sees only part
@@ -19,12 +19,12 @@ pub fn samples(
     let subject = Subject::new(db, SubjectKind::Function(function, type_args.into()));
     let task = Task::of(db, subject, Purpose::Samples);
     let observed = &obligations(db, task).inputs;
-    let values = |model: models::Candidate| {
+    let values = |model: models::ModelInputs| {
         model.inputs.iter().zip(observed).map(|(input, it)| value_of(db, input, &it.ty)).collect()
     };
-    let inquiry = Inquiry::new(db);
-    let found = models::models(&inquiry, task);
-    match inquiry.failure() {
+    let outcomes = OutcomeReader::new(db);
+    let found = models::models(&outcomes, task);
+    match outcomes.failure() {
         Some(failure) => Err(failure),
         None => Ok(found.into_iter().filter_map(values).collect()),
     }

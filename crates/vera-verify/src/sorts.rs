@@ -9,7 +9,7 @@ use vera_smt::{Sort, SortDecl, SortRef};
 use vera_types::Ty;
 
 use crate::limit::{MAX_DATATYPE_SIZE, MAX_SORTS};
-use crate::{Db, shapes};
+use crate::{Db, type_structure};
 
 #[derive(Default)]
 pub(crate) struct Sorts {
@@ -33,7 +33,8 @@ impl Sorts {
             if variants.is_empty() {
                 continue;
             }
-            if self.declared.len() > MAX_SORTS || !shapes::is_small(&ty, MAX_DATATYPE_SIZE) {
+            if self.declared.len() > MAX_SORTS || !type_structure::is_small(&ty, MAX_DATATYPE_SIZE)
+            {
                 self.left_opaque += 1;
                 continue;
             }
@@ -52,12 +53,14 @@ impl Sorts {
             Ty::Bool => Sort::Bool,
             Ty::Float => Sort::Float,
             Ty::String => Sort::String,
-            _ => Sort::Declared(*self.known.entry(shapes::erase(ty)).or_insert_with_key(|ty| {
-                let sort = SortRef(self.declared.len() as u32);
-                self.declared.push(SortDecl::Opaque);
-                pending.push((sort, ty.clone()));
-                sort
-            })),
+            _ => Sort::Declared(*self.known.entry(type_structure::erase(ty)).or_insert_with_key(
+                |ty| {
+                    let sort = SortRef(self.declared.len() as u32);
+                    self.declared.push(SortDecl::Opaque);
+                    pending.push((sort, ty.clone()));
+                    sort
+                },
+            )),
         }
     }
 
@@ -76,7 +79,8 @@ impl Sorts {
         let mut inhabited: Vec<bool> =
             self.declared.iter().map(|sort| *sort == SortDecl::Opaque).collect();
         let mut changed = true;
-        while std::mem::take(&mut changed) {
+        while changed {
+            changed = false;
             for (index, sort) in self.declared.iter().enumerate().rev() {
                 let SortDecl::Data(constructors) = sort else { continue };
                 let has_value = |field: &Sort| match field {

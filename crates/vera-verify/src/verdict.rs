@@ -3,13 +3,13 @@
 use vera_hir::{FunctionId, Site};
 use vera_smt::Abort;
 
-use crate::{About, Counterexample, Gap, Kind, Limit, Subject};
+use crate::{CheckKind, CheckTarget, Counterexample, Limit, MissingDefinition, Subject};
 
 /// All that is found about one subject.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Report {
+pub struct SubjectReport {
     /// In the order in which they are listed.
-    pub verdicts: Vec<Verdict>,
+    pub verdicts: Vec<CheckVerdict>,
     /// Every `assume`.
     pub assumptions: Vec<Site>,
     /// If present, the proofs are vacuous.
@@ -18,40 +18,39 @@ pub struct Report {
 
 /// What became of one obligation.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
-pub struct Verdict {
-    pub kind: Kind,
+pub struct CheckVerdict {
+    pub kind: CheckKind,
     pub site: Site,
-    pub about: About,
-    pub status: Status,
+    pub target: CheckTarget,
+    pub status: ProofStatus,
     pub explanation: Explanation,
     /// A limit of the verifier's that may be why the check is left to run time.
     pub limit: Option<Limit>,
-    pub(crate) source: Source,
+    pub(crate) provenance: Provenance,
 }
 
 /// What it takes to look at a verdict again.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Source {
+pub(crate) struct Provenance {
     pub(crate) subject: Subject,
     /// Its position among the subject's checks; `None` for a measure.
     pub(crate) check: Option<usize>,
     pub(crate) trap_site: Site,
     /// Whether a run that fails the check would make it an error, or confirm it as one.
-    pub(crate) error_if_seen: bool,
+    pub(crate) is_error_if_reproduced: bool,
 }
 
 /// Whether an obligation holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Status {
+pub enum ProofStatus {
     /// Proved for every input.
     Verified,
     /// Proved only from contradictory premises.
     Vacuous(Contradiction),
     /// Left to run time.
-    Deferred(Doubt),
+    Deferred(DeferralReason),
     /// The solver met one of its limits, so it is left to run time.
-    GaveUp(Exhausted),
+    GaveUp(SolverLimit),
     /// Nothing is known, and that is an error.
     SolverFailed(SolverFailure),
     /// False for some input, which is given if one was found.
@@ -60,7 +59,7 @@ pub enum Status {
 
 /// What the solver ran out of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exhausted {
+pub enum SolverLimit {
     /// Its resource count, or the processor time that backs that up.
     Budget,
     /// The memory that one worker may hold.
@@ -69,7 +68,7 @@ pub enum Exhausted {
 
 /// Why an obligation is neither proved nor an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Doubt {
+pub enum DeferralReason {
     /// It may fail, and only certain failure is an error for its kind.
     MayFail,
     /// The code that it is about leaves the core fragment.
@@ -113,36 +112,36 @@ pub enum Advice {
     /// The check is proved with this much fuel.
     MoreFuel(FunctionId, u32),
     /// The proof lacks this, which may or may not be the cause.
-    Mind(Gap),
+    Missing(MissingDefinition),
 }
 
-impl Status {
+impl ProofStatus {
     /// Higher is worse.
     pub(crate) fn severity(&self) -> u8 {
         match self {
-            Status::Verified => 0,
-            Status::Deferred(_) => 1,
-            Status::GaveUp(_) => 2,
-            Status::Vacuous(_) => 3,
-            Status::SolverFailed(_) => 4,
-            Status::Violated(_) => 5,
+            ProofStatus::Verified => 0,
+            ProofStatus::Deferred(_) => 1,
+            ProofStatus::GaveUp(_) => 2,
+            ProofStatus::Vacuous(_) => 3,
+            ProofStatus::SolverFailed(_) => 4,
+            ProofStatus::Violated(_) => 5,
         }
     }
 
     /// Takes on the status of an aborted question, if that is worse. A proof stands regardless.
-    pub(crate) fn interrupt(&mut self, aborted: Status) {
-        if *self != Status::Verified && self.severity() < aborted.severity() {
+    pub(crate) fn interrupt(&mut self, aborted: ProofStatus) {
+        if *self != ProofStatus::Verified && self.severity() < aborted.severity() {
             *self = aborted;
         }
     }
 }
 
-impl From<Abort> for Status {
-    fn from(abort: Abort) -> Status {
+impl From<Abort> for ProofStatus {
+    fn from(abort: Abort) -> ProofStatus {
         match abort {
-            Abort::Cancelled | Abort::Deadline => Status::GaveUp(Exhausted::Budget),
-            Abort::MemoryCap => Status::GaveUp(Exhausted::Memory),
-            Abort::Failed(cause) => Status::SolverFailed(SolverFailure { cause }),
+            Abort::Cancelled | Abort::Deadline => ProofStatus::GaveUp(SolverLimit::Budget),
+            Abort::MemoryCap => ProofStatus::GaveUp(SolverLimit::Memory),
+            Abort::Failed(cause) => ProofStatus::SolverFailed(SolverFailure { cause }),
         }
     }
 }

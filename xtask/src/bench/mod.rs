@@ -38,7 +38,6 @@ pub struct Bench {
 
 /// Why a row is missing.
 #[derive(Debug, thiserror::Error)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Error {
     #[error(transparent)]
     Io(#[from] io::Error),

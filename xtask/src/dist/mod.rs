@@ -38,7 +38,6 @@ pub struct Dist {
 
 /// Why there is no package.
 #[derive(Debug, thiserror::Error)]
-#[expect(missing_docs, reason = "each message says it")]
 pub enum Error {
     #[error("packages are made only on Linux")]
     NotLinux,

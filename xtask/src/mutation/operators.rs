@@ -13,7 +13,7 @@ use syn::{BinOp, Expr, Lit, Pat, Token, UnOp};
 const OPPOSITES: &[[&str; 2]] = &[
     ["TRUE", "FALSE"],
     ["SOME", "NONE"],
-    ["Mode::Ask", "Mode::Trust"],
+    ["Mode::Guard", "Mode::Assume"],
     ["Extent::All", "Extent::UntilFalse"],
     ["Quantifier::Forall", "Quantifier::Exists"],
     ["Op::Less", "Op::LessOrEqual"],
@@ -48,18 +48,18 @@ const CALLS: &[(&str, usize, &[&str])] = &[
     ("subtract", 2, &["$0.add($1, $2)"]),
     ("least", 2, &["$1"]),
     ("greatest", 2, &["$1"]),
-    ("undecided", 0, &["TRUE", "FALSE"]),
+    ("fresh_condition", 0, &["TRUE", "FALSE"]),
     // A fact or some code escapes its path.
     ("assume", 2, &["$0.record($1, $2)"]),
-    ("supposing", 2, &["$0.supposing(TRUE, $2)"]),
-    ("aside", 1, &["$0.supposing(TRUE, $1)"]),
-    ("isolated", 1, &["$0.aside($1)"]),
+    ("under_condition", 2, &["$0.under_condition(TRUE, $2)"]),
+    ("in_optional_branch", 1, &["$0.under_condition(TRUE, $1)"]),
+    ("in_isolation", 1, &["$0.in_optional_branch($1)"]),
     // A value gains a type unchecked.
     ("narrow", 3, &["$0.retype($1, $2)"]),
     ("eval_into", 3, &["{ let value = $0.eval($1, $2); $0.retype(value, $3) }"]),
-    ("unknown", 1, &["$0.any_value($1, crate::obligation::Fidelity::Unmodelled)"]),
+    ("havoc", 1, &["$0.fresh_value($1, crate::obligation::Fidelity::Unmodelled)"]),
     // A check that has passed is not learned.
-    ("demand", 1, &["$0.raise($1)"]),
+    ("assert_then_assume", 1, &["$0.raise($1)"]),
 ];
 
 #[derive(Clone, Debug)]

@@ -18,9 +18,9 @@ const MUTATED: [&str; 7] = [
     "generics.rs",
     "invariants.rs",
     "parametric.rs",
-    "shapes.rs",
     "solve/termination.rs",
     "terms.rs",
+    "type_structure.rs",
 ];
 /// An expression is cut after this many characters in a description.
 const LONGEST_SHOWN: usize = 90;

@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use salsa::{Database as _, Durability};
-use vera_verify::{Report, Subject};
+use vera_verify::{Subject, SubjectReport};
 
 use super::switch::{self, Coverage};
 use crate::database::Database;
@@ -16,7 +16,7 @@ pub(super) struct Screen {
     db: Rc<RefCell<Database>>,
     subjects: Vec<Subject>,
     /// Without a mutant.
-    reports: Option<Vec<Report>>,
+    reports: Option<Vec<SubjectReport>>,
     coverage: Coverage,
 }
 
@@ -44,7 +44,7 @@ impl Screen {
 }
 
 /// `None` after a panic.
-fn reports(db: &mut Database, subjects: &[Subject]) -> Option<Vec<Report>> {
+fn reports(db: &mut Database, subjects: &[Subject]) -> Option<Vec<SubjectReport>> {
     // A new revision, in which the mutated queries run again.
     db.synthetic_write(Durability::LOW);
     let report = |&subject: &Subject| vera_verify::report(db, db.module(), subject).clone();

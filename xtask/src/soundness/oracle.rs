@@ -3,7 +3,7 @@
 use vera_eval::Failure;
 use vera_hir::{Module, Site};
 use vera_types::Ty;
-use vera_verify::{About, Db, Kind, Status, Verdict};
+use vera_verify::{CheckKind, CheckTarget, CheckVerdict, Db, ProofStatus};
 
 use super::Kind as Objection;
 
@@ -12,9 +12,9 @@ pub(super) struct Oracle<'db> {
     db: &'db dyn Db,
     module: Module,
     /// Those that are reported for the entry module, which include some on imported generics.
-    entry: Vec<&'db Verdict>,
+    entry: Vec<&'db CheckVerdict>,
     /// Those that are reported when each import is verified.
-    imported: Vec<&'db Verdict>,
+    imported: Vec<&'db CheckVerdict>,
 }
 
 /// The entry module, and then all that it reaches.
@@ -33,14 +33,14 @@ impl<'db> Oracle<'db> {
         Oracle { db, module: entry, entry: verdicts(entry).collect(), imported }
     }
 
-    fn all(&self) -> impl Iterator<Item = &'db Verdict> {
+    fn all(&self) -> impl Iterator<Item = &'db CheckVerdict> {
         self.entry.iter().chain(&self.imported).copied()
     }
 
     /// How many obligations are proved, and how many are not.
     pub(super) fn counts(&self) -> (u64, u64) {
         // A verified `requires` is only modelled, and claims nothing.
-        let claims = self.all().filter(|verdict| verdict.kind != Kind::Requires);
+        let claims = self.all().filter(|verdict| verdict.kind != CheckKind::Requires);
         let (proved, unproved): (Vec<_>, Vec<_>) =
             claims.partition(|verdict| self.is_proved(verdict));
         (proved.len() as u64, unproved.len() as u64)
@@ -49,7 +49,7 @@ impl<'db> Oracle<'db> {
     /// An obligation that has no place in the text, or on which the solver failed.
     pub(super) fn internal_error(&self) -> Option<String> {
         self.all().find_map(|verdict| match &verdict.status {
-            Status::SolverFailed(failure) => Some(format!("the solver failed: {failure:?}")),
+            ProofStatus::SolverFailed(failure) => Some(format!("the solver failed: {failure:?}")),
             _ if vera_hir::locate(self.db, verdict.site).is_none() => {
                 Some(format!("an obligation of kind {:?} cannot be located", verdict.kind))
             }
@@ -59,8 +59,8 @@ impl<'db> Oracle<'db> {
 
     /// What is wrong, if no unproved obligation accounts for the failure.
     pub(super) fn objection(&self, failure: &Failure) -> Option<Objection> {
-        let kind = Kind::from(failure.check);
-        let is_binding = matches!(kind, Kind::NatBind | Kind::RefineBind);
+        let kind = CheckKind::from(failure.check);
+        let is_binding = matches!(kind, CheckKind::NatBind | CheckKind::RefineBind);
         // A function is converted in one place, and checked wherever it is applied.
         if is_binding && self.all().any(|it| converts_function(it) && !self.is_proved(it)) {
             return None;
@@ -77,8 +77,8 @@ impl<'db> Oracle<'db> {
     }
 
     /// What the entry module's report says must be true by itself, whatever an import's says.
-    fn listed(&self, test: impl Fn(&Verdict) -> bool) -> Vec<&'db Verdict> {
-        let select = |verdicts: &[&'db Verdict]| -> Vec<&'db Verdict> {
+    fn listed(&self, test: impl Fn(&CheckVerdict) -> bool) -> Vec<&'db CheckVerdict> {
+        let select = |verdicts: &[&'db CheckVerdict]| -> Vec<&'db CheckVerdict> {
             verdicts.iter().copied().filter(|verdict| test(verdict)).collect()
         };
         let listed = select(&self.entry);
@@ -87,16 +87,18 @@ impl<'db> Oracle<'db> {
 
     /// A vacuous proof counts: a run that reaches the check shows that its premises can be met.
     /// But a generic function is called vacuous if one instance is, and the run may be in another.
-    fn is_proved(&self, verdict: &Verdict) -> bool {
+    fn is_proved(&self, verdict: &CheckVerdict) -> bool {
         let has_several_instances =
             |function| vera_verify::instantiations(self.db, self.module, function).len() > 1;
         match verdict.status {
-            Status::Verified => true,
-            Status::Vacuous(_) => !verdict.site.part.function().is_some_and(has_several_instances),
-            Status::Deferred(_)
-            | Status::GaveUp(_)
-            | Status::SolverFailed(_)
-            | Status::Violated(_) => false,
+            ProofStatus::Verified => true,
+            ProofStatus::Vacuous(_) => {
+                !verdict.site.part.function().is_some_and(has_several_instances)
+            }
+            ProofStatus::Deferred(_)
+            | ProofStatus::GaveUp(_)
+            | ProofStatus::SolverFailed(_)
+            | ProofStatus::Violated(_) => false,
         }
     }
 
@@ -110,14 +112,14 @@ impl<'db> Oracle<'db> {
     }
 }
 
-fn is_at(verdict: &Verdict, failure: &Failure) -> bool {
-    let same_clause = match (&verdict.about, failure.clause) {
-        (About::Precondition { clause, .. }, Some(failed)) => *clause == failed,
+fn is_at(verdict: &CheckVerdict, failure: &Failure) -> bool {
+    let same_clause = match (&verdict.target, failure.clause) {
+        (CheckTarget::Precondition { clause, .. }, Some(failed)) => *clause == failed,
         _ => true,
     };
     verdict.site == failure.site && same_clause
 }
 
-fn converts_function(verdict: &Verdict) -> bool {
-    matches!(&verdict.about, About::Narrowing(_, ty) if ty.any(&mut |it| matches!(it, Ty::Fn(_))))
+fn converts_function(verdict: &CheckVerdict) -> bool {
+    matches!(&verdict.target, CheckTarget::Narrowing(_, ty) if ty.any(&mut |it| matches!(it, Ty::Fn(_))))
 }

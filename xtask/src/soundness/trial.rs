@@ -11,7 +11,7 @@ use vera_eval::{
 use vera_hir::{FileText, FunctionId, Site};
 use vera_smt::{Budget, Prover};
 use vera_types::Ty;
-use vera_types::error::{Problem, TypeError};
+use vera_types::error::{ErrorKind, TypeError};
 
 use super::Kind;
 use super::claims::{self, Input, Run};
@@ -142,15 +142,15 @@ impl Bench {
             }
             let import_errors = vera_types::import_errors(&db, module).iter();
             let mut errors = import_errors.chain(vera_types::errors(&db, module));
-            let describe = |it: &TypeError| format!("{:?} at {}", it.problem, quote(&db, it.site));
-            let is_internal = |it: &&TypeError| matches!(it.problem, Problem::InvalidCore(_));
+            let describe = |it: &TypeError| format!("{:?} at {}", it.kind, quote(&db, it.site));
+            let is_internal = |it: &&TypeError| matches!(it.kind, ErrorKind::InvalidCore(_));
             if let Some(error) = errors.clone().find(is_internal) {
                 return Err(LoadError::InvalidCore(describe(error)));
             }
-            if let Some(error) = errors.find(|error| !error.problem.is_warning()) {
+            if let Some(error) = errors.find(|error| !error.kind.is_warning()) {
                 let is_of_inference = matches!(
-                    error.problem,
-                    Problem::UninferredEffect { .. } | Problem::InconsistentTypeArguments(_)
+                    error.kind,
+                    ErrorKind::UninferredEffect { .. } | ErrorKind::InconsistentTypeArguments(_)
                 );
                 return Err(LoadError::Refused(Refusal {
                     error: describe(error),

@@ -28,7 +28,6 @@ use crate::machine::Continuation;
 
 /// `Display` writes Vera text. `==` is structural, and takes one NaN to equal another.
 #[derive(Clone, Default)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Value {
     #[default]
     Unit,

@@ -35,7 +35,7 @@ pub(crate) fn diagnostics(db: &Database, module: Module) -> Vec<Diagnostic> {
     errors.extend(vera_types::errors(db, module));
     // Several type parameters of one declaration can break one rule in the same words.
     let mut seen = FxHashSet::default();
-    for TypeError { site, problem } in errors {
+    for TypeError { site, kind: problem } in errors {
         let (code, description) = wording::describe(db, problem);
         if seen.insert((*site, description.clone())) {
             let severity = if problem.is_warning() { Severity::Warning } else { Severity::Error };

@@ -3,7 +3,8 @@
 use vera_hir::resolve::QualifiedError;
 use vera_hir::{Db, EntryKind, Name};
 use vera_types::error::{
-    BrokenRule, ConstructorUse, Declared, Place, Problem, Reservation, Role, Supplied,
+    BrokenRule, CalleeKind, ConstructorUse, Declared, ErrorKind, MismatchContext, Reservation,
+    Supplied,
 };
 use vera_types::{Ability, MAX_TYPE_DEPTH, MAX_TYPE_SIZE, Ty};
 
@@ -19,8 +20,8 @@ macro_rules! coded {
 }
 
 #[rustfmt::skip]
-pub(super) fn describe(db: &dyn Db, problem: &Problem) -> Worded {
-    use Problem as P;
+pub(super) fn describe(db: &dyn Db, problem: &ErrorKind) -> Worded {
+    use ErrorKind as P;
     let show = |ty: &Ty| ty.display(db);
     match problem {
         P::ImportPrivate { name, path } => coded!("E150", "'{name}' is private to module '{path}', so it cannot be imported."),
@@ -95,12 +96,12 @@ pub(super) fn describe(db: &dyn Db, problem: &Problem) -> Worded {
             QualifiedError::NoFunction => coded!("E233", "Module '{path}' has no function '{name}'."),
         },
         P::BareOperation { effect, name } => coded!("E217", "Outside a handler for {effect}, '{name}' must be written {effect}.{name}(...)."),
-        P::Arity { role, name, expected, found } => {
-            let (code, noun) = match role {
-                Role::Function => ("E201", "argument"),
-                Role::EffectOperation => ("E203", "argument"),
-                Role::AbilityOperation => ("E240", "argument"),
-                Role::Constructor => ("E212", "field"),
+        P::Arity { callee_kind, name, expected, found } => {
+            let (code, noun) = match callee_kind {
+                CalleeKind::Function => ("E201", "argument"),
+                CalleeKind::EffectOperation => ("E203", "argument"),
+                CalleeKind::AbilityOperation => ("E240", "argument"),
+                CalleeKind::Constructor => ("E212", "field"),
             };
             coded!(code, "'{name}' takes {}, but is given {found}.", count(*expected, noun))
         }
@@ -166,19 +167,19 @@ pub(super) fn describe(db: &dyn Db, problem: &Problem) -> Worded {
 }
 
 /// Explains the problems that the catalogue of codes does not.
-pub(super) fn explain(diagnostic: Diagnostic, problem: &Problem) -> Diagnostic {
+pub(super) fn explain(diagnostic: Diagnostic, problem: &ErrorKind) -> Diagnostic {
     let (rationale, fix, spec_ref) = match problem {
-        Problem::MissingVisibility(_) => (
+        ErrorKind::MissingVisibility(_) => (
             "There is no default: each top-level function and data type says who may use it.",
             "Write `public` before the declaration to export it, or `private` to keep it here.",
             "Chapter 8, Section 8.4 \"Visibility\"",
         ),
-        Problem::FloatTypeName => (
+        ErrorKind::FloatTypeName => (
             "Each type has one name, and that of the IEEE 754 double says its width.",
             "Write `Float64`.",
             "Chapter 2, Section 2.2 \"Primitive Types\"",
         ),
-        Problem::TypeTooLarge => (
+        ErrorKind::TypeTooLarge => (
             "Aliases and generic calls can double a type at each step, so its size has a limit.",
             "Declare a part of it as a `data` type, which is never expanded.",
             "Chapter 2, Section 2.4 \"Algebraic Data Types (ADTs)\"",
@@ -189,43 +190,43 @@ pub(super) fn explain(diagnostic: Diagnostic, problem: &Problem) -> Diagnostic {
 }
 
 #[rustfmt::skip]
-fn mismatch(place: &Place, expected: &str, found: &str) -> Worded {
+fn mismatch(place: &MismatchContext, expected: &str, found: &str) -> Worded {
     let must_be = |code, subject: &str| match expected == found {
         true => coded!(code, "{subject} must be {expected}, but it is not known to be that very {found}."),
         false => coded!(code, "{subject} must be {expected}, but it is {found}."),
     };
     match place {
-        Place::Invariant => must_be("E120", "An invariant"),
-        Place::Body(name) => must_be("E121", &format!("The value of the body of '{name}'")),
-        Place::Requires => must_be("E123", "A precondition"),
-        Place::Ensures => must_be("E124", "A postcondition"),
-        Place::Refinement => must_be("E126", "A refinement's predicate"),
-        Place::QuantifierBound => coded!("E128", "A quantifier's bound must be Int or Nat, but it is {found}."),
-        Place::LeftOperand(op) => must_be("E144", &format!("The left side of `{}`", op.symbol())),
-        Place::RightOperand(op) => must_be("E145", &format!("The right side of `{}`", op.symbol())),
-        Place::NotOperand => must_be("E146", "The operand of `!`"),
-        Place::Index => coded!("E160", "An index must be Int or Nat, but it is {found}."),
-        Place::Element => coded!("E162", "This element is {found}, but those before it are {expected}."),
-        Place::Let => must_be("E170", "The value that `let` binds here"),
-        Place::ClosureBody => must_be("E171", "The value of this closure's body"),
-        Place::Assert => must_be("E172", "The condition of `assert`"),
-        Place::Assume => must_be("E173", "The condition of `assume`"),
-        Place::Argument(role, name, position) => {
-            let (code, noun) = match role {
-                Role::Function => ("E202", "Argument"),
-                Role::EffectOperation => ("E204", "Argument"),
-                Role::AbilityOperation => ("E241", "Argument"),
-                Role::Constructor => ("E213", "Field"),
+        MismatchContext::Invariant => must_be("E120", "An invariant"),
+        MismatchContext::Body(name) => must_be("E121", &format!("The value of the body of '{name}'")),
+        MismatchContext::Requires => must_be("E123", "A precondition"),
+        MismatchContext::Ensures => must_be("E124", "A postcondition"),
+        MismatchContext::Refinement => must_be("E126", "A refinement's predicate"),
+        MismatchContext::QuantifierBound => coded!("E128", "A quantifier's bound must be Int or Nat, but it is {found}."),
+        MismatchContext::LeftOperand(op) => must_be("E144", &format!("The left side of `{}`", op.symbol())),
+        MismatchContext::RightOperand(op) => must_be("E145", &format!("The right side of `{}`", op.symbol())),
+        MismatchContext::NotOperand => must_be("E146", "The operand of `!`"),
+        MismatchContext::Index => coded!("E160", "An index must be Int or Nat, but it is {found}."),
+        MismatchContext::Element => coded!("E162", "This element is {found}, but those before it are {expected}."),
+        MismatchContext::Let => must_be("E170", "The value that `let` binds here"),
+        MismatchContext::ClosureBody => must_be("E171", "The value of this closure's body"),
+        MismatchContext::Assert => must_be("E172", "The condition of `assert`"),
+        MismatchContext::Assume => must_be("E173", "The condition of `assume`"),
+        MismatchContext::Argument(callee_kind, name, position) => {
+            let (code, noun) = match callee_kind {
+                CalleeKind::Function => ("E202", "Argument"),
+                CalleeKind::EffectOperation => ("E204", "Argument"),
+                CalleeKind::AbilityOperation => ("E241", "Argument"),
+                CalleeKind::Constructor => ("E213", "Field"),
             };
             must_be(code, &format!("{noun} {} of '{name}'", position + 1))
         }
-        Place::GenericResult => coded!("E205", "No choice of type arguments makes this call {expected}; the nearest is {found}."),
-        Place::Condition => must_be("E300", "The condition of `if`"),
-        Place::ElseBranch => coded!("E301", "The branches of this `if` disagree: the first is {expected} and the second {found}."),
-        Place::Arm => coded!("E302", "This arm is {found}, but those before it are {expected}."),
-        Place::HandlerClause => coded!("E302", "This clause gives the handler's value, which must be {expected}; but it is {found}."),
-        Place::InitialState => must_be("E331", "The handler's initial state"),
-        Place::StateUpdate => must_be("E335", "The new state"),
+        MismatchContext::GenericResult => coded!("E205", "No choice of type arguments makes this call {expected}; the nearest is {found}."),
+        MismatchContext::Condition => must_be("E300", "The condition of `if`"),
+        MismatchContext::ElseBranch => coded!("E301", "The branches of this `if` disagree: the first is {expected} and the second {found}."),
+        MismatchContext::Arm => coded!("E302", "This arm is {found}, but those before it are {expected}."),
+        MismatchContext::HandlerClause => coded!("E302", "This clause gives the handler's value, which must be {expected}; but it is {found}."),
+        MismatchContext::InitialState => must_be("E331", "The handler's initial state"),
+        MismatchContext::StateUpdate => must_be("E335", "The new state"),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use vera_eval::{Outcome, Rejection, Stop};
 use vera_hir::{FunctionId, Module};
-use vera_verify::{Db, Status, Subject, Verdict};
+use vera_verify::{CheckVerdict, Db, ProofStatus, Subject};
 
 use super::Attribution;
 use super::runner::{Input, Runner};
@@ -22,12 +22,12 @@ pub(super) fn attribute(
     let subjects =
         owner.map(|it| Subject::of_function(db, it)).into_iter().chain(predicates.copied());
     let verdicts = subjects.flat_map(|subject| &vera_verify::report(db, module, subject).verdicts);
-    let matching: Vec<&Verdict> = verdicts.filter(|it| it.is_failed_by(failure)).collect();
+    let matching: Vec<&CheckVerdict> = verdicts.filter(|it| it.is_failed_by(failure)).collect();
     let name = owner.map(|function| qualified_name(db, function));
-    let located = |verdict: &Verdict| obligation(db, verdict, &name).map(Box::new);
+    let located = |verdict: &CheckVerdict| obligation(db, verdict, &name).map(Box::new);
 
     // One check can raise several obligations, and any of them may be the one that failed.
-    if let Some(unproved) = matching.iter().find(|it| it.status != Status::Verified) {
+    if let Some(unproved) = matching.iter().find(|it| it.status != ProofStatus::Verified) {
         return located(unproved).map_or(Attribution::Unknown, Attribution::Unproved);
     }
     match runner.run_warily(input).result {

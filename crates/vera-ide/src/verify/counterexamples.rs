@@ -1,6 +1,6 @@
 //! Words a counterexample, and what came of running it.
 
-use vera_verify::{Db, Event, Run, Step};
+use vera_verify::{Db, PathEvent, PathStep, Replay};
 
 use super::{locate, one_line};
 use crate::roots::undeclared_root;
@@ -22,7 +22,7 @@ pub(super) fn attach(
         rerun: None,
     };
     match &found.run {
-        Run::Failed { path, rerun } => {
+        Replay::Failed { path, rerun } => {
             counterexample.confirmed = true;
             counterexample.path = path.iter().filter_map(|taken| step(db, taken)).collect();
             counterexample.rerun = rerun.as_ref().map(|(function, arguments)| Rerun {
@@ -31,7 +31,7 @@ pub(super) fn attach(
                 root: undeclared_root(db, function.module(db)),
             });
         }
-        Run::Passed { weak_callee: Some(callee) } => {
+        Replay::Passed { weak_callee: Some(callee) } => {
             let name = callee.name(db);
             diagnostic.description += &format!(
                 " Running it on these inputs passes: the contract of '{name}' is too weak, since it allows a result that '{name}' does not give."
@@ -42,23 +42,23 @@ pub(super) fn attach(
                 diagnostic = diagnostic.with_related("The callee", at);
             }
         }
-        Run::Passed { weak_callee: None } => {
+        Replay::Passed { weak_callee: None } => {
             diagnostic.description += " Running it on these inputs passes."
         }
-        Run::Inconclusive => {}
+        Replay::Inconclusive => {}
     }
     diagnostic.with_counterexample(counterexample)
 }
 
-fn step(db: &dyn Db, step: &Step) -> Option<Related> {
+fn step(db: &dyn Db, step: &PathStep) -> Option<Related> {
     let location = locate(db, step.site)?;
     let code = shortened(one_line(location.text()), LONGEST_QUOTE);
     let message = match &step.event {
-        Event::Branch(taken) => format!("`{code}` is {taken}"),
-        Event::Arm(position) => format!("arm {} matches", position + 1),
-        Event::Bound(value) => format!("@{} is bound to {value}", code.trim_start_matches('@')),
-        Event::Called(value) => format!("`{code}` gives {value}"),
-        Event::Result(value) => format!("the result is {value}"),
+        PathEvent::Branch(taken) => format!("`{code}` is {taken}"),
+        PathEvent::Arm(position) => format!("arm {} matches", position + 1),
+        PathEvent::Bound(value) => format!("@{} is bound to {value}", code.trim_start_matches('@')),
+        PathEvent::Called(value) => format!("`{code}` gives {value}"),
+        PathEvent::Result(value) => format!("the result is {value}"),
     };
     Some(Related { message, location })
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use vera_hir::{Db as _, Module, imported_modules};
-use vera_verify::{Status, Subject, own_subjects};
+use vera_verify::{ProofStatus, Subject, own_subjects};
 
 use super::{diagnostics_of, is_quiet, map_subjects, strict};
 use crate::db::Database;
@@ -141,7 +141,8 @@ pub(crate) fn diagnostics(
 /// The errors of one imported subject. An editor shows an import's warnings only in its own file.
 pub(crate) fn errors(db: &Database, entry: Module, subject: Subject) -> Vec<Diagnostic> {
     let report = vera_verify::report(db, entry, subject);
-    let is_allowed = |status: &Status| matches!(status, Status::Verified | Status::Deferred(_));
+    let is_allowed =
+        |status: &ProofStatus| matches!(status, ProofStatus::Verified | ProofStatus::Deferred(_));
     if report.contradiction.is_none() && report.verdicts.iter().all(|it| is_allowed(&it.status)) {
         return Vec::new();
     }

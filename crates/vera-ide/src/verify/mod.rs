@@ -8,7 +8,7 @@ mod strict;
 mod wording;
 
 use vera_hir::{FunctionId, Module};
-use vera_verify::{About, Db, Kind, Status as Outcome, Subject, Verdict};
+use vera_verify::{CheckKind, CheckTarget, CheckVerdict, Db, ProofStatus, Subject};
 
 pub(crate) use crate::check::locate;
 use crate::db::Database;
@@ -86,8 +86,8 @@ pub(crate) fn diagnostics_of(db: &dyn Db, module: Module, subject: Subject) -> V
 }
 
 /// Whether everything is proved, and from no `assume` or contradiction.
-fn is_quiet(report: &vera_verify::Report) -> bool {
-    report.verdicts.iter().all(|verdict| verdict.status == Outcome::Verified)
+fn is_quiet(report: &vera_verify::SubjectReport) -> bool {
+    report.verdicts.iter().all(|verdict| verdict.status == ProofStatus::Verified)
         && report.assumptions.is_empty()
         && report.contradiction.is_none()
 }
@@ -95,7 +95,7 @@ fn is_quiet(report: &vera_verify::Report) -> bool {
 /// Whatever cannot be located is an internal error. To leave it out could hide a false claim.
 fn locate_verdicts(
     db: &dyn Db,
-    report: &vera_verify::Report,
+    report: &vera_verify::SubjectReport,
     function: &Option<String>,
 ) -> (Vec<Obligation>, Vec<Diagnostic>) {
     let place = wording::place(function.as_deref());
@@ -136,7 +136,7 @@ fn locate_verdicts(
 /// `None` if it cannot be located, which [`locate_report`] reports.
 pub(crate) fn obligation(
     db: &dyn Db,
-    verdict: &Verdict,
+    verdict: &CheckVerdict,
     function: &Option<String>,
 ) -> Option<Obligation> {
     Some(Obligation {
@@ -158,19 +158,19 @@ pub(crate) fn qualified_name(db: &dyn Db, function: FunctionId) -> String {
 }
 
 /// The code that the obligation is about, on one line.
-fn describe(db: &dyn Db, verdict: &Verdict) -> String {
-    let site = match verdict.about {
-        About::BuiltinPrecondition(builtin) => {
+fn describe(db: &dyn Db, verdict: &CheckVerdict) -> String {
+    let site = match verdict.target {
+        CheckTarget::BuiltinPrecondition(builtin) => {
             return builtin.domain().precondition().unwrap_or_default().to_owned();
         }
-        About::Code(site)
-        | About::Narrowing(site, _)
-        | About::Precondition { condition: site, .. }
-        | About::Invariant(_, site) => site,
+        CheckTarget::Code(site)
+        | CheckTarget::Narrowing(site, _)
+        | CheckTarget::Precondition { condition: site, .. }
+        | CheckTarget::Invariant(_, site) => site,
     };
     let Some(location) = locate(db, site) else { return String::new() };
     let mut text = location.text();
-    if verdict.kind == Kind::Decreases {
+    if verdict.kind == CheckKind::Decreases {
         let components = text.split_once('(').and_then(|(_, rest)| rest.strip_suffix(')'));
         text = components.unwrap_or(text);
     }
@@ -185,32 +185,32 @@ pub(crate) fn one_line(text: &str) -> String {
     parts.join(" ")
 }
 
-pub(crate) fn status(outcome: &Outcome) -> Status {
+pub(crate) fn status(outcome: &ProofStatus) -> Status {
     match outcome {
-        Outcome::Verified => Status::Verified,
-        Outcome::Vacuous(_) => Status::Tier3Unguarded,
-        Outcome::Deferred(_) => Status::Tier3,
-        Outcome::GaveUp(_) | Outcome::SolverFailed(_) => Status::Timeout,
-        Outcome::Violated(_) => Status::Violated,
+        ProofStatus::Verified => Status::Verified,
+        ProofStatus::Vacuous(_) => Status::Tier3Unguarded,
+        ProofStatus::Deferred(_) => Status::Tier3,
+        ProofStatus::GaveUp(_) | ProofStatus::SolverFailed(_) => Status::Timeout,
+        ProofStatus::Violated(_) => Status::Violated,
     }
 }
 
-fn kind(kind: Kind) -> ObligationKind {
+fn kind(kind: CheckKind) -> ObligationKind {
     match kind {
-        Kind::Requires => ObligationKind::Requires,
-        Kind::Ensures => ObligationKind::Ensures,
-        Kind::Decreases => ObligationKind::Decreases,
-        Kind::CallPre => ObligationKind::CallPre,
-        Kind::Assert => ObligationKind::Assert,
-        Kind::NatSub => ObligationKind::NatSub,
-        Kind::IntOverflow => ObligationKind::IntOverflow,
-        Kind::DivZero => ObligationKind::DivZero,
-        Kind::IndexBounds => ObligationKind::IndexBounds,
-        Kind::FloatToIntDomain => ObligationKind::FloatToIntDomain,
-        Kind::NatBind => ObligationKind::NatBind,
-        Kind::RefineBind => ObligationKind::RefineBind,
-        Kind::StateDecl => ObligationKind::StateDecl,
-        Kind::Invariant => ObligationKind::Invariant,
+        CheckKind::Requires => ObligationKind::Requires,
+        CheckKind::Ensures => ObligationKind::Ensures,
+        CheckKind::Decreases => ObligationKind::Decreases,
+        CheckKind::CallPre => ObligationKind::CallPre,
+        CheckKind::Assert => ObligationKind::Assert,
+        CheckKind::NatSub => ObligationKind::NatSub,
+        CheckKind::IntOverflow => ObligationKind::IntOverflow,
+        CheckKind::DivZero => ObligationKind::DivZero,
+        CheckKind::IndexBounds => ObligationKind::IndexBounds,
+        CheckKind::FloatToIntDomain => ObligationKind::FloatToIntDomain,
+        CheckKind::NatBind => ObligationKind::NatBind,
+        CheckKind::RefineBind => ObligationKind::RefineBind,
+        CheckKind::StateDecl => ObligationKind::StateDecl,
+        CheckKind::Invariant => ObligationKind::Invariant,
     }
 }
 

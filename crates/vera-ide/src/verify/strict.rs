@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use vera_hir::{Db as _, Module};
-use vera_verify::{Db, Subject, Verdict};
+use vera_verify::{CheckVerdict, Db, Subject};
 
 use super::policy::Policy;
 use super::{
@@ -67,7 +67,8 @@ pub(super) fn denied(
     let place = wording::place(function.as_deref());
     let report = vera_verify::report(db, module, subject);
 
-    let is_denied = |it: &&Verdict| policy.denies_obligation(kind(it.kind), status(&it.status));
+    let is_denied =
+        |it: &&CheckVerdict| policy.denies_obligation(kind(it.kind), status(&it.status));
     let mut errors = Vec::new();
     for verdict in report.verdicts.iter().filter(is_denied) {
         let error = unproved(db, verdict, &place);
@@ -80,7 +81,7 @@ pub(super) fn denied(
     errors
 }
 
-fn unproved(db: &dyn Db, verdict: &Verdict, place: &str) -> Diagnostic {
+fn unproved(db: &dyn Db, verdict: &CheckVerdict, place: &str) -> Diagnostic {
     let (kind, text) = (kind(verdict.kind).as_str(), describe(db, verdict));
     let description = format!("In {place}, the {kind} check on `{text}` is left to run time.");
     Diagnostic::new(Severity::Error, Some("E560"), description, locate(db, verdict.site))

@@ -1,8 +1,8 @@
 //! The code and the words for each verdict. `place` names the function, in quotes.
 
 use vera_verify::{
-    About, Advice, Contradiction, Counterexample, Db, Doubt, Exhausted, Gap, Kind, Run, Status,
-    Verdict,
+    Advice, CheckKind, CheckTarget, CheckVerdict, Contradiction, Counterexample, Db,
+    DeferralReason, MissingDefinition, ProofStatus, Replay, SolverLimit,
 };
 
 use super::{counterexamples, locate, one_line};
@@ -27,58 +27,60 @@ pub(super) fn place(function: Option<&str>) -> String {
 }
 
 /// The code that goes with a verdict, if it draws a diagnostic or is withheld by one.
-pub(super) fn code(verdict: &Verdict) -> Option<&'static str> {
+pub(super) fn code(verdict: &CheckVerdict) -> Option<&'static str> {
     match verdict.status {
-        Status::Verified => None,
-        Status::Vacuous(contradiction) => Some(contradiction_code(contradiction)),
-        Status::Violated(_) => violation_code(verdict.kind),
-        Status::SolverFailed(_) => Some(SOLVER_FAILURE),
-        Status::GaveUp(_) if verdict.kind == Kind::Ensures => Some("E524"),
-        Status::GaveUp(_) => deferral_code(verdict.kind, Doubt::MayFail).or(Some("E570")),
-        Status::Deferred(doubt) => {
+        ProofStatus::Verified => None,
+        ProofStatus::Vacuous(contradiction) => Some(contradiction_code(contradiction)),
+        ProofStatus::Violated(_) => violation_code(verdict.kind),
+        ProofStatus::SolverFailed(_) => Some(SOLVER_FAILURE),
+        ProofStatus::GaveUp(_) if verdict.kind == CheckKind::Ensures => Some("E524"),
+        ProofStatus::GaveUp(_) => {
+            deferral_code(verdict.kind, DeferralReason::MayFail).or(Some("E570"))
+        }
+        ProofStatus::Deferred(reason) => {
             let is_limited = verdict.limit.is_some() || verdict.explanation.advice.is_some();
-            deferral_code(verdict.kind, doubt).or(is_limited.then_some("E572"))
+            deferral_code(verdict.kind, reason).or(is_limited.then_some("E572"))
         }
     }
 }
 
-fn violation_code(kind: Kind) -> Option<&'static str> {
+fn violation_code(kind: CheckKind) -> Option<&'static str> {
     Some(match kind {
-        Kind::Ensures => "E500",
-        Kind::CallPre => "E501",
-        Kind::NatSub => "E502",
-        Kind::NatBind => "E503",
-        Kind::RefineBind => "E505",
-        Kind::Assert => "E507",
-        Kind::DivZero => "E526",
-        Kind::IndexBounds => "E527",
-        Kind::IntOverflow => "E528",
-        Kind::FloatToIntDomain => "E529",
-        Kind::StateDecl => "E533",
-        Kind::Invariant => "E550",
-        Kind::Requires | Kind::Decreases => return None,
+        CheckKind::Ensures => "E500",
+        CheckKind::CallPre => "E501",
+        CheckKind::NatSub => "E502",
+        CheckKind::NatBind => "E503",
+        CheckKind::RefineBind => "E505",
+        CheckKind::Assert => "E507",
+        CheckKind::DivZero => "E526",
+        CheckKind::IndexBounds => "E527",
+        CheckKind::IntOverflow => "E528",
+        CheckKind::FloatToIntDomain => "E529",
+        CheckKind::StateDecl => "E533",
+        CheckKind::Invariant => "E550",
+        CheckKind::Requires | CheckKind::Decreases => return None,
     })
 }
 
-fn deferral_code(kind: Kind, doubt: Doubt) -> Option<&'static str> {
-    Some(match (kind, doubt) {
-        (Kind::Requires | Kind::Ensures, Doubt::Generic) => "E520",
-        (Kind::Requires, _) => "E521",
-        (Kind::Ensures, Doubt::Clause) => "E523",
-        (Kind::Ensures, _) => "E522",
-        (Kind::Decreases, _) => "E525",
-        (Kind::CallPre, _) => "E532",
-        (Kind::Assert, _) => "E535",
-        (Kind::RefineBind, _) => "E506",
-        (Kind::Invariant, _) => "E551",
+fn deferral_code(kind: CheckKind, reason: DeferralReason) -> Option<&'static str> {
+    Some(match (kind, reason) {
+        (CheckKind::Requires | CheckKind::Ensures, DeferralReason::Generic) => "E520",
+        (CheckKind::Requires, _) => "E521",
+        (CheckKind::Ensures, DeferralReason::Clause) => "E523",
+        (CheckKind::Ensures, _) => "E522",
+        (CheckKind::Decreases, _) => "E525",
+        (CheckKind::CallPre, _) => "E532",
+        (CheckKind::Assert, _) => "E535",
+        (CheckKind::RefineBind, _) => "E506",
+        (CheckKind::Invariant, _) => "E551",
         (
-            Kind::NatSub
-            | Kind::NatBind
-            | Kind::DivZero
-            | Kind::IndexBounds
-            | Kind::IntOverflow
-            | Kind::FloatToIntDomain
-            | Kind::StateDecl,
+            CheckKind::NatSub
+            | CheckKind::NatBind
+            | CheckKind::DivZero
+            | CheckKind::IndexBounds
+            | CheckKind::IntOverflow
+            | CheckKind::FloatToIntDomain
+            | CheckKind::StateDecl,
             _,
         ) => return None,
     })
@@ -94,7 +96,7 @@ fn contradiction_code(contradiction: Contradiction) -> &'static str {
 
 pub(super) fn diagnostic(
     db: &dyn Db,
-    verdict: &Verdict,
+    verdict: &CheckVerdict,
     place: &str,
     text: &str,
     at: &Location,
@@ -108,46 +110,50 @@ pub(super) fn diagnostic(
         Some(Diagnostic::warning(code(verdict)?, description, at.clone()).with_tier(3))
     };
     let diagnostic = match &verdict.status {
-        Status::Verified | Status::Vacuous(_) => return None,
-        Status::SolverFailed(failure) => {
+        ProofStatus::Verified | ProofStatus::Vacuous(_) => return None,
+        ProofStatus::SolverFailed(failure) => {
             let consequence = format!("In {place}, it is not known whether {}", claim());
             Diagnostic::solver_failure(&consequence, &failure.cause, Some(at.clone()))
         }
-        Status::GaveUp(Exhausted::Budget) => warning("the solver ran out of budget")?,
-        Status::GaveUp(Exhausted::Memory) => warning("the solver ran out of memory")?,
-        Status::Deferred(_) if let Some(limit) = verdict.limit => {
+        ProofStatus::GaveUp(SolverLimit::Budget) => warning("the solver ran out of budget")?,
+        ProofStatus::GaveUp(SolverLimit::Memory) => warning("the solver ran out of memory")?,
+        ProofStatus::Deferred(_) if let Some(limit) = verdict.limit => {
             warning(&format!("the verifier reached its limit of {limit}"))?
         }
-        Status::Deferred(_) if verdict.kind == Kind::Requires => {
+        ProofStatus::Deferred(_) if verdict.kind == CheckKind::Requires => {
             let description = format!(
                 "In {place}, the precondition `{text}` uses something that the verifier does not model. \
                  It is checked at run time."
             );
             Diagnostic::warning(code(verdict)?, description, at.clone()).with_tier(3)
         }
-        Status::Deferred(doubt) => warning(match doubt {
+        ProofStatus::Deferred(reason) => warning(match reason {
             _ if verdict.explanation.advice.is_some() => "a definition is known only in part",
-            Doubt::MayFail => "it does not follow from what is known there",
-            Doubt::Code => "it depends on code that the verifier models only in part",
-            Doubt::Clause => "the clause uses something that the verifier models only in part",
-            Doubt::Generic => {
+            DeferralReason::MayFail => "it does not follow from what is known there",
+            DeferralReason::Code => "it depends on code that the verifier models only in part",
+            DeferralReason::Clause => {
+                "the clause uses something that the verifier models only in part"
+            }
+            DeferralReason::Generic => {
                 "it does not follow for every type, and the program uses none in particular"
             }
         })?,
-        Status::Violated(found) => {
-            let seen = matches!(found, Some(Counterexample { run: Run::Failed { .. }, .. }));
+        ProofStatus::Violated(found) => {
+            let seen = matches!(found, Some(Counterexample { run: Replay::Failed { .. }, .. }));
             let description = format!("In {place}, {}.", failure(db, verdict, text, seen));
             Diagnostic::error(code(verdict)?, description, at.clone())
         }
     };
     let mut diagnostic = explained(db, diagnostic, verdict);
-    if let Status::Violated(Some(found)) = &verdict.status {
+    if let ProofStatus::Violated(Some(found)) = &verdict.status {
         diagnostic = counterexamples::attach(db, diagnostic, found);
     }
-    let related = match verdict.about {
-        About::Precondition { condition: site, .. } => Some(("The precondition", site)),
-        About::Invariant(_, site) => Some(("The invariant", site)),
-        About::Code(_) | About::Narrowing(..) | About::BuiltinPrecondition(_) => None,
+    let related = match verdict.target {
+        CheckTarget::Precondition { condition: site, .. } => Some(("The precondition", site)),
+        CheckTarget::Invariant(_, site) => Some(("The invariant", site)),
+        CheckTarget::Code(_) | CheckTarget::Narrowing(..) | CheckTarget::BuiltinPrecondition(_) => {
+            None
+        }
     };
     Some(match related.and_then(|(message, site)| Some((message, locate(db, site)?))) {
         Some((message, location)) => diagnostic.with_related(message, location),
@@ -156,7 +162,7 @@ pub(super) fn diagnostic(
 }
 
 /// Adds which part of the claim fails, and what would help.
-fn explained(db: &dyn Db, mut diagnostic: Diagnostic, verdict: &Verdict) -> Diagnostic {
+fn explained(db: &dyn Db, mut diagnostic: Diagnostic, verdict: &CheckVerdict) -> Diagnostic {
     if let Some(at) = verdict.explanation.conjunct.and_then(|site| locate(db, site)) {
         diagnostic.description +=
             &format!(" The first conjunct that fails to follow is `{}`.", one_line(at.text()));
@@ -173,7 +179,7 @@ fn explained(db: &dyn Db, mut diagnostic: Diagnostic, verdict: &Verdict) -> Diag
                 ),
             )
         }
-        Some(Advice::Mind(Gap::OutOfFuel(function))) => {
+        Some(Advice::Missing(MissingDefinition::OutOfFuel(function))) => {
             let name = function.name(db);
             (
                 format!("The proof ran out of fuel for '{name}'."),
@@ -183,7 +189,7 @@ fn explained(db: &dyn Db, mut diagnostic: Diagnostic, verdict: &Verdict) -> Diag
                 ),
             )
         }
-        Some(Advice::Mind(Gap::Hidden(function))) => {
+        Some(Advice::Missing(MissingDefinition::Hidden(function))) => {
             let name = function.name(db);
             (
                 format!("The definition of '{name}' is hidden here."),
@@ -192,7 +198,7 @@ fn explained(db: &dyn Db, mut diagnostic: Diagnostic, verdict: &Verdict) -> Diag
                 ),
             )
         }
-        Some(Advice::Mind(Gap::MayNotTerminate(function))) => {
+        Some(Advice::Missing(MissingDefinition::MayNotTerminate(function))) => {
             let name = function.name(db);
             (
                 format!(
@@ -207,35 +213,41 @@ fn explained(db: &dyn Db, mut diagnostic: Diagnostic, verdict: &Verdict) -> Diag
 }
 
 /// The condition that must hold, as a noun phrase.
-fn condition(db: &dyn Db, verdict: &Verdict, text: &str) -> String {
-    match &verdict.about {
-        About::Precondition { callee, .. } => {
+fn condition(db: &dyn Db, verdict: &CheckVerdict, text: &str) -> String {
+    match &verdict.target {
+        CheckTarget::Precondition { callee, .. } => {
             format!("the precondition `{text}` of '{}'", callee.name(db))
         }
-        About::BuiltinPrecondition(builtin) => {
+        CheckTarget::BuiltinPrecondition(builtin) => {
             format!("the precondition `{text}` of '{}'", builtin.name())
         }
-        About::Invariant(data, _) => format!("the invariant `{text}` of '{}'", data.name(db)),
-        About::Code(_) if verdict.kind == Kind::Ensures => format!("the postcondition `{text}`"),
-        About::Code(_) if verdict.kind == Kind::Assert => format!("the assertion `{text}`"),
-        About::Code(_) | About::Narrowing(..) => format!("the check on `{text}`"),
+        CheckTarget::Invariant(data, _) => format!("the invariant `{text}` of '{}'", data.name(db)),
+        CheckTarget::Code(_) if verdict.kind == CheckKind::Ensures => {
+            format!("the postcondition `{text}`")
+        }
+        CheckTarget::Code(_) if verdict.kind == CheckKind::Assert => {
+            format!("the assertion `{text}`")
+        }
+        CheckTarget::Code(_) | CheckTarget::Narrowing(..) => format!("the check on `{text}`"),
     }
 }
 
-fn claim(db: &dyn Db, verdict: &Verdict, text: &str) -> String {
-    match &verdict.about {
-        About::Narrowing(_, ty) => format!("`{text}` has the type {}", ty.display(db)),
-        _ if verdict.kind == Kind::Decreases => {
+fn claim(db: &dyn Db, verdict: &CheckVerdict, text: &str) -> String {
+    match &verdict.target {
+        CheckTarget::Narrowing(_, ty) => format!("`{text}` has the type {}", ty.display(db)),
+        _ if verdict.kind == CheckKind::Decreases => {
             format!(
                 "the measure `{text}` falls, and stays at or above zero, on every call of the cycle"
             )
         }
-        _ if verdict.kind == Kind::Requires => format!("the precondition `{text}` can be met"),
-        _ if verdict.kind == Kind::DivZero => format!("the divisor of `{text}` is never zero"),
-        _ if verdict.kind == Kind::NatSub => format!("`{text}` never goes below zero"),
-        _ if verdict.kind == Kind::IndexBounds => format!("the index of `{text}` is in bounds"),
-        _ if verdict.kind == Kind::IntOverflow => format!("`{text}` never overflows"),
-        _ if verdict.kind == Kind::FloatToIntDomain => {
+        _ if verdict.kind == CheckKind::Requires => format!("the precondition `{text}` can be met"),
+        _ if verdict.kind == CheckKind::DivZero => format!("the divisor of `{text}` is never zero"),
+        _ if verdict.kind == CheckKind::NatSub => format!("`{text}` never goes below zero"),
+        _ if verdict.kind == CheckKind::IndexBounds => {
+            format!("the index of `{text}` is in bounds")
+        }
+        _ if verdict.kind == CheckKind::IntOverflow => format!("`{text}` never overflows"),
+        _ if verdict.kind == CheckKind::FloatToIntDomain => {
             format!("the float in `{text}` is within the range of an Int")
         }
         _ => format!("{} holds", condition(db, verdict, text)),
@@ -243,24 +255,24 @@ fn claim(db: &dyn Db, verdict: &Verdict, text: &str) -> String {
 }
 
 /// `seen` is whether a run has failed the check.
-fn failure(db: &dyn Db, verdict: &Verdict, text: &str, seen: bool) -> String {
+fn failure(db: &dyn Db, verdict: &CheckVerdict, text: &str, seen: bool) -> String {
     let may = if seen { "can" } else { "may" };
-    match (verdict.kind, &verdict.about) {
-        (Kind::NatBind, _) => format!("`{text}` {may} be negative where a Nat is needed"),
-        (_, About::Narrowing(_, ty)) => {
+    match (verdict.kind, &verdict.target) {
+        (CheckKind::NatBind, _) => format!("`{text}` {may} be negative where a Nat is needed"),
+        (_, CheckTarget::Narrowing(_, ty)) => {
             format!("`{text}` {may} fail to have the type {}", ty.display(db))
         }
-        (Kind::NatSub, _) => format!("the Nat subtraction `{text}` {may} go below zero"),
-        (Kind::DivZero, _) => format!("the divisor of `{text}` {may} be zero"),
-        (Kind::IndexBounds, _) => format!("the index of `{text}` is out of bounds"),
-        (Kind::IntOverflow, _) => format!("`{text}` overflows the 64 bits of an Int"),
-        (Kind::FloatToIntDomain, _) => {
+        (CheckKind::NatSub, _) => format!("the Nat subtraction `{text}` {may} go below zero"),
+        (CheckKind::DivZero, _) => format!("the divisor of `{text}` {may} be zero"),
+        (CheckKind::IndexBounds, _) => format!("the index of `{text}` is out of bounds"),
+        (CheckKind::IntOverflow, _) => format!("`{text}` overflows the 64 bits of an Int"),
+        (CheckKind::FloatToIntDomain, _) => {
             format!("the float in `{text}` is outside the range of an Int")
         }
-        (Kind::StateDecl, _) => {
+        (CheckKind::StateDecl, _) => {
             "an instantiation gives the handler's state another type than its cell".to_owned()
         }
-        (Kind::Assert, _) => format!("{} is false", condition(db, verdict, text)),
+        (CheckKind::Assert, _) => format!("{} is false", condition(db, verdict, text)),
         _ => format!("{} {may} be false", condition(db, verdict, text)),
     }
 }

@@ -81,7 +81,6 @@ pub enum Audit {
 /// Trouble with the store. It costs time, and never changes an answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "each variant's message describes it")]
 pub enum CacheError {
     #[error("there is no folder for the cache; set {}", CacheOptions::FOLDER_VARIABLE)]
     NoFolder,

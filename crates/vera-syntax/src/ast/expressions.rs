@@ -140,7 +140,6 @@ pub enum UnaryOp {
 
 /// An infix operator other than the pipe.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the usual names")]
 pub enum BinaryOp {
     Add,
     Sub,
@@ -160,7 +159,6 @@ pub enum BinaryOp {
 
 /// Which keyword opens a [`QuantifierExpr`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "named after the keywords")]
 pub enum Quantifier {
     Forall,
     Exists,

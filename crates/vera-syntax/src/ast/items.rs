@@ -72,7 +72,6 @@ nodes! {
 
 /// Whether other modules may import a declaration.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "named after the keywords")]
 pub enum Visibility {
     Public,
     Private,

@@ -27,7 +27,6 @@ macro_rules! nodes {
             }
         }
 
-        #[allow(missing_docs, reason = "an accessor is named after the part that it gives")]
         impl $name {
             $(accessor! { $(#[$field_doc])* $field: $how $(<$ty>)? $(($($arg)*))? })*
         }

@@ -2,7 +2,7 @@
 //!
 //! Slots are resolved to locals, names to items, and pipes to calls. Nothing here holds a
 //! position or a spelling, so reformatting leaves it equal. Only code without errors has a core,
-//! and every core has passed the validator, so none of its types has a gap.
+//! and every core has passed the validator, so none of its types has an unknown type.
 //!
 //! The checker lets `Int`, `Nat` and refinements stand for each other, so [`Expr::ty`] promises
 //! nothing about a value. Each place where a value enters a declared type carries that type, and
@@ -27,7 +27,6 @@ pub type LocalId = Idx<Local>;
 
 /// The declared types of a function or an operation.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Signature {
     /// Those of the enclosing functions, outermost first, then the function's own.
     pub type_params: Vec<Name>,
@@ -38,7 +37,6 @@ pub struct Signature {
 
 /// The clauses of a function, each kind in the order written.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Contract {
     pub code: Code,
     pub params: Vec<LocalId>,
@@ -50,7 +48,6 @@ pub struct Contract {
 
 /// A `requires` or an `ensures`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Clause {
     /// The whole clause, from its keyword.
     pub site: Site,
@@ -68,7 +65,6 @@ pub struct Measure {
 
 /// The code of a function.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Body {
     pub code: Code,
     pub params: Vec<LocalId>,
@@ -77,7 +73,6 @@ pub struct Body {
 
 /// A refinement's predicate or a data type's invariant.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Predicate {
     pub code: Code,
     pub value: LocalId,
@@ -86,7 +81,6 @@ pub struct Predicate {
 
 /// A data type as declared. Constructors are numbered by their position.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct DataDef {
     pub type_params: Vec<Name>,
     pub constructors: Vec<Constructor>,
@@ -101,7 +95,6 @@ impl DataDef {
 
 /// One way to build a value of a data type.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Constructor {
     pub name: Name,
     pub fields: Vec<Ty>,
@@ -116,7 +109,6 @@ impl Constructor {
 
 /// Everything that the ids of one contract, body or predicate refer to.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Code {
     pub exprs: Arena<Expr>,
     pub pats: Arena<Pat>,
@@ -138,7 +130,6 @@ pub struct Local {
 
 /// An expression, with the type that the checker gave it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Expr {
     pub kind: ExprKind,
     pub ty: Ty,
@@ -148,7 +139,6 @@ pub struct Expr {
 
 /// What an expression does.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum ExprKind {
     Literal(Literal),
     Hole,
@@ -179,9 +169,11 @@ pub enum ExprKind {
         index: ExprId,
     },
     /// The elements enter the element type of [`Expr::ty`], which is the type that the context
-    /// declares, refinements and all, where it declares one. The same goes for the next two.
+    /// declares, refinements and all, where it declares one.
     Array(Vec<ExprId>),
+    /// The parts enter the part types of [`Expr::ty`], as the elements of an array do.
     Tuple(Vec<ExprId>),
+    /// The fields enter their declared types, at the type arguments of [`Expr::ty`].
     Construct {
         data: DataId,
         constructor: u32,
@@ -235,7 +227,6 @@ pub enum ExprKind {
 
 /// A constant that is written out.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Literal {
     /// Of type `Int` or `Byte`.
     Int(i64),
@@ -248,7 +239,6 @@ pub enum Literal {
 
 /// `+`, `-`, `*`, `/` or `%`. Integer division truncates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum ArithmeticOp {
     Add,
     Subtract,
@@ -259,7 +249,6 @@ pub enum ArithmeticOp {
 
 /// The numbers that an arithmetic operation works on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Domain {
     Int,
     /// Both operands are typed `Nat`, so subtraction traps below zero.
@@ -269,7 +258,6 @@ pub enum Domain {
 
 /// `==`, `!=`, `<`, `<=`, `>` or `>=`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum CompareOp {
     Equal,
     NotEqual,
@@ -281,7 +269,6 @@ pub enum CompareOp {
 
 /// `&&`, `||` or `==>`. The right side runs only if the left does not decide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum LogicOp {
     And,
     Or,
@@ -290,7 +277,6 @@ pub enum LogicOp {
 
 /// Ranges over the numbers from 0 that are below a bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Quantifier {
     Forall,
     Exists,
@@ -298,7 +284,6 @@ pub enum Quantifier {
 
 /// What a call reaches.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Callee {
     /// Has a type argument for each of [`Signature::type_params`].
     Function {
@@ -327,7 +312,6 @@ pub enum Callee {
 
 /// An anonymous function. Its body shares the [`Code`] around it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Closure {
     pub params: Vec<LocalId>,
     pub result: Ty,
@@ -337,7 +321,6 @@ pub struct Closure {
 
 /// One case of a `match`. The first that matches runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Arm {
     pub pattern: PatId,
     pub body: ExprId,
@@ -345,7 +328,6 @@ pub struct Arm {
 
 /// What precedes the value of a block.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Statement {
     /// The pattern is a binding, or a tuple or constructor of bindings.
     Let {
@@ -357,7 +339,6 @@ pub enum Statement {
 
 /// What a value is matched against.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Pat {
     Wildcard,
     /// Always matches; the value enters the local's type.
@@ -373,7 +354,6 @@ pub enum Pat {
 
 /// `handle[effect](state) { clauses } in { body }`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Handler {
     pub effect: Effect,
     pub state: Option<HandlerState>,
@@ -383,7 +363,6 @@ pub struct Handler {
 
 /// What a handler keeps between operations.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct HandlerState {
     /// In scope in every clause.
     pub local: LocalId,
@@ -392,7 +371,6 @@ pub struct HandlerState {
 
 /// What a handler does for one operation.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct HandlerClause {
     pub operation: HandledOperation,
     /// Each local that the clause declares, with the type that the operation passes to it.
@@ -404,7 +382,6 @@ pub struct HandlerClause {
 
 /// An operation of a handler's effect; a user's by its position in the declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum HandledOperation {
     Builtin(BuiltinOperation),
     User(u32),
@@ -412,7 +389,6 @@ pub enum HandledOperation {
 
 /// What a module declares that can raise an obligation, in source order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct Declarations {
     pub refinements: Vec<RefinementId>,
     pub data: Vec<DataId>,

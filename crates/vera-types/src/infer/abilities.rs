@@ -5,7 +5,7 @@ use vera_hir::{DataId, Db, Name, Node, hir, resolve};
 
 use super::Checker;
 use crate::core::{Callee, CompareOp, ExprId, ExprKind, Signature};
-use crate::error::{Place, Problem, Role};
+use crate::error::{CalleeKind, ErrorKind, MismatchContext};
 use crate::items::checked_ability;
 use crate::relate::fits;
 use crate::{Ability, Ty, data_def};
@@ -18,7 +18,7 @@ impl Checker<'_> {
         call: &hir::Call,
         owner: Option<&Name>,
     ) -> Option<ExprId> {
-        let (db, module) = (self.db, self.cx.module);
+        let (db, module) = (self.db, self.resolver.module);
         let builtin = Ability::from_operation(&call.name);
         if let Some(ability) = builtin.filter(|it| owner.is_none_or(|owner| owner == it.name())) {
             return Some(self.builtin_ability_call(node, call, ability));
@@ -30,30 +30,35 @@ impl Checker<'_> {
         let ability = found.ability?;
         let checked = checked_ability(db, ability);
         let (operation, signature) = checked.operation(&call.name)?;
-        self.cx.findings.flawed |= checked.findings.flawed;
-        let instance = self.apply_plain(call, Role::AbilityOperation, signature);
+        self.resolver.findings.has_errors |= checked.findings.has_errors;
+        let instance = self.apply_plain(call, CalleeKind::AbilityOperation, signature);
         Some(self.alloc_call(node, Callee::AbilityOperation { ability, operation }, instance))
     }
 
     /// Like the operands of `==`, the arguments keep their own types: none enters that of another.
     fn builtin_ability_call(&mut self, node: Node, call: &hir::Call, ability: Ability) -> ExprId {
-        let (role, name) = (Role::AbilityOperation, &call.name);
+        let (callee_kind, name) = (CalleeKind::AbilityOperation, &call.name);
         let Signature { params, result, .. } = ability.signature(self.db);
         let args: Vec<ExprId> = call.args.iter().map(|&arg| self.expr(arg, None)).collect();
         if args.len() != params.len() {
             let (name, expected, found) = (name.clone(), params.len(), args.len());
-            self.cx.report(call.stage, Problem::Arity { role, name, expected, found });
+            self.resolver
+                .report(call.stage, ErrorKind::Arity { callee_kind, name, expected, found });
         }
         if let [left, right] = args[..] {
             let (left_ty, right_ty) = (self.ty(left).clone(), self.ty(right).clone());
             if !fits(self.db, &right_ty, &left_ty) || self.neither_is_known(&left_ty, &right_ty) {
-                self.mismatch(right, &left_ty, Place::Argument(role, name.clone(), 1));
+                self.mismatch(
+                    right,
+                    &left_ty,
+                    MismatchContext::Argument(callee_kind, name.clone(), 1),
+                );
             }
             for (operand, other) in [(left, right_ty), (right, left_ty)] {
                 self.fill(operand, &other);
                 let ty = self.ty(operand);
                 if self.operand_lacks(ability, ty) {
-                    self.report_at(operand, Problem::OperandLacks(ability, ty.clone()));
+                    self.report_at(operand, ErrorKind::OperandLacks(ability, ty.clone()));
                 }
             }
         }
@@ -114,9 +119,11 @@ fn is_plain(db: &dyn Db, ty: &Ty, allows_sequences: bool, met: &mut Vec<DataId>)
 fn has_plain_fields(db: &dyn Db, data: DataId, allows_sequences: bool) -> bool {
     let (mut opened, mut met) = (FxHashSet::default(), vec![data]);
     while let Some(data) = met.pop() {
-        if opened.insert(data)
-            && !data_def(db, data).fields().all(|ty| is_plain(db, ty, allows_sequences, &mut met))
-        {
+        let is_new = opened.insert(data);
+        if !is_new {
+            continue;
+        }
+        if !data_def(db, data).fields().all(|ty| is_plain(db, ty, allows_sequences, &mut met)) {
             return false;
         }
     }

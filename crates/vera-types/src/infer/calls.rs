@@ -5,9 +5,9 @@ use vera_hir::resolve::{self, Lookup};
 use vera_hir::{Db, FunctionId, Name, Node, Part};
 
 use super::Checker;
-use super::generics::{Application, Instance};
+use super::generics::{Application, InstantiatedCall};
 use crate::core::{Callee, ExprId, ExprKind, Signature};
-use crate::error::{Place, Problem, Role};
+use crate::error::{CalleeKind, ErrorKind, MismatchContext};
 use crate::items::checked_signature;
 use crate::{Builtin, FnTy, Ty};
 
@@ -20,15 +20,19 @@ impl Checker<'_> {
             CallTarget::Operation(owner) => {
                 self.qualified_operation(node, call, owner).unwrap_or_else(|| {
                     let (owner, name) = (owner.clone(), name.clone());
-                    self.unresolved(node, call, Problem::UnknownOperation { owner, name })
+                    self.unresolved(node, call, ErrorKind::UnknownOperation { owner, name })
                 })
             }
             CallTarget::Module(path) => {
-                match resolve::qualified_function(self.db, self.cx.module, path, name) {
+                match resolve::qualified_function(self.db, self.resolver.module, path, name) {
                     Ok(function) => self.function_call(node, call, function, expected),
                     Err(error) => {
                         let (path, name) = (path.clone(), name.clone());
-                        self.unresolved(node, call, Problem::BadQualifiedCall { path, name, error })
+                        self.unresolved(
+                            node,
+                            call,
+                            ErrorKind::BadQualifiedCall { path, name, error },
+                        )
                     }
                 }
             }
@@ -36,7 +40,7 @@ impl Checker<'_> {
     }
 
     fn bare_call(&mut self, node: Node, call: &hir::Call, expected: Option<&Ty>) -> ExprId {
-        let (db, module, name) = (self.db, self.cx.module, &call.name);
+        let (db, module, name) = (self.db, self.resolver.module, &call.name);
         if let Some(builtin) = Builtin::from_name(name) {
             return self.builtin_call(node, call, builtin, expected);
         }
@@ -48,23 +52,23 @@ impl Checker<'_> {
         {
             return resumed;
         }
-        match resolve::function(db, module, self.cx.part.function(), name) {
+        match resolve::function(db, module, self.resolver.part.function(), name) {
             Lookup::Local(function) | Lookup::Imported(function) => {
                 self.function_call(node, call, function, expected)
             }
             Lookup::Ambiguous => self.abandon(node, call),
             Lookup::Missing => self.bare_operation(node, call).unwrap_or_else(|| {
-                let problem = match resolve::helper_parent(db, module, name) {
-                    Some(parent) => Problem::HelperOutOfScope { name: name.clone(), parent },
-                    None => Problem::UnknownFunction(name.clone()),
+                let error = match resolve::helper_parent(db, module, name) {
+                    Some(parent) => ErrorKind::HelperOutOfScope { name: name.clone(), parent },
+                    None => ErrorKind::UnknownFunction(name.clone()),
                 };
-                self.unresolved(node, call, problem)
+                self.unresolved(node, call, error)
             }),
         }
     }
 
-    pub(super) fn unresolved(&mut self, node: Node, call: &hir::Call, problem: Problem) -> ExprId {
-        self.cx.report(call.stage, problem);
+    pub(super) fn unresolved(&mut self, node: Node, call: &hir::Call, error: ErrorKind) -> ExprId {
+        self.resolver.report(call.stage, error);
         self.abandon(node, call)
     }
 
@@ -78,16 +82,21 @@ impl Checker<'_> {
     pub(super) fn apply_plain(
         &mut self,
         call: &hir::Call,
-        role: Role,
+        callee_kind: CalleeKind,
         signature: &Signature,
-    ) -> Instance {
-        self.apply(&Application::new(call, role, signature, None))
+    ) -> InstantiatedCall {
+        self.apply(&Application::new(call, callee_kind, signature, None))
     }
 
-    pub(super) fn alloc_call(&mut self, node: Node, callee: Callee, instance: Instance) -> ExprId {
+    pub(super) fn alloc_call(
+        &mut self,
+        node: Node,
+        callee: Callee,
+        instance: InstantiatedCall,
+    ) -> ExprId {
         let id = self.alloc(node, ExprKind::Call { callee, args: instance.args }, instance.result);
-        self.had_gaps |= instance.open.is_some();
-        self.open_calls.extend(instance.open.map(|open| (id, open)));
+        self.had_unknown |= instance.open.is_some();
+        self.incomplete_calls.extend(instance.open.map(|open| (id, open)));
         id
     }
 
@@ -100,7 +109,8 @@ impl Checker<'_> {
     ) -> ExprId {
         let performed = self.performed.len();
         let signature = builtin.signature(self.db);
-        let instance = self.apply(&Application::new(call, Role::Function, &signature, expected));
+        let instance =
+            self.apply(&Application::new(call, CalleeKind::Function, &signature, expected));
         if builtin == Builtin::Async {
             self.warn_if_eager(call.stage, performed);
         }
@@ -116,30 +126,33 @@ impl Checker<'_> {
         expected: Option<&Ty>,
     ) -> ExprId {
         let db = self.db;
-        self.uses.calls.push((self.cx.part.at(call.stage), function));
+        self.uses.calls.push((self.resolver.part.at(call.stage), function));
         let Some(header) = checked_signature(db, function).as_ref().filter(|header| !header.broken)
         else {
             return self.abandon(node, call);
         };
-        self.cx.findings.flawed |= header.findings.flawed;
+        self.resolver.findings.has_errors |= header.findings.has_errors;
         let instance = self.apply(&Application {
             inherited: header.inherited,
-            ..Application::new(call, Role::Function, &header.signature, expected)
+            ..Application::new(call, CalleeKind::Function, &header.signature, expected)
         });
         let type_args = header.signature.type_params.iter().zip(&instance.type_args);
         for (param, argument) in type_args.skip(header.inherited) {
             if argument.is_zero_size(db) && slots_read(db, function).contains(param) {
                 let (callee, param, argument) =
                     (call.name.clone(), param.clone(), argument.clone());
-                self.cx
-                    .report(call.stage, Problem::ZeroSizeTypeArgument { callee, param, argument });
+                self.resolver.report(
+                    call.stage,
+                    ErrorKind::ZeroSizeTypeArgument { callee, param, argument },
+                );
             }
         }
         for &(ability, index) in &header.constraints {
             let Some(argument) = instance.type_args.get(index) else { continue };
             if !self.has_ability(ability, argument) {
                 let (callee, argument) = (call.name.clone(), argument.clone());
-                self.cx.report(call.stage, Problem::UnmetConstraint { callee, ability, argument });
+                self.resolver
+                    .report(call.stage, ErrorKind::UnmetConstraint { callee, ability, argument });
             }
         }
         self.perform_call(call.stage, &call.name, &instance.effects);
@@ -148,9 +161,9 @@ impl Checker<'_> {
     }
 
     fn apply_fn(&mut self, node: Node, call: &hir::Call) -> ExprId {
-        let (role, name) = (Role::Function, &call.name);
-        let arity = |expected| Problem::Arity {
-            role,
+        let (callee_kind, name) = (CalleeKind::Function, &call.name);
+        let arity = |expected| ErrorKind::Arity {
+            callee_kind,
             name: name.clone(),
             expected,
             found: call.args.len(),
@@ -169,7 +182,7 @@ impl Checker<'_> {
             .map(|(index, &arg)| self.expr(arg, params.get(index)))
             .collect();
         let params = args.iter().map(|&arg| self.ty(arg).clone()).collect();
-        let used_as = FnTy { params, result: Ty::Unknown, effects: self.permissions.all() };
+        let used_as = FnTy { params, result: Ty::Unknown, effects: self.effects.all() };
         match self.ty(function) {
             Ty::Unknown => {
                 let pure = FnTy { effects: Default::default(), ..used_as };
@@ -178,15 +191,19 @@ impl Checker<'_> {
             _ => self.fill(function, &Ty::Fn(used_as.into())),
         }
         let Ty::Fn(ty) = self.ty(function).unrefined().clone() else {
-            self.report_at(function, Problem::NotAFunction(self.ty(function).clone()));
+            self.report_at(function, ErrorKind::NotAFunction(self.ty(function).clone()));
             return self.failed(node);
         };
         if args.len() == ty.params.len() {
             for (position, (&arg, param)) in (1..).zip(args.iter().zip(&ty.params)) {
-                self.enter(arg, param, Place::Argument(role, name.clone(), position));
+                self.enter(
+                    arg,
+                    param,
+                    MismatchContext::Argument(callee_kind, name.clone(), position),
+                );
             }
         } else {
-            self.cx.report(call.stage, arity(ty.params.len() + 1));
+            self.resolver.report(call.stage, arity(ty.params.len() + 1));
         }
         self.perform_call(call.stage, name, &ty.effects);
         self.alloc(node, ExprKind::Apply { function, args }, ty.result.clone())
@@ -196,12 +213,12 @@ impl Checker<'_> {
 impl<'a> Application<'a> {
     pub(super) fn new(
         call: &'a hir::Call,
-        role: Role,
+        callee_kind: CalleeKind,
         signature: &'a Signature,
         expected: Option<&'a Ty>,
     ) -> Self {
         let hir::Call { stage, name, args, .. } = call;
-        Application { node: *stage, role, name, signature, inherited: 0, args, expected }
+        Application { node: *stage, callee_kind, name, signature, inherited: 0, args, expected }
     }
 }
 

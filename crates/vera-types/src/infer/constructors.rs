@@ -6,9 +6,9 @@ use vera_hir::{DataId, Db, Name, Node, hir};
 use super::Checker;
 use super::generics::Application;
 use crate::core::{Constructor, ExprId, ExprKind, Signature};
-use crate::error::{ConstructorUse, Problem, Role};
+use crate::error::{CalleeKind, ConstructorUse, ErrorKind};
 use crate::items::{checked_data, constructor_positions};
-use crate::written::identity;
+use crate::resolver::identity;
 use crate::{EffectRow, Ty, prelude};
 
 #[derive(Clone, Copy)]
@@ -27,7 +27,7 @@ impl<'db> Checker<'db> {
         let fields = found.constructor.fields.len();
         if fields > 0 {
             return self
-                .reject(node, Problem::ConstructorNeedsFields { name: name.clone(), fields });
+                .reject(node, ErrorKind::ConstructorNeedsFields { name: name.clone(), fields });
         }
 
         let ty = expected.map_or_else(|| found.open_type(), |ty| found.open_type().filled(ty));
@@ -53,7 +53,7 @@ impl<'db> Checker<'db> {
             return self.unresolved(
                 node,
                 call,
-                Problem::ConstructorTakesNothing(call.name.clone()),
+                ErrorKind::ConstructorTakesNothing(call.name.clone()),
             );
         }
         let signature = Signature {
@@ -62,7 +62,8 @@ impl<'db> Checker<'db> {
             result: Ty::Data(found.data, identity(found.type_params).into()),
             effects: EffectRow::default(),
         };
-        let instance = self.apply(&Application::new(call, Role::Constructor, &signature, expected));
+        let instance =
+            self.apply(&Application::new(call, CalleeKind::Constructor, &signature, expected));
         let fields = instance.args.into_iter().map(|(field, _)| field).collect();
         let (data, constructor) = (found.data, found.index);
         self.uses.constructed.push(data);
@@ -71,11 +72,12 @@ impl<'db> Checker<'db> {
 
     fn tuple(&mut self, node: Node, call: &hir::Call) -> ExprId {
         if call.args.is_empty() {
-            return self.unresolved(node, call, Problem::EmptyTuple);
+            return self.unresolved(node, call, ErrorKind::EmptyTuple);
         }
         let parts: Vec<ExprId> = call.args.iter().map(|&part| self.expr(part, None)).collect();
-        let shape = Ty::Tuple(parts.iter().map(|&part| self.shape(part).clone()).collect());
-        self.alloc(node, ExprKind::Tuple(parts), shape)
+        let flexible_ty =
+            Ty::Tuple(parts.iter().map(|&part| self.flexible_ty(part).clone()).collect());
+        self.alloc(node, ExprKind::Tuple(parts), flexible_ty)
     }
 
     /// Reports an unknown name. `matched` is the type of the value that a pattern is tried on.
@@ -86,7 +88,7 @@ impl<'db> Checker<'db> {
         usage: ConstructorUse,
         matched: Option<DataId>,
     ) -> Option<FoundConstructor<'db>> {
-        let (db, module) = (self.db, self.cx.module);
+        let (db, module) = (self.db, self.resolver.module);
         let builtin = || prelude::data(db, prelude::constructor_owner(name)?);
         let matched = matched.filter(|&data| FoundConstructor::find(db, data, name).is_some());
         let data = match resolve::constructor(db, module, name) {
@@ -100,12 +102,12 @@ impl<'db> Checker<'db> {
                 let data = public.map(|data| matched.unwrap_or(data));
                 let owner = data.map(|data| data.name(db).clone());
                 let name = name.clone();
-                self.cx.report(node, Problem::UnknownConstructor { name, usage, owner });
+                self.resolver.report(node, ErrorKind::UnknownConstructor { name, usage, owner });
                 data
             }),
         };
-        let flawed = data.is_none_or(|data| checked_data(db, data).findings.flawed);
-        self.cx.findings.flawed |= flawed;
+        let has_errors = data.is_none_or(|data| checked_data(db, data).findings.has_errors);
+        self.resolver.findings.has_errors |= has_errors;
         FoundConstructor::find(db, data?, name)
     }
 }
@@ -118,7 +120,7 @@ impl<'db> FoundConstructor<'db> {
         Some(FoundConstructor { data, index, constructor, type_params: &definition.type_params })
     }
 
-    /// Its type, with a gap for each argument.
+    /// Its type, with an unknown type for each argument.
     pub(super) fn open_type(&self) -> Ty {
         Ty::Data(self.data, self.type_params.iter().map(|_| Ty::Unknown).collect())
     }

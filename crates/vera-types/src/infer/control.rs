@@ -5,7 +5,7 @@ use vera_hir::{Node, hir};
 use super::Checker;
 use crate::Ty;
 use crate::core::{Arm, ExprId, ExprKind, Literal, Pat, Statement};
-use crate::error::{Place, Problem};
+use crate::error::{ErrorKind, MismatchContext};
 use crate::relate::fits;
 
 impl Checker<'_> {
@@ -20,16 +20,16 @@ impl Checker<'_> {
             let statements = statements.iter().map(|each| checker.statement(each)).collect();
             (statements, checker.expr(value, expected))
         });
-        self.alloc(node, ExprKind::Block { statements, value }, self.shape(value).clone())
+        self.alloc(node, ExprKind::Block { statements, value }, self.flexible_ty(value).clone())
     }
 
     fn statement(&mut self, statement: &hir::Statement) -> Statement {
         match *statement {
             hir::Statement::Let(written, value) => {
-                let binder = self.cx.binder(written);
-                let value = self.entering(value, &binder.ty, Place::Let);
+                let binder = self.resolver.binder(written);
+                let value = self.check_against(value, &binder.ty, MismatchContext::Let);
                 if binder.ty.is_zero_size(self.db) {
-                    self.report_at(value, Problem::ZeroSizeLet(binder.ty.clone()));
+                    self.report_at(value, ErrorKind::ZeroSizeLet(binder.ty.clone()));
                 }
                 let local = self.bind(binder);
                 self.let_values.insert(local, value);
@@ -50,18 +50,20 @@ impl Checker<'_> {
         branches: [hir::ExprId; 2],
         expected: Option<&Ty>,
     ) -> ExprId {
-        let condition = self.entering(condition, &Ty::Bool, Place::Condition);
+        let condition = self.check_against(condition, &Ty::Bool, MismatchContext::Condition);
         let [then, otherwise] = branches.map(|branch| self.expr(branch, expected));
         self.follow_sibling(then, otherwise);
         self.follow_sibling(otherwise, then);
-        let shape = self.join(self.shape(otherwise), self.shape(then)).unwrap_or_else(|| {
-            let (expected, found) = (self.ty(then).clone(), self.ty(otherwise).clone());
-            let place = Place::ElseBranch;
-            self.cx.report(node, Problem::Mismatch { place, expected: expected.clone(), found });
-            expected
-        });
-        let shape = self.meet(shape, &[then, otherwise]);
-        self.alloc(node, ExprKind::If { condition, then, otherwise }, shape)
+        let flexible_ty =
+            self.join(self.flexible_ty(otherwise), self.flexible_ty(then)).unwrap_or_else(|| {
+                let (expected, found) = (self.ty(then).clone(), self.ty(otherwise).clone());
+                let place = MismatchContext::ElseBranch;
+                self.resolver
+                    .report(node, ErrorKind::Mismatch { place, expected: expected.clone(), found });
+                expected
+            });
+        let flexible_ty = self.meet(flexible_ty, &[then, otherwise]);
+        self.alloc(node, ExprKind::If { condition, then, otherwise }, flexible_ty)
     }
 
     /// A constructor without fields, such as `None`, gives up a generic type that it took from the
@@ -85,34 +87,42 @@ impl Checker<'_> {
         expected: Option<&Ty>,
     ) -> ExprId {
         let scrutinee = self.expr(scrutinee, None);
-        let mut shape = Ty::Unknown;
+        let mut flexible_ty = Ty::Unknown;
         let mut arms = Vec::with_capacity(written.len());
-        // A gap in code without errors is a type that the patterns are about to decide.
-        let mut patterns_are_valid = *self.ty(scrutinee) != Ty::Unknown || !self.cx.findings.flawed;
+        // An unknown type in code without errors is a type that the patterns are about to decide.
+        let mut patterns_are_valid =
+            *self.ty(scrutinee) != Ty::Unknown || !self.resolver.findings.has_errors;
         for &(pattern, body) in written {
             let arm = self.scoped(|checker| {
                 let (pattern, is_valid) = checker.arm_pattern(pattern, scrutinee);
                 patterns_are_valid &= is_valid;
                 Arm { pattern, body: checker.expr(body, expected) }
             });
-            match self.join(&shape, self.shape(arm.body)) {
-                Some(joined) => shape = joined,
-                None => self.mismatch(arm.body, &shape.with_literals_as(&Ty::Int), Place::Arm),
+            match self.join(&flexible_ty, self.flexible_ty(arm.body)) {
+                Some(joined) => flexible_ty = joined,
+                None => self.mismatch(
+                    arm.body,
+                    &flexible_ty.with_literals_as(&Ty::Int),
+                    MismatchContext::Arm,
+                ),
             }
             arms.push(arm);
         }
-        let pats = &self.cx.store.pats;
-        let mut patterns = written.iter().map(|&(pattern, _)| &pats[pattern]);
-        patterns.find(|each| matches!(each.kind, hir::PatKind::Wildcard | hir::PatKind::Bind(_)));
+        let pats = &self.resolver.store.pats;
+        let patterns = written.iter().map(|&(pattern, _)| &pats[pattern]);
+        let can_fail =
+            |each: &&hir::Pat| !matches!(each.kind, hir::PatKind::Wildcard | hir::PatKind::Bind(_));
+        // Those after the first pattern that matches everything.
+        let patterns = patterns.skip_while(can_fail).skip(1);
         for unreachable in patterns {
-            self.cx.report(unreachable.node, Problem::UnreachableArm);
+            self.resolver.report(unreachable.node, ErrorKind::UnreachableArm);
         }
         if patterns_are_valid {
             self.check_exhaustive(node, scrutinee, &arms);
         }
         let bodies: Vec<ExprId> = arms.iter().map(|arm| arm.body).collect();
-        let shape = self.meet(shape, &bodies);
-        self.alloc(node, ExprKind::Match { scrutinee, arms }, shape)
+        let flexible_ty = self.meet(flexible_ty, &bodies);
+        self.alloc(node, ExprKind::Match { scrutinee, arms }, flexible_ty)
     }
 
     /// A type that both fit: `preferred`, where either would do.
@@ -128,17 +138,18 @@ impl Checker<'_> {
         }
     }
 
-    /// Fills the gaps of the branches from their joined type, and gives the type of the whole.
-    fn meet(&mut self, shape: Ty, branches: &[ExprId]) -> Ty {
-        let ty = shape.with_literals_as(&Ty::Int);
+    /// Fills the unknown types of the branches from their joined type, and gives the type of the
+    /// whole.
+    fn meet(&mut self, flexible_ty: Ty, branches: &[ExprId]) -> Ty {
+        let ty = flexible_ty.with_literals_as(&Ty::Int);
         for &branch in branches {
             self.fill(branch, &ty);
         }
-        let is_nat = *shape.unrefined() == Ty::Nat;
+        let is_nat = *flexible_ty.unrefined() == Ty::Nat;
         if is_nat && branches.iter().any(|&branch| self.looks_negative(branch)) {
             return Ty::Int;
         }
-        shape
+        flexible_ty
     }
 
     /// The reference's test, by form alone. It only picks a type and proves nothing: `0 - 1`

@@ -4,7 +4,7 @@ use vera_hir::{Db, EffectId, Name, Node, hir, resolve};
 
 use super::Checker;
 use crate::core::{Callee, ExprId, ExprKind, HandledOperation, HandlerClause, Signature};
-use crate::error::{Problem, Role};
+use crate::error::{CalleeKind, ErrorKind};
 use crate::items::checked_effect;
 use crate::{
     BuiltinEffect, BuiltinOperation, Effect, EffectRow, Ty, same_effect, unhandled_operations,
@@ -12,11 +12,12 @@ use crate::{
 
 /// The effects of one function, closure or predicate.
 #[derive(Default)]
-pub(super) struct Permissions {
+pub(super) struct EffectContext {
     row: EffectRow,
     /// The handlers around the code at hand, innermost last.
     handlers: Vec<EnclosingHandler>,
-    /// Those of the enclosing code, nearest first. They give an operation a type, but do not allow it.
+    /// Those of the enclosing code, nearest first. They give an operation a type, but do not allow
+    /// it.
     enclosing: Vec<Effect>,
     is_predicate: bool,
     /// This is a predicate, or is written inside one.
@@ -43,16 +44,16 @@ enum Route {
     NoClause(Name),
 }
 
-impl Permissions {
+impl EffectContext {
     pub(super) fn of_function(row: EffectRow) -> Self {
-        Permissions { row, ..Permissions::default() }
+        EffectContext { row, ..EffectContext::default() }
     }
 
     pub(super) fn is_predicate(&self) -> bool {
         self.is_predicate
     }
 
-    pub(super) fn permitted(&self, db: &dyn Db, effect: &Effect) -> Option<&Effect> {
+    pub(super) fn allowed(&self, db: &dyn Db, effect: &Effect) -> Option<&Effect> {
         self.own().find(|own| same_effect(db, own, effect))
     }
 
@@ -90,19 +91,23 @@ impl Permissions {
         self.own().chain(&self.enclosing)
     }
 
-    fn nested(&self) -> Permissions {
+    fn nested(&self) -> EffectContext {
         let enclosing = row_of(self.visible()).effects;
-        Permissions { enclosing, within_predicate: self.within_predicate, ..Permissions::default() }
+        EffectContext {
+            enclosing,
+            within_predicate: self.within_predicate,
+            ..EffectContext::default()
+        }
     }
 }
 
 impl Checker<'_> {
     pub(super) fn in_predicate<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         let inner =
-            Permissions { is_predicate: true, within_predicate: true, ..self.permissions.nested() };
-        let outer = std::mem::replace(&mut self.permissions, inner);
+            EffectContext { is_predicate: true, within_predicate: true, ..self.effects.nested() };
+        let outer = std::mem::replace(&mut self.effects, inner);
         let result = check(self);
-        self.permissions = outer;
+        self.effects = outer;
         result
     }
 
@@ -112,14 +117,14 @@ impl Checker<'_> {
         row: &EffectRow,
         check: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let inner = Permissions { row: row.clone(), ..self.permissions.nested() };
-        let outer = std::mem::replace(&mut self.permissions, inner);
+        let inner = EffectContext { row: row.clone(), ..self.effects.nested() };
+        let outer = std::mem::replace(&mut self.effects, inner);
         let result = check(self);
         self.report_impurity(node, None);
-        let inner = std::mem::replace(&mut self.permissions, outer);
+        let inner = std::mem::replace(&mut self.effects, outer);
         if inner.within_predicate && !row.is_pure() && !inner.performed.is_empty() {
             let effects = row_of(&inner.performed);
-            self.cx.report(node, Problem::EffectInPredicate { callee: None, effects });
+            self.resolver.report(node, ErrorKind::EffectInPredicate { callee: None, effects });
         }
         result
     }
@@ -131,16 +136,16 @@ impl Checker<'_> {
         check: impl FnOnce(&mut Self) -> T,
     ) -> T {
         let unhandled = unhandled_operations(self.db, effect, clauses);
-        self.permissions.handlers.push(EnclosingHandler { effect: effect.clone(), unhandled });
+        self.effects.handlers.push(EnclosingHandler { effect: effect.clone(), unhandled });
         let result = check(self);
-        self.permissions.handlers.pop();
+        self.effects.handlers.pop();
         result
     }
 
     pub(super) fn report_impurity(&mut self, node: Node, name: Option<&Name>) {
-        let leaked = std::mem::take(&mut self.permissions.leaked);
+        let leaked = std::mem::take(&mut self.effects.leaked);
         if !leaked.is_pure() {
-            self.cx.report(node, Problem::ImpureFunction(name.cloned(), leaked));
+            self.resolver.report(node, ErrorKind::ImpureFunction(name.cloned(), leaked));
         }
     }
 
@@ -160,42 +165,45 @@ impl Checker<'_> {
         self.performed.extend_from_slice(effects);
         let mut missing = Vec::new();
         for effect in effects {
-            let route = self.permissions.route(db, effect, operation);
+            let route = self.effects.route(db, effect, operation);
             if !matches!(route, Route::Handled) {
-                self.permissions.performed.push(effect.clone());
+                self.effects.performed.push(effect.clone());
             }
-            let is_in_row = self.permissions.row.find(db, effect).is_some();
+            let is_in_row = self.effects.row.find(db, effect).is_some();
             match route {
                 Route::NoHandler if !is_in_row => missing.push(effect),
                 Route::NoClause(operation) if !is_in_row => {
                     let (callee, effect) = (callee.clone(), effect.clone());
-                    self.cx.report(node, Problem::UnhandledOperation { callee, effect, operation });
+                    self.resolver
+                        .report(node, ErrorKind::UnhandledOperation { callee, effect, operation });
                 }
-                // A gap equals anything, so it could be taken for one effect here and be another
-                // later.
-                _ if effect.args().iter().any(Ty::has_gaps) && !self.cx.findings.flawed => {
+                // An unknown type equals anything, so it could be taken for one effect here and be
+                // another later.
+                _ if effect.args().iter().any(Ty::has_unknown)
+                    && !self.resolver.findings.has_errors =>
+                {
                     let (callee, effect) = (callee.clone(), effect.clone());
-                    self.cx.report(node, Problem::UninferredEffect { callee, effect });
+                    self.resolver.report(node, ErrorKind::UninferredEffect { callee, effect });
                 }
                 Route::Handled | Route::NoHandler | Route::NoClause(_) => {}
             }
         }
         let missing = row_of(missing);
-        let permissions = &mut self.permissions;
+        let effects = &mut self.effects;
         if missing.is_pure() {
             return;
         }
-        let (callee, allowed) = (callee.clone(), permissions.all());
-        if permissions.is_predicate {
-            let problem = Problem::EffectInPredicate { callee: Some(callee), effects: missing };
-            return self.cx.report(node, problem);
+        let (callee, allowed) = (callee.clone(), effects.all());
+        if effects.is_predicate {
+            let error = ErrorKind::EffectInPredicate { callee: Some(callee), effects: missing };
+            return self.resolver.report(node, error);
         }
         if allowed.is_pure() {
-            permissions.leaked = row_of(permissions.leaked.effects.iter().chain(&missing.effects));
+            effects.leaked = row_of(effects.leaked.effects.iter().chain(&missing.effects));
         }
         // An operation in pure code is reported once, at the function.
         if operation.is_none() || !allowed.is_pure() {
-            self.cx.report(node, Problem::EffectNotAllowed { callee, missing, allowed });
+            self.resolver.report(node, ErrorKind::EffectNotAllowed { callee, missing, allowed });
         }
     }
 
@@ -205,21 +213,21 @@ impl Checker<'_> {
         let ordered =
             row_of(performed.filter(|each| !matches!(each, Effect::Http | Effect::Async)));
         if !ordered.is_pure() {
-            self.cx.report(node, Problem::EagerAsync(ordered));
+            self.resolver.report(node, ErrorKind::EagerAsync(ordered));
         }
     }
 
     /// `old(effect)` or `new(effect)`.
     pub(super) fn state(&mut self, node: Node, written: &hir::EffectRef, old: bool) -> ExprId {
         if self.result.is_none() {
-            self.cx.report(node, Problem::StateOutsideEnsures { old });
+            self.resolver.report(node, ErrorKind::StateOutsideEnsures { old });
         }
-        let effect = self.cx.effect(written);
+        let effect = self.resolver.effect(written);
         let declared = effect.as_ref().and_then(|effect| self.declared_row.find(self.db, effect));
         let Some(declared) = declared.cloned() else {
             let effect =
                 effect.map_or_else(|| written.name.clone(), |it| it.display(self.db).into());
-            return self.reject(node, Problem::StateNotInRow { old, effect });
+            return self.reject(node, ErrorKind::StateNotInRow { old, effect });
         };
         let ty = if let Effect::State(cell) = &declared { cell.clone() } else { Ty::Unit };
         self.alloc(node, if old { ExprKind::Old(declared) } else { ExprKind::New(declared) }, ty)
@@ -229,20 +237,23 @@ impl Checker<'_> {
     pub(super) fn bare_operation(&mut self, node: Node, call: &hir::Call) -> Option<ExprId> {
         let (db, name) = (self.db, &call.name);
         let has_it = |effect: &&Effect| operation(db, effect, name).is_some();
-        let reached = self.permissions.visible().find(has_it).cloned().or_else(|| {
+        let reached = self.effects.visible().find(has_it).cloned().or_else(|| {
             // Backwards, so that `get` is that of `State`.
             let mut builtins = BuiltinEffect::ALL.iter().rev();
             match builtins.find(|effect| effect.operation(name).is_some()) {
                 Some(builtin) => Effect::builtin(builtin.name, Ty::Unknown),
-                None => Some(open(db, resolve::operation_owners(db, self.cx.module, name).effect?)),
+                None => Some(open(
+                    db,
+                    resolve::operation_owners(db, self.resolver.module, name).effect?,
+                )),
             }
         });
         let Some(effect) = reached else { return self.ability_operation(node, call, None) };
         let is_routed = matches!(effect, Effect::State(_) | Effect::Exn(_))
-            || self.permissions.handlers.iter().any(|handler| handler.effect == effect);
+            || self.effects.handlers.iter().any(|handler| handler.effect == effect);
         if !is_routed {
             let (effect, name) = (effect.name(db), name.clone());
-            self.cx.report(call.stage, Problem::BareOperation { effect, name });
+            self.resolver.report(call.stage, ErrorKind::BareOperation { effect, name });
         }
         self.operation_call(node, call, effect)
     }
@@ -255,10 +266,11 @@ impl Checker<'_> {
         owner: &Name,
     ) -> Option<ExprId> {
         let db = self.db;
-        let named = Effect::builtin(owner, Ty::Unknown)
-            .or_else(|| Some(open(db, resolve::interfaces(db, self.cx.module, owner).effect?)));
+        let named = Effect::builtin(owner, Ty::Unknown).or_else(|| {
+            Some(open(db, resolve::interfaces(db, self.resolver.module, owner).effect?))
+        });
         let called = named.and_then(|named| {
-            let reached = self.permissions.visible().find(|effect| effect.same_head(&named));
+            let reached = self.effects.visible().find(|effect| effect.same_head(&named));
             self.operation_call(node, call, reached.cloned().unwrap_or(named))
         });
         called.or_else(|| self.ability_operation(node, call, Some(owner)))
@@ -266,7 +278,7 @@ impl Checker<'_> {
 
     fn operation_call(&mut self, node: Node, call: &hir::Call, effect: Effect) -> Option<ExprId> {
         let (handled, signature) = self.operation_of(&effect, &call.name)?;
-        let instance = self.apply_plain(call, Role::EffectOperation, &signature);
+        let instance = self.apply_plain(call, CalleeKind::EffectOperation, &signature);
         if let HandledOperation::Builtin(BuiltinOperation::DbExecute | BuiltinOperation::DbQuery) =
             handled
             && let [(sql, _), (values, _)] = instance.args[..]
@@ -288,7 +300,7 @@ impl Checker<'_> {
         name: &Name,
     ) -> Option<(HandledOperation, Signature)> {
         if let Effect::User(id, _) = effect {
-            self.cx.findings.flawed |= checked_effect(self.db, *id).findings.flawed;
+            self.resolver.findings.has_errors |= checked_effect(self.db, *id).findings.has_errors;
         }
         let (handled, generic) = operation(self.db, effect, name)?;
         let put_in = |ty: &Ty| ty.substitute(effect.args());
@@ -316,7 +328,7 @@ fn operation(db: &dyn Db, effect: &Effect, name: &Name) -> Option<(HandledOperat
     }
 }
 
-/// A user's effect with a gap for each argument.
+/// A user's effect with an unknown type for each argument.
 fn open(db: &dyn Db, effect: EffectId) -> Effect {
     let type_params = vera_hir::type_params(db, vera_hir::Part::Effect(effect));
     Effect::User(effect, type_params.iter().map(|_| Ty::Unknown).collect())

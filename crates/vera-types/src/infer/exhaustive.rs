@@ -7,16 +7,16 @@ use vera_hir::{Db, Node};
 use super::Checker;
 use crate::core::{Arm, Code, ExprId, Literal, Pat, PatId};
 use crate::data_def;
-use crate::error::Problem;
+use crate::error::ErrorKind;
 
 /// How many patterns may be looked at for one `match`. The problem is NP-hard.
-const BUDGET: usize = 20_000_000;
+const MAX_PATTERN_VISITS: usize = 20_000_000;
 
 /// The patterns still to be tried, next last. `None` matches anything.
 type Row = Vec<Option<PatId>>;
 
 /// The values that begin as `prefix` does, and the arms that could still match them.
-struct Case<'db> {
+struct SearchState<'db> {
     /// Constructors in prefix order, each with the number of its fields.
     prefix: Vec<(&'db str, usize)>,
     rows: Vec<Row>,
@@ -26,26 +26,30 @@ struct OverBudget;
 
 impl Checker<'_> {
     pub(super) fn check_exhaustive(&mut self, node: Node, scrutinee: ExprId, arms: &[Arm]) {
-        let problem = match uncovered(self.db, &self.code, arms) {
+        let error = match uncovered(self.db, &self.code, arms) {
             Ok(None) => return,
             Ok(Some(missing)) => {
-                Problem::NotExhaustive { scrutinee: self.ty(scrutinee).clone(), missing }
+                ErrorKind::NotExhaustive { scrutinee: self.ty(scrutinee).clone(), missing }
             }
-            Err(OverBudget) => Problem::MatchTooComplex,
+            Err(OverBudget) => ErrorKind::MatchTooComplex,
         };
-        self.cx.report(node, problem);
+        self.resolver.report(node, error);
     }
 }
 
 fn uncovered(db: &dyn Db, code: &Code, arms: &[Arm]) -> Result<Option<String>, OverBudget> {
-    let refutable =
-        |id: PatId| (!matches!(code.pats[id], Pat::Wildcard | Pat::Bind(_))).then_some(id);
+    let refutable = |id: PatId| match code.pats[id] {
+        Pat::Wildcard | Pat::Bind(_) => None,
+        Pat::Literal(_) | Pat::Tuple(_) | Pat::Constructor { .. } => Some(id),
+    };
     let rows = arms.iter().map(|arm| vec![refutable(arm.pattern)]).collect();
-    let mut cases = vec![Case { prefix: Vec::new(), rows }];
-    let mut budget = BUDGET;
-    let mut spend =
-        |amount: usize| budget.checked_sub(amount).map(|left| budget = left).ok_or(OverBudget);
-    while let Some(Case { mut prefix, rows }) = cases.pop() {
+    let mut cases = vec![SearchState { prefix: Vec::new(), rows }];
+    let mut visits_left = MAX_PATTERN_VISITS;
+    let mut spend = |visits: usize| {
+        visits_left = visits_left.checked_sub(visits).ok_or(OverBudget)?;
+        Ok(())
+    };
+    while let Some(SearchState { mut prefix, rows }) = cases.pop() {
         if rows.is_empty() {
             return Ok(Some(render(&mut prefix.into_iter())));
         }
@@ -72,13 +76,13 @@ fn uncovered(db: &dyn Db, code: &Code, arms: &[Arm]) -> Result<Option<String>, O
             let (name, fields) = absent.map_or(("_", 0), |(choice, _)| *choice);
             prefix.push((name, fields));
             prefix.extend(std::iter::repeat_n(("_", 0), fields));
-            cases.push(Case { prefix, rows: others });
+            cases.push(SearchState { prefix, rows: others });
             continue;
         }
         for (&(name, fields), mut rows) in choices.iter().zip(by_choice).rev() {
             spend(prefix.len() + others.iter().map(|row| row.len() + fields).sum::<usize>())?;
             rows.extend(others.iter().map(|row| [&row[..], &vec![None; fields]].concat()));
-            cases.push(Case { prefix: [&prefix[..], &[(name, fields)]].concat(), rows });
+            cases.push(SearchState { prefix: [&prefix[..], &[(name, fields)]].concat(), rows });
         }
     }
     Ok(None)

@@ -6,15 +6,15 @@ use vera_hir::{Node, hir};
 
 use super::Checker;
 use crate::core::{Closure, ExprId, ExprKind, Literal, Quantifier};
-use crate::error::{Place, Problem};
-use crate::relate::{LITERAL, fits};
+use crate::error::{ErrorKind, MismatchContext};
+use crate::relate::{INT_LITERAL, fits};
 use crate::{FnTy, Ty};
 
 impl Checker<'_> {
     /// `expected` guides literals, constructors and holes. The caller tests the result against it.
     pub(super) fn expr(&mut self, id: hir::ExprId, expected: Option<&Ty>) -> ExprId {
         use hir::ExprKind as E;
-        let store = self.cx.store;
+        let store = self.resolver.store;
         let hir::Expr { node, kind } = &store.exprs[id];
         let node = *node;
         match *kind {
@@ -44,11 +44,11 @@ impl Checker<'_> {
             E::Match(scrutinee, ref arms) => self.matching(node, scrutinee, arms, expected),
             E::Block(ref statements, value) => self.block(node, statements, value, expected),
             E::Assert(condition) => {
-                let condition = self.predicate(condition, Place::Assert);
+                let condition = self.predicate(condition, MismatchContext::Assert);
                 self.alloc(node, ExprKind::Assert(condition), Ty::Unit)
             }
             E::Assume(condition) => {
-                let condition = self.predicate(condition, Place::Assume);
+                let condition = self.predicate(condition, MismatchContext::Assume);
                 self.alloc(node, ExprKind::Assume(condition), Ty::Unit)
             }
             E::Quantify { universal, index, bound, predicate } => {
@@ -80,9 +80,9 @@ impl Checker<'_> {
                 let narrow = i64::try_from(value).ok().filter(|&value| !is_byte || value <= 255);
                 if narrow.is_none() {
                     let ty = if is_byte { Ty::Byte } else { Ty::Int };
-                    self.cx.report(node, Problem::LiteralOutOfRange(ty));
+                    self.resolver.report(node, ErrorKind::LiteralOutOfRange(ty));
                 }
-                (Literal::Int(narrow.unwrap_or(0)), if is_byte { Ty::Byte } else { LITERAL })
+                (Literal::Int(narrow.unwrap_or(0)), if is_byte { Ty::Byte } else { INT_LITERAL })
             }
             hir::Literal::Float(bits) => (Literal::Float(bits), Ty::Float),
             hir::Literal::Bool(value) => (Literal::Bool(value), Ty::Bool),
@@ -97,7 +97,7 @@ impl Checker<'_> {
             self.fill(part, &Ty::String);
             let ty = self.ty(part);
             if !ty.is_orderable() && !matches!(ty.unrefined(), Ty::Bool | Ty::Never | Ty::Unknown) {
-                self.report_at(part, Problem::NotInterpolable(ty.clone()));
+                self.report_at(part, ErrorKind::NotInterpolable(ty.clone()));
             }
             part
         });
@@ -107,53 +107,59 @@ impl Checker<'_> {
 
     fn index(&mut self, node: Node, array: hir::ExprId, index: hir::ExprId) -> ExprId {
         let (array, index) = (self.expr(array, None), self.expr(index, None));
-        let element = match self.shape(array).unrefined() {
+        let element = match self.flexible_ty(array).unrefined() {
             Ty::Array(element) => Ty::clone(element),
             Ty::Unknown => Ty::Unknown,
-            _ => return self.reject(node, Problem::NotIndexable(self.ty(array).clone())),
+            _ => return self.reject(node, ErrorKind::NotIndexable(self.ty(array).clone())),
         };
-        self.enter(index, &Ty::Int, Place::Index);
+        self.enter(index, &Ty::Int, MismatchContext::Index);
         self.alloc(node, ExprKind::Index { array, index }, element)
     }
 
     fn array(&mut self, node: Node, written: &[hir::ExprId], expected: Option<&Ty>) -> ExprId {
-        let mut shape = Ty::Unknown;
+        let mut flexible_ty = Ty::Unknown;
         let mut elements = Vec::with_capacity(written.len());
         for &element in written {
             let element = self.expr(element, None);
-            if shape == Ty::Never && *self.ty(element) != Ty::Unknown {
-                shape = Ty::Unknown;
+            if flexible_ty == Ty::Never && *self.ty(element) != Ty::Unknown {
+                flexible_ty = Ty::Unknown;
             }
-            if fits(self.db, self.ty(element), &shape) {
-                shape = shape.filled(self.shape(element));
+            if fits(self.db, self.ty(element), &flexible_ty) {
+                flexible_ty = flexible_ty.filled(self.flexible_ty(element));
             } else {
-                self.mismatch(element, &shape.with_literals_as(&Ty::Int), Place::Element);
+                self.mismatch(
+                    element,
+                    &flexible_ty.with_literals_as(&Ty::Int),
+                    MismatchContext::Element,
+                );
             }
             elements.push(element);
         }
-        let ty = shape.with_literals_as(&Ty::Int);
-        let is_reported = self.cx.findings.flawed
+        let ty = flexible_ty.with_literals_as(&Ty::Int);
+        let is_reported = self.resolver.findings.has_errors
             && expected.is_some_and(|it| matches!(it.unrefined(), Ty::Array(each) if **each == ty));
         if ty.is_zero_size(self.db) && !is_reported {
-            let problem =
-                Problem::ZeroSizeElement { container: "Array".into(), element: ty.clone() };
-            self.cx.report(node, problem);
+            let error =
+                ErrorKind::ZeroSizeElement { container: "Array".into(), element: ty.clone() };
+            self.resolver.report(node, error);
         }
         for &element in &elements {
             self.declare(element, &ty);
         }
-        self.alloc(node, ExprKind::Array(elements), Ty::Array(Arc::new(shape)))
+        self.alloc(node, ExprKind::Array(elements), Ty::Array(Arc::new(flexible_ty)))
     }
 
     fn closure(&mut self, node: Node, written: &hir::Closure) -> (Closure, Ty) {
-        let binders: Vec<_> = written.params.iter().map(|&param| self.cx.binder(param)).collect();
-        let (result, effects) = (self.cx.ty(written.result), self.cx.row(&written.effects));
+        let binders: Vec<_> =
+            written.params.iter().map(|&param| self.resolver.binder(param)).collect();
+        let (result, effects) =
+            (self.resolver.ty(written.result), self.resolver.row(&written.effects));
         let params = binders.iter().map(|binder| binder.ty.clone()).collect();
         let ty = FnTy { params, result: result.clone(), effects: effects.clone() };
         let (params, body) = self.in_closure(node, &effects, |checker| {
             checker.scoped(|checker| {
                 let params = binders.into_iter().map(|binder| checker.bind(binder)).collect();
-                (params, checker.entering(written.body, &result, Place::ClosureBody))
+                (params, checker.check_against(written.body, &result, MismatchContext::ClosureBody))
             })
         });
         (Closure { params, result, effects, body }, Ty::Fn(Arc::new(ty)))
@@ -167,12 +173,12 @@ impl Checker<'_> {
         bound: hir::ExprId,
         predicate: hir::ExprId,
     ) -> ExprId {
-        let store = self.cx.store;
-        let index_ty = self.cx.ty(index);
+        let store = self.resolver.store;
+        let index_ty = self.resolver.ty(index);
         if !index_ty.is_integer() && index_ty != Ty::Unknown {
-            self.cx.report(store.types[index].node, Problem::BadQuantifierIndex(index_ty));
+            self.resolver.report(store.types[index].node, ErrorKind::BadQuantifierIndex(index_ty));
         }
-        let bound = self.entering(bound, &Ty::Int, Place::QuantifierBound);
+        let bound = self.check_against(bound, &Ty::Int, MismatchContext::QuantifierBound);
         let hir::Expr { node: function, kind: hir::ExprKind::Closure(written) } =
             &store.exprs[predicate]
         else {
@@ -180,18 +186,19 @@ impl Checker<'_> {
         };
         let (closure, _) = self.closure(*function, written);
         let (&[index], &[param]) = (&closure.params[..], &written.params[..]) else {
-            return self.reject(*function, Problem::BadQuantifierArity(closure.params.len()));
+            return self.reject(*function, ErrorKind::BadQuantifierArity(closure.params.len()));
         };
         let param_ty = &self.code.locals[index].ty;
         if !matches!(param_ty, Ty::Int | Ty::Nat | Ty::Unknown) {
-            self.cx.report(store.types[param].node, Problem::BadQuantifierParam(param_ty.clone()));
+            self.resolver
+                .report(store.types[param].node, ErrorKind::BadQuantifierParam(param_ty.clone()));
         }
         if !matches!(closure.result.unrefined(), Ty::Bool | Ty::Unknown) {
-            let problem = Problem::BadQuantifierResult(closure.result.clone());
-            self.cx.report(store.types[written.result].node, problem);
+            let error = ErrorKind::BadQuantifierResult(closure.result.clone());
+            self.resolver.report(store.types[written.result].node, error);
         }
         // In a predicate, the closure has already answered for what it performs.
-        if !self.permissions.is_predicate() {
+        if !self.effects.is_predicate() {
             let name = if quantifier == Quantifier::Forall { "forall" } else { "exists" };
             self.perform_call(node, &name.into(), &closure.effects);
         }

@@ -1,7 +1,7 @@
 //! Checks arguments against a signature, inferring its type arguments and row variables.
 //!
-//! Arguments bind type parameters from left to right. The first binding wins, except that gaps
-//! and integer literals yield.
+//! Arguments bind type parameters from left to right. The first binding wins, except that unknown
+//! types and integer literals yield.
 
 use std::sync::Arc;
 
@@ -9,18 +9,19 @@ use vera_hir::{Db, Name, Node, hir};
 
 use super::Checker;
 use crate::core::{Callee, ExprId, ExprKind, Signature};
-use crate::error::{Place, Problem, Role};
-use crate::relate::{LITERAL, fits};
-use crate::written::identity;
+use crate::error::{CalleeKind, ErrorKind, MismatchContext};
+use crate::relate::{INT_LITERAL, fits};
+use crate::resolver::identity;
 use crate::{Effect, EffectRow, FnTy, Ty};
 
-/// Each round fills a gap, but may bring new ones in. Past this, the validator has the last word.
+/// Each round fills an unknown type, but may bring new ones in. Past this, the validator has the
+/// last word.
 const MAX_SHARING_ROUNDS: usize = 8;
 
 /// A call to check.
 pub(super) struct Application<'a> {
     pub node: Node,
-    pub role: Role,
+    pub callee_kind: CalleeKind,
     pub name: &'a Name,
     pub signature: &'a Signature,
     /// How many type parameters the callee shares with the caller.
@@ -30,24 +31,24 @@ pub(super) struct Application<'a> {
 }
 
 /// A signature with its type arguments put in.
-pub(super) struct Instance {
+pub(super) struct InstantiatedCall {
     pub args: Vec<(ExprId, Ty)>,
     pub type_args: Vec<Ty>,
-    /// May hold a [`LITERAL`].
+    /// May hold a [`INT_LITERAL`].
     pub result: Ty,
     pub effects: EffectRow,
-    pub open: Option<OpenCall>,
+    pub open: Option<IncompleteCall>,
 }
 
-/// A call whose type arguments have gaps that its context may yet fill.
-pub(super) struct OpenCall {
+/// A call whose type arguments have unknown types that its context may yet fill.
+pub(super) struct IncompleteCall {
     params: Vec<Ty>,
     result: Ty,
     rows: Rows,
     type_args: Vec<Ty>,
 }
 
-struct Inference<'db> {
+struct TypeArguments<'db> {
     db: &'db dyn Db,
     bound: Vec<Ty>,
     /// A type parameter for which two arguments disagree below the top level.
@@ -57,20 +58,21 @@ struct Inference<'db> {
 }
 
 impl Checker<'_> {
-    pub(super) fn apply(&mut self, call: &Application<'_>) -> Instance {
-        let Application { node, role, name, signature, .. } = *call;
-        let mut inference = Inference::new(self.db, vec![Ty::Unknown; signature.type_params.len()]);
-        let mut wanted = Inference::new(self.db, inference.bound.clone());
+    pub(super) fn apply(&mut self, call: &Application<'_>) -> InstantiatedCall {
+        let Application { node, callee_kind, name, signature, .. } = *call;
+        let mut inference =
+            TypeArguments::new(self.db, vec![Ty::Unknown; signature.type_params.len()]);
+        let mut wanted = TypeArguments::new(self.db, inference.bound.clone());
         if let Some(expected) = call.expected {
             wanted.bind(&signature.result, expected);
         }
         let mut args = Vec::with_capacity(call.args.len());
         for (position, &arg) in call.args.iter().enumerate() {
             let param = signature.params.get(position);
-            let known = if role == Role::Constructor { &wanted } else { &inference };
+            let known = if callee_kind == CalleeKind::Constructor { &wanted } else { &inference };
             let arg = self.expr(arg, param.map(|param| known.hint(param)).as_ref());
             if let Some(param) = param {
-                inference.bind(param, self.shape(arg));
+                inference.bind(param, self.flexible_ty(arg));
             }
             args.push(arg);
         }
@@ -86,30 +88,34 @@ impl Checker<'_> {
             inference.bound.iter().map(|ty| ty.with_literals_as(&Ty::Int)).collect();
         let declared = params.iter().map(|param| rows.instantiate(param, &type_args));
         let args: Vec<(ExprId, Ty)> = args.into_iter().zip(declared).collect();
-        let conflict = inference.conflict.filter(|_| role == Role::Function);
+        let conflict = inference.conflict.filter(|_| callee_kind == CalleeKind::Function);
         if call.args.len() != params.len() {
             let (name, expected, found) = (name.clone(), params.len(), call.args.len());
-            self.cx.report(node, Problem::Arity { role, name, expected, found });
+            self.resolver.report(node, ErrorKind::Arity { callee_kind, name, expected, found });
         } else if let Some(param) = conflict.and_then(|index| signature.type_params.get(index)) {
             let (callee, param) = (name.clone(), param.clone());
-            self.cx.report(node, Problem::ConflictingTypeArgument { callee, param });
+            self.resolver.report(node, ErrorKind::ConflictingTypeArgument { callee, param });
         } else if !args.iter().all(|(_, param)| param.is_within_limits()) {
-            self.cx.report(node, Problem::TypeTooLarge);
+            self.resolver.report(node, ErrorKind::TypeTooLarge);
         } else {
             for (position, (arg, param)) in args.iter().enumerate() {
-                self.enter(*arg, param, Place::Argument(role, name.clone(), position));
+                self.enter(
+                    *arg,
+                    param,
+                    MismatchContext::Argument(callee_kind, name.clone(), position),
+                );
             }
         }
         let mut effects = rows.instantiate_row(&signature.effects, &type_args);
         if !effects.effects.iter().flat_map(Effect::args).all(Ty::is_within_limits) {
-            self.cx.report(node, Problem::TypeTooLarge);
+            self.resolver.report(node, ErrorKind::TypeTooLarge);
             effects = EffectRow::default();
         }
-        Instance {
+        InstantiatedCall {
             args,
             result: rows.instantiate(&signature.result, &inference.bound),
             effects,
-            open: (type_args.iter().any(Ty::has_gaps)).then(|| OpenCall {
+            open: (type_args.iter().any(Ty::has_unknown)).then(|| IncompleteCall {
                 params: params.clone(),
                 result: signature.result.clone(),
                 rows,
@@ -119,11 +125,11 @@ impl Checker<'_> {
         }
     }
 
-    /// Fills the gaps of the arguments from the type arguments, and those of the type arguments
-    /// from the arguments, until neither learns more.
+    /// Fills the unknown types of the arguments from the type arguments, and those of the type
+    /// arguments from the arguments, until neither learns more.
     ///
-    /// Two gaps of an argument may be one type, as in the `fn(T -> T)` that a generic call returns.
-    /// Filling one then decides the other, and the call must not fill that a second time.
+    /// Two unknown types of an argument may be one type, as in the `fn(T -> T)` that a generic call
+    /// returns. Filling one then decides the other, and the call must not fill that a second time.
     fn share_type_arguments(
         &mut self,
         type_args: &mut [Ty],
@@ -132,13 +138,13 @@ impl Checker<'_> {
         args: &[ExprId],
     ) {
         for _ in 0..MAX_SHARING_ROUNDS {
-            if !type_args.iter().any(Ty::has_gaps) {
+            if !type_args.iter().any(Ty::has_unknown) {
                 return;
             }
             let known: Vec<Ty> = type_args.iter().map(|ty| ty.with_literals_as(&Ty::Int)).collect();
-            let mut learned = Inference::new(self.db, vec![Ty::Unknown; known.len()]);
+            let mut learned = TypeArguments::new(self.db, vec![Ty::Unknown; known.len()]);
             for (&arg, param) in args.iter().zip(params) {
-                if !self.ty(arg).has_gaps() {
+                if !self.ty(arg).has_unknown() {
                     continue;
                 }
                 let declared = rows.instantiate(param, &known);
@@ -165,7 +171,7 @@ impl Checker<'_> {
         &self,
         call: &Application<'_>,
         args: &[ExprId],
-        inference: &mut Inference<'_>,
+        inference: &mut TypeArguments<'_>,
         wanted: Vec<Ty>,
     ) {
         if inference.bound.is_empty() {
@@ -173,8 +179,8 @@ impl Checker<'_> {
         }
         for effect in &call.signature.effects.effects {
             let loose = effect.map_args(|arg| inference.hint(arg));
-            let permitted = self.permissions.permitted(self.db, &loose);
-            for (param, arg) in effect.args().iter().zip(permitted.map_or(&[][..], Effect::args)) {
+            let allowed = self.effects.allowed(self.db, &loose);
+            for (param, arg) in effect.args().iter().zip(allowed.map_or(&[][..], Effect::args)) {
                 inference.bind(param, arg);
             }
         }
@@ -182,13 +188,15 @@ impl Checker<'_> {
         for (index, (bound, wanted)) in inference.bound.iter_mut().zip(wanted).enumerate() {
             if *bound == Ty::Unknown && index < call.inherited {
                 *bound = own.get(index).cloned().unwrap_or(Ty::Unknown);
-            } else if call.role == Role::Constructor {
+            } else if call.callee_kind == CalleeKind::Constructor {
                 if fits(self.db, bound, &wanted) {
                     *bound = wanted.filled(bound);
                 }
-            } else if *bound == LITERAL
+            } else if *bound == INT_LITERAL
                 && *wanted.unrefined() == Ty::Nat
-                && !args.iter().any(|&arg| *self.shape(arg) == LITERAL && self.looks_negative(arg))
+                && !args
+                    .iter()
+                    .any(|&arg| *self.flexible_ty(arg) == INT_LITERAL && self.looks_negative(arg))
             {
                 *bound = Ty::Nat;
             }
@@ -197,16 +205,16 @@ impl Checker<'_> {
 
     /// The `count` type arguments that make `params` into `args`, as far as those say.
     pub(super) fn infer_args(&self, count: usize, params: &[Ty], args: &[Ty]) -> Vec<Ty> {
-        let mut inference = Inference::new(self.db, vec![Ty::Unknown; count]);
+        let mut inference = TypeArguments::new(self.db, vec![Ty::Unknown; count]);
         params.iter().zip(args).for_each(|(param, arg)| inference.bind(param, arg));
         inference.bound
     }
 
-    /// Fills the gaps in a call's type arguments from the type that its result must have.
+    /// Fills the unknown types in a call's type arguments from the type that its result must have.
     pub(super) fn complete_call(&mut self, id: ExprId, target: &Ty) {
-        let Some(mut open) = self.open_calls.remove(&id) else { return };
+        let Some(mut open) = self.incomplete_calls.remove(&id) else { return };
         let fitted = fits(self.db, self.ty(id), target);
-        let mut wanted = Inference::new(self.db, vec![Ty::Unknown; open.type_args.len()]);
+        let mut wanted = TypeArguments::new(self.db, vec![Ty::Unknown; open.type_args.len()]);
         wanted.bind(&open.result, target);
         for (own, wanted) in open.type_args.iter_mut().zip(&wanted.bound) {
             *own = own.filled(wanted);
@@ -218,7 +226,7 @@ impl Checker<'_> {
         let result = instantiate(&open.result);
         let params: Vec<Ty> = open.params.iter().map(instantiate).collect();
         if !params.iter().chain([&result]).all(Ty::is_within_limits) {
-            return self.report_at(id, Problem::TypeTooLarge);
+            return self.report_at(id, ErrorKind::TypeTooLarge);
         }
         let expr = &mut self.code.exprs[id];
         let ExprKind::Call { callee, args } = &mut expr.kind else { return };
@@ -232,22 +240,23 @@ impl Checker<'_> {
         for (arg, declared) in args.clone() {
             self.declare(arg, &declared);
         }
-        // One type parameter may have stood in two gaps, for which the context wants two types.
+        // One type parameter may have stood in two unknown types, for which the context wants two
+        // types.
         if fitted && !fits(self.db, self.ty(id), target) {
-            self.mismatch(id, target, Place::GenericResult);
+            self.mismatch(id, target, MismatchContext::GenericResult);
         }
-        if open.type_args.iter().any(Ty::has_gaps) {
-            self.open_calls.insert(id, open);
+        if open.type_args.iter().any(Ty::has_unknown) {
+            self.incomplete_calls.insert(id, open);
         }
     }
 }
 
-impl<'db> Inference<'db> {
+impl<'db> TypeArguments<'db> {
     fn new(db: &'db dyn Db, bound: Vec<Ty>) -> Self {
-        Inference { db, bound, conflict: None, rows: Vec::new() }
+        TypeArguments { db, bound, conflict: None, rows: Vec::new() }
     }
 
-    /// What is known of a parameter so far, with a gap for whatever may still change.
+    /// What is known of a parameter so far, with an unknown type for whatever may still change.
     fn hint(&self, param: &Ty) -> Ty {
         if self.bound.is_empty() {
             return param.clone();
@@ -296,7 +305,7 @@ impl<'db> Inference<'db> {
             (_, Ty::Unknown) => old.clone(),
             (Ty::Unknown | Ty::Never, _) => new.clone(),
             (_, Ty::Never) => old.clone(),
-            _ if *old == LITERAL && (!nested || new.is_integer()) => new.clone(),
+            _ if *old == INT_LITERAL && (!nested || new.is_integer()) => new.clone(),
             (Ty::Fn(_), _) => old.filled(new),
             _ if old.same_head(new.unrefined()) => {
                 // As in the reference, `map_new()` and `set_new()` take no type from a sibling.

@@ -5,23 +5,23 @@ use vera_hir::{Node, hir};
 
 use super::Checker;
 use crate::core::{ExprId, ExprKind, Handler, HandlerClause, HandlerState, LocalId, Signature};
-use crate::error::{Declared, Place, Problem, Role};
+use crate::error::{CalleeKind, Declared, ErrorKind, MismatchContext};
 use crate::identity::same_type;
 use crate::relate::fits;
-use crate::written::Binder;
+use crate::resolver::Binder;
 use crate::{Effect, EffectRow, Ty};
 
 impl Checker<'_> {
     pub(super) fn handle(&mut self, node: Node, written: &hir::Handler) -> ExprId {
         let hir::EffectRef { node: named, name, args } = &written.effect;
-        let effect = match self.cx.effect(&written.effect) {
+        let effect = match self.resolver.effect(&written.effect) {
             None | Some(Effect::Variable(_)) => {
-                return self.reject(*named, Problem::UnknownHandledEffect(name.clone()));
+                return self.reject(*named, ErrorKind::UnknownHandledEffect(name.clone()));
             }
             Some(Effect::State(_) | Effect::Exn(_)) if args.len() != 1 => {
                 return self.reject(
                     *named,
-                    Problem::HandlerArity { effect: name.clone(), found: args.len() },
+                    ErrorKind::HandlerArity { effect: name.clone(), found: args.len() },
                 );
             }
             Some(effect) => effect,
@@ -30,9 +30,10 @@ impl Checker<'_> {
         let mut seen = FxHashSet::default();
         let (mut clauses, mut outcomes) = (Vec::new(), Vec::new());
         for clause in &written.clauses {
-            if !seen.insert(&clause.operation) {
-                let problem = Problem::Duplicate(Declared::HandlerClause, clause.operation.clone());
-                self.cx.report(clause.node, problem);
+            let is_new = seen.insert(&clause.operation);
+            if !is_new {
+                let error = ErrorKind::Duplicate(Declared::HandlerClause, clause.operation.clone());
+                self.resolver.report(clause.node, error);
             } else if let Some((clause, resumes)) = self.clause(&effect, state.as_ref(), clause) {
                 // `resume` has the type `Unit`, and a clause that ends in it or after it gives what
                 // the resumed body gave. Any other clause gives the handler's value itself.
@@ -45,21 +46,23 @@ impl Checker<'_> {
         }
         let body =
             self.under_handler(&effect, &clauses, |checker| checker.expr(written.body, None));
-        let mut shape = self.shape(body).clone();
+        let mut flexible_ty = self.flexible_ty(body).clone();
         for &outcome in &outcomes {
-            self.narrow_literal(outcome, &shape);
-            match self.join(&shape, self.shape(outcome)) {
-                Some(joined) => shape = joined,
-                None => {
-                    self.mismatch(outcome, &shape.with_literals_as(&Ty::Int), Place::HandlerClause)
-                }
+            self.narrow_literal(outcome, &flexible_ty);
+            match self.join(&flexible_ty, self.flexible_ty(outcome)) {
+                Some(joined) => flexible_ty = joined,
+                None => self.mismatch(
+                    outcome,
+                    &flexible_ty.with_literals_as(&Ty::Int),
+                    MismatchContext::HandlerClause,
+                ),
             }
         }
         for outcome in outcomes.into_iter().chain([body]) {
-            self.fill(outcome, &shape.with_literals_as(&Ty::Int));
+            self.fill(outcome, &flexible_ty.with_literals_as(&Ty::Int));
         }
         let handler = Handler { effect, state, clauses, body };
-        self.alloc(node, ExprKind::Handle(Box::new(handler)), shape)
+        self.alloc(node, ExprKind::Handle(Box::new(handler)), flexible_ty)
     }
 
     fn handler_state(
@@ -68,21 +71,22 @@ impl Checker<'_> {
         ty: hir::TypeId,
         initial: hir::ExprId,
     ) -> HandlerState {
-        let binder = self.cx.binder(ty);
-        let initial = self.entering(initial, &binder.ty, Place::InitialState);
+        let binder = self.resolver.binder(ty);
+        let initial = self.check_against(initial, &binder.ty, MismatchContext::InitialState);
         if let Effect::State(cell) = effect
             && !self.may_be_same(&binder.ty, cell)
         {
             let (declared, cell) = (binder.ty.clone(), cell.clone());
-            self.cx.report(binder.site.node, Problem::StateDiffersFromCell { declared, cell });
+            self.resolver
+                .report(binder.site.node, ErrorKind::StateDiffersFromCell { declared, cell });
         }
         HandlerState { local: self.local(binder), initial }
     }
 
     /// Types that hold a type parameter are compared by the verifier, for each instantiation.
     fn may_be_same(&self, declared: &Ty, cell: &Ty) -> bool {
-        let gaps = vec![Ty::Unknown; self.cx.type_params.len()];
-        same_type(self.db, &declared.substitute(&gaps), &cell.substitute(&gaps))
+        let unknowns = vec![Ty::Unknown; self.resolver.type_params.len()];
+        same_type(self.db, &declared.substitute(&unknowns), &cell.substitute(&unknowns))
     }
 
     /// Also says whether the clause resumes.
@@ -94,13 +98,13 @@ impl Checker<'_> {
     ) -> Option<(HandlerClause, bool)> {
         let Some((operation, signature)) = self.operation_of(effect, &written.operation) else {
             let (effect, name) = (effect.clone(), written.operation.clone());
-            self.cx.report(written.node, Problem::NoSuchOperation { effect, name });
+            self.resolver.report(written.node, ErrorKind::NoSuchOperation { effect, name });
             return None;
         };
-        let outer = self.permissions.resumption.replace((signature.result, false));
+        let outer = self.effects.resumption.replace((signature.result, false));
         let checked = self.scoped(|checker| {
             let binders: Vec<Binder> =
-                written.params.iter().map(|&ty| checker.cx.binder(ty)).collect();
+                written.params.iter().map(|&ty| checker.resolver.binder(ty)).collect();
             let params = binders.into_iter().zip(signature.params);
             let params =
                 params.map(|(binder, passed)| checker.clause_param(binder, passed)).collect();
@@ -109,12 +113,12 @@ impl Checker<'_> {
             }
             let body = checker.expr(written.body, None);
             // The update runs as part of a `resume`, so it cannot resume itself.
-            let resumption = checker.permissions.resumption.take();
+            let resumption = checker.effects.resumption.take();
             let resumes = resumption.is_some_and(|(_, resumes)| resumes);
             let update = written.update.map(|update| checker.update(written.node, state, update));
             (HandlerClause { operation, params, body, update }, resumes)
         });
-        self.permissions.resumption = outer;
+        self.effects.resumption = outer;
         Some(checked)
     }
 
@@ -132,20 +136,21 @@ impl Checker<'_> {
         state: Option<&HandlerState>,
         (ty, value): (hir::TypeId, hir::ExprId),
     ) -> ExprId {
-        let written = self.cx.binder(ty).slot;
+        let written = self.resolver.binder(ty).slot;
         let Some(state) = state.map(|state| self.code.locals[state.local].clone()) else {
-            self.cx.report(clause, Problem::UpdateWithoutState);
+            self.resolver.report(clause, ErrorKind::UpdateWithoutState);
             return self.expr(value, None);
         };
         if written != state.slot {
-            self.cx.report(clause, Problem::UpdateOfOtherSlot { written, state: state.slot });
+            self.resolver
+                .report(clause, ErrorKind::UpdateOfOtherSlot { written, state: state.slot });
         }
-        self.entering(value, &state.ty, Place::StateUpdate)
+        self.check_against(value, &state.ty, MismatchContext::StateUpdate)
     }
 
     /// `None` outside a handler's clause.
     pub(super) fn resume(&mut self, node: Node, call: &hir::Call) -> Option<ExprId> {
-        let (expected, resumes) = self.permissions.resumption.as_mut()?;
+        let (expected, resumes) = self.effects.resumption.as_mut()?;
         *resumes = true;
         let signature = Signature {
             type_params: Vec::new(),
@@ -153,7 +158,7 @@ impl Checker<'_> {
             result: Ty::Unit,
             effects: EffectRow::default(),
         };
-        Some(match self.apply_plain(call, Role::Function, &signature).args.pop() {
+        Some(match self.apply_plain(call, CalleeKind::Function, &signature).args.pop() {
             Some((value, expected)) => {
                 self.alloc(node, ExprKind::Resume { value, expected }, Ty::Unit)
             }

@@ -1,5 +1,10 @@
 //! Checks bodies, contracts and predicates, and builds their core in the same pass.
 //!
+//! Inference is bidirectional, and has no type variables. Where a type is not yet known, as in
+//! `None` or `[]`, it holds [`Ty::Unknown`]. `propagation` fills that in once the context says
+//! more, and `defaulting` makes what is left `Never`. An integer literal has a *flexible* type,
+//! which yields to the other arguments of a generic call and never reaches the core.
+//!
 //! Each query reads its own part and the signatures of what it names. Only a call that makes a
 //! type parameter zero-size looks further, at one fact about the callee's body.
 
@@ -7,33 +12,33 @@ mod abilities;
 mod calls;
 mod constructors;
 mod control;
+mod defaulting;
 mod effects;
 mod exhaustive;
 mod expressions;
-mod gaps;
 mod generics;
 mod handlers;
 mod operators;
 mod patterns;
+mod propagation;
 mod scope;
-mod settle;
 mod sql;
 
 use rustc_hash::FxHashMap;
 use vera_hir::{DataId, Db, FunctionId, Module, Name, Node, Part, RefinementId, Site, hir};
 
-use self::effects::Permissions;
-use self::generics::OpenCall;
+use self::effects::EffectContext;
+use self::generics::IncompleteCall;
 use self::scope::Scope;
 use crate::core::{
     Body, Clause, Code, Contract, Expr, ExprId, ExprKind, LocalId, Measure, Predicate,
 };
 use crate::display::applied;
-use crate::error::{Place, Problem, TypeError};
+use crate::error::{ErrorKind, MismatchContext, TypeError};
 use crate::items::{CheckedSignature, checked_signature};
-use crate::relate::{LITERAL, fits};
+use crate::relate::{INT_LITERAL, fits};
+use crate::resolver::{Binder, Findings, Resolver, identity};
 use crate::validate::{self, Violation};
-use crate::written::{Binder, Findings, Resolver, identity};
 use crate::{Effect, EffectRow, Ty};
 
 /// What checking one piece of code gives.
@@ -58,7 +63,7 @@ pub(crate) struct Uses {
 pub struct Hole {
     /// The `?` itself.
     pub site: Site,
-    /// A gap if the context says nothing.
+    /// An unknown type if the context says nothing.
     pub expected: Ty,
     /// Nearest first, and at most [`MAX_HOLE_BINDINGS`].
     pub bindings: Vec<Binding>,
@@ -82,6 +87,7 @@ pub struct Binding {
 
 #[salsa::tracked]
 pub(crate) fn checked_body(db: &dyn Db, function: FunctionId) -> Checked<Body> {
+    let _span = tracing::debug_span!("checked_body", function = %function.name(db)).entered();
     let (Some(written), Some(header)) =
         (vera_hir::body(db, function), checked_signature(db, function))
     else {
@@ -90,7 +96,11 @@ pub(crate) fn checked_body(db: &dyn Db, function: FunctionId) -> Checked<Body> {
     let (mut checker, params) =
         Checker::in_function(db, Part::Body(function), function, &written.store, header);
     let name = function.name(db);
-    let root = checker.entering(written.root, &header.signature.result, Place::Body(name.clone()));
+    let root = checker.check_against(
+        written.root,
+        &header.signature.result,
+        MismatchContext::Body(name.clone()),
+    );
     checker.report_impurity(Node(0), Some(name));
     checker.finish(
         |code| Body { code, params, root },
@@ -100,6 +110,7 @@ pub(crate) fn checked_body(db: &dyn Db, function: FunctionId) -> Checked<Body> {
 
 #[salsa::tracked]
 pub(crate) fn checked_contract(db: &dyn Db, function: FunctionId) -> Checked<Contract> {
+    let _span = tracing::debug_span!("checked_contract", function = %function.name(db)).entered();
     let (Some(written), Some(header)) =
         (vera_hir::contract(db, function), checked_signature(db, function))
     else {
@@ -116,12 +127,14 @@ pub(crate) fn checked_contract(db: &dyn Db, function: FunctionId) -> Checked<Con
             &hir::ClauseKind::Requires(condition) => {
                 requires.push(Clause {
                     site,
-                    condition: checker.predicate(condition, Place::Requires),
+                    condition: checker.predicate(condition, MismatchContext::Requires),
                 });
             }
             &hir::ClauseKind::Ensures(condition) => {
-                ensures
-                    .push(Clause { site, condition: checker.predicate(condition, Place::Ensures) });
+                ensures.push(Clause {
+                    site,
+                    condition: checker.predicate(condition, MismatchContext::Ensures),
+                });
             }
             hir::ClauseKind::Decreases(components) => {
                 let components = components.iter().map(|&each| checker.measure(each)).collect();
@@ -144,12 +157,12 @@ pub(crate) fn checked_predicate(db: &dyn Db, refinement: RefinementId) -> Checke
         return Checked::missing();
     };
     let mut checker = Checker::new(db, module, part, store);
-    let binder = checker.cx.binder(base);
+    let binder = checker.resolver.binder(base);
     // The part that holds the refinement reports the errors of its base.
-    checker.cx.findings.errors.clear();
+    checker.resolver.findings.errors.clear();
     checker.refines_byte = *binder.ty.unrefined() == Ty::Byte;
     let value = checker.bind(binder);
-    let condition = checker.predicate(predicate, Place::Refinement);
+    let condition = checker.predicate(predicate, MismatchContext::Refinement);
     checker.finish(
         |code| Predicate { code, value, condition },
         |predicate| validate::predicate(db, predicate),
@@ -167,7 +180,7 @@ pub(crate) fn checked_invariant(db: &dyn Db, data: DataId) -> Checked<Predicate>
     let args = identity(&written.type_params);
     let slot = applied(db, data.name(db), &args).into();
     let value = checker.bind(Binder { ty: Ty::Data(data, args.into()), slot, site: data.site() });
-    let condition = checker.predicate(invariant, Place::Invariant);
+    let condition = checker.predicate(invariant, MismatchContext::Invariant);
     checker.finish(
         |code| Predicate { code, value, condition },
         |predicate| validate::predicate(db, predicate),
@@ -195,10 +208,10 @@ impl<T> Checked<T> {
 
 struct Checker<'db> {
     db: &'db dyn Db,
-    cx: Resolver<'db>,
+    resolver: Resolver<'db>,
     code: Code,
     scope: Scope,
-    permissions: Permissions,
+    effects: EffectContext,
     /// Every effect met so far, inside closures and handlers too.
     performed: Vec<Effect>,
     /// The row of the enclosing named function, which `old` and `new` refer to.
@@ -207,11 +220,11 @@ struct Checker<'db> {
     result: Option<LocalId>,
     /// In a refinement of `Byte`, a literal may be compared with a `Byte`.
     refines_byte: bool,
-    /// The types that hold a [`LITERAL`].
-    shapes: FxHashMap<ExprId, Ty>,
-    open_calls: FxHashMap<ExprId, OpenCall>,
-    /// Whether some type or type argument has had a gap.
-    had_gaps: bool,
+    /// The types that hold a [`INT_LITERAL`].
+    flexible_types: FxHashMap<ExprId, Ty>,
+    incomplete_calls: FxHashMap<ExprId, IncompleteCall>,
+    /// Whether some type or type argument has had an unknown type.
+    had_unknown: bool,
     let_values: FxHashMap<LocalId, ExprId>,
     holes: Vec<(ExprId, Vec<Binding>)>,
     uses: Uses,
@@ -221,17 +234,17 @@ impl<'db> Checker<'db> {
     fn new(db: &'db dyn Db, module: Module, part: Part, store: &'db hir::Store) -> Self {
         Checker {
             db,
-            cx: Resolver::new(db, module, part, store),
+            resolver: Resolver::new(db, module, part, store),
             code: Code::default(),
             scope: Scope::default(),
-            permissions: Permissions::default(),
+            effects: EffectContext::default(),
             performed: Vec::new(),
             declared_row: EffectRow::default(),
             result: None,
             refines_byte: false,
-            shapes: FxHashMap::default(),
-            open_calls: FxHashMap::default(),
-            had_gaps: false,
+            flexible_types: FxHashMap::default(),
+            incomplete_calls: FxHashMap::default(),
+            had_unknown: false,
             let_values: FxHashMap::default(),
             holes: Vec::new(),
             uses: Uses::default(),
@@ -246,9 +259,9 @@ impl<'db> Checker<'db> {
         header: &CheckedSignature,
     ) -> (Self, Vec<LocalId>) {
         let mut checker = Checker::new(db, function.module(db), part, store);
-        checker.cx.findings.flawed = header.findings.flawed;
+        checker.resolver.findings.has_errors = header.findings.has_errors;
         checker.declared_row = header.signature.effects.clone();
-        checker.permissions = Permissions::of_function(checker.declared_row.clone());
+        checker.effects = EffectContext::of_function(checker.declared_row.clone());
         let params = header.params.iter().map(|param| checker.bind(param.clone())).collect();
         (checker, params)
     }
@@ -265,69 +278,70 @@ impl<'db> Checker<'db> {
             let hole = Hole { site, expected: expected.clone(), bindings };
             let fitting = hole.bindings.iter().filter(|binding| hole.admits(self.db, binding));
             let fitting = fitting.map(|binding| (binding.slot.clone(), binding.index)).collect();
-            self.cx.report(site.node, Problem::Hole { expected, fitting });
+            self.resolver.report(site.node, ErrorKind::Hole { expected, fitting });
             holes.push(hole);
         }
-        let mut findings = self.cx.finish();
-        if findings.flawed {
+        let mut findings = self.resolver.finish();
+        if findings.has_errors {
             return Checked { core: None, draft: self.code, findings, uses: self.uses, holes };
         }
-        if self.had_gaps {
-            gaps::close(&mut self.code);
+        if self.had_unknown {
+            defaulting::default_unknown_types(&mut self.code);
         }
         let mut core = Some(assemble(self.code));
         if let Some(Err(Violation { site, rule })) = core.as_ref().map(validate) {
-            // Gaps are filled one place at a time, so only the whole core shows whether the choices
-            // agree. Without gaps, inference has itself checked every rule.
-            let problem = if self.had_gaps {
-                Problem::InconsistentTypeArguments(rule)
+            // Unknown types are filled one place at a time, so only the whole core shows whether
+            // the choices agree. Without unknown types, inference has itself checked every rule.
+            let error = if self.had_unknown {
+                ErrorKind::InconsistentTypeArguments(rule)
             } else {
-                Problem::InvalidCore(rule)
+                ErrorKind::InvalidCore(rule)
             };
-            findings.errors.push(TypeError { site, problem });
-            findings.flawed = true;
+            findings.errors.push(TypeError { site, kind: error });
+            findings.has_errors = true;
             core = None;
         }
         Checked { core, draft: Code::default(), findings, uses: self.uses, holes }
     }
 
-    fn predicate(&mut self, condition: hir::ExprId, place: Place) -> ExprId {
-        self.in_predicate(|checker| checker.entering(condition, &Ty::Bool, place))
+    fn predicate(&mut self, condition: hir::ExprId, place: MismatchContext) -> ExprId {
+        self.in_predicate(|checker| checker.check_against(condition, &Ty::Bool, place))
     }
 
     fn measure(&mut self, component: hir::ExprId) -> ExprId {
         let id = self.in_predicate(|checker| checker.expr(component, None));
         let ty = self.ty(id).clone();
         if !ty.is_integer() && !matches!(ty.unrefined(), Ty::Data(..) | Ty::Unknown) {
-            self.report_at(id, Problem::BadMeasure(ty));
+            self.report_at(id, ErrorKind::BadMeasure(ty));
         }
         id
     }
 
-    /// Adds an expression. Its type may hold a [`LITERAL`].
-    fn alloc(&mut self, node: Node, kind: ExprKind, mut shape: Ty) -> ExprId {
-        if !shape.is_within_limits() {
-            self.cx.report(node, Problem::TypeTooLarge);
-            shape = Ty::Unknown;
+    /// Adds an expression. Its type may hold a [`INT_LITERAL`].
+    fn alloc(&mut self, node: Node, kind: ExprKind, mut flexible_ty: Ty) -> ExprId {
+        if !flexible_ty.is_within_limits() {
+            self.resolver.report(node, ErrorKind::TypeTooLarge);
+            flexible_ty = Ty::Unknown;
         }
-        self.had_gaps |= shape.has_gaps();
-        let site = self.cx.part.at(node);
-        if !shape.any(&mut |ty| *ty == LITERAL) {
-            return self.code.exprs.alloc(Expr { kind, ty: shape, site });
+        self.had_unknown |= flexible_ty.has_unknown();
+        let site = self.resolver.part.at(node);
+        if !flexible_ty.any(&mut |ty| *ty == INT_LITERAL) {
+            return self.code.exprs.alloc(Expr { kind, ty: flexible_ty, site });
         }
-        let id = self.code.exprs.alloc(Expr { kind, ty: shape.with_literals_as(&Ty::Int), site });
-        self.shapes.insert(id, shape);
+        let id =
+            self.code.exprs.alloc(Expr { kind, ty: flexible_ty.with_literals_as(&Ty::Int), site });
+        self.flexible_types.insert(id, flexible_ty);
         id
     }
 
     /// Stands for an expression whose error has been reported.
     fn failed(&mut self, node: Node) -> ExprId {
-        let ty = self.cx.flaw();
+        let ty = self.resolver.error_type();
         self.alloc(node, ExprKind::Hole, ty)
     }
 
-    fn reject(&mut self, node: Node, problem: Problem) -> ExprId {
-        self.cx.report(node, problem);
+    fn reject(&mut self, node: Node, error: ErrorKind) -> ExprId {
+        self.resolver.report(node, error);
         self.failed(node)
     }
 
@@ -335,12 +349,12 @@ impl<'db> Checker<'db> {
         &self.code.exprs[id].ty
     }
 
-    /// The type, with a [`LITERAL`] for each `Int` that only literals gave.
-    fn shape(&self, id: ExprId) -> &Ty {
-        self.shapes.get(&id).unwrap_or(self.ty(id))
+    /// The type, with a [`INT_LITERAL`] for each `Int` that only literals gave.
+    fn flexible_ty(&self, id: ExprId) -> &Ty {
+        self.flexible_types.get(&id).unwrap_or(self.ty(id))
     }
 
-    fn report_at(&mut self, id: ExprId, problem: Problem) {
-        self.cx.report(self.code.exprs[id].site.node, problem);
+    fn report_at(&mut self, id: ExprId, error: ErrorKind) {
+        self.resolver.report(self.code.exprs[id].site.node, error);
     }
 }

@@ -5,23 +5,23 @@ use vera_hir::hir::{self, BinaryOp};
 
 use super::Checker;
 use crate::core::{ArithmeticOp, CompareOp, Domain, ExprId, ExprKind, LogicOp};
-use crate::error::{Place, Problem};
-use crate::relate::{LITERAL, fits};
+use crate::error::{ErrorKind, MismatchContext};
+use crate::relate::{INT_LITERAL, fits};
 use crate::{Ability, Ty};
 
 impl Checker<'_> {
     pub(super) fn not(&mut self, node: Node, operand: hir::ExprId) -> ExprId {
         let operand = self.expr(operand, None);
-        self.boolean_operand(node, operand, Place::NotOperand);
+        self.boolean_operand(node, operand, MismatchContext::NotOperand);
         self.alloc(node, ExprKind::Not(operand), Ty::Bool)
     }
 
     pub(super) fn negate(&mut self, node: Node, operand: hir::ExprId) -> ExprId {
         let operand = self.expr(operand, None);
-        let ty = match self.shape(operand).unrefined() {
+        let ty = match self.flexible_ty(operand).unrefined() {
             Ty::Int | Ty::Nat => Ty::Int,
-            ty if matches!(ty, Ty::Float | Ty::Unknown) || *ty == LITERAL => ty.clone(),
-            _ => return self.reject(node, Problem::NotNegatable(self.ty(operand).clone())),
+            ty if matches!(ty, Ty::Float | Ty::Unknown) || *ty == INT_LITERAL => ty.clone(),
+            _ => return self.reject(node, ErrorKind::NotNegatable(self.ty(operand).clone())),
         };
         self.alloc(node, ExprKind::Negate(operand), ty)
     }
@@ -62,13 +62,14 @@ impl Checker<'_> {
         let (left_ty, right_ty) = (self.ty(left).clone(), self.ty(right).clone());
         let is_number = |ty: &Ty| matches!(ty, Ty::Int | Ty::Nat | Ty::Float);
         let (domain, ty) = match (left_ty.unrefined(), right_ty.unrefined()) {
-            (Ty::Unknown, _) | (_, Ty::Unknown) if self.cx.findings.flawed => {
+            (Ty::Unknown, _) | (_, Ty::Unknown) if self.resolver.findings.has_errors => {
                 return self.failed(node);
             }
             (Ty::Nat, Ty::Nat) => (Domain::Nat, Ty::Nat),
             (Ty::Int | Ty::Nat, Ty::Int | Ty::Nat) => {
-                let is_literal = *self.shape(left) == LITERAL && *self.shape(right) == LITERAL;
-                (Domain::Int, if is_literal { LITERAL } else { Ty::Int })
+                let is_literal = *self.flexible_ty(left) == INT_LITERAL
+                    && *self.flexible_ty(right) == INT_LITERAL;
+                (Domain::Int, if is_literal { INT_LITERAL } else { Ty::Int })
             }
             (Ty::Float, Ty::Float | Ty::Unknown) | (Ty::Unknown, Ty::Float) => {
                 (Domain::Float, Ty::Float)
@@ -78,9 +79,9 @@ impl Checker<'_> {
             }
             (Ty::Unknown, Ty::Unknown) => (Domain::Int, Ty::Unknown),
             (one, other) if is_number(one) && is_number(other) => {
-                return self.reject(node, Problem::MixedNumbers(written, left_ty, right_ty));
+                return self.reject(node, ErrorKind::MixedNumbers(written, left_ty, right_ty));
             }
-            _ => return self.reject(node, Problem::NotNumeric(written, left_ty, right_ty)),
+            _ => return self.reject(node, ErrorKind::NotNumeric(written, left_ty, right_ty)),
         };
         let operand = if domain == Domain::Float { Ty::Float } else { Ty::Int };
         if ty != Ty::Unknown {
@@ -104,21 +105,21 @@ impl Checker<'_> {
         let (left_ty, right_ty) = (self.ty(left).clone(), self.ty(right).clone());
         let is_equality = matches!(op, CompareOp::Equal | CompareOp::NotEqual);
         let is_orderable = |ty: &Ty| ty.is_orderable() || *ty == Ty::Unknown;
-        let problem = if !(is_equality || is_orderable(&left_ty) && is_orderable(&right_ty)) {
-            Some(Problem::NotOrderable(written, left_ty.clone(), right_ty.clone()))
+        let error = if !(is_equality || is_orderable(&left_ty) && is_orderable(&right_ty)) {
+            Some(ErrorKind::NotOrderable(written, left_ty.clone(), right_ty.clone()))
         } else if !(fits(self.db, &left_ty, &right_ty) || fits(self.db, &right_ty, &left_ty))
             || self.neither_is_known(&left_ty, &right_ty)
         {
-            Some(Problem::Incomparable(left_ty.clone(), right_ty.clone()))
+            Some(ErrorKind::Incomparable(left_ty.clone(), right_ty.clone()))
         } else if is_equality {
             let types = [left_ty.filled(&right_ty), right_ty.filled(&left_ty)];
             let lacking = types.into_iter().find(|ty| self.operand_lacks(Ability::Eq, ty));
-            lacking.map(|ty| Problem::OperandLacks(Ability::Eq, ty))
+            lacking.map(|ty| ErrorKind::OperandLacks(Ability::Eq, ty))
         } else {
             None
         };
-        match problem {
-            Some(problem) => self.cx.report(node, problem),
+        match error {
+            Some(error) => self.resolver.report(node, error),
             None => {
                 self.fill(left, &right_ty);
                 self.fill(right, &left_ty);
@@ -127,10 +128,11 @@ impl Checker<'_> {
         self.alloc(node, ExprKind::Compare { op, left, right }, Ty::Bool)
     }
 
-    /// One side of an equality must have a whole type: `None == None` does not say what it compares.
+    /// One side of an equality must have a whole type: `None == None` does not say what it
+    /// compares.
     pub(super) fn neither_is_known(&self, left: &Ty, right: &Ty) -> bool {
-        !self.cx.findings.flawed
-            && [left, right].iter().all(|ty| matches!(ty, Ty::Data(..)) && ty.has_gaps())
+        !self.resolver.findings.has_errors
+            && [left, right].iter().all(|ty| matches!(ty, Ty::Data(..)) && ty.has_unknown())
     }
 
     fn logic(
@@ -140,18 +142,19 @@ impl Checker<'_> {
         op: LogicOp,
         [left, right]: [ExprId; 2],
     ) -> ExprId {
-        self.boolean_operand(node, left, Place::LeftOperand(written));
-        self.boolean_operand(node, right, Place::RightOperand(written));
+        self.boolean_operand(node, left, MismatchContext::LeftOperand(written));
+        self.boolean_operand(node, right, MismatchContext::RightOperand(written));
         self.alloc(node, ExprKind::Logic { op, left, right }, Ty::Bool)
     }
 
     /// A mismatch is shown at the whole operation.
-    fn boolean_operand(&mut self, operation: Node, operand: ExprId, place: Place) {
+    fn boolean_operand(&mut self, operation: Node, operand: ExprId, place: MismatchContext) {
         if fits(self.db, self.ty(operand), &Ty::Bool) {
             self.fill(operand, &Ty::Bool);
         } else {
             let found = self.ty(operand).clone();
-            self.cx.report(operation, Problem::Mismatch { place, expected: Ty::Bool, found });
+            self.resolver
+                .report(operation, ErrorKind::Mismatch { place, expected: Ty::Bool, found });
         }
     }
 }

@@ -6,9 +6,9 @@ use vera_hir::{DataId, Name, Node, hir};
 use super::Checker;
 use super::constructors::FoundConstructor;
 use crate::core::{ExprId, Pat, PatId};
-use crate::error::{ConstructorUse, Place, Problem};
+use crate::error::{ConstructorUse, ErrorKind, MismatchContext};
 use crate::relate::fits;
-use crate::written::checked_alias;
+use crate::resolver::checked_alias;
 use crate::{Ty, data_def, prelude};
 
 /// What a tuple or constructor pattern takes apart.
@@ -21,22 +21,23 @@ struct Parts<'db> {
 impl<'db> Checker<'db> {
     /// Binds the pattern's slots, and says whether it is free of errors.
     pub(super) fn arm_pattern(&mut self, written: hir::PatId, scrutinee: ExprId) -> (PatId, bool) {
-        let was_flawed = std::mem::take(&mut self.cx.findings.flawed);
+        let had_errors = std::mem::take(&mut self.resolver.findings.has_errors);
         let (pattern, implied) = self.pattern(written, &self.ty(scrutinee).clone());
-        let is_valid = !self.cx.findings.flawed;
-        self.cx.findings.flawed |= was_flawed;
+        let is_valid = !self.resolver.findings.has_errors;
+        self.resolver.findings.has_errors |= had_errors;
         self.fill(scrutinee, &implied);
         (pattern, is_valid)
     }
 
-    /// Also gives what the pattern says of the value's type, for a value whose type has gaps.
+    /// Also gives what the pattern says of the value's type, for a value whose type has unknown
+    /// types.
     fn pattern(&mut self, written: hir::PatId, value: &Ty) -> (PatId, Ty) {
-        let store = self.cx.store;
+        let store = self.resolver.store;
         let hir::Pat { node, kind } = &store.pats[written];
         let (pattern, implied) = match kind {
             hir::PatKind::Wildcard => (Pat::Wildcard, Ty::Unknown),
             hir::PatKind::Bind(written) => {
-                let binder = self.cx.binder(*written);
+                let binder = self.resolver.binder(*written);
                 let ty = binder.ty.clone();
                 self.require_match(*node, &ty, value);
                 (Pat::Bind(self.bind(binder)), ty)
@@ -105,15 +106,15 @@ impl<'db> Checker<'db> {
                 .and_then(|found| self.constructor_parts(node, found, bindings.len(), &ty)),
         };
         let fields = bindings.iter().enumerate().map(|(position, &written)| {
-            let binder = self.cx.binder(written);
+            let binder = self.resolver.binder(written);
             let expected = binder.ty.clone();
             if let Some(found) = parts.as_ref().and_then(|parts| parts.types.get(position))
                 && !fits(self.db, found, &expected)
             {
                 let (expected, found) = (expected.clone(), found.clone());
-                self.cx.report(
+                self.resolver.report(
                     binder.site.node,
-                    Problem::Mismatch { place: Place::Let, expected, found },
+                    ErrorKind::Mismatch { place: MismatchContext::Let, expected, found },
                 );
             }
             let local = self.bind(binder);
@@ -126,9 +127,10 @@ impl<'db> Checker<'db> {
         pattern
     }
 
-    /// The type that a destructuring `let` names, or a gap if it names none, or a constructor.
+    /// The type that a destructuring `let` names, or an unknown type if it names none, or a
+    /// constructor.
     fn type_named(&self, name: &Name, value: &Ty) -> Ty {
-        let (db, module) = (self.db, self.cx.module);
+        let (db, module) = (self.db, self.resolver.module);
         let of = |data| Ty::Data(data, Default::default());
         if name == "Tuple" {
             return Ty::Tuple(Default::default());
@@ -167,7 +169,7 @@ impl<'db> Checker<'db> {
             return None;
         }
         if data_def(db, found.data).constructors.len() > 1 {
-            self.cx.report(node, Problem::RefutableLet(found.open_type().filled(value)));
+            self.resolver.report(node, ErrorKind::RefutableLet(found.open_type().filled(value)));
             return None;
         }
         Some(found)
@@ -194,13 +196,15 @@ impl<'db> Checker<'db> {
         let fields = &found.constructor.fields;
         if count != fields.len() {
             let name = found.constructor.name.clone();
-            self.cx
-                .report(node, Problem::PatternArity { name, expected: fields.len(), found: count });
+            self.resolver.report(
+                node,
+                ErrorKind::PatternArity { name, expected: fields.len(), found: count },
+            );
             return None;
         }
         let types = found.open_type().filled(value).field_types(self.db, found.index);
         if !types.iter().all(Ty::is_within_limits) {
-            self.cx.report(node, Problem::TypeTooLarge);
+            self.resolver.report(node, ErrorKind::TypeTooLarge);
             return None;
         }
         Some(Parts { constructor: Some(found), types })
@@ -220,7 +224,7 @@ impl<'db> Checker<'db> {
         let matches = fits(self.db, value, pattern);
         if !matches {
             let (pattern, value) = (pattern.clone(), value.clone());
-            self.cx.report(node, Problem::PatternMismatch { pattern, value });
+            self.resolver.report(node, ErrorKind::PatternMismatch { pattern, value });
         }
         matches
     }

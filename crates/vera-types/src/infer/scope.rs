@@ -6,8 +6,8 @@ use vera_hir::{Name, Node, hir};
 use super::{Binding, Checker, MAX_HOLE_BINDINGS};
 use crate::Ty;
 use crate::core::{ExprId, ExprKind, Local, LocalId};
-use crate::error::Problem;
-use crate::written::Binder;
+use crate::error::ErrorKind;
+use crate::resolver::Binder;
 
 #[derive(Default)]
 pub(super) struct Scope {
@@ -57,26 +57,26 @@ impl Checker<'_> {
     }
 
     pub(super) fn slot(&mut self, node: Node, written: hir::TypeId, index: u32) -> ExprId {
-        let slot = self.cx.slot_name(written);
+        let slot = self.resolver.slot_name(written);
         let bindings = self.scope.slots.get(&slot).map_or(&[][..], Vec::as_slice);
         let Some((local, ty)) = bindings.iter().nth_back(index as usize).cloned() else {
             let in_scope = bindings.len();
-            return self.reject(node, Problem::UnboundSlot { slot, index, in_scope });
+            return self.reject(node, ErrorKind::UnboundSlot { slot, index, in_scope });
         };
         if ty.is_zero_size(self.db) {
-            self.cx.report(node, Problem::ZeroSizeSlot(slot));
+            self.resolver.report(node, ErrorKind::ZeroSizeSlot(slot));
         }
         self.alloc(node, ExprKind::Local(local), ty)
     }
 
     pub(super) fn result_slot(&mut self, node: Node, written: hir::TypeId) -> ExprId {
-        let written = self.cx.slot_name(written);
+        let written = self.resolver.slot_name(written);
         let Some(result) = self.result else {
-            return self.reject(node, Problem::ResultOutsideEnsures(written));
+            return self.reject(node, ErrorKind::ResultOutsideEnsures(written));
         };
         let Local { ty, slot: actual, .. } = self.code.locals[result].clone();
         if written != actual {
-            return self.reject(node, Problem::WrongResultSlot { written, actual });
+            return self.reject(node, ErrorKind::WrongResultSlot { written, actual });
         }
         self.alloc(node, ExprKind::Local(result), ty)
     }

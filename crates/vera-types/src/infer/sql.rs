@@ -4,7 +4,7 @@ use vera_hir::Node;
 
 use super::Checker;
 use crate::core::{Callee, ExprId, ExprKind, Literal};
-use crate::error::Problem;
+use crate::error::ErrorKind;
 use crate::{Builtin, Ty};
 
 /// How many bytes and pieces a statement may be built from. `let` can double a text at each step.
@@ -16,13 +16,13 @@ impl Checker<'_> {
             return;
         }
         let Some(text) = self.literal_text(sql) else {
-            return self.report_at(sql, Problem::SqlNotLiteral);
+            return self.report_at(sql, ErrorKind::SqlNotLiteral);
         };
         match (placeholders(&text), self.definition(values)) {
-            (None, _) => self.cx.report(call, Problem::SqlNamedPlaceholder),
+            (None, _) => self.resolver.report(call, ErrorKind::SqlNamedPlaceholder),
             (Some(placeholders), ExprKind::Array(values)) if values.len() != placeholders => {
                 let values = values.len();
-                self.cx.report(call, Problem::SqlPlaceholderCount { placeholders, values });
+                self.resolver.report(call, ErrorKind::SqlPlaceholderCount { placeholders, values });
             }
             (Some(_), _) => {}
         }

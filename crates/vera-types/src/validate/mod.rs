@@ -116,7 +116,7 @@ impl<'a> Validator<'a> {
 }
 
 fn require_complete(ty: &Ty, site: Site) -> Validation {
-    if ty.has_gaps() {
+    if ty.has_unknown() {
         return Err(Violation { site, rule: BrokenRule::IncompleteType(ty.clone()) });
     }
     Ok(())

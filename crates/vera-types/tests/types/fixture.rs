@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use salsa::{Database as _, EventKind, IngredientIndex, Setter as _};
 use vera_hir::{Db, File, FileText, FunctionId, Module, Site};
 use vera_types::core::Body;
-use vera_types::error::Problem;
+use vera_types::error::ErrorKind;
 
 #[salsa::db]
 #[derive(Clone)]
@@ -63,10 +63,10 @@ impl Project {
     }
 
     /// Those of the main module and of all that it imports.
-    pub(crate) fn problems(&self) -> Vec<Problem> {
+    pub(crate) fn problems(&self) -> Vec<ErrorKind> {
         let modules = vera_hir::transitive_imports(self, self.main()).iter().copied();
         let errors = modules.chain([self.main()]).flat_map(|it| vera_types::errors(self, it));
-        errors.map(|error| error.problem.clone()).collect()
+        errors.map(|error| error.kind.clone()).collect()
     }
 
     /// Checks everything, and names the typing queries that had to run since the last call.

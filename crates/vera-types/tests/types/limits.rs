@@ -1,7 +1,7 @@
 //! Long chains and wide patterns, on a test thread's small stack.
 
 use vera_hir::{ImportTarget, MAX_IMPORT_DEPTH};
-use vera_types::error::Problem;
+use vera_types::error::ErrorKind;
 
 use crate::fixture::{Project, function};
 
@@ -21,7 +21,7 @@ fn a_long_import_chain_is_followed() {
         project.set(&format!("m{n}"), &format!("import m{};", n + 1));
     }
     project.set(&format!("m{LENGTH}"), &function("fn f(-> @Int)", "missing()"));
-    assert_eq!(project.problems(), [Problem::UnknownFunction("missing".into())]);
+    assert_eq!(project.problems(), [ErrorKind::UnknownFunction("missing".into())]);
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn many_imports_supply_what_a_few_would() {
         (0..others).for_each(|n| project.set(&format!("m{n}"), &one(&format!("f{n}"))));
         project.problems()
     };
-    let unknown = |name: &str| Problem::UnknownFunction(name.into());
+    let unknown = |name: &str| ErrorKind::UnknownFunction(name.into());
     assert_eq!(problems(0), [unknown("hidden"), unknown("unlisted")]);
     assert_eq!(problems(20), problems(0));
 }
@@ -70,7 +70,7 @@ fn an_alias_chain_is_refused_only_past_the_limit() {
         Project::new(&format!("{chain} type A{length} = Int;")).problems()
     };
     assert_eq!(problems(vera_types::MAX_TYPE_DEPTH - 1), []);
-    assert_eq!(problems(vera_types::MAX_TYPE_DEPTH), [Problem::TypeTooLarge]);
+    assert_eq!(problems(vera_types::MAX_TYPE_DEPTH), [ErrorKind::TypeTooLarge]);
 }
 
 #[test]
@@ -81,14 +81,14 @@ fn an_alias_counts_towards_the_limits_each_time_it_is_used() {
         Project::new(&format!("{chain} type A200 = Int; type B = Tuple<A0, {deeper}>;")).problems()
     };
     assert_eq!(twice(53), []);
-    assert_eq!(twice(54), [Problem::TypeTooLarge]);
+    assert_eq!(twice(54), [ErrorKind::TypeTooLarge]);
 
     let repeated = |times: usize| {
         let parts = vec!["A0"; times].join(", ");
         Project::new(&format!("{chain} type A200 = Int; type B = Tuple<{parts}>;")).problems()
     };
     assert_eq!(repeated(49), []);
-    assert_eq!(repeated(50), [Problem::TypeTooLarge]);
+    assert_eq!(repeated(50), [ErrorKind::TypeTooLarge]);
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn sql_that_doubles_is_not_expanded_without_end() {
     let body =
         format!("let @String = \"{}\"; {doubling} DB.query(@String.0, []); 1", "a".repeat(999));
     let project = Project::new(&function("fn f(-> @Int)", &body).replace("pure", "<DB>"));
-    assert_eq!(project.problems(), [Problem::SqlNotLiteral]);
+    assert_eq!(project.problems(), [ErrorKind::SqlNotLiteral]);
 }
 
 #[test]
@@ -105,5 +105,5 @@ fn a_wide_tuple_pattern_is_tested_without_recursion() {
     let tuple = format!("Tuple({})", ["true"; 2_000].join(", "));
     let body = format!("match {tuple} {{ {tuple} -> 1 }}");
     let problems = Project::new(&function("fn f(-> @Int)", &body)).problems();
-    assert!(matches!(problems[..], [Problem::NotExhaustive { .. }]));
+    assert!(matches!(problems[..], [ErrorKind::NotExhaustive { .. }]));
 }

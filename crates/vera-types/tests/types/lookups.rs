@@ -2,7 +2,7 @@
 
 use vera_hir::Site;
 use vera_types::core::ExprKind;
-use vera_types::error::Problem;
+use vera_types::error::ErrorKind;
 use vera_types::{Builtin, Ty};
 
 use crate::fixture::{Project, function};
@@ -29,7 +29,7 @@ fn a_hole_knows_its_type_and_what_is_in_scope() {
     let slots: Vec<_> = hole.bindings.iter().map(|it| (it.slot.as_str(), it.index)).collect();
     assert_eq!(slots, [("Int", 0), ("Bool", 0), ("Int", 1)]);
     let fitting = vec![("Int".into(), 0), ("Int".into(), 1)];
-    assert_eq!(project.problems(), [Problem::Hole { expected: Ty::Int, fitting }]);
+    assert_eq!(project.problems(), [ErrorKind::Hole { expected: Ty::Int, fitting }]);
 }
 
 #[test]

@@ -5,9 +5,9 @@ use vera_smt::{Op, Sort, Term};
 use vera_types::Ty;
 use vera_types::core::{ArithmeticOp, Domain, ExprId, ExprKind, Literal};
 
-use super::facts::Demand;
-use super::{Encoder, Frame, Val, worst};
-use crate::obligation::{Fidelity, Kind};
+use super::facts::RuntimeCheck;
+use super::{Encoder, Frame, SymbolicValue, lowest_fidelity};
+use crate::obligation::{CheckKind, Fidelity};
 use crate::terms::TRUE;
 
 impl<'db> Encoder<'db> {
@@ -18,14 +18,18 @@ impl<'db> Encoder<'db> {
         domain: Domain,
         operands: [ExprId; 2],
         site: Site,
-    ) -> Val {
+    ) -> SymbolicValue {
         let ty = if domain == Domain::Float { Ty::Float } else { Ty::Int };
         let [left, right] = operands.map(|operand| self.eval_as(frame, operand, &ty));
-        let fidelity = worst([&left, &right]);
+        let fidelity = lowest_fidelity([&left, &right]);
         if domain == Domain::Float {
-            return Val::new(self.float_arithmetic(op, left.term, right.term), ty, fidelity);
+            return SymbolicValue::new(
+                self.float_arithmetic(op, left.term, right.term),
+                ty,
+                fidelity,
+            );
         }
-        let mut natural = is_natural(&left) && is_natural(&right);
+        let are_natural = is_natural(&left) && is_natural(&right);
         let term = match op {
             ArithmeticOp::Add => self.terms.add(left.term, right.term),
             ArithmeticOp::Multiply => self.product(left.term, right.term),
@@ -33,55 +37,64 @@ impl<'db> Encoder<'db> {
             ArithmeticOp::Divide | ArithmeticOp::Remainder => {
                 let divisor = &frame.code.exprs[operands[1]].kind;
                 if !matches!(divisor, ExprKind::Literal(Literal::Int(1..))) {
-                    self.demand_non_zero(&right, site);
+                    self.assert_non_zero(&right, site);
                 }
                 self.division(op, &left, &right, site)
             }
         };
-        let may_overflow = match op {
+        let (may_overflow, is_natural) = match op {
             ArithmeticOp::Subtract if domain == Domain::Nat => {
                 let claim = self.terms.at_most(right.term, left.term);
-                self.demand(Demand::at(site, Kind::NatSub, claim, fidelity));
-                !std::mem::replace(&mut natural, true)
+                self.assert_then_assume(RuntimeCheck::at(site, CheckKind::NatSub, claim, fidelity));
+                // The checker's `Nat` promises nothing, so an operand may yet be negative.
+                (!are_natural, true)
             }
-            ArithmeticOp::Subtract => {
-                natural = false;
-                true
-            }
-            ArithmeticOp::Add | ArithmeticOp::Multiply => true,
-            ArithmeticOp::Divide | ArithmeticOp::Remainder => false,
+            ArithmeticOp::Subtract => (true, false),
+            ArithmeticOp::Add | ArithmeticOp::Multiply => (true, are_natural),
+            ArithmeticOp::Divide | ArithmeticOp::Remainder => (false, are_natural),
         };
         if may_overflow {
-            self.demand_in_range(term, fidelity, site);
+            self.assert_in_range(term, fidelity, site);
         }
-        Val::new(term, if natural { Ty::Nat } else { Ty::Int }, fidelity)
+        SymbolicValue::new(term, if is_natural { Ty::Nat } else { Ty::Int }, fidelity)
     }
 
-    pub(super) fn negate(&mut self, operand: &Val, site: Site) -> Val {
+    pub(super) fn negate(&mut self, operand: &SymbolicValue, site: Site) -> SymbolicValue {
         if *operand.ty.unrefined() == Ty::Float {
             let term = self.terms.float_op(Op::FloatNegate, &[operand.term]);
-            return Val::new(term, Ty::Float, operand.fidelity);
+            return SymbolicValue::new(term, Ty::Float, operand.fidelity);
         }
-        let operand = self.fit(operand.clone(), &Ty::Int);
+        let operand = self.coerce(operand.clone(), &Ty::Int);
         let term = self.terms.negate(operand.term);
-        self.demand_in_range(term, operand.fidelity, site);
-        Val::new(term, Ty::Int, operand.fidelity)
+        self.assert_in_range(term, operand.fidelity, site);
+        SymbolicValue::new(term, Ty::Int, operand.fidelity)
     }
 
-    pub(super) fn demand_in_range(&mut self, term: Term, fidelity: Fidelity, site: Site) {
+    pub(super) fn assert_in_range(&mut self, term: Term, fidelity: Fidelity, site: Site) {
         let claim = self.terms.between(i64::MIN, term, i64::MAX);
-        self.demand(Demand::at(site, Kind::IntOverflow, claim, fidelity));
+        self.assert_then_assume(RuntimeCheck::at(site, CheckKind::IntOverflow, claim, fidelity));
     }
 
-    fn demand_non_zero(&mut self, divisor: &Val, site: Site) {
+    fn assert_non_zero(&mut self, divisor: &SymbolicValue, site: Site) {
         let zero = self.terms.int(0);
         let is_zero = self.terms.same(divisor.term, zero);
         let claim = self.terms.not(is_zero);
-        self.demand(Demand::at(site, Kind::DivZero, claim, divisor.fidelity));
+        self.assert_then_assume(RuntimeCheck::at(
+            site,
+            CheckKind::DivZero,
+            claim,
+            divisor.fidelity,
+        ));
     }
 
     /// Truncates toward zero, where the solver's division is Euclidean.
-    fn division(&mut self, op: ArithmeticOp, left: &Val, right: &Val, site: Site) -> Term {
+    fn division(
+        &mut self,
+        op: ArithmeticOp,
+        left: &SymbolicValue,
+        right: &SymbolicValue,
+        site: Site,
+    ) -> Term {
         let constant = self.terms.as_int(right.term);
         let may_be_minus_one = constant.map_or(!is_natural(right), |divisor| divisor == -1);
         if op == ArithmeticOp::Divide && may_be_minus_one && !is_natural(left) {
@@ -89,7 +102,12 @@ impl<'db> Encoder<'db> {
             let both = [self.terms.same(left.term, least), self.terms.same(right.term, minus_one)];
             let overflows = self.terms.all(both);
             let claim = self.terms.not(overflows);
-            self.demand(Demand::at(site, Kind::IntOverflow, claim, worst([left, right])));
+            self.assert_then_assume(RuntimeCheck::at(
+                site,
+                CheckKind::IntOverflow,
+                claim,
+                lowest_fidelity([left, right]),
+            ));
         }
         let positive = if is_natural(left) { TRUE } else { self.terms.non_negative(left.term) };
         let magnitude = self.signed(positive, left.term);
@@ -103,25 +121,25 @@ impl<'db> Encoder<'db> {
         self.signed(positive, result)
     }
 
-    /// A product, with the linear truths about it that let the quick lane settle most goals.
+    /// A product, with the linear truths about it that let the warm lane settle most goals.
     fn product(&mut self, left: Term, right: Term) -> Term {
-        let t = &mut self.terms;
-        let product = t.multiply(left, right);
-        if t.is_literal(left) || t.is_literal(right) || t.free(product) != 0 {
+        let terms = &mut self.terms;
+        let product = terms.multiply(left, right);
+        if terms.is_literal(left) || terms.is_literal(right) || terms.free(product) != 0 {
             return product;
         }
-        let (zero, one, commuted) = (t.int(0), t.int(1), t.multiply(right, left));
-        let mut lemmas = vec![t.same(product, commuted)];
+        let (zero, one, commuted) = (terms.int(0), terms.int(1), terms.multiply(right, left));
+        let mut lemmas = vec![terms.same(product, commuted)];
         for (factor, other) in [(left, right), (right, left)] {
-            let grows = [t.less(zero, factor), t.non_negative(other)];
+            let grows = [terms.less(zero, factor), terms.non_negative(other)];
             let rules = [
-                (t.same(factor, zero), t.same(product, zero)),
-                (t.same(factor, one), t.same(product, other)),
-                (t.all(grows), t.at_most(other, product)),
+                (terms.same(factor, zero), terms.same(product, zero)),
+                (terms.same(factor, one), terms.same(product, other)),
+                (terms.all(grows), terms.at_most(other, product)),
             ];
-            lemmas.extend(rules.map(|(premise, conclusion)| t.implies(premise, conclusion)));
+            lemmas.extend(rules.map(|(premise, conclusion)| terms.implies(premise, conclusion)));
         }
-        let lemmas = t.all(lemmas);
+        let lemmas = terms.all(lemmas);
         self.define(lemmas);
         product
     }
@@ -132,42 +150,51 @@ impl<'db> Encoder<'db> {
         self.choose(Sort::Int, positive, term, opposite)
     }
 
-    /// Linear truths about a division by a variable, which settle most goals in the quick lane.
+    /// Linear truths about a division by a variable, which settle most goals in the warm lane.
     fn division_lemmas(&mut self, dividend: Term, divisor: Term) {
-        let t = &mut self.terms;
-        let (zero, one) = (t.int(0), t.int(1));
-        let quotient = t.euclidean_divide(dividend, divisor);
-        let rest = t.euclidean_modulo(dividend, divisor);
-        let (opposite, excess) = (t.negate(quotient), t.subtract(dividend, divisor));
-        let size = t.negate(divisor);
+        let terms = &mut self.terms;
+        let (zero, one) = (terms.int(0), terms.int(1));
+        let quotient = terms.euclidean_divide(dividend, divisor);
+        let rest = terms.euclidean_modulo(dividend, divisor);
+        let (opposite, excess) = (terms.negate(quotient), terms.subtract(dividend, divisor));
+        let size = terms.negate(divisor);
         let rules = [
             (
-                vec![t.less(zero, divisor)],
+                vec![terms.less(zero, divisor)],
                 vec![
-                    t.non_negative(quotient),
-                    t.at_most(quotient, dividend),
-                    t.in_bounds(rest, divisor),
-                    t.at_most(rest, dividend),
+                    terms.non_negative(quotient),
+                    terms.at_most(quotient, dividend),
+                    terms.in_bounds(rest, divisor),
+                    terms.at_most(rest, dividend),
                 ],
             ),
             (
-                vec![t.less(divisor, zero)],
+                vec![terms.less(divisor, zero)],
                 vec![
-                    t.non_negative(opposite),
-                    t.at_most(opposite, dividend),
-                    t.in_bounds(rest, size),
+                    terms.non_negative(opposite),
+                    terms.at_most(opposite, dividend),
+                    terms.in_bounds(rest, size),
                 ],
             ),
-            (vec![t.less(one, divisor), t.less(zero, dividend)], vec![t.less(quotient, dividend)]),
-            (vec![t.less(dividend, divisor)], vec![t.same(quotient, zero), t.same(rest, dividend)]),
-            (vec![t.in_bounds(excess, divisor)], vec![t.same(quotient, one), t.same(rest, excess)]),
+            (
+                vec![terms.less(one, divisor), terms.less(zero, dividend)],
+                vec![terms.less(quotient, dividend)],
+            ),
+            (
+                vec![terms.less(dividend, divisor)],
+                vec![terms.same(quotient, zero), terms.same(rest, dividend)],
+            ),
+            (
+                vec![terms.in_bounds(excess, divisor)],
+                vec![terms.same(quotient, one), terms.same(rest, excess)],
+            ),
         ];
         let rules = rules.map(|(premises, conclusions)| {
-            let (premise, conclusion) = (t.all(premises), t.all(conclusions));
-            t.implies(premise, conclusion)
+            let (premise, conclusion) = (terms.all(premises), terms.all(conclusions));
+            terms.implies(premise, conclusion)
         });
-        let (natural, all) = (t.non_negative(dividend), t.all(rules));
-        let lemma = t.implies(natural, all);
+        let (natural, all) = (terms.non_negative(dividend), terms.all(rules));
+        let lemma = terms.implies(natural, all);
         self.define(lemma);
     }
 
@@ -189,6 +216,6 @@ impl<'db> Encoder<'db> {
     }
 }
 
-fn is_natural(value: &Val) -> bool {
+fn is_natural(value: &SymbolicValue) -> bool {
     *value.ty.unrefined() == Ty::Nat
 }

@@ -8,15 +8,15 @@ use vera_types::core::{ExprId, Quantifier};
 use vera_types::{Builtin, Ty};
 
 use super::data::SOME;
-use super::facts::Demand;
-use super::symbols::Meaning;
-use super::{Encoder, Frame, Origin, Val, worst};
+use super::facts::RuntimeCheck;
+use super::symbols::Uninterpreted;
+use super::{Encoder, FactOrigin, Frame, SymbolicValue, lowest_fidelity};
 use crate::limit::{Limit, MAX_STATED_ELEMENTS};
-use crate::obligation::{Fidelity, Kind};
+use crate::obligation::{CheckKind, Fidelity};
 use crate::terms::TRUE;
 
 /// Equal literals up to this length are one term.
-const LONGEST_SHARED: usize = 32;
+const MAX_SHARED_ELEMENTS: usize = 32;
 
 pub(super) fn element_type(ty: &Ty) -> Ty {
     match ty.unrefined() {
@@ -31,15 +31,15 @@ impl<'db> Encoder<'db> {
         frame: &mut Frame<'db>,
         elements: &[ExprId],
         ty: &Ty,
-    ) -> Val {
+    ) -> SymbolicValue {
         let element = element_type(ty);
         let values = self.arguments(frame, elements.iter().map(|&id| (id, element.clone())));
         self.array_of(&values, Ty::Array(Arc::new(element)))
     }
 
-    pub(super) fn array_of(&mut self, values: &[Val], ty: Ty) -> Val {
-        let term = if values.len() <= LONGEST_SHARED {
-            self.symbol_of(Meaning::Literal, &values.iter().collect::<Vec<_>>(), &ty)
+    pub(super) fn array_of(&mut self, values: &[SymbolicValue], ty: Ty) -> SymbolicValue {
+        let term = if values.len() <= MAX_SHARED_ELEMENTS {
+            self.symbol_of(Uninterpreted::Literal, &values.iter().collect::<Vec<_>>(), &ty)
         } else {
             let sort = self.sort(&ty);
             self.fresh(sort)
@@ -52,7 +52,7 @@ impl<'db> Encoder<'db> {
         } else {
             Fidelity::Core
         };
-        let array = Val::new(term, ty, worst(values).max(floor));
+        let array = SymbolicValue::new(term, ty, lowest_fidelity(values).max(floor));
         let count = self.terms.int(values.len() as i64);
         self.define_length(&array, count);
         for (position, value) in (0..).zip(values.iter().take(MAX_STATED_ELEMENTS)) {
@@ -65,93 +65,120 @@ impl<'db> Encoder<'db> {
         array
     }
 
-    pub(super) fn index(&mut self, array: &Val, index: &Val, ty: &Ty, site: Site) -> Val {
+    pub(super) fn index(
+        &mut self,
+        array: &SymbolicValue,
+        index: &SymbolicValue,
+        ty: &Ty,
+        site: Site,
+    ) -> SymbolicValue {
         let length = self.length(array);
         let claim = self.terms.in_bounds(index.term, length);
-        self.demand(Demand::at(site, Kind::IndexBounds, claim, worst([array, index])));
-        let element = self.supposing(claim, |encoder| encoder.element(array, index.term));
-        self.fit(element.at_best(index.fidelity), ty)
+        self.assert_then_assume(RuntimeCheck::at(
+            site,
+            CheckKind::IndexBounds,
+            claim,
+            lowest_fidelity([array, index]),
+        ));
+        let element = self.under_condition(claim, |encoder| encoder.element(array, index.term));
+        self.coerce(element.limited_to(index.fidelity), ty)
     }
 
     /// The number of elements of an array, map or set.
-    pub(super) fn length(&mut self, of: &Val) -> Term {
+    pub(super) fn length(&mut self, of: &SymbolicValue) -> Term {
         if let Some(elements) = self.arrays.get(&of.term) {
             return self.terms.int(elements.len() as i64);
         }
-        let length = self.symbol_of(Meaning::Length, &[of], &Ty::Int);
-        self.assume_type(&Val::new(length, Ty::Nat, Fidelity::Core));
+        let length = self.symbol_of(Uninterpreted::Length, &[of], &Ty::Int);
+        self.assume_type(&SymbolicValue::new(length, Ty::Nat, Fidelity::Core));
         length
     }
 
-    pub(super) fn define_length(&mut self, of: &Val, length: Term) {
-        let symbol = self.symbol_of(Meaning::Length, &[of], &Ty::Int);
+    pub(super) fn define_length(&mut self, of: &SymbolicValue, length: Term) {
+        let symbol = self.symbol_of(Uninterpreted::Length, &[of], &Ty::Int);
         let equal = self.terms.same(symbol, length);
         self.define(equal);
     }
 
     /// The element at an index that is in bounds where execution is.
-    pub(super) fn element(&mut self, array: &Val, index: Term) -> Val {
+    pub(super) fn element(&mut self, array: &SymbolicValue, index: Term) -> SymbolicValue {
         let element = self.element_untyped(array, index);
         self.assume_type(&element);
         element
     }
 
-    fn element_untyped(&mut self, array: &Val, index: Term) -> Val {
+    fn element_untyped(&mut self, array: &SymbolicValue, index: Term) -> SymbolicValue {
         let position = self.terms.as_int(index).and_then(|index| usize::try_from(index).ok());
         let written =
             position.and_then(|position| self.arrays.get(&array.term)?.get(position).copied());
         let term = written.unwrap_or_else(|| self.element_symbol(array, index));
-        Val::new(term, element_type(&array.ty), array.fidelity)
+        SymbolicValue::new(term, element_type(&array.ty), array.fidelity)
     }
 
-    fn element_symbol(&mut self, array: &Val, index: Term) -> Term {
+    fn element_symbol(&mut self, array: &SymbolicValue, index: Term) -> Term {
         let (sort, element) = (self.sort(&array.ty), self.sort(&element_type(&array.ty)));
-        self.symbol(Meaning::Element, &[(array.term, sort), (index, Sort::Int)], element)
+        self.symbol(Uninterpreted::Element, &[(array.term, sort), (index, Sort::Int)], element)
     }
 
     /// The array that `builtin` makes of `args`, given its length and each element.
     fn tabulate(
         &mut self,
-        (builtin, args, ty): (Builtin, &[Val], &Ty),
+        (builtin, args, ty): (Builtin, &[SymbolicValue], &Ty),
         length: Term,
-        mut element: impl FnMut(&mut Self, Term) -> Val,
-    ) -> Val {
+        mut element: impl FnMut(&mut Self, Term) -> SymbolicValue,
+    ) -> SymbolicValue {
         let array = self.derived(builtin, args, ty);
         let symbol = self.length(&array);
         let equal = self.terms.same(symbol, length);
-        self.assume(equal, Origin::Derived);
+        self.assume(equal, FactOrigin::Derived);
         let all = self.for_all(length, |encoder, position| {
             let value = element(encoder, position);
-            let value = encoder.fit(value, &element_type(ty));
+            let value = encoder.coerce(value, &element_type(ty));
             let symbol = encoder.element_symbol(&array, position);
             encoder.terms.same(symbol, value.term)
         });
-        self.assume(all, Origin::Derived);
+        self.assume(all, FactOrigin::Derived);
         array
     }
 
     /// The result of a built-in whose meaning the caller goes on to state.
-    pub(super) fn derived(&mut self, builtin: Builtin, args: &[Val], ty: &Ty) -> Val {
-        let value = self.opaque(Meaning::Builtin(builtin), args, ty);
-        Val { fidelity: worst(args).max(Fidelity::Modelled), ..value }
+    pub(super) fn derived(
+        &mut self,
+        builtin: Builtin,
+        args: &[SymbolicValue],
+        ty: &Ty,
+    ) -> SymbolicValue {
+        let value = self.opaque(Uninterpreted::Builtin(builtin), args, ty);
+        SymbolicValue { fidelity: lowest_fidelity(args).max(Fidelity::Modelled), ..value }
     }
 
-    fn satisfies(&mut self, predicate: &Val, value: Val) -> Term {
+    fn satisfies(&mut self, predicate: &SymbolicValue, value: SymbolicValue) -> Term {
         let holds = self.apply(predicate, &[value], &Ty::Bool);
-        self.fit(holds, &Ty::Bool).term
+        self.coerce(holds, &Ty::Bool).term
     }
 
-    pub(super) fn array_builtin(&mut self, builtin: Builtin, args: &[Val], ty: &Ty) -> Option<Val> {
+    pub(super) fn array_builtin(
+        &mut self,
+        builtin: Builtin,
+        args: &[SymbolicValue],
+        ty: &Ty,
+    ) -> Option<SymbolicValue> {
         let made = (builtin, args, ty);
         let element = element_type(ty);
-        let natural = |term: Term| Val::new(term, Ty::Nat, Fidelity::Modelled);
+        let natural = |term: Term| SymbolicValue::new(term, Ty::Nat, Fidelity::Modelled);
         Some(match (builtin, args) {
+            // length = max(end - start, 0);  r[i] == start + i
             (Builtin::ArrayRange, [start, end]) => {
                 let length = self.distance(start.term, end.term);
                 self.tabulate(made, length, |encoder, position| {
-                    Val::new(encoder.terms.add(start.term, position), Ty::Int, Fidelity::Modelled)
+                    SymbolicValue::new(
+                        encoder.terms.add(start.term, position),
+                        Ty::Int,
+                        Fidelity::Modelled,
+                    )
                 })
             }
+            // length = n + 1;  r[i] == ite(i < n, a[i], last)
             (Builtin::ArrayAppend, [array, last]) => {
                 let before = self.length(array);
                 let length = self.terms.offset(before, 1);
@@ -162,12 +189,13 @@ impl<'db> Encoder<'db> {
                     );
                     encoder.select(vec![(inside, &old), (TRUE, last)]).unwrap_or(old)
                 });
-                // Gives an `exists` its witness, and the quick lane the commonest fact.
+                // Gives an `exists` its witness, and the warm lane the commonest fact.
                 let symbol = self.element_symbol(&result, before);
                 let equal = self.terms.same(symbol, last.term);
-                self.assume(equal, Origin::Derived);
+                self.assume(equal, FactOrigin::Derived);
                 result
             }
+            // length = n + m;  r[i] == ite(i < n, a[i], b[i - n])
             (Builtin::ArrayConcat, [first, second]) => {
                 let (split, rest) = (self.length(first), self.length(second));
                 let length = self.terms.add(split, rest);
@@ -181,12 +209,13 @@ impl<'db> Encoder<'db> {
                         encoder.element_untyped(second, later),
                     ];
                     let sort = encoder.sort(&element);
-                    Val {
+                    SymbolicValue {
                         term: encoder.choose(sort, early, parts[0].term, parts[1].term),
                         ..parts[0].clone()
                     }
                 })
             }
+            // With both ends clamped:  length = max(end - start, 0);  r[i] == a[start + i]
             (Builtin::ArraySlice, [array, start, end]) => {
                 let (zero, whole) = (self.terms.int(0), self.length(array));
                 let [start, end] = [start, end].map(|edge| self.clamp(edge.term, zero, whole));
@@ -196,6 +225,7 @@ impl<'db> Encoder<'db> {
                     encoder.element_untyped(array, source)
                 })
             }
+            // length = n;  r[i] == a[n - 1 - i]
             (Builtin::ArrayReverse, [array]) => {
                 let length = self.length(array);
                 let last = self.terms.offset(length, -1);
@@ -204,14 +234,18 @@ impl<'db> Encoder<'db> {
                     encoder.element_untyped(array, source)
                 })
             }
+            // length = n;  r[i] == f(a[i]), or f(a[i], i)
             (Builtin::ArrayMap | Builtin::ArrayMapi, [array, function]) => {
                 let length = self.length(array);
                 self.tabulate(made, length, |encoder, position| {
                     let mut args = vec![encoder.element(array, position)];
-                    args.extend((builtin == Builtin::ArrayMapi).then(|| natural(position)));
+                    if builtin == Builtin::ArrayMapi {
+                        args.push(natural(position));
+                    }
                     encoder.apply(function, &args, &element)
                 })
             }
+            // forall, or exists, i < n . p(a[i])
             (Builtin::ArrayAll | Builtin::ArrayAny, [array, predicate]) => {
                 let quantifier = if builtin == Builtin::ArrayAll {
                     Quantifier::Forall
@@ -219,8 +253,9 @@ impl<'db> Encoder<'db> {
                     Quantifier::Exists
                 };
                 let term = self.elements_satisfy(quantifier, array, predicate);
-                Val::new(term, Ty::Bool, worst(args).max(Fidelity::Modelled))
+                SymbolicValue::new(term, Ty::Bool, lowest_fidelity(args).max(Fidelity::Modelled))
             }
+            // length <= n;  forall i < length . p(r[i])
             (Builtin::ArrayFilter, [array, predicate]) => {
                 let result = self.derived(builtin, args, ty);
                 let (length, whole) = (self.length(&result), self.length(array));
@@ -228,22 +263,24 @@ impl<'db> Encoder<'db> {
                     self.terms.at_most(length, whole),
                     self.elements_satisfy(Quantifier::Forall, &result, predicate),
                 ];
-                facts.into_iter().for_each(|fact| self.assume(fact, Origin::Derived));
+                facts.into_iter().for_each(|fact| self.assume(fact, FactOrigin::Derived));
                 result
             }
+            // r is Some <==> exists i < n . p(a[i]);  r == Some(x) ==> p(x)
             (Builtin::ArrayFind, [array, predicate]) => {
                 let result = self.derived(builtin, args, ty);
                 let found = self.is_constructor(&result, SOME);
                 let any = self.elements_satisfy(Quantifier::Exists, array, predicate);
                 let agree = self.terms.same(found, any);
-                self.assume(agree, Origin::Derived);
+                self.assume(agree, FactOrigin::Derived);
                 let content = self.fields(&result, SOME).pop()?;
-                self.supposing(found, |encoder| {
+                self.under_condition(found, |encoder| {
                     let holds = encoder.satisfies(predicate, content);
-                    encoder.assume(holds, Origin::Derived);
+                    encoder.assume(holds, FactOrigin::Derived);
                 });
                 result
             }
+            // length = n
             (Builtin::ArraySortBy, [array, _]) => {
                 let length = self.length(array);
                 self.with_length(builtin, args, ty, length)
@@ -256,18 +293,23 @@ impl<'db> Encoder<'db> {
     pub(super) fn with_length(
         &mut self,
         builtin: Builtin,
-        args: &[Val],
+        args: &[SymbolicValue],
         ty: &Ty,
         length: Term,
-    ) -> Val {
+    ) -> SymbolicValue {
         let result = self.derived(builtin, args, ty);
         let symbol = self.length(&result);
         let equal = self.terms.same(symbol, length);
-        self.assume(equal, Origin::Derived);
+        self.assume(equal, FactOrigin::Derived);
         result
     }
 
-    fn elements_satisfy(&mut self, quantifier: Quantifier, array: &Val, predicate: &Val) -> Term {
+    fn elements_satisfy(
+        &mut self,
+        quantifier: Quantifier,
+        array: &SymbolicValue,
+        predicate: &SymbolicValue,
+    ) -> Term {
         let length = self.length(array);
         self.quantified(quantifier, length, |encoder, position| {
             let element = encoder.element(array, position);

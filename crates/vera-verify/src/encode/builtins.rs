@@ -4,16 +4,22 @@ use vera_hir::Site;
 use vera_types::{Builtin, Ty};
 
 use super::data::{NONE, SOME};
-use super::symbols::Meaning;
-use super::{Encoder, Val, worst};
+use super::symbols::Uninterpreted;
+use super::{Encoder, SymbolicValue, lowest_fidelity};
 use crate::obligation::Fidelity;
 use crate::terms::TRUE;
 
 impl Encoder<'_> {
     // f(args):  assert args are in the domain of f;  the result is f's value on constants, else
     //           its stated meaning, else an uninterpreted function of the arguments
-    pub(super) fn builtin(&mut self, builtin: Builtin, args: &[Val], ty: &Ty, site: Site) -> Val {
-        self.demand_domain(builtin, args, site);
+    pub(super) fn builtin(
+        &mut self,
+        builtin: Builtin,
+        args: &[SymbolicValue],
+        ty: &Ty,
+        site: Site,
+    ) -> SymbolicValue {
+        self.assert_domain(builtin, args, site);
         let earlier_limit = self.output.limit;
         // Stating an array's meaning takes a quantifier, which a constant can do without.
         if matches!(ty, Ty::Array(_))
@@ -25,7 +31,8 @@ impl Encoder<'_> {
         self.output.limit = earlier_limit;
         let Some(stated) = self.meaning(builtin, args, ty) else {
             let evaluated = self.evaluate(builtin, args, ty);
-            return evaluated.unwrap_or_else(|| self.opaque(Meaning::Builtin(builtin), args, ty));
+            return evaluated
+                .unwrap_or_else(|| self.opaque(Uninterpreted::Builtin(builtin), args, ty));
         };
         if self.is_constant(stated.term) || stated.fidelity == Fidelity::Core {
             return stated;
@@ -39,7 +46,7 @@ impl Encoder<'_> {
     /// `None` for a built-in of which only the result type is known. The match is exhaustive, so
     /// that whoever adds a built-in decides what the solver is told of it.
     #[rustfmt::skip]
-    fn meaning(&mut self, builtin: Builtin, args: &[Val], ty: &Ty) -> Option<Val> {
+    fn meaning(&mut self, builtin: Builtin, args: &[SymbolicValue], ty: &Ty) -> Option<SymbolicValue> {
         use Builtin::*;
         match builtin {
             Abs | ByteToInt | Clamp | IntToByte | IntToNat | Max | Min | NatToInt | Sign => {
@@ -64,12 +71,12 @@ impl Encoder<'_> {
                 self.collection_builtin(builtin, args, ty)
             }
             ArrayLength | MapSize | SetSize => {
-                args.first().map(|of| Val::new(self.length(of), Ty::Int, of.fidelity))
+                args.first().map(|of| SymbolicValue::new(self.length(of), Ty::Int, of.fidelity))
             }
             OptionUnwrapOr | ResultUnwrapOr | OptionMap | OptionAndThen | ResultMap => {
                 self.combinator(builtin, args, ty)
             }
-            Async => Some(self.construct(ty.clone(), 0, args).at_best(Fidelity::Modelled)),
+            Async => Some(self.construct(ty.clone(), 0, args).limited_to(Fidelity::Modelled)),
             Await => args.first().and_then(|future| self.content(future, 0)),
             Acos | ArrayFlatten | ArrayFold | Asin | Atan | Atan2 | Base64Decode
             | Base64DecodeBytes | Base64Encode | Base64EncodeBytes | BytesToString | Cos
@@ -91,17 +98,22 @@ impl Encoder<'_> {
     }
 
     /// The one field of a value that is built by `constructor` where execution is.
-    fn content(&mut self, value: &Val, constructor: u32) -> Option<Val> {
+    fn content(&mut self, value: &SymbolicValue, constructor: u32) -> Option<SymbolicValue> {
         let content = self.fields(value, constructor).pop()?;
         self.assume_type(&content);
-        Some(content.at_best(Fidelity::Modelled))
+        Some(content.limited_to(Fidelity::Modelled))
     }
 
     /// The functions on `Option` and `Result`.
-    fn combinator(&mut self, builtin: Builtin, args: &[Val], ty: &Ty) -> Option<Val> {
+    fn combinator(
+        &mut self,
+        builtin: Builtin,
+        args: &[SymbolicValue],
+        ty: &Ty,
+    ) -> Option<SymbolicValue> {
         let [wrapped, other] = args else { return None };
         let present = self.is_constructor(wrapped, SOME);
-        let on_success = self.supposing(present, |encoder| {
+        let on_success = self.under_condition(present, |encoder| {
             let content = encoder.content(wrapped, SOME)?;
             Some(match builtin {
                 Builtin::OptionAndThen => encoder.apply(other, &[content], ty),
@@ -121,6 +133,6 @@ impl Encoder<'_> {
         };
         let [on_success, on_failure] = [on_success, on_failure].map(|value| self.retype(value, ty));
         let chosen = self.select(vec![(present, &on_success), (TRUE, &on_failure)])?;
-        Some(chosen.at_best(worst(args).max(Fidelity::Modelled)))
+        Some(chosen.limited_to(lowest_fidelity(args).max(Fidelity::Modelled)))
     }
 }

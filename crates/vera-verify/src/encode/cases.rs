@@ -3,19 +3,24 @@
 use vera_smt::{Node, Op, Sort, Term};
 
 use super::Encoder;
-use super::symbols::Meaning;
+use super::symbols::Uninterpreted;
 use crate::terms::TRUE;
 
 /// The most links that are nested in one term. Z3 takes far more than linear time on a longer one.
-pub(super) const LONGEST_CHAIN: usize = 32;
+pub(super) const MAX_CHAIN_LENGTH: usize = 32;
 
 impl Encoder<'_> {
-    /// That `reach` holds and the case at `position` is not taken. Now and then this gets a name,
-    /// or each later case would repeat the conditions of all the earlier ones.
-    pub(super) fn past_case(&mut self, reach: Term, condition: Term, position: usize) -> Term {
+    /// That `path_condition` holds and the case at `position` is not taken. Now and then this gets
+    /// a name, or each later case would repeat the conditions of all the earlier ones.
+    pub(super) fn past_case(
+        &mut self,
+        path_condition: Term,
+        condition: Term,
+        position: usize,
+    ) -> Term {
         let missed = self.terms.not(condition);
-        let past = self.terms.and(reach, missed);
-        let is_due = (position + 1).is_multiple_of(LONGEST_CHAIN);
+        let past = self.terms.and(path_condition, missed);
+        let is_due = (position + 1).is_multiple_of(MAX_CHAIN_LENGTH);
         if is_due && !self.terms.is_literal(past) && self.terms.free(past) == 0 {
             return self.named(past, Sort::Bool);
         }
@@ -35,7 +40,7 @@ impl Encoder<'_> {
         let is_ground = |term| self.terms.free(term) == 0;
         // A map or a set is known by tracing the choices that it came from.
         let is_opaque = matches!(sort, Sort::Declared(_)) && self.sorts.datatype(sort).is_none();
-        if cases.len() < LONGEST_CHAIN
+        if cases.len() < MAX_CHAIN_LENGTH
             || sort == Sort::Bool
             || is_opaque
             || !(terms.all(is_ground) && is_ground(otherwise))
@@ -50,14 +55,15 @@ impl Encoder<'_> {
         if !matches!(self.terms.node(chain), Node::Apply(Op::Ite, _)) {
             return Some(chain);
         }
-        let name = self.symbol(Meaning::Alias(chain), &[], sort);
-        let mut reach = TRUE;
+        let name = self.symbol(Uninterpreted::Alias(chain), &[], sort);
+        let mut path_condition = TRUE;
         for (position, &(condition, value)) in cases.iter().chain([&(TRUE, otherwise)]).enumerate()
         {
-            let (taken, agrees) = (self.terms.and(reach, condition), self.agree(sort, name, value));
+            let (taken, agrees) =
+                (self.terms.and(path_condition, condition), self.agree(sort, name, value));
             let fact = self.terms.implies(taken, agrees);
             self.define(fact);
-            reach = self.past_case(reach, condition, position);
+            path_condition = self.past_case(path_condition, condition, position);
         }
         Some(name)
     }

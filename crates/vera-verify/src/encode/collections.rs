@@ -4,15 +4,15 @@ use rustc_hash::FxHashSet;
 use vera_smt::Term;
 use vera_types::{Builtin, Ty};
 
-use super::symbols::Meaning;
-use super::{Encoder, Origin, Val, worst};
+use super::symbols::Uninterpreted;
+use super::{Encoder, FactOrigin, SymbolicValue, lowest_fidelity};
 use crate::limit::{Limit, MAX_COLLECTION_VERSIONS};
 use crate::obligation::Fidelity;
-use crate::shapes;
 use crate::terms::FALSE;
+use crate::type_structure;
 
 #[derive(Clone, Copy)]
-pub(super) enum Source {
+pub(super) enum CollectionVersion {
     Empty,
     Insert {
         base: Term,
@@ -31,35 +31,41 @@ impl Encoder<'_> {
     pub(super) fn collection_builtin(
         &mut self,
         builtin: Builtin,
-        args: &[Val],
+        args: &[SymbolicValue],
         ty: &Ty,
-    ) -> Option<Val> {
-        let fidelity = worst(args).max(Fidelity::Modelled);
+    ) -> Option<SymbolicValue> {
+        let fidelity = lowest_fidelity(args).max(Fidelity::Modelled);
         Some(match (builtin, args) {
+            // size = 0, and no key is a member
             (Builtin::MapNew | Builtin::SetNew, []) => {
                 let zero = self.terms.int(0);
                 let result = self.with_length(builtin, args, ty, zero);
-                self.collections.insert(result.term, Source::Empty);
+                self.collections.insert(result.term, CollectionVersion::Empty);
                 result
             }
+            // member(m, k), traced through the versions of m;  member(m, k) ==> size(m) > 0
             (Builtin::MapContains | Builtin::SetContains, [collection, key]) => {
-                Val::new(self.member(collection, key), Ty::Bool, fidelity)
+                SymbolicValue::new(self.member(collection, key), Ty::Bool, fidelity)
             }
+            // ite(member(m, k), Some(lookup(m, k)), None)
             (Builtin::MapGet, [map, key]) => {
                 let present = self.member(map, key);
                 let content = self.lookup(map, key)?;
-                self.supposing(present, |encoder| encoder.assume_type(&content));
-                self.option(ty, present, content).at_best(fidelity)
+                self.under_condition(present, |encoder| encoder.assume_type(&content));
+                self.option(ty, present, content).limited_to(fidelity)
             }
+            // size = ite(member(m, k), n, n + 1)
             (Builtin::MapInsert | Builtin::SetAdd, [base, key, value @ ..]) => {
                 let value = value.first().map(|value| value.term);
-                let source = Source::Insert { base: base.term, key: key.term, value };
+                let source = CollectionVersion::Insert { base: base.term, key: key.term, value };
                 self.update(builtin, args, ty, source, [0, 1])
             }
+            // size = ite(member(m, k), n - 1, n)
             (Builtin::MapRemove | Builtin::SetRemove, [base, key]) => {
-                let source = Source::Remove { base: base.term, key: key.term };
+                let source = CollectionVersion::Remove { base: base.term, key: key.term };
                 self.update(builtin, args, ty, source, [-1, 0])
             }
+            // length = size(m)
             (Builtin::MapKeys | Builtin::MapValues | Builtin::SetToArray, [collection]) => {
                 let size = self.length(collection);
                 self.with_length(builtin, args, ty, size)
@@ -72,11 +78,11 @@ impl Encoder<'_> {
     fn update(
         &mut self,
         builtin: Builtin,
-        args: &[Val],
+        args: &[SymbolicValue],
         ty: &Ty,
-        source: Source,
+        source: CollectionVersion,
         growth: [i128; 2],
-    ) -> Val {
+    ) -> SymbolicValue {
         let (base, key) = (&args[0], &args[1]);
         let (present, size) = (self.member(base, key), self.length(base));
         let [if_present, if_absent] = growth.map(|growth| self.terms.offset(size, growth));
@@ -88,30 +94,30 @@ impl Encoder<'_> {
         result
     }
 
-    fn member(&mut self, collection: &Val, key: &Val) -> Term {
-        let member = self.symbol_of(Meaning::Member, &[collection, key], &Ty::Bool);
+    fn member(&mut self, collection: &SymbolicValue, key: &SymbolicValue) -> Term {
+        let member = self.symbol_of(Uninterpreted::Member, &[collection, key], &Ty::Bool);
         let (zero, size) = (self.terms.int(0), self.length(collection));
         let inhabited = self.terms.less(zero, size);
         let fact = self.terms.implies(member, inhabited);
-        self.assume(fact, Origin::Derived);
+        self.assume(fact, FactOrigin::Derived);
         // Which floats are the same key is neither `==` nor identity.
-        if !shapes::may_hold(self.db, &key.ty, super::compare::is_not_identity) {
+        if !type_structure::may_hold(self.db, &key.ty, super::compare::is_not_identity) {
             self.trace(collection, key);
         }
         member
     }
 
-    fn lookup(&mut self, map: &Val, key: &Val) -> Option<Val> {
+    fn lookup(&mut self, map: &SymbolicValue, key: &SymbolicValue) -> Option<SymbolicValue> {
         let Ty::Map(_, ty) = map.ty.unrefined() else { return None };
-        let term = self.symbol_of(Meaning::Lookup, &[map, key], ty);
-        Some(Val::new(term, Ty::clone(ty), Fidelity::Modelled))
+        let term = self.symbol_of(Uninterpreted::Lookup, &[map, key], ty);
+        Some(SymbolicValue::new(term, Ty::clone(ty), Fidelity::Modelled))
     }
 
     /// States what each earlier version of `collection` holds at `key`.
-    fn trace(&mut self, collection: &Val, key: &Val) {
+    fn trace(&mut self, collection: &SymbolicValue, key: &SymbolicValue) {
         let at = |encoder: &mut Self, term: Term| {
-            let version = Val { term, ..collection.clone() };
-            let member = encoder.symbol_of(Meaning::Member, &[&version, key], &Ty::Bool);
+            let version = SymbolicValue { term, ..collection.clone() };
+            let member = encoder.symbol_of(Uninterpreted::Member, &[&version, key], &Ty::Bool);
             (member, encoder.lookup(&version, key).map(|value| value.term))
         };
         let mut seen = FxHashSet::default();
@@ -120,25 +126,26 @@ impl Encoder<'_> {
             if seen.len() >= MAX_COLLECTION_VERSIONS {
                 return self.reach_limit(Limit::CollectionVersions);
             }
-            let Some(&source) = self.collections.get(&version).filter(|_| seen.insert(version))
-            else {
+            let Some(&source) = self.collections.get(&version) else { continue };
+            let is_new = seen.insert(version);
+            if !is_new {
                 continue;
-            };
+            }
             let (member, value) = at(self, version);
             let (holds, stored) = match source {
-                Source::Empty => (FALSE, None),
-                Source::Either(first, second) => {
+                CollectionVersion::Empty => (FALSE, None),
+                CollectionVersion::Either(first, second) => {
                     pending.extend([first, second]);
                     continue;
                 }
-                Source::Insert { base, key: changed, value: new } => {
+                CollectionVersion::Insert { base, key: changed, value: new } => {
                     pending.push(base);
                     let (here, (before, old)) =
                         (self.terms.same(key.term, changed), at(self, base));
                     let stored = new.zip(old).map(|(new, old)| self.terms.ite(here, new, old));
                     (self.terms.or(here, before), stored)
                 }
-                Source::Remove { base, key: changed } => {
+                CollectionVersion::Remove { base, key: changed } => {
                     pending.push(base);
                     let (here, (before, old)) =
                         (self.terms.same(key.term, changed), at(self, base));

@@ -7,17 +7,22 @@ use vera_smt::{Op, Term};
 use vera_types::core::CompareOp;
 use vera_types::{Ty, prelude_tag};
 
-use super::symbols::Meaning;
-use super::{Encoder, Val, worst};
+use super::symbols::Uninterpreted;
+use super::{Encoder, SymbolicValue, lowest_fidelity};
 use crate::limit::{Limit, MAX_COMPARED_PARTS};
 use crate::obligation::Fidelity;
-use crate::shapes;
 use crate::terms::FALSE;
+use crate::type_structure;
 
 const ORDERINGS: [u32; 3] = [prelude_tag("Less"), prelude_tag("Equal"), prelude_tag("Greater")];
 
 impl Encoder<'_> {
-    pub(super) fn compare(&mut self, op: CompareOp, left: Val, right: Val) -> Val {
+    pub(super) fn compare(
+        &mut self,
+        op: CompareOp,
+        left: SymbolicValue,
+        right: SymbolicValue,
+    ) -> SymbolicValue {
         let (left, right) = self.align(left, right);
         // Equality tells each side about the fields of the other.
         let stated =
@@ -26,23 +31,23 @@ impl Encoder<'_> {
             CompareOp::Equal => self.equal(&left, &right, &mut Vec::new(), &mut 0),
             CompareOp::NotEqual => {
                 let equal = self.equal(&left, &right, &mut Vec::new(), &mut 0);
-                Val { term: self.terms.not(equal.term), ..equal }
+                SymbolicValue { term: self.terms.not(equal.term), ..equal }
             }
             CompareOp::Less => self.order(&left, &right, true),
             CompareOp::LessOrEqual => self.order(&left, &right, false),
             CompareOp::Greater => self.order(&right, &left, true),
             CompareOp::GreaterOrEqual => self.order(&right, &left, false),
         };
-        result.at_best(stated.into_iter().fold(worst([&left, &right]), Ord::max))
+        result.limited_to(stated.into_iter().fold(lowest_fidelity([&left, &right]), Ord::max))
     }
 
     /// `compare(left, right)`, of the type `Ordering`.
-    pub(super) fn three_way(&mut self, left: Val, right: Val) -> Val {
+    pub(super) fn three_way(&mut self, left: SymbolicValue, right: SymbolicValue) -> SymbolicValue {
         let (left, right) = self.align(left, right);
-        let ty = shapes::prelude_type(self.db, "Ordering", &[]);
-        if shapes::is_generic(&left.ty) {
-            let term = self.symbol_of(Meaning::Compare, &[&left, &right], &ty);
-            return Val::new(term, ty, Fidelity::Unmodelled);
+        let ty = type_structure::prelude_type(self.db, "Ordering", &[]);
+        if type_structure::is_generic(&left.ty) {
+            let term = self.symbol_of(Uninterpreted::Compare, &[&left, &right], &ty);
+            return SymbolicValue::new(term, ty, Fidelity::Unmodelled);
         }
         let less = self.compare(CompareOp::Less, left.clone(), right.clone());
         let equal = self.compare(CompareOp::Equal, left, right);
@@ -50,10 +55,19 @@ impl Encoder<'_> {
             ORDERINGS.map(|each| self.construct(ty.clone(), each, &[]).term);
         let sort = self.sort(&ty);
         let not_below = self.choose(sort, equal.term, level, above);
-        Val::new(self.choose(sort, less.term, below, not_below), ty, worst([&less, &equal]))
+        SymbolicValue::new(
+            self.choose(sort, less.term, below, not_below),
+            ty,
+            lowest_fidelity([&less, &equal]),
+        )
     }
 
-    fn order(&mut self, left: &Val, right: &Val, strict: bool) -> Val {
+    fn order(
+        &mut self,
+        left: &SymbolicValue,
+        right: &SymbolicValue,
+        strict: bool,
+    ) -> SymbolicValue {
         let args = [left.term, right.term];
         let term = match (left.ty.unrefined(), strict) {
             (Ty::Int | Ty::Nat | Ty::Byte, true) => self.terms.less(left.term, right.term),
@@ -67,19 +81,25 @@ impl Encoder<'_> {
                     None => self.terms.apply(Op::StringLessOrEqual, &args),
                 }
             }
-            _ => return self.unknown(&Ty::Bool),
+            _ => return self.havoc(&Ty::Bool),
         };
-        Val::new(term, Ty::Bool, Fidelity::Core)
+        SymbolicValue::new(term, Ty::Bool, Fidelity::Core)
     }
 
     /// `open` holds the types being compared further out.
-    fn equal(&mut self, left: &Val, right: &Val, open: &mut Vec<Ty>, parts: &mut u32) -> Val {
+    fn equal(
+        &mut self,
+        left: &SymbolicValue,
+        right: &SymbolicValue,
+        open: &mut Vec<Ty>,
+        parts: &mut u32,
+    ) -> SymbolicValue {
         let ty = left.ty.unrefined();
-        let exact = |term: Term| Val::new(term, Ty::Bool, Fidelity::Core);
+        let exact = |term: Term| SymbolicValue::new(term, Ty::Bool, Fidelity::Core);
         if *ty == Ty::Float {
             return exact(self.terms.float_op(Op::FloatEqual, &[left.term, right.term]));
         }
-        if !shapes::may_hold(self.db, ty, is_not_identity) {
+        if !type_structure::may_hold(self.db, ty, is_not_identity) {
             return exact(self.terms.same(left.term, right.term));
         }
         let variants = ty.variants(self.db).len() as u32;
@@ -91,8 +111,8 @@ impl Encoder<'_> {
             self.reach_limit(Limit::ComparedParts);
         }
         if variants == 0 || is_past_limit || open.contains(ty) && !written {
-            let term = self.symbol_of(Meaning::Equal, &[left, right], &Ty::Bool);
-            return Val::new(term, Ty::Bool, Fidelity::Unmodelled);
+            let term = self.symbol_of(Uninterpreted::Equal, &[left, right], &Ty::Bool);
+            return SymbolicValue::new(term, Ty::Bool, Fidelity::Unmodelled);
         }
         open.push(ty.clone());
         let mut fidelity = Fidelity::Core;
@@ -105,7 +125,7 @@ impl Encoder<'_> {
             let (lefts, rights) = (self.fields(left, constructor), self.fields(right, constructor));
             for (left, right) in lefts.iter().zip(&rights) {
                 let equal = self.equal(left, right, open, parts);
-                fidelity = fidelity.max(worst([&equal, left, right]));
+                fidelity = fidelity.max(lowest_fidelity([&equal, left, right]));
                 all.push(equal.term);
             }
             cases.push(self.terms.all(all));
@@ -114,11 +134,11 @@ impl Encoder<'_> {
         let term = self.terms.any(cases);
         // Recursion stops at this symbol, so it must agree with what is spelled out here.
         if fidelity == Fidelity::Unmodelled {
-            let symbol = self.symbol_of(Meaning::Equal, &[left, right], &Ty::Bool);
+            let symbol = self.symbol_of(Uninterpreted::Equal, &[left, right], &Ty::Bool);
             let definition = self.terms.same(symbol, term);
             self.define(definition);
         }
-        Val::new(term, Ty::Bool, fidelity)
+        SymbolicValue::new(term, Ty::Bool, fidelity)
     }
 }
 

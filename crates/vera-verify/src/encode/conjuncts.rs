@@ -4,20 +4,20 @@ use rustc_hash::FxHashMap;
 use vera_hir::Site;
 use vera_smt::{Effort, Node, Op, Question, Term};
 
-use super::{Encoder, Means, Purpose};
+use super::{Diagnosis, Encoder, Purpose};
 use crate::terms::TRUE;
 
-const MOST_CONJUNCTS: usize = 24;
-const MOST_STEPS: usize = 500;
+const MAX_CONJUNCTS: usize = 24;
+const MAX_STEPS: usize = 500;
 
 /// How conditions were written. Kept only while a claim is being split.
 #[derive(Default)]
-pub(super) struct Written {
+pub(super) struct WrittenConjuncts {
     operands: FxHashMap<Term, [(Term, Site); 2]>,
     definitions: FxHashMap<Term, Term>,
 }
 
-struct Part {
+struct Conjunct {
     guard: Term,
     claim: Term,
     /// The innermost operand of `&&` that holds it.
@@ -26,7 +26,7 @@ struct Part {
 
 impl Encoder<'_> {
     fn is_splitting(&self) -> bool {
-        matches!(self.purpose, Purpose::Explain { by: Means::Conjuncts, .. })
+        matches!(self.purpose, Purpose::Explain { diagnosis: Diagnosis::Conjuncts, .. })
     }
 
     /// The conjunction of two operands.
@@ -49,8 +49,8 @@ impl Encoder<'_> {
 
     /// Asks for each conjunct in the order of evaluation, given the ones before it.
     pub(super) fn conjunct_goals(&mut self, claim: Term) {
-        let mut pending = vec![Part { guard: TRUE, claim, site: None }];
-        for _ in 0..MOST_STEPS {
+        let mut pending = vec![Conjunct { guard: TRUE, claim, site: None }];
+        for _ in 0..MAX_STEPS {
             let Some(part) = pending.pop() else { return };
             if let Some(parts) = self.split(&part) {
                 pending.extend(parts.into_iter().rev());
@@ -59,22 +59,22 @@ impl Encoder<'_> {
                 let goal = self.goal(claim, Question::Valid, Effort::Full);
                 self.output.conjuncts.push((site, goal));
             }
-            if self.output.conjuncts.len() == MOST_CONJUNCTS {
+            if self.output.conjuncts.len() == MAX_CONJUNCTS {
                 return;
             }
         }
     }
 
-    fn split(&mut self, part: &Part) -> Option<Vec<Part>> {
-        let Part { guard, claim, site } = *part;
+    fn split(&mut self, part: &Conjunct) -> Option<Vec<Conjunct>> {
+        let Conjunct { guard, claim, site } = *part;
         // Each is split once, since a recursive definition leads back to itself.
         if let Some(body) = self.conjuncts.definitions.remove(&claim) {
-            return Some(vec![Part { guard, claim: body, site }]);
+            return Some(vec![Conjunct { guard, claim: body, site }]);
         }
         if let Some(&[(first, here), (second, there)]) = self.conjuncts.operands.get(&claim) {
             return Some(vec![
-                Part { guard, claim: first, site: Some(here) },
-                Part { guard: self.terms.and(guard, first), claim: second, site: Some(there) },
+                Conjunct { guard, claim: first, site: Some(here) },
+                Conjunct { guard: self.terms.and(guard, first), claim: second, site: Some(there) },
             ]);
         }
         let Node::Apply(op, args) = self.terms.node(claim).clone() else { return None };
@@ -88,7 +88,7 @@ impl Encoder<'_> {
             _ => return None,
         };
         let part =
-            |(condition, claim)| Part { guard: self.terms.and(guard, condition), claim, site };
+            |(condition, claim)| Conjunct { guard: self.terms.and(guard, condition), claim, site };
         Some(cases.into_iter().map(part).collect())
     }
 }

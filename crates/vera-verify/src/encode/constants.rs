@@ -7,30 +7,39 @@ use vera_smt::Node;
 use vera_types::{Builtin, Ty};
 
 use super::arrays::element_type;
-use super::symbols::Meaning;
-use super::{Encoder, Val, worst};
+use super::symbols::Uninterpreted;
+use super::{Encoder, SymbolicValue, lowest_fidelity};
 use crate::limit::{Limit, MAX_CONSTANT_PARTS, MAX_STRING_BYTES};
 use crate::obligation::Fidelity;
 
 impl Encoder<'_> {
-    pub(super) fn evaluate(&mut self, builtin: Builtin, args: &[Val], ty: &Ty) -> Option<Val> {
+    pub(super) fn evaluate(
+        &mut self,
+        builtin: Builtin,
+        args: &[SymbolicValue],
+        ty: &Ty,
+    ) -> Option<SymbolicValue> {
         let values: Vec<Value> =
             args.iter().map(|arg| self.constant(arg, &mut 0)).collect::<Option<_>>()?;
         let result = evaluate_builtin(builtin, &values).ok()?;
         let value = match &result {
             // The solver has no such values, but a later built-in can be run on this one.
             Value::Decimal(_) => {
-                let value = self.opaque(Meaning::Builtin(builtin), args, ty);
+                let value = self.opaque(Uninterpreted::Builtin(builtin), args, ty);
                 self.constants.insert(value.term, result);
                 value
             }
             _ => self.quote(&result, ty, &mut 0)?,
         };
-        Some(Val::new(value.term, ty.clone(), worst(args).max(Fidelity::Modelled)))
+        Some(SymbolicValue::new(
+            value.term,
+            ty.clone(),
+            lowest_fidelity(args).max(Fidelity::Modelled),
+        ))
     }
 
     /// `parts` counts the parts met so far.
-    fn constant(&mut self, value: &Val, parts: &mut u32) -> Option<Value> {
+    fn constant(&mut self, value: &SymbolicValue, parts: &mut u32) -> Option<Value> {
         *parts += 1;
         if *parts > MAX_CONSTANT_PARTS {
             self.reach_limit(Limit::ConstantParts);
@@ -39,11 +48,11 @@ impl Encoder<'_> {
         if let Some(known) = self.constants.get(&value.term) {
             return Some(known.clone());
         }
-        let mut all = |encoder: &mut Self, values: Vec<Val>| -> Option<Vec<Value>> {
+        let mut all = |encoder: &mut Self, values: Vec<SymbolicValue>| -> Option<Vec<Value>> {
             values.iter().map(|value| encoder.constant(value, parts)).collect()
         };
         if let Some(elements) = self.arrays.get(&value.term) {
-            let element = |&term| Val::new(term, element_type(&value.ty), value.fidelity);
+            let element = |&term| SymbolicValue::new(term, element_type(&value.ty), value.fidelity);
             let elements = elements.iter().take(MAX_CONSTANT_PARTS as usize).map(element).collect();
             return Some(Value::array(all(self, elements)?));
         }
@@ -66,7 +75,7 @@ impl Encoder<'_> {
         }
     }
 
-    fn quote(&mut self, value: &Value, ty: &Ty, parts: &mut u32) -> Option<Val> {
+    fn quote(&mut self, value: &Value, ty: &Ty, parts: &mut u32) -> Option<SymbolicValue> {
         *parts += 1;
         let term = match (value, ty.unrefined()) {
             _ if *parts > MAX_CONSTANT_PARTS => {
@@ -85,7 +94,7 @@ impl Encoder<'_> {
             (Value::String(text), Ty::String) => self.terms.string(text.as_bytes()),
             (Value::Array(array), Ty::Array(element)) => {
                 let elements = array.iter().map(|value| self.quote(&value, element, parts));
-                let elements: Vec<Val> = elements.collect::<Option<_>>()?;
+                let elements: Vec<SymbolicValue> = elements.collect::<Option<_>>()?;
                 self.array_of(&elements, Ty::Array(Arc::clone(element))).term
             }
             (Value::Data(record), Ty::Data(..)) | (Value::Tuple(record), Ty::Tuple(_)) => {
@@ -96,11 +105,11 @@ impl Encoder<'_> {
                     .iter()
                     .zip(&types)
                     .map(|(value, ty)| self.quote(value, ty, parts));
-                let fields: Vec<Val> = fields.collect::<Option<_>>()?;
+                let fields: Vec<SymbolicValue> = fields.collect::<Option<_>>()?;
                 self.construct(ty.unrefined().clone(), constructor, &fields).term
             }
             _ => return None,
         };
-        Some(Val::new(term, ty.clone(), Fidelity::Modelled))
+        Some(SymbolicValue::new(term, ty.clone(), Fidelity::Modelled))
     }
 }

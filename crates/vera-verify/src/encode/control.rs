@@ -7,21 +7,21 @@ use vera_types::core::{Arm, ExprId, LogicOp};
 
 use super::effects::Cell;
 use super::patterns::has_literal;
-use super::{Encoder, Frame, Origin, Path, Val, worst};
+use super::{Encoder, FactOrigin, Frame, PathState, SymbolicValue, lowest_fidelity};
 use crate::obligation::Fidelity;
-use crate::shapes;
 use crate::terms::FALSE;
+use crate::type_structure;
 
 /// How a branch ended.
-pub(super) struct Exit {
+pub(super) struct BranchExit {
     /// Picks this branch, given that no earlier one was picked.
     pub(super) condition: Term,
-    pub(super) path: Path,
+    pub(super) path: PathState,
     /// Whether every execution that entered the branch also leaves it here.
     pub(super) complete: bool,
     /// Whether it assumed something beyond the core fragment, which does not bear on its siblings.
-    pub(super) tainted: bool,
-    pub(super) value: Val,
+    pub(super) is_inexact: bool,
+    pub(super) value: SymbolicValue,
     pub(super) site: Site,
 }
 
@@ -32,7 +32,7 @@ impl<'db> Encoder<'db> {
         condition: ExprId,
         bodies: [ExprId; 2],
         ty: &Ty,
-    ) -> Val {
+    ) -> SymbolicValue {
         let test = self.eval_as(frame, condition, &Ty::Bool);
         let start = self.path.clone();
         let conditions = [test.term, self.terms.not(test.term)];
@@ -42,7 +42,7 @@ impl<'db> Encoder<'db> {
             let site = frame.code.exprs[body].site;
             exits.push(self.branch(condition, site, |encoder| encoder.eval(frame, body)));
         }
-        self.join(&start, exits, ty).at_best(test.fidelity)
+        self.join(&start, exits, ty).limited_to(test.fidelity)
     }
 
     /// The right operand runs only where the left does not settle the result.
@@ -52,7 +52,7 @@ impl<'db> Encoder<'db> {
         op: LogicOp,
         left: ExprId,
         right: ExprId,
-    ) -> Val {
+    ) -> SymbolicValue {
         let first = self.eval_as(frame, left, &Ty::Bool);
         let goes_on = match op {
             LogicOp::And | LogicOp::Implies => first.term,
@@ -75,7 +75,7 @@ impl<'db> Encoder<'db> {
             LogicOp::Or => self.terms.or(first.term, second.term),
             LogicOp::Implies => self.terms.implies(first.term, second.term),
         };
-        Val::new(term, Ty::Bool, worst([&first, &second]))
+        SymbolicValue::new(term, Ty::Bool, lowest_fidelity([&first, &second]))
     }
 
     pub(super) fn matching(
@@ -84,7 +84,7 @@ impl<'db> Encoder<'db> {
         scrutinee: ExprId,
         arms: &[Arm],
         ty: &Ty,
-    ) -> Val {
+    ) -> SymbolicValue {
         let value = self.eval(frame, scrutinee);
         if arms.iter().any(|arm| has_literal(frame.code, arm.pattern)) {
             self.assume_nested_fields(&value);
@@ -99,31 +99,35 @@ impl<'db> Encoder<'db> {
             fidelity = fidelity.max(test.fidelity);
             if position + 1 < arms.len() {
                 self.enter(&unmatched, test.term, fidelity);
-                unmatched.reach = self.past_case(unmatched.reach, test.term, position);
+                unmatched.condition = self.past_case(unmatched.condition, test.term, position);
             } else {
                 // The checker has shown the match exhaustive.
                 self.path.fidelity = self.path.fidelity.max(fidelity);
-                self.assume(test.term, Origin::Derived);
+                self.assume(test.term, FactOrigin::Derived);
             }
             exits.push(self.branch(test.term, frame.code.exprs[arm.body].site, |encoder| {
                 encoder.bind(frame, arm.pattern, value.clone(), scrutinee);
                 encoder.eval(frame, arm.body)
             }));
         }
-        self.join(&start, exits, ty).at_best(fidelity)
+        self.join(&start, exits, ty).limited_to(fidelity)
     }
 
     /// Moves to where execution is if `condition` holds at `start`.
-    pub(super) fn enter(&mut self, start: &Path, condition: Term, fidelity: Fidelity) {
-        self.path = Path {
-            reach: self.terms.and(start.reach, condition),
+    pub(super) fn enter(&mut self, start: &PathState, condition: Term, fidelity: Fidelity) {
+        self.path = PathState {
+            condition: self.terms.and(start.condition, condition),
             fidelity: start.fidelity.max(fidelity),
             cells: start.cells.clone(),
         };
     }
 
     /// Runs `work` under `condition`, and comes back as if it had not run.
-    pub(super) fn supposing<T>(&mut self, condition: Term, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn under_condition<T>(
+        &mut self,
+        condition: Term,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let start = self.path.clone();
         self.enter(&start, condition, Fidelity::Core);
         let result = work(self);
@@ -132,11 +136,11 @@ impl<'db> Encoder<'db> {
     }
 
     /// Runs code that may or may not run from here, so that its facts bind nothing outside it.
-    pub(super) fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let runs = self.undecided();
-        let tainted = self.facts.tainted;
-        let result = self.supposing(runs, work);
-        self.facts.tainted = tainted;
+    pub(super) fn in_optional_branch<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let runs = self.fresh_condition();
+        let is_inexact = self.facts.is_inexact;
+        let result = self.under_condition(runs, work);
+        self.facts.is_inexact = is_inexact;
         result
     }
 
@@ -144,47 +148,53 @@ impl<'db> Encoder<'db> {
         &mut self,
         condition: Term,
         site: Site,
-        work: impl FnOnce(&mut Self) -> Val,
-    ) -> Exit {
-        let (entered, tainted) = (self.path.reach, self.facts.tainted);
+        work: impl FnOnce(&mut Self) -> SymbolicValue,
+    ) -> BranchExit {
+        let (entered, is_inexact) = (self.path.condition, self.facts.is_inexact);
         let value = work(self);
-        let tainted = std::mem::replace(&mut self.facts.tainted, tainted);
-        let complete = self.path.reach == entered;
-        Exit { condition, path: self.path.clone(), complete, tainted, value, site }
+        let is_inexact = std::mem::replace(&mut self.facts.is_inexact, is_inexact);
+        let complete = self.path.condition == entered;
+        BranchExit { condition, path: self.path.clone(), complete, is_inexact, value, site }
     }
 
     /// Merges branches, of which exactly one is taken from `start`. The checker gave them `ty`.
-    pub(super) fn join(&mut self, start: &Path, mut exits: Vec<Exit>, ty: &Ty) -> Val {
-        let live = |exit: &Exit| exit.path.reach != FALSE;
+    pub(super) fn join(
+        &mut self,
+        start: &PathState,
+        mut exits: Vec<BranchExit>,
+        ty: &Ty,
+    ) -> SymbolicValue {
+        let live = |exit: &BranchExit| exit.path.condition != FALSE;
         if let [only] = &exits[..] {
-            self.facts.tainted = only.tainted;
+            self.facts.is_inexact = only.is_inexact;
             self.path = only.path.clone();
             return only.value.clone();
         }
         let differ = exits.iter().any(|exit| exit.value.ty != *ty);
         // Function types have no weakest common type, so each branch must have the checker's.
-        let exact = (differ && shapes::holds_function(self.db, ty)).then(|| shapes::unchecked(ty));
+        let exact = (differ && type_structure::holds_function(self.db, ty))
+            .then(|| type_structure::unchecked(ty));
         for exit in exits.iter_mut().filter(|_| differ) {
             self.path = exit.path.clone();
             let value = exit.value.clone();
             exit.value = match &exact {
                 Some(exact) => self.narrow(value, exact, exit.site),
-                None => self.fit(value, ty),
+                None => self.coerce(value, ty),
             };
-            exit.complete &= self.path.reach == exit.path.reach;
+            exit.complete &= self.path.condition == exit.path.condition;
             exit.path = self.path.clone();
         }
         self.merge_paths(start, &exits);
         let values =
             exits.iter().filter(|exit| live(exit)).map(|exit| (exit.condition, &exit.value));
-        self.select(values.collect()).unwrap_or_else(|| self.any_value(ty, Fidelity::Core))
+        self.select(values.collect()).unwrap_or_else(|| self.fresh_value(ty, Fidelity::Core))
     }
 
-    fn merge_paths(&mut self, start: &Path, exits: &[Exit]) {
-        self.facts.tainted |= exits.iter().any(|exit| exit.tainted);
+    fn merge_paths(&mut self, start: &PathState, exits: &[BranchExit]) {
+        self.facts.is_inexact |= exits.iter().any(|exit| exit.is_inexact);
         let mut path = start.clone();
         if !exits.iter().all(|exit| exit.complete) {
-            path.reach = self.terms.any(exits.iter().map(|exit| exit.path.reach));
+            path.condition = self.terms.any(exits.iter().map(|exit| exit.path.condition));
             path.fidelity =
                 exits.iter().map(|exit| exit.path.fidelity).fold(path.fidelity, Ord::max);
         }
@@ -194,10 +204,14 @@ impl<'db> Encoder<'db> {
     }
 
     /// The cells of `start`, with their values on the first path whose condition holds.
-    pub(super) fn merge_cells(&mut self, start: &Path, paths: &[(Term, &Path)]) -> Vec<Cell> {
+    pub(super) fn merge_cells(
+        &mut self,
+        start: &PathState,
+        paths: &[(Term, &PathState)],
+    ) -> Vec<Cell> {
         let mut cells = start.cells.clone();
         for (position, cell) in cells.iter_mut().enumerate() {
-            let live = paths.iter().filter(|(_, path)| path.reach != FALSE);
+            let live = paths.iter().filter(|(_, path)| path.condition != FALSE);
             let values = live.filter_map(|(condition, path)| {
                 Some((*condition, &path.cells.get(position)?.value))
             });
@@ -209,17 +223,20 @@ impl<'db> Encoder<'db> {
     }
 
     /// The first value whose condition holds, or else the last. All have one sort.
-    pub(super) fn select(&mut self, mut values: Vec<(Term, &Val)>) -> Option<Val> {
+    pub(super) fn select(
+        &mut self,
+        mut values: Vec<(Term, &SymbolicValue)>,
+    ) -> Option<SymbolicValue> {
         let mut chosen = values.pop()?.1.clone();
         let sort = self.sort(&chosen.ty);
         let cases: Vec<_> =
             values.iter().map(|(condition, value)| (*condition, value.term)).collect();
         let whole = self.by_cases(sort, &cases, chosen.term);
         while let Some((condition, value)) = values.pop() {
-            chosen = Val::new(
+            chosen = SymbolicValue::new(
                 whole.unwrap_or_else(|| self.choose(sort, condition, value.term, chosen.term)),
-                shapes::weakest(&value.ty, &chosen.ty),
-                worst([value, &chosen]),
+                type_structure::weakest(&value.ty, &chosen.ty),
+                lowest_fidelity([value, &chosen]),
             );
         }
         Some(chosen)

@@ -5,11 +5,11 @@ use vera_smt::{Op, Sort, Term};
 use vera_types::core::ExprId;
 use vera_types::{Ty, prelude_tag};
 
-use super::symbols::Meaning;
-use super::{Encoder, Frame, Val, worst};
+use super::symbols::Uninterpreted;
+use super::{Encoder, Frame, SymbolicValue, lowest_fidelity};
 use crate::obligation::Fidelity;
-use crate::shapes;
 use crate::terms::TRUE;
+use crate::type_structure;
 
 impl<'db> Encoder<'db> {
     pub(super) fn construction(
@@ -19,25 +19,25 @@ impl<'db> Encoder<'db> {
         constructor: u32,
         fields: &[ExprId],
         site: Site,
-    ) -> Val {
+    ) -> SymbolicValue {
         // An outer refinement is checked by whoever receives the value.
         let ty = ty.unrefined().clone();
         let declared = ty.field_types(self.db, constructor);
         let fields = self.arguments(frame, fields.iter().copied().zip(declared));
         let value = self.construct(ty, constructor, &fields);
         self.learn_size(&value, &fields);
-        self.demand_invariant(&value, site);
+        self.assert_invariant(&value, site);
         match &value.ty {
             // The reference leaves such a value to run time, so programs rely on it being no error.
             Ty::Data(data, _) if self.context.depth == 0 && !self.signature_data.contains(data) => {
-                value.at_best(Fidelity::Modelled)
+                value.limited_to(Fidelity::Modelled)
             }
             _ => value,
         }
     }
 
     pub(super) fn note_signature_data(&mut self, ty: &Ty) {
-        shapes::may_hold(self.db, ty, |ty| {
+        type_structure::may_hold(self.db, ty, |ty| {
             if let Ty::Data(data, _) = ty {
                 self.signature_data.insert(*data);
             }
@@ -45,7 +45,12 @@ impl<'db> Encoder<'db> {
         });
     }
 
-    pub(super) fn construct(&mut self, ty: Ty, constructor: u32, fields: &[Val]) -> Val {
+    pub(super) fn construct(
+        &mut self,
+        ty: Ty,
+        constructor: u32,
+        fields: &[SymbolicValue],
+    ) -> SymbolicValue {
         let sort = self.sort(&ty);
         let given: Vec<Sort> = fields.iter().map(|field| self.sort(&field.ty)).collect();
         let datatype = self.sorts.datatype(sort);
@@ -53,53 +58,54 @@ impl<'db> Encoder<'db> {
             Some((sort, _)) => {
                 let terms: Vec<Term> = fields.iter().map(|field| field.term).collect();
                 let term = self.terms.apply(Op::Construct { sort, constructor }, &terms);
-                Val::new(term, ty, worst(fields))
+                SymbolicValue::new(term, ty, lowest_fidelity(fields))
             }
             None => {
-                let fields: Vec<&Val> = fields.iter().collect();
-                let term = self.symbol_of(Meaning::Construct(constructor), &fields, &ty);
-                Val::new(term, ty, Fidelity::Unmodelled)
+                let fields: Vec<&SymbolicValue> = fields.iter().collect();
+                let term = self.symbol_of(Uninterpreted::Construct(constructor), &fields, &ty);
+                SymbolicValue::new(term, ty, Fidelity::Unmodelled)
             }
         }
     }
 
-    pub(super) fn unit(&mut self) -> Val {
+    pub(super) fn unit(&mut self) -> SymbolicValue {
         self.construct(Ty::Unit, 0, &[])
     }
 
-    pub(super) fn is_constructor(&mut self, value: &Val, constructor: u32) -> Term {
+    pub(super) fn is_constructor(&mut self, value: &SymbolicValue, constructor: u32) -> Term {
         let sort = self.sort(&value.ty);
         match self.sorts.datatype(sort) {
             Some((_, [_])) if constructor == 0 => TRUE,
             Some((sort, all)) if (constructor as usize) < all.len() => {
                 self.terms.is(sort, constructor, value.term)
             }
-            _ => self.symbol_of(Meaning::Is(constructor), &[value], &Ty::Bool),
+            _ => self.symbol_of(Uninterpreted::Is(constructor), &[value], &Ty::Bool),
         }
     }
 
     /// The fields that `value` has if it is built by `constructor`. Their types hold only then.
-    pub(super) fn fields(&mut self, value: &Val, constructor: u32) -> Vec<Val> {
+    pub(super) fn fields(&mut self, value: &SymbolicValue, constructor: u32) -> Vec<SymbolicValue> {
         let sort = self.sort(&value.ty);
         let datatype = self.sorts.datatype(sort).map(|(sort, _)| sort);
         (0..)
             .zip(value.ty.field_types(self.db, constructor))
             .map(|(field, ty)| match datatype {
-                Some(sort) => Val::new(
+                Some(sort) => SymbolicValue::new(
                     self.terms.field(sort, constructor, field, value.term),
                     ty,
                     value.fidelity,
                 ),
                 None => {
-                    let term = self.symbol_of(Meaning::Field(constructor, field), &[value], &ty);
-                    Val::new(term, ty, Fidelity::Unmodelled)
+                    let term =
+                        self.symbol_of(Uninterpreted::Field(constructor, field), &[value], &ty);
+                    SymbolicValue::new(term, ty, Fidelity::Unmodelled)
                 }
             })
             .collect()
     }
 
-    /// Gives `value` the sort of `ty`. They differ where a type has a gap or is `Never`.
-    pub(super) fn fit(&mut self, value: Val, ty: &Ty) -> Val {
+    /// Gives `value` the sort of `ty`. They differ where one of the types has a `Never` in it.
+    pub(super) fn coerce(&mut self, value: SymbolicValue, ty: &Ty) -> SymbolicValue {
         if value.ty == *ty || self.sort(&value.ty) == self.sort(ty) {
             return value;
         }
@@ -109,23 +115,31 @@ impl<'db> Encoder<'db> {
             _ => false,
         };
         match self.terms.as_construction(value.term) {
-            Some((constructor, _)) if same_declaration && !shapes::holds_function(self.db, ty) => {
-                let ty = shapes::erase(ty);
+            Some((constructor, _))
+                if same_declaration && !type_structure::holds_function(self.db, ty) =>
+            {
+                let ty = type_structure::erase(ty);
                 let wanted = ty.field_types(self.db, constructor);
                 let fields = self.fields(&value, constructor).into_iter().zip(&wanted);
-                let fields: Vec<Val> = fields.map(|(field, ty)| self.fit(field, ty)).collect();
+                let fields: Vec<SymbolicValue> =
+                    fields.map(|(field, ty)| self.coerce(field, ty)).collect();
                 self.construct(ty, constructor, &fields)
             }
-            _ => self.unknown(ty),
+            _ => self.havoc(ty),
         }
     }
 
     /// `Some(content)` if `present`, else `None`, of the `Option` type `ty`.
-    pub(super) fn option(&mut self, ty: &Ty, present: Term, content: Val) -> Val {
+    pub(super) fn option(
+        &mut self,
+        ty: &Ty,
+        present: Term,
+        content: SymbolicValue,
+    ) -> SymbolicValue {
         let some = self.construct(ty.clone(), SOME, &[content]);
         let none = self.construct(ty.clone(), NONE, &[]);
         let sort = self.sort(ty);
-        Val { term: self.choose(sort, present, some.term, none.term), ..some }
+        SymbolicValue { term: self.choose(sort, present, some.term, none.term), ..some }
     }
 }
 

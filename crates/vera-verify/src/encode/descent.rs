@@ -5,14 +5,14 @@ use vera_smt::{Effort, Question, Term};
 use vera_types::core::{Contract, Measure};
 use vera_types::{Ty, share_a_cycle};
 
-use super::calls::Call;
-use super::symbols::Meaning;
-use super::{Encoder, Frame, Mode, Origin, Purpose, Val};
+use super::calls::SymbolicCall;
+use super::symbols::Uninterpreted;
+use super::{Encoder, FactOrigin, Frame, Mode, Purpose, SymbolicValue};
 use crate::terms::{FALSE, TRUE};
 
 /// One call on the cycle, measured by one `decreases` clause.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Edge {
+pub(crate) struct RecursiveCall {
     pub(crate) clause: usize,
     pub(crate) callee: FunctionId,
     /// The goal that the measure falls; `None` if it plainly does.
@@ -54,13 +54,15 @@ impl<'db> Encoder<'db> {
         matches!(self.purpose, Purpose::Descent { .. }) && self.is_own(function)
     }
 
-    pub(super) fn demand_descent(&mut self, call: &Call, contract: &'db Contract) {
-        if self.context.mode != Mode::Check || !self.is_being_measured(call.function) {
+    // g(a) on the cycle, with the measure m on entry:  two goals, that 0 <= measure_g(a) < m
+    // lexicographically, and that it is below or equal
+    pub(super) fn assert_descent(&mut self, call: &SymbolicCall, contract: &'db Contract) {
+        if self.context.mode != Mode::Assert || !self.is_being_measured(call.function) {
             return;
         }
         for (clause, entry) in self.descent.measures.clone().iter().enumerate() {
             let next = contract.decreases.get(clause).and_then(|measure| {
-                self.expand(Mode::Ask, |encoder| {
+                self.expand(Mode::Guard, |encoder| {
                     encoder.measure(&mut call.frame(contract), measure)
                 })
             });
@@ -73,7 +75,12 @@ impl<'db> Encoder<'db> {
             } else {
                 self.goal(never_rises, Question::Valid, Effort::Full)
             };
-            self.output.edges.push(Edge { clause, callee: call.function, falls, never_rises });
+            self.output.recursive_calls.push(RecursiveCall {
+                clause,
+                callee: call.function,
+                falls,
+                never_rises,
+            });
         }
     }
 
@@ -97,7 +104,7 @@ impl<'db> Encoder<'db> {
             if has_size(&value.ty) {
                 encoder.size(&value)
             } else {
-                encoder.fit(value, &Ty::Int).term
+                encoder.coerce(value, &Ty::Int).term
             }
         };
         self.with(
@@ -106,15 +113,15 @@ impl<'db> Encoder<'db> {
         )
     }
 
-    fn size(&mut self, value: &Val) -> Term {
-        let size = self.symbol_of(Meaning::Size, &[value], &Ty::Int);
+    fn size(&mut self, value: &SymbolicValue) -> Term {
+        let size = self.symbol_of(Uninterpreted::Size, &[value], &Ty::Int);
         let natural = self.terms.non_negative(size);
         self.define(natural);
         size
     }
 
     /// States the size of a value that is built from `fields` where execution is.
-    pub(super) fn learn_size(&mut self, value: &Val, fields: &[Val]) {
+    pub(super) fn learn_size(&mut self, value: &SymbolicValue, fields: &[SymbolicValue]) {
         if !self.descent.structural {
             return;
         }
@@ -125,7 +132,7 @@ impl<'db> Encoder<'db> {
         }
         let size = self.size(value);
         let fact = self.terms.same(size, total);
-        self.assume(fact, Origin::Derived);
+        self.assume(fact, FactOrigin::Derived);
     }
 }
 

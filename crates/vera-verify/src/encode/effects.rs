@@ -4,30 +4,30 @@ use vera_smt::Term;
 use vera_types::core::Handler;
 use vera_types::{BuiltinOperation, Effect, EffectRow, Ty};
 
-use super::{Encoder, Frame, Path, Val};
+use super::{Encoder, Frame, PathState, SymbolicValue};
 use crate::obligation::Fidelity;
-use crate::shapes;
 use crate::terms::{FALSE, TRUE};
+use crate::type_structure;
 
 #[derive(Clone)]
 pub(super) struct Cell {
     pub(super) ty: Ty,
-    pub(super) value: Val,
+    pub(super) value: SymbolicValue,
     /// Whether a caller's handler owns it, so that any clause of the caller's may write it.
     pub(super) inherited: bool,
 }
 
 /// A handler whose body is being run.
-pub(super) enum Installed<'db> {
+pub(super) enum ActiveHandler<'db> {
     State { cell: usize, handler: &'db Handler },
-    Exn { thrown: Ty, throws: Vec<(Path, Val)> },
+    Exn { thrown: Ty, throws: Vec<(PathState, SymbolicValue)> },
 }
 
 /// Whether two instances of an effect may be one at run time.
 fn may_alias(left: &Ty, right: &Ty) -> bool {
-    shapes::is_generic(left)
-        || shapes::is_generic(right)
-        || shapes::erase(left) == shapes::erase(right)
+    type_structure::is_generic(left)
+        || type_structure::is_generic(right)
+        || type_structure::erase(left) == type_structure::erase(right)
 }
 
 /// The cell that an operation on `State<ty>` reaches, if that is certain.
@@ -45,37 +45,42 @@ impl<'db> Encoder<'db> {
             _ => None,
         });
         types
-            .map(|ty| Cell { ty: ty.clone(), value: self.any_state(ty), inherited: true })
+            .map(|ty| Cell { ty: ty.clone(), value: self.fresh_cell_value(ty), inherited: true })
             .collect()
     }
 
     /// What a cell of `ty` holds. It may hold nothing, and the type may be empty, so the type is
     /// assumed only where the cell is read.
-    pub(super) fn any_state(&mut self, ty: &Ty) -> Val {
+    pub(super) fn fresh_cell_value(&mut self, ty: &Ty) -> SymbolicValue {
         let sort = self.sort(ty);
-        Val::new(self.fresh(sort), ty.clone(), Fidelity::Modelled)
+        SymbolicValue::new(self.fresh(sort), ty.clone(), Fidelity::Modelled)
     }
 
     /// The value of `old` or `new`.
-    pub(super) fn state_in(&mut self, cells: &[Cell], effect: &Effect, ty: &Ty) -> Val {
-        let Effect::State(held) = effect else { return self.unknown(ty) };
-        let Some(cell) = find_cell(cells, held) else { return self.unknown(ty) };
+    pub(super) fn state_in(&mut self, cells: &[Cell], effect: &Effect, ty: &Ty) -> SymbolicValue {
+        let Effect::State(held) = effect else { return self.havoc(ty) };
+        let Some(cell) = find_cell(cells, held) else { return self.havoc(ty) };
         self.assume_type(&cells[cell].value);
-        self.fit(cells[cell].value.clone(), ty).at_best(Fidelity::Modelled)
+        self.coerce(cells[cell].value.clone(), ty).limited_to(Fidelity::Modelled)
     }
 
     /// Accounts for code elsewhere that may perform `effect`. It bypasses `State` clauses.
     pub(super) fn perform(&mut self, effect: &Effect) {
         match effect {
+            // Each cell that it may reach becomes fresh.
             Effect::State(ty) => self.forget_cell(ty),
+            // For a fresh condition c:  throw fresh T under pc && c, and go on under pc && !c.
             Effect::Exn(ty) => self.may_throw(Some(ty)),
+            // These have no operations.
             Effect::Diverge | Effect::Async | Effect::HttpServer => {}
+            // A caller's clause may run, and write the cells that the caller owns.
             Effect::Io
             | Effect::Random
             | Effect::Http
             | Effect::Inference
             | Effect::Db
             | Effect::User(..) => self.forget_cells(|_, cell| cell.inherited),
+            // It may stand for any of the above.
             Effect::Variable(_) => self.perform_anything(),
         }
     }
@@ -102,19 +107,19 @@ impl<'db> Encoder<'db> {
     fn forget_cells(&mut self, test: impl Fn(usize, &Cell) -> bool) {
         for (position, cell) in self.path.cells.clone().iter().enumerate() {
             if test(position, cell) {
-                self.path.cells[position].value = self.any_state(&cell.ty);
+                self.path.cells[position].value = self.fresh_cell_value(&cell.ty);
             }
         }
     }
 
     /// Forks the path on whether a value of `ty`, or of any type, is thrown here.
     fn may_throw(&mut self, ty: Option<&Ty>) {
-        if !self.handlers.iter().any(|handler| matches!(handler, Installed::Exn { .. })) {
+        if !self.handlers.iter().any(|handler| matches!(handler, ActiveHandler::Exn { .. })) {
             return;
         }
-        let throws = self.undecided();
-        self.supposing(throws, |encoder| {
-            let payload = ty.map(|ty| encoder.any_value(ty, Fidelity::Modelled));
+        let throws = self.fresh_condition();
+        self.under_condition(throws, |encoder| {
+            let payload = ty.map(|ty| encoder.fresh_value(ty, Fidelity::Modelled));
             encoder.throw(payload);
         });
         self.exclude(throws);
@@ -122,29 +127,29 @@ impl<'db> Encoder<'db> {
 
     fn exclude(&mut self, condition: Term) {
         let other = self.terms.not(condition);
-        self.path.reach = self.terms.and(self.path.reach, other);
+        self.path.condition = self.terms.and(self.path.condition, other);
     }
 
     /// Hands the path to each handler that may catch the payload, innermost first.
-    fn throw(&mut self, payload: Option<Val>) {
+    fn throw(&mut self, payload: Option<SymbolicValue>) {
         for position in (0..self.handlers.len()).rev() {
-            let Installed::Exn { thrown, .. } = &self.handlers[position] else { continue };
+            let ActiveHandler::Exn { thrown, .. } = &self.handlers[position] else { continue };
             let thrown = thrown.clone();
             let (caught, value) = match &payload {
                 Some(payload) if payload.ty == thrown => (TRUE, Some(payload.clone())),
                 Some(payload) if !may_alias(&payload.ty, &thrown) => continue,
-                _ => (self.undecided(), None),
+                _ => (self.fresh_condition(), None),
             };
-            let record = self.supposing(caught, |encoder| {
-                let value = value.unwrap_or_else(|| encoder.unknown(&thrown));
+            let record = self.under_condition(caught, |encoder| {
+                let value = value.unwrap_or_else(|| encoder.havoc(&thrown));
                 (encoder.path.clone(), value)
             });
-            if let Installed::Exn { throws, .. } = &mut self.handlers[position] {
+            if let ActiveHandler::Exn { throws, .. } = &mut self.handlers[position] {
                 throws.push(record);
             }
             self.exclude(caught);
         }
-        self.path.reach = FALSE;
+        self.path.condition = FALSE;
     }
 
     /// An operation written in the code being run.
@@ -153,11 +158,13 @@ impl<'db> Encoder<'db> {
         frame: &mut Frame<'db>,
         operation: BuiltinOperation,
         effect: &Effect,
-        args: &[Val],
+        args: &[SymbolicValue],
         ty: &Ty,
-    ) -> Val {
+    ) -> SymbolicValue {
         match (operation, effect, args) {
+            // throw(v):  the path goes to the handler, with v;  pc becomes false
             (BuiltinOperation::ExnThrow, _, [payload]) => self.throw(Some(payload.clone())),
+            // get(()) gives the cell, and put(v) sets it to v;  then the clause runs, if it is in sight
             (
                 BuiltinOperation::StateGet | BuiltinOperation::StatePut,
                 Effect::State(held),
@@ -171,7 +178,7 @@ impl<'db> Encoder<'db> {
             }
             _ => self.perform(effect),
         }
-        self.any_value(ty, Fidelity::Unmodelled)
+        self.fresh_value(ty, Fidelity::Unmodelled)
     }
 
     /// The operation has its own effect first, and then its clause runs.
@@ -180,9 +187,9 @@ impl<'db> Encoder<'db> {
         frame: &mut Frame<'db>,
         operation: BuiltinOperation,
         cell: usize,
-        arg: &Val,
+        arg: &SymbolicValue,
         ty: &Ty,
-    ) -> Val {
+    ) -> SymbolicValue {
         let Cell { value: before, ty: held, .. } = self.path.cells[cell].clone();
         let result = if operation == BuiltinOperation::StatePut {
             self.forget_cell(&held);
@@ -194,13 +201,13 @@ impl<'db> Encoder<'db> {
         let result = self.run_clause(frame, operation, cell, [arg, &before]).unwrap_or(result);
         let result = self.retype(result, ty);
         self.assume_type(&result);
-        result.at_best(Fidelity::Modelled)
+        result.limited_to(Fidelity::Modelled)
     }
 
     /// Runs code that another party calls at times of its choosing: a closure, or a clause.
-    pub(super) fn isolated(&mut self, work: impl FnOnce(&mut Self)) {
+    pub(super) fn in_isolation(&mut self, work: impl FnOnce(&mut Self)) {
         let handlers = std::mem::take(&mut self.handlers);
-        self.aside(|encoder| {
+        self.in_optional_branch(|encoder| {
             encoder.path.cells.clear();
             encoder.with(|context| context.floor = Fidelity::Modelled, work);
         });

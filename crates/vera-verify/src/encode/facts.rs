@@ -4,13 +4,13 @@ use rustc_hash::FxHashSet;
 use vera_hir::Site;
 use vera_smt::{Effort, Goal, Question, Term};
 
-use super::{Encoder, Means, Mode, Purpose};
-use crate::obligation::{About, Check, Fidelity, Kind, Stage};
+use super::{Diagnosis, Encoder, Mode, Purpose};
+use crate::obligation::{CheckKind, CheckTarget, Fidelity, ListingOrder, RaisedCheck};
 use crate::terms::TRUE;
 
 /// Why a fact holds, so that a contradiction can be blamed on the right party.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Origin {
+pub(crate) enum FactOrigin {
     /// Gives a symbol its meaning, and rules out no execution.
     Definition,
     /// A parameter's type, a `requires` or an `assume`.
@@ -23,20 +23,20 @@ pub(crate) enum Origin {
 
 #[derive(Default)]
 pub(super) struct Facts {
-    ground: Layer,
+    ground: FactScope,
     /// The facts that mention the variable of each open quantifier, outermost first.
-    quantified: Vec<Layer>,
+    quantified: Vec<FactScope>,
     /// How many quantifiers are open and spelled out index by index.
     pub(super) unrolling: u32,
     /// Whether some premise is beyond the core fragment, which puts every later goal beyond it.
-    pub(super) tainted: bool,
+    pub(super) is_inexact: bool,
     /// Whether the facts could be contradictory.
-    pub(super) constrained: bool,
+    pub(super) may_contradict: bool,
 }
 
 #[derive(Default)]
-pub(super) struct Layer {
-    pub(super) facts: Vec<(Term, Origin)>,
+pub(super) struct FactScope {
+    pub(super) facts: Vec<(Term, FactOrigin)>,
     seen: FxHashSet<Term>,
 }
 
@@ -50,147 +50,171 @@ impl Facts {
     }
 
     pub(super) fn open_quantifier(&mut self) {
-        self.quantified.push(Layer::default());
+        self.quantified.push(FactScope::default());
     }
 
-    pub(super) fn close_quantifier(&mut self) -> Layer {
-        self.quantified.pop().unwrap_or_default()
+    pub(super) fn close_quantifier(&mut self) -> FactScope {
+        self.quantified.pop().expect("only an open quantifier is closed")
     }
 
-    pub(super) fn finish(self) -> (Vec<Term>, Vec<Origin>) {
+    pub(super) fn finish(self) -> (Vec<Term>, Vec<FactOrigin>) {
         self.ground.facts.into_iter().unzip()
     }
 }
 
 /// A condition that the code checks at run time.
-pub(super) struct Demand {
-    pub(super) kind: Kind,
+pub(super) struct RuntimeCheck {
+    pub(super) kind: CheckKind,
     pub(super) site: Site,
-    pub(super) about: About,
+    pub(super) target: CheckTarget,
     pub(super) claim: Term,
     pub(super) fidelity: Fidelity,
 }
 
-impl Demand {
-    /// A demand of the operation at `site`.
-    pub(super) fn at(site: Site, kind: Kind, claim: Term, fidelity: Fidelity) -> Demand {
-        Demand { kind, site, about: About::Code(site), claim, fidelity }
+impl RuntimeCheck {
+    /// The check of the operation at `site`.
+    pub(super) fn at(site: Site, kind: CheckKind, claim: Term, fidelity: Fidelity) -> RuntimeCheck {
+        RuntimeCheck { kind, site, target: CheckTarget::Code(site), claim, fidelity }
     }
 }
 
 impl Encoder<'_> {
     /// Records a fact that holds wherever execution is.
     pub(super) fn define(&mut self, fact: Term) {
-        self.record(fact, Origin::Definition);
+        self.record(fact, FactOrigin::Definition);
     }
 
     /// Records a fact that holds if execution is here.
-    pub(super) fn assume(&mut self, fact: Term, origin: Origin) {
-        let guarded = self.terms.implies(self.path.reach, fact);
+    pub(super) fn assume(&mut self, fact: Term, origin: FactOrigin) {
+        let guarded = self.terms.implies(self.path.condition, fact);
         self.record(guarded, origin);
     }
 
     /// Records what the author or a callee promises, as opposed to what follows from a type.
-    pub(super) fn assume_promise(&mut self, fact: Term, origin: Origin) {
-        self.facts.constrained |= fact != TRUE;
+    pub(super) fn assume_promise(&mut self, fact: Term, origin: FactOrigin) {
+        self.facts.may_contradict |= fact != TRUE;
         self.assume(fact, origin);
     }
 
-    pub(super) fn record(&mut self, fact: Term, origin: Origin) {
-        let innermost = self.terms.free(fact).checked_ilog2();
-        let layer = match innermost.map(|depth| self.facts.quantified.get_mut(depth as usize)) {
-            None => &mut self.facts.ground,
-            Some(Some(layer)) => layer,
-            Some(None) => return,
+    pub(super) fn record(&mut self, fact: Term, origin: FactOrigin) {
+        // A fact belongs to the innermost quantifier whose variable it mentions.
+        let scope = match self.terms.free(fact).checked_ilog2() {
+            None => Some(&mut self.facts.ground),
+            Some(depth) => self.facts.quantified.get_mut(depth as usize),
         };
-        if fact != TRUE && layer.seen.insert(fact) {
-            layer.facts.push((fact, origin));
+        // A fact about the variable of a quantifier that has been closed means nothing.
+        let Some(scope) = scope else { return };
+        if fact == TRUE {
+            return;
+        }
+        let is_new = scope.seen.insert(fact);
+        if is_new {
+            scope.facts.push((fact, origin));
         }
     }
 
-    pub(super) fn taint(&mut self, fidelity: Fidelity) {
-        self.facts.tainted |= fidelity > Fidelity::Input;
+    /// A premise outside the core fragment puts every later goal outside it too.
+    pub(super) fn note_premise_fidelity(&mut self, fidelity: Fidelity) {
+        self.facts.is_inexact |= fidelity > Fidelity::Input;
     }
 
-    /// Whether what `work` assumes is in the core fragment. It taints nothing else.
+    /// Whether what `work` assumes is in the core fragment. It has no bearing on later goals.
     pub(super) fn fidelity_of(&mut self, work: impl FnOnce(&mut Self)) -> Fidelity {
-        let outer = std::mem::take(&mut self.facts.tainted);
+        let outer = std::mem::take(&mut self.facts.is_inexact);
         work(self);
-        let tainted = std::mem::replace(&mut self.facts.tainted, outer);
-        if tainted { Fidelity::Modelled } else { Fidelity::Core }
+        let is_inexact = std::mem::replace(&mut self.facts.is_inexact, outer);
+        if is_inexact { Fidelity::Modelled } else { Fidelity::Core }
     }
 
-    /// Handles a run-time check as the mode says.
-    pub(super) fn demand(&mut self, demand: Demand) {
-        let Demand { kind, claim, .. } = demand;
-        self.raise(demand);
+    /// Accounts for a check that the code makes at run time.
+    pub(super) fn assert_then_assume(&mut self, check: RuntimeCheck) {
+        let RuntimeCheck { kind, claim, .. } = check;
+        self.raise(check);
         match (self.context.mode, kind) {
-            (Mode::Trust, Kind::IntOverflow) => {}
-            (Mode::Check | Mode::Trust, _) => self.assume(claim, Origin::Passed),
-            // What follows relies on these: a value's type, a callee's promise.
+            // The bounds of every sum in a callee's contract would only slow the solver down.
+            (Mode::Assume, CheckKind::IntOverflow) => {}
+            // A run that fails a check goes no further, so what follows may rely on it.
+            (Mode::Assert | Mode::Assume, _) => self.assume(claim, FactOrigin::Passed),
+            // The code may not have run, so the check may be false. But what follows is about to
+            // assume a value's type or a callee's promise, which holds only if this one passed.
             (
-                Mode::Ask,
-                Kind::NatBind | Kind::RefineBind | Kind::NatSub | Kind::CallPre | Kind::Invariant,
-            ) => self.path.reach = self.terms.and(self.path.reach, claim),
-            (Mode::Ask, _) => {}
+                Mode::Guard,
+                CheckKind::NatBind
+                | CheckKind::RefineBind
+                | CheckKind::NatSub
+                | CheckKind::CallPre
+                | CheckKind::Invariant,
+            ) => self.path.condition = self.terms.and(self.path.condition, claim),
+            // Nothing is assumed on the strength of the other checks.
+            (Mode::Guard, _) => {}
         }
     }
 
     /// Makes an obligation of a check in the subject's own code, and learns nothing from it.
-    pub(super) fn raise(&mut self, demand: Demand) {
-        if self.context.mode != Mode::Check {
+    pub(super) fn raise(&mut self, check: RuntimeCheck) {
+        if self.context.mode != Mode::Assert {
             return;
         }
-        let Demand { kind, site, about, claim, mut fidelity } = demand;
+        let RuntimeCheck { kind, site, target, claim, mut fidelity } = check;
         fidelity = fidelity.max(self.path.fidelity);
-        if self.facts.tainted {
+        if self.facts.is_inexact {
             fidelity = fidelity.max(Fidelity::Modelled);
         }
         let goal = match self.purpose {
             Purpose::Checks => self.check_goal(kind, claim),
-            Purpose::Explain { check, by } if check == self.output.checks.len() => {
-                match by {
-                    Means::Inputs => self.counterexample_goals(kind, claim),
-                    Means::Conjuncts => self.conjunct_goals(claim),
-                    Means::Fuel(_) => {}
-                }
-                matches!(by, Means::Fuel(_))
-                    .then(|| self.goal(claim, Question::Valid, Effort::Modest))
-                    .flatten()
+            Purpose::Explain { check, diagnosis } if check == self.output.checks.len() => {
+                self.diagnostic_goals(diagnosis, kind, claim)
             }
             Purpose::Explain { .. } | Purpose::Descent { .. } | Purpose::Samples => None,
         };
-        let stage = match (kind, self.stage) {
-            (Kind::CallPre, _) => Stage::Calls,
-            (Kind::Ensures, _) => Stage::Ensures,
-            (Kind::NatBind | Kind::RefineBind, Stage::Body) => Stage::BodyNarrowings,
-            (_, stage) => stage,
+        let listing_order = match (kind, self.listing_order) {
+            (CheckKind::CallPre, _) => ListingOrder::Calls,
+            (CheckKind::Ensures, _) => ListingOrder::Ensures,
+            (CheckKind::NatBind | CheckKind::RefineBind, ListingOrder::Body) => {
+                ListingOrder::BodyNarrowings
+            }
+            (_, listing_order) => listing_order,
         };
-        let gaps = self.specification.gaps.clone();
-        let check = Check {
+        let missing_definitions = self.specification.missing_definitions.clone();
+        let check = RaisedCheck {
             kind,
             site,
             trap_site: site,
-            about,
+            target,
             fidelity,
             clause_is_cause: false,
-            gaps,
+            missing_definitions,
             limit: self.output.limit,
             goal,
-            stage,
+            listing_order,
         };
         self.output.checks.push(check);
     }
 
-    fn check_goal(&mut self, kind: Kind, claim: Term) -> Option<usize> {
+    /// Makes the goals that explain a check, and gives the one that stands for the check itself.
+    fn diagnostic_goals(
+        &mut self,
+        diagnosis: Diagnosis,
+        kind: CheckKind,
+        claim: Term,
+    ) -> Option<usize> {
+        match diagnosis {
+            Diagnosis::Inputs => self.counterexample_goals(kind, claim),
+            Diagnosis::Conjuncts => self.conjunct_goals(claim),
+            Diagnosis::Fuel(_) => return self.goal(claim, Question::Valid, Effort::Modest),
+        }
+        None
+    }
+
+    fn check_goal(&mut self, kind: CheckKind, claim: Term) -> Option<usize> {
         let question = if kind.needs_two_checks() {
             let fails = self.terms.not(claim);
-            Question::ValidOrOpposite { opposite: self.terms.implies(self.path.reach, fails) }
+            Question::ValidOrOpposite { opposite: self.terms.implies(self.path.condition, fails) }
         } else {
             Question::Valid
         };
         // Most unproved overflows are possible ones, which no effort would prove.
-        let effort = if kind == Kind::IntOverflow { Effort::Modest } else { Effort::Full };
+        let effort = if kind == CheckKind::IntOverflow { Effort::Modest } else { Effort::Full };
         self.goal(claim, question, effort)
     }
 
@@ -201,11 +225,13 @@ impl Encoder<'_> {
         question: Question,
         effort: Effort,
     ) -> Option<usize> {
-        let claim = self.terms.implies(self.path.reach, claim);
-        (claim != TRUE).then(|| {
-            let facts = self.facts.ground.facts.len() as u32;
-            self.goals.push(Goal { facts, claim, question, effort, observe: Vec::new() });
-            self.goals.len() - 1
-        })
+        let claim = self.terms.implies(self.path.condition, claim);
+        if claim == TRUE {
+            return None;
+        }
+        // The goal sees the facts so far, and none that come later.
+        let facts = self.facts.ground.facts.len() as u32;
+        self.goals.push(Goal { facts, claim, question, effort, observe: Vec::new() });
+        Some(self.goals.len() - 1)
     }
 }

@@ -1,15 +1,15 @@
 //! States the types of the fields below a value.
 //!
-//! A recursive type has no end, so the facts stop somewhere. A model that breaks the type of a field
-//! beyond that point is no real value, and must not be reported as a counterexample. So code that
-//! can see such a field either gets its type stated, or leaves the core fragment.
+//! A recursive type has no end, so the facts stop somewhere. A model that breaks the type of a
+//! field beyond that point is no real value, and must not be reported as a counterexample. So code
+//! that can see such a field either gets its type stated, or leaves the core fragment.
 
 use vera_types::{Ty, invariant};
 
-use super::{Encoder, Origin, Val};
+use super::{Encoder, FactOrigin, SymbolicValue};
 use crate::obligation::Fidelity;
-use crate::shapes;
 use crate::terms::TRUE;
+use crate::type_structure;
 
 /// How many levels of a recursive type have the types of their fields stated, before a pattern or
 /// a comparison asks for more.
@@ -41,7 +41,12 @@ fn is_narrow(ty: &Ty) -> bool {
 
 impl Encoder<'_> {
     /// States the narrow types of fields, which `==` can reveal without a pattern.
-    pub(super) fn assume_fields(&mut self, value: &Val, origin: Origin, opened: &mut Opened) {
+    pub(super) fn assume_fields(
+        &mut self,
+        value: &SymbolicValue,
+        origin: FactOrigin,
+        opened: &mut Opened,
+    ) {
         if self.terms.as_construction(value.term).is_some() || !opened.has_room_for(&value.ty) {
             return;
         }
@@ -52,7 +57,7 @@ impl Encoder<'_> {
                 continue;
             }
             let built = self.is_constructor(value, constructor);
-            self.supposing(built, |encoder| {
+            self.under_condition(built, |encoder| {
                 for field in encoder.fields(value, constructor) {
                     if encoder.is_followed(&field.ty, opened) {
                         encoder.assume_layers(&field, origin, opened);
@@ -69,20 +74,25 @@ impl Encoder<'_> {
             _ => matches!(ty, Ty::Nat | Ty::Byte | Ty::Refined(_)),
         };
         is_narrow(ty)
-            || opened.follows_declarations && shapes::may_hold(self.db, ty, restricts_its_values)
+            || opened.follows_declarations
+                && type_structure::may_hold(self.db, ty, restricts_its_values)
     }
 
     /// States the types inside the data types that `value` holds too. Most code sees those only
     /// through a binding, which states them; a comparison or a literal pattern sees them without.
-    pub(super) fn assume_nested_fields(&mut self, value: &Val) {
-        let value = Val { ty: value.ty.unrefined().clone(), ..value.clone() };
+    pub(super) fn assume_nested_fields(&mut self, value: &SymbolicValue) {
+        let value = SymbolicValue { ty: value.ty.unrefined().clone(), ..value.clone() };
         let mut opened = Opened { follows_declarations: true, ..Opened::default() };
-        self.assume_fields(&value, Origin::Derived, &mut opened);
+        self.assume_fields(&value, FactOrigin::Derived, &mut opened);
     }
 
     /// States the types of the fields of `value` as deep as `other`, which it is compared with, is
     /// written out. Gives how far a model of the comparison can then be believed.
-    pub(super) fn assume_fields_along(&mut self, value: &Val, other: &Val) -> Fidelity {
+    pub(super) fn assume_fields_along(
+        &mut self,
+        value: &SymbolicValue,
+        other: &SymbolicValue,
+    ) -> Fidelity {
         if !matches!(value.ty.unrefined(), Ty::Data(..) | Ty::Tuple(_)) {
             return self.fidelity_at(value, &other.ty);
         }
@@ -102,7 +112,7 @@ impl Encoder<'_> {
             let present = self.terms.and(present, built);
             let others = self.fields(&other, constructor);
             for (field, other) in self.fields(&value, constructor).into_iter().zip(others) {
-                self.supposing(present, |encoder| encoder.assume_type(&field));
+                self.under_condition(present, |encoder| encoder.assume_type(&field));
                 pending.push((field, other, present));
             }
         }
@@ -111,7 +121,7 @@ impl Encoder<'_> {
 
     /// How far a model can be believed once `value` is known only by the type `ty`. The types of
     /// its deeper fields are stated where they are read, which then no longer knows them.
-    pub(super) fn fidelity_at(&self, value: &Val, ty: &Ty) -> Fidelity {
+    pub(super) fn fidelity_at(&self, value: &SymbolicValue, ty: &Ty) -> Fidelity {
         let own = value.ty.unrefined();
         let keeps_its_types = own == ty.unrefined()
             || self.terms.as_construction(value.term).is_some()

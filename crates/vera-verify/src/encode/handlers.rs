@@ -7,44 +7,55 @@ use vera_hir::Site;
 use vera_types::core::{Code, ExprId, ExprKind, HandledOperation, Handler, HandlerClause, Literal};
 use vera_types::{BuiltinOperation, Effect, Ty, same_effect};
 
-use super::effects::{Cell, Installed};
-use super::facts::Demand;
-use super::{Encoder, Frame, Mode, Path, Val};
+use super::effects::{ActiveHandler, Cell};
+use super::facts::RuntimeCheck;
+use super::{Encoder, Frame, Mode, PathState, SymbolicValue};
 use crate::limit::{Limit, MAX_EXPANSIONS};
-use crate::obligation::{About, Fidelity, Kind};
-use crate::shapes;
+use crate::obligation::{CheckKind, CheckTarget, Fidelity};
 use crate::terms::FALSE;
+use crate::type_structure;
 
 impl<'db> Encoder<'db> {
-    pub(super) fn handle(&mut self, frame: &mut Frame<'db>, handler: &'db Handler, ty: &Ty) -> Val {
+    pub(super) fn handle(
+        &mut self,
+        frame: &mut Frame<'db>,
+        handler: &'db Handler,
+        ty: &Ty,
+    ) -> SymbolicValue {
         let effect = handler.effect.substitute(&frame.type_args);
         let state = self.initial_state(frame, handler, &effect);
         let resume_once = |clause: &HandlerClause| ends_in_its_resume(frame.code, clause.body);
         let value = match (effect, state, &handler.clauses[..]) {
+            // The clauses are checked for any state. The body runs with a new cell, and each of its
+            // operations runs the clause in place.
             (Effect::State(held), Some(value), clauses) if clauses.iter().all(resume_once) => {
                 self.check_clauses(frame, handler, None);
-                self.handlers.push(Installed::State { cell: self.path.cells.len(), handler });
+                self.handlers.push(ActiveHandler::State { cell: self.path.cells.len(), handler });
                 self.path.cells.push(Cell { ty: held, value, inherited: false });
                 let value = self.eval(frame, handler.body);
                 self.path.cells.pop();
                 self.handlers.pop();
                 value
             }
+            // The body runs, and then the clause under the disjunction of the paths that threw. The
+            // two join as the branches of an `if` do.
             (Effect::Exn(thrown), None, [clause]) => {
                 self.catch(frame, handler.body, thrown, clause, ty)
             }
+            // Each part is checked in isolation. Every cell becomes fresh, and the value is havoc
+            // T.
             _ => {
                 self.check_clauses(frame, handler, Some(ty));
-                if self.context.mode == Mode::Check {
-                    self.isolated(|encoder| encoder.check_outcome(frame, handler.body, ty));
+                if self.context.mode == Mode::Assert {
+                    self.in_isolation(|encoder| encoder.check_outcome(frame, handler.body, ty));
                 }
                 self.perform_anything();
-                self.unknown(ty)
+                self.havoc(ty)
             }
         };
         // As in the reference, a handler's value is checked again where it enters a `Nat`.
         let ty = if value.ty == Ty::Nat { Ty::Int } else { value.ty.clone() };
-        Val { ty, ..value.at_best(Fidelity::Modelled) }
+        SymbolicValue { ty, ..value.limited_to(Fidelity::Modelled) }
     }
 
     fn initial_state(
@@ -52,7 +63,7 @@ impl<'db> Encoder<'db> {
         frame: &mut Frame<'db>,
         handler: &Handler,
         effect: &Effect,
-    ) -> Option<Val> {
+    ) -> Option<SymbolicValue> {
         let held = if let Effect::State(held) = effect { Some(held) } else { None };
         let Some(state) = &handler.state else {
             return held.map(|held| self.zero_state(held, frame.code.exprs[handler.body].site));
@@ -70,45 +81,51 @@ impl<'db> Encoder<'db> {
                 let generic = declared.is_generic() || held.is_generic();
                 let fidelity = if generic { Fidelity::Unmodelled } else { Fidelity::Core };
                 let site = frame.code.exprs[state.initial].site;
-                self.raise(Demand::at(site, Kind::StateDecl, FALSE, fidelity));
+                self.raise(RuntimeCheck::at(site, CheckKind::StateDecl, FALSE, fidelity));
             }
         }
         Some(self.eval_into(frame, state.initial, held.unwrap_or(&declared)))
     }
 
     /// A cell that is given no value starts at zero, whatever its type allows, or else empty.
-    fn zero_state(&mut self, held: &Ty, site: Site) -> Val {
+    fn zero_state(&mut self, held: &Ty, site: Site) -> SymbolicValue {
         if matches!(held.unrefined(), Ty::Int | Ty::Nat) {
             let zero = self.literal(&Literal::Int(0), held);
             return self.narrow(zero, held, site);
         }
-        self.aside(|encoder| {
+        self.in_optional_branch(|encoder| {
             if matches!(held.unrefined(), Ty::Param(..)) {
-                let claim = encoder.undecided();
-                let demand = Demand::at(site, Kind::RefineBind, claim, Fidelity::Unmodelled);
-                encoder.raise(Demand { about: About::Narrowing(site, held.clone()), ..demand });
+                let claim = encoder.fresh_condition();
+                let check =
+                    RuntimeCheck::at(site, CheckKind::RefineBind, claim, Fidelity::Unmodelled);
+                encoder.raise(RuntimeCheck {
+                    target: CheckTarget::Narrowing(site, held.clone()),
+                    ..check
+                });
             }
-            let zero = encoder.unknown(held);
+            let zero = encoder.havoc(held);
             encoder.narrow(zero, held, site)
         })
     }
 
     /// Raises the obligations of each clause, for any arguments and state.
     fn check_clauses(&mut self, frame: &mut Frame<'db>, handler: &Handler, outcome: Option<&Ty>) {
-        if self.context.mode != Mode::Check {
+        if self.context.mode != Mode::Assert {
             return;
         }
         for clause in &handler.clauses {
-            self.isolated(|encoder| {
+            self.in_isolation(|encoder| {
                 let passed = clause.params.iter().map(|(_, ty)| frame.ty(ty));
-                let args: Vec<Val> =
-                    passed.map(|ty| encoder.any_value(&ty, Fidelity::Modelled)).collect();
+                let args: Vec<SymbolicValue> =
+                    passed.map(|ty| encoder.fresh_value(&ty, Fidelity::Modelled)).collect();
                 let held = state_type(frame, handler);
-                let state = held.as_ref().map(|held| encoder.any_state(held));
+                let state = held.as_ref().map(|held| encoder.fresh_cell_value(held));
                 encoder.bind_clause(frame, handler, clause, &args, state.as_ref());
                 match outcome {
                     // The update runs at a `resume`, which may be anywhere in the clause.
-                    Some(ty) => encoder.aside(|it| it.check_outcome(frame, clause.body, ty)),
+                    Some(ty) => {
+                        encoder.in_optional_branch(|it| it.check_outcome(frame, clause.body, ty))
+                    }
                     None => drop(encoder.eval(frame, clause.body)),
                 }
                 if let Some(update) = clause.update {
@@ -118,12 +135,12 @@ impl<'db> Encoder<'db> {
         }
     }
 
-    /// Runs code that may give an unmodelled handler its value, and demands of that value what
-    /// [`Encoder::unknown`] takes for granted.
+    /// Runs code that may give an unmodelled handler its value, and asserts of that value what
+    /// [`Encoder::havoc`] takes for granted.
     fn check_outcome(&mut self, frame: &mut Frame<'db>, id: ExprId, ty: &Ty) {
         let value = self.eval(frame, id);
         if value.ty != Ty::Unit {
-            self.narrow(value, &shapes::unchecked(ty), frame.code.exprs[id].site);
+            self.narrow(value, &type_structure::unchecked(ty), frame.code.exprs[id].site);
         }
     }
 
@@ -132,8 +149,8 @@ impl<'db> Encoder<'db> {
         frame: &mut Frame<'db>,
         handler: &Handler,
         clause: &HandlerClause,
-        args: &[Val],
-        state: Option<&Val>,
+        args: &[SymbolicValue],
+        state: Option<&SymbolicValue>,
     ) {
         let site = frame.code.exprs[clause.body].site;
         let params = clause.params.iter().map(|(local, _)| *local).zip(args);
@@ -155,14 +172,14 @@ impl<'db> Encoder<'db> {
         frame: &mut Frame<'db>,
         operation: BuiltinOperation,
         cell: usize,
-        [arg, before]: [&Val; 2],
-    ) -> Option<Val> {
+        [arg, before]: [&SymbolicValue; 2],
+    ) -> Option<SymbolicValue> {
         let (position, handler) =
             self.handlers.iter().enumerate().find_map(|(position, found)| match found {
-                Installed::State { cell: own, handler } if *own == cell => {
+                ActiveHandler::State { cell: own, handler } if *own == cell => {
                     Some((position, *handler))
                 }
-                Installed::State { .. } | Installed::Exn { .. } => None,
+                ActiveHandler::State { .. } | ActiveHandler::Exn { .. } => None,
             })?;
         let wanted = HandledOperation::Builtin(operation);
         let clause = handler.clauses.iter().find(|clause| clause.operation == wanted)?;
@@ -174,13 +191,13 @@ impl<'db> Encoder<'db> {
         if self.expansions > MAX_EXPANSIONS {
             self.reach_limit(Limit::Expansions);
             self.perform_anything();
-            return Some(self.any_state(&held).at_best(Fidelity::Unmodelled));
+            return Some(self.fresh_cell_value(&held).limited_to(Fidelity::Unmodelled));
         }
         let inner_handlers = self.handlers.split_off(position);
         let mut inner_cells = self.path.cells.split_off(cell);
         let result = self.with(
             |context| {
-                context.mode = if context.mode == Mode::Ask { Mode::Ask } else { Mode::Trust };
+                context.mode = if context.mode == Mode::Guard { Mode::Guard } else { Mode::Assume };
                 context.depth += 1;
                 context.resumes = true;
             },
@@ -204,13 +221,13 @@ impl<'db> Encoder<'db> {
         Some(result)
     }
 
-    pub(super) fn resume(&mut self, value: Val, ty: &Ty) -> Val {
+    pub(super) fn resume(&mut self, value: SymbolicValue, ty: &Ty) -> SymbolicValue {
         if self.context.resumes {
             return value;
         }
         // The rest of the handled body runs here, under whatever the clause has installed.
         self.perform_anything();
-        self.unknown(ty)
+        self.havoc(ty)
     }
 
     fn catch(
@@ -220,27 +237,29 @@ impl<'db> Encoder<'db> {
         thrown: Ty,
         clause: &HandlerClause,
         ty: &Ty,
-    ) -> Val {
+    ) -> SymbolicValue {
         let start = self.path.clone();
-        self.handlers.push(Installed::Exn { thrown: thrown.clone(), throws: Vec::new() });
+        self.handlers.push(ActiveHandler::Exn { thrown: thrown.clone(), throws: Vec::new() });
         let site = frame.code.exprs[body].site;
         let mut returned = self.branch(FALSE, site, |encoder| encoder.eval(frame, body));
-        let Some(Installed::Exn { throws, .. }) = self.handlers.pop() else {
-            return self.unknown(ty);
+        let Some(ActiveHandler::Exn { throws, .. }) = self.handlers.pop() else {
+            unreachable!("the body removes each handler that it installs");
         };
 
-        let paths: Vec<(_, &Path)> = throws.iter().map(|(path, _)| (path.reach, path)).collect();
-        self.path = Path { fidelity: start.fidelity.max(Fidelity::Modelled), ..start.clone() };
-        self.path.reach = self.terms.any(paths.iter().map(|(reach, _)| *reach));
+        let paths: Vec<(_, &PathState)> =
+            throws.iter().map(|(path, _)| (path.condition, path)).collect();
+        self.path = PathState { fidelity: start.fidelity.max(Fidelity::Modelled), ..start.clone() };
+        self.path.condition =
+            self.terms.any(paths.iter().map(|(path_condition, _)| *path_condition));
         self.path.cells = self.merge_cells(&start, &paths);
-        let payloads = throws.iter().map(|(path, payload)| (path.reach, payload)).collect();
+        let payloads = throws.iter().map(|(path, payload)| (path.condition, payload)).collect();
         let payload =
-            self.select(payloads).unwrap_or_else(|| self.any_value(&thrown, Fidelity::Core));
+            self.select(payloads).unwrap_or_else(|| self.fresh_value(&thrown, Fidelity::Core));
 
         let site = frame.code.exprs[clause.body].site;
-        let mut caught = self.branch(self.path.reach, site, |encoder| {
+        let mut caught = self.branch(self.path.condition, site, |encoder| {
             for (local, _) in &clause.params {
-                let value = payload.clone().at_best(Fidelity::Modelled);
+                let value = payload.clone().limited_to(Fidelity::Modelled);
                 let value = encoder.narrow(value, &frame.local_ty(*local), site);
                 frame.locals.insert(*local, value);
             }

@@ -1,11 +1,26 @@
 //! Turns a typed function into a problem for the solver, by running it on symbolic values.
 //!
 //! One rule keeps this sound: every fact is true of each execution that has come this far without
-//! trapping. So a fact is guarded by the condition under which its place is reached, and a check
-//! becomes a fact only after it is raised.
+//! trapping. So a fact is guarded by the path condition, and a check becomes a fact only after its
+//! own goal is raised.
 //!
-//! Reads the contracts of callees, and bodies only of specification functions. Never calls the
-//! solver, except to ask whether such a function terminates.
+//! The encoder reads the contracts of callees, and bodies only of specification functions. It never
+//! calls the solver; whether such a function terminates is asked of the caller.
+//!
+//! # Notation
+//!
+//! A comment above each case gives its proof rule, where `pc` is the path condition:
+//!
+//! | Rule | Method | Meaning |
+//! |---|---|---|
+//! | `assume P` | `assume` | `pc ==> P` becomes a fact |
+//! | `define P` | `define` | `P` becomes a fact on every path; it only gives a symbol its meaning |
+//! | `assert P` | `assert_then_assume` | `pc ==> P` becomes a goal, and then a fact |
+//! | `enter v : T` | `narrow` | asserts the `Nat`s and refinements of `T` of the value `v` |
+//! | `fresh T` | `fresh_value` | a new constant, of which the type `T` is assumed |
+//! | `havoc T` | `havoc` | the same, but without the `Nat`s and refinements of `T` |
+//!
+//! Start reading at `subjects`, and then at `expr`. `vera verify --dump-smt2 DIR` shows the result.
 
 mod arithmetic;
 mod arrays;
@@ -22,6 +37,7 @@ mod data;
 mod descent;
 mod domains;
 mod effects;
+mod encoding;
 mod expr;
 mod facts;
 mod field_types;
@@ -43,91 +59,21 @@ use std::sync::Arc;
 
 use la_arena::ArenaMap;
 use rustc_hash::{FxHashMap, FxHashSet};
-use vera_hir::{DataId, FunctionId, Site};
+use vera_hir::{DataId, FunctionId};
 use vera_smt::{Abort, FunctionRef, Goal, Problem, Term};
 use vera_types::Ty;
 use vera_types::core::{Code, LocalId};
 
-use self::descent::Edge;
-pub(crate) use self::facts::Origin;
+pub(crate) use self::encoding::{Diagnosis, Encoding, Purpose};
+pub(crate) use self::facts::FactOrigin;
 pub(crate) use self::inputs::{Observed, Probe};
-pub(crate) use self::premises::{Ask, premise_problem};
+pub(crate) use self::premises::{PremiseSet, premise_problem};
 use self::specification::Specification;
 use crate::limit::{Limit, MAX_EXPANSION_DEPTH, MAX_EXPANSIONS};
-use crate::obligation::{Check, Fidelity, Stage, Subject};
+use crate::obligation::{Fidelity, ListingOrder, Subject};
 use crate::sorts::Sorts;
 use crate::terms::{TRUE, Terms};
 use crate::{Db, Dependency};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Purpose {
-    /// A goal for every obligation but termination.
-    Checks,
-    /// Goals for the calls on the function's cycle, which see none of the cycle's postconditions.
-    Descent { unfold_recursive: bool },
-    /// Goals that tell why the check at this position is not proved.
-    Explain { check: usize, by: Means },
-    /// Goals whose models are varied inputs that meet the premises.
-    Samples,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Means {
-    /// Goals without quantifiers, whose models are inputs on which the check may fail.
-    Inputs,
-    /// A goal for each conjunct of the claim.
-    Conjuncts,
-    /// The same goal, with recursive definitions unfolded this deep.
-    Fuel(u32),
-}
-
-impl Purpose {
-    fn seeks_inputs(self) -> bool {
-        matches!(self, Purpose::Explain { by: Means::Inputs, .. } | Purpose::Samples)
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Encoding {
-    pub(crate) problem: Arc<Problem>,
-    /// One for each fact of the problem.
-    pub(crate) origins: Vec<Origin>,
-    pub(crate) checks: Vec<Check>,
-    pub(crate) edges: Vec<Edge>,
-    pub(crate) premises: Premises,
-    /// With repeats.
-    pub(crate) dependencies: Vec<Dependency>,
-    /// Every `assume`.
-    pub(crate) assumptions: Vec<Site>,
-    /// The parameters, and then the cells of the effect row.
-    pub(crate) inputs: Vec<Observed>,
-    /// The results of the calls before the explained check.
-    pub(crate) calls: Vec<(Site, FunctionId, Observed)>,
-    /// The goals whose models are counterexamples, the smallest first.
-    pub(crate) attempts: Vec<usize>,
-    /// The goal that the check fails whenever it is reached; `None` if it plainly does.
-    pub(crate) always_fails: Option<usize>,
-    /// Each conjunct of the explained claim, with its goal.
-    pub(crate) conjuncts: Vec<(Site, Option<usize>)>,
-    /// Whether a definition was kept back because of the purpose.
-    pub(crate) withheld_definitions: bool,
-    /// The last limit that was reached.
-    pub(crate) limit: Option<Limit>,
-    /// Set if a definition is missing because the proof of its termination was aborted.
-    pub(crate) abort: Option<Abort>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Premises {
-    /// Where a contradiction is reported.
-    pub(crate) site: Option<Site>,
-    /// The goal that is proved if all the facts together are contradictory.
-    pub(crate) screen: Option<usize>,
-    /// Whether the author's premises are in the core fragment.
-    pub(crate) core: bool,
-    /// If they are also non-linear: that some argument is not small.
-    pub(crate) non_linear: Option<Term>,
-}
 
 /// Says whether a recursive function is proved to terminate, or why the solver could not tell.
 pub(crate) type Terminates = fn(&dyn Db, FunctionId) -> Result<bool, Abort>;
@@ -140,7 +86,7 @@ pub(crate) fn encode(
 ) -> Encoding {
     let mut encoder = run(db, subject, purpose, terminates, Specification::default());
     // Each run knows more specification functions from its start, and there are finitely many.
-    while let Some(specification) = encoder.specification.again() {
+    while let Some(specification) = encoder.specification.for_another_run() {
         encoder = run(db, subject, purpose, terminates, specification);
     }
     let Encoder { terms, sorts, facts, goals, mut output, .. } = encoder;
@@ -173,9 +119,9 @@ fn run(
         facts: facts::Facts::default(),
         goals: Vec::new(),
         output: Encoding::default(),
-        path: Path { reach: TRUE, fidelity: Fidelity::Core, cells: Vec::new() },
+        path: PathState { condition: TRUE, fidelity: Fidelity::Core, cells: Vec::new() },
         context: Context {
-            mode: Mode::Check,
+            mode: Mode::Assert,
             function: subject.function(db),
             in_specification: false,
             floor: Fidelity::Core,
@@ -183,7 +129,7 @@ fn run(
             resumes: false,
             unchecked: Vec::new(),
         },
-        stage: Stage::Requires,
+        listing_order: ListingOrder::Requires,
         expansions: 0,
         handlers: Vec::new(),
         closures: FxHashMap::default(),
@@ -191,15 +137,16 @@ fn run(
         constants: FxHashMap::default(),
         collections: FxHashMap::default(),
         specification,
-        conjuncts: conjuncts::Written::default(),
+        conjuncts: conjuncts::WrittenConjuncts::default(),
         signature_data: FxHashSet::default(),
-        search: inputs::Search::default(),
+        search: inputs::InputSearch::default(),
         descent: descent::Descent::default(),
     };
     encoder.subject(subject);
     encoder
 }
 
+/// The state of one symbolic run. Each file of this module adds the methods for one construct.
 struct Encoder<'db> {
     db: &'db dyn Db,
     purpose: Purpose,
@@ -210,32 +157,33 @@ struct Encoder<'db> {
     facts: facts::Facts,
     goals: Vec<Goal>,
     output: Encoding,
-    path: Path,
+    path: PathState,
     context: Context,
-    stage: Stage,
+    listing_order: ListingOrder,
+    /// How many of those have been opened for the current statement.
     expansions: u32,
     /// Outermost first.
-    handlers: Vec<effects::Installed<'db>>,
-    closures: FxHashMap<Term, closures::Known<'db>>,
+    handlers: Vec<effects::ActiveHandler<'db>>,
+    closures: FxHashMap<Term, closures::KnownClosure<'db>>,
     /// The elements of array literals.
     arrays: FxHashMap<Term, Arc<[Term]>>,
     /// The values of constants that the solver cannot hold.
     constants: FxHashMap<Term, vera_eval::Value>,
     /// How each map or set was made from another.
-    collections: FxHashMap<Term, collections::Source>,
+    collections: FxHashMap<Term, collections::CollectionVersion>,
     specification: Specification,
-    conjuncts: conjuncts::Written,
+    conjuncts: conjuncts::WrittenConjuncts,
     /// The data types that the subject's signature mentions, at any depth.
     signature_data: FxHashSet<DataId>,
-    search: inputs::Search,
+    search: inputs::InputSearch,
     descent: descent::Descent,
 }
 
 /// What differs from branch to branch.
 #[derive(Clone)]
-struct Path {
+struct PathState {
     /// True exactly when execution is here.
-    reach: Term,
+    condition: Term,
     /// Of the conditions that lead here.
     fidelity: Fidelity,
     /// The `State` cells in scope, outermost first.
@@ -251,6 +199,7 @@ struct Context {
     in_specification: bool,
     /// The best fidelity that a slot has here.
     floor: Fidelity,
+    /// How many contracts, predicates and definitions are open.
     depth: u32,
     /// Whether this is a clause run at its operation, so that `resume` gives that its result.
     resumes: bool,
@@ -262,33 +211,34 @@ struct Context {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mode {
     /// The subject's own code: it is an obligation, and then a fact.
-    Check,
+    Assert,
     /// Code known to have run to its end: it is a fact.
-    Trust,
+    Assume,
     /// Code that may not have run: it is a condition on what is learned after it.
-    Ask,
+    Guard,
 }
 
-/// A symbolic value.
+/// A term that stands for a value of the program.
 #[derive(Clone, Debug)]
-struct Val {
+struct SymbolicValue {
     term: Term,
     /// The type that it is known to have, which may be less than the checker gave it.
     ty: Ty,
     fidelity: Fidelity,
 }
 
-impl Val {
-    fn new(term: Term, ty: Ty, fidelity: Fidelity) -> Val {
-        Val { term, ty, fidelity }
+impl SymbolicValue {
+    fn new(term: Term, ty: Ty, fidelity: Fidelity) -> SymbolicValue {
+        SymbolicValue { term, ty, fidelity }
     }
 
-    fn at_best(self, fidelity: Fidelity) -> Val {
-        Val { fidelity: self.fidelity.max(fidelity), ..self }
+    /// The same value, believed no further than `fidelity`.
+    fn limited_to(self, fidelity: Fidelity) -> SymbolicValue {
+        SymbolicValue { fidelity: self.fidelity.max(fidelity), ..self }
     }
 }
 
-fn worst<'a>(values: impl IntoIterator<Item = &'a Val>) -> Fidelity {
+fn lowest_fidelity<'a>(values: impl IntoIterator<Item = &'a SymbolicValue>) -> Fidelity {
     values.into_iter().map(|value| value.fidelity).max().unwrap_or(Fidelity::Core)
 }
 
@@ -297,7 +247,7 @@ fn worst<'a>(values: impl IntoIterator<Item = &'a Val>) -> Fidelity {
 struct Frame<'db> {
     code: &'db Code,
     type_args: Arc<[Ty]>,
-    locals: ArenaMap<LocalId, Val>,
+    locals: ArenaMap<LocalId, SymbolicValue>,
     /// The cells that `old` reads.
     entry: Vec<effects::Cell>,
     /// Those that `new` reads, which no handler in the clause itself hides.
@@ -305,7 +255,12 @@ struct Frame<'db> {
 }
 
 impl<'db> Frame<'db> {
-    fn new(code: &'db Code, type_args: &Arc<[Ty]>, params: &[LocalId], args: &[Val]) -> Self {
+    fn new(
+        code: &'db Code,
+        type_args: &Arc<[Ty]>,
+        params: &[LocalId],
+        args: &[SymbolicValue],
+    ) -> Self {
         let locals = params.iter().copied().zip(args.iter().cloned()).collect();
         Frame { code, type_args: type_args.clone(), locals, entry: Vec::new(), exit: Vec::new() }
     }
@@ -353,16 +308,16 @@ impl Encoder<'_> {
             return None;
         }
         self.expansions += 1;
-        let (path, tainted) = (self.path.clone(), self.facts.tainted);
+        let (path, is_inexact) = (self.path.clone(), self.facts.is_inexact);
         // A quantifier may stop early, so what is under it may not have run.
-        let mode = if self.facts.is_quantified() { Mode::Ask } else { mode };
+        let mode = if self.facts.is_quantified() { Mode::Guard } else { mode };
         let enter = |context: &mut Context| {
             context.mode = mode;
             context.depth += 1;
             context.floor = Fidelity::Core;
         };
         let result = self.with(enter, work);
-        (self.path, self.facts.tainted) = (path, tainted);
+        (self.path, self.facts.is_inexact) = (path, is_inexact);
         Some(result)
     }
 }

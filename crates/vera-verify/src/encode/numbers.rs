@@ -3,8 +3,8 @@
 use vera_smt::{Op, Sort, Term};
 use vera_types::{Builtin, Ty};
 
-use super::symbols::Meaning;
-use super::{Encoder, Origin, Val, worst};
+use super::symbols::Uninterpreted;
+use super::{Encoder, FactOrigin, SymbolicValue, lowest_fidelity};
 use crate::obligation::Fidelity;
 
 /// 2^63, the first float above every `Int`.
@@ -14,11 +14,11 @@ impl Encoder<'_> {
     pub(super) fn integer_builtin(
         &mut self,
         builtin: Builtin,
-        args: &[Val],
+        args: &[SymbolicValue],
         ty: &Ty,
-    ) -> Option<Val> {
-        let core = |term: Term| Val::new(term, ty.clone(), worst(args));
-        let modelled = |term: Term| core(term).at_best(Fidelity::Modelled);
+    ) -> Option<SymbolicValue> {
+        let core = |term: Term| SymbolicValue::new(term, ty.clone(), lowest_fidelity(args));
+        let modelled = |term: Term| core(term).limited_to(Fidelity::Modelled);
         let terms: Vec<Term> = args.iter().map(|arg| arg.term).collect();
         Some(match (builtin, &terms[..]) {
             (Builtin::Abs, &[value]) => core(self.magnitude(value)),
@@ -33,7 +33,7 @@ impl Encoder<'_> {
             (Builtin::IntToNat | Builtin::IntToByte, &[value]) => {
                 let most = if builtin == Builtin::IntToByte { 255 } else { i64::MAX };
                 let fits = self.terms.between(0, value, most);
-                self.option(ty, fits, args[0].clone()).at_best(Fidelity::Modelled)
+                self.option(ty, fits, args[0].clone()).limited_to(Fidelity::Modelled)
             }
             _ => return None,
         })
@@ -66,9 +66,14 @@ impl Encoder<'_> {
         self.greatest(difference, zero)
     }
 
-    pub(super) fn float_builtin(&mut self, builtin: Builtin, args: &[Val], ty: &Ty) -> Option<Val> {
-        let core = |term: Term| Val::new(term, ty.clone(), worst(args));
-        let modelled = |term: Term| core(term).at_best(Fidelity::Modelled);
+    pub(super) fn float_builtin(
+        &mut self,
+        builtin: Builtin,
+        args: &[SymbolicValue],
+        ty: &Ty,
+    ) -> Option<SymbolicValue> {
+        let core = |term: Term| SymbolicValue::new(term, ty.clone(), lowest_fidelity(args));
+        let modelled = |term: Term| core(term).limited_to(Fidelity::Modelled);
         let terms: Vec<Term> = args.iter().map(|arg| arg.term).collect();
         Some(match (builtin, &terms[..]) {
             (Builtin::Nan, []) => core(self.terms.float(f64::NAN)),
@@ -98,44 +103,58 @@ impl Encoder<'_> {
 
     /// The lesser or greater of two floats: NaN if either is, and with -0 below +0.
     fn float_extreme(&mut self, a: Term, b: Term, least: bool) -> Term {
-        let t = &mut self.terms;
-        let nan = [a, b].map(|side| t.float_op(Op::FloatIsNan, &[side]));
-        let level = [t.float_op(Op::FloatEqual, &[a, b]), t.float_op(Op::FloatIsNegative, &[a])];
-        let below = [t.float_op(Op::FloatLess, &[a, b]), t.all(level)];
-        let (nan, a_is_less) = (t.any(nan), t.any(below));
-        let ordered = if least { t.ite(a_is_less, a, b) } else { t.ite(a_is_less, b, a) };
-        let not_a_number = t.float(f64::NAN);
+        let terms = &mut self.terms;
+        let nan = [a, b].map(|side| terms.float_op(Op::FloatIsNan, &[side]));
+        let level =
+            [terms.float_op(Op::FloatEqual, &[a, b]), terms.float_op(Op::FloatIsNegative, &[a])];
+        let below = [terms.float_op(Op::FloatLess, &[a, b]), terms.all(level)];
+        let (nan, a_is_less) = (terms.any(nan), terms.any(below));
+        let ordered = if least { terms.ite(a_is_less, a, b) } else { terms.ite(a_is_less, b, a) };
+        let not_a_number = terms.float(f64::NAN);
         self.choose(Sort::Float, nan, not_a_number, ordered)
     }
 
     /// A converted `Int` is finite and keeps its sign. The solver is too slow to be told more.
-    fn converted_int(&mut self, args: &[Val], value: Term) -> Val {
+    fn converted_int(&mut self, args: &[SymbolicValue], value: Term) -> SymbolicValue {
         let result = self.derived(Builtin::IntToFloat, args, &Ty::Float);
-        let t = &mut self.terms;
-        let (zero, float) = (t.int(0), result.term);
+        let terms = &mut self.terms;
+        let (zero, float) = (terms.int(0), result.term);
         let [least, minus_one, float_zero, one, most] =
-            [-INT_LIMIT, -1.0, 0.0, 1.0, INT_LIMIT].map(|bound| t.float(bound));
-        let (negative, positive) = (t.less(value, zero), t.less(zero, value));
-        let low = t.ite(positive, one, float_zero);
-        let low = t.ite(negative, least, low);
-        let high = t.ite(negative, minus_one, float_zero);
-        let high = t.ite(positive, most, high);
+            [-INT_LIMIT, -1.0, 0.0, 1.0, INT_LIMIT].map(|bound| terms.float(bound));
+        let (negative, positive) = (terms.less(value, zero), terms.less(zero, value));
+        let low = terms.ite(positive, one, float_zero);
+        let low = terms.ite(negative, least, low);
+        let high = terms.ite(negative, minus_one, float_zero);
+        let high = terms.ite(positive, most, high);
         let bounds =
-            [[low, float], [float, high]].map(|pair| t.float_op(Op::FloatLessOrEqual, &pair));
-        let fact = t.all(bounds);
-        self.assume(fact, Origin::Derived);
+            [[low, float], [float, high]].map(|pair| terms.float_op(Op::FloatLessOrEqual, &pair));
+        let fact = terms.all(bounds);
+        self.assume(fact, FactOrigin::Derived);
         result
     }
 
     /// Only a constant is rounded. Of any other result just the type is known.
-    fn rounded(&mut self, builtin: Builtin, value: &Val, round: fn(f64) -> f64) -> Val {
+    fn rounded(
+        &mut self,
+        builtin: Builtin,
+        value: &SymbolicValue,
+        round: fn(f64) -> f64,
+    ) -> SymbolicValue {
         let constant = self.terms.as_float(value.term);
         let Some(constant) = constant.filter(|float| (-INT_LIMIT..INT_LIMIT).contains(float))
         else {
-            return self.opaque(Meaning::Builtin(builtin), std::slice::from_ref(value), &Ty::Int);
+            return self.opaque(
+                Uninterpreted::Builtin(builtin),
+                std::slice::from_ref(value),
+                &Ty::Int,
+            );
         };
         let floor =
             if builtin == Builtin::FloatToInt { Fidelity::Core } else { Fidelity::Modelled };
-        Val::new(self.terms.int(round(constant) as i64), Ty::Int, value.fidelity.max(floor))
+        SymbolicValue::new(
+            self.terms.int(round(constant) as i64),
+            Ty::Int,
+            value.fidelity.max(floor),
+        )
     }
 }

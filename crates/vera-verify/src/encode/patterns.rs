@@ -3,7 +3,7 @@
 use vera_types::Ty;
 use vera_types::core::{Code, CompareOp, ExprId, ExprKind, Pat, PatId};
 
-use super::{Encoder, Frame, Val, worst};
+use super::{Encoder, Frame, SymbolicValue, lowest_fidelity};
 use crate::obligation::Fidelity;
 use crate::terms::TRUE;
 
@@ -20,9 +20,16 @@ pub(super) fn has_literal(code: &Code, pattern: PatId) -> bool {
 
 impl<'db> Encoder<'db> {
     /// Whether `value` matches.
-    pub(super) fn test(&mut self, frame: &Frame<'db>, pattern: PatId, value: &Val) -> Val {
+    pub(super) fn test(
+        &mut self,
+        frame: &Frame<'db>,
+        pattern: PatId,
+        value: &SymbolicValue,
+    ) -> SymbolicValue {
         let (constructor, patterns) = match &frame.code.pats[pattern] {
-            Pat::Wildcard | Pat::Bind(_) => return Val::new(TRUE, Ty::Bool, Fidelity::Core),
+            Pat::Wildcard | Pat::Bind(_) => {
+                return SymbolicValue::new(TRUE, Ty::Bool, Fidelity::Core);
+            }
             Pat::Literal(literal) => {
                 let literal = self.literal(literal, &value.ty);
                 return self.compare(CompareOp::Equal, value.clone(), literal);
@@ -32,14 +39,21 @@ impl<'db> Encoder<'db> {
         };
         let fields = self.fields(value, constructor);
         if fields.len() != patterns.len() || matches!(value.ty, Ty::Unknown | Ty::Never) {
-            return self.unknown(&Ty::Bool);
+            return self.havoc(&Ty::Bool);
         }
-        let mut tests =
-            vec![Val::new(self.is_constructor(value, constructor), Ty::Bool, worst(&fields))];
+        let mut tests = vec![SymbolicValue::new(
+            self.is_constructor(value, constructor),
+            Ty::Bool,
+            lowest_fidelity(&fields),
+        )];
         for (&pattern, field) in patterns.iter().zip(&fields) {
             tests.push(self.test(frame, pattern, field));
         }
-        Val::new(self.terms.all(tests.iter().map(|test| test.term)), Ty::Bool, worst(&tests))
+        SymbolicValue::new(
+            self.terms.all(tests.iter().map(|test| test.term)),
+            Ty::Bool,
+            lowest_fidelity(&tests),
+        )
     }
 
     /// Binds the parts of `value`, which matches and is the value of `whole`.
@@ -47,7 +61,7 @@ impl<'db> Encoder<'db> {
         &mut self,
         frame: &mut Frame<'db>,
         pattern: PatId,
-        value: Val,
+        value: SymbolicValue,
         whole: ExprId,
     ) {
         let raised = self.output.checks.len();
@@ -58,7 +72,13 @@ impl<'db> Encoder<'db> {
     }
 
     /// `written` is the smallest expression that holds the value.
-    fn bind_part(&mut self, frame: &mut Frame<'db>, pattern: PatId, value: Val, written: ExprId) {
+    fn bind_part(
+        &mut self,
+        frame: &mut Frame<'db>,
+        pattern: PatId,
+        value: SymbolicValue,
+        written: ExprId,
+    ) {
         let expr = &frame.code.exprs[written];
         let (constructor, patterns) = match &frame.code.pats[pattern] {
             Pat::Wildcard | Pat::Literal(_) => return,
@@ -71,7 +91,7 @@ impl<'db> Encoder<'db> {
             Pat::Constructor { constructor, fields, .. } => (*constructor, fields),
         };
         let mut fields = self.fields(&value, constructor);
-        fields.resize_with(patterns.len(), || self.unknown(&Ty::Unknown));
+        fields.resize_with(patterns.len(), || self.havoc(&Ty::Unknown));
         self.learn_size(&value, &fields);
         let parts = match &expr.kind {
             ExprKind::Tuple(parts) => &parts[..],

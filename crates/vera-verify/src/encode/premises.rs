@@ -2,26 +2,29 @@
 
 use vera_smt::{Effort, Goal, Problem, Question};
 
-use super::{Encoding, Origin};
+use super::{Encoding, FactOrigin};
 use crate::terms::FALSE;
 
 /// Which facts are asked to prove falsehood.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Ask {
+pub(crate) enum PremiseSet {
     Written,
     /// The written premises, and that the arguments are small, where a model is quick to find.
     WrittenAndSmall,
     Derived,
 }
 
-/// The facts of `whole` that `ask` picks, with a goal that is proved if they have no model.
-pub(crate) fn premise_problem(whole: &Encoding, ask: Ask) -> Problem {
-    let last = if ask == Ask::Derived { Origin::Derived } else { Origin::Premise };
-    let (claim, effort) = match (ask, whole.premises.non_linear) {
-        (Ask::WrittenAndSmall, Some(large)) => (large, Effort::Modest),
-        (Ask::Written, Some(_)) => (FALSE, Effort::Full),
-        (Ask::Written, None) if whole.premises.core => (FALSE, Effort::Modest),
-        (Ask::Written | Ask::WrittenAndSmall | Ask::Derived, _) => (FALSE, Effort::Quick),
+/// The facts of `whole` that `premise_set` picks, with a goal that is proved if they have no model.
+pub(crate) fn premise_problem(whole: &Encoding, premise_set: PremiseSet) -> Problem {
+    let last =
+        if premise_set == PremiseSet::Derived { FactOrigin::Derived } else { FactOrigin::Premise };
+    let (claim, effort) = match (premise_set, whole.premises.non_linear) {
+        (PremiseSet::WrittenAndSmall, Some(large)) => (large, Effort::Modest),
+        (PremiseSet::Written, Some(_)) => (FALSE, Effort::Full),
+        (PremiseSet::Written, None) if whole.premises.core => (FALSE, Effort::Modest),
+        (PremiseSet::Written | PremiseSet::WrittenAndSmall | PremiseSet::Derived, _) => {
+            (FALSE, Effort::Quick)
+        }
     };
     let facts = whole.problem.facts.iter().zip(&whole.origins);
     let facts: Vec<_> =

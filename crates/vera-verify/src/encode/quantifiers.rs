@@ -4,14 +4,14 @@ use vera_smt::{Sort, Term};
 use vera_types::core::{Callee, Code, ExprId, ExprKind, LocalId, Quantifier};
 use vera_types::{Ty, signature};
 
-use super::{Encoder, Frame, Mode, Origin, Val, triggers};
+use super::{Encoder, FactOrigin, Frame, Mode, SymbolicValue, triggers};
 use crate::limit::{Limit, MAX_QUANTIFIER_DEPTH};
 use crate::obligation::Fidelity;
 use crate::terms::TRUE;
 
 /// A constant bound up to this is spelled out. So is any bound in a search for a counterexample.
-pub(super) const MOST_UNROLLED: i64 = 6;
-const DEEPEST_UNROLLING: u32 = 3;
+pub(super) const MAX_UNROLLED: i64 = 6;
+const MAX_UNROLLING_DEPTH: u32 = 3;
 
 /// The indices at which the body is run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,35 +30,40 @@ impl<'db> Encoder<'db> {
         index: LocalId,
         body: ExprId,
         result: &Ty,
-    ) -> Val {
+    ) -> SymbolicValue {
         let bound = self.eval_as(frame, bound, &Ty::Int);
         let mut fidelity = bound.fidelity.max(Fidelity::Modelled);
         let performs = self.may_perform(frame.code, body);
         let mut at = |encoder: &mut Self, position: Term| {
-            frame
-                .locals
-                .insert(index, Val::new(position, frame.local_ty(index), Fidelity::Modelled));
+            frame.locals.insert(
+                index,
+                SymbolicValue::new(position, frame.local_ty(index), Fidelity::Modelled),
+            );
             encoder.eval_into(frame, body, result)
         };
-        if self.context.mode == Mode::Check {
+        if self.context.mode == Mode::Assert {
             let at_any_index = |encoder: &mut Self| {
                 let position = encoder.fresh(Sort::Int);
                 let inside = encoder.terms.in_bounds(position, bound.term);
                 encoder.enter(&encoder.path.clone(), inside, Fidelity::Modelled);
                 at(encoder, position);
             };
-            if performs { self.isolated(at_any_index) } else { self.aside(at_any_index) }
+            if performs {
+                self.in_isolation(at_any_index)
+            } else {
+                self.in_optional_branch(at_any_index)
+            }
         }
         if performs {
             self.perform_anything();
-            return self.unknown(&Ty::Bool);
+            return self.havoc(&Ty::Bool);
         }
         let term = self.quantified(quantifier, bound.term, |encoder, position| {
             let value = at(encoder, position);
             fidelity = fidelity.max(value.fidelity);
             value.term
         });
-        Val::new(term, Ty::Bool, fidelity)
+        SymbolicValue::new(term, Ty::Bool, fidelity)
     }
 
     /// Whether one run of `body` may change what the next one, or the code after it, sees.
@@ -118,24 +123,24 @@ impl<'db> Encoder<'db> {
     ) -> Term {
         let mut guarded = |encoder: &mut Self, position: Term| {
             let inside = encoder.terms.in_bounds(position, bound);
-            let holds = encoder.supposing(inside, |encoder| body(encoder, position));
+            let holds = encoder.under_condition(inside, |encoder| body(encoder, position));
             encoder.terms.implies(inside, holds)
         };
-        let short = self.terms.as_int(bound).is_some_and(|bound| bound <= MOST_UNROLLED.into());
+        let short = self.terms.as_int(bound).is_some_and(|bound| bound <= MAX_UNROLLED.into());
         let searching = self.purpose.seeks_inputs();
-        let term = self.expand(Mode::Ask, |encoder| {
-            if (short || searching) && encoder.facts.unrolling < DEEPEST_UNROLLING {
+        let term = self.expand(Mode::Guard, |encoder| {
+            if (short || searching) && encoder.facts.unrolling < MAX_UNROLLING_DEPTH {
                 encoder.unrolled(bound, extent, &mut guarded)
             } else if searching {
-                encoder.undecided()
+                encoder.fresh_condition()
             } else if encoder.facts.depth() >= MAX_QUANTIFIER_DEPTH {
                 encoder.reach_limit(Limit::QuantifierDepth);
-                encoder.undecided()
+                encoder.fresh_condition()
             } else {
                 encoder.closed(extent, &mut guarded)
             }
         });
-        term.unwrap_or_else(|| self.undecided())
+        term.unwrap_or_else(|| self.fresh_condition())
     }
 
     fn unrolled(
@@ -147,19 +152,19 @@ impl<'db> Encoder<'db> {
         let constant = self.terms.as_int(bound);
         self.facts.unrolling += 1;
         let mut parts = Vec::new();
-        for position in (0..MOST_UNROLLED).take_while(|&i| constant.is_none_or(|n| n > i.into())) {
+        for position in (0..MAX_UNROLLED).take_while(|&i| constant.is_none_or(|n| n > i.into())) {
             let position = self.terms.int(position);
             let runs = match extent {
                 Extent::All => TRUE,
                 Extent::UntilFalse => self.terms.all(parts.clone()),
             };
-            parts.push(self.supposing(runs, |encoder| body(encoder, position)));
+            parts.push(self.under_condition(runs, |encoder| body(encoder, position)));
         }
         self.facts.unrolling -= 1;
-        let most = self.terms.int(MOST_UNROLLED);
+        let most = self.terms.int(MAX_UNROLLED);
         let complete = self.terms.at_most(bound, most);
         if complete != TRUE {
-            let rest = self.undecided();
+            let rest = self.fresh_condition();
             parts.push(self.terms.or(complete, rest));
         }
         self.terms.all(parts)
@@ -187,7 +192,7 @@ impl<'db> Encoder<'db> {
         let all_hold = self.terms.forall(variable, &chosen, holds);
         let all_learned = self.terms.forall(variable, &chosen, learned);
         if extent == Extent::All || learned == TRUE {
-            self.record(all_learned, Origin::Derived);
+            self.record(all_learned, FactOrigin::Derived);
             return all_hold;
         }
         // If it is true, the body ran at every index. If not, it ran at one where it is false.
@@ -195,7 +200,7 @@ impl<'db> Encoder<'db> {
         let none_refutes = self.terms.forall(variable, &chosen, holds_if_run);
         for (premise, conclusion) in [(all_hold, all_learned), (none_refutes, all_hold)] {
             let fact = self.terms.implies(premise, conclusion);
-            self.record(fact, Origin::Derived);
+            self.record(fact, FactOrigin::Derived);
         }
         all_hold
     }

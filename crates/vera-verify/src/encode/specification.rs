@@ -9,11 +9,11 @@ use vera_hir::{FunctionId, Hint, hints};
 use vera_smt::Term;
 use vera_types::{Ty, body, cycle};
 
-use super::calls::Call;
-use super::symbols::Meaning;
-use super::{Encoder, Frame, Means, Mode, Origin, Purpose, Val};
+use super::calls::SymbolicCall;
+use super::symbols::Uninterpreted;
+use super::{Diagnosis, Encoder, FactOrigin, Frame, Mode, Purpose, SymbolicValue};
 use crate::Dependency;
-use crate::obligation::{Fidelity, Gap};
+use crate::obligation::{Fidelity, MissingDefinition};
 use crate::terms::TRUE;
 
 /// How many times a recursive function is unfolded within itself.
@@ -21,8 +21,8 @@ const FUEL: usize = 2;
 /// The same where every argument is a constant, so that unfolding is evaluation.
 const FUEL_FOR_CONSTANTS: usize = 20;
 /// An explanation gets more fuel only up to this many terms. Unfolding a tree grows exponentially.
-const LARGEST_WITH_MORE_FUEL: usize = 600;
-const LARGEST_CONSTANT: usize = 200;
+const MAX_TERMS_FOR_MORE_FUEL: usize = 600;
+const MAX_CONSTANT_TERMS: usize = 200;
 
 #[derive(Default)]
 pub(super) struct Specification {
@@ -30,7 +30,7 @@ pub(super) struct Specification {
     /// Functions that were called before any specification had named them.
     passed_over: FxHashSet<FunctionId>,
     /// Why some definition is not fully known so far.
-    pub(super) gaps: Vec<Gap>,
+    pub(super) missing_definitions: Vec<MissingDefinition>,
     /// By the symbol that says that the call returns.
     unfolded: FxHashMap<Term, Unfolded>,
     /// The functions being unfolded, outermost first.
@@ -46,18 +46,17 @@ struct Unfolded {
 
 impl Specification {
     /// The start of another run, if this one learned too late that a call is to be unfolded.
-    pub(super) fn again(&self) -> Option<Specification> {
-        let late = !self.functions.is_disjoint(&self.passed_over);
-        late.then(|| Specification {
-            functions: self.functions.clone(),
-            ..Specification::default()
-        })
+    pub(super) fn for_another_run(&self) -> Option<Specification> {
+        if self.functions.is_disjoint(&self.passed_over) {
+            return None;
+        }
+        Some(Specification { functions: self.functions.clone(), ..Specification::default() })
     }
 }
 
 impl Encoder<'_> {
     /// Adds the definition to what is known of `result`, if the function is a specification here.
-    pub(super) fn specify(&mut self, call: Call, result: Val) -> Val {
+    pub(super) fn specify(&mut self, call: SymbolicCall, result: SymbolicValue) -> SymbolicValue {
         let revealed = matches!(self.hint(call.function), Some(Hint::Reveal { .. }));
         if self.context.in_specification || revealed {
             self.specification.functions.insert(call.function);
@@ -81,31 +80,33 @@ impl Encoder<'_> {
         self.specification.unfolded.retain(|&returns, _| self.terms.free(returns) & bit == 0);
     }
 
-    fn unfold(&mut self, call: &Call, result: Val) -> Val {
-        let fuel = self.fuel(call).unwrap_or_else(|gap| {
-            if !self.specification.gaps.contains(&gap) {
-                self.specification.gaps.push(gap);
+    // f(a) with result r:  assume returns_f(a);  define returns_f(a) ==> r == body_f(a)
+    fn unfold(&mut self, call: &SymbolicCall, result: SymbolicValue) -> SymbolicValue {
+        let fuel = self.fuel(call).unwrap_or_else(|missing| {
+            if !self.specification.missing_definitions.contains(&missing) {
+                self.specification.missing_definitions.push(missing);
             }
             0
         });
         // A body that is not read is no dependency.
-        let Some(body) = (fuel > 0).then(|| body(self.db, call.function).as_ref()).flatten() else {
-            return result.at_best(Fidelity::Modelled);
+        let body = if fuel > 0 { body(self.db, call.function).as_ref() } else { None };
+        let Some(body) = body else {
+            return result.limited_to(Fidelity::Modelled);
         };
         self.output.dependencies.push(Dependency::Definition(call.function));
-        let args: Vec<&Val> = call.args.iter().collect();
-        let meaning = Meaning::Returns(call.function, call.type_args.clone());
+        let args: Vec<&SymbolicValue> = call.args.iter().collect();
+        let meaning = Uninterpreted::Returns(call.function, call.type_args.clone());
         let returns = self.symbol_of(meaning, &args, &Ty::Bool);
-        self.assume(returns, Origin::Derived);
+        self.assume(returns, FactOrigin::Derived);
 
         let known = self.specification.unfolded.get(&returns).filter(|known| known.fuel >= fuel);
         let unfolded = known.copied().or_else(|| {
             let handlers = std::mem::take(&mut self.handlers);
             self.specification.open.push(call.function);
-            let value = self.expand(Mode::Ask, |encoder| {
+            let value = self.expand(Mode::Guard, |encoder| {
                 encoder.context.function = Some(call.function);
                 encoder.context.in_specification = true;
-                encoder.path.reach = returns;
+                encoder.path.condition = returns;
                 encoder.path.cells.clear();
                 let mut frame = Frame::new(&body.code, &call.type_args, &body.params, &call.args);
                 encoder.eval_as(&mut frame, body.root, &result.ty)
@@ -127,19 +128,22 @@ impl Encoder<'_> {
             Some(Unfolded { fidelity, constant, .. }) => {
                 // A premise that folds to `false` by this is contradicted by a derived fact.
                 self.output.premises.core &= constant.is_none();
-                Val { term: constant.unwrap_or(result.term), ..result.at_best(fidelity) }
+                SymbolicValue {
+                    term: constant.unwrap_or(result.term),
+                    ..result.limited_to(fidelity)
+                }
             }
-            None => result.at_best(Fidelity::Modelled),
+            None => result.limited_to(Fidelity::Modelled),
         }
     }
 
     /// How many more times this call may be unfolded. A function that is not known to terminate
     /// has no definition, and nothing is proved of a cycle from its own definitions.
-    fn fuel(&mut self, call: &Call) -> Result<usize, Gap> {
+    fn fuel(&mut self, call: &SymbolicCall) -> Result<usize, MissingDefinition> {
         let function = call.function;
         let hint = self.hint(function);
         if hint == Some(Hint::Hide) {
-            return Err(Gap::Hidden(function));
+            return Err(MissingDefinition::Hidden(function));
         }
         if self.is_own(function) {
             return Ok(0);
@@ -150,27 +154,29 @@ impl Encoder<'_> {
         }
         if self.purpose == (Purpose::Descent { unfold_recursive: false }) {
             self.output.withheld_definitions = true;
-            return Err(Gap::MayNotTerminate(function));
+            return Err(MissingDefinition::MayNotTerminate(function));
         }
         let total = (self.terminates)(self.db, function);
         if let Err(abort) = &total {
             self.output.abort = self.output.abort.take().max(Some(abort.clone()));
         }
         if total != Ok(true) {
-            return Err(Gap::MayNotTerminate(function));
+            return Err(MissingDefinition::MayNotTerminate(function));
         }
         let mut fuel = match hint {
             Some(Hint::Reveal { fuel: Some(fuel) }) => fuel as usize,
             Some(Hint::Reveal { fuel: None } | Hint::Hide) | None => FUEL,
         };
         match self.purpose {
-            _ if self.terms.nodes.len() > LARGEST_WITH_MORE_FUEL => {}
+            _ if self.terms.nodes.len() > MAX_TERMS_FOR_MORE_FUEL => {}
             // A model is likelier to be a real execution if more of each definition is known.
-            Purpose::Explain { by: Means::Inputs, .. } | Purpose::Samples => {
+            Purpose::Explain { diagnosis: Diagnosis::Inputs, .. } | Purpose::Samples => {
                 fuel = fuel.max(FUEL + 2)
             }
-            Purpose::Explain { by: Means::Fuel(more), .. } => fuel = fuel.max(more as usize),
-            Purpose::Explain { by: Means::Conjuncts, .. }
+            Purpose::Explain { diagnosis: Diagnosis::Fuel(more), .. } => {
+                fuel = fuel.max(more as usize)
+            }
+            Purpose::Explain { diagnosis: Diagnosis::Conjuncts, .. }
             | Purpose::Checks
             | Purpose::Descent { .. } => {}
         }
@@ -178,12 +184,12 @@ impl Encoder<'_> {
             fuel = fuel.max(FUEL_FOR_CONSTANTS);
         }
         let spent = self.specification.open.iter().filter(|open| members.contains(open)).count();
-        if spent < fuel { Ok(fuel - spent) } else { Err(Gap::OutOfFuel(function)) }
+        if spent < fuel { Ok(fuel - spent) } else { Err(MissingDefinition::OutOfFuel(function)) }
     }
 
     pub(super) fn is_constant(&self, term: Term) -> bool {
         let mut pending = vec![term];
-        for _ in 0..LARGEST_CONSTANT {
+        for _ in 0..MAX_CONSTANT_TERMS {
             let term = pending.pop().unwrap_or(TRUE);
             match (self.terms.as_construction(term), self.arrays.get(&term)) {
                 (Some((_, fields)), _) => pending.extend(fields),

@@ -4,22 +4,22 @@ use vera_hir::Site;
 use vera_smt::{Op, Sort, Term};
 use vera_types::{Builtin, Ty};
 
-use super::facts::Demand;
-use super::symbols::Meaning;
-use super::{Encoder, Origin, Val, worst};
+use super::facts::RuntimeCheck;
+use super::symbols::Uninterpreted;
+use super::{Encoder, FactOrigin, SymbolicValue, lowest_fidelity};
 use crate::limit::MAX_STRING_BYTES;
-use crate::obligation::{Fidelity, Kind};
-use crate::shapes;
+use crate::obligation::{CheckKind, Fidelity};
+use crate::type_structure;
 
 impl Encoder<'_> {
     pub(super) fn string_builtin(
         &mut self,
         builtin: Builtin,
-        args: &[Val],
+        args: &[SymbolicValue],
         ty: &Ty,
-    ) -> Option<Val> {
-        let core = |term: Term| Val::new(term, ty.clone(), worst(args));
-        let modelled = |term: Term| core(term).at_best(Fidelity::Modelled);
+    ) -> Option<SymbolicValue> {
+        let core = |term: Term| SymbolicValue::new(term, ty.clone(), lowest_fidelity(args));
+        let modelled = |term: Term| core(term).limited_to(Fidelity::Modelled);
         let terms: Vec<Term> = args.iter().map(|arg| arg.term).collect();
         Some(match (builtin, &terms[..]) {
             (Builtin::StringLength, &[text]) if self.terms.is_literal(text) => {
@@ -38,6 +38,7 @@ impl Encoder<'_> {
             (Builtin::StringEndsWith, &[text, part]) => {
                 core(self.relate(Op::StringEndsWith, text, part, <[u8]>::ends_with))
             }
+            // The substring from start, of length max(min(end, n) - start, 0)
             (Builtin::StringSlice, &[text, start, end]) => {
                 let whole = self.byte_length(text);
                 let end = self.least(end, whole);
@@ -46,11 +47,13 @@ impl Encoder<'_> {
                 self.assume_byte_length(slice, length);
                 modelled(slice)
             }
+            // The byte at the index;  assume 0 <= it <= 255
             (Builtin::StringCharCode, [_, _]) => {
                 let code = self.terms.apply(Op::StringCodeAt, &terms);
-                self.assume_type(&Val::new(code, Ty::Byte, Fidelity::Modelled));
+                self.assume_type(&SymbolicValue::new(code, Ty::Byte, Fidelity::Modelled));
                 modelled(code)
             }
+            // Only the length is known, which is that of the argument.
             (
                 Builtin::StringUpper
                 | Builtin::StringLower
@@ -63,6 +66,7 @@ impl Encoder<'_> {
                 self.assume_byte_length(result.term, length);
                 result
             }
+            // One element for each byte
             (Builtin::StringChars | Builtin::StringToBytes, &[text]) => {
                 let length = self.byte_length(text);
                 self.with_length(builtin, args, ty, length)
@@ -92,15 +96,15 @@ impl Encoder<'_> {
             return self.terms.int(bytes.len() as i64);
         }
         let length = self.terms.apply(Op::StringLength, &[text]);
-        self.assume_type(&Val::new(length, Ty::Nat, Fidelity::Modelled));
+        self.assume_type(&SymbolicValue::new(length, Ty::Nat, Fidelity::Modelled));
         length
     }
 
-    /// Said outright, since the quick lane knows nothing of strings.
+    /// Said outright, since the warm lane knows nothing of strings.
     fn assume_byte_length(&mut self, text: Term, length: Term) {
         let actual = self.byte_length(text);
         let equal = self.terms.same(actual, length);
-        self.assume(equal, Origin::Derived);
+        self.assume(equal, FactOrigin::Derived);
     }
 
     pub(super) fn concatenate(&mut self, first: Term, second: Term) -> Term {
@@ -121,22 +125,30 @@ impl Encoder<'_> {
     }
 
     // show(v):  assert every float in v is printable
-    pub(super) fn show(&mut self, value: &Val, site: Site) -> Val {
-        let ty = shapes::erase(&value.ty);
+    pub(super) fn show(&mut self, value: &SymbolicValue, site: Site) -> SymbolicValue {
+        let ty = type_structure::erase(&value.ty);
         if ty == Ty::Float {
-            self.demand_printable(value, site);
-        } else if shapes::may_hold(self.db, &ty, |ty| matches!(ty, Ty::Float | Ty::Param(..))) {
-            let claim = self.undecided();
-            self.demand(Demand::at(site, Kind::FloatToIntDomain, claim, Fidelity::Unmodelled));
+            self.assert_printable(value, site);
+        } else if type_structure::may_hold(self.db, &ty, |ty| {
+            matches!(ty, Ty::Float | Ty::Param(..))
+        }) {
+            let claim = self.fresh_condition();
+            self.assert_then_assume(RuntimeCheck::at(
+                site,
+                CheckKind::FloatToIntDomain,
+                claim,
+                Fidelity::Unmodelled,
+            ));
         }
         self.shown(value)
     }
 
     /// The text of a value that can be shown.
-    fn shown(&mut self, value: &Val) -> Val {
-        let ty = shapes::erase(&value.ty);
-        let modelled =
-            |term: Term| Val::new(term, Ty::String, value.fidelity.max(Fidelity::Modelled));
+    fn shown(&mut self, value: &SymbolicValue) -> SymbolicValue {
+        let ty = type_structure::erase(&value.ty);
+        let modelled = |term: Term| {
+            SymbolicValue::new(term, Ty::String, value.fidelity.max(Fidelity::Modelled))
+        };
         match (&ty, self.terms.as_int(value.term)) {
             (Ty::String, _) => return modelled(value.term),
             (Ty::Int, Some(number)) => {
@@ -149,11 +161,11 @@ impl Encoder<'_> {
             _ => {}
         }
         let shown =
-            self.opaque(Meaning::Show(ty.clone()), std::slice::from_ref(value), &Ty::String);
+            self.opaque(Uninterpreted::Show(ty.clone()), std::slice::from_ref(value), &Ty::String);
         if ty == Ty::Int {
             let length = self.byte_length(shown.term);
             let digits = self.terms.between(1, length, i64::MIN.to_string().len() as i64);
-            self.assume(digits, Origin::Derived);
+            self.assume(digits, FactOrigin::Derived);
         }
         shown
     }

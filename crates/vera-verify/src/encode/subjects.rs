@@ -8,9 +8,11 @@ use vera_types::core::{Body, Contract, ExprKind, Predicate, Signature, Statement
 use vera_types::{Ty, body, contract, invariant, predicate, signature};
 
 use super::calls::is_literal_true;
-use super::facts::Demand;
-use super::{Encoder, Frame, Origin, Purpose, Val};
-use crate::obligation::{About, Check, Fidelity, Kind, Stage, Subject, SubjectKind};
+use super::facts::RuntimeCheck;
+use super::{Encoder, FactOrigin, Frame, Purpose, SymbolicValue};
+use crate::obligation::{
+    CheckKind, CheckTarget, Fidelity, ListingOrder, RaisedCheck, Subject, SubjectKind,
+};
 use crate::terms::{FALSE, TRUE};
 
 /// Non-linear premises are first tried on arguments up to this size.
@@ -21,6 +23,7 @@ impl<'db> Encoder<'db> {
         let db = self.db;
         match subject.kind(db) {
             SubjectKind::Function(id, type_args) => {
+                // A function with an error has no core, and the checker has reported that.
                 if let (Some(signature), Some(contract), Some(body)) =
                     (signature(db, *id), contract(db, *id), body(db, *id))
                 {
@@ -42,6 +45,8 @@ impl<'db> Encoder<'db> {
         self.condition(&mut frame, *condition);
     }
 
+    // f(x : S -> T):  x = fresh S;  assume requires(x);  r = body(x);  enter r : T;
+    //                 assert ensures(x, r)
     fn function(
         &mut self,
         id: FunctionId,
@@ -75,7 +80,7 @@ impl<'db> Encoder<'db> {
             return self.sample_goals();
         }
 
-        self.stage = Stage::Body;
+        self.listing_order = ListingOrder::Body;
         self.measure_entry(&mut outer, contract);
         let value =
             self.eval(&mut Frame::new(&body.code, type_args, &body.params, &args), body.root);
@@ -83,41 +88,41 @@ impl<'db> Encoder<'db> {
             return;
         }
 
-        self.stage = Stage::Result;
+        self.listing_order = ListingOrder::Result;
         let ty = outer.ty(&signature.result);
-        let result = self.demand_result(value, &ty, body.code.exprs[body.root].site);
-        self.stage = Stage::EnsuresOperations;
+        let result = self.assert_result(value, &ty, body.code.exprs[body.root].site);
+        self.listing_order = ListingOrder::EnsuresOperations;
         self.ensures(&mut outer, contract, result);
 
-        if self.purpose == Purpose::Checks && self.facts.constrained {
-            self.path.reach = TRUE;
-            self.output.premises.screen = self.goal(FALSE, Question::Valid, Effort::Quick);
+        if self.purpose == Purpose::Checks && self.facts.may_contradict {
+            self.path.condition = TRUE;
+            self.output.premises.all_facts_goal = self.goal(FALSE, Question::Valid, Effort::Quick);
         }
     }
 
     fn requires(&mut self, frame: &mut Frame<'db>, contract: &Contract) {
-        self.output.premises.core = !self.facts.tainted;
+        self.output.premises.core = !self.facts.is_inexact;
         for clause in &contract.requires {
             let holds = self.condition(frame, clause.condition);
-            self.output.checks.push(Check {
-                kind: Kind::Requires,
+            self.output.checks.push(RaisedCheck {
+                kind: CheckKind::Requires,
                 site: clause.site,
                 trap_site: clause.site,
-                gaps: Vec::new(),
+                missing_definitions: Vec::new(),
                 limit: self.output.limit,
-                about: About::Code(contract.code.exprs[clause.condition].site),
+                target: CheckTarget::Code(contract.code.exprs[clause.condition].site),
                 fidelity: holds.fidelity,
                 clause_is_cause: true,
                 goal: None,
-                stage: Stage::Requires,
+                listing_order: ListingOrder::Requires,
             });
-            self.assume_promise(holds.term, Origin::Premise);
-            self.taint(holds.fidelity);
+            self.assume_promise(holds.term, FactOrigin::Premise);
+            self.note_premise_fidelity(holds.fidelity);
             self.output.premises.core &= holds.fidelity == Fidelity::Core;
         }
     }
 
-    fn note_non_linear_premises(&mut self, args: &[Val]) {
+    fn note_non_linear_premises(&mut self, args: &[SymbolicValue]) {
         let non_linear = self.terms.nodes.iter().any(|node| match node {
             Node::Apply(Op::Multiply, args) => args.iter().all(|&arg| !self.terms.is_literal(arg)),
             _ => false,
@@ -133,26 +138,38 @@ impl<'db> Encoder<'db> {
     }
 
     /// The result's type is checked and not assumed, so that each `ensures` stands on its own.
-    pub(super) fn demand_result(&mut self, value: Val, ty: &Ty, site: Site) -> Val {
-        let mut demands = self.narrowing(value.clone(), ty, site);
-        if matches!(ty, Ty::Refined(_)) && demands.is_empty() {
-            let about = About::Narrowing(site, ty.clone());
-            demands
-                .push(Demand { about, ..Demand::at(site, Kind::RefineBind, TRUE, value.fidelity) });
+    pub(super) fn assert_result(
+        &mut self,
+        value: SymbolicValue,
+        ty: &Ty,
+        site: Site,
+    ) -> SymbolicValue {
+        let mut checks = self.narrowing(value.clone(), ty, site);
+        if matches!(ty, Ty::Refined(_)) && checks.is_empty() {
+            let target = CheckTarget::Narrowing(site, ty.clone());
+            checks.push(RuntimeCheck {
+                target,
+                ..RuntimeCheck::at(site, CheckKind::RefineBind, TRUE, value.fidelity)
+            });
         }
-        demands.into_iter().for_each(|demand| self.raise(demand));
+        checks.into_iter().for_each(|check| self.raise(check));
         self.retype(value, ty)
     }
 
-    fn ensures(&mut self, frame: &mut Frame<'db>, contract: &Contract, result: Val) {
+    fn ensures(&mut self, frame: &mut Frame<'db>, contract: &Contract, result: SymbolicValue) {
         let body = result.fidelity;
         frame.locals.insert(contract.result, result);
         frame.exit = self.path.cells.clone();
         for clause in &contract.ensures {
             let holds = self.condition(frame, clause.condition);
-            self.demand(Demand {
-                about: About::Code(contract.code.exprs[clause.condition].site),
-                ..Demand::at(clause.site, Kind::Ensures, holds.term, holds.fidelity.max(body))
+            self.assert_then_assume(RuntimeCheck {
+                target: CheckTarget::Code(contract.code.exprs[clause.condition].site),
+                ..RuntimeCheck::at(
+                    clause.site,
+                    CheckKind::Ensures,
+                    holds.term,
+                    holds.fidelity.max(body),
+                )
             });
             if let Some(check) = self.output.checks.last_mut() {
                 check.clause_is_cause = body == Fidelity::Core && holds.fidelity > Fidelity::Core;

@@ -6,14 +6,14 @@ use vera_hir::FunctionId;
 use vera_smt::{Node, Op, Sort, Term};
 use vera_types::{Builtin, Ty};
 
-use super::collections::Source;
-use super::{Encoder, Val};
+use super::collections::CollectionVersion;
+use super::{Encoder, SymbolicValue};
 use crate::obligation::Fidelity;
-use crate::{Limit, shapes};
+use crate::{Limit, type_structure};
 
 /// Each stands for a mathematical function: equal arguments give equal results.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Meaning {
+pub(super) enum Uninterpreted {
     /// The result of a pure function, with what it can tell of its type arguments.
     Result(FunctionId, Arc<[Ty]>),
     /// Whether that call is made, with exactly these type arguments, and returns.
@@ -43,7 +43,7 @@ pub(super) enum Meaning {
 
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Symbol {
-    meaning: Meaning,
+    meaning: Uninterpreted,
     params: Vec<Sort>,
     result: Sort,
 }
@@ -58,7 +58,12 @@ impl Encoder<'_> {
         sort
     }
 
-    pub(super) fn symbol(&mut self, meaning: Meaning, args: &[(Term, Sort)], result: Sort) -> Term {
+    pub(super) fn symbol(
+        &mut self,
+        meaning: Uninterpreted,
+        args: &[(Term, Sort)],
+        result: Sort,
+    ) -> Term {
         let (args, params): (Vec<Term>, Vec<Sort>) = args.iter().copied().unzip();
         let function = *self
             .symbols
@@ -67,7 +72,12 @@ impl Encoder<'_> {
         self.terms.apply(Op::Function(function), &args)
     }
 
-    pub(super) fn symbol_of(&mut self, meaning: Meaning, args: &[&Val], result: &Ty) -> Term {
+    pub(super) fn symbol_of(
+        &mut self,
+        meaning: Uninterpreted,
+        args: &[&SymbolicValue],
+        result: &Ty,
+    ) -> Term {
         let args: Vec<_> = args.iter().map(|arg| (arg.term, self.sort(&arg.ty))).collect();
         let result = self.sort(result);
         self.symbol(meaning, &args, result)
@@ -82,21 +92,21 @@ impl Encoder<'_> {
     }
 
     /// Any value of `ty`, where the type is known to hold.
-    pub(super) fn any_value(&mut self, ty: &Ty, fidelity: Fidelity) -> Val {
+    pub(super) fn fresh_value(&mut self, ty: &Ty, fidelity: Fidelity) -> SymbolicValue {
         let sort = self.sort(ty);
-        let value = Val::new(self.fresh(sort), ty.clone(), fidelity);
+        let value = SymbolicValue::new(self.fresh(sort), ty.clone(), fidelity);
         self.assume_type(&value);
         value
     }
 
     /// A value that the checker gave the type `ty`, which promises only its representation.
-    pub(super) fn unknown(&mut self, ty: &Ty) -> Val {
-        self.any_value(&shapes::unchecked(ty), Fidelity::Unmodelled)
+    pub(super) fn havoc(&mut self, ty: &Ty) -> SymbolicValue {
+        self.fresh_value(&type_structure::unchecked(ty), Fidelity::Unmodelled)
     }
 
     /// A constant that is defined as `term`, in which no quantified variable is free.
     pub(super) fn named(&mut self, term: Term, sort: Sort) -> Term {
-        let name = self.symbol(Meaning::Alias(term), &[], sort);
+        let name = self.symbol(Uninterpreted::Alias(term), &[], sort);
         let definition = self.terms.same(name, term);
         self.define(definition);
         name
@@ -111,7 +121,7 @@ impl Encoder<'_> {
         }
         let name = self.named(term, sort);
         if matches!(sort, Sort::Declared(_)) {
-            self.collections.insert(name, Source::Either(then, other));
+            self.collections.insert(name, CollectionVersion::Either(then, other));
         }
         name
     }

@@ -61,7 +61,8 @@ fn applications(terms: &Terms, variable: Term, body: Term) -> Vec<Application<'_
     let mut seen = FxHashSet::default();
     let mut pending = vec![body];
     while let Some(term) = pending.pop() {
-        if terms.free(term) & bit == 0 || !seen.insert(term) {
+        let is_new = seen.insert(term);
+        if !is_new || terms.free(term) & bit == 0 {
             continue;
         }
         match terms.node(term) {
@@ -88,8 +89,9 @@ fn is_matchable(terms: &Terms, term: Term) -> bool {
     let mut seen = FxHashSet::default();
     let mut pending = vec![term];
     while let Some(term) = pending.pop() {
+        let is_new = seen.insert(term);
         match terms.node(term) {
-            _ if !seen.insert(term) => {}
+            _ if !is_new => {}
             Node::Apply(
                 Op::Function(_)
                 | Op::Construct { .. }

@@ -9,23 +9,28 @@ use vera_hir::{DataId, Site};
 use vera_types::core::Predicate;
 use vera_types::{Refined, Ty, invariant, predicate};
 
-use super::facts::Demand;
+use super::facts::RuntimeCheck;
 use super::field_types::Opened;
-use super::{Encoder, Frame, Mode, Origin, Val};
+use super::{Encoder, FactOrigin, Frame, Mode, SymbolicValue};
 use crate::Dependency;
 use crate::invariants::{invariant_callees, invariant_observes_type_arguments};
-use crate::obligation::{About, Fidelity, Kind};
+use crate::obligation::{CheckKind, CheckTarget, Fidelity};
 
 impl<'db> Encoder<'db> {
-    pub(super) fn assume_type(&mut self, value: &Val) {
-        self.assume_type_as(value, Origin::Derived);
+    pub(super) fn assume_type(&mut self, value: &SymbolicValue) {
+        self.assume_type_as(value, FactOrigin::Derived);
     }
 
-    pub(super) fn assume_type_as(&mut self, value: &Val, origin: Origin) {
+    pub(super) fn assume_type_as(&mut self, value: &SymbolicValue, origin: FactOrigin) {
         self.assume_layers(value, origin, &mut Opened::default());
     }
 
-    pub(super) fn assume_layers(&mut self, value: &Val, origin: Origin, opened: &mut Opened) {
+    pub(super) fn assume_layers(
+        &mut self,
+        value: &SymbolicValue,
+        origin: FactOrigin,
+        opened: &mut Opened,
+    ) {
         let fact = match &value.ty {
             // Under a quantifier these bounds cost much and seldom help.
             Ty::Int if self.terms.free(value.term) != 0 => return,
@@ -34,10 +39,10 @@ impl<'db> Encoder<'db> {
             Ty::Nat => self.terms.between(0, value.term, i64::MAX),
             Ty::Byte => self.terms.between(0, value.term, 255),
             Ty::Refined(refined) => {
-                let base = Val { ty: refined.base.clone(), ..value.clone() };
+                let base = SymbolicValue { ty: refined.base.clone(), ..value.clone() };
                 self.assume_layers(&base, origin, opened);
-                let holds = self.refinement(refined, &base, Mode::Trust);
-                self.taint(holds.fidelity);
+                let holds = self.refinement(refined, &base, Mode::Assume);
+                self.note_premise_fidelity(holds.fidelity);
                 return self.assume_promise(holds.term, origin);
             }
             Ty::Data(data, _) => {
@@ -46,7 +51,7 @@ impl<'db> Encoder<'db> {
             }
             Ty::Tuple(_) => return self.assume_fields(value, origin, opened),
             // Elements are typed where they are read. `Never` is not taken to be empty, since a
-            // value that is lost in fitting may have it; see `Encoder::eval` for calls.
+            // value that is lost in coercion may have it; see `after_call`.
             Ty::Array(_)
             | Ty::Set(_)
             | Ty::Map(..)
@@ -64,23 +69,28 @@ impl<'db> Encoder<'db> {
     }
 
     /// The predicate of `refined`, on a value of its base type.
-    pub(super) fn refinement(&mut self, refined: &Refined, value: &Val, mode: Mode) -> Val {
+    pub(super) fn refinement(
+        &mut self,
+        refined: &Refined,
+        value: &SymbolicValue,
+        mode: Mode,
+    ) -> SymbolicValue {
         self.output.dependencies.push(Dependency::Refinement(refined.predicate));
         let found = predicate(self.db, refined.predicate).as_ref();
         let holds = found.and_then(|found| self.predicate(found, &refined.args, value, mode, None));
-        holds.unwrap_or_else(|| self.unknown(&Ty::Bool))
+        holds.unwrap_or_else(|| self.havoc(&Ty::Bool))
     }
 
     fn predicate(
         &mut self,
         predicate: &'db Predicate,
         type_args: &Arc<[Ty]>,
-        value: &Val,
+        value: &SymbolicValue,
         mode: Mode,
         unchecked: Option<DataId>,
-    ) -> Option<Val> {
+    ) -> Option<SymbolicValue> {
         // The fidelity sought is the predicate's own.
-        let value = Val { fidelity: Fidelity::Core, ..value.clone() };
+        let value = SymbolicValue { fidelity: Fidelity::Core, ..value.clone() };
         let mut frame = Frame::new(&predicate.code, type_args, &[predicate.value], &[value]);
         self.expand(mode, |encoder| {
             encoder.context.unchecked.extend(unchecked);
@@ -88,16 +98,20 @@ impl<'db> Encoder<'db> {
         })
     }
 
-    fn invariant(&mut self, value: &Val, mode: Mode) -> Option<(Val, About)> {
+    fn invariant(
+        &mut self,
+        value: &SymbolicValue,
+        mode: Mode,
+    ) -> Option<(SymbolicValue, CheckTarget)> {
         let Ty::Data(data, args) = &value.ty else { return None };
         let found = invariant(self.db, *data).as_ref()?;
         self.output.dependencies.push(Dependency::Invariant(*data));
         let holds = self.predicate(found, args, value, mode, Some(*data));
-        let holds = holds.unwrap_or_else(|| self.unknown(&Ty::Bool));
-        Some((holds, About::Invariant(*data, found.code.exprs[found.condition].site)))
+        let holds = holds.unwrap_or_else(|| self.havoc(&Ty::Bool));
+        Some((holds, CheckTarget::Invariant(*data, found.code.exprs[found.condition].site)))
     }
 
-    fn assume_invariant(&mut self, data: DataId, value: &Val) {
+    fn assume_invariant(&mut self, data: DataId, value: &SymbolicValue) {
         if invariant(self.db, data).is_none() {
             return;
         }
@@ -107,16 +121,22 @@ impl<'db> Encoder<'db> {
             // It was checked at the type arguments that the value was made with, and the value may
             // have entered others since.
             && !invariant_observes_type_arguments(self.db, data);
-        self.taint(Fidelity::Modelled);
-        if let Some((holds, _)) = trusted.then(|| self.invariant(value, Mode::Trust)).flatten() {
-            self.assume_promise(holds.term, Origin::Derived);
+        self.note_premise_fidelity(Fidelity::Modelled);
+        if trusted && let Some((holds, _)) = self.invariant(value, Mode::Assume) {
+            self.assume_promise(holds.term, FactOrigin::Derived);
         }
     }
 
-    pub(super) fn demand_invariant(&mut self, value: &Val, site: Site) {
-        if let Some((holds, about)) = self.invariant(value, Mode::Ask) {
+    pub(super) fn assert_invariant(&mut self, value: &SymbolicValue, site: Site) {
+        if let Some((holds, target)) = self.invariant(value, Mode::Guard) {
             let fidelity = holds.fidelity.max(value.fidelity);
-            self.demand(Demand { kind: Kind::Invariant, site, about, claim: holds.term, fidelity });
+            self.assert_then_assume(RuntimeCheck {
+                kind: CheckKind::Invariant,
+                site,
+                target,
+                claim: holds.term,
+                fidelity,
+            });
         }
     }
 }

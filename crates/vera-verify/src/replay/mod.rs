@@ -10,33 +10,36 @@ pub(crate) mod values;
 use vera_eval::Value;
 use vera_smt::Outcome;
 
-use self::trial::{Trial, Trials};
+use self::trial::{Trial, TrialRunner};
 use crate::encode::Purpose;
 use crate::judge::verdicts;
-use crate::models::{self, Candidate};
-use crate::solve::{Inquiry, Task, obligations};
-use crate::{Counterexample, Db, Report, Status, Subject, Verdict};
+use crate::models::{self, ModelInputs};
+use crate::solve::{OutcomeReader, Task, obligations};
+use crate::{CheckVerdict, Counterexample, Db, ProofStatus, Subject, SubjectReport};
 
 /// The verdicts once each doubtful one has been tried. Only a failure seen makes a new error.
 #[salsa::tracked]
-pub(crate) fn replayed(db: &dyn Db, subject: Subject) -> Option<Report> {
+pub(crate) fn replayed(db: &dyn Db, subject: Subject) -> Option<SubjectReport> {
     let solved = verdicts(db, subject);
-    if !solved.verdicts.iter().any(|verdict| verdict.source.error_if_seen) {
+    if !solved.verdicts.iter().any(|verdict| verdict.provenance.is_error_if_reproduced) {
         return None;
     }
+    let _span = tracing::debug_span!("replayed", subject = subject.label(db)).entered();
     let mut report = solved.clone();
-    let mut trials = Trials::new(db, subject);
-    for verdict in report.verdicts.iter_mut().filter(|verdict| verdict.source.error_if_seen) {
-        let inquiry = Inquiry::new(db);
-        let candidates = candidates(&inquiry, verdict);
+    let mut trials = TrialRunner::new(db, subject);
+    for verdict in
+        report.verdicts.iter_mut().filter(|verdict| verdict.provenance.is_error_if_reproduced)
+    {
+        let outcomes = OutcomeReader::new(db);
+        let candidates = candidates(&outcomes, verdict);
         if let Some(found) = reproduce(&mut trials, verdict, &candidates) {
-            verdict.status = Status::Violated(Some(found));
+            verdict.status = ProofStatus::Violated(Some(found));
             verdict.explanation.advice = None;
-        } else if let (Status::Violated(found), Some(model)) =
+        } else if let (ProofStatus::Violated(found), Some(model)) =
             (&mut verdict.status, candidates.first())
         {
             *found = Some(trials.describe_model(model));
-        } else if let Some(abort) = inquiry.abort() {
+        } else if let Some(abort) = outcomes.abort() {
             // The model that was not found might have shown an error.
             verdict.status.interrupt(abort.into());
         }
@@ -45,31 +48,31 @@ pub(crate) fn replayed(db: &dyn Db, subject: Subject) -> Option<Report> {
 }
 
 /// Inputs on which a run fails the check of a verdict that is not proved, if any are found.
-pub fn witness(db: &dyn Db, verdict: &Verdict) -> Option<Counterexample> {
-    let candidates = candidates(&Inquiry::new(db), verdict);
-    reproduce(&mut Trials::new(db, verdict.source.subject), verdict, &candidates)
+pub fn witness(db: &dyn Db, verdict: &CheckVerdict) -> Option<Counterexample> {
+    let candidates = candidates(&OutcomeReader::new(db), verdict);
+    reproduce(&mut TrialRunner::new(db, verdict.provenance.subject), verdict, &candidates)
 }
 
-fn candidates(inquiry: &Inquiry, verdict: &Verdict) -> Vec<Candidate> {
-    let subject = verdict.source.subject;
-    let Some(check) = verdict.source.check else { return Vec::new() };
+fn candidates(outcomes: &OutcomeReader, verdict: &CheckVerdict) -> Vec<ModelInputs> {
+    let subject = verdict.provenance.subject;
+    let Some(check) = verdict.provenance.check else { return Vec::new() };
     // A solver that ran past its deadline or failed is not asked again.
-    if was_aborted(inquiry.db, subject, check) {
+    if was_aborted(outcomes.db, subject, check) {
         return Vec::new();
     }
-    models::candidates(inquiry, subject, check)
+    models::candidates(outcomes, subject, check)
 }
 
 fn was_aborted(db: &dyn Db, subject: Subject, check: usize) -> bool {
     let task = Task::of(db, subject, Purpose::Checks);
     let goal = obligations(db, task).checks.get(check).and_then(|check| check.goal);
-    matches!(Inquiry::new(db).outcome(task, goal), Outcome::Aborted(_))
+    matches!(OutcomeReader::new(db).outcome(task, goal), Outcome::Aborted(_))
 }
 
 fn reproduce(
-    trials: &mut Trials<'_>,
-    verdict: &Verdict,
-    candidates: &[Candidate],
+    trials: &mut TrialRunner<'_>,
+    verdict: &CheckVerdict,
+    candidates: &[ModelInputs],
 ) -> Option<Counterexample> {
     let from_models: Vec<Vec<Value>> =
         candidates.iter().filter_map(|model| trials.inputs_of(model)).collect();

@@ -8,14 +8,17 @@ use vera_types::core::Predicate;
 use vera_types::{Effect, Ty, contract, invariant, predicate, signature};
 
 use super::values::value_of;
-use crate::models::{Candidate, slot_names};
-use crate::{About, Counterexample, Db, Event, Kind, Run, Step, Subject, SubjectKind, Verdict};
+use crate::models::{ModelInputs, slot_names};
+use crate::{
+    CheckKind, CheckTarget, CheckVerdict, Counterexample, Db, PathEvent, PathStep, Replay, Subject,
+    SubjectKind,
+};
 
-const LONGEST_PATH: usize = 40;
-const LONGEST_VALUE: usize = 300;
+const MAX_PATH_STEPS: usize = 40;
+const MAX_VALUE_LENGTH: usize = 300;
 
 /// The inputs of a run are the subject's parameters, and then the cells of its effect row.
-pub(super) struct Trials<'db> {
+pub(super) struct TrialRunner<'db> {
     pub(super) db: &'db dyn Db,
     subject: Subject,
     evaluator: Evaluator<'db>,
@@ -32,25 +35,28 @@ pub(super) struct Trial(pub(super) Outcome);
 
 impl Trial {
     /// Whether the run stopped at the check of `verdict`.
-    pub(super) fn fails(&self, verdict: &Verdict) -> bool {
+    pub(super) fn fails(&self, verdict: &CheckVerdict) -> bool {
         matches!(&self.0.result, Err(Stop::Failed(failure)) if verdict.is_failed_by(failure))
     }
 }
 
-impl Verdict {
+impl CheckVerdict {
     /// Whether this is the obligation for the check that a run failed.
     pub fn is_failed_by(&self, failure: &vera_eval::Failure) -> bool {
-        let clause =
-            if let About::Precondition { clause, .. } = self.about { Some(clause) } else { None };
-        Kind::from(failure.check) == self.kind
-            && [self.site, self.source.trap_site].contains(&failure.site)
+        let clause = if let CheckTarget::Precondition { clause, .. } = self.target {
+            Some(clause)
+        } else {
+            None
+        };
+        CheckKind::from(failure.check) == self.kind
+            && [self.site, self.provenance.trap_site].contains(&failure.site)
             && failure.clause == clause
     }
 }
 
-impl<'db> Trials<'db> {
+impl<'db> TrialRunner<'db> {
     pub(super) fn new(db: &'db dyn Db, subject: Subject) -> Self {
-        let mut trials = Trials {
+        let mut trials = TrialRunner {
             db,
             subject,
             evaluator: Evaluator::new(db),
@@ -110,7 +116,7 @@ impl<'db> Trials<'db> {
         self.parameters = 1;
     }
 
-    pub(super) fn inputs_of(&self, model: &Candidate) -> Option<Vec<Value>> {
+    pub(super) fn inputs_of(&self, model: &ModelInputs) -> Option<Vec<Value>> {
         let inputs = model.inputs.iter().zip(&self.types);
         let values: Vec<Value> =
             inputs.map(|(input, ty)| value_of(self.db, input, ty)).collect::<Option<_>>()?;
@@ -122,7 +128,7 @@ impl<'db> Trials<'db> {
     }
 
     pub(super) fn trace(&mut self, inputs: &[Value]) -> Trial {
-        self.run_with(inputs, LONGEST_PATH)
+        self.run_with(inputs, MAX_PATH_STEPS)
     }
 
     fn run_with(&mut self, inputs: &[Value], trace: usize) -> Trial {
@@ -160,41 +166,41 @@ impl<'db> Trials<'db> {
             .0
             .trace
             .iter()
-            .map(|step| Step { site: step.site, event: event(&step.event) })
+            .map(|step| PathStep { site: step.site, event: event(&step.event) })
             .collect();
         let words = inputs.iter().filter(|value| !matches!(value, Value::Unit)).map(word);
         let function = self.subject.function(self.db).filter(|_| self.repeatable);
         let rerun = function.zip(words.collect::<Option<_>>());
         Counterexample {
             inputs: self.named(inputs.iter().map(text)),
-            run: Run::Failed { path, rerun },
+            run: Replay::Failed { path, rerun },
         }
     }
 
     /// A model on which the check was not seen to fail.
-    pub(super) fn describe_model(&mut self, model: &Candidate) -> Counterexample {
+    pub(super) fn describe_model(&mut self, model: &ModelInputs) -> Counterexample {
         let Some(inputs) = self.inputs_of(model) else {
             let texts = model.inputs.iter().map(|input| input.display(self.db));
-            return Counterexample { inputs: self.named(texts), run: Run::Inconclusive };
+            return Counterexample { inputs: self.named(texts), run: Replay::Inconclusive };
         };
         let Trial(outcome) = self.trace(&inputs);
         let surprise = outcome.trace.iter().find_map(|step| {
             let vera_eval::Event::Called(actual) = &step.event else { return None };
             let call = model.calls.iter().find(|call| call.site == step.site)?;
-            (value_of(self.db, &call.result, &call.ty).as_ref() != Some(actual))
-                .then_some(call.function)
+            let modelled = value_of(self.db, &call.result, &call.ty);
+            if modelled.as_ref() == Some(actual) { None } else { Some(call.function) }
         });
         let run = if outcome.result.is_ok() {
-            Run::Passed { weak_callee: surprise }
+            Replay::Passed { weak_callee: surprise }
         } else {
-            Run::Inconclusive
+            Replay::Inconclusive
         };
         Counterexample { inputs: self.named(inputs.iter().map(text)), run }
     }
 }
 
 fn text(value: &Value) -> String {
-    value.abbreviated(LONGEST_VALUE)
+    value.abbreviated(MAX_VALUE_LENGTH)
 }
 
 /// The value as one word of a command line.
@@ -208,12 +214,12 @@ fn word(value: &Value) -> Option<String> {
     }
 }
 
-fn event(event: &vera_eval::Event) -> Event {
+fn event(event: &vera_eval::Event) -> PathEvent {
     match event {
-        vera_eval::Event::Branch(taken) => Event::Branch(*taken),
-        vera_eval::Event::Arm(position) => Event::Arm(*position),
-        vera_eval::Event::Bound(value) => Event::Bound(text(value)),
-        vera_eval::Event::Called(value) => Event::Called(text(value)),
-        vera_eval::Event::Result(value) => Event::Result(text(value)),
+        vera_eval::Event::Branch(taken) => PathEvent::Branch(*taken),
+        vera_eval::Event::Arm(position) => PathEvent::Arm(*position),
+        vera_eval::Event::Bound(value) => PathEvent::Bound(text(value)),
+        vera_eval::Event::Called(value) => PathEvent::Called(text(value)),
+        vera_eval::Event::Result(value) => PathEvent::Result(text(value)),
     }
 }

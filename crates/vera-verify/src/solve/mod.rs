@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use vera_smt::{Abort, Outcome, Problem};
 
-use crate::encode::{Ask, Encoding, Purpose, encode, premise_problem};
+use crate::encode::{Encoding, PremiseSet, Purpose, encode, premise_problem};
 use crate::{Db, SolverFailure, Subject};
 
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
@@ -21,37 +21,38 @@ pub(crate) struct Task {
     #[returns(copy)]
     subject: Subject,
     #[returns(copy)]
-    aim: Aim,
+    kind: TaskKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Aim {
+pub(crate) enum TaskKind {
     Encode(Purpose),
-    Premises(Ask),
+    Premises(PremiseSet),
 }
 
 impl Task {
     pub(crate) fn of(db: &dyn Db, subject: Subject, purpose: Purpose) -> Task {
-        Task::new(db, subject, Aim::Encode(purpose))
+        Task::new(db, subject, TaskKind::Encode(purpose))
     }
 }
 
 /// The only way to the solver's outcomes. It keeps the gravest abort among those that it gives, so
 /// that a conclusion which lacked an answer can be told from one that had them all.
-pub(crate) struct Inquiry<'db> {
+pub(crate) struct OutcomeReader<'db> {
     pub(crate) db: &'db dyn Db,
     abort: RefCell<Option<Abort>>,
 }
 
-impl<'db> Inquiry<'db> {
-    pub(crate) fn new(db: &'db dyn Db) -> Inquiry<'db> {
-        Inquiry { db, abort: RefCell::new(None) }
+impl<'db> OutcomeReader<'db> {
+    pub(crate) fn new(db: &'db dyn Db) -> OutcomeReader<'db> {
+        OutcomeReader { db, abort: RefCell::new(None) }
     }
 
     /// The outcome of a goal, where no goal means a claim that plainly holds.
     pub(crate) fn outcome(&self, task: Task, goal: Option<usize>) -> &'db Outcome {
         let Some(goal) = goal else { return &Outcome::Proved };
-        let outcome = solve(self.db, task).get(goal).unwrap_or(&Outcome::Unknown);
+        // The solver answers every goal of a problem.
+        let outcome = &solve(self.db, task)[goal];
         if let Outcome::Aborted(abort) = outcome {
             self.note(abort);
         }
@@ -87,9 +88,10 @@ impl<'db> Inquiry<'db> {
 
 #[salsa::tracked]
 pub(crate) fn obligations(db: &dyn Db, task: Task) -> Encoding {
-    let subject = task.subject(db);
-    match task.aim(db) {
-        Aim::Encode(purpose) => {
+    let (subject, kind) = (task.subject(db), task.kind(db));
+    let _span = tracing::debug_span!("obligations", subject = subject.label(db), ?kind).entered();
+    match kind {
+        TaskKind::Encode(purpose) => {
             // A proof of termination may rest only on those that unfold nothing recursive. That
             // keeps these queries, which ask each other, free of cycles.
             let terminates = match purpose {
@@ -100,9 +102,12 @@ pub(crate) fn obligations(db: &dyn Db, task: Task) -> Encoding {
             };
             encode(db, subject, purpose, terminates)
         }
-        Aim::Premises(ask) => {
+        TaskKind::Premises(premise_set) => {
             let whole = obligations(db, Task::of(db, subject, Purpose::Checks));
-            Encoding { problem: Arc::new(premise_problem(whole, ask)), ..Encoding::default() }
+            Encoding {
+                problem: Arc::new(premise_problem(whole, premise_set)),
+                ..Encoding::default()
+            }
         }
     }
 }
@@ -114,10 +119,12 @@ fn problem(db: &dyn Db, task: Task) -> Arc<Problem> {
 
 #[salsa::tracked]
 fn solve(db: &dyn Db, task: Task) -> Vec<Outcome> {
+    let (subject, kind) = (task.subject(db), task.kind(db));
+    let _span = tracing::debug_span!("solve", subject = subject.label(db), ?kind).entered();
     let cancelled =
         || salsa::Cancelled::catch(AssertUnwindSafe(|| db.unwind_if_revision_cancelled())).is_err();
     let (answer, work) = db.solve(problem(db, task), db.settings().budget(db), &cancelled);
-    db.note_work(task.subject(db), work);
+    db.note_work(subject, work);
     db.unwind_if_revision_cancelled();
     // Also after a retry that succeeds: otherwise the result would look old to its dependents,
     // and they would keep the timeout.

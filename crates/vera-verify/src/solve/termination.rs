@@ -10,7 +10,7 @@ use vera_hir::FunctionId;
 use vera_smt::Abort;
 use vera_types::{body, contract, cycle};
 
-use super::{Inquiry, Task, obligations};
+use super::{OutcomeReader, Task, obligations};
 use crate::encode::Purpose;
 use crate::{Db, Subject};
 
@@ -34,20 +34,20 @@ pub(crate) fn clause_holds(db: &dyn Db, function: FunctionId, clause: usize) -> 
 
 #[salsa::tracked(returns(clone))]
 fn descends(db: &dyn Db, first: FunctionId, clause: usize, unfold_recursive: bool) -> Termination {
-    let inquiry = Inquiry::new(db);
-    if prove_descent(&inquiry, first, clause, unfold_recursive) {
+    let outcomes = OutcomeReader::new(db);
+    if prove_descent(&outcomes, first, clause, unfold_recursive) {
         return Ok(true);
     }
-    inquiry.abort().map_or(Ok(false), Err)
+    outcomes.abort().map_or(Ok(false), Err)
 }
 
 fn prove_descent(
-    inquiry: &Inquiry,
+    outcomes: &OutcomeReader,
     first: FunctionId,
     clause: usize,
     unfold_recursive: bool,
 ) -> bool {
-    let db = inquiry.db;
+    let db = outcomes.db;
     let members = cycle(db, first);
     let mut level = DiGraph::<(), ()>::new();
     let nodes: FxHashMap<_, _> = members.iter().map(|&it| (it, level.add_node(()))).collect();
@@ -58,11 +58,13 @@ fn prove_descent(
             return false;
         }
         let task = task(db, member, unfold_recursive);
-        for edge in obligations(db, task).edges.iter().filter(|edge| edge.clause == clause) {
-            if inquiry.proves(task, edge.falls) {
+        for edge in
+            obligations(db, task).recursive_calls.iter().filter(|edge| edge.clause == clause)
+        {
+            if outcomes.proves(task, edge.falls) {
                 continue;
             }
-            if !inquiry.proves(task, edge.never_rises) {
+            if !outcomes.proves(task, edge.never_rises) {
                 return false;
             }
             level.add_edge(nodes[&member], nodes[&edge.callee], ());

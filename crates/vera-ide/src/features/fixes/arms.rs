@@ -5,7 +5,7 @@ use std::ops::Range;
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxKind as K, TextRange};
 use vera_types::Ty;
-use vera_types::error::Problem;
+use vera_types::error::ErrorKind;
 
 use super::{QuickFix, Workshop};
 use crate::features::parsed::{Parsed, tokens_before};
@@ -27,7 +27,7 @@ pub(super) struct Gap {
 
 pub(super) fn find(source: &Parsed<'_>, range: &Range<usize>) -> Vec<Gap> {
     let errors = vera_types::errors(source.db, source.module).iter();
-    let errors = errors.filter(|error| matches!(error.problem, Problem::NotExhaustive { .. }));
+    let errors = errors.filter(|error| matches!(error.kind, ErrorKind::NotExhaustive { .. }));
     let gap = |site| {
         let error = source.touching(site, range)?;
         let written = ast::MatchExpr::cast(source.node_of(site)?)?;
@@ -78,7 +78,7 @@ impl Gap {
 /// A pattern that the `match` at `start` does not cover.
 fn missing(source: &Parsed<'_>, start: usize) -> Option<String> {
     vera_types::errors(source.db, source.module).iter().find_map(|error| {
-        let Problem::NotExhaustive { scrutinee, missing } = &error.problem else { return None };
+        let ErrorKind::NotExhaustive { scrutinee, missing } = &error.kind else { return None };
         source.touching(error.site, &(start..start)).filter(|at| at.range.start == start)?;
         Some(with_bindings(source, scrutinee, missing).unwrap_or_else(|| missing.clone()))
     })

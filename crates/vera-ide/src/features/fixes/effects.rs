@@ -6,7 +6,7 @@ use vera_hir::Site;
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxKind as K, SyntaxNode};
 use vera_types::core::{Callee, ExprKind};
-use vera_types::error::{Problem, TypeError};
+use vera_types::error::{ErrorKind, TypeError};
 use vera_types::{BuiltinOperation, Effect, Ty};
 
 use super::{QuickFix, Workshop};
@@ -34,8 +34,8 @@ pub(super) fn find(source: &Parsed<'_>, range: &Range<usize>) -> Vec<Missing> {
 }
 
 fn missing(source: &Parsed<'_>, error: &TypeError, range: &Range<usize>) -> Option<Missing> {
-    let (Problem::ImpureFunction(_, row) | Problem::EffectNotAllowed { missing: row, .. }) =
-        &error.problem
+    let (ErrorKind::ImpureFunction(_, row) | ErrorKind::EffectNotAllowed { missing: row, .. }) =
+        &error.kind
     else {
         return None;
     };

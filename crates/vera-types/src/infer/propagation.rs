@@ -6,27 +6,32 @@ use vera_hir::hir;
 
 use super::Checker;
 use crate::core::{ExprId, ExprKind, Handler, Literal};
-use crate::error::{Place, Problem};
-use crate::relate::{LITERAL, fits};
+use crate::error::{ErrorKind, MismatchContext};
+use crate::relate::{INT_LITERAL, fits};
 use crate::{FnTy, Ty, data_def};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
     /// Array, tuple and constructor literals take the type, with its `Nat` and refinements.
     Declare,
-    /// Only gaps change.
+    /// Only unknown types change.
     Fill,
 }
 
 impl Checker<'_> {
     /// Checks an expression whose value enters a declared type.
-    pub(super) fn entering(&mut self, written: hir::ExprId, declared: &Ty, place: Place) -> ExprId {
+    pub(super) fn check_against(
+        &mut self,
+        written: hir::ExprId,
+        declared: &Ty,
+        place: MismatchContext,
+    ) -> ExprId {
         let id = self.expr(written, Some(declared));
         self.enter(id, declared, place);
         id
     }
 
-    pub(super) fn enter(&mut self, id: ExprId, declared: &Ty, place: Place) {
+    pub(super) fn enter(&mut self, id: ExprId, declared: &Ty, place: MismatchContext) {
         self.narrow_literal(id, declared);
         if fits(self.db, self.ty(id), declared) {
             self.declare(id, declared);
@@ -35,21 +40,21 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn mismatch(&mut self, id: ExprId, expected: &Ty, place: Place) {
+    pub(super) fn mismatch(&mut self, id: ExprId, expected: &Ty, place: MismatchContext) {
         let (expected, found) = (expected.clone(), self.ty(id).clone());
-        self.report_at(id, Problem::Mismatch { place, expected, found });
+        self.report_at(id, ErrorKind::Mismatch { place, expected, found });
     }
 
     /// Makes a `Byte` of an integer literal, or of branches that all are, if that turns out to be
     /// wanted.
     pub(super) fn narrow_literal(&mut self, id: ExprId, wanted: &Ty) {
-        if *wanted.unrefined() != Ty::Byte || *self.shape(id) != LITERAL {
+        if *wanted.unrefined() != Ty::Byte || *self.flexible_ty(id) != INT_LITERAL {
             return;
         }
         let branches = match self.code.exprs[id].kind {
             ExprKind::Literal(Literal::Int(0..=255)) => Vec::new(),
             ExprKind::Literal(Literal::Int(256..)) => {
-                self.report_at(id, Problem::LiteralOutOfRange(Ty::Byte));
+                self.report_at(id, ErrorKind::LiteralOutOfRange(Ty::Byte));
                 Vec::new()
             }
             ExprKind::Block { value, .. } => vec![value],
@@ -62,23 +67,23 @@ impl Checker<'_> {
         }
         if branches.iter().all(|&branch| fits(self.db, self.ty(branch), &Ty::Byte)) {
             self.code.exprs[id].ty = Ty::Byte;
-            self.shapes.remove(&id);
+            self.flexible_types.remove(&id);
         }
     }
 
     pub(super) fn declare(&mut self, id: ExprId, declared: &Ty) {
-        self.settle(id, declared, Mode::Declare);
+        self.propagate(id, declared, Mode::Declare);
     }
 
     pub(super) fn fill(&mut self, id: ExprId, known: &Ty) {
-        self.settle(id, known, Mode::Fill);
+        self.propagate(id, known, Mode::Fill);
     }
 
-    fn settle(&mut self, id: ExprId, target: &Ty, mode: Mode) {
+    fn propagate(&mut self, id: ExprId, target: &Ty, mode: Mode) {
         let own = self.ty(id);
-        let has_gaps = own.has_gaps();
+        let has_unknown = own.has_unknown();
         let may_hold_literals = matches!(own, Ty::Array(_) | Ty::Tuple(_) | Ty::Data(..));
-        if *target == Ty::Unknown || !(has_gaps || mode == Mode::Declare && may_hold_literals) {
+        if *target == Ty::Unknown || !(has_unknown || mode == Mode::Declare && may_hold_literals) {
             return;
         }
         // An array or a constructor has already given its own type to what it holds.
@@ -113,7 +118,7 @@ impl Checker<'_> {
                 let inner = declared(fields, taken.field_types(self.db, *constructor).into_iter());
                 (taken, inner)
             }
-            _ if !has_gaps => return,
+            _ if !has_unknown => return,
             ExprKind::Call { .. } => return self.complete_call(id, target),
             &ExprKind::Index { array, .. } => {
                 (filled.clone(), vec![(array, Ty::Array(Arc::new(filled)), Mode::Fill)])
@@ -134,10 +139,10 @@ impl Checker<'_> {
         };
         self.code.exprs[id].ty = ty;
         for (inner, target, mode) in &inner {
-            self.settle(*inner, target, *mode);
+            self.propagate(*inner, target, *mode);
         }
         self.widen_to_branches(id, target);
-        self.settle_arguments(id);
+        self.propagate_to_arguments(id);
         self.learn_from_parts(id);
     }
 
@@ -168,19 +173,19 @@ impl Checker<'_> {
     }
 
     /// Passes what is now known of an applied function's parameters on to its arguments.
-    fn settle_arguments(&mut self, id: ExprId) {
+    fn propagate_to_arguments(&mut self, id: ExprId) {
         let ExprKind::Apply { function, args } = &self.code.exprs[id].kind else { return };
         let Ty::Fn(signature) = self.ty(*function).unrefined() else { return };
         for (arg, param, mode) in declared(args, signature.params.iter().cloned()) {
-            self.settle(arg, &param, mode);
+            self.propagate(arg, &param, mode);
         }
     }
 
-    /// Filling one gap of a part may have decided another, if both are one type argument of a call.
-    /// The whole then has that type too, and so have the other parts.
+    /// Filling one unknown type of a part may have decided another, if both are one type argument
+    /// of a call. The whole then has that type too, and so have the other parts.
     fn learn_from_parts(&mut self, id: ExprId) {
         let own = self.ty(id);
-        if !own.has_gaps() {
+        if !own.has_unknown() {
             return;
         }
         let learned =

@@ -11,8 +11,8 @@ use vera_hir::resolve::{self, Lookup, NamedType};
 use vera_hir::{AliasId, DataId, Db, Module, Name, Node, Part, RefinementId};
 
 use crate::display::applied;
-use crate::error::{Problem, Reservation, TypeError};
-use crate::walk::{MAX_TYPE_DEPTH, MAX_TYPE_SIZE};
+use crate::error::{ErrorKind, Reservation, TypeError};
+use crate::type_traversal::{MAX_TYPE_DEPTH, MAX_TYPE_SIZE};
 use crate::{Effect, EffectRow, FnTy, Refined, Ty, prelude};
 
 /// What was found in one part of a declaration.
@@ -20,7 +20,7 @@ use crate::{Effect, EffectRow, FnTy, Refined, Ty, prelude};
 pub(crate) struct Findings {
     pub errors: Vec<TypeError>,
     /// The part has an error, or relies on something that has one.
-    pub flawed: bool,
+    pub has_errors: bool,
     /// Those of the types that it writes, through aliases too.
     pub refinements: Vec<RefinementId>,
 }
@@ -66,14 +66,14 @@ pub(crate) struct Resolver<'db> {
     /// Names read for the current outermost type.
     size: usize,
     /// Set by a type that is too large, or by a cycle of aliases.
-    abandoned: Option<Problem>,
+    abandoned: Option<ErrorKind>,
     in_slot_reference: bool,
 }
 
 #[salsa::tracked]
 pub(crate) fn checked_alias(db: &dyn Db, id: AliasId) -> CheckedAlias {
     let Some(alias) = vera_hir::alias(db, id) else {
-        let findings = Findings { flawed: true, ..Findings::default() };
+        let findings = Findings { has_errors: true, ..Findings::default() };
         return CheckedAlias { target: Ty::Unknown, findings };
     };
     let mut resolver = Resolver::new(db, id.module(db), Part::Alias(id), &alias.store);
@@ -107,24 +107,24 @@ impl<'db> Resolver<'db> {
     pub(crate) fn finish(mut self) -> Findings {
         if self.store.broken {
             self.findings.errors.clear();
-            self.findings.flawed = true;
+            self.findings.has_errors = true;
         }
         self.findings
     }
 
-    pub(crate) fn report(&mut self, node: Node, problem: Problem) {
-        self.findings.flawed |= !problem.is_warning();
-        self.findings.errors.push(TypeError { site: self.part.at(node), problem });
+    pub(crate) fn report(&mut self, node: Node, error: ErrorKind) {
+        self.findings.has_errors |= !error.is_warning();
+        self.findings.errors.push(TypeError { site: self.part.at(node), kind: error });
     }
 
     pub(crate) fn ty(&mut self, id: TypeId) -> Ty {
         self.size = 0;
         let ty = self.inner(id);
-        let problem = match self.abandoned.take() {
-            Some(problem) => problem,
+        let error = match self.abandoned.take() {
+            Some(error) => error,
             None if ty.is_within_limits() => {
                 if let Some(variable) = self.stored_row_variable(&ty) {
-                    self.report(self.store.types[id].node, Problem::StoredRowVariable(variable));
+                    self.report(self.store.types[id].node, ErrorKind::StoredRowVariable(variable));
                 }
                 ty.any(&mut |part| {
                     if let Ty::Refined(refined) = part {
@@ -134,15 +134,15 @@ impl<'db> Resolver<'db> {
                 });
                 return ty;
             }
-            None => Problem::TypeTooLarge,
+            None => ErrorKind::TypeTooLarge,
         };
-        let first_on_cycle = match &problem {
-            Problem::CyclicAlias(cycle) => cycle.first().map(|&it| Part::Alias(it).declaration()),
+        let first_on_cycle = match &error {
+            ErrorKind::CyclicAlias(cycle) => cycle.first().map(|&it| Part::Alias(it).declaration()),
             _ => None,
         };
         let site = first_on_cycle.unwrap_or(self.part.at(self.store.types[id].node));
-        self.findings.errors.push(TypeError { site, problem });
-        self.flaw()
+        self.findings.errors.push(TypeError { site, kind: error });
+        self.error_type()
     }
 
     /// A row variable means something only within one call. A data value, or the cell or payload
@@ -170,7 +170,7 @@ impl<'db> Resolver<'db> {
     fn effect_argument(&mut self, id: TypeId) -> Ty {
         let ty = self.ty(id);
         if let Some(variable) = ty.row_variable() {
-            self.report(self.store.types[id].node, Problem::StoredRowVariable(variable));
+            self.report(self.store.types[id].node, ErrorKind::StoredRowVariable(variable));
         }
         ty
     }
@@ -219,7 +219,7 @@ impl<'db> Resolver<'db> {
             match self.effect_with(written, resolve) {
                 Some(effect) if row.effects.contains(&effect) => {}
                 Some(effect) => row.effects.push(effect),
-                None => self.report(written.node, Problem::UnknownEffect(written.name.clone())),
+                None => self.report(written.node, ErrorKind::UnknownEffect(written.name.clone())),
             }
         }
         row
@@ -246,14 +246,14 @@ impl<'db> Resolver<'db> {
     fn inner(&mut self, id: TypeId) -> Ty {
         self.size += 1;
         if self.size > MAX_TYPE_SIZE || self.depth >= MAX_TYPE_DEPTH {
-            self.abandoned.get_or_insert(Problem::TypeTooLarge);
+            self.abandoned.get_or_insert(ErrorKind::TypeTooLarge);
             return Ty::Unknown;
         }
         self.depth += 1;
         self.deepest = self.deepest.max(self.depth);
         let hir::Type { node, kind } = &self.store.types[id];
         let ty = match kind {
-            TypeKind::Missing => self.flaw(),
+            TypeKind::Missing => self.error_type(),
             TypeKind::Named { name, args } => {
                 let args = args.iter().map(|&arg| self.inner(arg)).collect();
                 self.named(*node, name, args)
@@ -289,7 +289,7 @@ impl<'db> Resolver<'db> {
             "Tuple" => return Ty::Tuple(args.into()),
             "Decimal" => {
                 if !args.is_empty() {
-                    self.report(node, Problem::BuiltinTakesNoArguments(name.clone()));
+                    self.report(node, ErrorKind::BuiltinTakesNoArguments(name.clone()));
                 }
                 return Ty::Decimal;
             }
@@ -298,26 +298,26 @@ impl<'db> Resolver<'db> {
         if let Some(data) = prelude::data(db, name) {
             return self.data(node, data, args);
         }
-        let problem = match resolve::named_type(db, self.module, name) {
+        let error = match resolve::named_type(db, self.module, name) {
             Lookup::Local(found) | Lookup::Imported(found) => match found {
                 NamedType::Data(data) => return self.data(node, data, args),
                 NamedType::Alias(alias) => return self.alias(node, alias, &args),
             },
-            Lookup::Ambiguous => return self.flaw(),
-            Lookup::Missing if name == "Float" => Problem::FloatTypeName,
+            Lookup::Ambiguous => return self.error_type(),
+            Lookup::Missing if name == "Float" => ErrorKind::FloatTypeName,
             Lookup::Missing if prelude::has_reserved_prefix(name) => {
-                Problem::Reserved(Reservation::Prefix, name.clone())
+                ErrorKind::Reserved(Reservation::Prefix, name.clone())
             }
-            Lookup::Missing => Problem::UnknownType(name.clone()),
+            Lookup::Missing => ErrorKind::UnknownType(name.clone()),
         };
-        self.report(node, problem);
+        self.report(node, error);
         Ty::Unknown
     }
 
     fn container(&mut self, node: Node, name: &Name, args: Vec<Ty>) -> Ty {
         let empty = args.iter().find(|arg| !self.in_slot_reference && arg.is_zero_size(self.db));
         if let Some(element) = empty.cloned() {
-            self.report(node, Problem::ZeroSizeElement { container: name.clone(), element });
+            self.report(node, ErrorKind::ZeroSizeElement { container: name.clone(), element });
         }
         let arg = |index: usize| Arc::new(args.get(index).cloned().unwrap_or(Ty::Never));
         match name.as_str() {
@@ -330,7 +330,7 @@ impl<'db> Resolver<'db> {
     fn data(&mut self, node: Node, data: DataId, args: Vec<Ty>) -> Ty {
         let count = *data_arity(self.db, data);
         if count == 0 && !args.is_empty() {
-            self.report(node, Problem::DataTakesNoArguments(data.name(self.db).clone()));
+            self.report(node, ErrorKind::DataTakesNoArguments(data.name(self.db).clone()));
         }
         Ty::Data(data, padded(args, count).into())
     }
@@ -340,12 +340,12 @@ impl<'db> Resolver<'db> {
         let expected = *alias_arity(db, id);
         if args.len() != expected {
             let name = id.name(db).clone();
-            self.report(node, Problem::AliasArity { name, expected, found: args.len() });
+            self.report(node, ErrorKind::AliasArity { name, expected, found: args.len() });
             return Ty::Unknown;
         }
         let target = if self.expanding.is_empty() {
             let checked = checked_alias(db, id);
-            self.findings.flawed |= checked.findings.flawed;
+            self.findings.has_errors |= checked.findings.has_errors;
             checked.target.clone()
         } else {
             self.expand(id)
@@ -358,7 +358,7 @@ impl<'db> Resolver<'db> {
         if ty.is_within_limits() {
             return ty;
         }
-        self.abandoned.get_or_insert(Problem::TypeTooLarge);
+        self.abandoned.get_or_insert(ErrorKind::TypeTooLarge);
         Ty::Unknown
     }
 
@@ -370,7 +370,7 @@ impl<'db> Resolver<'db> {
             if self.size <= MAX_TYPE_SIZE && self.depth + height <= MAX_TYPE_DEPTH {
                 return target.clone();
             }
-            self.abandoned.get_or_insert(Problem::TypeTooLarge);
+            self.abandoned.get_or_insert(ErrorKind::TypeTooLarge);
             return Ty::Unknown;
         }
         let (size, recurrences) = (self.size, self.recurrences);
@@ -396,15 +396,15 @@ impl<'db> Resolver<'db> {
                 return Ty::Data(opaque, Arc::default());
             }
             let cycle = self.expanding.iter().skip(position).map(|&(open, _)| open).collect();
-            self.abandoned.get_or_insert(Problem::CyclicAlias(cycle));
-            return self.flaw();
+            self.abandoned.get_or_insert(ErrorKind::CyclicAlias(cycle));
+            return self.error_type();
         }
-        let Some(alias) = vera_hir::alias(db, id) else { return self.flaw() };
+        let Some(alias) = vera_hir::alias(db, id) else { return self.error_type() };
         let part = std::mem::replace(&mut self.part, Part::Alias(id));
         let store = std::mem::replace(&mut self.store, &alias.store);
         let type_params = std::mem::replace(&mut self.type_params, alias.type_params.clone());
         let reported = self.findings.errors.len();
-        self.findings.flawed |= alias.store.broken;
+        self.findings.has_errors |= alias.store.broken;
         self.expanding.push((id, self.function_types));
         let target = self.inner(alias.target);
         self.expanding.pop();
@@ -414,8 +414,8 @@ impl<'db> Resolver<'db> {
     }
 
     /// The type of something whose error is reported elsewhere.
-    pub(crate) fn flaw(&mut self) -> Ty {
-        self.findings.flawed = true;
+    pub(crate) fn error_type(&mut self) -> Ty {
+        self.findings.has_errors = true;
         Ty::Unknown
     }
 }
@@ -425,8 +425,8 @@ pub(crate) fn identity(type_params: &[Name]) -> Vec<Ty> {
     (0..).zip(type_params).map(|(index, name)| Ty::Param(index, name.clone())).collect()
 }
 
-/// The language lets arguments be left out. `Never` admits no value in their place, where a gap
-/// would admit any.
+/// The language lets arguments be left out. `Never` admits no value in their place, where an
+/// unknown type would admit any.
 fn padded(mut args: Vec<Ty>, count: usize) -> Vec<Ty> {
     args.resize(count, Ty::Never);
     args

@@ -9,7 +9,7 @@ use vera_types::{EffectRow, FnTy, Ty};
 use crate::Db;
 
 /// How many types a search through data declarations visits before it assumes the worst.
-const SEARCH_LIMIT: usize = 2_000;
+const MAX_SEARCHED_TYPES: usize = 2_000;
 
 pub(crate) fn prelude_type(db: &dyn Db, name: &str, args: &[Ty]) -> Ty {
     Ty::Data(DataId::new(db, None, vera_hir::Name::new(name)), args.into())
@@ -45,14 +45,18 @@ pub(crate) fn may_hold(db: &dyn Db, ty: &Ty, mut test: impl FnMut(&Ty) -> bool) 
     let mut seen = FxHashSet::default();
     let mut pending = vec![ty.clone()];
     while let Some(ty) = pending.pop() {
-        if test(&ty) || seen.len() > SEARCH_LIMIT {
+        if test(&ty) || seen.len() > MAX_SEARCHED_TYPES {
             return true;
         }
         if !matches!(ty, Ty::Data(..)) {
             pending.extend(arguments(&ty).into_iter().cloned());
-        } else if !is_small(&ty, SEARCH_LIMIT) {
+            continue;
+        }
+        if !is_small(&ty, MAX_SEARCHED_TYPES) {
             return true;
-        } else if seen.insert(ty.clone()) {
+        }
+        let is_new = seen.insert(ty.clone());
+        if is_new {
             pending.extend(ty.variants(db).into_iter().flatten());
         }
     }

@@ -39,7 +39,7 @@ impl Ty {
         found
     }
 
-    pub(crate) fn has_gaps(&self) -> bool {
+    pub(crate) fn has_unknown(&self) -> bool {
         self.any(&mut |ty| matches!(ty, Ty::Unknown))
     }
 

@@ -1,0 +1,85 @@
+//! What the encoder is asked for, and what it gives.
+
+use std::sync::Arc;
+
+use vera_hir::{FunctionId, Site};
+use vera_smt::{Abort, Problem, Term};
+
+use super::descent::RecursiveCall;
+use super::{FactOrigin, Observed};
+use crate::obligation::RaisedCheck;
+use crate::{Dependency, Limit};
+
+/// Which goals to make of a subject. The facts are nearly the same for all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Purpose {
+    /// A goal for every obligation but termination.
+    Checks,
+    /// Goals for the calls on the function's cycle, which see none of the cycle's postconditions.
+    Descent { unfold_recursive: bool },
+    /// Goals that tell why the check at this position is not proved.
+    Explain { check: usize, diagnosis: Diagnosis },
+    /// Goals whose models are varied inputs that meet the premises.
+    Samples,
+}
+
+/// One way to find out why a check is not proved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Diagnosis {
+    /// Goals without quantifiers, whose models are inputs on which the check may fail.
+    Inputs,
+    /// A goal for each conjunct of the claim.
+    Conjuncts,
+    /// The same goal, with recursive definitions unfolded this deep.
+    Fuel(u32),
+}
+
+impl Purpose {
+    pub(super) fn seeks_inputs(self) -> bool {
+        matches!(self, Purpose::Explain { diagnosis: Diagnosis::Inputs, .. } | Purpose::Samples)
+    }
+}
+
+/// A problem for the solver, and what its goals stand for. Goals are named by their positions.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Encoding {
+    pub(crate) problem: Arc<Problem>,
+    /// One for each fact of the problem.
+    pub(crate) origins: Vec<FactOrigin>,
+    pub(crate) checks: Vec<RaisedCheck>,
+    pub(crate) recursive_calls: Vec<RecursiveCall>,
+    pub(crate) premises: Premises,
+    /// With repeats.
+    pub(crate) dependencies: Vec<Dependency>,
+    /// Every `assume`.
+    pub(crate) assumptions: Vec<Site>,
+    /// The parameters, and then the cells of the effect row.
+    pub(crate) inputs: Vec<Observed>,
+    /// The results of the calls before the explained check.
+    pub(crate) calls: Vec<(Site, FunctionId, Observed)>,
+    /// The goals whose models are counterexamples, the smallest first.
+    pub(crate) attempts: Vec<usize>,
+    /// The goal that the check fails whenever it is reached; `None` if it plainly does.
+    pub(crate) always_fails: Option<usize>,
+    /// Each conjunct of the explained claim, with its goal.
+    pub(crate) conjuncts: Vec<(Site, Option<usize>)>,
+    /// Whether a definition was kept back because of the purpose.
+    pub(crate) withheld_definitions: bool,
+    /// The last limit that was reached.
+    pub(crate) limit: Option<Limit>,
+    /// Set if a definition is missing because the proof of its termination was aborted.
+    pub(crate) abort: Option<Abort>,
+}
+
+/// What it takes to ask whether the premises contradict each other.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Premises {
+    /// Where a contradiction is reported.
+    pub(crate) site: Option<Site>,
+    /// The goal that is proved if all the facts together are contradictory.
+    pub(crate) all_facts_goal: Option<usize>,
+    /// Whether the author's premises are in the core fragment.
+    pub(crate) core: bool,
+    /// If they are also non-linear: that some argument is not small.
+    pub(crate) non_linear: Option<Term>,
+}
