@@ -15,8 +15,8 @@ use crate::judge::verdicts;
 use crate::limit::{Limit, MAX_INSTANCES, MAX_TYPE_ARGUMENT_SIZE};
 use crate::replay::replayed;
 use crate::{
-    CheckKind, CheckTarget, CheckVerdict, Db, DeferralReason, ProofStatus, Subject, SubjectKind,
-    SubjectReport, type_structure,
+    CheckKind, CheckTarget, CheckVerdict, Contradiction, Db, DeferralReason, ProofStatus, Subject,
+    SubjectKind, SubjectReport, type_structure,
 };
 
 type TypeArgs = Arc<[Ty]>;
@@ -83,8 +83,7 @@ fn generic_report(db: &dyn Db, module: Module, function: FunctionId) -> SubjectR
     let mut merged =
         SubjectReport { assumptions: general.assumptions.clone(), ..SubjectReport::default() };
     let mut positions: FxHashMap<Key, usize> = FxHashMap::default();
-    for type_args in all {
-        let found = final_report(db, Subject::new(db, SubjectKind::Function(function, type_args)));
+    for found in callable_instances(db, function, all) {
         merged.contradiction = merged.contradiction.or(found.contradiction);
         for (key, verdict) in keyed(&found.verdicts) {
             let position = *positions.entry(key).or_insert(merged.verdicts.len());
@@ -98,6 +97,26 @@ fn generic_report(db: &dyn Db, module: Module, function: FunctionId) -> SubjectR
         }
     }
     merged
+}
+
+/// The report on each instance. One that no call can reach, as at an empty type, says nothing of the
+/// others, so it is left out unless all are like that.
+fn callable_instances(
+    db: &dyn Db,
+    function: FunctionId,
+    all: Vec<TypeArgs>,
+) -> Vec<&SubjectReport> {
+    let subject =
+        |type_args: TypeArgs| Subject::new(db, SubjectKind::Function(function, type_args));
+    let mut reports: Vec<&SubjectReport> =
+        all.into_iter().map(|type_args| final_report(db, subject(type_args))).collect();
+    let is_callable = |report: &&SubjectReport| {
+        !matches!(report.contradiction, Some((Contradiction::Written, _)))
+    };
+    if reports.iter().any(is_callable) {
+        reports.retain(is_callable);
+    }
+    reports
 }
 
 /// The report on a generic function that is verified at none of its instances.
