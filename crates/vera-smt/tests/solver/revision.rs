@@ -17,7 +17,7 @@ const NEUTRAL: [&str; 9] = [
     "process.rs",
     "store",
 ];
-const REVIEWED: &str = "d0307f41bf47393b";
+const REVIEWED: &str = "5175bf99b63ebf88";
 
 #[test]
 fn a_change_to_the_lanes_was_weighed_against_stored_outcomes() {
