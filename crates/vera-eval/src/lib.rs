@@ -20,11 +20,12 @@ mod value;
 mod world;
 
 pub use crate::builtins::evaluate_builtin;
-pub use crate::evaluator::{Call, Evaluator, Options};
+pub use crate::evaluator::{EvalOptions, Evaluator, Invocation};
 pub use crate::generate::{Generator, shrink};
 pub use crate::meter::Limits;
 pub use crate::outcome::{
-    Check, Event, Failure, Fault, Outcome, Rejection, Resource, Step, Stop, Unsupported,
+    Check, CheckFailure, Evaluation, OpError, Rejection, Resource, Stop, TraceEvent, TraceStep,
+    Unsupported,
 };
 pub use crate::value::{Array, Decimal, Function, Map, Record, Text, Value};
 pub use crate::world::{SimulatedWorld, World};

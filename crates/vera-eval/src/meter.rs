@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use crate::value::live_bytes;
-use crate::{Fault, Resource};
+use crate::{OpError, Resource};
 
 /// How much fuel is spent between two looks at memory and cancellation.
 const SLICE: u64 = 4096;
@@ -62,42 +62,42 @@ impl<'a> Meter<'a> {
     }
 
     #[inline]
-    pub(crate) fn spend(&self, fuel: usize) -> Result<(), Fault> {
+    pub(crate) fn spend(&self, fuel: usize) -> Result<(), OpError> {
         self.used.set(self.used.get().saturating_add(fuel as u64));
         if self.used.get() > self.next_look.get() { self.look() } else { Ok(()) }
     }
 
     /// Pays for one pass over so many bytes.
-    pub(crate) fn scan(&self, bytes: usize) -> Result<(), Fault> {
+    pub(crate) fn scan(&self, bytes: usize) -> Result<(), OpError> {
         self.spend(bytes / BYTES_PER_FUEL)
     }
 
     /// Asks leave to allocate `count` things of `size` bytes.
-    pub(crate) fn reserve(&self, count: usize, size: usize) -> Result<(), Fault> {
+    pub(crate) fn reserve(&self, count: usize, size: usize) -> Result<(), OpError> {
         let bytes = count.saturating_mul(size);
         if live_bytes().saturating_add(bytes) > self.most_bytes {
-            return Err(Fault::Exhausted(Resource::Memory));
+            return Err(OpError::Exhausted(Resource::Memory));
         }
         self.scan(bytes)
     }
 
     /// Pays for one more piece of a text that is being built, and is `length` bytes so far.
-    pub(crate) fn grow(&self, length: usize) -> Result<(), Fault> {
+    pub(crate) fn grow(&self, length: usize) -> Result<(), OpError> {
         if live_bytes().saturating_add(length) > self.most_bytes {
-            return Err(Fault::Exhausted(Resource::Memory));
+            return Err(OpError::Exhausted(Resource::Memory));
         }
         self.spend(1)
     }
 
     #[cold]
-    fn look(&self) -> Result<(), Fault> {
+    fn look(&self) -> Result<(), OpError> {
         self.next_look.set(self.used.get().saturating_add(SLICE).min(self.fuel));
         if self.used.get() > self.fuel {
-            Err(Fault::Exhausted(Resource::Fuel))
+            Err(OpError::Exhausted(Resource::Fuel))
         } else if live_bytes() > self.most_bytes {
-            Err(Fault::Exhausted(Resource::Memory))
+            Err(OpError::Exhausted(Resource::Memory))
         } else if (self.cancelled)() {
-            Err(Fault::Cancelled)
+            Err(OpError::Cancelled)
         } else {
             Ok(())
         }

@@ -7,21 +7,21 @@ use crate::Value;
 
 /// All that is known of a run once it is over.
 #[derive(Clone, Debug)]
-pub struct Outcome {
+pub struct Evaluation {
     /// The value, or why there is none.
     pub result: Result<Value, Stop>,
     /// Where a run that stopped was, and then each call that led there. Tail calls leave no
-    /// entry, and only the innermost [`Outcome::MAX_BACKTRACE`] are kept.
+    /// entry, and only the innermost [`Evaluation::MAX_BACKTRACE`] are kept.
     pub backtrace: Vec<Site>,
     /// The last value of each `State` cell in the row of the function that was called.
     pub cells: Vec<(Ty, Value)>,
-    /// The first [`Options::trace`](crate::Options) steps of the function that was called.
-    pub trace: Vec<Step>,
+    /// The first [`EvalOptions::trace`](crate::EvalOptions) steps of the function that was called.
+    pub trace: Vec<TraceStep>,
     /// In the units of [`Limits::fuel`](crate::Limits).
     pub fuel_used: u64,
 }
 
-impl Outcome {
+impl Evaluation {
     /// The most sites in a backtrace.
     pub const MAX_BACKTRACE: usize = 32;
 }
@@ -31,7 +31,7 @@ impl Outcome {
 pub enum Stop {
     /// The inputs are not ones that the function accepts. This is no fault of the program.
     Rejected(Rejection),
-    Failed(Failure),
+    Failed(CheckFailure),
     /// No handler caught this value.
     Thrown(Value),
     /// `IO.exit`.
@@ -48,7 +48,7 @@ pub enum Rejection {
     Arity,
     /// The argument at this position breaks its type, a refinement or an invariant.
     Argument(usize),
-    /// Likewise for this one of [`Call::cells`](crate::Call).
+    /// Likewise for this one of [`Invocation::cells`](crate::Invocation).
     Cell(usize),
     /// This `requires` clause of the function that was called is false.
     Precondition(Site),
@@ -58,7 +58,7 @@ pub enum Rejection {
 
 /// A check of the program that did not hold.
 #[derive(Clone, Debug)]
-pub struct Failure {
+pub struct CheckFailure {
     /// Which kind of check.
     pub check: Check,
     /// Where the verifier raises the obligation of the same kind.
@@ -160,7 +160,7 @@ impl Unsupported {
 
 /// Why an operation on values gave none. The machine adds the place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum OpError {
     Failed(Check),
     Exhausted(Resource),
     Cancelled,
@@ -170,17 +170,17 @@ pub enum Fault {
     IllTyped,
 }
 
-impl Fault {
+impl OpError {
     /// `site` is where the operation is written, if it is.
     pub(crate) fn into_stop(self, site: Option<Site>) -> Stop {
         match (self, site) {
-            (Fault::Exhausted(resource), _) => Stop::Exhausted(resource),
-            (Fault::NonFiniteJson, _) => Stop::Unsupported(Unsupported::NonFiniteJson),
-            (Fault::Cancelled, _) => Stop::Cancelled,
-            (Fault::Failed(check), Some(site)) => {
-                Stop::Failed(Failure { check, site, clause: None, binding: None })
+            (OpError::Exhausted(resource), _) => Stop::Exhausted(resource),
+            (OpError::NonFiniteJson, _) => Stop::Unsupported(Unsupported::NonFiniteJson),
+            (OpError::Cancelled, _) => Stop::Cancelled,
+            (OpError::Failed(check), Some(site)) => {
+                Stop::Failed(CheckFailure { check, site, clause: None, binding: None })
             }
-            (Fault::Failed(_), None) | (Fault::IllTyped, _) => {
+            (OpError::Failed(_), None) | (OpError::IllTyped, _) => {
                 Stop::Unsupported(Unsupported::IllTyped)
             }
         }
@@ -189,14 +189,14 @@ impl Fault {
 
 /// One entry of a trace.
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct TraceStep {
     pub site: Site,
-    pub event: Event,
+    pub event: TraceEvent,
 }
 
-/// What happened at a [`Step`].
+/// What happened at a [`TraceStep`].
 #[derive(Clone, Debug)]
-pub enum Event {
+pub enum TraceEvent {
     /// The value of the condition of an `if`, at that condition.
     Branch(bool),
     /// The position of the arm that matched, at its body.

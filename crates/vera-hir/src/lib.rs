@@ -28,5 +28,5 @@ pub use crate::parts::{
     sites_at, store, type_params,
 };
 pub use crate::proof_hints::{
-    HINT_PREFIX, Hint, HintError, MOST_FUEL, WrittenHint, hints, written_hints,
+    HINT_PREFIX, Hint, HintError, MAX_FUEL, WrittenHint, hints, written_hints,
 };

@@ -8,7 +8,7 @@ use crate::resolve::{self, Lookup};
 use crate::{Db, FileText, FunctionId, Item, Module, Name, outline, parse};
 
 /// The deepest that a hint may have a recursive definition unfolded.
-pub const MOST_FUEL: u32 = 16;
+pub const MAX_FUEL: u32 = 16;
 
 /// What a proof sees of a specification function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub enum Hint {
 pub enum HintError {
     /// Its words fit no form.
     Malformed,
-    /// Not a number from 1 to [`MOST_FUEL`].
+    /// Not a number from 1 to [`MAX_FUEL`].
     BadFuel,
     /// It steers no proof.
     OutsideFunction,
@@ -105,7 +105,7 @@ fn read<'a>(words: &[&'a str]) -> Result<(&'a str, Hint), HintError> {
         ["hide", name] => Ok((name, Hint::Hide)),
         ["reveal", name] => Ok((name, Hint::Reveal { fuel: None })),
         ["reveal", name, "fuel", fuel] => match fuel.parse() {
-            Ok(fuel @ 1..=MOST_FUEL) => Ok((name, Hint::Reveal { fuel: Some(fuel) })),
+            Ok(fuel @ 1..=MAX_FUEL) => Ok((name, Hint::Reveal { fuel: Some(fuel) })),
             Ok(_) | Err(_) => Err(HintError::BadFuel),
         },
         _ => Err(HintError::Malformed),

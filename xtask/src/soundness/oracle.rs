@@ -1,6 +1,6 @@
 //! Decides whether a check that failed in a run was one that the verifier had proved.
 
-use vera_eval::Failure;
+use vera_eval::CheckFailure;
 use vera_hir::{Module, Site};
 use vera_types::Ty;
 use vera_verify::{CheckKind, CheckTarget, CheckVerdict, Db, ProofStatus};
@@ -58,7 +58,7 @@ impl<'db> Oracle<'db> {
     }
 
     /// What is wrong, if no unproved obligation accounts for the failure.
-    pub(super) fn objection(&self, failure: &Failure) -> Option<Objection> {
+    pub(super) fn objection(&self, failure: &CheckFailure) -> Option<Objection> {
         let kind = CheckKind::from(failure.check);
         let is_binding = matches!(kind, CheckKind::NatBind | CheckKind::RefineBind);
         // A function is converted in one place, and checked wherever it is applied.
@@ -112,7 +112,7 @@ impl<'db> Oracle<'db> {
     }
 }
 
-fn is_at(verdict: &CheckVerdict, failure: &Failure) -> bool {
+fn is_at(verdict: &CheckVerdict, failure: &CheckFailure) -> bool {
     let same_clause = match (&verdict.target, failure.clause) {
         (CheckTarget::Precondition { clause, .. }, Some(failed)) => *clause == failed,
         _ => true,

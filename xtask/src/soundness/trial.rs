@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use vera_eval::{
-    Call, Evaluator, Generator, Limits, Options, Outcome, SimulatedWorld, Stop, Unsupported,
+    EvalOptions, Evaluation, Evaluator, Generator, Invocation, Limits, SimulatedWorld, Stop,
+    Unsupported,
 };
 use vera_hir::{FileText, FunctionId, Site};
 use vera_smt::{Budget, Prover};
@@ -185,7 +186,7 @@ fn inputs(db: &Database, main: FunctionId, stateful: bool, random: &mut Rng) -> 
         let mut value = |ty: &Ty| {
             let size = [2, 4, 8, Generator::LARGE][random.usize(..4)];
             generator.value_guided(ty, size, &mut |value, ty| {
-                matches!(evaluator.has_type(value, ty, &Options::default()), Ok(true))
+                matches!(evaluator.has_type(value, ty, &EvalOptions::default()), Ok(true))
             })
         };
         let args = params.clone().map(&mut value).collect::<Option<_>>()?;
@@ -201,10 +202,10 @@ fn inputs(db: &Database, main: FunctionId, stateful: bool, random: &mut Rng) -> 
 }
 
 /// A run in which an `assume` is false is rejected, and so shows nothing.
-fn run(evaluator: &mut Evaluator<'_>, main: FunctionId, input: &Input) -> Outcome {
+fn run(evaluator: &mut Evaluator<'_>, main: FunctionId, input: &Input) -> Evaluation {
     let cells = input.cell.iter().map(|cell| (Ty::Int, cell.clone())).collect();
-    let call = Call { cells, ..Call::new(main, input.args.clone()) };
-    let options = Options { limits: LIMITS, check_assumptions: true, ..Options::default() };
+    let call = Invocation { cells, ..Invocation::new(main, input.args.clone()) };
+    let options = EvalOptions { limits: LIMITS, check_assumptions: true, ..EvalOptions::default() };
     evaluator.call(&call, &options, &mut SimulatedWorld::new(0))
 }
 
@@ -220,7 +221,7 @@ fn observe(
     let mut evaluator = Evaluator::auditing(db);
     let (mut returned, mut trapped) = (Vec::new(), Vec::new());
     for input in inputs {
-        let Outcome { result, mut cells, .. } = run(&mut evaluator, main, input);
+        let Evaluation { result, mut cells, .. } = run(&mut evaluator, main, input);
         let input = input.clone();
         match result {
             Ok(value) => {
@@ -256,7 +257,7 @@ fn judge(
     let mut evaluator = Evaluator::auditing(db);
     let mut seen = Vec::new();
     for input in inputs {
-        let Outcome { result, backtrace, .. } = run(&mut evaluator, main, input);
+        let Evaluation { result, backtrace, .. } = run(&mut evaluator, main, input);
         let (kind, fault) = match result {
             Err(Stop::Failed(failure)) => {
                 let check = (failure.check, failure.site, failure.clause);

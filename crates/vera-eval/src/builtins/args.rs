@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::meter::Meter;
-use crate::{Array, Decimal, Fault, Map, Record, Text, Value};
+use crate::{Array, Decimal, Map, OpError, Record, Text, Value};
 
 /// Roughly how many bytes of values one byte of a document becomes.
 pub(super) const TREE_BYTES: usize = 32;
@@ -16,91 +16,91 @@ pub(crate) struct Args<'a> {
 }
 
 impl<'a> Args<'a> {
-    pub(crate) fn value(self, position: usize) -> Result<&'a Value, Fault> {
-        self.values.get(position).ok_or(Fault::IllTyped)
+    pub(crate) fn value(self, position: usize) -> Result<&'a Value, OpError> {
+        self.values.get(position).ok_or(OpError::IllTyped)
     }
 
-    pub(crate) fn int(self, position: usize) -> Result<i64, Fault> {
-        self.value(position)?.as_int().ok_or(Fault::IllTyped)
+    pub(crate) fn int(self, position: usize) -> Result<i64, OpError> {
+        self.value(position)?.as_int().ok_or(OpError::IllTyped)
     }
 
-    pub(crate) fn size(self, position: usize) -> Result<usize, Fault> {
+    pub(crate) fn size(self, position: usize) -> Result<usize, OpError> {
         Ok(usize::try_from(self.int(position)?.max(0)).unwrap_or(usize::MAX))
     }
 
     /// The second and third arguments, as the ends of a slice of something `length` long.
-    pub(crate) fn clamped_range(self, length: usize) -> Result<Range<usize>, Fault> {
+    pub(crate) fn clamped_range(self, length: usize) -> Result<Range<usize>, OpError> {
         let start = self.size(1)?.min(length);
         Ok(start..self.size(2)?.clamp(start, length))
     }
 
-    pub(crate) fn float(self, position: usize) -> Result<f64, Fault> {
+    pub(crate) fn float(self, position: usize) -> Result<f64, OpError> {
         if let Value::Float(value) = self.value(position)? {
             Ok(*value)
         } else {
-            Err(Fault::IllTyped)
+            Err(OpError::IllTyped)
         }
     }
 
     /// For a built-in that needs none of its bytes.
-    pub(crate) fn string(self, position: usize) -> Result<&'a Text, Fault> {
+    pub(crate) fn string(self, position: usize) -> Result<&'a Text, OpError> {
         if let Value::String(text) = self.value(position)? {
             Ok(text)
         } else {
-            Err(Fault::IllTyped)
+            Err(OpError::IllTyped)
         }
     }
 
     /// For a built-in that looks at only a part of it.
-    pub(crate) fn unread_text(self, position: usize) -> Result<&'a [u8], Fault> {
+    pub(crate) fn unread_text(self, position: usize) -> Result<&'a [u8], OpError> {
         self.string(position)?.read(self.meter)
     }
 
-    pub(crate) fn text(self, position: usize) -> Result<&'a [u8], Fault> {
+    pub(crate) fn text(self, position: usize) -> Result<&'a [u8], OpError> {
         let text = self.unread_text(position)?;
         self.meter.reserve(text.len(), 1).map(|()| text)
     }
 
     /// A text that is about to be parsed into a tree.
-    pub(crate) fn document(self, position: usize) -> Result<&'a [u8], Fault> {
+    pub(crate) fn document(self, position: usize) -> Result<&'a [u8], OpError> {
         let text = self.unread_text(position)?;
         self.meter.reserve(text.len(), TREE_BYTES).map(|()| text)
     }
 
-    pub(crate) fn str(self, position: usize) -> Result<Cow<'a, str>, Fault> {
+    pub(crate) fn str(self, position: usize) -> Result<Cow<'a, str>, OpError> {
         self.text(position).map(String::from_utf8_lossy)
     }
 
-    pub(crate) fn array(self, position: usize) -> Result<&'a Array, Fault> {
+    pub(crate) fn array(self, position: usize) -> Result<&'a Array, OpError> {
         if let Value::Array(array) = self.value(position)? {
             Ok(array)
         } else {
-            Err(Fault::IllTyped)
+            Err(OpError::IllTyped)
         }
     }
 
     /// Of an `Array<Byte>`.
-    pub(crate) fn bytes(self, position: usize) -> Result<Vec<u8>, Fault> {
+    pub(crate) fn bytes(self, position: usize) -> Result<Vec<u8>, OpError> {
         let array = self.array(position)?;
         self.meter.reserve(array.len(), 1)?;
         let byte = |value: Value| u8::try_from(value.as_int()?).ok();
-        array.iter().map(byte).collect::<Option<_>>().ok_or(Fault::IllTyped)
+        array.iter().map(byte).collect::<Option<_>>().ok_or(OpError::IllTyped)
     }
 
     /// Of a map or a set.
-    pub(crate) fn map(self, position: usize) -> Result<&'a Map, Fault> {
+    pub(crate) fn map(self, position: usize) -> Result<&'a Map, OpError> {
         match self.value(position)? {
             Value::Map(map) | Value::Set(map) => Ok(map),
-            _ => Err(Fault::IllTyped),
+            _ => Err(OpError::IllTyped),
         }
     }
 
-    pub(crate) fn record(self, position: usize) -> Result<&'a Record, Fault> {
-        self.value(position)?.as_record().ok_or(Fault::IllTyped)
+    pub(crate) fn record(self, position: usize) -> Result<&'a Record, OpError> {
+        self.value(position)?.as_record().ok_or(OpError::IllTyped)
     }
 
-    pub(crate) fn decimal(self, position: usize) -> Result<&'a Decimal, Fault> {
-        let Value::Decimal(decimal) = self.value(position)? else { return Err(Fault::IllTyped) };
+    pub(crate) fn decimal(self, position: usize) -> Result<&'a Decimal, OpError> {
+        let Value::Decimal(decimal) = self.value(position)? else { return Err(OpError::IllTyped) };
         self.meter.spend(decimal.bytes()).map(|()| &**decimal)
     }
 }

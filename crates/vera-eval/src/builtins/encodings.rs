@@ -7,7 +7,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode, percent_encod
 use super::{Args, strings};
 use crate::meter::Meter;
 use crate::value::prelude::URL_PARTS;
-use crate::{Fault, Value};
+use crate::{OpError, Value};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -23,7 +23,7 @@ pub(super) fn utf8(bytes: Vec<u8>) -> Result<Value, String> {
     text.map(Value::string).map_err(|at| format!("invalid UTF-8 at byte {at}"))
 }
 
-pub(super) fn base64_encode(bytes: &[u8], meter: &Meter<'_>) -> Result<Value, Fault> {
+pub(super) fn base64_encode(bytes: &[u8], meter: &Meter<'_>) -> Result<Value, OpError> {
     meter.reserve(bytes.len().div_ceil(3), 4)?;
     Ok(Value::string(BASE64.encode(bytes)))
 }
@@ -35,7 +35,7 @@ pub(super) fn base64_decode(text: &[u8]) -> Result<Vec<u8>, &'static str> {
     BASE64.decode(text).map_err(|_| "invalid base64")
 }
 
-pub(super) fn url_encode(text: &[u8], meter: &Meter<'_>) -> Result<Value, Fault> {
+pub(super) fn url_encode(text: &[u8], meter: &Meter<'_>) -> Result<Value, OpError> {
     meter.reserve(text.len(), 3)?;
     Ok(Value::string(percent_encode(text, RESERVED).to_string()))
 }
@@ -65,7 +65,7 @@ pub(super) fn url_parse(text: &[u8]) -> Result<Value, &'static str> {
     Ok(URL_PARTS.with([scheme, authority, path, query, fragment].map(Value::string)))
 }
 
-pub(super) fn url_join(parts: Args<'_>) -> Result<Value, Fault> {
+pub(super) fn url_join(parts: Args<'_>) -> Result<Value, OpError> {
     let mut pieces: Vec<&[u8]> = Vec::new();
     if !parts.text(0)?.is_empty() {
         pieces.extend([parts.text(0)?, b"://", parts.text(1)?]);

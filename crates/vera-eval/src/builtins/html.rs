@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::strings::{append, is_whitespace};
 use crate::meter::Meter;
 use crate::value::prelude::{HTML_COMMENT, HTML_ELEMENT, HTML_TEXT};
-use crate::{Array, Fault, Map, Value};
+use crate::{Array, Map, OpError, Value};
 
 const VOID_ELEMENTS: &[&[u8]] = &[
     b"area", b"base", b"br", b"col", b"embed", b"hr", b"img", b"input", b"link", b"meta", b"param",
@@ -161,9 +161,9 @@ fn element(node: &Value) -> Option<(&[u8], &Map, &Array)> {
 }
 
 /// What a text or a comment says, and whether it is a text.
-fn leaf(node: &Value) -> Result<(&[u8], bool), Fault> {
-    let record = node.as_record().ok_or(Fault::IllTyped)?;
-    let text = record.fields().first().and_then(Value::as_bytes).ok_or(Fault::IllTyped)?;
+fn leaf(node: &Value) -> Result<(&[u8], bool), OpError> {
+    let record = node.as_record().ok_or(OpError::IllTyped)?;
+    let text = record.fields().first().and_then(Value::as_bytes).ok_or(OpError::IllTyped)?;
     Ok((text, record.constructor() == HTML_TEXT.index))
 }
 
@@ -171,11 +171,11 @@ pub(super) fn attribute(
     node: &Value,
     name: &Value,
     meter: &Meter<'_>,
-) -> Result<Option<Value>, Fault> {
+) -> Result<Option<Value>, OpError> {
     element(node).map_or(Ok(None), |(_, attributes, _)| attributes.get(name, meter))
 }
 
-pub(super) fn text(node: &Value, meter: &Meter<'_>) -> Result<Value, Fault> {
+pub(super) fn text(node: &Value, meter: &Meter<'_>) -> Result<Value, OpError> {
     let (mut out, mut pending) = (Vec::new(), vec![node.clone()]);
     while let Some(node) = pending.pop() {
         meter.spend(1)?;
@@ -188,7 +188,7 @@ pub(super) fn text(node: &Value, meter: &Meter<'_>) -> Result<Value, Fault> {
     Ok(Value::string(out))
 }
 
-pub(super) fn serialize(node: &Value, meter: &Meter<'_>) -> Result<Value, Fault> {
+pub(super) fn serialize(node: &Value, meter: &Meter<'_>) -> Result<Value, OpError> {
     // A node, and whether only its end tag is left.
     let (mut out, mut pending) = (Vec::new(), vec![(node.clone(), false)]);
     while let Some((node, is_end)) = pending.pop() {
@@ -198,7 +198,7 @@ pub(super) fn serialize(node: &Value, meter: &Meter<'_>) -> Result<Value, Fault>
                 append(&mut out, &[b"<", name].concat(), meter)?;
                 for (key, value) in attributes.entries() {
                     let (key, value) =
-                        key.as_bytes().zip(value.as_bytes()).ok_or(Fault::IllTyped)?;
+                        key.as_bytes().zip(value.as_bytes()).ok_or(OpError::IllTyped)?;
                     append(
                         &mut out,
                         &[b" ", key, b"=\"", &escape(value, true), b"\""].concat(),
@@ -238,7 +238,7 @@ fn escape(text: &[u8], in_quotes: bool) -> Vec<u8> {
 
 /// The elements that match `tag`, `.class`, `#id` or `[attribute]`, or several of those that
 /// spaces part, each within the one before.
-pub(super) fn query(node: &Value, selector: &str, meter: &Meter<'_>) -> Result<Value, Fault> {
+pub(super) fn query(node: &Value, selector: &str, meter: &Meter<'_>) -> Result<Value, OpError> {
     let parts: Vec<&str> = selector.split_whitespace().collect();
     // A node, and how many parts its ancestors have matched.
     let (mut found, mut pending) = (Vec::new(), vec![(node.clone(), 0)]);
@@ -259,7 +259,7 @@ pub(super) fn query(node: &Value, selector: &str, meter: &Meter<'_>) -> Result<V
     Ok(Value::array(found))
 }
 
-fn matches(node: &Value, part: &str, meter: &Meter<'_>) -> Result<bool, Fault> {
+fn matches(node: &Value, part: &str, meter: &Meter<'_>) -> Result<bool, OpError> {
     let value = |name: &[u8]| attribute(node, &Value::string(name), meter);
     Ok(match part.as_bytes() {
         [b'.', class @ ..] => value(b"class")?.is_some_and(|classes| {

@@ -7,7 +7,7 @@ use vera_types::Builtin;
 use super::Args;
 use crate::meter::Meter;
 use crate::value::prelude::{self, option};
-use crate::{Array, Fault, Value};
+use crate::{Array, OpError, Value};
 
 pub(crate) struct Iteration {
     /// Whether the function has been called, so that there is a result to read.
@@ -52,7 +52,7 @@ impl Iteration {
         builtin: Builtin,
         values: &[Value],
         meter: &Meter<'_>,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, OpError> {
         let args = Args { values, meter };
         let state = match args.value(0)? {
             Value::Array(array) if builtin == Builtin::ArraySortBy => {
@@ -74,8 +74,8 @@ impl Iteration {
 
     /// Reads the function's last result from the first register. Leaves there the arguments of
     /// the next call, or its own result if it says that it is done.
-    pub(crate) fn advance(&mut self, registers: &mut [Value]) -> Result<bool, Fault> {
-        let [first, second, ..] = registers else { return Err(Fault::IllTyped) };
+    pub(crate) fn advance(&mut self, registers: &mut [Value]) -> Result<bool, OpError> {
+        let [first, second, ..] = registers else { return Err(OpError::IllTyped) };
         let last = std::mem::replace(&mut self.started, true).then(|| take(first));
         let result = match &mut self.state {
             State::Walk(walk) => walk.advance(last, first, second),
@@ -87,7 +87,7 @@ impl Iteration {
                 (Some(last), _) if *builtin == Builtin::ResultMap => Some(prelude::OK.with([last])),
                 (Some(last), _) => Some(last),
                 (None, Some(record)) if record.constructor() == 0 => {
-                    *first = record.fields().first().ok_or(Fault::IllTyped)?.clone();
+                    *first = record.fields().first().ok_or(OpError::IllTyped)?.clone();
                     None
                 }
                 (None, _) => Some(take(subject)),

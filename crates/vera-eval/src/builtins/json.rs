@@ -9,7 +9,7 @@ use super::strings::append;
 use crate::meter::Meter;
 use crate::value::Tag;
 use crate::value::prelude::{J_ARRAY, J_BOOL, J_NULL, J_NUMBER, J_OBJECT, J_STRING};
-use crate::{Array, Fault, Record, Value};
+use crate::{Array, OpError, Record, Value};
 
 pub(super) fn parse(text: &[u8]) -> Result<Value, String> {
     let parsed = serde_json::from_slice(text).map(|Json(value)| value);
@@ -75,10 +75,10 @@ impl<'de> Visitor<'de> for Builder {
 }
 
 /// As JavaScript writes it: no spaces, and its form of numbers.
-pub(super) fn stringify(json: &Value, meter: &Meter<'_>) -> Result<Value, Fault> {
+pub(super) fn stringify(json: &Value, meter: &Meter<'_>) -> Result<Value, OpError> {
     let quoted = |text: &Value| {
-        let text = String::from_utf8_lossy(text.as_bytes().ok_or(Fault::IllTyped)?);
-        serde_json::to_string(&text).map_err(|_| Fault::IllTyped)
+        let text = String::from_utf8_lossy(text.as_bytes().ok_or(OpError::IllTyped)?);
+        serde_json::to_string(&text).map_err(|_| OpError::IllTyped)
     };
     let mut out = Vec::new();
     // Each piece is some text and then perhaps a value.
@@ -87,12 +87,12 @@ pub(super) fn stringify(json: &Value, meter: &Meter<'_>) -> Result<Value, Fault>
         append(&mut out, before.as_bytes(), meter)?;
         let Some(json) = json else { continue };
         let comma = |position| if position > 0 { "," } else { "" }.to_owned();
-        let text = match json.as_record().ok_or(Fault::IllTyped)?.fields() {
+        let text = match json.as_record().ok_or(OpError::IllTyped)?.fields() {
             [Value::Bool(value)] => value.to_string(),
             [Value::Float(value)] if value.is_finite() => {
                 ryu_js::Buffer::new().format(*value).into()
             }
-            [Value::Float(_)] => return Err(Fault::NonFiniteJson),
+            [Value::Float(_)] => return Err(OpError::NonFiniteJson),
             [text @ Value::String(_)] => quoted(text)?,
             [Value::Array(array)] => {
                 pending.push(("]".into(), None));
@@ -133,6 +133,10 @@ pub(super) fn elements(json: &Value) -> Option<Array> {
     if let Value::Array(array) = held(json, J_ARRAY)? { Some(array) } else { None }
 }
 
-pub(super) fn field(json: &Value, key: &Value, meter: &Meter<'_>) -> Result<Option<Value>, Fault> {
+pub(super) fn field(
+    json: &Value,
+    key: &Value,
+    meter: &Meter<'_>,
+) -> Result<Option<Value>, OpError> {
     if let Some(Value::Map(map)) = held(json, J_OBJECT) { map.get(key, meter) } else { Ok(None) }
 }

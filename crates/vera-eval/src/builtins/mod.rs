@@ -22,16 +22,20 @@ pub(crate) use self::numbers::float_to_int;
 use crate::meter::Meter;
 use crate::value::float_text;
 use crate::value::prelude::{self, option, ordering, result};
-use crate::{Check, Decimal, Fault, Limits, Map, Value};
+use crate::{Check, Decimal, Limits, Map, OpError, Value};
 
 /// Applies a built-in that takes no function, within [`Limits::TRIAL`].
 ///
 /// The arguments are taken to have the parameters' types: a negative `Nat` is not noticed.
-pub fn evaluate_builtin(builtin: Builtin, args: &[Value]) -> Result<Value, Fault> {
+pub fn evaluate_builtin(builtin: Builtin, args: &[Value]) -> Result<Value, OpError> {
     call(builtin, args, &Meter::new(Limits::TRIAL, &|| false))
 }
 
-pub(crate) fn call(builtin: Builtin, values: &[Value], meter: &Meter<'_>) -> Result<Value, Fault> {
+pub(crate) fn call(
+    builtin: Builtin,
+    values: &[Value],
+    meter: &Meter<'_>,
+) -> Result<Value, OpError> {
     use Builtin::*;
     use Value::{Bool, Float, Int};
     let args = Args { values, meter };
@@ -41,7 +45,7 @@ pub(crate) fn call(builtin: Builtin, values: &[Value], meter: &Meter<'_>) -> Res
     let decimal = |value: Decimal| Value::Decimal(Rc::new(value));
     let field = || json::field(args.value(0)?, args.value(1)?, meter);
     Ok(match builtin {
-        Abs => Int(args.int(0)?.checked_abs().ok_or(Fault::Failed(Check::IntOverflow))?),
+        Abs => Int(args.int(0)?.checked_abs().ok_or(OpError::Failed(Check::IntOverflow))?),
         Min => Int(args.int(0)?.min(args.int(1)?)),
         Max => Int(args.int(0)?.max(args.int(1)?)),
         Clamp => Int(args.int(0)?.max(args.int(1)?).min(args.int(2)?)),
@@ -87,7 +91,7 @@ pub(crate) fn call(builtin: Builtin, values: &[Value], meter: &Meter<'_>) -> Res
         StringCharCode => {
             let (text, index) = (args.unread_text(0)?, usize::try_from(args.int(1)?));
             let byte = index.ok().and_then(|index| text.get(index));
-            Int((*byte.ok_or(Fault::Failed(Check::CallPre))?).into())
+            Int((*byte.ok_or(OpError::Failed(Check::CallPre))?).into())
         }
         StringSlice => {
             let text = args.string(0)?;
@@ -162,7 +166,7 @@ pub(crate) fn call(builtin: Builtin, values: &[Value], meter: &Meter<'_>) -> Res
         ArrayFlatten => {
             let mut whole = crate::Array::new(Vec::new());
             for part in args.array(0)?.iter() {
-                let Value::Array(part) = part else { return Err(Fault::IllTyped) };
+                let Value::Array(part) = part else { return Err(OpError::IllTyped) };
                 meter.spend(1)?;
                 whole = whole.extended(part.iter(), meter)?;
             }
@@ -170,7 +174,7 @@ pub(crate) fn call(builtin: Builtin, values: &[Value], meter: &Meter<'_>) -> Res
         }
         // The machine runs these, as an `Iteration`.
         ArrayAll | ArrayAny | ArrayFilter | ArrayFind | ArrayFold | ArrayMap | ArrayMapi
-        | ArraySortBy | OptionAndThen | OptionMap | ResultMap => return Err(Fault::IllTyped),
+        | ArraySortBy | OptionAndThen | OptionMap | ResultMap => return Err(OpError::IllTyped),
 
         OptionUnwrapOr | ResultUnwrapOr => {
             match (args.record(0)?.constructor(), args.record(0)?.fields()) {
@@ -179,7 +183,7 @@ pub(crate) fn call(builtin: Builtin, values: &[Value], meter: &Meter<'_>) -> Res
             }
         }
         Async => prelude::FUTURE.with([args.value(0)?.clone()]),
-        Await => args.record(0)?.fields().first().ok_or(Fault::IllTyped)?.clone(),
+        Await => args.record(0)?.fields().first().ok_or(OpError::IllTyped)?.clone(),
 
         MapNew => Value::Map(Map::default()),
         SetNew => Value::Set(Map::default()),

@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use crate::meter::Meter;
-use crate::{Array, Fault, Text, Value};
+use crate::{Array, OpError, Text, Value};
 
 /// Roughly what a short string in an array costs.
 const ELEMENT_BYTES: usize = 96;
@@ -21,7 +21,7 @@ pub(super) fn trim_end(text: &[u8]) -> &[u8] {
     &text[..text.len() - text.iter().rev().take_while(|byte| is_whitespace(byte)).count()]
 }
 
-pub(super) fn concat(parts: &[&[u8]], meter: &Meter<'_>) -> Result<Value, Fault> {
+pub(super) fn concat(parts: &[&[u8]], meter: &Meter<'_>) -> Result<Value, OpError> {
     Text::copy_of(parts, meter).map(Value::String)
 }
 
@@ -31,7 +31,7 @@ pub(super) fn map_first(text: &[u8], change: fn(&mut u8)) -> Value {
     Value::string(text)
 }
 
-pub(super) fn repeat(text: &[u8], times: usize, meter: &Meter<'_>) -> Result<Value, Fault> {
+pub(super) fn repeat(text: &[u8], times: usize, meter: &Meter<'_>) -> Result<Value, OpError> {
     meter.reserve(times, text.len())?;
     Ok(Value::string(if text.is_empty() { Vec::new() } else { text.repeat(times) }))
 }
@@ -42,7 +42,7 @@ pub(super) fn pad(
     fill: &[u8],
     at_start: bool,
     meter: &Meter<'_>,
-) -> Result<Value, Fault> {
+) -> Result<Value, OpError> {
     let missing = if fill.is_empty() { 0 } else { length.saturating_sub(text.len()) };
     meter.reserve(missing, 1)?;
     let padding: Vec<u8> = fill.iter().copied().cycle().take(missing).collect();
@@ -72,7 +72,7 @@ pub(super) fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
 pub(super) fn array<'a>(
     pieces: impl Iterator<Item = &'a [u8]>,
     meter: &Meter<'_>,
-) -> Result<Value, Fault> {
+) -> Result<Value, OpError> {
     let strings =
         pieces.map(|piece| meter.reserve(1, ELEMENT_BYTES).map(|()| Value::string(piece)));
     strings.collect::<Result<Vec<_>, _>>().map(Value::array)
@@ -83,7 +83,7 @@ pub(super) fn replace(
     needle: &[u8],
     replacement: &[u8],
     meter: &Meter<'_>,
-) -> Result<Value, Fault> {
+) -> Result<Value, OpError> {
     let mut out = Vec::new();
     for (position, piece) in split(text, needle).enumerate() {
         append(&mut out, if position > 0 { replacement } else { b"" }, meter)?;
@@ -92,17 +92,17 @@ pub(super) fn replace(
     Ok(Value::string(out))
 }
 
-pub(super) fn join(parts: &Array, separator: &[u8], meter: &Meter<'_>) -> Result<Value, Fault> {
+pub(super) fn join(parts: &Array, separator: &[u8], meter: &Meter<'_>) -> Result<Value, OpError> {
     let mut out = Vec::new();
     for (position, part) in parts.iter().enumerate() {
         out.extend(if position > 0 { separator } else { b"" });
-        append(&mut out, part.as_bytes().ok_or(Fault::IllTyped)?, meter)?;
+        append(&mut out, part.as_bytes().ok_or(OpError::IllTyped)?, meter)?;
     }
     Ok(Value::string(out))
 }
 
 /// Adds a piece to a text that is being built, and pays for it.
-pub(super) fn append(out: &mut Vec<u8>, piece: &[u8], meter: &Meter<'_>) -> Result<(), Fault> {
+pub(super) fn append(out: &mut Vec<u8>, piece: &[u8], meter: &Meter<'_>) -> Result<(), OpError> {
     meter.grow(out.len() + piece.len())?;
     out.extend(piece);
     meter.scan(piece.len())

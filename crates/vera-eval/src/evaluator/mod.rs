@@ -11,7 +11,7 @@ use crate::machine::Machine;
 use crate::meter::Meter;
 use crate::program::{Program, Routine, Scrutiny};
 use crate::shape::parts;
-use crate::{Limits, Outcome, Rejection, SimulatedWorld, Stop, Unsupported, Value, World};
+use crate::{Evaluation, Limits, Rejection, SimulatedWorld, Stop, Unsupported, Value, World};
 
 /// Keeps the code that it has compiled, so many calls are cheaper on one than on several.
 ///
@@ -24,7 +24,7 @@ pub struct Evaluator<'db> {
 
 /// A function, and what to run it on.
 #[derive(Clone, Debug)]
-pub struct Call {
+pub struct Invocation {
     /// Any function: private, generic or a `where` helper.
     pub function: FunctionId,
     /// One for each of its signature's type parameters.
@@ -36,29 +36,29 @@ pub struct Call {
     pub cells: Vec<(Ty, Value)>,
 }
 
-impl Call {
+impl Invocation {
     /// With no type arguments and no cells.
-    pub fn new(function: FunctionId, args: Vec<Value>) -> Call {
-        Call { function, type_args: Vec::new(), args, cells: Vec::new() }
+    pub fn new(function: FunctionId, args: Vec<Value>) -> Invocation {
+        Invocation { function, type_args: Vec::new(), args, cells: Vec::new() }
     }
 }
 
 /// How one run is bounded and watched.
 #[derive(Clone, Copy)]
-pub struct Options<'a> {
+pub struct EvalOptions<'a> {
     /// Past any of them the run ends with [`Stop::Exhausted`].
     pub limits: Limits,
     /// Evaluate each `assume`, and reject the run if one is false.
     pub check_assumptions: bool,
-    /// How many steps to put in [`Outcome::trace`].
+    /// How many steps to put in [`Evaluation::trace`].
     pub trace: usize,
     /// Polled now and then, as is the database's own cancellation, which unwinds.
     pub cancelled: Option<&'a dyn Fn() -> bool>,
 }
 
-impl Default for Options<'_> {
+impl Default for EvalOptions<'_> {
     fn default() -> Self {
-        Options { limits: Limits::TRIAL, check_assumptions: false, trace: 0, cancelled: None }
+        EvalOptions { limits: Limits::TRIAL, check_assumptions: false, trace: 0, cancelled: None }
     }
 }
 
@@ -77,7 +77,12 @@ impl<'db> Evaluator<'db> {
     }
 
     /// Checks the inputs, and runs the function with its contract.
-    pub fn call(&mut self, call: &Call, options: &Options<'_>, world: &mut dyn World) -> Outcome {
+    pub fn call(
+        &mut self,
+        call: &Invocation,
+        options: &EvalOptions<'_>,
+        world: &mut dyn World,
+    ) -> Evaluation {
         let db = self.db;
         self.with_machine(options, world, |machine, meter| {
             let signature = signature(db, call.function).as_ref();
@@ -121,8 +126,8 @@ impl<'db> Evaluator<'db> {
         refinement: RefinementId,
         type_args: &[Ty],
         value: &Value,
-        options: &Options<'_>,
-    ) -> Outcome {
+        options: &EvalOptions<'_>,
+    ) -> Evaluation {
         let db = self.db;
         self.with_machine(options, &mut SimulatedWorld::new(0), |machine, meter| {
             let predicate = vera_types::predicate(db, refinement).as_ref();
@@ -143,8 +148,8 @@ impl<'db> Evaluator<'db> {
         data: DataId,
         type_args: &[Ty],
         value: &Value,
-        options: &Options<'_>,
-    ) -> Outcome {
+        options: &EvalOptions<'_>,
+    ) -> Evaluation {
         let db = self.db;
         self.with_machine(options, &mut SimulatedWorld::new(0), |machine, meter| {
             let rejected = || Stop::Rejected(Rejection::Argument(0));
@@ -168,7 +173,7 @@ impl<'db> Evaluator<'db> {
         &mut self,
         value: &Value,
         ty: &Ty,
-        options: &Options<'_>,
+        options: &EvalOptions<'_>,
     ) -> Result<bool, Stop> {
         let db = self.db;
         let outcome = self.with_machine(options, &mut SimulatedWorld::new(0), |machine, meter| {
@@ -179,10 +184,10 @@ impl<'db> Evaluator<'db> {
 
     fn with_machine(
         &mut self,
-        options: &Options<'_>,
+        options: &EvalOptions<'_>,
         world: &mut dyn World,
         work: impl FnOnce(&mut Machine<'_>, &Meter<'_>) -> Result<Value, Stop>,
-    ) -> Outcome {
+    ) -> Evaluation {
         let db = self.db;
         let cancelled = || {
             db.unwind_if_revision_cancelled();

@@ -8,7 +8,7 @@ use vera_types::{Effect, Ty};
 
 use crate::program::{Op, Owner, Program};
 use crate::test_db::Database;
-use crate::{Call, Evaluator, Options, SimulatedWorld, Stop, Unsupported, Value};
+use crate::{EvalOptions, Evaluator, Invocation, SimulatedWorld, Stop, Unsupported, Value};
 
 const PROGRAM: &str = r#"
 effect Ask { op ask(Unit -> Int); }
@@ -46,10 +46,10 @@ fn stop_after(
     let db = Database::default();
     let module = db.module(PROGRAM);
     assert_eq!(vera_types::errors(&db, module), &[]);
-    let call = Call::new(FunctionId::new(&db, module, None, Name::from(name)), Vec::new());
+    let call = Invocation::new(FunctionId::new(&db, module, None, Name::from(name)), Vec::new());
     let mut evaluator = evaluator(&db);
     let run = |evaluator: &mut Evaluator<'_>| {
-        evaluator.call(&call, &Options::default(), &mut SimulatedWorld::new(0)).result
+        evaluator.call(&call, &EvalOptions::default(), &mut SimulatedWorld::new(0)).result
     };
     run(&mut evaluator).expect("the sound program returns");
     damage(&db, &mut evaluator.program);

@@ -5,7 +5,7 @@ use vera_types::Ty;
 
 use super::{Generator, shrink};
 use crate::test_db::Database;
-use crate::{Evaluator, Options, Value};
+use crate::{EvalOptions, Evaluator, Value};
 
 const DECLARATIONS: &str = "
     private data List<T> { Cons(T, List<T>), Nil }
@@ -57,7 +57,7 @@ fn values_have_their_type_and_start_from_the_simplest() {
         assert_eq!(values[0].to_string(), simplest);
         assert!(values.iter().any(|value| value.to_string() != simplest), "{written}");
         for value in values {
-            assert!(evaluator.has_type(&value, &ty, &Options::default()).unwrap(), "{value}");
+            assert!(evaluator.has_type(&value, &ty, &EvalOptions::default()).unwrap(), "{value}");
         }
     }
 }
@@ -125,7 +125,7 @@ fn every_way_of_shrinking_keeps_the_type_and_ends_at_the_simplest_value() {
         for mut value in drawn(&mut Generator::new(&db, 2), &ty).into_iter().step_by(8) {
             let mut steps = 0;
             while let Some(simpler) = random.choice(shrink(&db, &value, &ty)) {
-                assert!(evaluator.has_type(&simpler, &ty, &Options::default()).unwrap());
+                assert!(evaluator.has_type(&simpler, &ty, &EvalOptions::default()).unwrap());
                 assert!(steps < 2_000, "{value} does not end");
                 (value, steps) = (simpler, steps + 1);
             }

@@ -5,18 +5,18 @@ use std::cmp::Ordering;
 use vera_types::core::{ArithmeticOp, CompareOp};
 
 use crate::meter::Meter;
-use crate::{Check, Fault, Value, value};
+use crate::{Check, OpError, Value, value};
 
-const OVERFLOW: Fault = Fault::Failed(Check::IntOverflow);
+const OVERFLOW: OpError = OpError::Failed(Check::IntOverflow);
 
 #[inline(always)]
-pub(super) fn int(op: ArithmeticOp, left: i64, right: i64) -> Result<i64, Fault> {
+pub(super) fn int(op: ArithmeticOp, left: i64, right: i64) -> Result<i64, OpError> {
     match op {
         ArithmeticOp::Add => left.checked_add(right).ok_or(OVERFLOW),
         ArithmeticOp::Subtract => left.checked_sub(right).ok_or(OVERFLOW),
         ArithmeticOp::Multiply => left.checked_mul(right).ok_or(OVERFLOW),
         ArithmeticOp::Divide | ArithmeticOp::Remainder if right == 0 => {
-            Err(Fault::Failed(Check::DivZero))
+            Err(OpError::Failed(Check::DivZero))
         }
         ArithmeticOp::Divide => left.checked_div(right).ok_or(OVERFLOW),
         ArithmeticOp::Remainder => Ok(left.wrapping_rem(right)),
@@ -24,9 +24,9 @@ pub(super) fn int(op: ArithmeticOp, left: i64, right: i64) -> Result<i64, Fault>
 }
 
 #[inline(always)]
-pub(super) fn nat_subtract(left: i64, right: i64) -> Result<i64, Fault> {
+pub(super) fn nat_subtract(left: i64, right: i64) -> Result<i64, OpError> {
     if left < right {
-        return Err(Fault::Failed(Check::NatSub));
+        return Err(OpError::Failed(Check::NatSub));
     }
     left.checked_sub(right).ok_or(OVERFLOW)
 }
@@ -42,11 +42,11 @@ pub(super) fn float(op: ArithmeticOp, left: f64, right: f64) -> f64 {
     }
 }
 
-pub(super) fn negate(value: &Value) -> Result<Value, Fault> {
+pub(super) fn negate(value: &Value) -> Result<Value, OpError> {
     match *value {
         Value::Int(value) => value.checked_neg().map(Value::Int).ok_or(OVERFLOW),
         Value::Float(value) => Ok(Value::Float(-value)),
-        _ => Err(Fault::IllTyped),
+        _ => Err(OpError::IllTyped),
     }
 }
 
@@ -68,7 +68,7 @@ pub(super) fn compare(
     left: &Value,
     right: &Value,
     meter: &Meter<'_>,
-) -> Result<bool, Fault> {
+) -> Result<bool, OpError> {
     Ok(match (op, left, right) {
         (_, Value::Int(left), Value::Int(right)) => holds(op, left.cmp(right)),
         (CompareOp::Equal, ..) => value::equal(left, right, meter)?,

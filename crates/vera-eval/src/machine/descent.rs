@@ -5,7 +5,7 @@ use std::slice;
 
 use super::Machine;
 use crate::program::Register;
-use crate::{Check, Fault, Map, Record, Value};
+use crate::{Check, Map, OpError, Record, Value};
 
 impl Machine<'_> {
     /// The history is a unit at the start of a chain of recursive calls. After that it is the
@@ -17,7 +17,7 @@ impl Machine<'_> {
         key: Option<u32>,
         measure: Register,
         lexicographic: bool,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), OpError> {
         if let (None, &Value::Int(last), &Value::Int(next)) =
             (key, self.get(history), self.get(measure))
             && (0..last).contains(&next)
@@ -38,7 +38,7 @@ impl Machine<'_> {
         key: Option<u32>,
         next: Value,
         lexicographic: bool,
-    ) -> Result<Value, Fault> {
+    ) -> Result<Value, OpError> {
         let Some(key) = key.map(|key| Value::Int(key.into())) else {
             return self.check_fall(history, &next, lexicographic).map(|()| next);
         };
@@ -48,7 +48,7 @@ impl Machine<'_> {
         history.with(&key, next, self.meter).map(Value::Map)
     }
 
-    fn check_fall(&self, last: &Value, next: &Value, lexicographic: bool) -> Result<(), Fault> {
+    fn check_fall(&self, last: &Value, next: &Value, lexicographic: bool) -> Result<(), OpError> {
         let (last, next) = match (last, next) {
             (Value::Unit, _) => return Ok(()),
             (Value::Tuple(last), Value::Tuple(next)) if lexicographic => {
@@ -62,7 +62,7 @@ impl Machine<'_> {
         {
             return Ok(());
         }
-        Err(Fault::Failed(Check::Decreases))
+        Err(OpError::Failed(Check::Decreases))
     }
 }
 
@@ -70,11 +70,11 @@ impl Machine<'_> {
 fn falls(
     last: &[Value],
     next: &[Value],
-    size: impl Fn(&Record) -> Result<u64, Fault>,
-) -> Result<bool, Fault> {
+    size: impl Fn(&Record) -> Result<u64, OpError>,
+) -> Result<bool, OpError> {
     let rank = |value: &Value| match value.as_record() {
         Some(record) => size(record).map(i128::from),
-        None => value.as_int().map(i128::from).ok_or(Fault::IllTyped),
+        None => value.as_int().map(i128::from).ok_or(OpError::IllTyped),
     };
     for (last, next) in last.iter().zip(next) {
         let next = rank(next)?;

@@ -6,7 +6,7 @@ use vera_types::{BuiltinOperation, Ty};
 use super::{Frame, Halt, Machine, io};
 use crate::program::{CLAUSE_ARGS, ClauseCode, ClauseStyle, Operation, Register};
 use crate::value::{Callable, Fields};
-use crate::{Fault, Function, Stop, Unsupported, Value};
+use crate::{Function, OpError, Stop, Unsupported, Value};
 
 #[derive(Clone)]
 pub(super) enum Installed {
@@ -51,7 +51,7 @@ impl Continuation {
 }
 
 impl Machine<'_> {
-    pub(super) fn handle(&mut self, to: Register, handler: u32) -> Result<(), Fault> {
+    pub(super) fn handle(&mut self, to: Register, handler: u32) -> Result<(), OpError> {
         let code = &self.program.handlers[handler as usize];
         let (effect, shared, body) = (code.effect, code.shared, code.body);
         let state = code.has_state.then(|| self.take(shared));
@@ -69,7 +69,7 @@ impl Machine<'_> {
     }
 
     /// Copies the first registers of one window to a higher one.
-    fn share(&mut self, from: usize, to: usize, count: u32) -> Result<(), Fault> {
+    fn share(&mut self, from: usize, to: usize, count: u32) -> Result<(), OpError> {
         let count = count as usize;
         self.make_room(to + count)?;
         let (low, high) = self.stack.split_at_mut(to);
@@ -101,10 +101,10 @@ impl Machine<'_> {
         clauses.iter().find(|clause| clause.operation == operation).copied()
     }
 
-    fn handler(&mut self, position: usize) -> Result<&mut Handler, Fault> {
+    fn handler(&mut self, position: usize) -> Result<&mut Handler, OpError> {
         match self.handlers.get_mut(position) {
             Some(Installed::Handler(handler)) => Ok(handler),
-            Some(Installed::Mask(_)) | None => Err(Fault::IllTyped),
+            Some(Installed::Mask(_)) | None => Err(OpError::IllTyped),
         }
     }
 
@@ -177,7 +177,7 @@ impl Machine<'_> {
         args: Fields,
         to: Register,
         top: Register,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), OpError> {
         let Handler { code, base, depth, .. } = *self.handler(position)?;
         let shared = code.map_or(0, |code| self.program.handlers[code as usize].shared);
         self.call(Some(to), clause.entry, top, 0);
@@ -211,19 +211,19 @@ impl Machine<'_> {
     }
 
     /// The position of the handler whose clause is running in place.
-    fn running(&self) -> Result<usize, Fault> {
+    fn running(&self) -> Result<usize, OpError> {
         match self.handlers.last() {
             Some(Installed::Mask(hidden)) => Ok(self.handlers.len() - 1 - hidden),
-            Some(Installed::Handler(_)) | None => Err(Fault::IllTyped),
+            Some(Installed::Handler(_)) | None => Err(OpError::IllTyped),
         }
     }
 
-    pub(super) fn set_state(&mut self, from: Register) -> Result<(), Fault> {
+    pub(super) fn set_state(&mut self, from: Register) -> Result<(), OpError> {
         self.handler(self.running()?)?.state = Some(self.take(from));
         Ok(())
     }
 
-    pub(super) fn abandon(&mut self, from: Register) -> Result<(), Fault> {
+    pub(super) fn abandon(&mut self, from: Register) -> Result<(), OpError> {
         let (position, value) = (self.running()?, self.get(from).clone());
         let depth = self.handler(position)?.depth;
         self.frames.truncate(depth);
@@ -239,10 +239,10 @@ impl Machine<'_> {
         continuation: Register,
         args: Register,
         updated: bool,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), OpError> {
         let function = self.function(continuation)?.clone();
         let Callable::Continuation(saved) = function.callable() else {
-            return Err(Fault::IllTyped);
+            return Err(OpError::IllTyped);
         };
         self.meter.spend(saved.size() / 4)?;
         let (value, state) = (self.take(args), updated.then(|| self.take(args + 1)));

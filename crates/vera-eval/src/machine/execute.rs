@@ -6,7 +6,7 @@ use super::{Halt, Machine, OUTSIDE, arithmetic};
 use crate::builtins::{self, Args, Iteration};
 use crate::program::{Op, Operand, Register, Traced};
 use crate::value::{self, Callable, Function, Record, Tag, prelude};
-use crate::{Check, Event, Failure, Fault, Rejection, Step, Stop, Text, Value};
+use crate::{Check, CheckFailure, OpError, Rejection, Stop, Text, TraceEvent, TraceStep, Value};
 
 impl Machine<'_> {
     pub(super) fn execute(&mut self) -> Result<Value, Halt> {
@@ -38,7 +38,7 @@ impl Machine<'_> {
                     let (&Value::Float(left), &Value::Float(right)) =
                         (self.get(left), self.get(right))
                     else {
-                        return Err(Fault::IllTyped.into());
+                        return Err(OpError::IllTyped.into());
                     };
                     self.set(to, Value::Float(arithmetic::float(op, left, right)));
                 }
@@ -49,16 +49,16 @@ impl Machine<'_> {
                 }
                 Op::Index { to, array, index } => {
                     let Value::Array(array) = self.get(array) else {
-                        return Err(Fault::IllTyped.into());
+                        return Err(OpError::IllTyped.into());
                     };
                     let element =
                         usize::try_from(self.int(index)?).ok().and_then(|at| array.get(at));
-                    self.set(to, element.ok_or(Fault::Failed(Check::IndexBounds))?);
+                    self.set(to, element.ok_or(OpError::Failed(Check::IndexBounds))?);
                 }
                 Op::Field { to, record, index } => {
                     let field =
                         self.get(record).as_record().and_then(|it| it.fields().get(index as usize));
-                    self.set(to, field.ok_or(Fault::IllTyped)?.clone());
+                    self.set(to, field.ok_or(OpError::IllTyped)?.clone());
                 }
                 Op::Jump { target } => self.next = target,
                 Op::Repeat { target } => {
@@ -68,7 +68,7 @@ impl Machine<'_> {
                 Op::JumpIf { condition, is, target } => match *self.get(condition) {
                     Value::Bool(value) if value == is => self.next = target,
                     Value::Bool(_) => {}
-                    _ => return Err(Fault::IllTyped.into()),
+                    _ => return Err(OpError::IllTyped.into()),
                 },
                 Op::JumpIfInts { op, left, right, target } => {
                     if arithmetic::holds(op, self.int(left)?.cmp(&self.operand(right)?)) {
@@ -76,7 +76,7 @@ impl Machine<'_> {
                     }
                 }
                 Op::JumpUnlessTag { record, constructor, target } => {
-                    if self.get(record).as_record().ok_or(Fault::IllTyped)?.constructor()
+                    if self.get(record).as_record().ok_or(OpError::IllTyped)?.constructor()
                         != constructor
                     {
                         self.next = target;
@@ -115,7 +115,7 @@ impl Machine<'_> {
         match op {
             Op::Not { to, from } => match *self.get(from) {
                 Value::Bool(value) => self.set(to, Value::Bool(!value)),
-                _ => return Err(Fault::IllTyped.into()),
+                _ => return Err(OpError::IllTyped.into()),
             },
             Op::Negate { to, from } => self.set(to, arithmetic::negate(self.get(from))?),
             Op::ThreeWay { to, args } => {
@@ -161,9 +161,9 @@ impl Machine<'_> {
             }
             Op::Captured { to, closure, index } => {
                 let Callable::Closure { captured, .. } = self.function(closure)?.callable() else {
-                    return Err(Fault::IllTyped.into());
+                    return Err(OpError::IllTyped.into());
                 };
-                self.set(to, captured.get(index as usize).ok_or(Fault::IllTyped)?.clone());
+                self.set(to, captured.get(index as usize).ok_or(OpError::IllTyped)?.clone());
             }
             Op::Builtin { builtin, to, args, count } => {
                 self.set(to, builtins::call(builtin, self.registers(args, count), self.meter)?);
@@ -186,7 +186,7 @@ impl Machine<'_> {
                 self.iterations.push(iteration);
             }
             Op::Advance { args, target } => {
-                let iteration = self.iterations.last_mut().ok_or(Fault::IllTyped)?;
+                let iteration = self.iterations.last_mut().ok_or(OpError::IllTyped)?;
                 if iteration.advance(&mut self.stack[self.base + args as usize..])? {
                     self.iterations.pop();
                     self.next = target;
@@ -209,7 +209,7 @@ impl Machine<'_> {
                 return self.fail_binding(check, from, self.program.types.get(ty).clone());
             }
             Op::FailPrecondition => return Err(self.failed_precondition()?.into()),
-            Op::Fail { check } => return Err(Fault::Failed(check).into()),
+            Op::Fail { check } => return Err(OpError::Failed(check).into()),
             Op::RejectAssumption => {
                 return Err(Stop::Rejected(Rejection::Assumption(self.site()?)).into());
             }
@@ -238,28 +238,28 @@ impl Machine<'_> {
             | Op::Call { .. }
             | Op::Return { .. }
             | Op::RequireNatural { .. }
-            | Op::Descend { .. } => return Err(Fault::IllTyped.into()),
+            | Op::Descend { .. } => return Err(OpError::IllTyped.into()),
         }
         Ok(None)
     }
 
     #[inline(always)]
-    fn operand(&self, operand: Operand) -> Result<i64, Fault> {
+    fn operand(&self, operand: Operand) -> Result<i64, OpError> {
         match operand {
             Operand::Register(register) => self.int(register),
             Operand::Int(value) => Ok(value.into()),
         }
     }
 
-    pub(super) fn function(&self, register: Register) -> Result<&Function, Fault> {
+    pub(super) fn function(&self, register: Register) -> Result<&Function, OpError> {
         if let Value::Function(function) = self.get(register) {
             Ok(function)
         } else {
-            Err(Fault::IllTyped)
+            Err(OpError::IllTyped)
         }
     }
 
-    fn join(&mut self, to: Register, args: Register, count: u32) -> Result<(), Fault> {
+    fn join(&mut self, to: Register, args: Register, count: u32) -> Result<(), OpError> {
         let parts = Args { values: self.registers(args, count), meter: self.meter };
         let parts: Result<Vec<_>, _> = (0..count as usize).map(|at| parts.string(at)).collect();
         self.meter.spend(count as usize)?;
@@ -290,24 +290,24 @@ impl Machine<'_> {
                 self.set(to, result);
                 Ok(None)
             }
-            Callable::Continuation(_) => Err(Fault::IllTyped.into()),
+            Callable::Continuation(_) => Err(OpError::IllTyped.into()),
         }
     }
 
     #[cold]
     fn fail_binding<T>(&self, check: Check, from: Register, ty: Ty) -> Result<T, Halt> {
         let binding = Some((self.get(from).clone(), ty));
-        Err(Stop::Failed(Failure { check, site: self.site()?, clause: None, binding }).into())
+        Err(Stop::Failed(CheckFailure { check, site: self.site()?, clause: None, binding }).into())
     }
 
     /// The callee tests its precondition, but the fault is the call's.
-    fn failed_precondition(&self) -> Result<Stop, Fault> {
+    fn failed_precondition(&self) -> Result<Stop, OpError> {
         let clause = self.site()?;
         Ok(match self.frames.last().map_or(OUTSIDE, |frame| frame.call) {
             OUTSIDE => Stop::Rejected(Rejection::Precondition(clause)),
             call => {
-                let site = self.program.sites[call as usize].ok_or(Fault::IllTyped)?;
-                Stop::Failed(Failure {
+                let site = self.program.sites[call as usize].ok_or(OpError::IllTyped)?;
+                Stop::Failed(CheckFailure {
                     check: Check::CallPre,
                     site,
                     clause: Some(clause),
@@ -317,17 +317,17 @@ impl Machine<'_> {
         })
     }
 
-    fn record(&mut self, event: Traced, from: Register) -> Result<(), Fault> {
+    fn record(&mut self, event: Traced, from: Register) -> Result<(), OpError> {
         if self.trace.len() < self.options.trace {
             let value = self.get(from).clone();
             let event = match event {
-                Traced::Branch => Event::Branch(matches!(value, Value::Bool(true))),
-                Traced::Arm(position) => Event::Arm(position as usize),
-                Traced::Bound => Event::Bound(value),
-                Traced::Called => Event::Called(value),
-                Traced::Result => Event::Result(value),
+                Traced::Branch => TraceEvent::Branch(matches!(value, Value::Bool(true))),
+                Traced::Arm(position) => TraceEvent::Arm(position as usize),
+                Traced::Bound => TraceEvent::Bound(value),
+                Traced::Called => TraceEvent::Called(value),
+                Traced::Result => TraceEvent::Result(value),
             };
-            self.trace.push(Step { site: self.site()?, event });
+            self.trace.push(TraceStep { site: self.site()?, event });
         }
         Ok(())
     }

@@ -19,14 +19,14 @@ use crate::builtins::Iteration;
 use crate::compile::compile;
 use crate::meter::Meter;
 use crate::program::{Address, Op, Program, Register};
-use crate::{Fault, Options, Outcome, Resource, Step, Stop, Value, World};
+use crate::{EvalOptions, Evaluation, OpError, Resource, Stop, TraceStep, Value, World};
 
 pub(crate) struct Machine<'a> {
     db: &'a dyn Db,
     pub(crate) program: &'a mut Program,
     world: &'a mut dyn World,
     meter: &'a Meter<'a>,
-    options: &'a Options<'a>,
+    options: &'a EvalOptions<'a>,
     stack: Vec<Value>,
     frames: Vec<Frame>,
     handlers: Vec<Installed>,
@@ -34,7 +34,7 @@ pub(crate) struct Machine<'a> {
     /// The next op, and the start of its window.
     next: Address,
     base: usize,
-    trace: Vec<Step>,
+    trace: Vec<TraceStep>,
 }
 
 /// Where a call returns to.
@@ -52,13 +52,13 @@ const OUTSIDE: Address = Address::MAX;
 
 /// Why the machine stops. Small, since every op may return one.
 enum Halt {
-    Fault(Fault),
+    OpError(OpError),
     Stop(Box<Stop>),
 }
 
-impl From<Fault> for Halt {
-    fn from(fault: Fault) -> Halt {
-        Halt::Fault(fault)
+impl From<OpError> for Halt {
+    fn from(fault: OpError) -> Halt {
+        Halt::OpError(fault)
     }
 }
 
@@ -74,7 +74,7 @@ impl<'a> Machine<'a> {
         program: &'a mut Program,
         world: &'a mut dyn World,
         meter: &'a Meter<'a>,
-        options: &'a Options<'a>,
+        options: &'a EvalOptions<'a>,
     ) -> Self {
         Machine {
             db,
@@ -98,7 +98,7 @@ impl<'a> Machine<'a> {
         self.frames.push(Frame { next: OUTSIDE, base: 0, to: 0, call: OUTSIDE });
         self.execute().map_err(|halt| match halt {
             Halt::Stop(stop) => *stop,
-            Halt::Fault(fault) => fault.into_stop(self.site().ok()),
+            Halt::OpError(fault) => fault.into_stop(self.site().ok()),
         })
     }
 
@@ -108,16 +108,16 @@ impl<'a> Machine<'a> {
         self.handlers.push(Installed::cell(effect, state));
     }
 
-    pub(crate) fn finish(self, result: Result<Value, Stop>) -> Outcome {
+    pub(crate) fn finish(self, result: Result<Value, Stop>) -> Evaluation {
         // A handled body has a frame, but is no call.
         let is_call = |&op: &Address| !matches!(self.program.ops[op as usize], Op::Handle { .. });
         let callers = self.frames.iter().skip(1).rev().map(|frame| frame.next - 1).filter(is_call);
         let current = self.frames.first().map(|_| self.next - 1);
         let sites =
             current.into_iter().chain(callers).filter_map(|op| self.program.sites[op as usize]);
-        Outcome {
+        Evaluation {
             result,
-            backtrace: sites.take(Outcome::MAX_BACKTRACE).collect(),
+            backtrace: sites.take(Evaluation::MAX_BACKTRACE).collect(),
             cells: self.outer_cells(),
             trace: self.trace,
             fuel_used: self.meter.used(),
@@ -125,8 +125,8 @@ impl<'a> Machine<'a> {
     }
 
     /// Of the op being run.
-    fn site(&self) -> Result<Site, Fault> {
-        self.program.sites[self.next as usize - 1].ok_or(Fault::IllTyped)
+    fn site(&self) -> Result<Site, OpError> {
+        self.program.sites[self.next as usize - 1].ok_or(OpError::IllTyped)
     }
 
     #[inline]
@@ -159,8 +159,8 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(always)]
-    fn int(&self, register: Register) -> Result<i64, Fault> {
-        if let Value::Int(value) = *self.get(register) { Ok(value) } else { Err(Fault::IllTyped) }
+    fn int(&self, register: Register) -> Result<i64, OpError> {
+        if let Value::Int(value) = *self.get(register) { Ok(value) } else { Err(OpError::IllTyped) }
     }
 
     fn registers(&self, first: Register, count: u32) -> &[Value] {
@@ -174,10 +174,10 @@ impl<'a> Machine<'a> {
 
     /// Makes the stack at least `length` long.
     #[inline(always)]
-    fn make_room(&mut self, length: usize) -> Result<(), Fault> {
+    fn make_room(&mut self, length: usize) -> Result<(), OpError> {
         let bytes = length * size_of::<Value>() + self.frames.len() * size_of::<Frame>();
         if bytes > self.options.limits.stack_bytes.min(u32::MAX as usize) {
-            return Err(Fault::Exhausted(Resource::Stack));
+            return Err(OpError::Exhausted(Resource::Stack));
         }
         if length > self.stack.len() {
             self.stack.resize(length, Value::Unit);

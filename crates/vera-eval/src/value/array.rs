@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::Value;
 use super::heap::{self, Charge};
-use crate::Fault;
+use crate::OpError;
 use crate::meter::Meter;
 
 /// An immutable sequence.
@@ -64,7 +64,7 @@ impl Array {
         &self,
         more: impl ExactSizeIterator<Item = Value>,
         meter: &Meter<'_>,
-    ) -> Result<Array, Fault> {
+    ) -> Result<Array, OpError> {
         let Range { start, end } = self.0.range;
         let added = more.len();
         // A buffer that is mostly out of view is left behind, or a queue would never shrink.

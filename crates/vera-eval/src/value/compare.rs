@@ -4,14 +4,14 @@ use std::cmp::Ordering;
 use std::rc::Rc;
 
 use super::{Callable, Function, Value};
-use crate::Fault;
+use crate::OpError;
 use crate::meter::Meter;
 
 const FNV_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
 const FNV_PRIME: u64 = 0x0100_0000_01b3;
 
 /// The language's `==`: a NaN equals nothing, at any depth.
-pub(crate) fn equal(left: &Value, right: &Value, meter: &Meter<'_>) -> Result<bool, Fault> {
+pub(crate) fn equal(left: &Value, right: &Value, meter: &Meter<'_>) -> Result<bool, OpError> {
     alike(left, right, false, meter)
 }
 
@@ -24,7 +24,7 @@ impl PartialEq for Value {
 /// Two values that are still to be compared, and whether a NaN equals another in them.
 type Pair = (Value, Value, bool);
 
-fn alike(left: &Value, right: &Value, nan_too: bool, meter: &Meter<'_>) -> Result<bool, Fault> {
+fn alike(left: &Value, right: &Value, nan_too: bool, meter: &Meter<'_>) -> Result<bool, OpError> {
     let mut pending = Vec::new();
     let mut same = heads_alike(left, right, nan_too, &mut pending, meter)?;
     while same && let Some((left, right, nan_too)) = pending.pop() {
@@ -41,7 +41,7 @@ fn heads_alike(
     nan_too: bool,
     pending: &mut Vec<Pair>,
     meter: &Meter<'_>,
-) -> Result<bool, Fault> {
+) -> Result<bool, OpError> {
     let pair = |(left, right): (Value, Value)| (left, right, nan_too);
     Ok(match (left, right) {
         (Value::Unit, Value::Unit) => true,
@@ -107,7 +107,7 @@ pub(crate) fn order(
     left: &Value,
     right: &Value,
     meter: &Meter<'_>,
-) -> Result<Option<Ordering>, Fault> {
+) -> Result<Option<Ordering>, OpError> {
     match (left, right) {
         (Value::Float(left), Value::Float(right)) => Ok(left.partial_cmp(right)),
         (Value::String(left), Value::String(right)) => {
@@ -115,19 +115,19 @@ pub(crate) fn order(
             Ok(Some(left.read(meter)?.cmp(right.read(meter)?)))
         }
         _ => {
-            let (left, right) = left.as_int().zip(right.as_int()).ok_or(Fault::IllTyped)?;
+            let (left, right) = left.as_int().zip(right.as_int()).ok_or(OpError::IllTyped)?;
             Ok(Some(left.cmp(&right)))
         }
     }
 }
 
 /// The language's `hash`.
-pub(crate) fn hash(value: &Value, meter: &Meter<'_>) -> Result<i64, Fault> {
+pub(crate) fn hash(value: &Value, meter: &Meter<'_>) -> Result<i64, OpError> {
     fold_hash(value, |float| float, meter).map(u64::cast_signed)
 }
 
 /// Agrees with `==` on [`Value`].
-pub(super) fn key_hash(value: &Value, meter: &Meter<'_>) -> Result<u64, Fault> {
+pub(super) fn key_hash(value: &Value, meter: &Meter<'_>) -> Result<u64, OpError> {
     fold_hash(value, |float| float + 0.0, meter)
 }
 
@@ -136,7 +136,7 @@ fn mix(hash: u64, part: u64) -> u64 {
 }
 
 /// FNV-1a over a constructor's number, or an array's length, and then the hashes of the parts.
-fn fold_hash(value: &Value, normal: fn(f64) -> f64, meter: &Meter<'_>) -> Result<u64, Fault> {
+fn fold_hash(value: &Value, normal: fn(f64) -> f64, meter: &Meter<'_>) -> Result<u64, OpError> {
     let bits = |float: f64| if float.is_nan() { f64::NAN } else { normal(float) }.to_bits();
     let mut open: Vec<(u64, std::vec::IntoIter<Value>)> = Vec::new();
     let mut next = value.clone();

@@ -8,7 +8,7 @@ use rpds::HashTrieMap;
 use super::Value;
 use super::compare::key_hash;
 use super::heap::{self, Charge};
-use crate::Fault;
+use crate::OpError;
 use crate::meter::Meter;
 
 /// An immutable table, which also serves for sets.
@@ -61,17 +61,22 @@ impl Map {
         entries.into_iter().map(|(key, entry)| (key.value.clone(), entry.value.clone())).collect()
     }
 
-    pub(crate) fn get(&self, key: &Value, meter: &Meter<'_>) -> Result<Option<Value>, Fault> {
+    pub(crate) fn get(&self, key: &Value, meter: &Meter<'_>) -> Result<Option<Value>, OpError> {
         Ok(self.0.entries.get(&Key::new(key.clone(), meter)?).map(|entry| entry.value.clone()))
     }
 
-    pub(crate) fn with(&self, key: &Value, value: Value, meter: &Meter<'_>) -> Result<Map, Fault> {
+    pub(crate) fn with(
+        &self,
+        key: &Value,
+        value: Value,
+        meter: &Meter<'_>,
+    ) -> Result<Map, OpError> {
         let mut table = Table { entries: self.0.entries.clone(), arrivals: self.0.arrivals };
         table.insert(Key::new(key.clone(), meter)?, value);
         Ok(Map(Rc::new(table)))
     }
 
-    pub(crate) fn without(&self, key: &Value, meter: &Meter<'_>) -> Result<Map, Fault> {
+    pub(crate) fn without(&self, key: &Value, meter: &Meter<'_>) -> Result<Map, OpError> {
         let entries = self.0.entries.remove(&Key::new(key.clone(), meter)?);
         Ok(Map(Rc::new(Table { entries, arrivals: self.0.arrivals })))
     }
@@ -96,7 +101,7 @@ impl Drop for Entry {
 }
 
 impl Key {
-    fn new(value: Value, meter: &Meter<'_>) -> Result<Key, Fault> {
+    fn new(value: Value, meter: &Meter<'_>) -> Result<Key, OpError> {
         Ok(Key { hash: key_hash(&value, meter)?, value })
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt::{self, Write as _};
 
 use super::{Callable, Value};
-use crate::Fault;
+use crate::OpError;
 use crate::builtins::float_to_int;
 use crate::meter::Meter;
 
@@ -26,7 +26,7 @@ fn push_list(
 }
 
 /// Appends what `show` and interpolation make of a value.
-pub(crate) fn show(value: &Value, out: &mut Vec<u8>, meter: &Meter<'_>) -> Result<(), Fault> {
+pub(crate) fn show(value: &Value, out: &mut Vec<u8>, meter: &Meter<'_>) -> Result<(), OpError> {
     let mut pending = vec![Piece::Value(value.clone())];
     while let Some(piece) = pending.pop() {
         meter.grow(out.len())?;
@@ -59,7 +59,7 @@ pub(crate) fn show(value: &Value, out: &mut Vec<u8>, meter: &Meter<'_>) -> Resul
                 out.extend(value.to_string().bytes());
             }
             Piece::Value(Value::Map(_) | Value::Set(_) | Value::Function(_)) => {
-                return Err(Fault::IllTyped);
+                return Err(OpError::IllTyped);
             }
         }
     }
@@ -67,7 +67,7 @@ pub(crate) fn show(value: &Value, out: &mut Vec<u8>, meter: &Meter<'_>) -> Resul
 }
 
 /// `float_to_string`: at most six decimals, and a whole part that fits an `Int`.
-pub(crate) fn float_text(float: f64) -> Result<String, Fault> {
+pub(crate) fn float_text(float: f64) -> Result<String, OpError> {
     if !float.is_finite() {
         return Ok(float.to_string().to_lowercase());
     }

@@ -8,7 +8,7 @@ use vera_hir::Name;
 
 use super::Value;
 use super::heap::{self, Charge};
-use crate::Fault;
+use crate::OpError;
 use crate::meter::Meter;
 
 pub(crate) type Fields = SmallVec<[Value; 2]>;
@@ -76,7 +76,7 @@ impl Record {
     }
 
     /// Like [`Record::size`], but it also counts what arrays, maps and sets hold.
-    pub(crate) fn weight(&self, meter: &Meter<'_>) -> Result<u64, Fault> {
+    pub(crate) fn weight(&self, meter: &Meter<'_>) -> Result<u64, OpError> {
         let mut pending = vec![self.clone()];
         while let Some(record) = pending.pop() {
             if record.0.weight.get() != 0 {
@@ -95,7 +95,7 @@ impl Record {
     }
 
     /// The nearest records below this one.
-    fn children(&self, meter: &Meter<'_>) -> Result<Vec<Record>, Fault> {
+    fn children(&self, meter: &Meter<'_>) -> Result<Vec<Record>, OpError> {
         let (mut children, mut pending) = (Vec::new(), self.fields().to_vec());
         while let Some(value) = pending.pop() {
             meter.grow(children.len() * size_of::<Record>())?;

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::heap::{self, Charge};
-use crate::Fault;
+use crate::OpError;
 use crate::meter::Meter;
 
 /// Up to this many bytes, a copy costs less than sharing.
@@ -61,7 +61,7 @@ impl Text {
     }
 
     /// Like [`Text::as_bytes`], but pays for the copy if one is needed.
-    pub(crate) fn read(&self, meter: &Meter<'_>) -> Result<&[u8], Fault> {
+    pub(crate) fn read(&self, meter: &Meter<'_>) -> Result<&[u8], OpError> {
         if matches!(&*self.0, Form::Joined(joined) if joined.bytes.get().is_none()) {
             meter.reserve(self.len(), 1)?;
         }
@@ -77,7 +77,7 @@ impl Text {
     }
 
     /// `range` lies within the text.
-    pub(crate) fn slice(&self, range: Range<usize>, meter: &Meter<'_>) -> Result<Text, Fault> {
+    pub(crate) fn slice(&self, range: Range<usize>, meter: &Meter<'_>) -> Result<Text, OpError> {
         let (of, range) = match &*self.0 {
             Form::Slice { of, range: own, .. } => {
                 (of, own.start + range.start..own.start + range.end)
@@ -96,7 +96,7 @@ impl Text {
     }
 
     /// Refuses a result that there would be no room to read.
-    pub(crate) fn concat(&self, next: &Text, meter: &Meter<'_>) -> Result<Text, Fault> {
+    pub(crate) fn concat(&self, next: &Text, meter: &Meter<'_>) -> Result<Text, OpError> {
         let are_short = |left: &Text, right: &Text| left.len().saturating_add(right.len()) <= SHORT;
         let merge =
             |left: &Text, right: &Text| Text::copy_of(&[left.as_bytes(), right.as_bytes()], meter);
@@ -119,14 +119,14 @@ impl Text {
     }
 
     /// The parts, one after the other.
-    pub(crate) fn concat_all(parts: &[&Text], meter: &Meter<'_>) -> Result<Text, Fault> {
+    pub(crate) fn concat_all(parts: &[&Text], meter: &Meter<'_>) -> Result<Text, OpError> {
         if parts.iter().all(|part| part.len() <= SHORT) {
             return Text::copy_of(&Vec::from_iter(parts.iter().map(|part| part.as_bytes())), meter);
         }
         parts.iter().try_fold(Text::new(Vec::new()), |text, part| text.concat(part, meter))
     }
 
-    pub(crate) fn copy_of(parts: &[&[u8]], meter: &Meter<'_>) -> Result<Text, Fault> {
+    pub(crate) fn copy_of(parts: &[&[u8]], meter: &Meter<'_>) -> Result<Text, OpError> {
         meter.reserve(parts.iter().map(|part| part.len()).sum(), 1)?;
         Ok(Text::new(parts.concat()))
     }
@@ -231,7 +231,7 @@ mod tests {
         let doubled = |times| {
             (0..times).try_fold(Text::new(b"a".to_vec()), |text, _| text.concat(&text, &meter))
         };
-        let out_of_memory = Some(Fault::Exhausted(Resource::Memory));
+        let out_of_memory = Some(OpError::Exhausted(Resource::Memory));
         assert_eq!(doubled(21).err(), out_of_memory);
         let (first, second) = (doubled(20).unwrap(), doubled(20).unwrap());
         assert_eq!(first.read(&meter).map(<[u8]>::len), Ok(1 << 20));

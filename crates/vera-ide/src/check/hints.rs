@@ -1,6 +1,6 @@
 //! Words what is wrong with proof hints.
 
-use vera_hir::{Db, HintError, MOST_FUEL, Module, written_hints};
+use vera_hir::{Db, HintError, MAX_FUEL, Module, written_hints};
 
 use crate::{Diagnostic, Location};
 
@@ -10,9 +10,7 @@ pub(super) fn errors(db: &dyn Db, module: Module) -> impl Iterator<Item = Diagno
             HintError::Malformed => {
                 ("E190", "A hint is `hide f`, `reveal f` or `reveal f fuel N`.".to_owned())
             }
-            HintError::BadFuel => {
-                ("E190", format!("Fuel is a whole number from 1 to {MOST_FUEL}."))
-            }
+            HintError::BadFuel => ("E190", format!("Fuel is a whole number from 1 to {MAX_FUEL}.")),
             HintError::OutsideFunction => {
                 ("E190", "A hint belongs inside the function whose proof it steers.".to_owned())
             }

@@ -1,11 +1,15 @@
 //! Reads the words of a command line as a function's arguments.
 
-use vera_eval::{Call, Value};
+use vera_eval::{Invocation, Value};
 use vera_hir::{Db, FunctionId};
 use vera_types::Ty;
 
 /// The words fill the parameters from left to right; a `Unit` takes none.
-pub(super) fn call(db: &dyn Db, function: FunctionId, words: &[String]) -> Result<Call, String> {
+pub(super) fn call(
+    db: &dyn Db,
+    function: FunctionId,
+    words: &[String],
+) -> Result<Invocation, String> {
     let name = function.name(db);
     let signature = vera_types::signature(db, function).as_ref();
     let signature = signature.ok_or_else(|| format!("the signature of `{name}` has an error"))?;
@@ -33,7 +37,7 @@ pub(super) fn call(db: &dyn Db, function: FunctionId, words: &[String]) -> Resul
         value(word, ty)
             .map_err(|why| format!("`{word}` cannot be the {} of `{name}`: {why}", ty.display(db)))
     };
-    Ok(Call::new(function, params.iter().map(&mut argument).collect::<Result<_, _>>()?))
+    Ok(Invocation::new(function, params.iter().map(&mut argument).collect::<Result<_, _>>()?))
 }
 
 fn value(word: &str, ty: &Ty) -> Result<Value, &'static str> {

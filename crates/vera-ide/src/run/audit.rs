@@ -4,7 +4,9 @@
 
 use std::path::Path;
 
-use vera_eval::{Call, Evaluator, Generator, Limits, Options, SimulatedWorld, Stop, World};
+use vera_eval::{
+    EvalOptions, Evaluator, Generator, Invocation, Limits, SimulatedWorld, Stop, World,
+};
 use vera_hir::{Db, FunctionId};
 use vera_types::Ty;
 
@@ -51,12 +53,12 @@ fn audit_function(
 ) -> Option<Trap> {
     let signature = vera_types::signature(db, function).as_ref()?;
     let type_args = vec![Ty::Int; signature.type_params.len()];
-    let options = Options { limits: LIMITS, ..Options::default() };
+    let options = EvalOptions { limits: LIMITS, ..EvalOptions::default() };
     let mut generator = Generator::new(db, 0);
     SIZES.into_iter().find_map(|size| {
         let argument = |ty: &Ty| generator.value(&ty.substitute(&type_args), size);
         let args = signature.params.iter().map(argument).collect::<Option<_>>()?;
-        let call = Call { type_args: type_args.clone(), ..Call::new(function, args) };
+        let call = Invocation { type_args: type_args.clone(), ..Invocation::new(function, args) };
         let outcome = evaluator.call(&call, &options, &mut SimulatedWorld::new(0));
         let stop = outcome.result.err()?;
         let is_unsound = matches!(&stop, Stop::Unsupported(reason) if reason.is_unsound());

@@ -8,7 +8,7 @@ pub(crate) mod wording;
 
 use std::path::Path;
 
-use vera_eval::{Call, Evaluator, Limits, Options, Resource, Stop, Value, World};
+use vera_eval::{EvalOptions, Evaluator, Invocation, Limits, Resource, Stop, Value, World};
 use vera_hir::{Db, EntryKind, FunctionId, Module, Visibility};
 use vera_types::Effect;
 
@@ -179,8 +179,8 @@ fn entry(db: &dyn Db, module: Module, wanted: Option<&str>) -> Result<FunctionId
     })
 }
 
-fn run(db: &dyn Db, mut evaluator: Evaluator<'_>, call: &Call, world: &mut dyn World) -> Run {
-    let options = Options { limits: Limits::PROGRAM, ..Options::default() };
+fn run(db: &dyn Db, mut evaluator: Evaluator<'_>, call: &Invocation, world: &mut dyn World) -> Run {
+    let options = EvalOptions { limits: Limits::PROGRAM, ..EvalOptions::default() };
     let outcome = evaluator.call(call, &options, world);
     let too_long = Stop::Exhausted(Resource::ResultText);
     let ending = match outcome.result.and_then(|value| returned(&value).ok_or(too_long)) {

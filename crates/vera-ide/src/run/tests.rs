@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use vera_eval::{
-    Call, Check, Evaluator, Event, Limits, Options, Outcome, Rejection, Resource, SimulatedWorld,
-    Stop, Value,
+    Check, EvalOptions, Evaluation, Evaluator, Invocation, Limits, Rejection, Resource,
+    SimulatedWorld, Stop, TraceEvent, Value,
 };
 use vera_hir::{DataId, Db, FunctionId, Module};
 use vera_types::Ty;
@@ -42,14 +42,14 @@ struct Fixture<'db> {
 }
 
 impl Fixture<'_> {
-    fn call(&self, name: &str, args: impl Into<Vec<Value>>) -> Call {
-        Call::new(
+    fn call(&self, name: &str, args: impl Into<Vec<Value>>) -> Invocation {
+        Invocation::new(
             FunctionId::new(self.db, self.module, None, vera_hir::Name::new(name)),
             args.into(),
         )
     }
 
-    fn run(&self, call: &Call, options: Options<'_>) -> Outcome {
+    fn run(&self, call: &Invocation, options: EvalOptions<'_>) -> Evaluation {
         Evaluator::new(self.db).call(call, &options, &mut SimulatedWorld::new(0))
     }
 
@@ -75,7 +75,7 @@ fn with_fixture(test: impl FnOnce(&Fixture<'_>) + Send) {
 fn bad_inputs_are_rejected_and_are_no_failures() {
     with_fixture(|it| {
         let run = |first, second, check_assumptions| {
-            let options = Options { check_assumptions, ..Options::default() };
+            let options = EvalOptions { check_assumptions, ..EvalOptions::default() };
             it.run(&it.call("pick", [first, Value::Int(second)]), options).result
         };
         assert_eq!(run(it.some_even(2), 100, false).unwrap(), Value::Int(1));
@@ -90,7 +90,7 @@ fn bad_inputs_are_rejected_and_are_no_failures() {
         for bad in [it.some_even(1), Value::Int(1)] {
             assert!(matches!(run(bad, 1, false), Err(Stop::Rejected(Rejection::Argument(0)))));
         }
-        let later = it.run(&it.call("down", [Value::Int(3)]), Options::default()).result;
+        let later = it.run(&it.call("down", [Value::Int(3)]), EvalOptions::default()).result;
         assert!(matches!(later, Err(Stop::Failed(failure)) if failure.check == Check::CallPre));
     });
 }
@@ -99,8 +99,8 @@ fn bad_inputs_are_rejected_and_are_no_failures() {
 fn a_trace_follows_only_the_function_that_was_called() {
     with_fixture(|it| {
         let call = it.call("pick", [it.some_even(2), Value::Int(1)]);
-        let events = |trace| -> Vec<Event> {
-            let steps = it.run(&call, Options { trace, ..Options::default() }).trace;
+        let events = |trace| -> Vec<TraceEvent> {
+            let steps = it.run(&call, EvalOptions { trace, ..EvalOptions::default() }).trace;
             steps.into_iter().map(|step| step.event).collect()
         };
         assert_eq!(
@@ -118,7 +118,7 @@ fn a_loop_takes_fuel_and_no_stack_and_can_be_cancelled() {
         let run = |steps, cancelled| {
             it.run(
                 &it.call("count", [Value::Int(steps)]),
-                Options { limits, cancelled, ..Options::default() },
+                EvalOptions { limits, cancelled, ..EvalOptions::default() },
             )
             .result
         };
@@ -133,8 +133,9 @@ fn cells_type_arguments_and_stand_ins_come_from_outside() {
     with_fixture(|it| {
         let swap = |first| {
             let cells = vec![(Ty::Nat, Value::Int(first))];
-            let call = Call { type_args: vec![Ty::Nat], cells, ..it.call("swap", [Value::Int(2)]) };
-            it.run(&call, Options::default())
+            let call =
+                Invocation { type_args: vec![Ty::Nat], cells, ..it.call("swap", [Value::Int(2)]) };
+            it.run(&call, EvalOptions::default())
         };
         assert_eq!(swap(1).result.unwrap(), Value::Int(1));
         assert_eq!(swap(1).cells, [(Ty::Nat, Value::Int(2))]);
@@ -143,7 +144,7 @@ fn cells_type_arguments_and_stand_ins_come_from_outside() {
         let twice = |otherwise| {
             let cases = vec![(vec![Value::Int(1)], Value::Int(4))];
             let function = Value::stand_in(cases, Value::Int(otherwise));
-            it.run(&it.call("twice", [function]), Options::default()).result
+            it.run(&it.call("twice", [function]), EvalOptions::default()).result
         };
         assert_eq!(twice(2).unwrap(), Value::Int(42));
         assert!(matches!(twice(-2), Err(Stop::Rejected(Rejection::Argument(0)))));

@@ -1,6 +1,6 @@
 //! Words and locates the reason why a run stopped.
 
-use vera_eval::{Call, Check, Failure, Limits, Rejection, Resource, Stop, Unsupported};
+use vera_eval::{Check, CheckFailure, Invocation, Limits, Rejection, Resource, Stop, Unsupported};
 use vera_hir::{Db, FunctionId, Site};
 use vera_types::{BuiltinEffect, BuiltinOperation};
 
@@ -17,7 +17,7 @@ const CONTRACT: &str = "contract_violation";
 /// A `trap_kind`, a description, and advice.
 type Words = (&'static str, String, &'static str);
 
-pub(crate) fn trap(db: &dyn Db, call: &Call, stop: &Stop, backtrace: &[Site]) -> Trap {
+pub(crate) fn trap(db: &dyn Db, call: &Invocation, stop: &Stop, backtrace: &[Site]) -> Trap {
     let (kind, description, fix) = match stop {
         Stop::Failed(failure) => failed(db, failure),
         Stop::Rejected(Rejection::Precondition(clause)) => precondition(db, *clause),
@@ -81,7 +81,7 @@ pub(crate) fn trap(db: &dyn Db, call: &Call, stop: &Stop, backtrace: &[Site]) ->
     Trap { kind, check, description, fix, location, frames: frames.collect() }
 }
 
-fn failed(db: &dyn Db, failure: &Failure) -> Words {
+fn failed(db: &dyn Db, failure: &CheckFailure) -> Words {
     let text = quote(db, failure.site);
     let within =
         failure.site.part.function().map(|function| format!(" in {}", header(db, function)));

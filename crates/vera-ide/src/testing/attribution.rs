@@ -1,6 +1,6 @@
 //! Finds what the verifier said of a check that failed.
 
-use vera_eval::{Outcome, Rejection, Stop};
+use vera_eval::{Evaluation, Rejection, Stop};
 use vera_hir::{FunctionId, Module};
 use vera_verify::{CheckVerdict, Db, ProofStatus, Subject};
 
@@ -12,7 +12,7 @@ pub(super) fn attribute(
     runner: &mut Runner<'_>,
     module: Module,
     input: &Input,
-    outcome: &Outcome,
+    outcome: &Evaluation,
 ) -> Attribution {
     let db = runner.db;
     let Err(Stop::Failed(failure)) = &outcome.result else { return Attribution::NoCheck };
@@ -51,7 +51,7 @@ fn is_covered(
     runner: &Runner<'_>,
     module: Module,
     owner: Option<FunctionId>,
-    outcome: &Outcome,
+    outcome: &Evaluation,
 ) -> bool {
     let db: &dyn Db = runner.db;
     let is_instantiated = |function| !vera_verify::instantiations(db, module, function).is_empty();

@@ -1,6 +1,6 @@
 //! Runs one function, at one choice of its type arguments, in a simulated world.
 
-use vera_eval::{Call, Evaluator, Options, Outcome, SimulatedWorld, Value};
+use vera_eval::{EvalOptions, Evaluation, Evaluator, Invocation, SimulatedWorld, Value};
 use vera_hir::{FunctionId, Part};
 use vera_types::{Effect, Ty};
 use vera_verify::Db;
@@ -56,23 +56,23 @@ impl<'db> Runner<'db> {
         })
     }
 
-    pub(super) fn call(&self, input: &Input) -> Call {
+    pub(super) fn call(&self, input: &Input) -> Invocation {
         let mut values = input.values.iter().cloned();
         let args = values.by_ref().take(self.parameters).collect();
         let cells = self.types.iter().skip(self.parameters).cloned().zip(values).collect();
-        Call { function: self.function, type_args: self.type_args.clone(), args, cells }
+        Invocation { function: self.function, type_args: self.type_args.clone(), args, cells }
     }
 
-    pub(super) fn run(&mut self, input: &Input) -> Outcome {
-        self.run_with(input, &Options::default())
+    pub(super) fn run(&mut self, input: &Input) -> Evaluation {
+        self.run_with(input, &EvalOptions::default())
     }
 
     /// Also evaluates each `assume`.
-    pub(super) fn run_warily(&mut self, input: &Input) -> Outcome {
-        self.run_with(input, &Options { check_assumptions: true, ..Options::default() })
+    pub(super) fn run_warily(&mut self, input: &Input) -> Evaluation {
+        self.run_with(input, &EvalOptions { check_assumptions: true, ..EvalOptions::default() })
     }
 
-    fn run_with(&mut self, input: &Input, options: &Options<'_>) -> Outcome {
+    fn run_with(&mut self, input: &Input, options: &EvalOptions<'_>) -> Evaluation {
         let call = self.call(input);
         let outcome = self.evaluator.call(&call, options, &mut SimulatedWorld::new(input.world));
         self.fuel_used += outcome.fuel_used;
@@ -81,7 +81,7 @@ impl<'db> Runner<'db> {
 
     /// Whether a part of an input meets its refinements and invariants.
     pub(super) fn accepts(&mut self, value: &Value, ty: &Ty) -> bool {
-        let mut options = Options::default();
+        let mut options = EvalOptions::default();
         // An input has many parts, and the run itself checks it again with the usual fuel.
         options.limits.fuel = 2_000;
         self.fuel_used += 50;
@@ -89,7 +89,7 @@ impl<'db> Runner<'db> {
     }
 
     /// Whether a run stopped in the function's own `requires` or in the type of an input.
-    pub(super) fn stopped_at_the_door(&self, outcome: &Outcome) -> bool {
+    pub(super) fn stopped_at_the_door(&self, outcome: &Evaluation) -> bool {
         let Some(&outermost) = outcome.backtrace.last() else { return false };
         let range = |site| vera_hir::locate(self.db, site).map(|(_, range)| range);
         match outermost.part {
@@ -99,7 +99,7 @@ impl<'db> Runner<'db> {
                     contract.flat_map(|it| &it.requires).filter_map(|it| range(it.site));
                 range(outermost).is_some_and(|at| clauses.any(|clause| clause.contains_range(at)))
             }
-            Part::Alias(_) | Part::Data(_) => outcome.backtrace.len() < Outcome::MAX_BACKTRACE,
+            Part::Alias(_) | Part::Data(_) => outcome.backtrace.len() < Evaluation::MAX_BACKTRACE,
             _ => false,
         }
     }

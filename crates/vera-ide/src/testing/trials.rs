@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use vera_eval::{Check, Options, Outcome, Resource, Stop, Unsupported, Value};
+use vera_eval::{Check, EvalOptions, Evaluation, Resource, Stop, Unsupported, Value};
 use vera_hir::{FunctionId, Module, Site};
 use vera_types::Ty;
 use vera_verify::{Contradiction, Db, SolverFailure, Subject};
@@ -80,8 +80,8 @@ struct Cause {
 enum Ending {
     Rejected,
     Passed,
-    Inconclusive(Outcome),
-    Failed(Cause, Attribution, Outcome),
+    Inconclusive(Evaluation),
+    Failed(Cause, Attribution, Evaluation),
 }
 
 struct Tally {
@@ -167,7 +167,7 @@ impl Tally {
         mut input: Input,
         cause: Cause,
         mut attribution: Attribution,
-        mut outcome: Outcome,
+        mut outcome: Evaluation,
     ) {
         let refutes = matches!(attribution, Attribution::Refutes(_));
         self.trials.failed += 1;
@@ -210,10 +210,13 @@ impl Tally {
     }
 }
 
-fn obstacle(runner: &Runner<'_>, input: &Input, outcome: &Outcome) -> String {
+fn obstacle(runner: &Runner<'_>, input: &Input, outcome: &Evaluation) -> String {
     match &outcome.result {
         Err(Stop::Exhausted(Resource::Fuel)) => {
-            format!("it takes more than the {} steps of a trial", Options::default().limits.fuel)
+            format!(
+                "it takes more than the {} steps of a trial",
+                EvalOptions::default().limits.fuel
+            )
         }
         Err(Stop::Exhausted(Resource::Stack | Resource::MarkdownDepth)) => {
             "it recurses too deep".to_owned()

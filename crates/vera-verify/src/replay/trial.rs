@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use vera_eval::{Call, Evaluator, Limits, Options, Outcome, SimulatedWorld, Stop, Value};
+use vera_eval::{
+    EvalOptions, Evaluation, Evaluator, Invocation, Limits, SimulatedWorld, Stop, Value,
+};
 use vera_hir::outline;
 use vera_types::core::Predicate;
 use vera_types::{Effect, Ty, contract, invariant, predicate, signature};
@@ -31,7 +33,7 @@ pub(super) struct TrialRunner<'db> {
     pub(super) fuel_used: u64,
 }
 
-pub(super) struct Trial(pub(super) Outcome);
+pub(super) struct Trial(pub(super) Evaluation);
 
 impl Trial {
     /// Whether the run stopped at the check of `verdict`.
@@ -42,7 +44,7 @@ impl Trial {
 
 impl CheckVerdict {
     /// Whether this is the obligation for the check that a run failed.
-    pub fn is_failed_by(&self, failure: &vera_eval::Failure) -> bool {
+    pub fn is_failed_by(&self, failure: &vera_eval::CheckFailure) -> bool {
         let clause = if let CheckTarget::Precondition { clause, .. } = self.target {
             Some(clause)
         } else {
@@ -133,15 +135,19 @@ impl<'db> TrialRunner<'db> {
 
     fn run_with(&mut self, inputs: &[Value], trace: usize) -> Trial {
         let options =
-            Options { limits: Limits::TRIAL, check_assumptions: true, trace, cancelled: None };
+            EvalOptions { limits: Limits::TRIAL, check_assumptions: true, trace, cancelled: None };
         let only = inputs.first().cloned().unwrap_or_default();
         let outcome = match self.subject.kind(self.db) {
             SubjectKind::Function(function, _) => {
                 let mut inputs = inputs.iter().cloned();
                 let args = inputs.by_ref().take(self.parameters).collect();
                 let cells = self.types.iter().skip(self.parameters).cloned().zip(inputs).collect();
-                let call =
-                    Call { function: *function, type_args: self.type_args.to_vec(), args, cells };
+                let call = Invocation {
+                    function: *function,
+                    type_args: self.type_args.to_vec(),
+                    args,
+                    cells,
+                };
                 self.evaluator.call(&call, &options, &mut SimulatedWorld::new(0))
             }
             SubjectKind::Refinement(id) => self.evaluator.refinement(*id, &[], &only, &options),
@@ -185,7 +191,7 @@ impl<'db> TrialRunner<'db> {
         };
         let Trial(outcome) = self.trace(&inputs);
         let surprise = outcome.trace.iter().find_map(|step| {
-            let vera_eval::Event::Called(actual) = &step.event else { return None };
+            let vera_eval::TraceEvent::Called(actual) = &step.event else { return None };
             let call = model.calls.iter().find(|call| call.site == step.site)?;
             let modelled = value_of(self.db, &call.result, &call.ty);
             if modelled.as_ref() == Some(actual) { None } else { Some(call.function) }
@@ -214,12 +220,12 @@ fn word(value: &Value) -> Option<String> {
     }
 }
 
-fn event(event: &vera_eval::Event) -> PathEvent {
+fn event(event: &vera_eval::TraceEvent) -> PathEvent {
     match event {
-        vera_eval::Event::Branch(taken) => PathEvent::Branch(*taken),
-        vera_eval::Event::Arm(position) => PathEvent::Arm(*position),
-        vera_eval::Event::Bound(value) => PathEvent::Bound(text(value)),
-        vera_eval::Event::Called(value) => PathEvent::Called(text(value)),
-        vera_eval::Event::Result(value) => PathEvent::Result(text(value)),
+        vera_eval::TraceEvent::Branch(taken) => PathEvent::Branch(*taken),
+        vera_eval::TraceEvent::Arm(position) => PathEvent::Arm(*position),
+        vera_eval::TraceEvent::Bound(value) => PathEvent::Bound(text(value)),
+        vera_eval::TraceEvent::Called(value) => PathEvent::Called(text(value)),
+        vera_eval::TraceEvent::Result(value) => PathEvent::Result(text(value)),
     }
 }

@@ -9,10 +9,10 @@ mod tests;
 pub(super) use self::parse::parse;
 pub(super) use self::render::render;
 use crate::meter::Meter;
-use crate::{Fault, Record, Value};
+use crate::{OpError, Record, Value};
 
 /// Every block under `root`, itself included, in the order of the text.
-fn blocks(root: &Value, meter: &Meter<'_>) -> Result<Vec<Record>, Fault> {
+fn blocks(root: &Value, meter: &Meter<'_>) -> Result<Vec<Record>, OpError> {
     let (mut found, mut pending) = (Vec::new(), vec![root.clone()]);
     while let Some(value) = pending.pop() {
         meter.grow(found.len() * size_of::<Record>())?;
@@ -24,19 +24,23 @@ fn blocks(root: &Value, meter: &Meter<'_>) -> Result<Vec<Record>, Fault> {
                 }
                 found.push(block);
             }
-            _ => return Err(Fault::IllTyped),
+            _ => return Err(OpError::IllTyped),
         }
     }
     Ok(found)
 }
 
-pub(super) fn has_heading(root: &Value, level: &Value, meter: &Meter<'_>) -> Result<bool, Fault> {
+pub(super) fn has_heading(root: &Value, level: &Value, meter: &Meter<'_>) -> Result<bool, OpError> {
     let is_it =
         |block: &Record| block.name() == "MdHeading" && block.fields().first() == Some(level);
     Ok(blocks(root, meter)?.iter().any(is_it))
 }
 
-pub(super) fn code(root: &Value, language: &Value, meter: &Meter<'_>) -> Result<Vec<Value>, Fault> {
+pub(super) fn code(
+    root: &Value,
+    language: &Value,
+    meter: &Meter<'_>,
+) -> Result<Vec<Value>, OpError> {
     let code = |block: &Record| match (block.name(), block.fields()) {
         ("MdCodeBlock", [own, code]) if own == language => Some(code.clone()),
         _ => None,

@@ -2,9 +2,9 @@
 
 use super::render_inlines;
 use crate::meter::Meter;
-use crate::{Array, Fault, Limits, Resource, Value};
+use crate::{Array, Limits, OpError, Resource, Value};
 
-pub(crate) fn render(block: &Value, meter: &Meter<'_>) -> Result<Value, Fault> {
+pub(crate) fn render(block: &Value, meter: &Meter<'_>) -> Result<Value, OpError> {
     Renderer { meter, depth: 0 }.block(block, Markers::USUAL).map(Value::string)
 }
 
@@ -42,17 +42,17 @@ enum Kind {
 
 impl Renderer<'_> {
     /// For the children of a node.
-    pub(super) fn deeper(self) -> Result<Self, Fault> {
+    pub(super) fn deeper(self) -> Result<Self, OpError> {
         if self.depth == Limits::MAX_MARKDOWN_DEPTH {
-            return Err(Fault::Exhausted(Resource::MarkdownDepth));
+            return Err(OpError::Exhausted(Resource::MarkdownDepth));
         }
         Ok(Renderer { depth: self.depth + 1, ..self })
     }
 
-    fn block(self, block: &Value, markers: Markers) -> Result<String, Fault> {
+    fn block(self, block: &Value, markers: Markers) -> Result<String, OpError> {
         use Value::{Array, Bool, Int, String as Text};
         let inner = self.deeper()?;
-        let record = block.as_record().ok_or(Fault::IllTyped)?;
+        let record = block.as_record().ok_or(OpError::IllTyped)?;
         match (record.name(), record.fields()) {
             ("MdParagraph", [Array(inlines)]) => render_inlines::render(inner, inlines),
             ("MdHeading", [Int(level), Array(inlines)]) => inner.heading(*level, inlines),
@@ -77,7 +77,7 @@ impl Renderer<'_> {
                 self.joined(rows, "\n", |index, row| inner.row(array(row)?, index == 0))
             }
             ("MdDocument", [Array(blocks)]) => inner.blocks(blocks, |_, _, _| true),
-            _ => Err(Fault::IllTyped),
+            _ => Err(OpError::IllTyped),
         }
     }
 
@@ -86,7 +86,7 @@ impl Renderer<'_> {
         self,
         blocks: &Array,
         needs_gap: fn(Kind, Kind, &str) -> bool,
-    ) -> Result<String, Fault> {
+    ) -> Result<String, OpError> {
         self.meter.reserve(blocks.len(), size_of::<Value>())?;
         let blocks = Array::new(blocks.iter().filter(has_lines).collect());
         let mut previous = None;
@@ -103,7 +103,7 @@ impl Renderer<'_> {
         })
     }
 
-    fn heading(self, level: i64, inlines: &Array) -> Result<String, Fault> {
+    fn heading(self, level: i64, inlines: &Array) -> Result<String, OpError> {
         let level = usize::try_from(level).unwrap_or(0);
         self.meter.reserve(level, 1)?;
         let text = render_inlines::render(self, inlines)?;
@@ -113,7 +113,7 @@ impl Renderer<'_> {
         Ok(format!("{} {text}{}", "#".repeat(level), if looks_closed { " #" } else { "" }))
     }
 
-    fn item(self, marker: &str, blocks: &Array) -> Result<String, Fault> {
+    fn item(self, marker: &str, blocks: &Array) -> Result<String, OpError> {
         let mut text = self.blocks(blocks, needs_gap_in_item)?;
         if text.is_empty() {
             return Ok(marker.into());
@@ -128,7 +128,7 @@ impl Renderer<'_> {
         self.prefixed(&text, marker, &" ".repeat(marker.len()))
     }
 
-    fn row(self, cells: &Array, is_header: bool) -> Result<String, Fault> {
+    fn row(self, cells: &Array, is_header: bool) -> Result<String, OpError> {
         let text = self.joined(cells, " | ", |_, cell| render_inlines::cell(self, array(cell)?))?;
         Ok(if is_header {
             format!("| {text} |\n|{}", " --- |".repeat(cells.len()))
@@ -137,7 +137,7 @@ impl Renderer<'_> {
         })
     }
 
-    fn prefixed(self, text: &str, first: &str, later: &str) -> Result<String, Fault> {
+    fn prefixed(self, text: &str, first: &str, later: &str) -> Result<String, OpError> {
         self.meter.reserve(text.lines().count(), later.len())?;
         let mut out = String::new();
         for (index, line) in text.split('\n').enumerate() {
@@ -151,8 +151,8 @@ impl Renderer<'_> {
         self,
         parts: &Array,
         separator: &str,
-        mut render: impl FnMut(usize, &Value) -> Result<String, Fault>,
-    ) -> Result<String, Fault> {
+        mut render: impl FnMut(usize, &Value) -> Result<String, OpError>,
+    ) -> Result<String, OpError> {
         let mut out = String::new();
         for (index, part) in parts.iter().enumerate() {
             let piece = render(index, &part)?;
@@ -209,6 +209,6 @@ fn code_block(language: &str, code: &str) -> String {
     format!("{fence}{gap}{}\n{code}\n{fence}", render_inlines::escaped(language, &[]))
 }
 
-fn array(value: &Value) -> Result<&Array, Fault> {
-    if let Value::Array(array) = value { Ok(array) } else { Err(Fault::IllTyped) }
+fn array(value: &Value) -> Result<&Array, OpError> {
+    if let Value::Array(array) = value { Ok(array) } else { Err(OpError::IllTyped) }
 }

@@ -6,7 +6,7 @@ use super::parse;
 use super::render::Renderer;
 use crate::builtins::args::TREE_BYTES;
 use crate::value::prelude::{MD_DOCUMENT, MD_HEADING};
-use crate::{Array, Fault, Value};
+use crate::{Array, OpError, Value};
 
 /// Which marks emphasis is written with.
 #[derive(Clone, Copy)]
@@ -19,19 +19,19 @@ struct Style {
     is_in_cell: bool,
 }
 
-pub(super) fn render(renderer: Renderer<'_>, inlines: &Array) -> Result<String, Fault> {
+pub(super) fn render(renderer: Renderer<'_>, inlines: &Array) -> Result<String, OpError> {
     let style = style_for(renderer, inlines)?;
     sequence(renderer, inlines, style, None)
 }
 
-pub(super) fn cell(renderer: Renderer<'_>, inlines: &Array) -> Result<String, Fault> {
+pub(super) fn cell(renderer: Renderer<'_>, inlines: &Array) -> Result<String, OpError> {
     let style = Style { is_in_cell: true, ..style_for(renderer, inlines)? };
     sequence(renderer, inlines, style, None)
 }
 
 /// The first style that parses back, and plain `*` if none does. Whether a mark opens or closes
 /// depends on all the marks around it, so the parser is asked.
-fn style_for(renderer: Renderer<'_>, inlines: &Array) -> Result<Style, Fault> {
+fn style_for(renderer: Renderer<'_>, inlines: &Array) -> Result<Style, OpError> {
     let styles = [
         ('*', '*', false),
         ('*', '*', true),
@@ -68,7 +68,7 @@ fn sequence(
     inlines: &Array,
     style: Style,
     enclosing: Option<char>,
-) -> Result<String, Fault> {
+) -> Result<String, OpError> {
     let mut last_character = None;
     renderer.joined(inlines, "", |index, node| {
         let is_at_edge = index == 0 || index + 1 == inlines.len();
@@ -91,7 +91,12 @@ fn first_character_of_text(node: &Value) -> Option<char> {
     text.as_bytes()?.first().map(|&byte| char::from(byte))
 }
 
-fn inline(renderer: Renderer<'_>, node: &Value, style: Style, mark: char) -> Result<String, Fault> {
+fn inline(
+    renderer: Renderer<'_>,
+    node: &Value,
+    style: Style,
+    mark: char,
+) -> Result<String, OpError> {
     use Value::{Array, String as Text};
     let children = |inlines, enclosing| sequence(renderer, inlines, style, enclosing);
     let literal = |text: String| if style.is_in_cell { text.replace('|', "\\|") } else { text };
@@ -99,7 +104,7 @@ fn inline(renderer: Renderer<'_>, node: &Value, style: Style, mark: char) -> Res
         let text = text.to_str_lossy();
         if style.is_in_cell { text.replace("\\|", "|").replace('|', "\\|") } else { text.into() }
     };
-    let record = node.as_record().ok_or(Fault::IllTyped)?;
+    let record = node.as_record().ok_or(OpError::IllTyped)?;
     Ok(match (record.name(), record.fields()) {
         ("MdText", [Text(text)]) => source(text),
         ("MdCode", [Text(code)]) => literal(code_span(&code.to_str_lossy())),
@@ -113,7 +118,7 @@ fn inline(renderer: Renderer<'_>, node: &Value, style: Style, mark: char) -> Res
         ("MdImage", [Text(description), Text(url)]) => {
             format!("![{}]({})", source(description), literal(destination(&url.to_str_lossy())))
         }
-        _ => return Err(Fault::IllTyped),
+        _ => return Err(OpError::IllTyped),
     })
 }
 

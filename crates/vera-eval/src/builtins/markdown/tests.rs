@@ -1,7 +1,7 @@
 use super::{code, parse, render};
 use crate::meter::Meter;
 use crate::value::prelude::{MD_DOCUMENT, MD_LIST};
-use crate::{Fault, Limits, Resource, Value};
+use crate::{Limits, OpError, Resource, Value};
 
 fn rendered(block: &Value) -> String {
     let text = render(block, &Meter::unlimited()).unwrap();
@@ -106,5 +106,5 @@ fn rendering_stops_at_its_limit_on_depth() {
     let deepest = "> ".repeat(Limits::MAX_MARKDOWN_DEPTH - 3) + "a";
     assert_eq!(rendered(&parse(&deepest)), deepest);
     let answer = render(&parse(&format!("> {deepest}")), &Meter::unlimited());
-    assert_eq!(answer, Err(Fault::Exhausted(Resource::MarkdownDepth)));
+    assert_eq!(answer, Err(OpError::Exhausted(Resource::MarkdownDepth)));
 }

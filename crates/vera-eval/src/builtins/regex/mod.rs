@@ -24,7 +24,7 @@ use self::template::Piece;
 use super::Args;
 use super::strings::{self, append};
 use crate::value::prelude::{ERR, OK, option};
-use crate::{Fault, Value};
+use crate::{OpError, Value};
 
 const MAX_CACHED_PROGRAMS: usize = 64;
 
@@ -48,30 +48,30 @@ enum Error {
     #[error("regex limit reached: more than {limit} {unit}")]
     Limit { limit: usize, unit: &'static str },
     #[error("the run was stopped")]
-    Fault(Fault),
+    OpError(OpError),
 }
 
-impl From<Fault> for Error {
-    fn from(fault: Fault) -> Error {
-        Error::Fault(fault)
+impl From<OpError> for Error {
+    fn from(fault: OpError) -> Error {
+        Error::OpError(fault)
     }
 }
 
-pub(super) fn is_match(args: Args<'_>) -> Result<Value, Fault> {
+pub(super) fn is_match(args: Args<'_>) -> Result<Value, OpError> {
     search(args, |program, text| {
         let found = Matcher::new(program, text, args.meter).next_match()?;
         Ok(Value::Bool(found.is_some()))
     })
 }
 
-pub(super) fn find(args: Args<'_>) -> Result<Value, Fault> {
+pub(super) fn find(args: Args<'_>) -> Result<Value, OpError> {
     search(args, |program, text| {
         let found = Matcher::new(program, text, args.meter).next_match()?;
         Ok(option(found.map(|range| Value::string(&text[range]))))
     })
 }
 
-pub(super) fn find_all(args: Args<'_>) -> Result<Value, Fault> {
+pub(super) fn find_all(args: Args<'_>) -> Result<Value, OpError> {
     search(args, |program, text| {
         let mut matcher = Matcher::new(program, text, args.meter);
         let mut all = Vec::new();
@@ -84,7 +84,7 @@ pub(super) fn find_all(args: Args<'_>) -> Result<Value, Fault> {
 }
 
 /// Replaces the first match. A bad replacement is an error even if nothing matches.
-pub(super) fn replace(args: Args<'_>) -> Result<Value, Fault> {
+pub(super) fn replace(args: Args<'_>) -> Result<Value, OpError> {
     search(args, |program, text| {
         let pieces = template::parse(&args.str(2)?, &program.groups)?;
         let mut matcher = Matcher::new(program, text, args.meter).with_captures();
@@ -107,7 +107,7 @@ pub(super) fn replace(args: Args<'_>) -> Result<Value, Fault> {
 fn search(
     args: Args<'_>,
     work: impl FnOnce(&Program, &str) -> Result<Value, Error>,
-) -> Result<Value, Fault> {
+) -> Result<Value, OpError> {
     args.meter.spend(FUEL_PER_USE)?;
     let (text, pattern) = (args.str(0)?, args.str(1)?);
     let answer = compiled(&pattern).and_then(|program| {
@@ -116,7 +116,7 @@ fn search(
     });
     match answer {
         Ok(value) => Ok(OK.with([value])),
-        Err(Error::Fault(fault)) => Err(fault),
+        Err(Error::OpError(fault)) => Err(fault),
         Err(error) => Ok(ERR.with([Value::string(error.to_string())])),
     }
 }

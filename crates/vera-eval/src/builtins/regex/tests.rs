@@ -5,9 +5,9 @@ use vera_types::Builtin;
 use crate::builtins::call;
 use crate::meter::Meter;
 use crate::value::prelude::OK;
-use crate::{Fault, Limits, Resource, Value};
+use crate::{Limits, OpError, Resource, Value};
 
-fn call_within(limits: Limits, builtin: Builtin, args: &[&str]) -> Result<Value, Fault> {
+fn call_within(limits: Limits, builtin: Builtin, args: &[&str]) -> Result<Value, OpError> {
     let args = Vec::from_iter(args.iter().copied().map(Value::string));
     call(builtin, &args, &Meter::new(limits, &|| false))
 }
@@ -200,5 +200,5 @@ fn each_limit_is_named() {
 #[test]
 fn a_long_search_runs_out_of_fuel_in_a_trial() {
     let answer = call_within(Limits::TRIAL, Builtin::RegexMatch, &[&"a".repeat(50), r"(a+)+\1b"]);
-    assert_eq!(answer, Err(Fault::Exhausted(Resource::Fuel)));
+    assert_eq!(answer, Err(OpError::Exhausted(Resource::Fuel)));
 }
