@@ -1,10 +1,12 @@
 //! How types relate: which fits which, and how one fills the unknown types of another.
 
+use std::sync::Arc;
+
 use vera_hir::{DataId, Db, Name};
 
 use crate::fields::has_params_in_effects;
 use crate::identity::same_type;
-use crate::{Ty, data_def};
+use crate::{Effect, EffectRow, FnTy, Ty, data_def};
 
 /// The type of an integer literal while a generic call is inferred: an `Int` that yields to the
 /// type of any other argument. It never reaches the core.
@@ -88,10 +90,22 @@ impl Ty {
         match self {
             Ty::Unknown => other.clone(),
             _ if *self == INT_LITERAL && other.is_integer() && *other != INT_LITERAL => Ty::Int,
+            Ty::Fn(own) if self.same_head(other.unrefined()) => {
+                let Ty::Fn(other) = other.unrefined() else { return self.clone() };
+                let params = own.params.iter().zip(&other.params);
+                let effects = own.effects.effects.iter();
+                Ty::Fn(Arc::new(FnTy {
+                    params: params.map(|(own, other)| own.filled(other)).collect(),
+                    result: own.result.filled(&other.result),
+                    effects: EffectRow {
+                        effects: effects.map(|effect| effect.filled(&other.effects)).collect(),
+                    },
+                }))
+            }
             _ if self.same_head(other.unrefined()) => {
                 let mut others = other.unrefined().components();
                 self.map_children(|own| {
-                    others.next().map_or_else(|| own.clone(), |o| own.filled(o))
+                    others.next().map_or_else(|| own.clone(), |other| own.filled(other))
                 })
             }
             _ => self.clone(),
@@ -116,5 +130,20 @@ impl Ty {
             (Ty::Refined(_), _) => false,
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
         }
+    }
+}
+
+impl Effect {
+    /// The first effect of `row` that this one becomes when its unknown types are filled, or else
+    /// this one as it is.
+    fn filled(&self, row: &EffectRow) -> Effect {
+        let is_completion = |candidate: &&Effect| {
+            let mut arguments = self.args().iter().zip(candidate.args());
+            self.same_head(candidate) && arguments.all(|(own, other)| own.filled(other) == *other)
+        };
+        if !self.args().iter().any(Ty::has_unknown) {
+            return self.clone();
+        }
+        row.effects.iter().find(is_completion).unwrap_or(self).clone()
     }
 }
