@@ -3,6 +3,8 @@
 //!
 //! Within one definition or entailment, no two binders share a variable.
 
+use serde::Serialize;
+
 use crate::term::{Literal, Term, Var};
 
 /// How deeply the input may nest.
@@ -10,7 +12,7 @@ pub(crate) const MAX_DEPTH: usize = 200;
 /// How many variables one definition or entailment may have.
 pub(crate) const MAX_VARIABLES: usize = 20_000;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub(crate) enum Formula {
     /// Holds on every heap or on none.
     Pure(Literal),
@@ -28,7 +30,7 @@ pub(crate) enum Formula {
     Forall(Vec<Var>, Box<Formula>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 pub(crate) struct Cell {
     pub(crate) address: Term,
     /// Which of the declared heaps it belongs to.
@@ -54,7 +56,7 @@ impl Cell {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 pub(crate) struct Call {
     pub(crate) predicate: usize,
     pub(crate) args: Vec<Term>,
@@ -197,7 +199,7 @@ impl Formula {
 }
 
 /// A predicate: the least relation that satisfies its body. The first variables are the parameters.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub(crate) struct Definition {
     pub(crate) name: String,
     pub(crate) arity: usize,
@@ -205,7 +207,7 @@ pub(crate) struct Definition {
     pub(crate) body: Formula,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub(crate) struct Entailment {
     pub(crate) variables: Vec<String>,
     pub(crate) left: Formula,
@@ -232,7 +234,9 @@ impl Entailment {
 }
 
 /// One entailment with all that it depends on. Equal problems have equal answers.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+///
+/// It serializes whole, so that its serialization can be the key of a stored answer.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Problem {
     pub(crate) definitions: Vec<Definition>,
     /// Already proved, by name.

@@ -5,6 +5,7 @@
 use std::cell::Cell;
 use std::ops::{Add, Neg, Sub};
 
+use serde::{Serialize, Serializer};
 use smallvec::{SmallVec, smallvec};
 
 thread_local! {
@@ -27,7 +28,7 @@ pub(crate) fn narrow(value: i128) -> i64 {
 }
 
 /// A number and two marks. Formulas hold only unmarked variables.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 pub(crate) struct Var(u32);
 
 impl Var {
@@ -66,11 +67,16 @@ impl Var {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 pub(crate) struct Term {
     /// Sorted by variable, with no zero coefficient.
+    #[serde(serialize_with = "serialize_parts")]
     parts: SmallVec<[(Var, i64); 2]>,
     pub(crate) constant: i64,
+}
+
+fn serialize_parts<S: Serializer>(parts: &[(Var, i64)], serializer: S) -> Result<S::Ok, S::Error> {
+    parts.serialize(serializer)
 }
 
 impl From<Var> for Term {
@@ -210,7 +216,7 @@ impl Neg for &Term {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 pub(crate) enum Relation {
     Equal,
     Unequal,
@@ -218,7 +224,7 @@ pub(crate) enum Relation {
 }
 
 /// `term` compared with zero.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 pub(crate) struct Literal {
     pub(crate) relation: Relation,
     pub(crate) term: Term,
