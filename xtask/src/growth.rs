@@ -97,16 +97,13 @@ fn write(shape: &Shape, size: usize) -> io::Result<tempfile::TempDir> {
 /// `vera` does not wait for its solver workers, whose time counts only for whoever does.
 fn adopt_orphans() {
     #[cfg(target_os = "linux")]
-    // SAFETY: this option takes no pointer.
-    unsafe {
-        libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1 as libc::c_ulong);
-    }
+    let _ = nix::sys::prctl::set_child_subreaper(true);
 }
 
 /// User and system time of every child so far, once all have ended.
 fn time_of_children() -> Duration {
-    // SAFETY: `wait` takes a null pointer.
-    while unsafe { libc::wait(std::ptr::null_mut()) } > 0 {}
+    // Waiting fails once no child is left.
+    while nix::sys::wait::wait().is_ok() {}
     Usage::of_children().processor
 }
 

@@ -2,6 +2,9 @@
 
 use std::time::Duration;
 
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Usage {
     pub(crate) processor: Duration,
@@ -11,27 +14,20 @@ pub(crate) struct Usage {
 
 impl Usage {
     pub(crate) fn own() -> Usage {
-        Usage::of(libc::RUSAGE_SELF)
+        Usage::of(UsageWho::RUSAGE_SELF)
     }
 
     pub(crate) fn of_children() -> Usage {
-        Usage::of(libc::RUSAGE_CHILDREN)
+        Usage::of(UsageWho::RUSAGE_CHILDREN)
     }
 
-    fn of(who: libc::c_int) -> Usage {
-        // SAFETY: zeros are a valid `rusage`, and the call only fills it in.
-        let usage = unsafe {
-            let mut usage: libc::rusage = std::mem::zeroed();
-            libc::getrusage(who, &raw mut usage);
-            usage
-        };
-        let time = |time: libc::timeval| {
-            Duration::from_secs(time.tv_sec as u64) + Duration::from_micros(time.tv_usec as u64)
-        };
-        let unit = if cfg!(target_os = "macos") { 1 } else { 1024 };
+    fn of(who: UsageWho) -> Usage {
+        let usage = getrusage(who).expect("the call fails only on an invalid argument");
+        let microseconds = (usage.user_time() + usage.system_time()).num_microseconds();
+        let bytes_per_unit = if cfg!(target_os = "macos") { 1 } else { 1024 };
         Usage {
-            processor: time(usage.ru_utime) + time(usage.ru_stime),
-            peak_bytes: usage.ru_maxrss as u64 * unit,
+            processor: Duration::from_micros(microseconds as u64),
+            peak_bytes: usage.max_rss() as u64 * bytes_per_unit,
         }
     }
 }

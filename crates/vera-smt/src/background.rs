@@ -17,7 +17,7 @@ use crate::{Abort, Answer, Audit, Budget, Digest, Outcome, Problem, Prover, Work
 
 /// How many proofs a batch may run however busy the others keep the solver, and how many may run
 /// beyond the cores so that a few long ones do not stop the rest.
-const RESERVE: usize = 2;
+const RESERVED_SLOTS: usize = 2;
 const STACK_BYTES: usize = 64 << 20;
 
 /// The queue of proofs, and the threads that run them.
@@ -44,7 +44,7 @@ struct Proof {
     result: OnceLock<(Answer, Work)>,
 }
 
-/// Holds no proof alive.
+/// Its references are weak, so that only tickets keep a proof going.
 #[derive(Default)]
 struct State {
     known: FxHashMap<Digest, Weak<Proof>>,
@@ -64,7 +64,7 @@ struct Job {
 
 impl Background {
     /// How many workers the prover needs beyond one for each job.
-    pub const SPARE_WORKERS: usize = 5 * RESERVE;
+    pub const SPARE_WORKERS: usize = 5 * RESERVED_SLOTS;
 
     /// Runs about `jobs` proofs at once.
     pub fn new(prover: Arc<Prover>, jobs: NonZeroUsize) -> Arc<Background> {
@@ -77,7 +77,7 @@ impl Background {
         })
     }
 
-    /// One that no problem is in yet.
+    /// A batch that no problem is in yet.
     pub fn new_batch(&self) -> Batch {
         Batch(self.batches.fetch_add(1, Ordering::Relaxed))
     }
@@ -110,11 +110,13 @@ impl Background {
         drop(self.finished.wait_timeout_while(self.state(), timeout, |_| !is_ready()));
     }
 
+    /// Starts each queued proof for which there is room, and forgets those that nobody wants.
     fn start_queued(self: &Arc<Self>, state: &mut State) {
         let State { queued, running, idle, .. } = state;
         queued.retain(|(batch, proof)| {
             let own = running.iter().filter(|&other| other == batch).count();
-            let limit = self.jobs + if own < RESERVE { Self::SPARE_WORKERS } else { RESERVE };
+            let limit =
+                self.jobs + if own < RESERVED_SLOTS { Self::SPARE_WORKERS } else { RESERVED_SLOTS };
             if running.len() >= limit {
                 return proof.strong_count() > 0;
             }
@@ -148,10 +150,9 @@ impl Background {
         if let (Some(proof), Some(result)) = (proof.upgrade(), result) {
             proof.result.get_or_init(|| result);
         }
-        if let Some(position) = state.running.iter().position(|&running| running == batch) {
-            state.running.swap_remove(position);
-        }
-        if state.idle.len() < self.jobs + RESERVE {
+        let position = state.running.iter().position(|&running| running == batch);
+        state.running.swap_remove(position.expect("`start_queued` lists each job that it sends"));
+        if state.idle.len() < self.jobs + RESERVED_SLOTS {
             state.idle.push(thread);
         }
         self.start_queued(&mut state);

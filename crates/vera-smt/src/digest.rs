@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use serde::Serialize;
 
-use crate::{Budget, Problem, Z3_VERSION, wire};
+use crate::{Budget, Problem, Z3_VERSION};
 
 /// The version of the store: of its table, and of how keys, values and checksums are made.
 pub const FORMAT_VERSION: u32 = 1;
@@ -27,9 +27,9 @@ impl Digest {
     pub fn new(kind: &str, question: &impl Serialize) -> Digest {
         static SOLVER: LazyLock<[u8; 32]> = LazyLock::new(|| {
             let z3_release = format!("{Z3_VERSION}.0");
-            blake3::hash(&wire::encode(&(FORMAT_VERSION, z3_release, REVISION))).into()
+            blake3::hash(&encode(&(FORMAT_VERSION, z3_release, REVISION))).into()
         });
-        Digest(blake3::keyed_hash(&SOLVER, &wire::encode(&(kind, question))).into())
+        Digest(blake3::keyed_hash(&SOLVER, &encode(&(kind, question))).into())
     }
 
     /// The key of a problem's outcomes, which are stored as a `Vec<Option<Outcome>>`.
@@ -41,4 +41,9 @@ impl Digest {
     pub(crate) fn checksum(&self, value: &[u8]) -> [u8; 32] {
         blake3::keyed_hash(&self.0, value).into()
     }
+}
+
+/// The bytes that stand for a question or an answer in the store.
+pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).expect("derived serialisers cannot fail on a vector")
 }

@@ -9,23 +9,25 @@ use std::borrow::Cow;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::abstraction::Abstraction;
+use tracing::debug_span;
+use vera_smt_ir::{Abstraction, Screening, Validity};
+use vera_z3::{Request, RequestKind, WaitLimits, Worker};
+
 use crate::pool::Pool;
-use crate::process::{Patience, Process};
+use crate::screening::settle;
 use crate::slice::Slice;
-use crate::wire::{Reply, Request, Screening, Task, Verdict};
-use crate::{Abort, Backend, Budget, Effort, Goal, Model, Outcome, Problem, Stats};
+use crate::{Abort, Backend, Budget, Effort, Goal, Outcome, Problem, Stats};
 
 const DEFAULT_MEMORY_CAP: u64 = 1 << 30;
 /// How often a goal is tried if its worker dies, hangs or cannot start.
 const MAX_ATTEMPTS: usize = 3;
 /// How many goals the warm lane tries in one check.
-const GROUP: NonZeroUsize = NonZeroUsize::new(16).unwrap();
+const GROUP_SIZE: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 
 /// Decides goals on Z3, in child processes.
 pub struct Z3Backend {
     pool: Pool,
-
+    limits_resources: bool,
     problems: AtomicU64,
     warm_goals: AtomicU64,
     fresh_goals: AtomicU64,
@@ -43,11 +45,18 @@ impl Z3Backend {
         self
     }
 
+    /// Leaves a goal in the fresh lane to the deadline alone, so that a test can be sure to reach it.
+    /// Outcomes then differ from those of the same budget elsewhere, so they must not be stored.
+    pub fn without_resource_limit(mut self) -> Z3Backend {
+        self.limits_resources = false;
+        self
+    }
+
     /// A worker is ended once Z3 holds more than `bytes`.
     pub fn with_memory_cap(jobs: NonZeroUsize, bytes: u64) -> Z3Backend {
         Z3Backend {
             pool: Pool::new(jobs, bytes),
-
+            limits_resources: true,
             problems: AtomicU64::new(0),
             warm_goals: AtomicU64::new(0),
             fresh_goals: AtomicU64::new(0),
@@ -63,15 +72,20 @@ impl Backend for Z3Backend {
         budget: Budget,
         cancelled: &dyn Fn() -> bool,
     ) -> Vec<Outcome> {
+        debug_assert!(goals.is_sorted(), "a goal would see the facts of a later one");
         let abstraction = Abstraction::new(problem);
-        let run = Run { backend: self, problem, abstraction, budget, cancelled };
-        let mut outcomes = run.attempt(goals);
+        let lanes = Lanes { backend: self, problem, abstraction, budget, cancelled };
+        let mut outcomes = lanes.attempt(goals);
         for _ in 1..MAX_ATTEMPTS {
             let has_failed =
                 |&index: &usize| matches!(outcomes[index], Outcome::Aborted(Abort::Failed(_)));
             let failed: Vec<usize> = (0..goals.len()).filter(has_failed).collect();
+            if failed.is_empty() {
+                break;
+            }
+            tracing::debug!(goals = failed.len(), "retrying goals whose worker failed");
             let failed_goals: Vec<usize> = failed.iter().map(|&index| goals[index]).collect();
-            for (index, outcome) in failed.into_iter().zip(run.attempt(&failed_goals)) {
+            for (index, outcome) in failed.into_iter().zip(lanes.attempt(&failed_goals)) {
                 outcomes[index] = outcome;
             }
         }
@@ -93,7 +107,8 @@ impl Backend for Z3Backend {
     }
 }
 
-struct Run<'a> {
+/// The work on one problem.
+struct Lanes<'a> {
     backend: &'a Z3Backend,
     problem: &'a Problem,
     abstraction: Abstraction,
@@ -101,7 +116,7 @@ struct Run<'a> {
     cancelled: &'a dyn Fn() -> bool,
 }
 
-impl Run<'_> {
+impl Lanes<'_> {
     /// Tries each goal once.
     fn attempt(&self, goals: &[usize]) -> Vec<Outcome> {
         let screenings = self.screen_warm(goals);
@@ -110,10 +125,11 @@ impl Run<'_> {
         outcomes.map(|outcome| outcome.unwrap_or_else(Outcome::Aborted)).collect()
     }
 
-    /// An abort costs the goal in hand, and the rest go on in another worker.
+    /// The warm lane. An abort costs the current goal, and the rest go on in another worker.
     fn screen_warm(&self, goals: &[usize]) -> Vec<Result<Screening, Abort>> {
+        let _span = debug_span!("warm_lane", goals = goals.len()).entered();
         let mut results = Vec::with_capacity(goals.len());
-        let mut together = GROUP;
+        let mut group_size = GROUP_SIZE;
         while results.len() < goals.len() {
             let mut lease = match self.backend.pool.lease(self.cancelled) {
                 Ok(lease) => lease,
@@ -123,19 +139,19 @@ impl Run<'_> {
                 }
             };
             let done = results.len();
-            if together == GROUP {
+            if group_size == GROUP_SIZE {
                 self.backend.problems.fetch_add(1, Ordering::Relaxed);
             }
             let outcome =
-                self.screen_batch(&mut lease.process, &goals[done..], together, &mut results);
-            // An abort in a group does not show which goal is to blame.
-            let grouped = together == GROUP && goals.len() - results.len() > 1;
+                self.screen_batch(&mut lease.worker, &goals[done..], group_size, &mut results);
+            // An abort in a group does not show which goal caused it, so the rest go one by one.
+            let grouped = group_size == GROUP_SIZE && goals.len() - results.len() > 1;
             match outcome {
                 Ok(()) => lease.release(),
                 Err(Abort::Deadline | Abort::MemoryCap | Abort::Failed(_)) if grouped => {}
                 Err(abort) => results.push(Err(abort)),
             }
-            together = NonZeroUsize::MIN;
+            group_size = NonZeroUsize::MIN;
             self.backend.warm_goals.fetch_add((results.len() - done) as u64, Ordering::Relaxed);
         }
         results
@@ -143,94 +159,74 @@ impl Run<'_> {
 
     fn screen_batch(
         &self,
-        process: &mut Process,
+        worker: &mut Worker,
         goals: &[usize],
-        together: NonZeroUsize,
+        group_size: NonZeroUsize,
         results: &mut Vec<Result<Screening, Abort>>,
     ) -> Result<(), Abort> {
         let request = Request {
             problem: Cow::Borrowed(self.problem),
             goals: Cow::Borrowed(goals),
-            task: Task::ScreenWarm { together },
+            kind: RequestKind::ScreenWarm { group_size },
             limit: self.budget.warm_limit(),
         };
-        process.send(&request, &mut self.patience())?;
+        worker.send(&request, &mut self.limits())?;
         for _ in goals {
-            results.push(Ok(screening(process.receive(&mut self.patience())?)?));
+            results.push(Ok(worker.receive_screening(&mut self.limits())?));
         }
         Ok(())
     }
 
+    /// Gives the outcome that the warm lane has settled, or else sends the goal to the fresh lane.
     fn finish(&self, goal: &Goal, warm: Screening) -> Result<Outcome, Abort> {
-        let exact = self.abstraction.is_exact(goal);
-        let decided = warm.is_decided();
-        if decided && let Some(outcome) = settle(goal, warm, exact) {
+        let is_exact = self.abstraction.is_exact(goal);
+        if warm.is_decided()
+            && let Some(outcome) = settle(goal, warm, is_exact)
+        {
             return Ok(outcome);
         }
 
+        let _span =
+            debug_span!("fresh_lane", claim = goal.claim.0, effort = ?goal.effort).entered();
         let mut lease = self.backend.pool.lease(self.cancelled)?;
         self.backend.fresh_goals.fetch_add(1, Ordering::Relaxed);
         let slice = Slice::new(self.problem, goal);
-        let mut patience = self.patience();
-        let mut ask = |task, limit| {
-            let problem = Cow::Borrowed(&slice.problem);
-            let request = Request { problem, goals: Cow::Borrowed(&[0]), task, limit };
-            lease.process.send(&request, &mut patience)?;
-            lease.process.receive(&mut patience)
+        let request = |kind, effort| Request {
+            problem: Cow::Borrowed(&slice.problem),
+            goals: Cow::Borrowed(&[0]),
+            kind,
+            limit: self.resource_limit(self.budget.limit(effort)),
         };
+        // Both requests share one deadline.
+        let mut limits = self.limits();
 
-        // Whatever the effort, the limit must dwarf the warm one, or history could show.
-        let screened = match decided {
-            true => warm,
-            false => screening(ask(Task::ScreenFresh, self.budget.limit(Effort::Full))?)?,
+        let screening = if warm.is_decided() {
+            warm
+        } else {
+            // Whatever the goal's effort, the limit must be far above the warm one. Otherwise the
+            // history of the warm context could decide whether the goal is settled.
+            lease.worker.send(&request(RequestKind::ScreenFresh, Effort::Full), &mut limits)?;
+            lease.worker.receive_screening(&mut limits)?
         };
-        let outcome = match settle(goal, screened, exact) {
+        let outcome = match settle(goal, screening, is_exact) {
             Some(outcome) => outcome,
             None => {
-                let opposite_proved = screened.opposite == Some(Verdict::Valid);
-                match ask(Task::Solve { opposite_proved }, self.budget.limit(goal.effort))? {
-                    Reply::Solved(outcome) => slice.restore(outcome),
-                    Reply::Ready | Reply::Screened(_) | Reply::Failed(_) => return Err(confused()),
-                }
+                let opposite_proved = screening.opposite == Some(Validity::Valid);
+                let kind = RequestKind::Solve { opposite_proved };
+                lease.worker.send(&request(kind, goal.effort), &mut limits)?;
+                slice.restore(lease.worker.receive_outcome(&mut limits)?)
             }
         };
         lease.release();
         Ok(outcome)
     }
 
-    fn patience(&self) -> Patience<'_> {
-        Patience::new(self.budget.deadline(), self.cancelled)
+    /// The limit to send to a worker, where the budget gives `limit`.
+    fn resource_limit(&self, limit: u32) -> u32 {
+        if self.backend.limits_resources { limit } else { u32::MAX }
     }
-}
 
-/// The outcome of a goal, unless the goal itself must be solved to know it.
-pub(crate) fn settle(goal: &Goal, screened: Screening, exact: bool) -> Option<Outcome> {
-    let unobserved = goal.observe.is_empty();
-    let outcome = match (screened.claim, screened.opposite) {
-        (Verdict::Valid, _) => Some(Outcome::Proved),
-        (Verdict::Invalid | Verdict::Undecided, _) if !exact => None,
-        (Verdict::Undecided, _) => Some(Outcome::Unknown),
-        (Verdict::Invalid, None) => unobserved.then(|| Outcome::Refuted(Model::default())),
-        (Verdict::Invalid, Some(Verdict::Valid)) => {
-            unobserved.then(|| Outcome::OppositeProved(Model::default()))
-        }
-        (Verdict::Invalid, Some(Verdict::Invalid | Verdict::Undecided)) => {
-            Some(Outcome::Refuted(Model::default()))
-        }
-    };
-    match goal.effort {
-        Effort::Quick => outcome.or(Some(Outcome::Unknown)),
-        Effort::Modest | Effort::Full => outcome,
+    fn limits(&self) -> WaitLimits<'_> {
+        WaitLimits::new(self.budget.deadline(), self.cancelled)
     }
-}
-
-fn screening(reply: Reply) -> Result<Screening, Abort> {
-    match reply {
-        Reply::Screened(screening) => Ok(screening),
-        Reply::Ready | Reply::Solved(_) | Reply::Failed(_) => Err(confused()),
-    }
-}
-
-fn confused() -> Abort {
-    Abort::Failed("the solver answered another question".to_owned())
 }

@@ -1,4 +1,19 @@
-//! Solver problems, the Z3 worker pool and the outcome store. Knows neither Vera nor salsa.
+//! The prover: it decides solver problems, and remembers the outcomes. Knows neither Vera nor salsa.
+//!
+//! The problems and outcomes are those of `vera-smt-ir`, and Z3 runs in the workers of `vera-z3`.
+//! A goal takes the first of these routes that settles it. The last three are the *lanes*.
+//!
+//! | Route | Module |
+//! |---|---|
+//! | An outcome in memory | `memory` |
+//! | An outcome on disk | `store` |
+//! | The interval lane, which needs no Z3 | `intervals` |
+//! | The warm lane: the goal's decidable abstraction, in a context that is reused | `lanes` |
+//! | The fresh lane: the goal alone, in a new context | `lanes` |
+//!
+//! To debug, set `VERA_LOG=debug`, which shows a span for each problem and each lane, and print a
+//! goal with [`goal_script`]. [`CacheMode::Verify`] compares the store and the interval lane with
+//! Z3.
 //!
 //! ```
 //! use std::num::NonZeroUsize;
@@ -20,42 +35,33 @@
 //! assert_eq!(answer.outcomes, [Outcome::Proved]);
 //! ```
 
-mod abstraction;
+#![forbid(unsafe_code)]
+
+mod backend;
 mod background;
-mod budget;
-mod clock;
 mod digest;
-mod graph;
 mod intervals;
 mod lanes;
-mod library;
 mod memory;
-mod outcome;
 mod pool;
-mod problem;
-mod process;
 mod prover;
+mod screening;
 mod script;
 mod slice;
 mod sorts;
 mod store;
-mod wire;
-mod worker;
 
+pub use vera_smt_ir::{
+    Abort, Answer, Budget, Effort, FunctionDecl, FunctionRef, Goal, Model, Node, Op, Outcome,
+    Problem, Question, Sort, SortDecl, SortRef, Term, Value,
+};
+pub use vera_z3::{Stopwatch, Z3_VERSION, Z3Unavailable, check_z3};
+
+pub use crate::backend::{Backend, Stats};
 pub use crate::background::{Background, Batch, Ticket};
-pub use crate::budget::Budget;
-pub use crate::clock::Stopwatch;
 pub use crate::digest::{Digest, FORMAT_VERSION};
 pub use crate::lanes::Z3Backend;
-pub use crate::library::{
-    Z3_BUILD_FOLDER, Z3_FILE, Z3_PACKAGE_FOLDER, Z3_VERSION, Z3Unavailable, check_z3, load_z3,
-};
-pub use crate::outcome::{Abort, Answer, Model, Outcome, Value};
-pub use crate::problem::{
-    Effort, FunctionDecl, FunctionRef, Goal, Node, Op, Problem, Question, Sort, SortDecl, SortRef,
-    Term,
-};
-pub use crate::prover::{Backend, Prover, Stats, Work};
+pub use crate::prover::{Prover, Work};
 pub use crate::script::{goal_script, limited_goal_script};
 pub use crate::store::{
     Audit, CacheError, CacheMode, CacheOptions, CacheUsage, Store, UnknownCacheMode,

@@ -5,11 +5,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::{Digest, Model, Outcome, Value};
 
 /// Bytes in each of the two generations.
-const GENERATION_SIZE: usize = 8 << 20;
+const MAX_GENERATION_BYTES: usize = 8 << 20;
+/// The bytes that an entry takes beside its outcomes.
+const ENTRY_OVERHEAD: usize = 96;
 
 /// Entries move to `young` when used; `old` is dropped whenever `young` fills.
 #[derive(Default)]
-pub(crate) struct Memory {
+pub(crate) struct MemoryCache {
     young: FxHashMap<Digest, Vec<Option<Outcome>>>,
     young_size: usize,
     old: FxHashMap<Digest, Vec<Option<Outcome>>>,
@@ -17,28 +19,30 @@ pub(crate) struct Memory {
     aborted: FxHashSet<Digest>,
 }
 
-impl Memory {
+impl MemoryCache {
     pub(crate) fn recall(&self, key: &Digest) -> Option<Vec<Option<Outcome>>> {
         self.young.get(key).or_else(|| self.old.get(key)).cloned()
     }
 
     /// Keeps the final outcomes, and says whether any attempt at the problem was ever aborted.
     pub(crate) fn record(&mut self, key: Digest, outcomes: &[Outcome]) -> bool {
-        let finals = finals(outcomes);
-        if finals.contains(&None) {
+        let final_outcomes = final_outcomes(outcomes);
+        if final_outcomes.contains(&None) {
             self.aborted.insert(key);
         }
         let ever_aborted = self.aborted.contains(&key);
 
-        // An entry vouches that its problem is well sorted, which only a final outcome shows.
-        if finals.iter().any(Option::is_some) {
-            if self.young_size >= GENERATION_SIZE {
+        // A problem with an entry is not sort-checked again, and only a final outcome shows that it
+        // has passed.
+        if final_outcomes.iter().any(Option::is_some) {
+            if self.young_size >= MAX_GENERATION_BYTES {
                 self.old = std::mem::take(&mut self.young);
                 self.young_size = 0;
             }
-            let size = 96 + outcomes.iter().map(outcome_size).sum::<usize>();
+            let size = ENTRY_OVERHEAD + outcomes.iter().map(outcome_size).sum::<usize>();
             self.old.remove(&key);
-            if self.young.insert(key, finals).is_none() {
+            let replaced = self.young.insert(key, final_outcomes);
+            if replaced.is_none() {
                 self.young_size += size;
             }
         }
@@ -47,8 +51,8 @@ impl Memory {
 }
 
 /// The outcomes that another run would repeat.
-pub(crate) fn finals(outcomes: &[Outcome]) -> Vec<Option<Outcome>> {
-    outcomes.iter().map(|outcome| is_final(outcome).then(|| outcome.clone())).collect()
+pub(crate) fn final_outcomes(outcomes: &[Outcome]) -> Vec<Option<Outcome>> {
+    outcomes.iter().map(|outcome| Some(outcome).filter(|it| is_final(it)).cloned()).collect()
 }
 
 fn is_final(outcome: &Outcome) -> bool {
@@ -92,10 +96,11 @@ mod tests {
 
     #[test]
     fn unused_entries_are_evicted_but_an_abort_is_not_forgotten() {
-        let mut memory = Memory::default();
+        let mut memory = MemoryCache::default();
         memory.record(key(0), &[Outcome::Proved, Outcome::Aborted(Abort::Deadline)]);
         assert_eq!(memory.recall(&key(0)), Some(vec![Some(Outcome::Proved), None]));
-        let large = [Outcome::Refuted(Model(vec![Value::String(vec![0; GENERATION_SIZE / 2])]))];
+        let large =
+            [Outcome::Refuted(Model(vec![Value::String(vec![0; MAX_GENERATION_BYTES / 2])]))];
         for number in 2..8 {
             memory.record(key(1), &[Outcome::Proved]);
             assert!(!memory.record(key(number), &large));

@@ -4,12 +4,13 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
+use vera_z3::{POLL_INTERVAL, Worker};
+
 use crate::Abort;
-use crate::process::{POLL_INTERVAL, Process};
 
 pub(crate) struct Pool {
     jobs: usize,
-    /// How many more may be lent. They are not kept once idle.
+    /// How many workers may be lent beyond `jobs`. They are not kept once idle.
     pub(crate) spare: usize,
     memory_cap: u64,
     state: Mutex<State>,
@@ -19,20 +20,21 @@ pub(crate) struct Pool {
 
 #[derive(Default)]
 struct State {
-    idle: Vec<Process>,
+    idle: Vec<Worker>,
     lent: usize,
 }
 
 /// The use of one worker. Dropping it, by unwinding too, kills the worker, which may be busy.
 pub(crate) struct Lease<'a> {
     // Dropped first, so that the worker is dead before another can take its place.
-    pub(crate) process: Process,
+    pub(crate) worker: Worker,
     slot: Slot<'a>,
 }
 
+/// One of the places that bound the number of workers. Dropping it frees the place.
 struct Slot<'a> {
     pool: &'a Pool,
-    returned: Option<Process>,
+    returned: Option<Worker>,
 }
 
 impl Pool {
@@ -61,21 +63,26 @@ impl Pool {
                 break (Slot { pool: self, returned: None }, state.idle.pop());
             }
         };
-        let process = match idle.and_then(Process::if_alive) {
-            Some(process) => process,
+        let was_idle = idle.is_some();
+        let mut worker = match idle {
+            Some(worker) => worker,
             None => self.start()?,
         };
-        let mut lease = Lease { process, slot };
-        lease.process.wait_until_ready(cancelled)?;
+        if was_idle && !worker.is_alive() {
+            worker = self.start()?;
+        }
+        let mut lease = Lease { worker, slot };
+        lease.worker.wait_until_ready(cancelled)?;
         Ok(lease)
     }
 
-    pub(crate) fn fill(&self, most: usize) {
+    /// Starts workers until there are `count`, or one for each job if that is fewer.
+    pub(crate) fn fill(&self, count: usize) {
         let mut state = self.state();
-        while state.idle.len() + state.lent < self.jobs.min(most) {
+        while state.idle.len() + state.lent < self.jobs.min(count) {
             // The first goal to need a worker will meet the same failure and report it.
-            let Ok(process) = self.start() else { return };
-            state.idle.insert(0, process);
+            let Ok(worker) = self.start() else { return };
+            state.idle.insert(0, worker);
         }
     }
 
@@ -83,10 +90,10 @@ impl Pool {
         self.started.load(Ordering::Relaxed)
     }
 
-    fn start(&self) -> Result<Process, Abort> {
-        let process = Process::start(self.memory_cap)?;
+    fn start(&self) -> Result<Worker, Abort> {
+        let worker = Worker::start(self.memory_cap)?;
         self.started.fetch_add(1, Ordering::Relaxed);
-        Ok(process)
+        Ok(worker)
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -97,8 +104,8 @@ impl Pool {
 impl Lease<'_> {
     /// Gives back a worker that has answered all that it was asked.
     pub(crate) fn release(self) {
-        let Lease { process, mut slot } = self;
-        slot.returned = Some(process);
+        let Lease { worker, mut slot } = self;
+        slot.returned = Some(worker);
     }
 }
 

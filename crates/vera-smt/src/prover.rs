@@ -5,19 +5,19 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::memory::{Memory, finals};
+use crate::memory::{MemoryCache, final_outcomes};
 use crate::{
-    Abort, Answer, Audit, Budget, Digest, Goal, Node, Outcome, Problem, Store, Z3Backend,
-    intervals, sorts,
+    Abort, Answer, Audit, Backend, Budget, Digest, Goal, Node, Outcome, Problem, Stats, Store,
+    Z3Backend, intervals, sorts,
 };
 
-/// Few, because a small program needs no more, and one with a type error needs none.
+/// How many workers start before any problem is made. Few, because a small program needs no more, and one with a type error needs none.
 const EARLY_WORKERS: usize = 2;
 
-/// The way in to the solver, shared by all threads.
+/// Solves problems. One prover is shared by all threads.
 pub struct Prover {
     backend: Box<dyn Backend>,
-    memory: Mutex<Memory>,
+    memory: Mutex<MemoryCache>,
     store: Store,
     tries_intervals: bool,
     interval_goals: AtomicU64,
@@ -32,41 +32,6 @@ pub struct Work {
     pub replayed: usize,
     /// Whether the outcomes agree with the entry that they replace.
     pub audit: Audit,
-}
-
-/// Decides the goals that the prover does not remember. Tests wrap [`Z3Backend`] to stage aborts.
-pub trait Backend: Send + Sync {
-    /// One outcome for each of `goals`, which are increasing indices into a well-sorted problem.
-    fn decide(
-        &self,
-        problem: &Problem,
-        goals: &[usize],
-        budget: Budget,
-        cancelled: &dyn Fn() -> bool,
-    ) -> Vec<Outcome>;
-
-    /// Starts up to `_workers` workers, without waiting for them.
-    fn prewarm(&self, _workers: usize) {}
-
-    /// What it has done so far.
-    fn stats(&self) -> Stats {
-        Stats::default()
-    }
-}
-
-/// Totals since the prover was made.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Stats {
-    /// Problems of which at least one goal reached Z3.
-    pub problems: u64,
-    /// Goals that ranges of values decided.
-    pub interval_goals: u64,
-    /// Goals checked in a warm context.
-    pub warm_goals: u64,
-    /// Goals that went on to a fresh context.
-    pub fresh_goals: u64,
-    /// Those that replaced a killed one included.
-    pub workers_started: u64,
 }
 
 impl Prover {
@@ -92,8 +57,8 @@ impl Prover {
         self
     }
 
-    /// Keeps from the back end the goals that ranges of values decide. While the store is audited,
-    /// those go to both, and the two must agree.
+    /// Tries the interval lane before the back end. While the store is audited, a goal goes to both,
+    /// and the two must agree.
     pub fn with_intervals(mut self) -> Prover {
         self.tries_intervals = true;
         self
@@ -111,6 +76,7 @@ impl Prover {
         budget: Budget,
         cancelled: &dyn Fn() -> bool,
     ) -> (Answer, Work) {
+        let _span = tracing::debug_span!("solve_problem", goals = problem.goals.len()).entered();
         let key = Digest::of_problem(problem, budget);
         let mut work = Work { solved: 0, replayed: 0, audit: Audit::Passed };
         let outcomes = match self.recall(problem, &key) {
@@ -122,8 +88,9 @@ impl Prover {
             Err(reason) => vec![failed(&reason); problem.goals.len()],
         };
         if work.solved > 0 {
-            work.audit = work.audit.max(self.keep(&key, &outcomes));
+            work.audit = work.audit.max(self.store_outcomes(&key, &outcomes));
         }
+        tracing::debug!(solved = work.solved, replayed = work.replayed);
         let ever_aborted = self.memory().record(key, &outcomes);
         (Answer { outcomes, ever_aborted }, work)
     }
@@ -166,9 +133,10 @@ impl Prover {
         if let Some(known) = self.memory().recall(key) {
             return Ok(known);
         }
-        let stored = match problem.goals.iter().all(|goal| is_literally_true(problem, goal)) {
-            true => None,
-            false => self.store.get::<Vec<Option<Outcome>>>(key),
+        let stored = if problem.goals.iter().all(|goal| is_literally_true(problem, goal)) {
+            None
+        } else {
+            self.store.get::<Vec<Option<Outcome>>>(key)
         };
         match stored.filter(|known| known.len() == problem.goals.len()) {
             Some(known) if open_goals(&known) == 0 => Ok(known),
@@ -179,8 +147,9 @@ impl Prover {
         }
     }
 
-    fn keep(&self, key: &Digest, outcomes: &[Outcome]) -> Audit {
-        let new = finals(outcomes);
+    /// Writes the final outcomes to the store.
+    fn store_outcomes(&self, key: &Digest, outcomes: &[Outcome]) -> Audit {
+        let new = final_outcomes(outcomes);
         if open_goals(&new) == new.len() {
             return Audit::Passed;
         }
@@ -191,6 +160,7 @@ impl Prover {
             .put_checked(key, &new, |old| old.len() == new.len() && old.iter().zip(&new).all(same))
     }
 
+    /// Decides the goals whose outcomes are not `known`.
     fn complete(
         &self,
         problem: &Problem,
@@ -213,7 +183,9 @@ impl Prover {
                 match (&known[goal], &outcome) {
                     // Giving up contradicts nothing, and the answer must be that of any other run.
                     (Some(_), Outcome::Unknown | Outcome::Aborted(_)) => continue,
-                    (Some(easy), _) if *easy != outcome => *audit = Audit::IntervalsDiffered,
+                    (Some(from_intervals), _) if *from_intervals != outcome => {
+                        *audit = Audit::IntervalsDiffered
+                    }
                     (Some(_) | None, _) => {}
                 }
                 known[goal] = Some(outcome);
@@ -223,14 +195,15 @@ impl Prover {
         known.into_iter().map(|outcome| outcome.unwrap_or_else(skipped)).collect()
     }
 
-    fn memory(&self) -> MutexGuard<'_, Memory> {
+    fn memory(&self) -> MutexGuard<'_, MemoryCache> {
         self.memory.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 fn literally_true(problem: &Problem) -> Vec<Option<Outcome>> {
-    let goals = problem.goals.iter();
-    goals.map(|goal| is_literally_true(problem, goal).then_some(Outcome::Proved)).collect()
+    let outcome =
+        |goal| if is_literally_true(problem, goal) { Some(Outcome::Proved) } else { None };
+    problem.goals.iter().map(outcome).collect()
 }
 
 fn is_literally_true(problem: &Problem, goal: &Goal) -> bool {

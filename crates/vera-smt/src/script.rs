@@ -5,25 +5,14 @@
 
 use std::fmt::Write;
 
+use vera_z3::Z3_OPTIONS;
+
 use crate::slice::Slice;
-use crate::sorts::{self, Malformed, Sorted, Variable};
+use crate::sorts::{self, MalformedProblem, TermSorts, Variable};
 use crate::{Budget, Effort, Node, Op, Problem, Sort, SortDecl, SortRef, Term};
 
-/// The options under which every goal is solved.
-pub(crate) const SETTINGS: [(&str, &str); 5] = [
-    // Otherwise Z3 picks its options by the look of the first formulas.
-    ("auto_config", "false"),
-    // Quantifiers are instantiated on their triggers alone, so a failure is quick.
-    ("smt.mbqi", "false"),
-    // Instances of instances wait their turn, so a chain of them cannot starve a short proof.
-    ("smt.qi.eager_threshold", "2"),
-    ("smt.qi.lazy_threshold", "12"),
-    // Characters of eight bits.
-    ("encoding", "ascii"),
-];
-
 /// A longer term gets a name, which also bounds the nesting.
-const LONGEST_INLINE: usize = 72;
+const MAX_INLINE_BYTES: usize = 72;
 
 /// The goal with that index, declaring only what it uses, with symbols numbered by first use.
 ///
@@ -39,13 +28,13 @@ pub fn limited_goal_script(problem: &Problem, goal: usize, budget: Budget) -> St
     format!("(set-option :rlimit {limit})\n{}", goal_script(problem, goal))
 }
 
-fn try_script(whole: &Problem, goal: usize) -> Result<String, Malformed> {
+fn try_script(whole: &Problem, goal: usize) -> Result<String, MalformedProblem> {
     sorts::check(whole)?;
-    let goal = whole.goals.get(goal).ok_or(Malformed::UnknownGoal(goal))?;
+    let goal = whole.goals.get(goal).ok_or(MalformedProblem::UnknownGoal(goal))?;
     let problem = &Slice::new(whole, goal).problem;
     let mut printer =
         Printer { problem, sorted: sorts::check(problem)?, texts: Vec::new(), out: String::new() };
-    for (name, value) in SETTINGS {
+    for (name, value) in Z3_OPTIONS {
         printer.line(format_args!("(set-option :{name} {value})"));
     }
     printer.declarations();
@@ -56,7 +45,7 @@ fn try_script(whole: &Problem, goal: usize) -> Result<String, Malformed> {
 
 struct Printer<'a> {
     problem: &'a Problem,
-    sorted: Sorted,
+    sorted: TermSorts,
     /// How each term is written where it is used.
     texts: Vec<String>,
     out: String,
@@ -94,7 +83,7 @@ impl Printer<'_> {
         for (term, node) in (0..).map(Term).zip(&problem.nodes) {
             let mut text = self.node(node);
             let shared = uses[term.index()] > 1 && node.children().next().is_some();
-            if shared || text.len() > LONGEST_INLINE {
+            if shared || text.len() > MAX_INLINE_BYTES {
                 // Under a quantifier, a named term is a function of the variables in it.
                 let free = self.sorted.free(term);
                 let (params, sort) = (binders(free), sort_name(self.sorted.sort(term)));

@@ -20,7 +20,7 @@ pub(crate) struct Slice {
 
 impl Slice {
     pub(crate) fn new(whole: &Problem, goal: &Goal) -> Slice {
-        let mut cutter = Cutter {
+        let mut builder = SliceBuilder {
             whole,
             slice: Slice { problem: Problem::default(), original_sorts: Vec::new() },
             terms: vec![None; whole.nodes.len()],
@@ -28,19 +28,19 @@ impl Slice {
             functions: FxHashMap::default(),
             variables: FxHashMap::default(),
         };
-        let facts = whole.facts_of(goal).iter().map(|&fact| cutter.term(fact)).collect();
+        let facts = whole.facts_of(goal).iter().map(|&fact| builder.term(fact)).collect();
         let goal = Goal {
             facts: goal.facts,
-            claim: cutter.term(goal.claim),
+            claim: builder.term(goal.claim),
             question: match goal.opposite() {
-                Some(it) => Question::ValidOrOpposite { opposite: cutter.term(it) },
+                Some(it) => Question::ValidOrOpposite { opposite: builder.term(it) },
                 None => Question::Valid,
             },
             effort: goal.effort,
-            observe: goal.observe.iter().map(|&term| cutter.term(term)).collect(),
+            observe: goal.observe.iter().map(|&term| builder.term(term)).collect(),
         };
-        cutter.declare_sorts();
-        let mut slice = cutter.slice;
+        builder.declare_sorts();
+        let mut slice = builder.slice;
         slice.problem.facts = facts;
         slice.problem.goals = vec![goal];
         slice
@@ -63,7 +63,7 @@ impl Slice {
     }
 }
 
-struct Cutter<'a> {
+struct SliceBuilder<'a> {
     whole: &'a Problem,
     slice: Slice,
     terms: Vec<Option<Term>>,
@@ -72,7 +72,7 @@ struct Cutter<'a> {
     variables: FxHashMap<Variable, u32>,
 }
 
-impl Cutter<'_> {
+impl SliceBuilder<'_> {
     fn term(&mut self, root: Term) -> Term {
         let mut pending = vec![root];
         while let Some(&term) = pending.last() {

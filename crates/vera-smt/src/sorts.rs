@@ -7,7 +7,7 @@ use crate::{Node, Op, Problem, Sort, SortDecl, SortRef, Term};
 
 /// Why a problem cannot be put to the solver. Always a fault of whoever built it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Malformed {
+pub(crate) enum MalformedProblem {
     #[error("ill-sorted problem: sort {0} is not declared")]
     UnknownSort(u32),
     #[error("ill-sorted problem: data sort {0} has no finite value")]
@@ -35,14 +35,14 @@ pub(crate) type Variable = (u32, Sort);
 
 /// What is known of each term of a well-formed problem.
 #[derive(Default)]
-pub(crate) struct Sorted {
+pub(crate) struct TermSorts {
     sorts: Vec<Sort>,
     free: Vec<Option<Rc<[Variable]>>>,
 }
 
-pub(crate) fn check(problem: &Problem) -> Result<Sorted, Malformed> {
+pub(crate) fn check(problem: &Problem) -> Result<TermSorts, MalformedProblem> {
     check_declarations(problem)?;
-    let mut sorted = Sorted::default();
+    let mut sorted = TermSorts::default();
     for node in &problem.nodes {
         sorted.add(problem, node)?;
     }
@@ -50,7 +50,7 @@ pub(crate) fn check(problem: &Problem) -> Result<Sorted, Malformed> {
     let mut seen = 0;
     for (index, goal) in problem.goals.iter().enumerate() {
         if goal.facts < seen || goal.facts as usize > problem.facts.len() {
-            return Err(Malformed::Facts(index));
+            return Err(MalformedProblem::Facts(index));
         }
         seen = goal.facts;
         sorted.formula(goal.claim)?;
@@ -60,7 +60,7 @@ pub(crate) fn check(problem: &Problem) -> Result<Sorted, Malformed> {
     Ok(sorted)
 }
 
-fn check_declarations(problem: &Problem) -> Result<(), Malformed> {
+fn check_declarations(problem: &Problem) -> Result<(), MalformedProblem> {
     for function in &problem.functions {
         let mut sorts = function.params.iter().chain([&function.result]);
         sorts.try_for_each(|&sort| declared(problem, sort))?;
@@ -87,22 +87,22 @@ fn check_declarations(problem: &Problem) -> Result<(), Malformed> {
             !inhabited[index]
         });
         if open.len() == before {
-            return Err(Malformed::EmptySort(first));
+            return Err(MalformedProblem::EmptySort(first));
         }
     }
     Ok(())
 }
 
-fn declared(problem: &Problem, sort: Sort) -> Result<(), Malformed> {
+fn declared(problem: &Problem, sort: Sort) -> Result<(), MalformedProblem> {
     match sort {
         Sort::Declared(SortRef(index)) if index as usize >= problem.sorts.len() => {
-            Err(Malformed::UnknownSort(index))
+            Err(MalformedProblem::UnknownSort(index))
         }
         _ => Ok(()),
     }
 }
 
-impl Sorted {
+impl TermSorts {
     pub(crate) fn sort(&self, term: Term) -> Sort {
         self.sorts[term.index()]
     }
@@ -112,10 +112,11 @@ impl Sorted {
         self.free[term.index()].as_deref().unwrap_or_default()
     }
 
-    fn add(&mut self, problem: &Problem, node: &Node) -> Result<(), Malformed> {
+    fn add(&mut self, problem: &Problem, node: &Node) -> Result<(), MalformedProblem> {
         let mut free = None;
         for child in node.children() {
-            let below = self.free.get(child.index()).ok_or(Malformed::UnknownTerm(child.0))?;
+            let below =
+                self.free.get(child.index()).ok_or(MalformedProblem::UnknownTerm(child.0))?;
             free = union(free, below);
         }
         let sort = match node {
@@ -132,7 +133,7 @@ impl Sorted {
                 let operands: Vec<Sort> = operands.iter().map(|&it| self.sort(it)).collect();
                 let term = self.sorts.len();
                 let result = result_sort(problem, *op, &operands);
-                result.ok_or(Malformed::Operands { term, op: *op, operands })?
+                result.ok_or(MalformedProblem::Operands { term, op: *op, operands })?
             }
             Node::Forall { variables, triggers, body } => {
                 let bound = self.binder(problem, variables, triggers)?;
@@ -152,7 +153,7 @@ impl Sorted {
         problem: &Problem,
         variables: &[Term],
         triggers: &[Box<[Term]>],
-    ) -> Result<Vec<Variable>, Malformed> {
+    ) -> Result<Vec<Variable>, MalformedProblem> {
         let quantifier = self.sorts.len();
         let mut bound = Vec::new();
         for &variable in variables {
@@ -160,35 +161,39 @@ impl Sorted {
                 Node::Variable { id, sort } if !bound.contains(&(id, sort)) => {
                     bound.push((id, sort));
                 }
-                _ => return Err(Malformed::Binder(quantifier)),
+                _ => return Err(MalformedProblem::Binder(quantifier)),
             }
         }
         if bound.is_empty() {
-            return Err(Malformed::Binder(quantifier));
+            return Err(MalformedProblem::Binder(quantifier));
         }
         for trigger in triggers {
             let is_call = |&term: &Term| matches!(problem.node(term), Node::Apply(..));
             let mentioned = |variable| trigger.iter().any(|&it| self.free(it).contains(variable));
             if !trigger.iter().all(is_call) || !bound.iter().all(mentioned) {
-                return Err(Malformed::Trigger(quantifier));
+                return Err(MalformedProblem::Trigger(quantifier));
             }
         }
         Ok(bound)
     }
 
-    fn formula(&self, term: Term) -> Result<(), Malformed> {
+    fn formula(&self, term: Term) -> Result<(), MalformedProblem> {
         self.closed(term)?;
         self.boolean(term)
     }
 
-    fn boolean(&self, term: Term) -> Result<(), Malformed> {
-        if self.sort(term) == Sort::Bool { Ok(()) } else { Err(Malformed::NotBoolean(term.0)) }
+    fn boolean(&self, term: Term) -> Result<(), MalformedProblem> {
+        if self.sort(term) == Sort::Bool {
+            Ok(())
+        } else {
+            Err(MalformedProblem::NotBoolean(term.0))
+        }
     }
 
-    fn closed(&self, term: Term) -> Result<(), Malformed> {
+    fn closed(&self, term: Term) -> Result<(), MalformedProblem> {
         match self.free.get(term.index()) {
-            None => Err(Malformed::UnknownTerm(term.0)),
-            Some(Some(_)) => Err(Malformed::Unbound(term.0)),
+            None => Err(MalformedProblem::UnknownTerm(term.0)),
+            Some(Some(_)) => Err(MalformedProblem::Unbound(term.0)),
             Some(None) => Ok(()),
         }
     }
@@ -207,9 +212,10 @@ fn union(left: Option<Rc<[Variable]>>, right: &Option<Rc<[Variable]>>) -> Option
 
 fn result_sort(problem: &Problem, op: Op, operands: &[Sort]) -> Option<Sort> {
     use Sort::{Bool, Float, Int, String};
-    let takes = |params: &[Sort], result| (operands == params).then_some(result);
+    let takes = |params: &[Sort], result| if operands == params { Some(result) } else { None };
     let at_least = |count, sort| {
-        (operands.len() >= count && operands.iter().all(|&it| it == sort)).then_some(sort)
+        let fits = operands.len() >= count && operands.iter().all(|&it| it == sort);
+        if fits { Some(sort) } else { None }
     };
     let fields = |sort: SortRef, constructor: u32| match problem.sorts.get(sort.0 as usize)? {
         SortDecl::Data(constructors) => constructors.get(constructor as usize),

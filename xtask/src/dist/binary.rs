@@ -1,16 +1,12 @@
-//! What packaging reads in an executable, and the one thing that it changes.
+//! What packaging reads in an executable.
 
 use object::{ImportFlags, Object};
 
 use super::Error;
 
-/// Overwrites the path of the builder's Z3, so that a package loads no library but its own.
-pub(super) fn erase(binary: &mut [u8], folder: &str) -> Result<(), Error> {
-    let places: Vec<usize> = memchr::memmem::find_iter(binary, folder).collect();
-    for &start in &places {
-        binary[start..start + folder.len()].fill(0);
-    }
-    if places.is_empty() { Err(Error::ForeignBinary) } else { Ok(()) }
+/// Whether the executable holds the path of `folder`.
+pub(super) fn names_folder(binary: &[u8], folder: &str) -> bool {
+    memchr::memmem::find(binary, folder.as_bytes()).is_some()
 }
 
 /// The `N` of the newest `GLIBC_2.N` from which a symbol is taken.
@@ -31,14 +27,6 @@ fn glibc_minor(version: &[u8]) -> Option<u32> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn only_the_folder_is_erased_and_it_must_be_there() {
-        let mut binary = *b"a/z3b/z3";
-        erase(&mut binary, "/z3").unwrap();
-        assert_eq!(&binary, b"a\0\0\0b\0\0\0");
-        assert!(matches!(erase(&mut binary, "/z3"), Err(Error::ForeignBinary)));
-    }
 
     #[test]
     fn versions_of_other_libraries_do_not_count() {

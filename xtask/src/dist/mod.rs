@@ -1,7 +1,8 @@
 //! `cargo xtask dist`: one tree of files, packed as an archive and as a wheel.
 //!
-//! The tree is a Unix prefix, in which `bin/vera` finds Z3 by a path from itself. The same binary
-//! gives the same bytes.
+//! The tree is a Unix prefix, in which `bin/vera` finds Z3 by a path from itself. The binary is built
+//! with `VERA_Z3_PACKAGED` set, so that it looks nowhere else, and is packed unchanged. The same binary
+//! gives the same packages, byte for byte.
 
 mod archive;
 mod binary;
@@ -12,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
-use vera_smt::{Z3_BUILD_FOLDER, Z3_FILE, Z3_PACKAGE_FOLDER};
+use vera_z3::{PACKAGED_VARIABLE, Z3_BUILD_FOLDER, Z3_FILE, Z3_PACKAGE_FOLDER};
 
 use self::licences::Metadata;
 
@@ -28,7 +29,7 @@ const COMPLETIONS: [(&str, &str); 3] = [
 /// The arguments of `cargo xtask dist`.
 #[derive(clap::Args)]
 pub struct Dist {
-    /// Package this build of vera, made on this machine [default: make a release build]
+    /// Package this vera, built here with VERA_Z3_PACKAGED=1 [default: make a release build]
     #[arg(long, value_name = "PATH")]
     binary: Option<PathBuf>,
     /// Where to write the packages [default: target/dist]
@@ -47,8 +48,10 @@ pub enum Error {
     File(PathBuf, io::Error),
     #[error("`{0}` failed")]
     Command(String),
-    #[error("the binary was not built with the Z3 in {Z3_BUILD_FOLDER}")]
-    ForeignBinary,
+    #[error(
+        "the binary would look for Z3 in {Z3_BUILD_FOLDER}: build it with {PACKAGED_VARIABLE}=1"
+    )]
+    NotBuiltForPackage,
     #[error("the source of {0} has no licence file")]
     NoLicence(&'static str),
     #[error("cannot read the binary or the library: {0}")]
@@ -83,8 +86,7 @@ impl Dist {
         if !cfg!(target_os = "linux") {
             return Err(Error::NotLinux);
         }
-        // Another build has other needs than the wheel's tag states, and a path as short as `/lib64`
-        // could not be erased safely.
+        // Another build of Z3 may need libraries that the wheel's tag does not promise.
         if !Z3_BUILD_FOLDER.contains("/vera/z3-") {
             return Err(Error::OwnZ3);
         }
@@ -92,12 +94,19 @@ impl Dist {
         let program = match &self.binary {
             Some(path) => std::path::absolute(path)?,
             None => {
-                output(cargo().args(["build", "--locked", "--release"]))?;
+                output(
+                    cargo().args(["build", "--locked", "--release"]).env(PACKAGED_VARIABLE, "1"),
+                )?;
                 metadata.target_directory.join("release/vera")
             }
         };
-        let mut vera = read(&program)?;
-        binary::erase(&mut vera, Z3_BUILD_FOLDER)?;
+        let vera = read(&program)?;
+        if binary::names_folder(&vera, Z3_BUILD_FOLDER) {
+            return Err(Error::NotBuiltForPackage);
+        }
+        if program.starts_with(&metadata.target_directory) {
+            link_z3_into(&metadata.target_directory)?;
+        }
         let z3 = read(&Path::new(Z3_BUILD_FOLDER).join(Z3_FILE))?;
         let glibc = binary::glibc_needed(&vera)?.max(binary::glibc_needed(&z3)?);
 
@@ -118,6 +127,18 @@ impl Dist {
         };
         Ok([save(archive::pack(&tree, &licences)?)?, save(wheel::pack(&tree, &licences, glibc)?)?])
     }
+}
+
+/// Gives Cargo's target directory the layout of a package, so that the binary that was built for one
+/// still finds Z3 where Cargo left it.
+fn link_z3_into(target_directory: &Path) -> Result<(), Error> {
+    let folder = target_directory.join(Z3_PACKAGE_FOLDER);
+    fs::create_dir_all(&folder).map_err(|error| Error::File(folder.clone(), error))?;
+    let link = folder.join(Z3_FILE);
+    // An earlier link may lead to a library that is gone. If it cannot be removed, the next line fails.
+    _ = fs::remove_file(&link);
+    std::os::unix::fs::symlink(Path::new(Z3_BUILD_FOLDER).join(Z3_FILE), &link)
+        .map_err(|error| Error::File(link, error))
 }
 
 fn root() -> PathBuf {

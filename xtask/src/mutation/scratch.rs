@@ -91,9 +91,10 @@ impl Scratch {
         let mut schemata = Vec::new();
         for Source { path, text, plan, first } in &self.sources {
             let schema = Schema::new(text, plan, *first, dropped);
-            let text = match path.ends_with("lib.rs") {
-                true => &format!("#![allow(warnings)]\n{}{DECLARATIONS}", schema.text),
-                false => &schema.text,
+            let text = if path.ends_with("lib.rs") {
+                &format!("#![allow(warnings, unsafe_code)]\n{}{DECLARATIONS}", schema.text)
+            } else {
+                &schema.text
             };
             let path = self.folder.join(SOURCES).join(path);
             fs::create_dir_all(path.with_file_name(""))?;
@@ -105,7 +106,7 @@ impl Scratch {
 
     fn cargo(&self) -> io::Result<Vec<Value>> {
         let output = Command::new(env!("CARGO"))
-            .args(["build", "--workspace", "--example", "xtask", "--locked"])
+            .args(["build", "--workspace", "--bin", "xtask", "--locked"])
             .args(["--message-format", "json", "--target-dir", "target"])
             .current_dir(&self.folder)
             .stderr(Stdio::inherit())

@@ -27,6 +27,8 @@ pub(super) struct Coverage {
 }
 
 /// Panics if the mutant has run away, which the verifier reports as an internal error.
+#[expect(unsafe_code, reason = "the rewritten verifier links to this function by its name")]
+// SAFETY: no other symbol has this name.
 #[unsafe(no_mangle)]
 fn is_live_mutant(id: usize) -> bool {
     let here = (&raw const id).addr();

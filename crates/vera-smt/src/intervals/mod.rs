@@ -1,36 +1,42 @@
-//! Screens easy goals without Z3, by the range of values that each term can take.
+//! The interval lane: screens easy goals without Z3, by the range of values that each term can take.
 //!
-//! It sees only the abstraction, so a verdict is one that the warm lane would give. A goal is valid
-//! if each case of its denial narrows some term to nothing, and invalid once a model is checked.
+//! It sees only the abstraction, so its result is one that the warm lane would give. It assumes the
+//! facts and the negation of the claim, and splits into cases. The goal is valid if each case narrows
+//! some term to an empty range, and invalid once a model has been found and checked.
+//!
+//! `vera verify --cache verify` also sends each goal that is decided here to Z3, and reports any
+//! difference.
 
 mod narrow;
 mod range;
 mod witness;
 
+use vera_smt_ir::{Abstraction, Screening, Validity};
+
 use self::narrow::{Conflict, Ranges, Rule};
 use self::range::Range;
-use crate::abstraction::Abstraction;
-use crate::lanes::settle;
-use crate::sorts::{self, Sorted};
-use crate::wire::{Screening, Verdict};
+use crate::screening::settle;
+use crate::sorts::{self, TermSorts};
 use crate::{Goal, Node, Op, Outcome, Problem, Term};
 
-/// A round visits every term, so these keep a failure cheaper than asking Z3.
+// A round visits every term, so these limits keep a failure cheaper than asking Z3.
+
 /// A larger problem gets a search for its first goal only.
-const MOST_TERMS: usize = 2000;
-const ROUNDS_FOR_PROBLEM: usize = 400;
-const ROUNDS_FOR_CLAIM: usize = 100;
+const MAX_TERMS: usize = 2000;
+const MAX_ROUNDS_PER_PROBLEM: usize = 400;
+const MAX_ROUNDS_PER_CLAIM: usize = 100;
 /// Narrowing can creep along a cycle of inequalities, one value a round.
-const ROUNDS_IN_A_ROW: usize = 6;
+const MAX_ROUNDS_IN_A_ROW: usize = 6;
 
 /// For each of `goals`, which are increasing indices, its outcome if ranges decide it.
 pub(crate) fn decide(problem: &Problem, goals: &[usize]) -> Vec<Option<Outcome>> {
+    let _span = tracing::debug_span!("interval_lane", goals = goals.len()).entered();
     let Ok(sorted) = sorts::check(problem) else {
         return vec![None; goals.len()];
     };
     let abstraction = &Abstraction::new(problem);
     let terms = (0..problem.nodes.len() as u32).map(Term);
-    let mut search = Search {
+    let mut search = IntervalSearch {
         rules: terms.filter_map(|term| Rule::of(problem, abstraction, term)).collect(),
         known: Ok(Ranges::new(problem, &sorted)),
         facts: 0,
@@ -44,30 +50,31 @@ pub(crate) fn decide(problem: &Problem, goals: &[usize]) -> Vec<Option<Outcome>>
     goals.map(|goal| settle(goal, search.screen(goal)?, abstraction.is_exact(goal))).collect()
 }
 
-struct Search<'a> {
+struct IntervalSearch<'a> {
     problem: &'a Problem,
     abstraction: &'a Abstraction,
-    sorted: Sorted,
+    sorted: TermSorts,
     rules: Vec<Rule<'a>>,
-    /// What follows from the first so many facts.
+    /// What follows from the first `facts` facts.
     known: Result<Ranges, Conflict>,
     facts: usize,
-    /// In rounds.
+    /// The rounds of narrowing so far.
     spent: usize,
+    /// The value of `spent` at which the current claim is given up.
     allowed: usize,
 }
 
-impl Search<'_> {
+impl IntervalSearch<'_> {
     fn screen(&mut self, goal: &Goal) -> Option<Screening> {
         let facts = self.problem.facts_of(goal);
         let added = facts.get(self.facts..)?;
         // The facts of an earlier goal often settle a later one, at no cost.
         if self.known.as_ref().is_ok_and(|known| known.get(goal.claim) == Range::TRUE) {
-            return Some(Screening { claim: Verdict::Valid, opposite: None });
+            return Some(Screening { claim: Validity::Valid, opposite: None });
         }
-        // Z3 can overrun its limit in search of any model, so that question always gets its turn.
+        // Z3 can overrun its limit in search of any model, so that question is always tried here.
         let asks_for_model = *self.problem.node(goal.claim) == Node::Bool(false);
-        let rounds = if self.problem.nodes.len() > MOST_TERMS { 1 } else { ROUNDS_FOR_PROBLEM };
+        let rounds = if self.problem.nodes.len() > MAX_TERMS { 1 } else { MAX_ROUNDS_PER_PROBLEM };
         if self.spent >= rounds && !asks_for_model {
             return None;
         }
@@ -78,41 +85,42 @@ impl Search<'_> {
         }
         let claim = self.decide(facts, goal.claim)?;
         let opposite = match goal.opposite() {
-            Some(opposite) if claim == Verdict::Invalid => Some(self.decide(facts, opposite)?),
+            Some(opposite) if claim == Validity::Invalid => Some(self.decide(facts, opposite)?),
             Some(_) | None => None,
         };
         Some(Screening { claim, opposite })
     }
 
-    fn decide(&mut self, facts: &[Term], claim: Term) -> Option<Verdict> {
-        let Ok(known) = self.known.as_ref().cloned() else { return Some(Verdict::Valid) };
-        self.allowed = self.spent + ROUNDS_FOR_CLAIM;
-        let Ok(denied) = self.assuming(known, &[claim], Range::FALSE) else {
-            return Some(Verdict::Valid);
+    fn decide(&mut self, facts: &[Term], claim: Term) -> Option<Validity> {
+        let Ok(known) = self.known.as_ref().cloned() else { return Some(Validity::Valid) };
+        self.allowed = self.spent + MAX_ROUNDS_PER_CLAIM;
+        let Ok(negated) = self.assuming(known, &[claim], Range::FALSE) else {
+            return Some(Validity::Valid);
         };
         let terms = self.terms_under(facts.iter().copied().chain([claim]));
 
-        let possible = terms.iter().all(|&term| self.can_witness(term));
+        let can_check_model = terms.iter().all(|&term| self.can_witness(term));
         // Running forward from the least inputs meets most facts, however many cases they have.
-        if possible && *self.problem.node(claim) == Node::Bool(false) {
-            if self.has_model(denied.clone(), &terms) {
-                return Some(Verdict::Invalid);
+        if can_check_model && *self.problem.node(claim) == Node::Bool(false) {
+            if self.has_model(negated.clone(), &terms) {
+                return Some(Validity::Invalid);
             }
-            self.allowed = self.spent + ROUNDS_FOR_CLAIM;
+            self.allowed = self.spent + MAX_ROUNDS_PER_CLAIM;
         }
-        let mut cases = vec![denied];
+        let mut cases = vec![negated];
         while let Some(case) = cases.pop() {
             if self.spent >= self.allowed {
                 return None;
             }
             let Some(open) = self.open_condition(&case, &terms) else {
-                return (possible && self.has_model(case, &terms)).then_some(Verdict::Invalid);
+                let is_refuted = can_check_model && self.has_model(case, &terms);
+                return if is_refuted { Some(Validity::Invalid) } else { None };
             };
             for truth in [Range::FALSE, Range::TRUE] {
                 cases.extend(self.assuming(case.clone(), &[open], truth));
             }
         }
-        Some(Verdict::Valid)
+        Some(Validity::Valid)
     }
 
     fn assuming(
@@ -122,9 +130,10 @@ impl Search<'_> {
         range: Range,
     ) -> Result<Ranges, Conflict> {
         terms.iter().try_for_each(|&term| ranges.assume(term, range))?;
-        for _ in 0..ROUNDS_IN_A_ROW {
+        for _ in 0..MAX_ROUNDS_IN_A_ROW {
             self.spent += 1;
-            if !ranges.round(&self.rules)? {
+            let changed = ranges.round(&self.rules)?;
+            if !changed {
                 break;
             }
         }
@@ -136,11 +145,13 @@ impl Search<'_> {
         let mut reached = vec![false; self.problem.nodes.len()];
         roots.for_each(|root| reached[root.index()] = true);
         for (index, node) in self.problem.nodes.iter().enumerate().rev() {
-            if let (true, Node::Apply(_, operands)) = (reached[index], node) {
+            if reached[index]
+                && let Node::Apply(_, operands) = node
+            {
                 operands.iter().for_each(|operand| reached[operand.index()] = true);
             }
         }
-        (0..).map(Term).zip(reached).filter_map(|(term, reached)| reached.then_some(term)).collect()
+        (0..reached.len() as u32).map(Term).filter(|term| reached[term.index()]).collect()
     }
 
     /// A Boolean to split on, as near the claim as may be. Any choice would be sound.

@@ -3,9 +3,10 @@
 //! This is trusted: no rule may drop a value that a model of the assumptions gives the term. A term
 //! that is neither an integer nor a Boolean keeps [`Range::ALL`], from which no rule infers anything.
 
+use vera_smt_ir::Abstraction;
+
 use super::range::Range;
-use crate::abstraction::Abstraction;
-use crate::sorts::Sorted;
+use crate::sorts::TermSorts;
 use crate::{Node, Op, Problem, Sort, Term};
 
 /// The assumptions have no model.
@@ -40,7 +41,7 @@ pub(super) struct Ranges {
 }
 
 impl Ranges {
-    pub(super) fn new(problem: &Problem, sorted: &Sorted) -> Ranges {
+    pub(super) fn new(problem: &Problem, sorted: &TermSorts) -> Ranges {
         let widest = |(index, node): (u32, &Node)| match node {
             Node::Bool(value) => Range::of((*value).into()),
             Node::Int(value) => Range::of(*value),
@@ -57,7 +58,8 @@ impl Ranges {
     pub(super) fn assume(&mut self, term: Term, range: Range) -> Result<(), Conflict> {
         let known = &mut self.by_term[term.index()];
         let narrowed = known.meet(range).ok_or(Conflict)?;
-        self.changed |= std::mem::replace(known, narrowed) != narrowed;
+        self.changed |= narrowed != *known;
+        *known = narrowed;
         Ok(())
     }
 
@@ -102,8 +104,8 @@ impl Ranges {
                 all.iter().try_for_each(|&each| self.assume(each, own))
             }
             (Op::And, all, Range::FALSE) | (Op::Or, all, Range::TRUE) => {
-                let mut able = all.iter().filter(|&&each| self.get(each) != own.not());
-                match (able.next(), able.next()) {
+                let mut undecided = all.iter().filter(|&&each| self.get(each) != own.not());
+                match (undecided.next(), undecided.next()) {
                     (Some(&only), None) => self.assume(only, own),
                     _ => Ok(()),
                 }

@@ -1,9 +1,9 @@
 //! Sets of consecutive integers. An operation gives at least every value that it could produce.
 
 /// A bound beyond this is loosened, so that no operation on bounds can wrap.
-const LIMIT: i128 = 1 << 100;
+const MAX_BOUND: i128 = 1 << 100;
 /// Stands for no bound. It stays beyond the limit when a real bound is added to it.
-const FAR: i128 = 1 << 125;
+const UNBOUNDED: i128 = 1 << 125;
 
 /// Never empty. A Boolean is 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,15 +13,15 @@ pub(super) struct Range {
 }
 
 impl Range {
-    pub(super) const ALL: Range = Range { low: -FAR, high: FAR };
+    pub(super) const ALL: Range = Range { low: -UNBOUNDED, high: UNBOUNDED };
     pub(super) const FALSE: Range = Range { low: 0, high: 0 };
     pub(super) const TRUE: Range = Range { low: 1, high: 1 };
     pub(super) const EITHER: Range = Range { low: 0, high: 1 };
 
     fn new(low: i128, high: i128) -> Range {
         Range {
-            low: if low < -LIMIT { -FAR } else { low.min(LIMIT) },
-            high: if high > LIMIT { FAR } else { high.max(-LIMIT) },
+            low: if low < -MAX_BOUND { -UNBOUNDED } else { low.min(MAX_BOUND) },
+            high: if high > MAX_BOUND { UNBOUNDED } else { high.max(-MAX_BOUND) },
         }
     }
 
@@ -30,7 +30,7 @@ impl Range {
     }
 
     pub(super) fn value(self) -> Option<i128> {
-        (self.low == self.high).then_some(self.low)
+        if self.low == self.high { Some(self.low) } else { None }
     }
 
     pub(super) fn nearest_zero(self) -> i128 {
@@ -39,7 +39,7 @@ impl Range {
 
     pub(super) fn meet(self, other: Range) -> Option<Range> {
         let (low, high) = (self.low.max(other.low), self.high.min(other.high));
-        (low <= high).then_some(Range { low, high })
+        if low <= high { Some(Range { low, high }) } else { None }
     }
 
     pub(super) fn join(self, other: Range) -> Range {
@@ -57,12 +57,12 @@ impl Range {
 
     /// The numbers that exceed some member by `gap` or more.
     pub(super) fn above(self, gap: i128) -> Range {
-        Range::new(self.low + gap, FAR)
+        Range::new(self.low + gap, UNBOUNDED)
     }
 
     /// The numbers that some member exceeds by `gap` or more.
     pub(super) fn below(self, gap: i128) -> Range {
-        Range::new(-FAR, self.high - gap)
+        Range::new(-UNBOUNDED, self.high - gap)
     }
 
     pub(super) fn plus(self, other: Range) -> Range {
@@ -82,7 +82,7 @@ impl Range {
     pub(super) fn quotient(self, divisor: Range) -> Range {
         let Some(divisor @ 1..) = divisor.value() else { return Range::ALL };
         let divide =
-            |bound: i128| if bound.abs() == FAR { bound } else { bound.div_euclid(divisor) };
+            |bound: i128| if bound.abs() == UNBOUNDED { bound } else { bound.div_euclid(divisor) };
         Range::new(divide(self.low), divide(self.high))
     }
 
@@ -94,17 +94,17 @@ impl Range {
         }
     }
 
-    /// Of a Boolean.
+    /// The negation of a Boolean.
     pub(super) fn not(self) -> Range {
         Range::TRUE.minus(self)
     }
 
-    /// Of two Booleans.
+    /// The conjunction of two Booleans.
     pub(super) fn and(self, other: Range) -> Range {
         Range { low: self.low.min(other.low), high: self.high.min(other.high) }
     }
 
-    /// Of two Booleans.
+    /// The disjunction of two Booleans.
     pub(super) fn or(self, other: Range) -> Range {
         Range { low: self.low.max(other.low), high: self.high.max(other.high) }
     }
@@ -125,12 +125,24 @@ mod tests {
     use super::*;
 
     fn holds(range: Range, value: i128) -> bool {
-        (range.low == -FAR || range.low <= value) && (range.high == FAR || value <= range.high)
+        (range.low == -UNBOUNDED || range.low <= value)
+            && (range.high == UNBOUNDED || value <= range.high)
     }
 
     #[test]
     fn every_operation_holds_each_result_that_members_give() {
-        let sizes = [0, 1, 2, 7, 1 << 26, LIMIT - 1, LIMIT, LIMIT + 1, FAR, i128::MAX - 1];
+        let sizes = [
+            0,
+            1,
+            2,
+            7,
+            1 << 26,
+            MAX_BOUND - 1,
+            MAX_BOUND,
+            MAX_BOUND + 1,
+            UNBOUNDED,
+            i128::MAX - 1,
+        ];
         let values: Vec<i128> = sizes.into_iter().flat_map(|it| [it, -it]).collect();
         let members: Vec<(i128, Range)> = values
             .iter()

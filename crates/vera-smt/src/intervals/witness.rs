@@ -1,21 +1,21 @@
 //! Checks that a value for each integer and Boolean term extends to a model of the abstraction.
 //!
-//! In that model no function heeds an argument of another sort, and all the values of a data sort
+//! In that model no function depends on an argument of another sort, and all the values of a data sort
 //! that the terms reach have one constructor and the same numbers in their fields. It cannot tell
 //! such values apart, so a term that compares or builds them is refused.
 
 use rustc_hash::FxHashMap;
 
-use super::Search;
+use super::IntervalSearch;
 use super::narrow::{Ranges, Rule};
 use crate::{Node, Op, Sort, SortDecl, Term};
 
-impl Search<'_> {
+impl IntervalSearch<'_> {
     pub(super) fn is_number(&self, term: Term) -> bool {
         matches!(self.sorted.sort(term), Sort::Int | Sort::Bool)
     }
 
-    /// Whether [`Search::is_model`] can judge a set of terms that holds this one.
+    /// Whether [`IntervalSearch::is_model`] can judge a set of terms that holds this one.
     pub(super) fn can_witness(&self, term: Term) -> bool {
         match self.problem.node(term) {
             Node::Apply(Op::Function(_) | Op::Is { .. } | Op::Field { .. }, _) => true,
@@ -43,7 +43,9 @@ impl Search<'_> {
                     (None, Node::Apply(op, operands)) => {
                         let arguments: Vec<_> =
                             operands.iter().map(|&it| ranges.get(it).value()).collect();
-                        *results.entry((*op, arguments)).or_insert(value) == value
+                        // A function must give equal results for equal arguments.
+                        let first_result = *results.entry((*op, arguments)).or_insert(value);
+                        first_result == value
                     }
                     (None, Node::Int(literal)) => *literal == value,
                     (None, _) => true,

@@ -17,14 +17,14 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use self::options::{CacheMode, CacheOptions, UnknownCacheMode};
-use self::table::{Batch, Fault, Table};
-use crate::{Digest, wire};
+use self::table::{Table, TableError, WriteBatch};
+use crate::digest::{Digest, encode};
 
 /// Writes wait until there are this many entries or bytes, or until the clock's next second.
-const BATCH_ENTRIES: usize = 4096;
-const BATCH_BYTES: usize = 1 << 20;
+const MAX_BATCH_ENTRIES: usize = 4096;
+const MAX_BATCH_BYTES: usize = 1 << 20;
 /// An entry's time of use is only this exact, so that most warm runs write nothing.
-const USE_GRAIN_SECONDS: u64 = 3600;
+const USE_TIME_PRECISION_SECONDS: u64 = 3600;
 /// How long reading or writing is left alone after it has failed.
 const PAUSE_SECONDS: u64 = 60;
 /// How long to wait for another process's transaction. Every thread that needs the store waits too.
@@ -52,7 +52,7 @@ pub struct Store {
 #[derive(Default)]
 struct State {
     table: Option<Table>,
-    batch: Batch,
+    batch: WriteBatch,
     batch_bytes: usize,
     batch_started: Option<i64>,
     /// The first entries read or written. Damage found later must not cost them another run.
@@ -82,25 +82,42 @@ pub enum Audit {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum CacheError {
+    /// No folder was named, and the user has no cache directory.
     #[error("there is no folder for the cache; set {}", CacheOptions::FOLDER_VARIABLE)]
     NoFolder,
+    /// The folder or its file cannot be read or written.
     #[error("cannot use the cache in {}: {cause}", folder.display())]
-    Unusable { folder: PathBuf, cause: String },
+    Unusable {
+        /// The cache's folder.
+        folder: PathBuf,
+        /// What the system or SQLite reported.
+        cause: String,
+    },
+    /// Another process held the file's lock for too long.
     #[error("cannot use the cache in {}: another process has locked it", folder.display())]
-    Locked { folder: PathBuf },
+    Locked {
+        /// The cache's folder.
+        folder: PathBuf,
+    },
+    /// The file was damaged, and has been replaced.
     #[error("the cache in {} was damaged and has been emptied: {cause}", folder.display())]
-    Damaged { folder: PathBuf, cause: String },
+    Damaged {
+        /// The cache's folder.
+        folder: PathBuf,
+        /// How the damage showed.
+        cause: String,
+    },
 }
 
 /// How much a store holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CacheUsage {
-    /// Absolute.
+    /// The absolute path of the folder.
     pub folder: PathBuf,
-    /// In this release's format.
+    /// The number of entries in this release's format.
     pub entries: u64,
-    /// In every format.
+    /// The size of the files of every format.
     pub bytes: u64,
 }
 
@@ -143,7 +160,7 @@ impl Store {
             CacheMode::Use | CacheMode::Refresh => None,
             CacheMode::Verify => self.read(key),
         };
-        let value = wire::encode(answer);
+        let value = encode(answer);
         if old.as_ref() == Some(&value) {
             return Audit::Passed;
         }
@@ -151,10 +168,9 @@ impl Store {
             state.batch_bytes += value.len();
             state.batch.entries.push((*key, value));
         });
-        match old.is_none_or(|old| postcard::from_bytes(&old).is_ok_and(|old| agrees(&old))) {
-            true => Audit::Passed,
-            false => Audit::Differed,
-        }
+        let Some(old) = old else { return Audit::Passed };
+        let is_same = postcard::from_bytes(&old).is_ok_and(|old| agrees(&old));
+        if is_same { Audit::Passed } else { Audit::Differed }
     }
 
     /// Writes what is waiting. Dropping the store does so too.
@@ -205,7 +221,7 @@ impl Store {
         })?;
         state.remember(key, &entry.value);
         drop(state);
-        if now.abs_diff(entry.used) >= USE_GRAIN_SECONDS {
+        if now.abs_diff(entry.used) >= USE_TIME_PRECISION_SECONDS {
             self.enqueue(|state| state.batch.touched.push(*key));
         }
         Some(entry.value)
@@ -215,26 +231,31 @@ impl Store {
         let now = (self.clock)();
         let mut state = self.state();
         add(&mut state);
-        if *state.batch_started.get_or_insert(now) != now || state.is_batch_full() {
+        let started = *state.batch_started.get_or_insert(now);
+        if started != now || state.is_batch_full() {
             self.write_batch(&mut state);
         }
     }
 
     fn write_batch(&self, state: &mut State) {
-        if state.batch_started.take().is_none() {
+        if state.batch_started.is_none() {
             return;
         }
+        state.batch_started = None;
+        let _span =
+            tracing::debug_span!("write_store", entries = state.batch.entries.len()).entered();
         let now = (self.clock)();
         let can_wait = !state.is_batch_full();
         let batch = std::mem::take(&mut state.batch);
         // Once is enough to find damage from before this process, and keeps later writes cheap.
         let mut expected: Vec<Digest> = Vec::new();
-        if !std::mem::replace(&mut state.has_written, true) {
+        if !state.has_written {
+            state.has_written = true;
             expected.extend(state.seen.iter().chain(&batch.entries).map(|(key, _)| *key));
         }
         let write = |table: &mut Table| {
             table.write(&batch, now, self.options.max_bytes)?;
-            table.expect(expected.iter())
+            table.check_present(expected.iter())
         };
         if !is_paused(state.write_failed, now) {
             match self.attempt(state, write) {
@@ -259,46 +280,46 @@ impl Store {
     fn attempt<T>(
         &self,
         state: &mut State,
-        work: impl Fn(&mut Table) -> Result<T, Fault>,
+        work: impl Fn(&mut Table) -> Result<T, TableError>,
     ) -> Result<T, CacheError> {
         let first = match state.table.as_mut().map(&work) {
             Some(Ok(done)) => return Ok(done),
-            Some(Err(fault)) => Some(fault),
+            Some(Err(error)) => Some(error),
             None => None,
         };
         let folder = self.options.resolved_folder().ok_or(CacheError::NoFolder)?;
-        if let Some(fault @ (Fault::Unavailable(_) | Fault::Locked)) = first {
+        if let Some(error @ (TableError::Unavailable(_) | TableError::Locked)) = first {
             state.table = None;
-            return Err(state.give_up(&folder, fault));
+            return Err(state.give_up(&folder, error));
         }
         // The file that was open may have been deleted or mended since, so only a new connection
-        // can condemn the one that is there now.
+        // can show that the one that is there now is damaged.
         let reopened = |state: &mut State| work(self.reopen(state, &folder)?);
         match reopened(state) {
             Ok(done) => return Ok(done),
-            Err(fault @ (Fault::Unavailable(_) | Fault::Locked)) => {
-                return Err(state.give_up(&folder, fault));
+            Err(error @ (TableError::Unavailable(_) | TableError::Locked)) => {
+                return Err(state.give_up(&folder, error));
             }
-            Err(Fault::Moved) => {}
+            Err(TableError::Moved) => {}
             // A file that this user may not write is not theirs to replace, and is likely sound.
-            Err(Fault::Damaged(cause)) if privacy::is_read_only(&Table::path(&folder)) => {
+            Err(TableError::Damaged(cause)) if privacy::is_read_only(&Table::path(&folder)) => {
                 return Err(unusable(&folder, cause));
             }
-            Err(Fault::Damaged(cause)) => {
+            Err(TableError::Damaged(cause)) => {
                 state.table = None;
                 table::discard(&folder).map_err(|error| unusable(&folder, error))?;
                 state.warn(CacheError::Damaged { folder: folder.clone(), cause });
-                let saved = Batch { entries: state.seen.clone(), touched: Vec::new() };
+                let saved = WriteBatch { entries: state.seen.clone(), touched: Vec::new() };
                 let written = self
                     .reopen(state, &folder)
                     .and_then(|table| table.write(&saved, (self.clock)(), self.options.max_bytes));
-                written.map_err(|fault| state.give_up(&folder, fault))?;
+                written.map_err(|error| state.give_up(&folder, error))?;
             }
         }
-        reopened(state).map_err(|fault| state.give_up(&folder, fault))
+        reopened(state).map_err(|error| state.give_up(&folder, error))
     }
 
-    fn reopen<'a>(&self, state: &'a mut State, folder: &Path) -> Result<&'a mut Table, Fault> {
+    fn reopen<'a>(&self, state: &'a mut State, folder: &Path) -> Result<&'a mut Table, TableError> {
         state.table = None;
         // A folder that the user names may be shared on purpose, so it keeps its permissions.
         if self.options.folder.is_none() {
@@ -329,8 +350,8 @@ impl Drop for Store {
 
 impl State {
     fn is_batch_full(&self) -> bool {
-        self.batch.entries.len() + self.batch.touched.len() >= BATCH_ENTRIES
-            || self.batch_bytes >= BATCH_BYTES
+        self.batch.entries.len() + self.batch.touched.len() >= MAX_BATCH_ENTRIES
+            || self.batch_bytes >= MAX_BATCH_BYTES
     }
 
     fn set_locked_out(&mut self, is_locked_out: bool) {
@@ -341,26 +362,29 @@ impl State {
         }
     }
 
-    /// The error for a fault that no further attempt mends.
-    fn give_up(&mut self, folder: &Path, fault: Fault) -> CacheError {
-        match fault {
-            Fault::Locked => {
+    /// The error to report when no further attempt would help.
+    fn give_up(&mut self, folder: &Path, error: TableError) -> CacheError {
+        match error {
+            TableError::Locked => {
                 self.set_locked_out(true);
                 CacheError::Locked { folder: folder.to_owned() }
             }
-            Fault::Damaged(_) | Fault::Moved | Fault::Unavailable(_) => unusable(folder, fault),
+            TableError::Damaged(_) | TableError::Moved | TableError::Unavailable(_) => {
+                unusable(folder, error)
+            }
         }
     }
 
     fn remember(&mut self, key: &Digest, value: &[u8]) {
         self.seen_bytes = self.seen_bytes.saturating_add(size_of::<Digest>() + value.len());
-        if self.seen_bytes <= BATCH_BYTES {
+        if self.seen_bytes <= MAX_BATCH_BYTES {
             self.seen.push((*key, value.to_vec()));
         }
     }
 
     fn warn(&mut self, error: CacheError) {
-        if !std::mem::replace(&mut self.warned, true) {
+        if !self.warned {
+            self.warned = true;
             self.warning = Some(error);
         }
     }

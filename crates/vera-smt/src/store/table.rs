@@ -32,7 +32,7 @@ const SCHEMA: &str = "
     ) WITHOUT ROWID;";
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Fault {
+pub(super) enum TableError {
     #[error("{0}")]
     Damaged(String),
     /// The file was deleted or replaced while it was open.
@@ -45,13 +45,13 @@ pub(super) enum Fault {
     Unavailable(String),
 }
 
-impl From<io::Error> for Fault {
+impl From<io::Error> for TableError {
     fn from(error: io::Error) -> Self {
         Self::Unavailable(error.to_string())
     }
 }
 
-impl From<rusqlite::Error> for Fault {
+impl From<rusqlite::Error> for TableError {
     fn from(error: rusqlite::Error) -> Self {
         use ErrorCode::*;
         let code = error.sqlite_error().map(|it| (it.code, it.extended_code.get()));
@@ -83,7 +83,7 @@ pub(super) struct Entry {
 
 /// What one transaction writes.
 #[derive(Default)]
-pub(super) struct Batch {
+pub(super) struct WriteBatch {
     pub(super) entries: Vec<(Digest, Vec<u8>)>,
     /// Entries that were only used.
     pub(super) touched: Vec<Digest>,
@@ -97,7 +97,7 @@ impl Table {
     }
 
     /// Each statement waits for another process's transaction for up to `max_wait`.
-    pub(super) fn open(folder: &Path, max_wait: Duration) -> Result<Table, Fault> {
+    pub(super) fn open(folder: &Path, max_wait: Duration) -> Result<Table, TableError> {
         privacy::create(folder, &Table::path(folder))?;
         let connection = Connection::open(Table::path(folder))?;
         connection.busy_timeout(max_wait)?;
@@ -105,19 +105,24 @@ impl Table {
         Ok(Table(connection))
     }
 
-    pub(super) fn read(&self, key: &Digest) -> Result<Option<Entry>, Fault> {
+    pub(super) fn read(&self, key: &Digest) -> Result<Option<Entry>, TableError> {
         let mut select =
             self.0.prepare_cached("SELECT used, checksum, value FROM entries WHERE key = ?")?;
         let row: Option<(i64, [u8; 32], Vec<u8>)> =
             select.query_row([key.0], |row| row.try_into()).optional()?;
         let Some((used, checksum, value)) = row else { return Ok(None) };
         if checksum != key.checksum(&value) {
-            return Err(Fault::Damaged("an entry fails its checksum".to_owned()));
+            return Err(TableError::Damaged("an entry fails its checksum".to_owned()));
         }
         Ok(Some(Entry { value, used }))
     }
 
-    pub(super) fn write(&mut self, batch: &Batch, now: i64, max_bytes: u64) -> Result<(), Fault> {
+    pub(super) fn write(
+        &mut self,
+        batch: &WriteBatch,
+        now: i64,
+        max_bytes: u64,
+    ) -> Result<(), TableError> {
         let transaction = self.0.transaction_with_behavior(TransactionBehavior::Immediate)?;
         {
             let mut insert = transaction.prepare_cached(
@@ -138,27 +143,30 @@ impl Table {
 
     /// A damaged key can put the tree out of order, where a write hides other entries and nothing
     /// fails. They may also just have been evicted, so a loss only prompts a check of the file.
-    pub(super) fn expect<'a>(&self, keys: impl Iterator<Item = &'a Digest>) -> Result<(), Fault> {
+    pub(super) fn check_present<'a>(
+        &self,
+        keys: impl Iterator<Item = &'a Digest>,
+    ) -> Result<(), TableError> {
         for key in keys {
             if self.read(key)?.is_none() {
                 let finding: String =
                     self.0.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
-                return if finding == "ok" { Ok(()) } else { Err(Fault::Damaged(finding)) };
+                return if finding == "ok" { Ok(()) } else { Err(TableError::Damaged(finding)) };
             }
         }
         Ok(())
     }
 
-    pub(super) fn entries(&self) -> Result<u64, Fault> {
+    pub(super) fn entries(&self) -> Result<u64, TableError> {
         self.number("SELECT count(*) FROM entries")
     }
 
-    fn bytes(&self) -> Result<u64, Fault> {
+    fn bytes(&self) -> Result<u64, TableError> {
         Ok(self.number("PRAGMA page_count")?.saturating_mul(self.number("PRAGMA page_size")?))
     }
 
     /// Keeps the most recently used entries that fit in `bytes`. A large value wastes up to a page.
-    fn evict(&self, bytes: u64) -> Result<(), Fault> {
+    fn evict(&self, bytes: u64) -> Result<(), TableError> {
         Ok(self.0.execute_batch(&format!(
             "DELETE FROM entries WHERE key IN (
                 SELECT key FROM (
@@ -171,7 +179,7 @@ impl Table {
         ))?)
     }
 
-    fn number(&self, query: &str) -> Result<u64, Fault> {
+    fn number(&self, query: &str) -> Result<u64, TableError> {
         Ok(self.0.query_row(query, [], |row| row.get::<_, i64>(0))?.unsigned_abs())
     }
 }

@@ -35,6 +35,5 @@ fn solve_on(prover: &Prover, problem: &Problem) -> Vec<Outcome> {
 
 #[test]
 fn z3_is_the_pinned_version() {
-    load_z3().unwrap();
-    assert_eq!(z3::full_version().trim_start_matches("Z3 "), "5.5.0.0");
+    assert_eq!(scripts::run_script("(get-info :version)").trim(), r#"(:version "5.5.0")"#);
 }

@@ -9,6 +9,9 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
+use nix::sys::resource::{Resource, setrlimit};
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 use vera_smt::*;
 
 use crate::builder::Builder;
@@ -21,9 +24,8 @@ fn children() -> Vec<i32> {
     listed.split_whitespace().map(|it| it.parse().unwrap()).collect()
 }
 
-fn signal(process: i32, signal: i32) {
-    // SAFETY: no precondition.
-    assert_eq!(unsafe { libc::kill(process, signal) }, 0);
+fn signal(process: i32, signal: Signal) {
+    kill(Pid::from_raw(process), signal).unwrap();
 }
 
 /// The fields of a process's status that follow its name.
@@ -33,7 +35,7 @@ fn status(process: i32) -> Option<Vec<String>> {
 }
 
 fn stop(process: i32) {
-    signal(process, libc::SIGSTOP);
+    signal(process, Signal::SIGSTOP);
     // One thread takes the signal, and until it is scheduled the others can still answer.
     while status(process).unwrap()[0] != "T" {
         thread::yield_now();
@@ -48,7 +50,7 @@ fn wait_for_death(process: i32) {
         }
         thread::sleep(Duration::from_millis(10));
     }
-    signal(process, libc::SIGKILL);
+    signal(process, Signal::SIGKILL);
     panic!("worker {process} lives on");
 }
 
@@ -69,7 +71,7 @@ fn sandwich() -> Problem {
 
 /// Solves the sandwich, and sends a signal to each of the first `count` workers that get deep into
 /// its middle goal. Gives the abort of that goal, and how many workers were started.
-fn solve_signalled(number: i32, count: usize, budget: Budget) -> (Abort, u64) {
+fn solve_signalled(sent: Signal, count: usize, budget: Budget) -> (Abort, u64) {
     let prover = Prover::new(ONE);
     let signalled = RefCell::new(Vec::new());
     let answer = prover.solve(&sandwich(), budget, &|| {
@@ -78,7 +80,7 @@ fn solve_signalled(number: i32, count: usize, budget: Budget) -> (Abort, u64) {
         if signalled.len() == count {
             return true;
         }
-        signal(worker, number);
+        signal(worker, sent);
         signalled.push(worker);
         false
     });
@@ -92,7 +94,7 @@ fn solve_signalled(number: i32, count: usize, budget: Budget) -> (Abort, u64) {
 
 #[test]
 fn a_goal_fails_alone_once_three_workers_have_died_on_it() {
-    let (abort, started) = solve_signalled(libc::SIGKILL, usize::MAX, ENDLESS);
+    let (abort, started) = solve_signalled(Signal::SIGKILL, usize::MAX, ENDLESS);
     assert!(matches!(&abort, Abort::Failed(reason) if reason.contains("SIGKILL")), "{abort:?}");
     assert_eq!(started, 3);
 }
@@ -100,12 +102,12 @@ fn a_goal_fails_alone_once_three_workers_have_died_on_it() {
 #[test]
 fn a_goal_whose_worker_dies_twice_is_still_worked_on() {
     // The third worker is seen at work on the goal, and only then is the run cancelled.
-    assert_eq!(solve_signalled(libc::SIGKILL, 2, ENDLESS), (Abort::Cancelled, 3));
+    assert_eq!(solve_signalled(Signal::SIGKILL, 2, ENDLESS), (Abort::Cancelled, 3));
 }
 
 #[test]
 fn a_goal_whose_workers_all_hang_fails() {
-    let (abort, _) = solve_signalled(libc::SIGSTOP, usize::MAX, ENDLESS);
+    let (abort, _) = solve_signalled(Signal::SIGSTOP, usize::MAX, ENDLESS);
     assert!(matches!(&abort, Abort::Failed(reason) if reason.contains("no work")), "{abort:?}");
 }
 
@@ -115,13 +117,14 @@ fn a_deadline_costs_one_goal_and_is_not_retried() {
     let x = b.constant(Sort::Int);
     let easy = b.less(b.int(-1), b.op(Op::Multiply, &[x, x]));
     [shapes::cubes(&b), easy].into_iter().for_each(|claim| b.goal(claim));
-    let prover = Prover::new(ONE);
+    // With a resource limit, the worker could reach it while this thread waits for a processor.
+    let prover = Prover::with_backend(Z3Backend::new(ONE).without_resource_limit());
     let stopwatch = Stopwatch::start();
-    // So short a deadline comes before the end of the resource count.
-    let budget = Budget::from_timeout_ms(20);
+    let budget = Budget::from_timeout_ms(1000);
     let answer = prover.solve(&b.problem(), budget, &|| false);
-    assert_eq!(answer.outcomes[0], Outcome::Aborted(Abort::Deadline));
+    assert_eq!(answer.outcomes, [Outcome::Aborted(Abort::Deadline), Outcome::Proved]);
     assert_eq!((prover.stats().problems, prover.stats().fresh_goals), (1, 2));
+    assert_eq!(prover.stats().workers_started, 2);
     assert!(stopwatch.elapsed() >= budget.deadline());
 }
 
@@ -135,7 +138,7 @@ fn the_time_for_which_a_worker_is_stopped_does_not_count() {
     let start = Instant::now();
     let answer = prover.solve(&shapes::small_function(2), budget, &|| {
         if start.elapsed() > 2 * budget.deadline() {
-            signal(worker, libc::SIGCONT);
+            signal(worker, Signal::SIGCONT);
         }
         false
     });
@@ -155,7 +158,7 @@ fn z3_does_not_catch_an_interrupt() {
         }
         caught.get().is_some()
     });
-    assert_eq!(caught.get().unwrap() & (1 << (libc::SIGINT - 1)), 0);
+    assert_eq!(caught.get().unwrap() & (1 << (Signal::SIGINT as i32 - 1)), 0);
 }
 
 #[test]
@@ -174,7 +177,7 @@ fn a_worker_that_died_while_idle_costs_nothing() {
     let prover = Prover::new(ONE);
     prover.prewarm();
     let idle = children()[0];
-    signal(idle, libc::SIGKILL);
+    signal(idle, Signal::SIGKILL);
     wait_for_death(idle);
     assert_eq!(solve_on(&prover, &shapes::chain(1, true)), [Outcome::Proved]);
 }
@@ -250,15 +253,14 @@ fn workers_outlive_the_thread_that_started_them_but_not_their_prover() {
 fn no_worker_outlives_a_killed_parent() {
     const PLAY_PARENT: &str = "VERA_TEST_PLAY_PARENT";
     if env::var_os(PLAY_PARENT).is_some() {
-        let limit = libc::rlimit { rlim_cur: 4 << 30, rlim_max: 4 << 30 };
-        // SAFETY: `limit` is valid. Workers must start under such a limit, too.
-        unsafe { libc::setrlimit(libc::RLIMIT_AS, &limit) };
+        // Workers must start under such a limit, too.
+        setrlimit(Resource::RLIMIT_AS, 4 << 30, 4 << 30).unwrap();
         let prover = Prover::new(ONE.saturating_add(1));
         prover.prewarm();
         prover.solve(&sandwich(), ENDLESS, &|| {
             if busy_worker().is_some() {
                 children().iter().for_each(|worker| println!("\nworker {worker}"));
-                signal(std::process::id() as i32, libc::SIGKILL);
+                signal(std::process::id() as i32, Signal::SIGKILL);
             }
             false
         });

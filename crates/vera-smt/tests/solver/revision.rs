@@ -5,32 +5,31 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-/// What is in `src` and bears on no outcome.
-const NEUTRAL: [&str; 9] = [
-    "background.rs",
-    "clock.rs",
-    "digest.rs",
-    "lib.rs",
-    "library.rs",
-    "memory.rs",
-    "pool.rs",
-    "process.rs",
-    "store",
+/// The crates that decide goals, each with the entries of its `src` that bear on no outcome.
+const CRATES: [(&str, &[&str]); 3] = [
+    ("vera-smt-ir", &["lib.rs"]),
+    ("vera-z3", &["clock.rs", "lib.rs", "library.rs", "process.rs"]),
+    (
+        "vera-smt",
+        &["backend.rs", "background.rs", "digest.rs", "lib.rs", "memory.rs", "pool.rs", "store"],
+    ),
 ];
-const REVIEWED: &str = "5175bf99b63ebf88";
+const REVIEWED: &str = "213fbf623567876a";
 
 #[test]
 fn a_change_to_the_lanes_was_weighed_against_stored_outcomes() {
-    let source = WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
-    let entries = source.sort_by_file_name().into_iter().filter_entry(|entry| {
-        entry.depth() != 1 || !NEUTRAL.iter().any(|name| entry.file_name() == *name)
-    });
     let mut hasher = blake3::Hasher::new();
-    for path in entries.map(|entry| entry.unwrap().into_path()) {
-        if path.extension() == Some("rs".as_ref()) {
-            let text = fs::read_to_string(path).unwrap();
-            for line in text.lines().map(str::trim).filter(|line| !line.starts_with("//")) {
-                hasher.update(line.as_bytes());
+    for (name, neutral) in CRATES {
+        let source = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(name).join("src");
+        let entries = WalkDir::new(source).sort_by_file_name().into_iter().filter_entry(|entry| {
+            entry.depth() != 1 || !neutral.iter().any(|name| entry.file_name() == *name)
+        });
+        for path in entries.map(|entry| entry.unwrap().into_path()) {
+            if path.extension() == Some("rs".as_ref()) {
+                let text = fs::read_to_string(path).unwrap();
+                for line in text.lines().map(str::trim).filter(|line| !line.starts_with("//")) {
+                    hasher.update(line.as_bytes());
+                }
             }
         }
     }

@@ -1,7 +1,6 @@
 //! A goal as SMT-LIB text.
 
-use std::ffi::{CStr, CString};
-use std::sync::Mutex;
+use std::ffi::CString;
 
 use vera_smt::*;
 
@@ -10,18 +9,7 @@ use crate::shapes;
 
 /// What Z3's own front end answers.
 pub(crate) fn run_script(script: &str) -> String {
-    // A script's options are global to the process.
-    static TURN: Mutex<()> = Mutex::new(());
-    let _turn = TURN.lock().unwrap();
-    load_z3().unwrap();
-    let script = CString::new(script).unwrap();
-    z3::with_z3_config(&z3::Config::new(), || {
-        let context = z3::Context::thread_local().get_z3_context();
-        // SAFETY: the context is alive, and the answer is copied before the next call.
-        let answer =
-            unsafe { CStr::from_ptr(z3_sys::Z3_eval_smtlib2_string(context, script.as_ptr())) };
-        answer.to_str().unwrap().to_owned()
-    })
+    vera_z3::run_script(&CString::new(script).unwrap()).unwrap()
 }
 
 /// With `clutter`, the same goal among unrelated declarations, terms, facts and goals.

@@ -5,15 +5,18 @@ mod cache;
 mod entail;
 mod explain;
 #[cfg(target_os = "linux")]
+#[allow(unsafe_code, reason = "causes faults with system calls that have no safe wrapper")]
 mod faults;
 mod files;
 mod formats;
 mod imports;
 mod library;
+#[allow(unsafe_code, reason = "sets resource limits between `fork` and `exec`")]
 mod limits;
 mod links;
 mod manual;
 mod policy;
+#[allow(unsafe_code, reason = "opens a pseudo-terminal")]
 mod progress;
 mod projects;
 mod proofs;

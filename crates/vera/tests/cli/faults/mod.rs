@@ -45,6 +45,7 @@ impl Running {
 
     fn with_streams(command: &mut Command) -> Self {
         // A test that runs in the background inherits an ignored Ctrl-C.
+        // SAFETY: the default action runs no handler of ours.
         before_start(command, || unsafe { _ = libc::signal(libc::SIGINT, libc::SIG_DFL) });
         Self(Some(command.spawn().unwrap()))
     }

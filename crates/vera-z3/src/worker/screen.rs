@@ -1,27 +1,31 @@
 //! Checks the abstraction of a problem's goals in turn, asserting each fact once.
 
 use rustc_hash::FxHashMap;
+use vera_smt_ir::{Budget, Goal, Node, Op, Problem, Screening, SortDecl, Validity};
 use z3_sys::Z3_ast;
 
 use super::abstract_terms::AbstractTerms;
 use super::context::{Context, Error, allocated_bytes};
-use super::signature::{Encoding, Signature};
 use super::solver::{Solver, Strategy};
-use crate::wire::{Screening, Verdict};
-use crate::{Budget, Goal, Node, Op, Problem, SortDecl};
+use super::sort_table::{SortEncoding, SortTable};
 
 /// A context never frees a sort and its tables never shrink, so it is replaced past these.
-const MOST_SIGNATURES: usize = 256;
-const MOST_BYTES: u64 = 96 << 20;
-/// Facts between two of the checks that only make Z3 take them in.
-const DIGEST_EVERY: usize = 64;
+const MAX_SORT_TABLES: usize = 256;
+const MAX_CONTEXT_BYTES: u64 = 96 << 20;
+/// How many facts are asserted between two flushes: checks whose only purpose is to make Z3 process
+/// the facts, once, outside any goal's scope.
+const FACTS_PER_FLUSH: usize = 64;
 
 /// Screens one goal in new contexts, with each of the two arithmetic solvers if need be.
-pub(super) fn afresh(problem: &Problem, goal: usize, limit: u32) -> Result<Screening, Error> {
-    let mut best = Screening { claim: Verdict::Undecided, opposite: None };
+pub(super) fn in_fresh_context(
+    problem: &Problem,
+    goal: usize,
+    limit: u32,
+) -> Result<Screening, Error> {
+    let mut best = Screening { claim: Validity::Undecided, opposite: None };
     for strategy in [Strategy::Direct, Strategy::OlderArithmetic] {
         Screener::new(strategy)?.screen(problem, &[goal], 1, limit, &mut |screenings| {
-            let informative = screenings.iter().find(|it| it.claim != Verdict::Undecided);
+            let informative = screenings.iter().find(|it| it.claim != Validity::Undecided);
             best = *informative.unwrap_or(&best);
             Ok(())
         })?;
@@ -32,21 +36,22 @@ pub(super) fn afresh(problem: &Problem, goal: usize, limit: u32) -> Result<Scree
     Ok(best)
 }
 
+/// One Z3 context, in which problem after problem can be screened.
 pub(super) struct Screener {
     context: Context,
     strategy: Strategy,
-    signatures: FxHashMap<Vec<SortDecl>, Signature>,
+    sort_tables: FxHashMap<Vec<SortDecl>, SortTable>,
     /// A solver with no assertion in it, and its limit.
-    spare: Option<(Solver, u32)>,
+    idle_solver: Option<(Solver, u32)>,
 }
 
 impl Screener {
     fn new(strategy: Strategy) -> Result<Screener, Error> {
         let context = Context::new()?;
-        Ok(Screener { context, strategy, signatures: FxHashMap::default(), spare: None })
+        Ok(Screener { context, strategy, sort_tables: FxHashMap::default(), idle_solver: None })
     }
 
-    /// One to keep, which has already paid for its first check.
+    /// A screener to reuse. It has made one check already, because the first is the slowest.
     pub(super) fn warm() -> Result<Screener, Error> {
         let mut this = Screener::new(Strategy::Direct)?;
         let limit = Budget::default().warm_limit();
@@ -54,79 +59,86 @@ impl Screener {
         solver.push();
         solver.check()?;
         solver.pop();
-        this.spare = Some((solver, limit));
+        this.idle_solver = Some((solver, limit));
         Ok(this)
     }
 
-    pub(super) fn is_worn(&self) -> bool {
-        self.signatures.len() > MOST_SIGNATURES || allocated_bytes() > MOST_BYTES
+    pub(super) fn should_be_replaced(&self) -> bool {
+        self.sort_tables.len() > MAX_SORT_TABLES || allocated_bytes() > MAX_CONTEXT_BYTES
     }
 
-    /// Most goals hold and a check has a fixed cost, so `together` goals are first tried as one.
+    /// Most goals hold and a check has a fixed cost, so `group_size` goals are first tried as one.
     pub(super) fn screen(
         &mut self,
         problem: &Problem,
         goals: &[usize],
-        together: usize,
+        group_size: usize,
         limit: u32,
         report: &mut dyn FnMut(&[Screening]) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        if !self.signatures.contains_key(&problem.sorts) {
-            let tag = self.signatures.len();
-            let signature = Signature::new(&self.context, &problem.sorts, Encoding::Numbered, tag)?;
-            self.signatures.insert(problem.sorts.clone(), signature);
+        if !self.sort_tables.contains_key(&problem.sorts) {
+            let tag = self.sort_tables.len();
+            let sort_table =
+                SortTable::new(&self.context, &problem.sorts, SortEncoding::Numbered, tag)?;
+            self.sort_tables.insert(problem.sorts.clone(), sort_table);
         }
-        let solver = self.spare.take().filter(|(_, its)| *its == limit).map(|(solver, _)| solver);
+        let solver = self
+            .idle_solver
+            .take()
+            .filter(|(_, its_limit)| *its_limit == limit)
+            .map(|(solver, _)| solver);
         solver.iter().for_each(Solver::push);
-        let mut batch = Batch {
+        let mut screener = ProblemScreener {
             context: &self.context,
             strategy: self.strategy,
             problem,
-            terms: AbstractTerms::new(problem, &self.signatures[&problem.sorts]),
+            terms: AbstractTerms::new(problem, &self.sort_tables[&problem.sorts]),
             limit,
             solver,
             facts: 0,
             axioms: 0,
         };
         let goals: Vec<&Goal> = goals.iter().map(|&goal| &problem.goals[goal]).collect();
-        for group in goals.chunks(together) {
+        for group in goals.chunks(group_size) {
             // A claim of falsehood asks whether the facts have a model, and would spoil any group.
-            let is_likely = |goal: &&&Goal| *problem.node(goal.claim) != Node::Bool(false);
-            let likely = &group[..group.iter().take_while(is_likely).count()];
-            let held = if likely.len() > 1 && batch.all_hold(likely)? { likely.len() } else { 0 };
-            let mut screenings = vec![Screening { claim: Verdict::Valid, opposite: None }; held];
-            for goal in &group[held..] {
-                screenings.push(batch.screen(goal)?);
+            let can_be_grouped = |goal: &&&Goal| *problem.node(goal.claim) != Node::Bool(false);
+            let grouped = &group[..group.iter().take_while(can_be_grouped).count()];
+            let proved =
+                if grouped.len() > 1 && screener.all_hold(grouped)? { grouped.len() } else { 0 };
+            let mut screenings = vec![Screening { claim: Validity::Valid, opposite: None }; proved];
+            for goal in &group[proved..] {
+                screenings.push(screener.screen(goal)?);
             }
             report(&screenings)?;
         }
-        batch.solver.iter().for_each(Solver::pop);
-        self.spare = batch.solver.map(|solver| (solver, limit));
+        screener.solver.iter().for_each(Solver::pop);
+        self.idle_solver = screener.solver.map(|solver| (solver, limit));
         Ok(())
     }
 }
 
-struct Batch<'a> {
+/// The state of screening the goals of one problem.
+struct ProblemScreener<'a> {
     context: &'a Context,
     strategy: Strategy,
     problem: &'a Problem,
     terms: AbstractTerms<'a>,
     limit: u32,
-    /// Holds the first so many facts and axioms, in a scope of their own.
+    /// Holds the first `facts` facts and the first `axioms` axioms, in a scope of their own.
     solver: Option<Solver>,
     facts: usize,
     axioms: usize,
 }
 
-impl Batch<'_> {
+impl ProblemScreener<'_> {
     fn screen(&mut self, goal: &Goal) -> Result<Screening, Error> {
-        let mut verdict = |claim| {
+        let mut validity = |claim| {
             let claim = self.terms.get(claim)?;
             self.check(goal, claim)
         };
-        let claim = verdict(goal.claim)?;
-        let opposite = goal.opposite().filter(|_| claim == Verdict::Invalid);
-        Ok(Screening { claim, opposite: opposite.map(verdict).transpose()? })
+        let claim = validity(goal.claim)?;
+        let opposite = goal.opposite().filter(|_| claim == Validity::Invalid);
+        Ok(Screening { claim, opposite: opposite.map(validity).transpose()? })
     }
 
     /// Checks `claim1 and (later facts => claim2 and (...))`, so that no claim sees a later fact.
@@ -146,11 +158,11 @@ impl Batch<'_> {
                 rest = self.terms.apply(Op::Implies, &[premise, rest])?;
             }
         }
-        Ok(self.check(first, rest)? == Verdict::Valid)
+        Ok(self.check(first, rest)? == Validity::Valid)
     }
 
     /// Whether a claim follows from the facts of a goal.
-    fn check(&mut self, goal: &Goal, claim: Z3_ast) -> Result<Verdict, Error> {
+    fn check(&mut self, goal: &Goal, claim: Z3_ast) -> Result<Validity, Error> {
         let solver = match self.solver.take() {
             Some(solver) => solver,
             None => {
@@ -161,7 +173,9 @@ impl Batch<'_> {
             }
         };
         let facts = self.problem.facts_of(goal);
-        let digest = self.facts > 0 && self.facts / DIGEST_EVERY < facts.len() / DIGEST_EVERY;
+        debug_assert!(self.facts <= facts.len(), "a goal sees fewer facts than the one before");
+        let should_flush =
+            self.facts > 0 && self.facts / FACTS_PER_FLUSH < facts.len() / FACTS_PER_FLUSH;
         for &fact in &facts[self.facts..] {
             solver.assert(self.terms.get(fact)?);
         }
@@ -169,18 +183,20 @@ impl Batch<'_> {
         axioms[self.axioms..].iter().for_each(|&axiom| solver.assert(axiom));
         (self.facts, self.axioms) = (facts.len(), axioms.len());
 
-        // Z3 walks again, at every check, each fact that no check outside the goal's scope has met.
-        if digest && solver.check_assuming(self.terms.apply(Op::Or, &[])?)? == Verdict::Undecided {
-            return Ok(Verdict::Undecided);
+        // Until a check outside a goal's scope has processed a fact, Z3 walks it again at every check.
+        if should_flush
+            && solver.check_assuming(self.terms.apply(Op::Or, &[])?)? == Validity::Undecided
+        {
+            return Ok(Validity::Undecided);
         }
         solver.push();
         solver.assert(self.terms.apply(Op::Not, &[claim])?);
-        let verdict = solver.check()?;
+        let validity = solver.check()?;
         // A solver that was stopped halfway may have lost assertions.
-        if verdict != Verdict::Undecided {
+        if validity != Validity::Undecided {
             solver.pop();
             self.solver = Some(solver);
         }
-        Ok(verdict)
+        Ok(validity)
     }
 }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use object::{Object, ObjectSymbol};
 
-use crate::variable;
+use crate::settings::variable;
 
 pub(crate) fn link(library: &Path) -> Result<(), Box<dyn Error>> {
     let macos = variable("CARGO_CFG_TARGET_OS")? == "macos";

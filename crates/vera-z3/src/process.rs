@@ -8,19 +8,24 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use crate::Abort;
+use vera_smt_ir::{Abort, Outcome, Screening};
+
 use crate::clock::{self, AwakeClock, MAX_STALL, StallDetector};
-use crate::wire::{self, Reply, Request};
+use crate::library;
+use crate::protocol::{self, Reply, Request};
 use crate::worker::{HUNG, MARKER, OUT_OF_MEMORY};
 
-pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(5);
+/// How often a wait looks at its limits.
+pub const POLL_INTERVAL: Duration = Duration::from_millis(5);
 const TUNABLES: &str = "GLIBC_TUNABLES";
-/// In processor time.
-const START_ALLOWANCE: Duration = Duration::from_secs(30);
+/// How much processor time a worker may take to start.
+const MAX_START_TIME: Duration = Duration::from_secs(30);
 
-pub(crate) struct Process {
+/// A running worker. Dropping it kills the process.
+pub struct Worker {
     child: Child,
     socket: UnixStream,
+    /// Bytes of replies that have not been decoded yet.
     received: Vec<u8>,
     ready: bool,
     /// How much of its processor time has been charged to some request.
@@ -28,7 +33,7 @@ pub(crate) struct Process {
 }
 
 /// The reasons to stop waiting for one answer.
-pub(crate) struct Patience<'a> {
+pub struct WaitLimits<'a> {
     /// How much processor time the worker may use.
     allowance: Duration,
     used: Duration,
@@ -37,9 +42,10 @@ pub(crate) struct Patience<'a> {
     cancelled: &'a dyn Fn() -> bool,
 }
 
-impl<'a> Patience<'a> {
-    pub(crate) fn new(allowance: Duration, cancelled: &'a dyn Fn() -> bool) -> Patience<'a> {
-        Patience {
+impl<'a> WaitLimits<'a> {
+    /// Allows the worker so much processor time, unless `cancelled` is true first.
+    pub fn new(allowance: Duration, cancelled: &'a dyn Fn() -> bool) -> WaitLimits<'a> {
+        WaitLimits {
             allowance,
             used: Duration::ZERO,
             awake: AwakeClock::start(),
@@ -61,14 +67,14 @@ impl<'a> Patience<'a> {
     }
 }
 
-impl Process {
-    /// Runs this same program again, which [`crate::worker`] takes over before `main`.
-    pub(crate) fn start(memory_cap: u64) -> Result<Process, Abort> {
-        Process::spawn(memory_cap)
+impl Worker {
+    /// Runs this same program again, which the module `worker` takes over before `main`.
+    pub fn start(memory_cap: u64) -> Result<Worker, Abort> {
+        Worker::spawn(memory_cap)
             .map_err(|error| Abort::Failed(format!("cannot start a solver process: {error}")))
     }
 
-    fn spawn(memory_cap: u64) -> io::Result<Process> {
+    fn spawn(memory_cap: u64) -> io::Result<Worker> {
         // A program that was not taken over must not go on starting copies of itself.
         if std::env::var_os(MARKER).is_some() {
             return Err(io::Error::other(format!("{MARKER} is set")));
@@ -85,21 +91,23 @@ impl Process {
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()?;
-        Ok(Process { child, socket, received: Vec::new(), ready: false, charged: Duration::ZERO })
+        tracing::debug!(pid = child.id(), "started a worker");
+        Ok(Worker { child, socket, received: Vec::new(), ready: false, charged: Duration::ZERO })
     }
 
-    pub(crate) fn if_alive(mut self) -> Option<Process> {
-        matches!(self.child.try_wait(), Ok(None)).then_some(self)
+    /// Whether the process is still running.
+    pub fn is_alive(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None))
     }
 
     /// Starting is not charged to any goal's deadline.
-    pub(crate) fn wait_until_ready(&mut self, cancelled: &dyn Fn() -> bool) -> Result<(), Abort> {
-        let mut patience = Patience::new(START_ALLOWANCE, cancelled);
+    pub fn wait_until_ready(&mut self, cancelled: &dyn Fn() -> bool) -> Result<(), Abort> {
+        let mut limits = WaitLimits::new(MAX_START_TIME, cancelled);
         while !self.ready {
-            let reply = self.receive(&mut patience).map_err(|abort| match abort {
+            let reply = self.receive(&mut limits).map_err(|abort| match abort {
                 Abort::Deadline => Abort::Failed(format!(
                     "the solver process did not start in {} s",
-                    START_ALLOWANCE.as_secs()
+                    MAX_START_TIME.as_secs()
                 )),
                 Abort::MemoryCap => Abort::Failed("the solver has no memory to start".to_owned()),
                 Abort::Cancelled | Abort::Failed(_) => abort,
@@ -109,27 +117,45 @@ impl Process {
         Ok(())
     }
 
-    pub(crate) fn send(&mut self, request: &Request, patience: &mut Patience) -> Result<(), Abort> {
-        let frame = wire::frame(request);
+    /// Sends a request. Every reply to the one before must have been received.
+    pub fn send(&mut self, request: &Request, limits: &mut WaitLimits) -> Result<(), Abort> {
+        debug_assert!(self.ready && self.received.is_empty(), "the worker is not idle");
+        let frame = protocol::frame(request);
         let mut rest = &frame[..];
         while !rest.is_empty() {
-            self.charge(patience);
-            patience.check()?;
+            self.charge(limits);
+            limits.check()?;
             let written = self.socket.write(rest);
-            rest = &rest[self.progress(written)?..];
+            rest = &rest[self.bytes_transferred(written)?..];
         }
         Ok(())
     }
 
-    pub(crate) fn receive(&mut self, patience: &mut Patience) -> Result<Reply, Abort> {
+    /// The reply for the next goal of a request to screen.
+    pub fn receive_screening(&mut self, limits: &mut WaitLimits) -> Result<Screening, Abort> {
+        match self.receive(limits)? {
+            Reply::Screened(screening) => Ok(screening),
+            Reply::Ready | Reply::Solved(_) | Reply::Failed(_) => Err(unexpected_reply()),
+        }
+    }
+
+    /// The reply for the next goal of a request to solve.
+    pub fn receive_outcome(&mut self, limits: &mut WaitLimits) -> Result<Outcome, Abort> {
+        match self.receive(limits)? {
+            Reply::Solved(outcome) => Ok(outcome),
+            Reply::Ready | Reply::Screened(_) | Reply::Failed(_) => Err(unexpected_reply()),
+        }
+    }
+
+    fn receive(&mut self, limits: &mut WaitLimits) -> Result<Reply, Abort> {
         let mut chunk = [0; 4096];
         loop {
-            if let Some((body, size)) = wire::first_frame(&self.received) {
+            if let Some((body, size)) = protocol::first_frame(&self.received) {
                 let reply = postcard::from_bytes(body);
                 self.received.drain(..size);
                 return match reply {
                     Ok(Reply::Failed(reason)) if !self.ready => {
-                        crate::library::note_refusal(&reason);
+                        library::record_load_failure(&reason);
                         Err(Abort::Failed(reason))
                     }
                     Ok(Reply::Failed(reason)) => Err(Abort::Failed(reason)),
@@ -139,29 +165,30 @@ impl Process {
             }
             // The time is taken before the read and judged after it, so that an answer that came
             // in time counts even if this thread is late.
-            self.charge(patience);
+            self.charge(limits);
             let read = self.socket.read(&mut chunk);
-            let count = self.progress(read)?;
+            let count = self.bytes_transferred(read)?;
             self.received.extend(&chunk[..count]);
             if count == 0 {
-                patience.check()?;
+                limits.check()?;
             }
         }
     }
 
-    /// Charges to `patience` the processor time that the worker has used since the last call.
-    fn charge(&mut self, patience: &mut Patience) {
-        let waited = patience.awake.lap();
+    /// Charges to `limits` the processor time that the worker has used since the last call.
+    fn charge(&mut self, limits: &mut WaitLimits) {
+        let waited = limits.awake.lap();
         // Where the system does not tell, the worker is taken to have had a processor to itself.
         let total = clock::process_time(self.child.id()).unwrap_or(self.charged + waited);
         let used = total.saturating_sub(self.charged);
         self.charged += used;
         clock::charge_this_thread(used);
-        patience.used += used;
-        patience.stall.observe(waited, patience.used);
+        limits.used += used;
+        limits.stall.observe(waited, limits.used);
     }
 
-    fn progress(&mut self, transferred: io::Result<usize>) -> Result<usize, Abort> {
+    /// How many bytes a read or write moved, which is zero if it timed out.
+    fn bytes_transferred(&mut self, transferred: io::Result<usize>) -> Result<usize, Abort> {
         match transferred.map_err(|error| error.kind()) {
             Err(ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted) => Ok(0),
             Ok(0) | Err(_) => Err(self.cause_of_death()),
@@ -171,7 +198,9 @@ impl Process {
 
     fn cause_of_death(&mut self) -> Abort {
         let _ = self.child.kill();
-        match self.child.wait() {
+        let status = self.child.wait();
+        tracing::debug!(pid = self.child.id(), ?status, "a worker died");
+        match status {
             Ok(status) if status.code() == Some(OUT_OF_MEMORY) => Abort::MemoryCap,
             Ok(status) if status.code() == Some(HUNG) => hung(),
             Ok(status) => Abort::Failed(format!("the solver process died ({status})")),
@@ -180,11 +209,15 @@ impl Process {
     }
 }
 
-impl Drop for Process {
+impl Drop for Worker {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+fn unexpected_reply() -> Abort {
+    Abort::Failed("the solver answered another question".to_owned())
 }
 
 fn hung() -> Abort {

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-use crate::{OVERRIDE, VERSION, variable};
+use crate::settings::{FOLDER_VARIABLE, VERSION, variable};
 
 /// The folder that holds the library, whose file is `name`.
 pub(crate) fn folder_of(name: &str) -> Result<PathBuf, String> {
-    match env::var_os(OVERRIDE).filter(|value| !value.is_empty()) {
+    match env::var_os(FOLDER_VARIABLE).filter(|value| !value.is_empty()) {
         Some(folder) => chosen_folder(folder.into(), name),
         None => fetched_folder(name),
     }
@@ -19,7 +19,7 @@ fn chosen_folder(folder: PathBuf, name: &str) -> Result<PathBuf, String> {
         return Ok(folder);
     }
     Err(format!(
-        "{OVERRIDE} is {}, which is not the absolute path of a folder that holds {name}.\n\
+        "{FOLDER_VARIABLE} is {}, which is not the absolute path of a folder that holds {name}.\n\
          Unset it to have Z3 downloaded.",
         folder.display()
     ))

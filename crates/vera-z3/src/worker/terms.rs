@@ -1,42 +1,43 @@
 //! Builds Z3's terms for a problem: each once, and only when asked for.
 
+use std::cell::Cell;
 use std::fmt::Display;
 
+use vera_smt_ir::{FunctionRef, Node, Op, Problem, Sort, SortRef, Term};
 use z3_sys::*;
 
 use super::context::{Error, Handles, c_string, checked};
-use super::signature::{Constructor, Signature};
-use crate::{FunctionRef, Node, Op, Problem, Sort, SortRef, Term};
+use super::sort_table::{SortTable, Z3Constructor};
 
 pub(super) struct Terms<'a> {
     pub(super) problem: &'a Problem,
-    pub(super) signature: &'a Signature,
-    pub(super) handles: Handles,
+    pub(super) sort_table: &'a SortTable,
+    handles: Handles,
     built: Vec<Option<Z3_ast>>,
-    functions: Vec<Option<Z3_func_decl>>,
+    functions: Vec<Cell<Option<Z3_func_decl>>>,
 }
 
 impl<'a> Terms<'a> {
-    pub(super) fn new(problem: &'a Problem, signature: &'a Signature) -> Terms<'a> {
+    pub(super) fn new(problem: &'a Problem, sort_table: &'a SortTable) -> Terms<'a> {
         Terms {
             problem,
-            signature,
-            handles: Handles::new(&signature.handles.context),
+            sort_table,
+            handles: Handles::new(&sort_table.handles.context),
             built: vec![None; problem.nodes.len()],
-            functions: vec![None; problem.functions.len()],
+            functions: vec![Cell::new(None); problem.functions.len()],
         }
     }
 
     pub(super) fn get(&mut self, root: Term) -> Result<Z3_ast, Error> {
-        self.get_with(root, |_| true, Terms::build)
+        self.get_with(root, |_| true, |terms, term| terms.build(term))
     }
 
-    /// Calls `build` on each term that is still missing, after those below it if it `enters` them.
+    /// Builds `root` with `build`. The children of a node are built first, if `enters` accepts it.
     pub(super) fn get_with(
         &mut self,
         root: Term,
         enters: impl Fn(&Node) -> bool,
-        mut build: impl FnMut(&mut Self, Term) -> Result<Z3_ast, Error>,
+        mut build: impl FnMut(&Self, Term) -> Result<Z3_ast, Error>,
     ) -> Result<Z3_ast, Error> {
         let mut pending = vec![root];
         while let Some(&term) = pending.last() {
@@ -57,16 +58,16 @@ impl<'a> Terms<'a> {
         checked(self.built[root.index()])
     }
 
-    /// A term whose children are built.
-    pub(super) fn build(&mut self, term: Term) -> Result<Z3_ast, Error> {
+    /// Builds a term whose children are already built.
+    pub(super) fn build(&self, term: Term) -> Result<Z3_ast, Error> {
         match self.problem.node(term) {
-            Node::Bool(true) => self.handles.term(unsafe { Z3_mk_true(self.raw()) }),
-            Node::Bool(false) => self.handles.term(unsafe { Z3_mk_false(self.raw()) }),
+            Node::Bool(true) => self.apply(Op::And, &[]),
+            Node::Bool(false) => self.apply(Op::Or, &[]),
             Node::Int(value) => self.int(*value),
             Node::Float(bits) => self.float(*bits),
             Node::String(bytes) => self.string(bytes),
             Node::Variable { id, sort } => {
-                self.uninterpreted(format_args!("x{id}"), &[], self.signature.sort(*sort)?)
+                self.uninterpreted(format_args!("x{id}"), &[], self.sort_table.sort(*sort)?)
             }
             Node::Apply(op, operands) => self.apply(*op, &self.all(operands)?),
             Node::Forall { variables, triggers, body } => self.forall(variables, triggers, *body),
@@ -78,27 +79,32 @@ impl<'a> Terms<'a> {
     }
 
     pub(super) fn int(&self, value: i128) -> Result<Z3_ast, Error> {
-        let sort = self.signature.sort(Sort::Int)?;
+        let sort = self.sort_table.sort(Sort::Int)?;
         self.handles.term(match i64::try_from(value) {
+            // SAFETY: the sort is held.
             Ok(small) => unsafe { Z3_mk_int64(self.raw(), small, sort) },
+            // SAFETY: the sort is held, and the C string outlives the call.
             Err(_) => unsafe { Z3_mk_numeral(self.raw(), c_string(value)?.as_ptr(), sort) },
         })
     }
 
     fn float(&self, bits: u64) -> Result<Z3_ast, Error> {
         let c = self.raw();
+        // SAFETY: the sort is held before it is used.
         let part = |shift: u32, width: u32| unsafe {
             let sort = self.handles.sort(Z3_mk_bv_sort(c, width))?;
             self.handles.term(Z3_mk_unsigned_int64(c, (bits >> shift) & ((1 << width) - 1), sort))
         };
+        // SAFETY: the three parts are held.
         self.handles.term(unsafe { Z3_mk_fpa_fp(c, part(63, 1)?, part(52, 11)?, part(0, 52)?) })
     }
 
     fn string(&self, bytes: &[u8]) -> Result<Z3_ast, Error> {
         // As code points, in which Z3 looks for no escapes.
         let codes: Vec<u32> = bytes.iter().map(|&byte| byte.into()).collect();
-        self.handles
-            .term(unsafe { Z3_mk_u32string(self.raw(), codes.len() as u32, codes.as_ptr()) })
+        let count = codes.len() as u32;
+        // SAFETY: the count is the length of `codes`.
+        self.handles.term(unsafe { Z3_mk_u32string(self.raw(), count, codes.as_ptr()) })
     }
 
     /// Applies the function that is known by its name and sorts alone.
@@ -111,24 +117,26 @@ impl<'a> Terms<'a> {
         let params = operands.iter().map(|&operand| self.sort_of(operand));
         let function = self.declare(name, &params.collect::<Result<Vec<_>, _>>()?, result)?;
         let count = operands.len() as u32;
+        // SAFETY: the function and the operands are held, and the count is their number.
         self.handles.term(unsafe { Z3_mk_app(self.raw(), function, count, operands.as_ptr()) })
     }
 
     pub(super) fn sort_of(&self, term: Z3_ast) -> Result<Z3_sort, Error> {
+        // SAFETY: the term is held.
         checked(unsafe { Z3_get_sort(self.raw(), term) })
     }
 
-    fn function(&mut self, function: FunctionRef) -> Result<Z3_func_decl, Error> {
+    fn function(&self, function: FunctionRef) -> Result<Z3_func_decl, Error> {
         let index = function.0 as usize;
-        if let Some(known) = self.functions[index] {
+        if let Some(known) = self.functions[index].get() {
             return Ok(known);
         }
         let declaration = &self.problem.functions[index];
-        let params = declaration.params.iter().map(|&sort| self.signature.sort(sort));
+        let params = declaration.params.iter().map(|&sort| self.sort_table.sort(sort));
         let params = params.collect::<Result<Vec<_>, _>>()?;
-        let result = self.signature.sort(declaration.result)?;
+        let result = self.sort_table.sort(declaration.result)?;
         let declared = self.declare(format_args!("f{index}"), &params, result)?;
-        self.functions[index] = Some(declared);
+        self.functions[index].set(Some(declared));
         Ok(declared)
     }
 
@@ -140,18 +148,22 @@ impl<'a> Terms<'a> {
     ) -> Result<Z3_func_decl, Error> {
         let name = self.handles.context.symbol(name)?;
         let count = params.len() as u32;
-        self.handles
-            .function(unsafe { Z3_mk_func_decl(self.raw(), name, count, params.as_ptr(), result) })
+        // SAFETY: the sorts are held, and the count is the length of `params`.
+        let made = unsafe { Z3_mk_func_decl(self.raw(), name, count, params.as_ptr(), result) };
+        self.handles.function(made)
     }
 
-    fn constructor(&self, sort: SortRef, constructor: u32) -> &Constructor {
-        &self.signature.constructors(sort)[constructor as usize]
+    fn constructor(&self, sort: SortRef, constructor: u32) -> &Z3Constructor {
+        &self.sort_table.constructors(sort)[constructor as usize]
     }
 
-    pub(super) fn apply(&mut self, op: Op, x: &[Z3_ast]) -> Result<Z3_ast, Error> {
+    pub(super) fn apply(&self, op: Op, x: &[Z3_ast]) -> Result<Z3_ast, Error> {
         let c = self.raw();
         let (count, all) = (x.len() as u32, x.as_ptr());
+        // SAFETY: the context is alive.
         let nearest = || self.handles.term(unsafe { Z3_mk_fpa_rne(c) });
+        // SAFETY: the operands and functions are held, and so is each term made on the way. `all`
+        // points to `count` operands. Z3 reports an operand of the wrong sort as an error.
         let made = unsafe {
             match op {
                 Op::Function(function) => Z3_mk_app(c, self.function(function)?, count, all),
@@ -221,15 +233,18 @@ impl<'a> Terms<'a> {
         body: Term,
     ) -> Result<Z3_ast, Error> {
         let c = self.raw();
+        // SAFETY: each variable is held.
         let variables = self.all(variables)?.into_iter().map(|it| unsafe { Z3_to_app(c, it) });
         let variables: Vec<Z3_app> = checked(variables.collect())?;
         let pattern = |trigger: &[Term]| {
             let terms = self.all(trigger)?;
+            // SAFETY: the terms are held, and the count is their number.
             self.handles.pattern(unsafe { Z3_mk_pattern(c, terms.len() as u32, terms.as_ptr()) })
         };
         let patterns = triggers.iter().map(|it| pattern(it)).collect::<Result<Vec<_>, _>>()?;
         // The weight that SMT-LIB input gets. With none, a matching loop would never be cut off.
         let weight = 1;
+        // SAFETY: the variables, patterns and body are held, and each count is the length of its array.
         self.handles.term(unsafe {
             Z3_mk_forall_const(
                 c,

@@ -1,16 +1,19 @@
 //! The child process: the only place where Z3 runs.
 //!
-//! A worker is the parent's own executable, taken over before `main`, so a program needs no second
-//! binary and no set-up call. It never outlives its parent: when idle it sees its socket close, and
-//! when busy a watchdog sees the parent change.
+//! A worker is the parent's own executable, taken over before `main`. One thread answers requests,
+//! and the main thread is a watchdog. A worker never outlives its parent: when idle it sees its socket
+//! close, and when busy the watchdog sees the parent change.
+//!
+//! A request either *screens* a goal, which checks its decidable abstraction (`screen`), or *solves*
+//! the goal itself (`solve`). `context` states the rules on which the `unsafe` blocks rest.
 
 mod abstract_terms;
 mod context;
 mod floats;
 mod screen;
-mod signature;
 mod solve;
 mod solver;
+mod sort_table;
 mod terms;
 mod values;
 
@@ -23,10 +26,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
+use vera_smt_ir::Screening;
+
 use self::context::{Context, Error, allocated_bytes};
+pub use self::context::{Z3_OPTIONS, run_script};
 use self::screen::Screener;
 use crate::clock::{self, AwakeClock, StallDetector};
-use crate::wire::{self, Length, Reply, Request, Screening, Task};
+use crate::library::load_z3;
+use crate::protocol::{self, Length, Reply, Request, RequestKind};
 
 /// Marks a worker. Holds the parent's process number and the memory cap.
 pub(crate) const MARKER: &str = "VERA_Z3_WORKER";
@@ -39,6 +46,7 @@ pub(crate) const HUNG: i32 = 4;
 const STACK_SIZE: usize = 256 << 20;
 const WATCH_INTERVAL: Duration = Duration::from_millis(20);
 
+/// Whether a request is being answered. The watchdog sleeps while none is.
 static BUSY: AtomicBool = AtomicBool::new(false);
 
 ctor::declarative::ctor! {
@@ -65,16 +73,20 @@ fn run(marker: &str) -> ! {
         libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGCONT as libc::c_ulong);
     }
     let watchdog = thread::current();
-    let server = thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
-        let served = std::panic::catch_unwind(|| serve(&watchdog));
-        end(i32::from(!matches!(served, Ok(Ok(())))))
-    });
+    let server =
+        thread::Builder::new().stack_size(STACK_SIZE).spawn(
+            move || match std::panic::catch_unwind(|| serve(&watchdog)) {
+                Ok(Ok(())) => exit_now(0),
+                Ok(Err(_)) | Err(_) => exit_now(1),
+            },
+        );
     if server.is_err() {
-        end(1);
+        exit_now(1);
     }
     watch(parent, memory_cap)
 }
 
+/// Ends the process if its parent is gone, Z3 passes the memory cap, or the solving thread hangs.
 fn watch(parent: u32, memory_cap: u64) -> ! {
     let mut awake = AwakeClock::start();
     let mut stall = StallDetector::default();
@@ -85,29 +97,29 @@ fn watch(parent: u32, memory_cap: u64) -> ! {
         }
         thread::sleep(WATCH_INTERVAL);
         if parent_id() != parent {
-            end(1);
+            exit_now(1);
         }
         if allocated_bytes() > memory_cap {
-            end(OUT_OF_MEMORY);
+            exit_now(OUT_OF_MEMORY);
         }
         // The parent would take this thread's own work for the solver's.
         stall.observe(awake.lap(), clock::other_threads_time());
         if stall.is_hung() {
-            end(HUNG);
+            exit_now(HUNG);
         }
     }
 }
 
 /// Runs no destructor: Z3 may be at work in another thread, and the host's `main` never began.
-fn end(status: i32) -> ! {
+fn exit_now(status: i32) -> ! {
     // SAFETY: `_exit` has no precondition.
     unsafe { libc::_exit(status) }
 }
 
 fn serve(watchdog: &Thread) -> io::Result<()> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    if let Err(refusal) = crate::load_z3() {
-        return send(&socket, [Reply::Failed(refusal.to_string())]);
+    if let Err(failure) = load_z3() {
+        return send(&socket, [Reply::Failed(failure.to_string())]);
     }
     // After an error, nothing that the process holds is trusted again.
     match answer_requests(&socket, watchdog) {
@@ -124,20 +136,20 @@ fn answer_requests(socket: &UnixStream, watchdog: &Thread) -> Result<(), Error> 
     while let Some(bytes) = next_frame(&mut reader)? {
         BUSY.store(true, Ordering::SeqCst);
         watchdog.unpark();
-        let Request { problem, goals, task, limit } = postcard::from_bytes(&bytes)?;
+        let Request { problem, goals, kind, limit } = postcard::from_bytes(&bytes)?;
         let report = &mut |screenings: &[Screening]| {
             Ok(send(socket, screenings.iter().copied().map(Reply::Screened))?)
         };
-        match task {
-            Task::ScreenWarm { together } => {
-                warm.screen(&problem, &goals, together.get(), limit, report)?;
+        match kind {
+            RequestKind::ScreenWarm { group_size } => {
+                warm.screen(&problem, &goals, group_size.get(), limit, report)?;
             }
-            Task::ScreenFresh => {
+            RequestKind::ScreenFresh => {
                 for &goal in goals.iter() {
-                    report(&[screen::afresh(&problem, goal, limit)?])?;
+                    report(&[screen::in_fresh_context(&problem, goal, limit)?])?;
                 }
             }
-            Task::Solve { opposite_proved } => {
+            RequestKind::Solve { opposite_proved } => {
                 for &goal in goals.iter() {
                     let context = Context::new()?;
                     let goal = &problem.goals[goal];
@@ -146,7 +158,7 @@ fn answer_requests(socket: &UnixStream, watchdog: &Thread) -> Result<(), Error> 
                 }
             }
         }
-        if warm.is_worn() {
+        if warm.should_be_replaced() {
             warm = Screener::warm()?;
         }
         BUSY.store(false, Ordering::SeqCst);
@@ -166,6 +178,6 @@ fn next_frame(reader: &mut impl Read) -> io::Result<Option<Vec<u8>>> {
 }
 
 fn send(mut socket: &UnixStream, replies: impl IntoIterator<Item = Reply>) -> io::Result<()> {
-    let frames: Vec<u8> = replies.into_iter().flat_map(|reply| wire::frame(&reply)).collect();
+    let frames: Vec<u8> = replies.into_iter().flat_map(|reply| protocol::frame(&reply)).collect();
     socket.write_all(&frames)
 }

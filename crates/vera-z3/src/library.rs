@@ -3,6 +3,10 @@
 //! Loading it takes milliseconds, which a command that solves nothing should not pay, and a program
 //! that is linked to a missing library cannot even say so. Every Z3 function is therefore a jump
 //! through a table (`build/entry_points.rs`), and none may be called before [`load_z3`] succeeds.
+//!
+//! If `VERA_Z3_LIB_DIR` is set, the library is sought in that folder alone. Otherwise it is sought in
+//! the executable's package, and then in the folder that the build used. A build for a package leaves
+//! that last folder out: see [`PACKAGED_VARIABLE`].
 
 use std::env;
 use std::ffi::c_void;
@@ -15,12 +19,22 @@ use libloading::os::unix::{Library, RTLD_LAZY, RTLD_LOCAL};
 pub const Z3_VERSION: &str = env!("VERA_Z3_VERSION");
 /// The name of the library's file.
 pub const Z3_FILE: &str = env!("VERA_Z3_FILE");
-/// Where the build found the library. Packaging overwrites these bytes in the binary with zeros.
+/// Where the build found the library.
 pub const Z3_BUILD_FOLDER: &str = env!("VERA_Z3_BUILD_FOLDER");
 /// Where a package keeps the library, from the folder that holds its `bin`.
 pub const Z3_PACKAGE_FOLDER: &str = "lib/vera";
 
-const OVERRIDE: &str = "VERA_Z3_LIB_DIR";
+/// The environment variable that makes a build one for a package. Its executables do not hold
+/// [`Z3_BUILD_FOLDER`], so they never load a library from a path of the builder's machine.
+pub const PACKAGED_VARIABLE: &str = env!("VERA_Z3_PACKAGED_VARIABLE");
+
+const FOLDER_VARIABLE: &str = "VERA_Z3_LIB_DIR";
+
+/// Where to look if the executable's package has no library.
+#[cfg(not(packaged))]
+const FALLBACK_FOLDER: Option<&str> = Some(Z3_BUILD_FOLDER);
+#[cfg(packaged)]
+const FALLBACK_FOLDER: Option<&str> = None;
 
 /// The name of each slot of the table, ended by a zero.
 const FUNCTIONS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/z3_functions.txt"));
@@ -30,32 +44,35 @@ unsafe extern "C" {
     static mut vera_z3_table: *mut c_void;
 }
 
-/// Why the library is of no use. The text says how to mend that.
+/// Why the Z3 library cannot be used. The text says how to mend that.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct Z3Unavailable(String);
 
 fn unavailable(cause: String) -> Z3Unavailable {
     Z3Unavailable(format!(
-        "{cause}. Install vera again, or set {OVERRIDE} to a folder that holds Z3 {Z3_VERSION}'s \
+        "{cause}. Install vera again, or set {FOLDER_VARIABLE} to a folder that holds Z3 {Z3_VERSION}'s \
          {Z3_FILE}"
     ))
 }
 
 /// Why a worker could not load the library that this process found.
-static REFUSAL: OnceLock<Z3Unavailable> = OnceLock::new();
+static LOAD_FAILURE: OnceLock<Z3Unavailable> = OnceLock::new();
 
 /// Fails if the library is missing, or if a worker has failed to load it. Loads nothing.
 pub fn check_z3() -> Result<(), Z3Unavailable> {
-    REFUSAL.get().cloned().map_or_else(|| find().map(drop), Err)
+    match LOAD_FAILURE.get() {
+        Some(failure) => Err(failure.clone()),
+        None => find().map(drop),
+    }
 }
 
-pub(crate) fn note_refusal(reason: &str) {
-    _ = REFUSAL.set(Z3Unavailable(reason.to_owned()));
+pub(crate) fn record_load_failure(reason: &str) {
+    _ = LOAD_FAILURE.set(Z3Unavailable(reason.to_owned()));
 }
 
-/// Makes Z3's functions callable in this process. A worker does so for itself.
-pub fn load_z3() -> Result<(), Z3Unavailable> {
+/// Makes Z3's functions callable in this process.
+pub(crate) fn load_z3() -> Result<(), Z3Unavailable> {
     static LOADED: OnceLock<Result<(), Z3Unavailable>> = OnceLock::new();
     let load = || {
         let path = find()?;
@@ -73,17 +90,16 @@ fn find() -> Result<PathBuf, Z3Unavailable> {
 }
 
 fn folders() -> Vec<PathBuf> {
-    if let Some(chosen) = env::var_os(OVERRIDE).filter(|value| !value.is_empty()) {
+    if let Some(chosen) = env::var_os(FOLDER_VARIABLE).filter(|value| !value.is_empty()) {
         return vec![chosen.into()];
     }
     let program = env::current_exe().map(|path| path.canonicalize().unwrap_or(path));
-    let package = program.ok().and_then(|path| Some(path.parent()?.parent()?.to_owned()));
-    // Hidden from the optimiser, so that what is read is what packaging left.
-    let built = Some(Path::new(std::hint::black_box(Z3_BUILD_FOLDER))).filter(|it| it.has_root());
-    let package = package.map(|root| root.join(Z3_PACKAGE_FOLDER));
-    package.into_iter().chain(built.map(Path::to_owned)).collect()
+    let prefix = program.ok().and_then(|path| Some(path.parent()?.parent()?.to_owned()));
+    let in_package = prefix.map(|prefix| prefix.join(Z3_PACKAGE_FOLDER));
+    in_package.into_iter().chain(FALLBACK_FOLDER.map(PathBuf::from)).collect()
 }
 
+/// Loads the library, fills the table with its functions, and checks its version.
 fn bind(path: &Path) -> Result<(), String> {
     let cause = |error: libloading::Error| {
         std::error::Error::source(&error).map_or_else(|| error.to_string(), ToString::to_string)

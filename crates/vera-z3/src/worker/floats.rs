@@ -4,15 +4,18 @@
 //! The ranks are in one-to-one correspondence with SMT-LIB's floats, so nothing is lost: `+0` is 0,
 //! `-0` is -1, the others follow in order out to the infinities, and NaN comes last.
 
-use z3_sys::*;
+use vera_smt_ir::Op;
+use z3_sys::Z3_ast;
 
-use super::context::{Error, Handles};
+use super::context::Error;
+use super::terms::Terms;
 
 const SIGN: u64 = 1 << 63;
 const INFINITY: i64 = f64::INFINITY.to_bits() as i64;
 const MINUS_INFINITY: i64 = -INFINITY - 1;
 const NAN: i64 = INFINITY + 1;
 
+/// The integer that stands for the float with these bits.
 pub(super) fn rank(bits: u64) -> i64 {
     let magnitude = (bits & !SIGN) as i64;
     match bits & SIGN {
@@ -22,10 +25,8 @@ pub(super) fn rank(bits: u64) -> i64 {
     }
 }
 
-pub(super) struct Ranks<'a> {
-    pub(super) handles: &'a Handles,
-    pub(super) int: Z3_sort,
-}
+/// Builds the operations on floats out of those on their ranks.
+pub(super) struct Ranks<'a>(pub(super) &'a Terms<'a>);
 
 type Built = Result<Z3_ast, Error>;
 
@@ -43,9 +44,9 @@ impl Ranks<'_> {
     }
 
     pub(super) fn is_infinite(&self, x: Z3_ast) -> Built {
-        let is = |rank| self.handles.term(unsafe { Z3_mk_eq(self.raw(), x, self.number(rank)?) });
+        let is = |rank| self.0.apply(Op::Equal, &[x, self.number(rank)?]);
         let either = [is(INFINITY)?, is(MINUS_INFINITY)?];
-        self.handles.term(unsafe { Z3_mk_or(self.raw(), 2, either.as_ptr()) })
+        self.0.apply(Op::Or, &either)
     }
 
     pub(super) fn negate(&self, x: Z3_ast) -> Built {
@@ -71,30 +72,26 @@ impl Ranks<'_> {
     }
 
     fn number(&self, value: i64) -> Built {
-        self.handles.term(unsafe { Z3_mk_int64(self.raw(), value, self.int) })
+        self.0.int(value.into())
     }
 
     fn subtract(&self, x: Z3_ast, y: Z3_ast) -> Built {
-        self.handles.term(unsafe { Z3_mk_sub(self.raw(), 2, [x, y].as_ptr()) })
+        self.0.apply(Op::Subtract, &[x, y])
     }
 
     fn le(&self, x: Z3_ast, y: Z3_ast) -> Built {
-        self.handles.term(unsafe { Z3_mk_le(self.raw(), x, y) })
+        self.0.apply(Op::LessOrEqual, &[x, y])
     }
 
     fn not(&self, x: Z3_ast) -> Built {
-        self.handles.term(unsafe { Z3_mk_not(self.raw(), x) })
+        self.0.apply(Op::Not, &[x])
     }
 
     fn all(&self, parts: &[Z3_ast]) -> Built {
-        self.handles.term(unsafe { Z3_mk_and(self.raw(), parts.len() as u32, parts.as_ptr()) })
+        self.0.apply(Op::And, parts)
     }
 
     fn ite(&self, condition: Z3_ast, then: Z3_ast, otherwise: Z3_ast) -> Built {
-        self.handles.term(unsafe { Z3_mk_ite(self.raw(), condition, then, otherwise) })
-    }
-
-    fn raw(&self) -> Z3_context {
-        self.handles.context.raw()
+        self.0.apply(Op::Ite, &[condition, then, otherwise])
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::SortRef;
 
-/// What became of a problem.
+/// The result of solving a problem.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Answer {
     /// One for each goal.
@@ -14,7 +14,7 @@ pub struct Answer {
     pub ever_aborted: bool,
 }
 
-/// What became of a goal.
+/// The result of solving one goal.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
     /// The claim follows from the facts.
@@ -31,7 +31,7 @@ pub enum Outcome {
     Aborted(Abort),
 }
 
-/// Why a goal has no answer. A later variant is the graver one.
+/// Why a goal has no answer. The variants are ordered from least to most serious.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Abort {
     /// Nobody wanted the answer any more.
@@ -63,6 +63,6 @@ pub enum Value {
     },
     /// An element of an opaque sort. Equal numbers in one model are equal elements.
     Opaque(u32),
-    /// Too large or too odd to bring back.
+    /// Too large to read, or not a value that the other variants can hold.
     Unavailable,
 }

@@ -27,9 +27,9 @@ pub struct Goal {
     pub facts: u32,
     /// A Boolean.
     pub claim: Term,
-    /// What is asked beside the claim.
+    /// Whether anything else is asked if the claim does not follow.
     pub question: Question,
-    /// How far to go.
+    /// How much of the budget the goal may take.
     pub effort: Effort,
     /// Terms whose values are wanted with a refutation.
     pub observe: Vec<Term>,

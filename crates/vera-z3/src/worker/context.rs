@@ -4,16 +4,36 @@
 //! made. So a handler records the first error for good, and every result passes [`checked`].
 //!
 //! The worker uses Z3's C interface, since the `z3` crate's wrappers neither report errors nor
-//! share terms of unknown sort. Its `unsafe` blocks rest on one rule: a handle is used only with
-//! the context that made it, while a [`Handles`] or its own wrapper holds a reference to it.
+//! share terms of unknown sort. Its `unsafe` blocks rest on three rules.
+//!
+//! 1. The library is loaded before the first [`Context`] is made.
+//! 2. A handle is used only with the context that made it.
+//! 3. A handle is used only while it is *held*: while a [`Handles`] or its own wrapper has a
+//!    reference to it. Z3 holds the result of a call until the next call, and holds the parts of
+//!    whatever is held. Every `Z3_ast` that one function of the worker passes to another is held.
 
 use std::cell::RefCell;
 use std::ffi::{CStr, CString};
 use std::fmt::Display;
 use std::io;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use z3_sys::*;
+
+use crate::library::{Z3Unavailable, load_z3};
+
+/// The options under which every goal is solved.
+pub const Z3_OPTIONS: [(&str, &str); 5] = [
+    // Otherwise Z3 picks its options by the look of the first formulas.
+    ("auto_config", "false"),
+    // Quantifiers are instantiated on their triggers alone, so a failure is quick.
+    ("smt.mbqi", "false"),
+    // Instances of instances wait their turn, so a chain of them cannot starve a short proof.
+    ("smt.qi.eager_threshold", "2"),
+    ("smt.qi.lazy_threshold", "12"),
+    // Characters of eight bits.
+    ("encoding", "ascii"),
+];
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Error {
@@ -31,14 +51,30 @@ static FIRST_ERROR: OnceLock<String> = OnceLock::new();
 
 /// Settings for every context. Call it before making one.
 pub(super) fn configure() {
-    for (name, value) in crate::script::SETTINGS {
+    for (name, value) in Z3_OPTIONS {
         z3::set_global_param(name, value);
     }
     // Z3 would catch Ctrl-C and answer `unknown`, which would be remembered.
     z3::set_global_param("ctrl_c", "false");
 }
 
+/// What Z3's own front end prints for an SMT-LIB script, so that tests can compare it with the
+/// lanes. Unlike all else here, it runs Z3 in the calling process, and nothing bounds its time.
+pub fn run_script(script: &CStr) -> Result<String, Z3Unavailable> {
+    // A script's options are global to the process.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _guard = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+    load_z3()?;
+    Ok(z3::with_z3_config(&z3::Config::new(), || {
+        let context = z3::Context::thread_local().get_z3_context();
+        // SAFETY: the context is alive, and the answer is copied before the next call.
+        unsafe { text(Z3_eval_smtlib2_string(context, script.as_ptr())) }
+    }))
+}
+
+/// The memory that Z3 holds, in all contexts. The library must be loaded.
 pub(super) fn allocated_bytes() -> u64 {
+    // SAFETY: the call takes no argument, and may be made from any thread.
     unsafe { Z3_get_estimated_alloc_size() }
 }
 
@@ -51,6 +87,7 @@ pub(super) fn checked<T>(result: Option<T>) -> Result<T, Error> {
 }
 
 unsafe extern "C" fn record_error(context: Z3_context, code: ErrorCode) {
+    // SAFETY: Z3 passes its own live context, and the message is copied at once.
     FIRST_ERROR.get_or_init(|| unsafe { text(Z3_get_error_msg(context, code)) });
 }
 
@@ -60,6 +97,7 @@ pub(super) unsafe fn text(string: Z3_string) -> String {
     if string.is_null() {
         return String::new();
     }
+    // SAFETY: the pointer is not null, and Z3 keeps the string until its next call.
     unsafe { CStr::from_ptr(string) }.to_string_lossy().into_owned()
 }
 
@@ -73,6 +111,8 @@ pub(super) struct Context(z3::Context);
 
 impl Context {
     pub(super) fn new() -> Result<Context, Error> {
+        // SAFETY: the configuration is not used once deleted, and the wrapper is the only owner of
+        // the new context.
         unsafe {
             let config = checked(Z3_mk_config())?;
             let raw = Z3_mk_context_rc(config);
@@ -88,6 +128,7 @@ impl Context {
     }
 
     pub(super) fn symbol(&self, name: impl Display) -> Result<Z3_symbol, Error> {
+        // SAFETY: the context is alive, and the C string lives to the end of the statement.
         checked(unsafe { Z3_mk_string_symbol(self.raw(), c_string(name)?.as_ptr()) })
     }
 }
@@ -105,6 +146,7 @@ impl Handles {
 
     pub(super) fn term(&self, made: Option<Z3_ast>) -> Result<Z3_ast, Error> {
         let term = checked(made)?;
+        // SAFETY: Z3 has just returned the term, so it is still held.
         unsafe { Z3_inc_ref(self.context.raw(), term) };
         self.held.borrow_mut().push(term);
         Ok(term)
@@ -112,18 +154,21 @@ impl Handles {
 
     pub(super) fn sort(&self, made: Option<Z3_sort>) -> Result<Z3_sort, Error> {
         let sort = checked(made)?;
+        // SAFETY: Z3 has just returned the sort, so it is still held.
         self.term(unsafe { Z3_sort_to_ast(self.context.raw(), sort) })?;
         Ok(sort)
     }
 
     pub(super) fn function(&self, made: Option<Z3_func_decl>) -> Result<Z3_func_decl, Error> {
         let function = checked(made)?;
+        // SAFETY: Z3 has just returned the function, so it is still held.
         self.term(unsafe { Z3_func_decl_to_ast(self.context.raw(), function) })?;
         Ok(function)
     }
 
     pub(super) fn pattern(&self, made: Option<Z3_pattern>) -> Result<Z3_pattern, Error> {
         let pattern = checked(made)?;
+        // SAFETY: Z3 has just returned the pattern, so it is still held.
         self.term(unsafe { Z3_pattern_to_ast(self.context.raw(), pattern) })?;
         Ok(pattern)
     }
@@ -132,6 +177,7 @@ impl Handles {
 impl Drop for Handles {
     fn drop(&mut self) {
         for &term in self.held.get_mut().iter().rev() {
+            // SAFETY: this gives back the one reference that `term` took, and the context is alive.
             unsafe { Z3_dec_ref(self.context.raw(), term) };
         }
     }

@@ -4,21 +4,29 @@
 
 mod entry_points;
 mod fetch;
+mod settings;
 
 use std::env;
 use std::process::ExitCode;
 
-const VERSION: &str = "5.5.0";
-const OVERRIDE: &str = "VERA_Z3_LIB_DIR";
+use self::settings::{FOLDER_VARIABLE, PACKAGED_VARIABLE, VERSION, variable};
 
 fn main() -> ExitCode {
     println!("cargo::rerun-if-changed=z3-wheel.txt");
-    println!("cargo::rerun-if-env-changed={OVERRIDE}");
+    println!("cargo::rerun-if-env-changed={FOLDER_VARIABLE}");
+    println!("cargo::rerun-if-env-changed={PACKAGED_VARIABLE}");
+    println!("cargo::rustc-env=VERA_Z3_PACKAGED_VARIABLE={PACKAGED_VARIABLE}");
+    println!("cargo::rustc-check-cfg=cfg(packaged)");
+    if env::var_os(PACKAGED_VARIABLE).is_some_and(|value| !value.is_empty()) {
+        println!("cargo::rustc-cfg=packaged");
+    }
     match provide() {
         Ok(()) => ExitCode::SUCCESS,
         Err(message) => {
             eprintln!("{message}");
-            eprintln!("To use your own Z3 {VERSION}, set {OVERRIDE} to the folder of its library.");
+            eprintln!(
+                "To use your own Z3 {VERSION}, set {FOLDER_VARIABLE} to the folder of its library."
+            );
             ExitCode::FAILURE
         }
     }
@@ -41,8 +49,4 @@ fn provide() -> Result<(), String> {
     println!("cargo::metadata=lib_dir={}", folder.display());
     entry_points::link(&library)
         .map_err(|error| format!("Cannot make the entry points of {}: {error}.", library.display()))
-}
-
-fn variable(name: &str) -> Result<String, String> {
-    env::var(name).map_err(|error| format!("Cannot read {name}: {error}."))
 }

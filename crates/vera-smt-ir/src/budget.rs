@@ -13,9 +13,14 @@ const UNITS_PER_MS: u64 = 1000;
 
 /// A shorter deadline gets no fewer units than this one, and so is left to the clock: a count
 /// small enough for it would not even set a goal up, and that failure would be remembered.
-const SHORTEST_MS: u64 = 250;
+const MIN_TIMEOUT_MS: u64 = 250;
 
-/// Derived from the deadline of one goal.
+/// The whole resource limit is divided by this for a goal of less than full effort.
+const MODEST_DIVISOR: u32 = 25;
+/// The whole resource limit is divided by this for the warm lane.
+const WARM_DIVISOR: u32 = 100;
+
+/// The deadline of one goal, and the resource limits that are derived from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Budget {
     timeout_ms: u64,
@@ -38,19 +43,20 @@ impl Budget {
     }
 
     /// The resource limit in a fresh context.
-    pub(crate) fn limit(self, effort: Effort) -> u32 {
+    pub fn limit(self, effort: Effort) -> u32 {
         match effort {
-            Effort::Quick | Effort::Modest => self.share(25),
+            Effort::Quick | Effort::Modest => self.share(MODEST_DIVISOR),
             Effort::Full => self.share(1),
         }
     }
 
-    pub(crate) fn warm_limit(self) -> u32 {
-        self.share(100)
+    /// The resource limit in the context that a worker reuses.
+    pub fn warm_limit(self) -> u32 {
+        self.share(WARM_DIVISOR)
     }
 
     fn share(self, divisor: u32) -> u32 {
-        let full = u32::try_from(self.timeout_ms.max(SHORTEST_MS).saturating_mul(UNITS_PER_MS))
+        let full = u32::try_from(self.timeout_ms.max(MIN_TIMEOUT_MS).saturating_mul(UNITS_PER_MS))
             .unwrap_or(u32::MAX);
         // To Z3, zero means no limit.
         (full / divisor).max(1)

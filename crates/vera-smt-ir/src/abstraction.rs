@@ -4,16 +4,43 @@
 //! equality of strings. Every model of a problem is a model of its abstraction, so a proof carries
 //! over; a refutation does only if nothing was left out.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Goal, Node, Op, Problem, Term};
 
-pub(crate) struct Abstraction {
-    terms: Vec<Summary>,
-    /// How many facts, from the first, lose nothing.
+/// The result of *screening* a goal: of checking its abstraction in place of the goal itself.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Screening {
+    pub claim: Validity,
+    /// Asked only if the goal has an opposite and the claim is invalid.
+    pub opposite: Option<Validity>,
+}
+
+impl Screening {
+    /// Whether every check that was made had an answer.
+    pub fn is_decided(self) -> bool {
+        self.claim != Validity::Undecided && self.opposite != Some(Validity::Undecided)
+    }
+}
+
+/// Whether a formula follows from the facts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Validity {
+    Valid,
+    Invalid,
+    /// The check ran out of budget, or the solver gave up.
+    Undecided,
+}
+
+/// What the abstraction keeps of each term of one problem.
+pub struct Abstraction {
+    terms: Vec<AbstractTerm>,
+    /// How many facts, from the first, have no uninterpreted term in them.
     exact_facts: usize,
 }
 
 #[derive(Clone, Copy)]
-struct Summary {
+struct AbstractTerm {
     /// The value of integer arithmetic on literals.
     constant: Option<i128>,
     uninterpreted: bool,
@@ -22,7 +49,7 @@ struct Summary {
 }
 
 impl Abstraction {
-    pub(crate) fn new(problem: &Problem) -> Abstraction {
+    pub fn new(problem: &Problem) -> Abstraction {
         let terms = Vec::with_capacity(problem.nodes.len());
         let mut this = Abstraction { terms, exact_facts: 0 };
         for node in &problem.nodes {
@@ -31,26 +58,30 @@ impl Abstraction {
                 Node::Bool(_) | Node::Float(_) | Node::String(_) | Node::Variable { .. } => {
                     (None, false)
                 }
-                Node::Apply(op, operands) => (this.fold(*op, operands), !this.keeps(*op, operands)),
+                Node::Apply(op, operands) => {
+                    (this.fold(*op, operands), !this.interprets(*op, operands))
+                }
                 Node::Forall { .. } => (None, true),
             };
             let exact = !uninterpreted && node.children().all(|child| this.exact(child));
-            this.terms.push(Summary { constant, uninterpreted, exact });
+            this.terms.push(AbstractTerm { constant, uninterpreted, exact });
         }
         this.exact_facts = problem.facts.iter().take_while(|&&fact| this.exact(fact)).count();
         this
     }
 
-    pub(crate) fn constant(&self, term: Term) -> Option<i128> {
+    /// The value of a term that is integer arithmetic on literals.
+    pub fn constant(&self, term: Term) -> Option<i128> {
         self.terms[term.index()].constant
     }
 
-    pub(crate) fn is_uninterpreted(&self, term: Term) -> bool {
+    /// Whether the abstraction forgets what the term's own operation means.
+    pub fn is_uninterpreted(&self, term: Term) -> bool {
         self.terms[term.index()].uninterpreted
     }
 
     /// Whether the abstraction of a goal is the goal itself.
-    pub(crate) fn is_exact(&self, goal: &Goal) -> bool {
+    pub fn is_exact(&self, goal: &Goal) -> bool {
         goal.facts as usize <= self.exact_facts
             && self.exact(goal.claim)
             && goal.opposite().is_none_or(|opposite| self.exact(opposite))
@@ -74,7 +105,7 @@ impl Abstraction {
         values.try_fold(first, |left, right| combine(left, right?))
     }
 
-    fn keeps(&self, op: Op, operands: &[Term]) -> bool {
+    fn interprets(&self, op: Op, operands: &[Term]) -> bool {
         match op {
             Op::Multiply => operands.iter().filter(|&&it| self.constant(it).is_none()).count() <= 1,
             Op::Divide | Op::Modulo => self.constant(operands[1]).is_some_and(|it| it != 0),

@@ -1,19 +1,18 @@
-//! Builds Z3's terms for the decidable abstraction of a problem, over a numbered signature.
+//! Builds Z3's terms for the decidable abstraction of a problem, with integers for strings and floats.
 
 use rustc_hash::FxHashMap;
+use vera_smt_ir::{Abstraction, Node, Op, Problem, Sort, SortDecl, Term};
 use z3_sys::Z3_ast;
 
 use super::context::Error;
 use super::floats::{Ranks, rank};
-use super::signature::Signature;
+use super::sort_table::SortTable;
 use super::terms::Terms;
-use crate::abstraction::Abstraction;
-use crate::{Node, Op, Problem, Sort, SortDecl, Term};
 
 /// Z3 walks the whole of each assertion, so a term that is both large and often reached gets a
 /// name. Others do not, since a name hides a term from Z3's simplifier.
-const LARGE: u32 = 64;
-const OFTEN: u32 = 16;
+const MAX_UNNAMED_SIZE: u32 = 64;
+const MAX_UNNAMED_PATHS: u32 = 16;
 
 pub(super) struct AbstractTerms<'a> {
     terms: Terms<'a>,
@@ -28,14 +27,14 @@ struct Translation<'a> {
 }
 
 impl<'a> AbstractTerms<'a> {
-    pub(super) fn new(problem: &'a Problem, signature: &'a Signature) -> AbstractTerms<'a> {
+    pub(super) fn new(problem: &'a Problem, sort_table: &'a SortTable) -> AbstractTerms<'a> {
         let translation = Translation {
             abstraction: Abstraction::new(problem),
             named: terms_to_name(problem),
             string_numbers: FxHashMap::default(),
             axioms: Vec::new(),
         };
-        AbstractTerms { terms: Terms::new(problem, signature), translation }
+        AbstractTerms { terms: Terms::new(problem, sort_table), translation }
     }
 
     pub(super) fn get(&mut self, root: Term) -> Result<Z3_ast, Error> {
@@ -43,7 +42,7 @@ impl<'a> AbstractTerms<'a> {
         self.terms.get_with(root, enters, |terms, term| self.translation.build(terms, term))
     }
 
-    pub(super) fn apply(&mut self, connective: Op, operands: &[Z3_ast]) -> Result<Z3_ast, Error> {
+    pub(super) fn apply(&self, connective: Op, operands: &[Z3_ast]) -> Result<Z3_ast, Error> {
         self.terms.apply(connective, operands)
     }
 
@@ -55,7 +54,7 @@ impl<'a> AbstractTerms<'a> {
 }
 
 impl<'a> Translation<'a> {
-    fn build(&mut self, terms: &mut Terms<'a>, term: Term) -> Result<Z3_ast, Error> {
+    fn build(&mut self, terms: &Terms<'a>, term: Term) -> Result<Z3_ast, Error> {
         if let Some(value) = self.abstraction.constant(term) {
             return terms.int(value);
         }
@@ -67,17 +66,18 @@ impl<'a> Translation<'a> {
                 terms.int(*self.string_numbers.entry(bytes).or_insert(next))?
             }
             Node::Forall { .. } => {
-                let boolean = terms.signature.sort(Sort::Bool)?;
+                let boolean = terms.sort_table.sort(Sort::Bool)?;
                 terms.uninterpreted(format_args!("q{}", term.0), &[], boolean)?
             }
             Node::Apply(op, operands) => {
                 let operands = terms.all(operands)?;
-                let built = match self.abstraction.is_uninterpreted(term) {
-                    true => stand_in(terms, *op, &operands)?,
-                    false => interpreted(terms, *op, &operands)?,
+                let built = if self.abstraction.is_uninterpreted(term) {
+                    uninterpreted(terms, *op, &operands)?
+                } else {
+                    interpreted(terms, *op, &operands)?
                 };
                 if gives_unknown_float(terms.problem, *op) {
-                    self.axioms.push(ranks(terms)?.is_float(built)?);
+                    self.axioms.push(Ranks(terms).is_float(built)?);
                 }
                 built
             }
@@ -91,21 +91,21 @@ impl<'a> Translation<'a> {
     }
 }
 
-fn interpreted(terms: &mut Terms, op: Op, x: &[Z3_ast]) -> Result<Z3_ast, Error> {
+fn interpreted(terms: &Terms, op: Op, x: &[Z3_ast]) -> Result<Z3_ast, Error> {
     match op {
-        Op::FloatNegate => ranks(terms)?.negate(x[0]),
-        Op::FloatEqual => ranks(terms)?.equal(x[0], x[1]),
-        Op::FloatLess => ranks(terms)?.less(x[0], x[1]),
-        Op::FloatLessOrEqual => ranks(terms)?.less_or_equal(x[0], x[1]),
-        Op::FloatIsNan => ranks(terms)?.is_nan(x[0]),
-        Op::FloatIsInfinite => ranks(terms)?.is_infinite(x[0]),
-        Op::FloatIsNegative => ranks(terms)?.is_negative(x[0]),
+        Op::FloatNegate => Ranks(terms).negate(x[0]),
+        Op::FloatEqual => Ranks(terms).equal(x[0], x[1]),
+        Op::FloatLess => Ranks(terms).less(x[0], x[1]),
+        Op::FloatLessOrEqual => Ranks(terms).less_or_equal(x[0], x[1]),
+        Op::FloatIsNan => Ranks(terms).is_nan(x[0]),
+        Op::FloatIsInfinite => Ranks(terms).is_infinite(x[0]),
+        Op::FloatIsNegative => Ranks(terms).is_negative(x[0]),
         _ => terms.apply(op, x),
     }
 }
 
 /// An uninterpreted function for each operation and number of operands.
-fn stand_in(terms: &Terms, op: Op, operands: &[Z3_ast]) -> Result<Z3_ast, Error> {
+fn uninterpreted(terms: &Terms, op: Op, operands: &[Z3_ast]) -> Result<Z3_ast, Error> {
     let result = match op {
         Op::StringContains
         | Op::StringStartsWith
@@ -114,7 +114,7 @@ fn stand_in(terms: &Terms, op: Op, operands: &[Z3_ast]) -> Result<Z3_ast, Error>
         | Op::StringLessOrEqual => Sort::Bool,
         _ => Sort::Int,
     };
-    terms.uninterpreted(format_args!("{op:?}"), operands, terms.signature.sort(result)?)
+    terms.uninterpreted(format_args!("{op:?}"), operands, terms.sort_table.sort(result)?)
 }
 
 fn gives_unknown_float(problem: &Problem, op: Op) -> bool {
@@ -134,10 +134,7 @@ fn gives_unknown_float(problem: &Problem, op: Op) -> bool {
     }
 }
 
-fn ranks<'a>(terms: &'a Terms) -> Result<Ranks<'a>, Error> {
-    Ok(Ranks { handles: &terms.handles, int: terms.signature.sort(Sort::Int)? })
-}
-
+/// For each term, whether it is to be replaced by a constant that an axiom defines.
 fn terms_to_name(problem: &Problem) -> Vec<bool> {
     let mut paths = vec![0_u32; problem.nodes.len()];
     let claims =
@@ -151,7 +148,7 @@ fn terms_to_name(problem: &Problem) -> Vec<bool> {
     let mut sizes: Vec<u32> = Vec::with_capacity(paths.len());
     let name = |(node, paths): (&Node, u32)| {
         let size = node.children().map(|child| sizes[child.index()]).fold(1, u32::saturating_add);
-        let named = paths > OFTEN && size > LARGE;
+        let named = paths > MAX_UNNAMED_PATHS && size > MAX_UNNAMED_SIZE;
         sizes.push(if named { 1 } else { size });
         named
     };

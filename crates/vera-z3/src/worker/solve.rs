@@ -1,13 +1,17 @@
 //! Solves one goal as it stands. Given a new context, the outcome and its model repeat exactly.
 
+use vera_smt_ir::{Abstraction, Effort, Goal, Model, Node, Op, Outcome, Problem, Term, Validity};
+
 use super::context::{Context, Error};
-use super::signature::{Encoding, Signature};
 use super::solver::{Solver, Strategy, Z3Model};
+use super::sort_table::{SortEncoding, SortTable};
 use super::terms::Terms;
 use super::values;
-use crate::abstraction::Abstraction;
-use crate::wire::Verdict;
-use crate::{Effort, Goal, Model, Node, Op, Outcome, Problem, Term};
+
+/// The limit is divided by this for a non-linear goal of modest effort.
+const MODEST_NON_LINEAR_DIVISOR: u32 = 8;
+/// The limit is divided by this for the older arithmetic solver, which is tried second.
+const SECOND_STRATEGY_DIVISOR: u32 = 3;
 
 pub(super) fn solve(
     context: &Context,
@@ -16,32 +20,32 @@ pub(super) fn solve(
     opposite_proved: bool,
     limit: u32,
 ) -> Result<Outcome, Error> {
-    let signature = Signature::new(context, &problem.sorts, Encoding::Native, 0)?;
-    let mut attempts = Attempts {
+    let sort_table = SortTable::new(context, &problem.sorts, SortEncoding::Native, 0)?;
+    let mut solver = GoalSolver {
         context,
         facts: problem.facts_of(goal),
-        terms: Terms::new(problem, &signature),
+        terms: Terms::new(problem, &sort_table),
         plan: plan(problem, goal.effort, limit),
     };
-    let model = match attempts.prove(goal.claim)? {
-        Found::Proof => return Ok(Outcome::Proved),
-        Found::Nothing { saturated: true } => return Ok(Outcome::Saturated),
-        Found::Nothing { saturated: false } => return Ok(Outcome::Unknown),
-        Found::Refutation(model) => model,
+    let model = match solver.prove(goal.claim)? {
+        ProofResult::Proof => return Ok(Outcome::Proved),
+        ProofResult::Undecided { saturated: true } => return Ok(Outcome::Saturated),
+        ProofResult::Undecided { saturated: false } => return Ok(Outcome::Unknown),
+        ProofResult::Refutation(model) => model,
     };
     let outcome = match goal.opposite() {
         None => Outcome::Refuted,
         Some(_) if opposite_proved => Outcome::OppositeProved,
-        Some(opposite) => match attempts.prove(opposite)? {
-            Found::Proof => Outcome::OppositeProved,
-            Found::Refutation(_) | Found::Nothing { .. } => {
+        Some(opposite) => match solver.prove(opposite)? {
+            ProofResult::Proof => Outcome::OppositeProved,
+            ProofResult::Refutation(_) | ProofResult::Undecided { .. } => {
                 return Ok(Outcome::Refuted(Model::default()));
             }
         },
     };
-    let observed = goal.observe.iter().map(|&term| attempts.terms.get(term));
+    let observed = goal.observe.iter().map(|&term| solver.terms.get(term));
     let observed = observed.collect::<Result<Vec<_>, _>>()?;
-    Ok(outcome(values::observe(model, &signature, &observed)?))
+    Ok(outcome(values::observe(model, &sort_table, &observed)?))
 }
 
 /// The strategies to try in turn, each with its share of the limit.
@@ -56,16 +60,17 @@ fn plan(problem: &Problem, effort: Effort, limit: u32) -> Vec<(Strategy, u32)> {
     let limit = limit.div_ceil(problem.nodes.iter().map(slowness).max().unwrap_or(1));
     if non_linear && !quantified && effort == Effort::Modest {
         // A product of bounded factors is settled at once, and any other takes all that it gets.
-        return vec![(first, limit.div_ceil(8))];
+        return vec![(first, limit.div_ceil(MODEST_NON_LINEAR_DIVISOR))];
     }
     let mut plan = vec![(first, limit)];
     if non_linear {
-        plan.push((Strategy::OlderArithmetic, limit.div_ceil(3)));
+        plan.push((Strategy::OlderArithmetic, limit.div_ceil(SECOND_STRATEGY_DIVISOR)));
     }
     plan
 }
 
-/// A resource unit takes longer in some theories, and the limit has to bite before the clock does.
+/// How many times longer a resource unit takes in the node's theory. The limit is divided by this,
+/// so that it is still reached before the deadline.
 fn slowness(node: &Node) -> u32 {
     use Op::*;
     match node {
@@ -84,21 +89,21 @@ fn slowness(node: &Node) -> u32 {
     }
 }
 
-struct Attempts<'a> {
+struct GoalSolver<'a> {
     context: &'a Context,
     facts: &'a [Term],
     terms: Terms<'a>,
     plan: Vec<(Strategy, u32)>,
 }
 
-enum Found {
+enum ProofResult {
     Proof,
     Refutation(Z3Model),
-    Nothing { saturated: bool },
+    Undecided { saturated: bool },
 }
 
-impl Attempts<'_> {
-    fn prove(&mut self, claim: Term) -> Result<Found, Error> {
+impl GoalSolver<'_> {
+    fn prove(&mut self, claim: Term) -> Result<ProofResult, Error> {
         let facts = self.facts.iter().map(|&fact| self.terms.get(fact));
         let mut formulas = facts.collect::<Result<Vec<_>, _>>()?;
         let claim = self.terms.get(claim)?;
@@ -109,20 +114,20 @@ impl Attempts<'_> {
             let solver = Solver::new(self.context, strategy, limit)?;
             formulas.iter().for_each(|&formula| solver.assert(formula));
             match solver.check()? {
-                Verdict::Valid => return Ok(Found::Proof),
-                Verdict::Invalid => {
-                    // A refutation becomes a user's error, so Z3's word is checked where it can be.
+                Validity::Valid => return Ok(ProofResult::Proof),
+                Validity::Invalid => {
+                    // A refutation becomes a user's error, so the model is checked where it can be.
                     let model = solver.model()?;
                     if !model.falsifies(all)? {
-                        return Ok(Found::Refutation(model));
+                        return Ok(ProofResult::Refutation(model));
                     }
                 }
-                Verdict::Undecided if solver.is_saturated() => {
-                    return Ok(Found::Nothing { saturated: true });
+                Validity::Undecided if solver.is_saturated() => {
+                    return Ok(ProofResult::Undecided { saturated: true });
                 }
-                Verdict::Undecided => {}
+                Validity::Undecided => {}
             }
         }
-        Ok(Found::Nothing { saturated: false })
+        Ok(ProofResult::Undecided { saturated: false })
     }
 }

@@ -11,12 +11,12 @@ use nix::time::ClockId;
 pub(crate) const MAX_STALL: Duration = Duration::from_secs(10);
 /// Less than this is the noise of reading the clocks.
 const MIN_PROGRESS: Duration = Duration::from_millis(1);
-/// A longer gap between two looks means that the observer was itself suspended or starved.
+/// A longer gap between two readings means that the observer was itself suspended or starved.
 const MAX_GAP: Duration = Duration::from_millis(100);
 
 thread_local! {
     /// The processor time that workers have spent on this thread's requests.
-    static DELEGATED: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+    static WORKER_TIME: Cell<Duration> = const { Cell::new(Duration::ZERO) };
 }
 
 /// Counts the processor time of the thread that starts it, and of the workers that answer that
@@ -29,7 +29,7 @@ pub struct Stopwatch {
 impl Stopwatch {
     /// Starts at zero.
     pub fn start() -> Stopwatch {
-        Stopwatch { start: thread_time() + DELEGATED.get() }
+        Stopwatch { start: thread_time() + WORKER_TIME.get() }
     }
 
     /// The processor time used since the start.
@@ -40,7 +40,7 @@ impl Stopwatch {
 
 /// Adds a worker's time to the stopwatches of this thread.
 pub(crate) fn charge_this_thread(worker_time: Duration) {
-    DELEGATED.set(DELEGATED.get() + worker_time);
+    WORKER_TIME.set(WORKER_TIME.get() + worker_time);
 }
 
 /// The processor time that this thread has used.
@@ -71,18 +71,19 @@ fn read(clock: ClockId) -> Option<Duration> {
 
 /// The wall clock, less the time for which its reader was suspended. It must be read often.
 pub(crate) struct AwakeClock {
-    last_look: Instant,
+    last_reading: Instant,
 }
 
 impl AwakeClock {
     pub(crate) fn start() -> AwakeClock {
-        AwakeClock { last_look: Instant::now() }
+        AwakeClock { last_reading: Instant::now() }
     }
 
     /// The time since the last call.
     pub(crate) fn lap(&mut self) -> Duration {
-        let previous = std::mem::replace(&mut self.last_look, Instant::now());
-        (self.last_look - previous).min(MAX_GAP)
+        let previous = self.last_reading;
+        self.last_reading = Instant::now();
+        (self.last_reading - previous).min(MAX_GAP)
     }
 }
 

@@ -8,23 +8,25 @@ impl Problem {
         self.nodes.iter().any(|node| matches!(node, Node::Forall { .. }))
     }
 
-    pub(crate) fn node(&self, term: Term) -> &Node {
+    pub fn node(&self, term: Term) -> &Node {
         &self.nodes[term.index()]
     }
 
-    pub(crate) fn facts_of(&self, goal: &Goal) -> &[Term] {
+    /// The facts that `goal` may assume.
+    pub fn facts_of(&self, goal: &Goal) -> &[Term] {
         &self.facts[..goal.facts as usize]
     }
 }
 
 impl Term {
-    pub(crate) fn index(self) -> usize {
+    pub fn index(self) -> usize {
         self.0 as usize
     }
 }
 
 impl Goal {
-    pub(crate) fn opposite(&self) -> Option<Term> {
+    /// The term to try if the claim does not follow.
+    pub fn opposite(&self) -> Option<Term> {
         match self.question {
             Question::Valid => None,
             Question::ValidOrOpposite { opposite } => Some(opposite),
@@ -34,7 +36,7 @@ impl Goal {
 
 impl Node {
     /// Every term that this node names, variables and triggers included.
-    pub(crate) fn children(&self) -> impl DoubleEndedIterator<Item = Term> {
+    pub fn children(&self) -> impl DoubleEndedIterator<Item = Term> {
         let (first, groups, last): (&[Term], &[Box<[Term]>], _) = match self {
             Node::Apply(_, operands) => (operands, &[], None),
             Node::Forall { variables, triggers, body } => (variables, triggers, Some(*body)),
