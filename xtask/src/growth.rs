@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
+
 use self::shapes::{SHAPES, Shape};
-use crate::usage::Usage;
 
 const FACTOR: usize = 10;
 
@@ -104,7 +106,8 @@ fn adopt_orphans() {
 fn time_of_children() -> Duration {
     // Waiting fails once no child is left.
     while nix::sys::wait::wait().is_ok() {}
-    Usage::of_children().processor
+    let usage = getrusage(UsageWho::RUSAGE_CHILDREN).expect("only an invalid argument fails");
+    Duration::from_micros((usage.user_time() + usage.system_time()).num_microseconds() as u64)
 }
 
 #[cfg(test)]

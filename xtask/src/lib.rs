@@ -10,7 +10,6 @@ pub mod mutants;
 pub mod mutation;
 pub mod soundness;
 mod summary;
-mod usage;
 
 use std::path::{Path, PathBuf};
 

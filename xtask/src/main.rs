@@ -17,7 +17,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[derive(Parser)]
 #[command(name = "cargo xtask", bin_name = "cargo xtask")]
 enum Task {
-    /// Measure time by phase, Z3's share and peak memory
+    /// Time the command line and the language server, beside the reference's
     Bench(Bench),
     /// Run every program in a folder through one database, cold, warm and in every cache mode
     Corpus {

@@ -1,13 +1,15 @@
 //! Writes the programs that are timed. Every function differs, so none shares a proof with another.
 
-use std::fmt::Write;
+use std::fs;
 use std::io;
 use std::path::Path;
 
-/// Ends a line that the benchmark extends, to time an edit.
-pub(super) const EDIT_HERE: &str = " -- The benchmark edits this line.";
+/// Generated functions come in groups of this many, so every size is rounded up to a multiple.
+pub(super) const GROUP_SIZE: usize = 5;
 
-const FUNCTIONS_IN_GROUP: usize = 5;
+/// Ends each line that an edit may extend.
+const EDIT_HERE: &str = " -- The benchmark may edit this line.";
+
 const TYPES: &str = "\
 private data Tree {
   Leaf,
@@ -17,49 +19,57 @@ private data Tree {
 type Size = { @Int | @Int.0 >= 1 && @Int.0 <= 4096 };
 ";
 
-/// How generated functions are spread over files.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
-    /// One file
-    File,
-    /// Files of five functions, each importing the one before
-    Deep,
-    /// Files of five functions, and one that calls into them all
-    Wide,
+/// `count(n)` adds the numbers from 1 to `n` in a loop.
+pub(super) const LOOP: &str = "\
+private fn sum(@Nat, @Int -> @Int)
+  requires(true)
+  ensures(true)
+  decreases(@Nat.0)
+  effects(pure)
+{
+  if @Nat.0 == 0 then { @Int.0 } else { sum(@Nat.0 - 1, @Int.0 + @Nat.0) }
 }
 
-impl Shape {
-    /// Writes about `functions` functions into `folder`.
-    pub fn write(self, folder: &Path, functions: usize) -> io::Result<()> {
-        let groups = 0..functions.div_ceil(FUNCTIONS_IN_GROUP);
-        let save = |name: &str, text: String| std::fs::write(folder.join(name), text);
-        let part = |n: usize, import: Option<usize>| {
-            let header = import.map(|other| format!("import part_{other}(spend_{other});\n"));
-            let text = format!("{}{TYPES}{}", header.unwrap_or_default(), group(n, import));
-            save(&format!("part_{n}.vera"), text)
+public fn count(@Nat -> @Int)
+  requires(true)
+  ensures(true)
+  effects(pure)
+{
+  sum(@Nat.0, 0)
+}
+";
+
+/// One file, all of whose obligations can be proved.
+pub(super) fn program(functions: usize) -> String {
+    let groups: String = (0..functions.div_ceil(GROUP_SIZE)).map(group).collect();
+    format!("{TYPES}{groups}")
+}
+
+/// Writes one group to each file of a new folder. Each file imports the one before it.
+pub(super) fn write_project(folder: &Path, files: usize) -> io::Result<()> {
+    fs::create_dir(folder)?;
+    for n in 0..files {
+        let import = match n.checked_sub(1) {
+            Some(previous) => format!("import part_{previous}(spend_{previous});\n"),
+            None => String::new(),
         };
-        match self {
-            Self::File => {
-                let code: String = groups.map(|n| group(n, n.checked_sub(1))).collect();
-                save("main.vera", format!("{TYPES}{code}"))
-            }
-            Self::Deep => groups.into_iter().try_for_each(|n| part(n, n.checked_sub(1))),
-            Self::Wide => {
-                let (mut imports, mut callers) = (String::new(), String::new());
-                for n in groups {
-                    part(n, None)?;
-                    _ = writeln!(imports, "import part_{n};");
-                    callers += &caller(&format!("main_{n}"), n, n);
-                }
-                save("main.vera", imports + &callers)
-            }
-        }
+        fs::write(folder.join(format!("part_{n}.vera")), format!("{import}{TYPES}{}", group(n)))?;
     }
+    Ok(())
 }
 
-/// One function of the group calls into the group numbered `other`.
-fn group(n: usize, other: Option<usize>) -> String {
-    let (most, caller) = (1000 + n, caller(&format!("tip_{n}"), n, other.unwrap_or(n)));
+/// Appends `code` to the body of a function in the middle of a generated program.
+pub(super) fn extend_middle_body(program: &str, code: &str) -> String {
+    let places: Vec<_> = program.match_indices(EDIT_HERE).map(|(offset, _)| offset).collect();
+    let mut edited = program.to_owned();
+    edited.insert_str(places[places.len() / 2], code);
+    edited
+}
+
+/// Five functions, the last of which calls into the group before.
+fn group(n: usize) -> String {
+    let previous = n.saturating_sub(1);
+    let (most, previous_most) = (1000 + n, 1000 + previous);
     format!(
         "
 public fn spend_{n}(@Int, @Int -> @Int)
@@ -106,21 +116,14 @@ private fn pages_{n}(@Int, @Size -> @Int)
 {{
   (@Int.0 + @Size.0 - 1) / @Size.0
 }}
-{caller}"
-    )
-}
 
-fn caller(name: &str, n: usize, callee: usize) -> String {
-    let most = 1000 + callee;
-    format!(
-        "
-public fn {name}(@Bool -> @Int)
+public fn tip_{n}(@Bool -> @Int)
   requires(true)
   ensures(@Int.result >= {n})
   effects(pure)
 {{
   let @Int = if @Bool.0 then {{ 10 }} else {{ 15 }};
-  spend_{callee}({most}, @Int.0) + {n}
+  spend_{previous}({previous_most}, @Int.0) + {n}
 }}
 "
     )
