@@ -1,137 +1,103 @@
-//! The four `vera/` methods: their parameters, and their answers up to the client's part.
+//! The four `vera/` methods: their parameters, the edit that goes to the client, and their answers.
+//!
+//! What each does, and whether its edit may be made, is decided in [`vera_report::agent`].
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
-use gen_lsp_types::Uri;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use vera_ide::{
-    Assumption, ClauseKind, EditError, FileEdit, IgnoreFiles, Obligation, ProofChange, ProofDelta,
-    Speculation,
-};
+use vera_ide::{EditError, FileEdit, IgnoreFiles, Speculation};
+use vera_report::agent::{self, AssessmentJson, Force, Operation};
 
 use crate::context::{Context, OpenDocuments};
 use crate::documents::{self, Document};
-use crate::rpc::{self, Error, Request, Result};
+use crate::rpc::{self, Error, Outgoing, Request, Result};
 use crate::text::Text;
 
-pub(crate) struct Call {
+/// A request for one of the methods, with its parameters read.
+pub(crate) struct AgentRequest {
+    pub(crate) method: String,
     pub(crate) document: Arc<Document>,
-    method: Method,
+    operation: Operation,
 }
 
-enum Method {
-    Speculate(Draft),
-    Propose(Draft),
-    Strengthen(Contract),
-    AddEffect(Effect),
+/// What came of checking a request, before the client has had its say.
+pub(crate) struct CheckedEdit {
+    pub(crate) assessment: AssessmentJson,
+    /// The `WorkspaceEdit` to send, if one was approved.
+    pub(crate) workspace_edit: Option<Value>,
 }
 
-#[derive(Deserialize)]
-struct Target {
-    uri: String,
-    version: Option<i64>,
-}
-
-#[derive(Deserialize)]
-struct Draft {
-    text: Text,
-    #[serde(default)]
-    force: Value,
-}
-
-#[derive(Deserialize)]
-struct Contract {
-    #[serde(rename = "fn")]
-    function: String,
-    kind: String,
-    expr: String,
-}
-
-#[derive(Deserialize)]
-struct Effect {
-    #[serde(rename = "fn")]
-    function: String,
-    effect: String,
-}
-
-pub(crate) struct Verdict {
-    /// For a proposal, as if the gate had refused.
-    pub(crate) response: Value,
-    /// The `WorkspaceEdit` to send, if the gate passed.
-    pub(crate) edit: Option<Value>,
-}
-
-impl Call {
+impl AgentRequest {
     /// `None` if the method is not one of the four.
     pub(crate) fn parse(request: &Request, open: &OpenDocuments) -> Option<Result<Self>> {
-        let params = &request.params;
-        let method = match request.method.as_str() {
-            "vera/speculativeEdit" => rpc::params(params).map(Method::Speculate),
-            "vera/proposeEdit" => rpc::params(params).map(Method::Propose),
-            "vera/strengthenContract" => rpc::params(params).map(Method::Strengthen),
-            "vera/addEffect" => rpc::params(params).map(Method::AddEffect),
+        let read_operation = match request.method.as_str() {
+            "vera/speculativeEdit" => try_draft,
+            "vera/proposeEdit" => propose_draft,
+            "vera/strengthenContract" => strengthen_contract,
+            "vera/addEffect" => add_effect,
             _ => return None,
         };
-        Some(method.and_then(|method| Ok(Self { document: target(params, open)?, method })))
+        Some(Self::read(request, open, read_operation))
     }
 
-    pub(crate) fn run(&self, mut speculation: Speculation, context: Context) -> Result<Verdict> {
-        let path = &self.document.path;
+    fn read(
+        request: &Request,
+        open: &OpenDocuments,
+        read_operation: fn(&Value) -> Result<Operation>,
+    ) -> Result<Self> {
+        if !request.params.is_object() {
+            return Err(Error::invalid_params("the parameters must be an object"));
+        }
+        let operation = read_operation(&request.params)?;
+        let document = target(&request.params, open)?;
+        Ok(Self { method: request.method.clone(), document, operation })
+    }
+
+    pub(crate) fn run(
+        &self,
+        mut speculation: Speculation,
+        context: Context,
+    ) -> Result<CheckedEdit> {
         // The host's own snapshot may be cancelled at any moment.
         let context = context.with_snapshot(speculation.with_edits(&[])?);
         let context = context.with_interrupter(speculation.interrupter());
         speculation.set_workspace(context.workspace_files(IgnoreFiles::Disregarded)?);
 
-        let mut response = json!({ "ok": true, "proof_delta": null, "diagnostics": 0 });
-        let edits = match &self.method {
-            Method::Speculate(Draft { text, .. }) | Method::Propose(Draft { text, .. }) => {
-                vec![FileEdit { path: path.clone(), text: text.to_unicode().into() }]
-            }
-            Method::Strengthen(Contract { function, kind, expr }) => {
-                vec![speculation.replace_clause(path, function, clause_kind(kind)?, expr)?]
-            }
-            Method::AddEffect(Effect { function, effect }) => {
-                let edit = speculation.add_effect(path, function, effect)?;
-                let names = edit.rewritten.iter().map(|(file, name)| qualify(name, file, path));
-                response["rewritten"] = names.collect();
-                edit.edits
-            }
-        };
+        let uri_of = |path: &Path| uri(path, &context.open);
+        let decision = self.operation.decide(&mut speculation, &self.document.path, &uri_of)?;
+        let mut workspace_edit = None;
+        if !decision.approved_edits.is_empty() {
+            // Trying the edits cancelled the snapshot that was taken above.
+            let context = context.with_snapshot(speculation.with_edits(&[])?);
+            workspace_edit = Some(self.workspace_edit(&context, &decision.approved_edits)?);
+        }
+        Ok(CheckedEdit { assessment: decision.assessment, workspace_edit })
+    }
 
-        let mut passes = false;
-        if !edits.is_empty() {
-            let assessment = speculation.assess(path, &edits)?;
-            passes = assessment.is_acceptable();
-            response["ok"] = assessment.errors.is_empty().into();
-            response["diagnostics"] = assessment.errors.len().into();
-            response["proof_delta"] = assessment.delta.map(|it| delta(&it, &context.open)).into();
-            if !assessment.new_assumptions.is_empty() {
-                let new = assessment.new_assumptions.iter();
-                response["new_assumptions"] = new.map(|it| assumption(it, &context.open)).collect();
-            }
+    /// The answer when nothing was sent to the client.
+    pub(crate) fn response_without_edit(
+        &self,
+        id: &Value,
+        assessment: &AssessmentJson,
+    ) -> Outgoing {
+        if matches!(self.operation, Operation::TryDraft { .. }) {
+            return Outgoing::response(id, Ok(assessment));
         }
-        match &self.method {
-            Method::Speculate(_) => return Ok(Verdict { response, edit: None }),
-            Method::Propose(Draft { force, .. }) => passes |= *force == Value::Bool(true),
-            Method::Strengthen(_) | Method::AddEffect(_) => {}
-        }
-        response["applied"] = false.into();
-        response["client"] = Value::Null;
-        response["client_reason"] = Value::Null;
-        let context = context.with_snapshot(speculation.with_edits(&[])?);
-        let edit = passes.then(|| self.workspace_edit(&context, &edits)).transpose()?;
-        Ok(Verdict { response, edit })
+        Outgoing::response(id, Ok(ProposalJson { outcome: ClientOutcome::NOT_ASKED, assessment }))
     }
 
     fn workspace_edit(&self, context: &Context, edits: &[FileEdit]) -> Result<Value> {
         let change = |FileEdit { path, text }: &FileEdit| {
-            let document = match *path == self.document.path {
-                true => Arc::clone(&self.document),
-                false => context.file(path)?,
+            let document = if *path == self.document.path {
+                Arc::clone(&self.document)
+            } else {
+                context.file(path)?
             };
-            if !matches!(self.method, Method::Propose(_)) {
+            // A draft is wholly the agent's text. Any other edit is made from the buffer's.
+            if !matches!(self.operation, Operation::ProposeDraft { .. }) {
                 document.require_unicode()?;
             }
             let edit = match document.version {
@@ -155,11 +121,108 @@ impl From<EditError> for Error {
     }
 }
 
-fn target(params: &Value, open: &OpenDocuments) -> Result<Arc<Document>> {
-    if !params.is_object() {
-        return Err(Error::invalid_params("the parameters must be an object"));
+/// The answer to a method that may edit.
+#[derive(Serialize)]
+pub(crate) struct ProposalJson<'a> {
+    #[serde(flatten)]
+    pub(crate) outcome: ClientOutcome,
+    #[serde(flatten)]
+    pub(crate) assessment: &'a AssessmentJson,
+}
+
+/// What the client did with an edit.
+#[derive(Serialize)]
+pub(crate) struct ClientOutcome {
+    /// `None` if that is not known.
+    applied: Option<bool>,
+    client: Option<&'static str>,
+    client_reason: Option<String>,
+}
+
+impl ClientOutcome {
+    const NOT_ASKED: Self = Self { applied: Some(false), client: None, client_reason: None };
+
+    fn new(applied: Option<bool>, client: &'static str, reason: Option<&str>) -> Self {
+        Self { applied, client: Some(client), client_reason: reason.map(str::to_owned) }
     }
-    let Target { uri, version } = rpc::params(params)?;
+
+    /// From the result or the error with which the client answered `workspace/applyEdit`.
+    pub(crate) fn from_answer(answer: std::result::Result<Value, Value>) -> Self {
+        match answer {
+            Ok(result) => match result["applied"].as_bool() {
+                Some(true) => Self::new(Some(true), "applied", None),
+                Some(false) => Self::new(Some(false), "declined", result["failureReason"].as_str()),
+                None => {
+                    Self::new(None, "failed", Some("the client's answer has no boolean `applied`"))
+                }
+            },
+            Err(error) => {
+                let message = error["message"].as_str().unwrap_or("it gave no reason");
+                let reason = format!("the client answered with an error: {message}");
+                Self::new(Some(false), "failed", Some(&reason))
+            }
+        }
+    }
+
+    pub(crate) fn timed_out(waited: Duration) -> Self {
+        let seconds = waited.as_secs();
+        let reason = format!("the client did not answer in {seconds} s; the edit may still land");
+        Self::new(None, "timeout", Some(&reason))
+    }
+
+    pub(crate) fn unsupported() -> Self {
+        let reason = "the client cannot apply an edit under a version guard";
+        Self::new(Some(false), "unsupported", Some(reason))
+    }
+}
+
+#[derive(Deserialize)]
+struct DraftParams {
+    text: Text,
+    #[serde(default)]
+    force: Force,
+}
+
+fn try_draft(params: &Value) -> Result<Operation> {
+    let DraftParams { text, .. } = rpc::params(params)?;
+    Ok(Operation::TryDraft { text: text.to_unicode().into() })
+}
+
+fn propose_draft(params: &Value) -> Result<Operation> {
+    let DraftParams { text, force } = rpc::params(params)?;
+    Ok(Operation::ProposeDraft { text: text.to_unicode().into(), force })
+}
+
+fn strengthen_contract(params: &Value) -> Result<Operation> {
+    #[derive(Deserialize)]
+    struct Params {
+        r#fn: String,
+        kind: String,
+        expr: String,
+    }
+    let Params { r#fn: function, kind, expr: expression } = rpc::params(params)?;
+    let kind = agent::clause_kind(&kind).map_err(Error::invalid_params)?;
+    Ok(Operation::StrengthenContract { function, kind, expression })
+}
+
+fn add_effect(params: &Value) -> Result<Operation> {
+    #[derive(Deserialize)]
+    struct Params {
+        r#fn: String,
+        effect: String,
+    }
+    let Params { r#fn: function, effect } = rpc::params(params)?;
+    Ok(Operation::AddEffect { function, effect })
+}
+
+/// The open document that the request names, provided that it is at the version that it names.
+fn target(params: &Value, open: &OpenDocuments) -> Result<Arc<Document>> {
+    #[derive(Deserialize)]
+    struct Params {
+        uri: String,
+        version: Option<i64>,
+    }
+    let Params { uri, version } = rpc::params(params)?;
     let document =
         open.get(&uri).ok_or_else(|| Error::invalid_params(format!("{uri} is not open")))?;
     match (version, document.version) {
@@ -170,72 +233,10 @@ fn target(params: &Value, open: &OpenDocuments) -> Result<Arc<Document>> {
     }
 }
 
-fn clause_kind(kind: &str) -> Result<ClauseKind> {
-    match kind {
-        "requires" => Ok(ClauseKind::Requires),
-        "ensures" => Ok(ClauseKind::Ensures),
-        _ => Err(Error::invalid_params("`kind` must be `requires` or `ensures`")),
-    }
-}
-
-/// A function of another file is `file::function`.
-fn qualify(name: &str, file: &Path, home: &Path) -> String {
-    match file.file_stem().filter(|_| file != home) {
-        Some(stem) => format!("{}::{name}", stem.display()),
-        None => name.to_owned(),
-    }
-}
-
 /// As the client spelled it, if the document is open.
-fn uri(path: &Path, open: &OpenDocuments) -> Uri {
+fn uri(path: &Path, open: &OpenDocuments) -> String {
     match open.values().find(|document| document.path == path) {
-        Some(document) => document.uri.clone(),
-        None => documents::uri_of(path),
+        Some(document) => document.uri.0.clone(),
+        None => documents::uri_of(path).0,
     }
-}
-
-/// Without the name of a helper's parent.
-fn own_name(function: Option<&str>) -> Option<&str> {
-    function.unwrap_or_default().rsplit('.').next()
-}
-
-fn assumption(assumption: &Assumption, open: &OpenDocuments) -> Value {
-    json!({
-        "uri": uri(&assumption.location.file, open),
-        "fn": own_name(assumption.function.as_deref()),
-        "expr": assumption.description,
-        "line": assumption.location.start.line,
-        "column": assumption.location.start.column,
-    })
-}
-
-fn delta(delta: &ProofDelta, open: &OpenDocuments) -> Value {
-    let item = |at: &Obligation, before: Option<&Obligation>, after: Option<&Obligation>| {
-        json!({
-            "uri": uri(&at.location.file, open),
-            "fn": own_name(at.function.as_deref()),
-            "kind": at.kind.as_str(),
-            "expr": at.description,
-            "line": at.location.start.line,
-            "column": at.location.start.column,
-            "status_before": before.map(|before| before.status.as_str()),
-            "status_after": after.map(|after| after.status.as_str()),
-        })
-    };
-    let changed = |it: &ProofChange| item(&it.after, it.before.as_ref(), Some(&it.after));
-    let regressed = |change: &ProofChange| {
-        let (mut item, start) =
-            (changed(change), change.before.as_ref().map(|it| it.location.start));
-        item["line_before"] = start.map(|start| start.line).into();
-        item["column_before"] = start.map(|start| start.column).into();
-        item
-    };
-    json!({
-        "unchanged": delta.unchanged,
-        "newly_discharged": Value::from_iter(delta.newly_discharged.iter().map(changed)),
-        "newly_undischarged": Value::from_iter(delta.newly_undischarged.iter().map(changed)),
-        "timed_out": Value::from_iter(delta.timed_out.iter().map(changed)),
-        "removed": Value::from_iter(delta.removed.iter().map(|old| item(old, Some(old), None))),
-        "proof_regressions": Value::from_iter(delta.regressions().map(regressed)),
-    })
 }

@@ -1,12 +1,11 @@
-//! What the client said about itself, and what the server says in return.
+//! What the client said about itself in `initialize`.
 
 use std::path::PathBuf;
 
-use gen_lsp_types as lsp;
-use serde_json::{Value, json};
+use serde_json::Value;
 use vera_ide::Encoding;
 
-use crate::{documents, features};
+use crate::documents;
 
 #[derive(Clone)]
 pub(crate) struct Client {
@@ -62,39 +61,6 @@ impl Client {
         let removed = folders(&event["removed"]);
         self.roots.retain(|root| !removed.contains(root));
         self.roots.extend(folders(&event["added"]));
-    }
-
-    /// The result of `initialize`.
-    pub(crate) fn greeting(&self) -> Value {
-        let mut capabilities = lsp::ServerCapabilities {
-            position_encoding: Some(match self.encoding {
-                Encoding::Utf8 => lsp::PositionEncodingKind::UTF8,
-                Encoding::Utf16 => lsp::PositionEncodingKind::UTF16,
-                Encoding::Utf32 => lsp::PositionEncodingKind::UTF32,
-            }),
-            text_document_sync: Some(lsp::TextDocumentSync::Options(
-                lsp::TextDocumentSyncOptions {
-                    open_close: Some(true),
-                    change: Some(lsp::TextDocumentSyncKind::Incremental),
-                    save: Some(lsp::Save::Bool(false)),
-                    ..Default::default()
-                },
-            )),
-            document_formatting_provider: Some(lsp::DocumentFormattingProvider::Bool(true)),
-            workspace: Some(lsp::WorkspaceOptions {
-                workspace_folders: Some(lsp::WorkspaceFoldersServerCapabilities {
-                    supported: Some(true),
-                    change_notifications: Some(lsp::ChangeNotifications::Bool(true)),
-                }),
-                ..Default::default()
-            }),
-            ..Default::default()
-        };
-        features::advertise(&mut capabilities, self);
-        json!({
-            "capabilities": capabilities,
-            "serverInfo": { "name": "vera-lsp", "version": vera_ide::LANGUAGE_VERSION },
-        })
     }
 }
 

@@ -16,12 +16,13 @@ use crate::rpc::{Error, Result};
 pub(crate) type OpenDocuments = BTreeMap<String, Arc<Document>>;
 
 pub(crate) struct Context {
-    /// `?` on its answers is enough: the server repeats or refuses a cancelled request.
+    /// A handler passes [`Cancelled`] on with `?`. The server then repeats or refuses the request.
     pub(crate) snapshot: Snapshot,
     pub(crate) client: Arc<Client>,
     pub(crate) open: Arc<OpenDocuments>,
-    /// Fires when the request is cancelled.
+    /// Is set when the request is cancelled.
     pub(crate) interrupter: Interrupter,
+    /// The documents that [`Context::file`] has already found.
     by_path: RefCell<HashMap<PathBuf, Arc<Document>>>,
 }
 
@@ -78,6 +79,45 @@ impl Context {
             uri: document.uri.clone(),
             range: document.range(location.range.clone()),
         })
+    }
+
+    /// The document and the byte offset that a request points at.
+    pub(crate) fn cursor(
+        &self,
+        at: &lsp::TextDocumentPositionParams,
+    ) -> Result<(Arc<Document>, usize)> {
+        let document = self.document(&at.text_document.uri)?;
+        let offset = document.offset(at.position);
+        Ok((document, offset))
+    }
+
+    /// `edits` in the protocol's form, with the version of each open document if the client takes that.
+    pub(crate) fn workspace_edit(
+        &self,
+        edits: &[vera_ide::TextEdit],
+    ) -> Result<lsp::WorkspaceEdit> {
+        let is_versioned = self.client.supports("/workspace/workspaceEdit/documentChanges");
+        let mut result = lsp::WorkspaceEdit::default();
+        for edits in edits.chunk_by(|one, next| one.location.file == next.location.file) {
+            let Some(first) = edits.first() else { continue };
+            let document = self.file(&first.location.file)?;
+            let edits = edits
+                .iter()
+                .map(|it| document.edit(it.location.range.clone(), it.new_text.clone()));
+            let uri = document.uri.clone();
+            if is_versioned {
+                let text_document = lsp::OptionalVersionedTextDocumentIdentifier {
+                    version: document.version,
+                    text_document_identifier: lsp::TextDocumentIdentifier { uri },
+                };
+                let edit =
+                    lsp::TextDocumentEdit { text_document, edits: edits.map(Into::into).collect() };
+                result.document_changes.get_or_insert_default().push(edit.into());
+            } else {
+                result.changes.get_or_insert_default().insert(uri, edits.collect());
+            }
+        }
+        Ok(result)
     }
 
     /// The open documents, and the Vera files under the workspace folders and under the roots that

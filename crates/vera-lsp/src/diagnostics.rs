@@ -1,4 +1,4 @@
-//! Words a document's errors, warnings and proof states as `publishDiagnostics`.
+//! Turns a document's errors, warnings and proof states into `publishDiagnostics`.
 
 use std::fmt::Write;
 
@@ -36,7 +36,8 @@ pub(crate) fn publication(
     Ok(Outgoing::notification("textDocument/publishDiagnostics", params))
 }
 
-pub(crate) fn convert(
+/// A diagnostic in an imported file is shown on the `import` that leads to it.
+fn convert(
     context: &Context,
     document: &Document,
     diagnostic: &Diagnostic,
@@ -59,12 +60,13 @@ pub(crate) fn convert(
         }
         None => 0..0,
     };
-    let severity = match diagnostic.is_error() {
-        true => lsp::DiagnosticSeverity::Error,
-        false => lsp::DiagnosticSeverity::Warning,
+    let severity = if diagnostic.is_error() {
+        lsp::DiagnosticSeverity::Error
+    } else {
+        lsp::DiagnosticSeverity::Warning
     };
     Ok(lsp::Diagnostic {
-        related_information: (!related.is_empty()).then_some(related),
+        related_information: if related.is_empty() { None } else { Some(related) },
         data: data(diagnostic),
         ..plain(document.range(range), severity, diagnostic.code, message)
     })
@@ -97,7 +99,7 @@ fn data(diagnostic: &Diagnostic) -> Option<Value> {
         let example = json!({ "inputs": Map::from_iter(inputs), "confirmed": example.confirmed });
         data.insert("counterexample".to_owned(), example);
     }
-    (!data.is_empty()).then_some(Value::Object(data))
+    if data.is_empty() { None } else { Some(Value::Object(data)) }
 }
 
 /// Clients match on these sentences. A function with a violated obligation has its error instead.

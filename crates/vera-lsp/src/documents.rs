@@ -14,7 +14,7 @@ use vera_ide::{Encoding, Source};
 use crate::rpc::{Error, Result};
 use crate::text::Text;
 
-const MARK: &str = "\u{feff}";
+const BYTE_ORDER_MARK: &str = "\u{feff}";
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
@@ -29,7 +29,8 @@ pub(crate) struct Document {
     pub(crate) version: Option<i32>,
     pub(crate) source: Source,
     pub(crate) encoding: Encoding,
-    /// The client's buffer, while that is not valid Unicode. `source` then only has its positions.
+    /// The client's buffer, while that is not valid Unicode. `source` is then a
+    /// lossy copy, in which positions are the same.
     units: Option<Arc<[u16]>>,
 }
 
@@ -48,7 +49,7 @@ impl Document {
         text: Text,
         encoding: Encoding,
     ) -> Self {
-        let (source, units) = index(text);
+        let (source, units) = source_and_units(text);
         Self { uri, path, version: Some(version), source, encoding, units }
     }
 
@@ -95,20 +96,25 @@ impl Document {
         lsp::TextEdit { range: self.range(offsets), new_text }
     }
 
-    /// One edit that makes the text `new`, and spares the lines that both start and end with.
+    /// One edit that makes the text `new`, and leaves alone the lines that both start and end with.
     pub(crate) fn edit_to(&self, new: &str) -> lsp::TextEdit {
-        fn shared<'a>(
+        fn common_length<'a>(
             old: impl Iterator<Item = &'a str>,
             new: impl Iterator<Item = &'a str>,
         ) -> usize {
             old.zip(new).take_while(|(old, new)| old == new).map(|(line, _)| line.len()).sum()
         }
-        let start = shared(self.text().split_inclusive('\n'), new.split_inclusive('\n'));
+        let start = common_length(self.text().split_inclusive('\n'), new.split_inclusive('\n'));
         // An editor that loads the file keeps its byte-order mark out of the buffer.
-        let is_marked = self.text().starts_with(MARK) && new.starts_with(MARK);
-        let start = if is_marked && self.version.is_none() { start.max(MARK.len()) } else { start };
+        let has_byte_order_mark =
+            self.text().starts_with(BYTE_ORDER_MARK) && new.starts_with(BYTE_ORDER_MARK);
+        let start = if has_byte_order_mark && self.version.is_none() {
+            start.max(BYTE_ORDER_MARK.len())
+        } else {
+            start
+        };
         let (old, new) = (&self.text()[start..], &new[start..]);
-        let kept = shared(old.split_inclusive('\n').rev(), new.split_inclusive('\n').rev());
+        let kept = common_length(old.split_inclusive('\n').rev(), new.split_inclusive('\n').rev());
         self.edit(start..self.text().len() - kept, new[..new.len() - kept].to_owned())
     }
 
@@ -132,7 +138,7 @@ impl Document {
                 Text::from_units(units)
             }
         };
-        (self.source, self.units) = index(whole);
+        (self.source, self.units) = source_and_units(whole);
     }
 
     /// Whether the buffer is valid Unicode, and stays so when `range` is cut out.
@@ -148,7 +154,7 @@ impl Document {
         let is_pair = self.text().get(offset..)?.chars().next()?.len_utf16() == 2;
         let is_split =
             is_pair && self.encoding == Encoding::Utf16 && self.position(offset) == before;
-        is_split.then_some(offset)
+        if is_split { Some(offset) } else { None }
     }
 
     /// How many UTF-16 units come before `position`.
@@ -161,7 +167,8 @@ impl Document {
     }
 }
 
-fn index(text: Text) -> (Source, Option<Arc<[u16]>>) {
+/// The values of [`Document::source`] and [`Document::units`] for `text`.
+fn source_and_units(text: Text) -> (Source, Option<Arc<[u16]>>) {
     match text {
         Text::Unicode(text) => (Source::new(text), None),
         Text::Units(units) => (Source::new(String::from_utf16_lossy(&units)), Some(units.into())),
@@ -176,7 +183,10 @@ pub(crate) fn local_path(uri: &str) -> Option<PathBuf> {
         Some(rest) => rest.strip_prefix("localhost").unwrap_or(rest),
         None => rest,
     };
-    path.starts_with('/').then(|| OsString::from_vec(percent_decode_str(path).collect()).into())
+    if !path.starts_with('/') {
+        return None;
+    }
+    Some(OsString::from_vec(percent_decode_str(path).collect()).into())
 }
 
 /// A document that is not a local file gets a folder that cannot exist, so it imports nothing.

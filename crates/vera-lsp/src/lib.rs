@@ -1,7 +1,14 @@
-//! The Vera language server: the protocol, and nothing else. Every answer comes from `vera-ide`.
+//! The Vera language server: the protocol, and nothing else. Every answer comes from `vera-ide`, or
+//! for an agent from `vera-report`.
 //!
 //! One thread owns the files and the output, and never analyses. Requests and diagnostics are
 //! computed on other threads, from snapshots, and come back to it as events.
+//!
+//! To add a request, write its handler in `features/`, and list it in `features/mod.rs`. Add a test
+//! to `tests/protocol`. The `vera/` methods, which edit through the gate, are listed in `agent.rs`.
+//!
+//! To debug a session, start the server with `VERA_LOG=vera_lsp=debug`. Each request, notification
+//! and analysis then appears on stderr with its time.
 
 mod agent;
 mod client;
@@ -9,7 +16,6 @@ mod context;
 mod diagnostics;
 mod documents;
 mod features;
-mod formatting;
 mod router;
 mod rpc;
 mod server;

@@ -16,9 +16,9 @@ pub(crate) struct Router {
 impl Router {
     /// Answers requests of type `R` with `handler`, on a thread other than the server's.
     pub(crate) fn on<R: gen_lsp_types::Request + 'static>(
-        &mut self,
+        mut self,
         handler: fn(&Context, R::Params) -> Result<R::Result>,
-    ) -> &mut Self {
+    ) -> Self {
         let handler = move |context: &Context, request: &Request| {
             let result = handler(context, rpc::params(&request.params)?)?;
             Ok(Outgoing::response(&request.id, Ok(result)))

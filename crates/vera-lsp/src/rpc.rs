@@ -84,7 +84,8 @@ pub(crate) fn read(input: &mut impl BufRead) -> io::Result<Option<Message>> {
     let mut length = None;
     loop {
         let mut line = String::new();
-        if input.by_ref().take(MAX_HEADER_BYTES).read_line(&mut line)? == 0 {
+        input.by_ref().take(MAX_HEADER_BYTES).read_line(&mut line)?;
+        if line.is_empty() {
             return Ok(None);
         }
         if line.trim().is_empty() {
@@ -100,8 +101,11 @@ pub(crate) fn read(input: &mut impl BufRead) -> io::Result<Option<Message>> {
         return Err(broken(&format!("a message is larger than {} MiB", MAX_MESSAGE_BYTES >> 20)));
     }
     let mut body = Vec::new();
-    let complete = input.by_ref().take(length).read_to_end(&mut body)? as u64 == length;
-    Ok(complete.then(|| match parse(&body) {
+    input.by_ref().take(length).read_to_end(&mut body)?;
+    if (body.len() as u64) < length {
+        return Ok(None);
+    }
+    Ok(Some(match parse(&body) {
         Ok(value) => classify(value),
         Err(cause) => {
             Message::Malformed { id: Value::Null, error: Error::new(Error::PARSE, cause) }
@@ -143,7 +147,7 @@ fn classify(value: Value) -> Message {
     }
 }
 
-/// A message ready to be written, so that the thread that computed it also pays for its text.
+/// A message ready to be written, so that the main thread does not have to serialize it.
 #[derive(Hash)]
 pub(crate) struct Outgoing(Vec<u8>);
 

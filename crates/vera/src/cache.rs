@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 
 use clap::{Args, ValueEnum};
-use serde::Serialize;
-use vera_ide::{CacheError, CacheMode, CacheOptions};
+use vera_ide::{CACHE_FORMAT_VERSION, CacheMode, CacheOptions};
+use vera_report::{CacheJson, json};
 
-use crate::args::{CacheFolder, Format};
+use crate::flags::{CacheFolder, JsonFlag};
 use crate::output::Output;
+use crate::refusal;
 use crate::snippet::visible;
-use crate::{json, text};
 
 #[derive(Args)]
 pub(crate) struct CacheArgs {
@@ -18,7 +18,7 @@ pub(crate) struct CacheArgs {
     #[command(flatten)]
     folder: CacheFolder,
     #[command(flatten)]
-    format: Format,
+    format: JsonFlag,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -27,16 +27,6 @@ enum Action {
     Stats,
     /// Delete the cache's files
     Clear,
-}
-
-#[derive(Serialize)]
-struct UsageJson<'a> {
-    ok: bool,
-    folder: &'a str,
-    entries: u64,
-    bytes: u64,
-    max_bytes: u64,
-    format_version: u32,
 }
 
 pub(crate) fn run(args: &CacheArgs, output: &mut Output) -> io::Result<bool> {
@@ -50,32 +40,26 @@ pub(crate) fn run(args: &CacheArgs, output: &mut Output) -> io::Result<bool> {
     };
     let usage = match usage {
         Ok(usage) => usage,
-        Err(error) => return refuse(&error, args.format.json, output),
+        Err(error) => {
+            refusal::failure(output, args.format.json, &error.to_string())?;
+            return Ok(false);
+        }
     };
-    let folder = usage.folder.to_string_lossy();
-    let (entries, bytes, max_bytes) = (usage.entries, usage.bytes, options.max_bytes);
-    let format_version = vera_ide::CACHE_FORMAT_VERSION;
     let out = &mut output.out;
-    match (args.format.json, args.action) {
-        (true, _) => json::write(
-            out,
-            &UsageJson { ok: true, folder: &folder, entries, bytes, max_bytes, format_version },
-        )?,
-        (false, Action::Clear) => writeln!(out, "Cleared {}", visible(&folder))?,
-        (false, Action::Stats) => {
+    if args.format.json {
+        json::write(out, &CacheJson::new(&usage, &options))?;
+        return Ok(true);
+    }
+    let folder = usage.folder.to_string_lossy();
+    match args.action {
+        Action::Clear => writeln!(out, "Cleared {}", visible(&folder))?,
+        Action::Stats => {
+            let (size_kib, max_mib) = (usage.bytes.div_ceil(1024), options.max_bytes >> 20);
             writeln!(out, "Folder:  {}", visible(&folder))?;
-            writeln!(out, "Entries: {entries}")?;
-            writeln!(out, "Size:    {} KiB of {} MiB", bytes.div_ceil(1024), max_bytes >> 20)?;
-            writeln!(out, "Format:  {format_version}")?;
+            writeln!(out, "Entries: {}", usage.entries)?;
+            writeln!(out, "Size:    {size_kib} KiB of {max_mib} MiB")?;
+            writeln!(out, "Format:  {CACHE_FORMAT_VERSION}")?;
         }
     }
     Ok(true)
-}
-
-fn refuse(error: &CacheError, as_json: bool, output: &mut Output) -> io::Result<bool> {
-    match as_json {
-        true => json::misuse(&mut output.out, &error.to_string())?,
-        false => text::failure(output, &error.to_string())?,
-    }
-    Ok(false)
 }

@@ -3,10 +3,8 @@
 use std::io::{self, Write};
 
 use clap::builder::PossibleValuesParser;
-use clap::{Args, CommandFactory};
+use clap::{Args, Command};
 use clap_complete::Shell;
-
-use crate::args::Cli;
 
 #[derive(Args)]
 pub(crate) struct CompletionsArgs {
@@ -14,10 +12,11 @@ pub(crate) struct CompletionsArgs {
     shell: Shell,
 }
 
-pub(crate) fn run(args: &CompletionsArgs, out: &mut impl Write) -> io::Result<()> {
+/// `cli` describes every command.
+pub(crate) fn run(args: &CompletionsArgs, cli: Command, out: &mut impl Write) -> io::Result<()> {
     // Listed only here, so that no other command pays for the list.
     let codes = PossibleValuesParser::new(vera_ide::error_codes().iter().map(|info| info.code));
-    let mut cli = Cli::command().mut_subcommand("explain", |explain| {
+    let mut cli = cli.mut_subcommand("explain", |explain| {
         explain.mut_arg("code", |code| code.value_parser(codes))
     });
     // The generator panics if it cannot write.

@@ -5,13 +5,12 @@ use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use serde_json::{Value, json};
 use vera_ide::{Change, EntailMode, EntailSyntax, Entailment, Host, Options, Verdict};
+use vera_report::{EntailJson, FileNames, json};
 
-use crate::names::Names;
 use crate::output::Output;
 use crate::snippet::visible;
-use crate::{json, program, text};
+use crate::{program, refusal, text};
 
 /// Stands for the file in the messages about a query.
 const QUERY_NAME: &str = "<query>";
@@ -37,24 +36,23 @@ pub(crate) struct EntailArgs {
     #[arg(long)]
     json: bool,
     /// The budget for one entailment
-    #[arg(long, value_name = "N", value_parser = crate::args::milliseconds, default_value = "10000")]
+    #[arg(long, value_name = "N", value_parser = crate::flags::milliseconds, default_value = "10000")]
     timeout_ms: NonZeroU64,
 }
 
 /// Succeeds if the input is well formed and, unless it is a script, every entailment is valid.
 pub(crate) fn run(args: &EntailArgs, output: &mut Output) -> io::Result<bool> {
     let syntax = syntax(&args.input);
-    let mode = match (args.affine, args.frame) {
-        (true, _) => EntailMode::Affine,
-        (_, true) => EntailMode::Frame,
-        _ => EntailMode::Exact,
+    let mode = if args.affine {
+        EntailMode::Affine
+    } else if args.frame {
+        EntailMode::Frame
+    } else {
+        EntailMode::Exact
     };
     if syntax == EntailSyntax::SmtLib && mode != EntailMode::Exact {
         let message = "--affine and --frame do not apply to an SL-COMP file";
-        match args.json {
-            true => json::misuse(&mut output.out, message)?,
-            false => text::failure(output, message)?,
-        }
+        refusal::failure(output, args.json, message)?;
         return Ok(false);
     }
     let mut options = Options::default();
@@ -68,39 +66,35 @@ pub(crate) fn run(args: &EntailArgs, output: &mut Output) -> io::Result<bool> {
         host.apply(change);
     }
     let snapshot = host.snapshot();
-    let names = Names::new(path, path, snapshot.normalize(path).map_err(io::Error::other)?);
+    let names = FileNames::new(path, path, snapshot.normalize(path).map_err(io::Error::other)?);
     let found = snapshot.entail(path, syntax, mode).map_err(io::Error::other)?;
     program::require_solver()?;
-    program::warn_of_trouble(&host, output)?;
+    program::warn_of_cache_and_changes(&host, output)?;
     if !found.report.is_ok() {
-        match args.json {
-            true => json::check(&mut output.out, &names, &found.report, None)?,
-            false => text::diagnostics(output, &names, found.report.errors())?,
-        }
+        refusal::invalid_input(output, args.json, &names, &found.report)?;
         return Ok(false);
     }
-    let is_valid = |result: &Entailment| matches!(result.verdict, Verdict::Valid(_));
-    let ok = syntax == EntailSyntax::SmtLib || found.results.iter().all(is_valid);
+    let report = EntailJson::new(&names, &found.results, syntax, args.proof);
     if args.json {
-        let results: Vec<_> =
-            found.results.iter().map(|it| to_json(it, syntax, args.proof)).collect();
-        let report =
-            json!({"ok": ok, "file": names.argument, "diagnostics": [], "results": results});
         json::write(&mut output.out, &report)?;
     } else {
         found.results.iter().try_for_each(|result| print(result, syntax, args, output))?;
     }
-    Ok(ok)
+    Ok(report.ok)
 }
 
+/// Decides whether the argument is a query or names a file, and which kind of file.
 fn syntax(input: &Path) -> EntailSyntax {
+    if input.to_string_lossy().contains("|-") && !input.is_file() {
+        return EntailSyntax::Query;
+    }
     let extension = input.extension().unwrap_or_default().to_ascii_lowercase();
-    match extension.to_str() {
-        _ if input.to_string_lossy().contains("|-") && !input.is_file() => EntailSyntax::Query,
-        Some("sl") => EntailSyntax::Claims,
-        Some("smt2") => EntailSyntax::SmtLib,
-        _ if input.exists() || input.is_symlink() => EntailSyntax::SmtLib,
-        _ => EntailSyntax::Query,
+    if extension == "sl" {
+        EntailSyntax::Claims
+    } else if extension == "smt2" || input.exists() || input.is_symlink() {
+        EntailSyntax::SmtLib
+    } else {
+        EntailSyntax::Query
     }
 }
 
@@ -158,36 +152,4 @@ fn label(result: &Entailment) -> String {
         Some(name) => format!("{noun} {name}"),
         None => format!("{noun} on line {}", result.location.start.line),
     }
-}
-
-fn to_json(result: &Entailment, syntax: EntailSyntax, with_proof: bool) -> Value {
-    let verdict = &result.verdict;
-    let mut object = json!({
-        "verdict": if syntax == EntailSyntax::SmtLib { verdict.satisfiability() } else { verdict.as_str() },
-        "kind": if result.is_lemma { "lemma" } else { "check" },
-        "name": result.name,
-        "line": result.location.start.line,
-    });
-    if let Some(frame) = &result.frame {
-        object["frame"] = json!(frame);
-    }
-    match verdict {
-        Verdict::Valid(proof) if with_proof => {
-            let steps = proof.steps.iter();
-            object["proof"] = steps
-                .map(|it| json!({"depth": it.depth, "goal": it.goal, "reason": it.reason}))
-                .collect();
-        }
-        Verdict::Valid(_) => {}
-        Verdict::Invalid(model) => {
-            let variables = model.variables.iter().map(|(name, value)| (name, value.as_integer()));
-            let cells = model.cells.iter().map(|(address, fields)| {
-                let fields: Value = fields.iter().map(|field| field.as_integer()).collect();
-                json!({"address": address, "fields": fields})
-            });
-            object["countermodel"] = json!({"variables": variables.collect::<Value>(), "heap": cells.collect::<Value>()});
-        }
-        Verdict::Unknown(reason) => object["reason"] = json!(reason.to_string()),
-    }
-    object
 }

@@ -1,19 +1,25 @@
-//! `vera lsp`.
+//! `vera lsp`: the language server, on stdin and stdout.
 
 use std::io;
 
-use vera_ide::Options;
+use clap::Args;
 
-use crate::args::LspArgs;
+use crate::flags::SolverSettings;
 use crate::output::Output;
 use crate::text;
 
+#[derive(Args)]
+pub(crate) struct LspArgs {
+    #[arg(skip)]
+    pub(crate) solver: SolverSettings,
+    /// Accepted because some clients pass it: there is no other transport
+    #[arg(long)]
+    stdio: bool,
+}
+
 pub(crate) fn serve(args: &LspArgs, output: &mut Output) -> io::Result<bool> {
     output.flush()?;
-    let mut options = Options::default();
-    options.timeout_ms = args.timeout_ms.unwrap_or(options.timeout_ms);
-    options.cache = args.cache.clone();
-    match vera_lsp::serve(options, io::stdin(), io::stdout()) {
+    match vera_lsp::serve(args.solver.options(), io::stdin(), io::stdout()) {
         Ok(()) => Ok(true),
         Err(cause) => {
             text::failure(output, &format!("the connection to the client failed: {cause}"))?;

@@ -1,6 +1,12 @@
-//! The `vera` command: arguments and rendering. Analysis is reached only through `vera-ide`.
+//! The `vera` command: arguments, text for people, and the real world that a program runs in.
 //!
-//! The exit code is 0, 1 or that of `IO.exit`, and under `--json` stdout holds exactly one document.
+//! Analysis is reached only through `vera-ide`, and the shape of each `--json` report is in
+//! `vera-report`. The exit code is 0, 1 or that of `IO.exit`, and under `--json` stdout holds exactly
+//! one document.
+//!
+//! To add a command, write a module with its flags and its code, list it in [`Command`], and call
+//! it from [`run`]. To see where a command's time goes, set `VERA_LOG=debug`. `RUST_BACKTRACE=1`
+//! shows the panics that are otherwise reported only as diagnostics.
 
 mod analyze;
 mod args;
@@ -8,28 +14,30 @@ mod cache;
 mod completions;
 mod entail;
 mod explain;
-mod json;
+mod flags;
 mod listings;
+mod logging;
 mod lsp;
-mod names;
 mod output;
 mod program;
+mod refusal;
 mod replace;
-mod rerun;
 mod run;
+mod search;
 mod signals;
 mod snippet;
 mod syntax;
 mod testing;
 mod text;
-mod walk;
 mod why;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use crate::analyze::Task;
-use crate::args::{Command, Misuse, ReportFormat, Request};
+use clap::CommandFactory;
+
+use crate::analyze::{ReportFormat, Task};
+use crate::args::{Cli, Command, Invocation, Misuse};
 use crate::output::Output;
 
 #[global_allocator]
@@ -49,14 +57,22 @@ fn main() -> ExitCode {
     signals::report_file_size_limit();
     let words: Vec<_> = std::env::args_os().collect();
     let mut output = Output::new();
+    if let Err(error) = logging::start() {
+        _ = text::warning(&mut output, &error.to_string());
+        _ = output.flush();
+    }
     let mut failure_code = 1;
     let format = args::refusal_format(&words);
     let succeeded = match args::parse(&words) {
-        Ok(Request::Help(help)) => output.out.write_all(help.as_bytes()).map(|()| true),
-        Ok(Request::Command(command)) if command.needs_solver() => {
-            run_with_solver(*command, format, &mut output)
+        Ok(Invocation::Help(help)) => output.out.write_all(help.as_bytes()).map(|()| true),
+        Ok(Invocation::Command { name, command }) => {
+            let _span = tracing::debug_span!("command", %name).entered();
+            if command.needs_solver() {
+                run_with_solver(*command, format, &mut output)
+            } else {
+                run(*command, &mut output, &mut failure_code)
+            }
         }
-        Ok(Request::Command(command)) => run(*command, &mut output, &mut failure_code),
         Err(misuse) => refuse(&misuse, format, &mut output),
     };
     match succeeded.and_then(|succeeded| output.flush().map(|()| succeeded)) {
@@ -103,7 +119,7 @@ fn run(command: Command, output: &mut Output, failure_code: &mut u8) -> io::Resu
         Command::Effects(format) => listings::effects(format.json, &mut output.out)?,
         Command::Errors(format) => listings::errors(format.json, &mut output.out)?,
         Command::Explain(args) => explain::run(&args, &mut output.out)?,
-        Command::Completions(args) => completions::run(&args, &mut output.out)?,
+        Command::Completions(args) => completions::run(&args, Cli::command(), &mut output.out)?,
         Command::Version => {
             writeln!(output.out, "vera {}", vera_ide::LANGUAGE_VERSION)?;
             // Scripts compare the whole output with the reference's.

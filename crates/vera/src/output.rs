@@ -1,4 +1,4 @@
-//! The two buffered streams. A reader that has gone away is no error.
+//! Buffered stdout and stderr. A closed pipe is no error, so `vera ... | head` keeps its exit code.
 
 use std::io::{self, BufWriter, Stderr, Stdout, Write};
 
@@ -51,16 +51,21 @@ impl<W> Pipe<W> {
         self.lost_writes
     }
 
+    /// Applies `operation` to the stream. `None` if its reader has gone.
     fn unless_closed<T>(
         &mut self,
-        act: impl FnOnce(&mut W) -> io::Result<T>,
+        operation: impl FnOnce(&mut W) -> io::Result<T>,
     ) -> io::Result<Option<T>> {
-        match (!self.is_closed).then(|| act(&mut self.stream)).transpose() {
+        if self.is_closed {
+            return Ok(None);
+        }
+        match operation(&mut self.stream) {
+            Ok(result) => Ok(Some(result)),
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
                 self.is_closed = true;
                 Ok(None)
             }
-            other => other,
+            Err(error) => Err(error),
         }
     }
 }

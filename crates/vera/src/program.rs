@@ -5,10 +5,10 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use vera_ide::{Change, Host, Options, ReadError};
+use vera_report::{FileNames, ReportJson, json};
 
-use crate::names::Names;
 use crate::output::Output;
-use crate::{json, text};
+use crate::text;
 
 /// Where a program on stdin is taken to be, so that it imports from the working directory.
 pub(crate) const STDIN_NAME: &str = "stdin.vera";
@@ -21,7 +21,7 @@ pub(crate) struct Program {
     /// Never dropped: the process is about to end, which frees the database faster.
     pub(crate) host: ManuallyDrop<Host>,
     pub(crate) path: PathBuf,
-    pub(crate) names: Names,
+    pub(crate) names: FileNames,
 }
 
 impl Program {
@@ -37,18 +37,20 @@ impl Program {
         if is_stdin(file)
             && let Err(error) = read_stdin(&mut host, &path)
         {
-            return error.report(as_json, output).map(|()| None);
+            error.report(as_json, output)?;
+            return Ok(None);
         }
         let entry = host.snapshot().normalize(&path).map_err(io::Error::other)?;
-        Ok(Some(Self { names: Names::new(file, &path, entry), host, path }))
+        Ok(Some(Self { names: FileNames::new(file, &path, entry), host, path }))
     }
 }
 
 impl StdinError {
     pub(crate) fn report(&self, as_json: bool, output: &mut Output) -> io::Result<()> {
-        match as_json {
-            true => json::unread(&mut output.out, "-", &self.to_string()),
-            false => text::failure(output, &self.to_string()),
+        if as_json {
+            json::write(&mut output.out, &ReportJson::unreadable("-", &self.to_string()))
+        } else {
+            text::failure(output, &self.to_string())
         }
     }
 }
@@ -59,9 +61,10 @@ pub(crate) fn is_stdin(argument: &Path) -> bool {
 
 /// Where the database finds the text of `argument`.
 pub(crate) fn source_path(argument: &Path) -> PathBuf {
-    match is_stdin(argument) {
-        true => std::path::absolute(STDIN_NAME).unwrap_or_else(|_| STDIN_NAME.into()),
-        false => argument.to_owned(),
+    if is_stdin(argument) {
+        std::path::absolute(STDIN_NAME).unwrap_or_else(|_| STDIN_NAME.into())
+    } else {
+        argument.to_owned()
     }
 }
 
@@ -73,21 +76,23 @@ pub(crate) fn read_stdin(host: &mut Host, path: &Path) -> Result<(), StdinError>
     Ok(())
 }
 
-/// Call it again before reporting: only a worker can tell that a library which is there does not load.
+/// Fails if Z3 cannot be used. Call it again before reporting, because a library that is present
+/// but does not load is only found out once a worker has started.
 pub(crate) fn require_solver() -> io::Result<()> {
     vera_ide::check_z3().map_err(io::Error::other)
 }
 
 /// Warns of what happened around an analysis: trouble with the cache, and files that changed.
-pub(crate) fn warn_of_trouble(host: &Host, output: &mut Output) -> io::Result<()> {
+pub(crate) fn warn_of_cache_and_changes(host: &Host, output: &mut Output) -> io::Result<()> {
     if let Some(trouble) = host.take_cache_warning() {
         text::warning(output, &trouble.to_string())?;
     }
-    host.snapshot().outdated_files().map_err(io::Error::other)?.iter().try_for_each(|file| {
+    for file in host.snapshot().outdated_files().map_err(io::Error::other)? {
         let file = file.display();
         text::warning(
             output,
             &format!("{file} changed during the run; the report is on its old text"),
-        )
-    })
+        )?;
+    }
+    Ok(())
 }

@@ -29,10 +29,10 @@ pub(crate) fn replace(file: &Path, old: &str, new: &str) -> Result<(), ReplaceEr
     }
     let mut replacement = AtomicWriteFile::open(&target).map_err(ReplaceError::Folder)?;
     replacement.write_all(new.as_bytes())?;
-    // The slow step comes first, so that the file is looked at as late as can be.
+    // The slow step comes first, so that little time passes between the comparison and the rename.
     replacement.sync_all()?;
 
-    // A rename asks only for the folder's permission, so this asks for the file's.
+    // A rename needs only the folder's permission, so the file's is tested by opening it.
     File::options().write(true).open(&target)?;
     if vera_ide::read_source(File::open(&target)?).ok().as_deref() != Some(old) {
         return Err(ReplaceError::Changed);

@@ -7,7 +7,7 @@ pub(crate) fn report_file_size_limit() {
     _ = SigSet::from(Signal::SIGXFSZ).thread_block();
 }
 
-/// Keeps Ctrl-C and its like waiting until `work` is done, if no other thread runs.
+/// Delays SIGINT, SIGTERM and SIGHUP until `work` is done, provided that no other thread runs.
 pub(crate) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
     let held = Signal::SIGINT | Signal::SIGTERM | Signal::SIGHUP;
     let before = held.thread_swap_mask(SigmaskHow::SIG_BLOCK);

@@ -9,25 +9,23 @@ use unicode_width::UnicodeWidthStr;
 use vera_ide::{Location, is_unsafe_to_show};
 
 /// The most code points shown of one source line.
-const WINDOW: usize = 160;
+const MAX_LINE_CHARS: usize = 160;
 /// How many of those precede the span, where a line is cut on the left.
-const LEAD: usize = 40;
+const LEADING_CHARS: usize = 40;
 /// How many lines are shown at each end of a long span.
 const EDGE_LINES: u32 = 3;
 const MAX_PROSE_CHARS: usize = 2000;
-const CUT: &str = "...";
+const ELLIPSIS: &str = "...";
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum Row {
     /// `width` cells of `text` are underlined, after `indent` cells.
-    Line {
-        text: String,
-        indent: usize,
-        width: usize,
-    },
-    Gap,
+    Line { text: String, indent: usize, width: usize },
+    /// Stands for the lines in the middle of a long span.
+    Ellipsis,
 }
 
+/// The source lines of `location`, each with the part to underline.
 pub(crate) fn rows(location: &Location) -> Vec<Row> {
     let (start, end) = (location.start, location.end);
     // A span that ends with a line break has nothing on its last line.
@@ -38,47 +36,48 @@ pub(crate) fn rows(location: &Location) -> Vec<Row> {
     let mut rows = Vec::new();
     for (number, line) in (start.line..=last).zip(location.source_lines()) {
         if is_long && hidden.contains(&number) {
-            rows.extend((number == *hidden.start()).then_some(Row::Gap));
+            if number == *hidden.start() {
+                rows.push(Row::Ellipsis);
+            }
             continue;
         }
         let to = if number == end.line { end.column as usize - 1 } else { usize::MAX };
-        let row = match number == start.line {
-            true => {
-                let from = start.column as usize - 1;
-                let (line, dropped) = from_window_before(line, location.offset_in_line(), from);
-                underline(line, from - dropped, to.saturating_sub(dropped), 1)
-            }
-            false => underline(line, line.chars().take_while(|c| c.is_whitespace()).count(), to, 0),
+        let row = if number == start.line {
+            let from = start.column as usize - 1;
+            let (line, dropped) = drop_far_start(line, location.offset_in_line(), from);
+            underline(line, from - dropped, to.saturating_sub(dropped), 1)
+        } else {
+            underline(line, line.chars().take_while(|c| c.is_whitespace()).count(), to, 0)
         };
         rows.push(row);
     }
     rows
 }
 
-/// Drops what lies more than a window before byte `offset`, which is code point `column`, so that
+/// Drops what lies more than [`MAX_LINE_CHARS`] before byte `offset`, which is code point `column`, so that
 /// many spans on one huge line stay cheap. Also gives the number of code points dropped.
-fn from_window_before(line: &str, offset: usize, column: usize) -> (&str, usize) {
-    let kept = line.get(..offset).and_then(|before| before.char_indices().nth_back(WINDOW));
-    kept.map_or((line, 0), |(start, _)| (&line[start..], column.saturating_sub(WINDOW + 1)))
+fn drop_far_start(line: &str, offset: usize, column: usize) -> (&str, usize) {
+    let kept = line.get(..offset).and_then(|before| before.char_indices().nth_back(MAX_LINE_CHARS));
+    kept.map_or((line, 0), |(start, _)| (&line[start..], column.saturating_sub(MAX_LINE_CHARS + 1)))
 }
 
 /// Underlines the code points `from..to` of `line`, with at least `min_width` cells.
 fn underline(line: &str, from: usize, to: usize, min_width: usize) -> Row {
-    let is_long = line.chars().nth(WINDOW).is_some();
-    let skipped = if is_long && from > WINDOW / 2 { from - LEAD } else { 0 };
+    let is_long = line.chars().nth(MAX_LINE_CHARS).is_some();
+    let skipped = if is_long && from > MAX_LINE_CHARS / 2 { from - LEADING_CHARS } else { 0 };
     let mut chars = line.chars().skip(skipped);
-    let mut text = String::from(if skipped > 0 { CUT } else { "" });
+    let mut text = String::from(if skipped > 0 { ELLIPSIS } else { "" });
     let mut show = |count: usize| {
         chars.by_ref().take(count).for_each(|c| push_visible(&mut text, c));
         text.width()
     };
     let before = from - skipped;
-    let inside = to.saturating_sub(from).min(WINDOW.saturating_sub(before));
+    let inside = to.saturating_sub(from).min(MAX_LINE_CHARS.saturating_sub(before));
     let indent = show(before);
     let width = show(inside).saturating_sub(indent).max(min_width);
-    show(WINDOW.saturating_sub(before + inside));
+    show(MAX_LINE_CHARS.saturating_sub(before + inside));
     if chars.next().is_some() {
-        text.push_str(CUT);
+        text.push_str(ELLIPSIS);
     }
     Row::Line { text, indent, width }
 }
@@ -92,7 +91,7 @@ pub(crate) fn visible(text: &str) -> Cow<'_, str> {
     let mut chars = text.chars();
     chars.by_ref().take(MAX_PROSE_CHARS).for_each(|c| push_visible(&mut shown, c));
     if chars.next().is_some() {
-        shown.push_str(CUT);
+        shown.push_str(ELLIPSIS);
     }
     Cow::Owned(shown)
 }
@@ -142,9 +141,9 @@ mod tests {
     fn dropping_the_start_of_a_line_changes_nothing_that_is_shown() {
         let long = "aé".repeat(200);
         for (column, (offset, _)) in long.char_indices().enumerate() {
-            let (rest, dropped) = from_window_before(&long, offset, column);
+            let (rest, dropped) = drop_far_start(&long, offset, column);
             let from = column - dropped;
-            assert!(from <= WINDOW + 1);
+            assert!(from <= MAX_LINE_CHARS + 1);
             assert_eq!(underline(rest, from, from + 2, 1), underline(&long, column, column + 2, 1));
         }
     }

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use vera_ide::{Cancelled, Dump, Host, Options, Report, Snapshot};
+use vera_report::FileNames;
 
-use crate::args::Format;
-use crate::names::Names;
+use crate::flags::JsonFlag;
 use crate::output::Output;
 use crate::program::{STDIN_NAME, is_stdin, read_stdin};
 use crate::replace::replace;
 use crate::snippet::visible;
-use crate::{json, text, walk};
+use crate::{refusal, search, text};
 
 #[derive(Args)]
 pub(crate) struct FmtArgs {
@@ -39,14 +39,14 @@ pub(crate) struct AstArgs {
     #[command(flatten)]
     program: ParseArgs,
     #[command(flatten)]
-    format: Format,
+    format: JsonFlag,
 }
 
 /// A file that fails does not stop the others.
 pub(crate) fn fmt(args: &FmtArgs, output: &mut Output) -> io::Result<bool> {
     let mut succeeded = true;
-    for found in args.paths.iter().map(|path| walk::programs(path)) {
-        walk::tell(output, &found.left_out)?;
+    for found in args.paths.iter().map(|path| search::programs(path)) {
+        search::warn_of_left_out(output, &found.left_out)?;
         for file in found.files {
             succeeded &= match file {
                 Ok(file) => fmt_file(args, &file, output)?,
@@ -100,10 +100,12 @@ pub(crate) fn ast(args: &AstArgs, output: &mut Output) -> io::Result<bool> {
 fn dump(file: &Path, form: Dump, output: &mut Output) -> io::Result<bool> {
     let as_json = form == Dump::AstJson;
     let tree = ask(file, as_json, output, |snapshot, path| snapshot.dump(path, form))?;
-    tree.map_or(Ok(false), |tree| output.out.write_all(tree.as_bytes()).map(|()| true))
+    let Some(tree) = tree else { return Ok(false) };
+    output.out.write_all(tree.as_bytes())?;
+    Ok(true)
 }
 
-/// `None` once the user has been told why there is no answer.
+/// Reads `file` and asks `question` of it. `None` once the user has been told why there is no answer.
 fn ask<T>(
     file: &Path,
     as_json: bool,
@@ -115,7 +117,8 @@ fn ask<T>(
     if is_stdin(file) {
         path = Path::new(STDIN_NAME);
         if let Err(error) = read_stdin(&mut host, path) {
-            return error.report(as_json, output).map(|()| None);
+            error.report(as_json, output)?;
+            return Ok(None);
         }
     }
     let snapshot = host.snapshot();
@@ -123,14 +126,12 @@ fn ask<T>(
         Ok(answer) => return Ok(Some(answer)),
         Err(report) => report,
     };
-    let names = Names::new(file, path, snapshot.normalize(path).map_err(io::Error::other)?);
-    match as_json {
-        true => json::check(&mut output.out, &names, &report, None)?,
-        false => text::diagnostics(output, &names, report.errors())?,
-    }
+    let names = FileNames::new(file, path, snapshot.normalize(path).map_err(io::Error::other)?);
+    refusal::invalid_input(output, as_json, &names, &report)?;
     Ok(None)
 }
 
+/// Prints `message`, and returns that the command did not succeed.
 fn fail(output: &mut Output, message: &str) -> io::Result<bool> {
     text::failure(output, message).map(|()| false)
 }

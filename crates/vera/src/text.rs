@@ -6,10 +6,9 @@ use anstyle::{AnsiColor, Style};
 use vera_ide::{
     Counterexample, Diagnostic, Location, SlotEnvironment, SolverStats, Status, Verification,
 };
+use vera_report::{FileNames, rerun_command};
 
-use crate::names::Names;
 use crate::output::Output;
-use crate::rerun;
 use crate::snippet::{self, Row, visible};
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
@@ -21,7 +20,7 @@ const PLAIN: Style = Style::new();
 
 pub(crate) fn diagnostics<'a>(
     output: &mut Output,
-    names: &'a Names,
+    names: &'a FileNames,
     diagnostics: impl Iterator<Item = &'a Diagnostic>,
 ) -> io::Result<()> {
     diagnostics_of_files(output, diagnostics.map(|diagnostic| (names, diagnostic)))
@@ -29,7 +28,7 @@ pub(crate) fn diagnostics<'a>(
 
 pub(crate) fn diagnostics_of_files<'a>(
     output: &mut Output,
-    diagnostics: impl Iterator<Item = (&'a Names, &'a Diagnostic)>,
+    diagnostics: impl Iterator<Item = (&'a FileNames, &'a Diagnostic)>,
 ) -> io::Result<()> {
     for (index, (names, diagnostic)) in diagnostics.enumerate() {
         if index > 0 {
@@ -59,10 +58,15 @@ pub(crate) fn note(output: &mut Output, message: &str) -> io::Result<()> {
     writeln!(output.err, "{style}Note:{style:#} {}", visible(message))
 }
 
-fn full_diagnostic(output: &mut Output, names: &Names, diagnostic: &Diagnostic) -> io::Result<()> {
-    let (prefix, word, colour) = match diagnostic.is_error() {
-        true => ("", "Error", ERROR),
-        false => ("warning: ", "Warning", WARNING),
+fn full_diagnostic(
+    output: &mut Output,
+    names: &FileNames,
+    diagnostic: &Diagnostic,
+) -> io::Result<()> {
+    let (prefix, word, colour) = if diagnostic.is_error() {
+        ("", "Error", ERROR)
+    } else {
+        ("warning: ", "Warning", WARNING)
     };
     let code = diagnostic.code.map(|code| format!("[{code}] ")).unwrap_or_default();
     let place = match &diagnostic.location {
@@ -98,7 +102,7 @@ fn full_diagnostic(output: &mut Output, names: &Names, diagnostic: &Diagnostic) 
     Ok(())
 }
 
-fn place(names: &Names, location: &Location) -> String {
+fn place(names: &FileNames, location: &Location) -> String {
     let (line, column) = (location.start.line, location.start.column);
     format!("{}, line {line}, column {column}", visible(&names.file(location)))
 }
@@ -140,8 +144,8 @@ fn counterexample(output: &mut Output, found: &Counterexample, file: &str) -> io
             visible(&step.message)
         )?;
     }
-    // Spelled out or cut, it would be another command.
-    if let Some(command) = rerun::command(found, file).filter(|it| visible(it) == *it) {
+    // A command that had to be escaped or shortened would no longer do the same, so it is left out.
+    if let Some(command) = rerun_command(found, file).filter(|it| visible(it) == *it) {
         writeln!(output.err, "    {style}Reproduce it:{style:#}\n        {command}")?;
     }
     Ok(())
@@ -152,9 +156,10 @@ fn paragraph(output: &mut Output, indent: usize, style: Style, text: &str) -> io
     let style = output.style(style);
     writeln!(output.err)?;
     for line in text.lines() {
-        match line.is_empty() {
-            true => writeln!(output.err)?,
-            false => writeln!(output.err, "{:indent$}{style}{}{style:#}", "", visible(line))?,
+        if line.is_empty() {
+            writeln!(output.err)?;
+        } else {
+            writeln!(output.err, "{:indent$}{style}{}{style:#}", "", visible(line))?;
         }
     }
     Ok(())
@@ -162,7 +167,7 @@ fn paragraph(output: &mut Output, indent: usize, style: Style, text: &str) -> io
 
 pub(crate) fn success(
     out: &mut impl Write,
-    names: &Names,
+    names: &FileNames,
     verification: Option<&Verification>,
 ) -> io::Result<()> {
     writeln!(out, "OK: {}", visible(&names.argument))?;
@@ -179,9 +184,10 @@ pub(crate) fn tiers(out: &mut impl Write, verifications: &[&Verification]) -> io
     ];
     let counts = counts.iter().filter(|(count, _)| *count > 0);
     let counts: Vec<_> = counts.map(|(count, what)| format!("{count} {what}")).collect();
-    match counts.is_empty() {
-        true => writeln!(out, "Verification: no contracts"),
-        false => writeln!(out, "Verification: {}", counts.join(", ")),
+    if counts.is_empty() {
+        writeln!(out, "Verification: no contracts")
+    } else {
+        writeln!(out, "Verification: {}", counts.join(", "))
     }
 }
 

@@ -4,14 +4,13 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use serde_json::{Value, json};
-use vera_ide::{CacheOptions, Host, Location, Options, Place, ProofNode, Snapshot, Status, Why};
+use vera_ide::{Host, Location, Place, Snapshot, Why};
+use vera_report::{FileNames, FunctionTier, WhyJson, json};
 
-use crate::args::RootArg;
-use crate::names::Names;
+use crate::flags::{RootArg, SolverSettings};
 use crate::output::Output;
 use crate::snippet::visible;
-use crate::{json, program, text, walk};
+use crate::{program, refusal, search};
 
 #[derive(Args)]
 pub(crate) struct WhyArgs {
@@ -31,9 +30,7 @@ pub(crate) struct WhyArgs {
     #[arg(long, value_enum, default_value_t = Layout::Text)]
     format: Layout,
     #[arg(skip)]
-    pub(crate) timeout_ms: Option<std::num::NonZeroU64>,
-    #[arg(skip)]
-    pub(crate) cache: CacheOptions,
+    pub(crate) solver: SolverSettings,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -44,31 +41,9 @@ enum Layout {
     Dot,
 }
 
-/// A function's own standing, with its name in the output and its colour.
-#[derive(Clone, Copy)]
-struct Tier(&'static str, &'static str);
-
-const PROVED: Tier = Tier("proved", "#b7e4c7");
-const ASSUMES: Tier = Tier("assumes", "#d0bfff");
-const RUN_TIME: Tier = Tier("runtime", "#ffe8a1");
-const VIOLATED: Tier = Tier("violated", "#f5b5b5");
-
-fn tier(node: &ProofNode) -> Tier {
-    match (&node.open[..], &node.assumptions[..]) {
-        (open, _) if open.iter().any(|obligation| obligation.status == Status::Violated) => {
-            VIOLATED
-        }
-        (_, [_, ..]) => ASSUMES,
-        ([_, ..], []) => RUN_TIME,
-        ([], []) => PROVED,
-    }
-}
-
 pub(crate) fn run(args: &WhyArgs, output: &mut Output) -> io::Result<bool> {
     let layout = if args.json { Layout::Json } else { args.format };
-    let mut options = Options::default();
-    options.timeout_ms = args.timeout_ms.unwrap_or(options.timeout_ms);
-    options.cache = args.cache.clone();
+    let mut options = args.solver.options();
     options.root = args.root.folder.clone();
     let mut host = Host::new(options);
     let path = args.file.as_path();
@@ -81,21 +56,23 @@ pub(crate) fn run(args: &WhyArgs, output: &mut Output) -> io::Result<bool> {
     let snapshot = host.snapshot();
     let entry = snapshot.normalize(path).map_err(io::Error::other)?;
     let others = possible_importers(&snapshot, &entry, &folder, output)?;
-    let names = Names::new(path, path, entry);
+    let names = FileNames::new(path, path, entry);
     let why = snapshot.why(path, &args.function, &others).map_err(io::Error::other)?;
     program::require_solver()?;
-    program::warn_of_trouble(&host, output)?;
-    match (why, layout) {
-        (Ok(why), Layout::Text) => as_text(&mut output.out, &names, &why)?,
-        (Ok(why), Layout::Json) => json::write(&mut output.out, &as_json(&names, &why))?,
-        (Ok(why), Layout::Mermaid) => as_mermaid(&mut output.out, &why)?,
-        (Ok(why), Layout::Dot) => as_dot(&mut output.out, &why)?,
-        (Err(report), Layout::Json) => {
-            return json::check(&mut output.out, &names, &report, None).map(|()| false);
+    program::warn_of_cache_and_changes(&host, output)?;
+    let why = match why {
+        Ok(why) => why,
+        Err(report) => {
+            refusal::invalid_input(output, layout == Layout::Json, &names, &report)?;
+            return Ok(false);
         }
-        (Err(report), _) => {
-            return text::diagnostics(output, &names, report.errors()).map(|()| false);
-        }
+    };
+    let out = &mut output.out;
+    match layout {
+        Layout::Text => as_text(out, &names, &why)?,
+        Layout::Json => json::write(out, &WhyJson::new(&names, &why))?,
+        Layout::Mermaid => as_mermaid(out, &why)?,
+        Layout::Dot => as_dot(out, &why)?,
     }
     Ok(true)
 }
@@ -107,20 +84,20 @@ fn possible_importers(
     folder: &Path,
     output: &mut Output,
 ) -> io::Result<Vec<PathBuf>> {
-    let mut found = walk::programs(folder);
+    let mut found = search::programs(folder);
     // Neither the file itself nor what it imports can import it.
     let imports = snapshot.imports(entry).map_err(io::Error::other)?;
     let may_import = |file: PathBuf| file != entry && !imports.contains(&file);
     found.left_out.retain(|left_out| snapshot.normalize(&left_out.path).is_ok_and(may_import));
-    walk::tell(output, &found.left_out)?;
+    search::warn_of_left_out(output, &found.left_out)?;
     Ok(found.files.into_iter().flatten().collect())
 }
 
-fn as_text(out: &mut impl Write, names: &Names, why: &Why) -> io::Result<()> {
+fn as_text(out: &mut impl Write, names: &FileNames, why: &Why) -> io::Result<()> {
     let at = |location: &Location| format!("{}:{}", names.file(location), location.start.line);
     let named = |place: &Place| format!("{} ({})", place.name, at(&place.location));
-    for root in why.functions.iter().take(1) {
-        writeln!(out, "{}: {}", visible(&named(&root.function)), tier(root).0)?;
+    if let Some(root) = why.functions.first() {
+        writeln!(out, "{}: {}", visible(&named(&root.function)), FunctionTier::of(root).as_str())?;
     }
     let dependencies =
         why.dependencies.iter().map(|it| format!("{} {}", it.kind.as_str(), named(&it.on)));
@@ -154,36 +131,13 @@ fn as_text(out: &mut impl Write, names: &Names, why: &Why) -> io::Result<()> {
     Ok(())
 }
 
-fn as_json(names: &Names, why: &Why) -> Value {
-    let at = |at: &Location| json!({"file": names.file(at), "line": at.start.line, "column": at.start.column});
-    let place = |place: &Place| json!({"name": place.name, "location": at(&place.location)});
-    let places = |places: &[Place]| Value::from_iter(places.iter().map(place));
-    let dependencies = why.dependencies.iter().map(
-        |it| json!({"kind": it.kind.as_str(), "name": it.on.name, "location": at(&it.on.location)}),
-    );
-    let functions = why.functions.iter().map(|node| {
-        let open = node.open.iter().map(|it| {
-            let (kind, status) = (it.kind.as_str(), it.status.as_str());
-            json!({"kind": kind, "status": status, "description": it.description, "location": at(&it.location)})
-        });
-        let uses = node.uses.iter().map(|(index, definition)| json!({"index": index, "definition": definition}));
-        json!({
-            "name": node.function.name,
-            "location": at(&node.function.location),
-            "tier": tier(node).0,
-            "unproved": Value::from_iter(open),
-            "assumptions": Value::from_iter(node.assumptions.iter().map(at)),
-            "uses": Value::from_iter(uses),
-        })
-    });
-    json!({
-        "ok": true,
-        "file": names.argument,
-        "dependencies": Value::from_iter(dependencies),
-        "functions": Value::from_iter(functions),
-        "body_edit": places(&why.body_edit),
-        "contract_edit": places(&why.contract_edit),
-    })
+fn colour(tier: FunctionTier) -> &'static str {
+    match tier {
+        FunctionTier::Proved => "#b7e4c7",
+        FunctionTier::Assumes => "#d0bfff",
+        FunctionTier::RunTime => "#ffe8a1",
+        FunctionTier::Violated => "#f5b5b5",
+    }
 }
 
 // A function's name is letters, digits, `_` and `.`, so quotes are all that a picture needs.
@@ -191,7 +145,12 @@ fn as_json(names: &Names, why: &Why) -> Value {
 fn as_mermaid(out: &mut impl Write, why: &Why) -> io::Result<()> {
     writeln!(out, "flowchart TD")?;
     for (index, node) in why.functions.iter().enumerate() {
-        writeln!(out, "  f{index}[\"{}\"]:::{}", node.function.name, tier(node).0)?;
+        writeln!(
+            out,
+            "  f{index}[\"{}\"]:::{}",
+            node.function.name,
+            FunctionTier::of(node).as_str()
+        )?;
         for &(used, definition) in &node.uses {
             writeln!(
                 out,
@@ -200,14 +159,17 @@ fn as_mermaid(out: &mut impl Write, why: &Why) -> io::Result<()> {
             )?;
         }
     }
-    let tiers = [PROVED, ASSUMES, RUN_TIME, VIOLATED];
-    tiers.iter().try_for_each(|Tier(name, colour)| writeln!(out, "  classDef {name} fill:{colour}"))
+    for tier in FunctionTier::ALL {
+        writeln!(out, "  classDef {} fill:{}", tier.as_str(), colour(tier))?;
+    }
+    Ok(())
 }
 
 fn as_dot(out: &mut impl Write, why: &Why) -> io::Result<()> {
     writeln!(out, "digraph proof {{\n  node [shape=box, style=filled];")?;
     for (index, node) in why.functions.iter().enumerate() {
-        let Tier(name, colour) = tier(node);
+        let tier = FunctionTier::of(node);
+        let (name, colour) = (tier.as_str(), colour(tier));
         writeln!(
             out,
             "  f{index} [label=\"{}\\n{name}\", fillcolor=\"{colour}\"];",

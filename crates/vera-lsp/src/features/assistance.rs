@@ -3,26 +3,28 @@
 use gen_lsp_types as lsp;
 use vera_ide::{Completion, CompletionKind, Source, SymbolKind};
 
-use super::cursor;
 use crate::context::Context;
 use crate::rpc::Result;
 
 pub(super) fn hover(context: &Context, params: lsp::HoverParams) -> Result<Option<lsp::Hover>> {
-    let (document, offset) = cursor(context, &params.text_document_position_params)?;
+    let (document, offset) = context.cursor(&params.text_document_position_params)?;
     let mut known = context.snapshot.obligations_so_far(&document.path)?;
     // An imported function has verdicts only while its own file is open.
-    let home = context.snapshot.definition(&document.path, offset)?.map(|it| it.file);
+    let defining_file = context.snapshot.definition(&document.path, offset)?.map(|it| it.file);
     let is_open = |path: &_| context.open.values().any(|open| open.path == *path);
-    if let Some(home) = home.filter(|home| *home != document.path && is_open(home)) {
-        known.extend(context.snapshot.obligations_so_far(home)?);
+    if let Some(defining_file) = defining_file
+        .filter(|defining_file| *defining_file != document.path && is_open(defining_file))
+    {
+        known.extend(context.snapshot.obligations_so_far(defining_file)?);
     }
     let hover = context.snapshot.hover(&document.path, offset, &known)?;
     Ok(hover.map(|hover| {
-        let (kind, value) =
-            match context.client.lacks("/textDocument/hover/contentFormat", "markdown") {
-                true => (lsp::MarkupKind::PlainText, hover.to_plain_text()),
-                false => (lsp::MarkupKind::Markdown, hover.to_markdown()),
-            };
+        let (kind, value) = if context.client.lacks("/textDocument/hover/contentFormat", "markdown")
+        {
+            (lsp::MarkupKind::PlainText, hover.to_plain_text())
+        } else {
+            (lsp::MarkupKind::Markdown, hover.to_markdown())
+        };
         let contents = lsp::MarkupContent { kind, value }.into();
         lsp::Hover { contents, range: Some(document.range(hover.range)) }
     }))
@@ -32,14 +34,15 @@ pub(super) fn completion(
     context: &Context,
     params: lsp::CompletionParams,
 ) -> Result<Option<lsp::CompletionResponse>> {
-    let (document, offset) = cursor(context, &params.text_document_position_params)?;
+    let (document, offset) = context.cursor(&params.text_document_position_params)?;
     let Some(found) = context.snapshot.completions(&document.path, offset)? else {
         return Ok(None);
     };
     let typed = document.text().get(..offset).unwrap_or_default();
     let trigger = params.context.and_then(|context| context.trigger_character);
-    // Half of `::` asks for nothing yet.
-    if found.items.is_empty() || trigger.as_deref() == Some(":") && !typed.ends_with("::") {
+    // `:` is a trigger only because `::` is.
+    let is_lone_colon = trigger.as_deref() == Some(":") && !typed.ends_with("::");
+    if found.items.is_empty() || is_lone_colon {
         return Ok(None);
     }
     let at_hole = document.text().get(found.range.clone()) == Some("?");
@@ -52,7 +55,7 @@ pub(super) fn completion(
             documentation: documentation.map(lsp::Documentation::String),
             sort_text: Some(format!("{rank:0digits$}")),
             // A client hides the items that do not match the text they replace.
-            filter_text: at_hole.then(|| format!("?{label}")),
+            filter_text: if at_hole { Some(format!("?{label}")) } else { None },
             text_edit: Some(lsp::TextEdit { range, new_text: label.clone() }.into()),
             label,
             ..Default::default()
@@ -66,7 +69,7 @@ pub(super) fn signature_help(
     context: &Context,
     params: lsp::SignatureHelpParams,
 ) -> Result<Option<lsp::SignatureHelp>> {
-    let (document, offset) = cursor(context, &params.text_document_position_params)?;
+    let (document, offset) = context.cursor(&params.text_document_position_params)?;
     let Some(help) = context.snapshot.signature_help(&document.path, offset)? else {
         return Ok(None);
     };
@@ -76,18 +79,23 @@ pub(super) fn signature_help(
     let label = Source::new(help.label.as_str());
     let column = |offset| label.position(offset, document.encoding).1;
     let parameters = help.parameters.iter().map(|range| lsp::ParameterInformation {
-        label: match takes_offsets {
-            true => (column(range.start), column(range.end)).into(),
-            false => help.label.get(range.clone()).unwrap_or_default().to_owned().into(),
+        label: if takes_offsets {
+            (column(range.start), column(range.end)).into()
+        } else {
+            help.label.get(range.clone()).unwrap_or_default().to_owned().into()
         },
         documentation: None,
     });
     let notes = Vec::from_iter(help.contract.iter().chain(&help.documentation).map(String::as_str));
-    // Left out, it would mean the first parameter.
+    // A client takes a missing index for 0, so "no parameter" is an index past the end.
     let active = help.active_parameter.unwrap_or(help.parameters.len());
     let signature = lsp::SignatureInformation {
         label: help.label.clone(),
-        documentation: (!notes.is_empty()).then(|| lsp::Documentation::String(notes.join("\n"))),
+        documentation: if notes.is_empty() {
+            None
+        } else {
+            Some(lsp::Documentation::String(notes.join("\n")))
+        },
         parameters: Some(parameters.collect()),
         active_parameter: None,
     };

@@ -39,23 +39,29 @@ pub(super) fn semantic_tokens(
 ) -> Result<Option<lsp::SemanticTokens>> {
     let document = context.document(&params.text_document.uri)?;
     let mut previous = lsp::Position::default();
-    let tokens = context.snapshot.semantic_tokens(&document.path)?.into_iter();
-    let data = tokens.filter_map(|token| {
-        let (token_type, _) =
-            (0..).zip(LEGEND).find(|(_, (_, kinds))| kinds.contains(&token.kind))?;
+    let mut data = Vec::new();
+    for token in context.snapshot.semantic_tokens(&document.path)? {
+        let Some(token_type) = token_type(token.kind) else { continue };
+        // The protocol gives each token's start relative to that of the one before.
         let lsp::Range { start, end } = document.range(token.range);
-        let last = std::mem::replace(&mut previous, start);
-        let origin = if start.line == last.line { last.character } else { 0 };
-        Some(lsp::SemanticToken {
-            delta_line: start.line - last.line,
+        let origin = if start.line == previous.line { previous.character } else { 0 };
+        data.push(lsp::SemanticToken {
+            delta_line: start.line - previous.line,
             delta_start: start.character - origin,
             length: end.character - start.character,
             token_type,
             token_modifiers_bitset: u32::from(token.is_declaration)
                 | u32::from(token.is_builtin) << 1,
-        })
-    });
-    Ok(Some(lsp::SemanticTokens { result_id: None, data: data.collect() }))
+        });
+        previous = start;
+    }
+    Ok(Some(lsp::SemanticTokens { result_id: None, data }))
+}
+
+/// The position of `kind` in [`LEGEND`].
+fn token_type(kind: TokenKind) -> Option<u32> {
+    let position = LEGEND.iter().position(|(_, kinds)| kinds.contains(&kind))?;
+    u32::try_from(position).ok()
 }
 
 pub(super) fn inlay_hints(

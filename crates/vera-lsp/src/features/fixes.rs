@@ -3,7 +3,6 @@
 use gen_lsp_types as lsp;
 use vera_ide::{IgnoreFiles, QuickFix};
 
-use super::workspace_edit;
 use crate::client::Client;
 use crate::context::Context;
 use crate::rpc::Result;
@@ -14,13 +13,13 @@ const LITERALS: &str = "/textDocument/codeAction/codeActionLiteralSupport";
 pub(super) fn provider(client: &Client) -> Option<lsp::CodeActionProvider> {
     let code_action_kinds = kind(client).map(|kind| vec![kind]);
     let options = lsp::CodeActionOptions { code_action_kinds, ..Default::default() };
-    client.announces(LITERALS).then(|| options.into())
+    if client.announces(LITERALS) { Some(options.into()) } else { None }
 }
 
-/// That of every action, if the client knows it.
+/// Every action is of the kind `quickfix`, which is named only to a client that knows it.
 fn kind(client: &Client) -> Option<lsp::CodeActionKind> {
     let is_known = client.lists(&format!("{LITERALS}/codeActionKind/valueSet"), "quickfix");
-    is_known.then_some(lsp::CodeActionKind::QuickFix)
+    if is_known { Some(lsp::CodeActionKind::QuickFix) } else { None }
 }
 
 pub(super) fn code_actions(
@@ -49,7 +48,7 @@ pub(super) fn code_actions(
             title: fix.title,
             kind: kind(&context.client),
             diagnostics: Some(mended.cloned().collect()),
-            edit: Some(workspace_edit(context, &fix.edits)?),
+            edit: Some(context.workspace_edit(&fix.edits)?),
             ..Default::default()
         };
         Ok(action.into())

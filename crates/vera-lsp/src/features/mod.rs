@@ -1,23 +1,23 @@
-//! The editor features: each is a capability and a handler.
+//! The editor features. Each has a capability in [`advertise`] and a handler in [`router`].
+//!
+//! A handler converts positions and paths, asks the snapshot one question, and converts the answer.
+//! Threads, cancellation, errors and logging are the server's concern.
 
 mod assistance;
 mod decorations;
 mod fixes;
+mod formatting;
 mod navigation;
 mod symbols;
-
-use std::sync::Arc;
 
 use gen_lsp_types as lsp;
 
 use crate::client::Client;
-use crate::context::Context;
-use crate::documents::Document;
 use crate::router::Router;
-use crate::rpc::Result;
 
 pub(crate) fn advertise(capabilities: &mut lsp::ServerCapabilities, client: &Client) {
     let characters = |all: &str| Some(all.chars().map(String::from).collect());
+    capabilities.document_formatting_provider = Some(true.into());
     capabilities.hover_provider = Some(true.into());
     capabilities.definition_provider = Some(true.into());
     capabilities.references_provider = Some(true.into());
@@ -35,17 +35,12 @@ pub(crate) fn advertise(capabilities: &mut lsp::ServerCapabilities, client: &Cli
         trigger_characters: characters("(,"),
         ..Default::default()
     });
-    capabilities.rename_provider =
-        Some(match client.supports("/textDocument/rename/prepareSupport") {
-            true => {
-                lsp::RenameOptions { prepare_provider: Some(true), ..Default::default() }.into()
-            }
-            false => true.into(),
-        });
+    capabilities.rename_provider = Some(navigation::rename_provider(client));
 }
 
-pub(crate) fn route(router: &mut Router) {
-    router
+pub(crate) fn router() -> Router {
+    Router::default()
+        .on::<lsp::DocumentFormattingRequest>(formatting::formatting)
         .on::<lsp::HoverRequest>(assistance::hover)
         .on::<lsp::CompletionRequest>(assistance::completion)
         .on::<lsp::SignatureHelpRequest>(assistance::signature_help)
@@ -58,39 +53,5 @@ pub(crate) fn route(router: &mut Router) {
         .on::<lsp::DocumentSymbolRequest>(symbols::in_document)
         .on::<lsp::WorkspaceSymbolRequest>(symbols::in_workspace)
         .on::<lsp::SemanticTokensRequest>(decorations::semantic_tokens)
-        .on::<lsp::InlayHintRequest>(decorations::inlay_hints);
-}
-
-fn cursor(
-    context: &Context,
-    at: &lsp::TextDocumentPositionParams,
-) -> Result<(Arc<Document>, usize)> {
-    let document = context.document(&at.text_document.uri)?;
-    let offset = document.offset(at.position);
-    Ok((document, offset))
-}
-
-/// Guarded by the version of each open document, if the client allows.
-fn workspace_edit(context: &Context, edits: &[vera_ide::TextEdit]) -> Result<lsp::WorkspaceEdit> {
-    let is_versioned = context.client.supports("/workspace/workspaceEdit/documentChanges");
-    let mut result = lsp::WorkspaceEdit::default();
-    for edits in edits.chunk_by(|one, next| one.location.file == next.location.file) {
-        let Some(first) = edits.first() else { continue };
-        let document = context.file(&first.location.file)?;
-        let edits =
-            edits.iter().map(|it| document.edit(it.location.range.clone(), it.new_text.clone()));
-        let uri = document.uri.clone();
-        if is_versioned {
-            let text_document = lsp::OptionalVersionedTextDocumentIdentifier {
-                version: document.version,
-                text_document_identifier: lsp::TextDocumentIdentifier { uri },
-            };
-            let edit =
-                lsp::TextDocumentEdit { text_document, edits: edits.map(Into::into).collect() };
-            result.document_changes.get_or_insert_default().push(edit.into());
-        } else {
-            result.changes.get_or_insert_default().insert(uri, edits.collect());
-        }
-    }
-    Ok(result)
+        .on::<lsp::InlayHintRequest>(decorations::inlay_hints)
 }

@@ -3,7 +3,7 @@
 use gen_lsp_types as lsp;
 use vera_ide::IgnoreFiles;
 
-use super::{cursor, workspace_edit};
+use crate::client::Client;
 use crate::context::Context;
 use crate::rpc::{Error, Result};
 
@@ -11,7 +11,7 @@ pub(super) fn definition(
     context: &Context,
     params: lsp::DefinitionParams,
 ) -> Result<Option<lsp::DefinitionResponse>> {
-    let (document, offset) = cursor(context, &params.text_document_position_params)?;
+    let (document, offset) = context.cursor(&params.text_document_position_params)?;
     let Some(found) = context.snapshot.definition(&document.path, offset)? else { return Ok(None) };
     Ok(Some(lsp::Definition::Location(context.location(&found)?).into()))
 }
@@ -20,7 +20,7 @@ pub(super) fn references(
     context: &Context,
     params: lsp::ReferenceParams,
 ) -> Result<Option<Vec<lsp::Location>>> {
-    let (document, offset) = cursor(context, &params.text_document_position_params)?;
+    let (document, offset) = context.cursor(&params.text_document_position_params)?;
     let workspace = context.workspace_files(IgnoreFiles::Disregarded)?;
     let found = context.snapshot.references(&document.path, offset, &workspace)?;
     let wanted = found.iter().filter(|it| params.context.include_declaration || !it.is_declaration);
@@ -31,18 +31,26 @@ pub(super) fn highlights(
     context: &Context,
     params: lsp::DocumentHighlightParams,
 ) -> Result<Option<Vec<lsp::DocumentHighlight>>> {
-    let (document, offset) = cursor(context, &params.text_document_position_params)?;
+    let (document, offset) = context.cursor(&params.text_document_position_params)?;
     let found = context.snapshot.references(&document.path, offset, &[])?.into_iter();
     let here = found.filter(|it| it.location.file == document.path);
     let highlight = |range| lsp::DocumentHighlight { range: document.range(range), kind: None };
     Ok(Some(here.map(|it| highlight(it.location.range)).collect()))
 }
 
+pub(super) fn rename_provider(client: &Client) -> lsp::RenameProvider {
+    if client.supports("/textDocument/rename/prepareSupport") {
+        lsp::RenameOptions { prepare_provider: Some(true), ..Default::default() }.into()
+    } else {
+        true.into()
+    }
+}
+
 pub(super) fn prepare_rename(
     context: &Context,
     params: lsp::PrepareRenameParams,
 ) -> Result<Option<lsp::PrepareRenameResult>> {
-    let (document, offset) = cursor(context, &params.text_document_position_params)?;
+    let (document, offset) = context.cursor(&params.text_document_position_params)?;
     let range = context.snapshot.prepare_rename(&document.path, offset)?.map_err(Error::failed)?;
     Ok(Some(document.range(range).into()))
 }
@@ -51,8 +59,8 @@ pub(super) fn rename(
     context: &Context,
     params: lsp::RenameParams,
 ) -> Result<Option<lsp::WorkspaceEdit>> {
-    let (document, offset) = cursor(context, &params.text_document_position_params)?;
+    let (document, offset) = context.cursor(&params.text_document_position_params)?;
     let workspace = context.workspace_files(IgnoreFiles::Disregarded)?;
     let edits = context.snapshot.rename(&document.path, offset, &params.new_name, &workspace)?;
-    workspace_edit(context, &edits.map_err(Error::failed)?).map(Some)
+    context.workspace_edit(&edits.map_err(Error::failed)?).map(Some)
 }

@@ -8,7 +8,7 @@ use crate::documents::Document;
 use crate::rpc::Result;
 
 /// A client asks again as the query grows, so the closest matches are enough.
-const MOST_WORKSPACE_SYMBOLS: usize = 1000;
+const MAX_WORKSPACE_SYMBOLS: usize = 1000;
 
 pub(super) fn in_document(
     context: &Context,
@@ -33,7 +33,7 @@ pub(super) fn in_workspace(
 ) -> Result<Option<lsp::WorkspaceSymbolResponse>> {
     let workspace = context.workspace_files(IgnoreFiles::Disregarded)?;
     let symbols = context.snapshot.workspace_symbols(&params.query, &workspace)?;
-    let closest = symbols.iter().take(MOST_WORKSPACE_SYMBOLS);
+    let closest = symbols.iter().take(MAX_WORKSPACE_SYMBOLS);
     let located = closest.map(|symbol| Ok(flat(symbol, context.location(&symbol.name_location)?)));
     Ok(Some(located.collect::<Result<Vec<_>>>()?.into()))
 }

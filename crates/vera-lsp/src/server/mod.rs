@@ -1,5 +1,10 @@
 //! The main loop: the life cycle, and the order in which things are written.
+//!
+//! [`Server`] is one type, whose methods are grouped in files: `sync` keeps the documents current,
+//! `publishing` sends diagnostics, `requests` runs the editor features, and `proposals` runs the
+//! `vera/` methods.
 
+mod handshake;
 mod proposals;
 mod publishing;
 mod requests;
@@ -13,26 +18,27 @@ use std::time::{Duration, Instant};
 
 use gen_lsp_types as lsp;
 use serde_json::{Value, json};
+use tracing::Span;
 use vera_ide::{Host, Options};
 
-use self::proposals::{Checked, Proposals};
+use self::proposals::{ProposalChecked, Proposals};
 use self::publishing::{Publication, Publishing};
-use self::requests::{Finished, Requests};
-use crate::agent::Call;
+use self::requests::{RequestFinished, Requests};
+use crate::agent::AgentRequest;
 use crate::client::Client;
 use crate::context::{Context, OpenDocuments};
+use crate::features;
 use crate::router::Router;
 use crate::rpc::{self, Error, Message, Outgoing, Request};
-use crate::{features, formatting};
 
-/// How often the disk is looked at while nothing else happens.
+/// How often files are checked for changes on disk, and proposals for a passed deadline.
 const TICK: Duration = Duration::from_secs(1);
 
 pub(crate) enum Event {
     Message(Message),
     InputEnded(io::Result<()>),
-    Finished(Finished),
-    Checked(Checked),
+    RequestFinished(RequestFinished),
+    ProposalChecked(ProposalChecked),
     Publication(Publication),
 }
 
@@ -62,16 +68,13 @@ pub(crate) struct Server<'a> {
 
 impl<'a> Server<'a> {
     pub(crate) fn new(options: Options, events: Sender<Event>, output: &'a mut dyn Write) -> Self {
-        let mut router = Router::default();
-        router.on::<lsp::DocumentFormattingRequest>(formatting::formatting);
-        features::route(&mut router);
         Self {
             host: Host::new(options),
             generation: 0,
             phase: Phase::Starting,
             client: Arc::new(Client::new(&Value::Null)),
             open: Arc::default(),
-            router,
+            router: features::router(),
             requests: Requests::default(),
             proposals: Proposals::default(),
             publishing: Publishing::default(),
@@ -97,7 +100,7 @@ impl<'a> Server<'a> {
                 return ending;
             }
             if Instant::now() >= next_tick {
-                self.look_at_disk();
+                self.reload_modified_files();
                 self.expire_proposals(Instant::now());
                 if let Some(trouble) = self.host.take_cache_warning() {
                     self.log_error(&trouble.to_string());
@@ -121,26 +124,30 @@ impl<'a> Server<'a> {
                 self.send(&Outgoing::error(&id, error));
             }
             Event::InputEnded(ending) => self.ending = Some(ending),
-            Event::Finished(finished) => self.finish(finished),
-            Event::Checked(checked) => self.checked(checked),
+            Event::RequestFinished(finished) => self.finish(finished),
+            Event::ProposalChecked(checked) => self.checked(checked),
             Event::Publication(publication) => self.publish(publication),
         }
     }
 
     fn request(&mut self, request: Request) {
+        if self.phase == Phase::Serving && !matches!(&*request.method, "initialize" | "shutdown") {
+            return match AgentRequest::parse(&request, &self.open) {
+                Some(parsed) => self.accept_proposal(request.id, parsed.map(Arc::new)),
+                None => self.accept(request),
+            };
+        }
+        let _span = request_span(&request.method, &request.id).entered();
         let result = match (self.phase, request.method.as_str()) {
             (Phase::Starting, "initialize") if request.params.is_object() => {
                 self.client = Arc::new(Client::new(&request.params));
                 self.use_folders_as_roots();
                 self.phase = Phase::Serving;
-                Ok(self.client.greeting())
+                Ok(handshake::initialize_result(&self.client))
             }
             (Phase::Starting, "initialize") => Err(Error::invalid_params("expected an object")),
             (Phase::Starting, _) => {
                 Err(Error::new(Error::NOT_INITIALIZED, "send `initialize` first"))
-            }
-            (Phase::Serving, "initialize") => {
-                Err(Error::new(Error::INVALID_REQUEST, "the server is already initialized"))
             }
             (Phase::Serving, "shutdown") => {
                 self.phase = Phase::ShutDown;
@@ -148,10 +155,7 @@ impl<'a> Server<'a> {
                 Ok(Value::Null)
             }
             (Phase::Serving, _) => {
-                return match Call::parse(&request, &self.open) {
-                    Some(call) => self.accept_proposal(request.id, call.map(Arc::new)),
-                    None => self.accept(request),
-                };
+                Err(Error::new(Error::INVALID_REQUEST, "the server is already initialized"))
             }
             (Phase::ShutDown, _) => {
                 Err(Error::new(Error::INVALID_REQUEST, "the server is shut down"))
@@ -161,14 +165,18 @@ impl<'a> Server<'a> {
     }
 
     fn notification(&mut self, method: &str, params: Value) {
+        let _span = tracing::debug_span!("notification", %method).entered();
         let handled = match method {
-            "exit" => return self.ending = Some(Ok(())),
+            "exit" => {
+                self.ending = Some(Ok(()));
+                return;
+            }
             _ if self.phase != Phase::Serving => return,
             "$/cancelRequest" => return self.cancel(|id| *id == params["id"]),
             "textDocument/didOpen" => self.did_open(params),
             "textDocument/didChange" => self.did_change(params),
             "textDocument/didClose" => self.did_close(params),
-            "workspace/didChangeWatchedFiles" => return self.look_at_disk(),
+            "workspace/didChangeWatchedFiles" => return self.reload_modified_files(),
             "workspace/didChangeWorkspaceFolders" => return self.did_change_folders(&params),
             _ => return,
         };
@@ -188,16 +196,19 @@ impl<'a> Server<'a> {
         self.host.stop_proofs();
     }
 
-    /// Runs `handler` on a new thread. Its result, or its panic, comes back as an `event`.
+    /// Runs `handler` in `span`, on a new thread. Its result, or its panic, comes back as an `event`.
     fn spawn_handler<T>(
         &self,
+        span: Span,
         handler: impl FnOnce() -> rpc::Result<T> + Send + 'static,
         event: impl FnOnce(rpc::Result<T>) -> Event + Send + 'static,
     ) -> rpc::Result<()> {
         let events = self.events.clone();
         let started = spawn(move || {
+            let span = span.entered();
             let result = catch_unwind(AssertUnwindSafe(handler))
                 .unwrap_or_else(|_| Err(Error::new(Error::INTERNAL, "the handler panicked")));
+            drop(span);
             _ = events.send(event(result));
         });
         started.map_err(|cause| Error::new(Error::INTERNAL, cause))
@@ -219,6 +230,10 @@ impl<'a> Server<'a> {
             Err(error) => self.ending = Some(Err(error)),
         }
     }
+}
+
+fn request_span(method: &str, id: &Value) -> Span {
+    tracing::debug_span!("request", %method, %id)
 }
 
 fn spawn(work: impl FnOnce() + Send + 'static) -> io::Result<()> {

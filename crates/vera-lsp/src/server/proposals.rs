@@ -1,6 +1,6 @@
 //! Takes a `vera/` request from its check, through the client's edit, to its one answer.
 //!
-//! It is judged on the files as they were when it arrived, whatever is typed meanwhile.
+//! It is assessed on the files as they were when it arrived, whatever is typed meanwhile.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,15 +8,17 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use vera_ide::{Interrupter, Speculation};
+use vera_report::agent::AssessmentJson;
 
-use super::{Event, Server};
-use crate::agent::{Call, Verdict};
+use super::{Event, Server, request_span};
+use crate::agent::{AgentRequest, CheckedEdit, ClientOutcome, ProposalJson};
 use crate::context::Context;
 use crate::rpc::{Error, Outgoing, Result};
 
-/// Each has a database of its own.
-const MOST_RUNNING: usize = 4;
-const CLIENT_PATIENCE: Duration = Duration::from_secs(60);
+/// Each running proposal has a database of its own.
+const MAX_RUNNING: usize = 4;
+/// How long the client has to answer `workspace/applyEdit`.
+const CLIENT_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
 pub(super) struct Proposals {
@@ -28,8 +30,8 @@ pub(super) struct Proposals {
 
 struct Proposal {
     id: Value,
-    call: Arc<Call>,
-    /// Of the files that it is judged on.
+    request: Arc<AgentRequest>,
+    /// The server's generation when its files were taken.
     generation: u64,
     stage: Stage,
 }
@@ -37,21 +39,21 @@ struct Proposal {
 enum Stage {
     Queued(Box<(Speculation, Context)>),
     Checking(Interrupter),
-    Sent { response: Value, deadline: Instant },
+    Sent { assessment: AssessmentJson, deadline: Instant },
 }
 
-pub(crate) struct Checked {
+pub(crate) struct ProposalChecked {
     number: u64,
-    verdict: Result<Verdict>,
+    result: Result<CheckedEdit>,
 }
 
 impl Server<'_> {
-    pub(super) fn accept_proposal(&mut self, id: Value, call: Result<Arc<Call>>) {
-        self.look_at_disk();
-        match call.and_then(|call| Ok((call, self.host.snapshot().speculate()?))) {
-            Ok((call, speculation)) => {
+    pub(super) fn accept_proposal(&mut self, id: Value, request: Result<Arc<AgentRequest>>) {
+        self.reload_modified_files();
+        match request.and_then(|request| Ok((request, self.host.snapshot().speculate()?))) {
+            Ok((request, speculation)) => {
                 let stage = Stage::Queued(Box::new((speculation, self.context())));
-                let proposal = Proposal { id, call, generation: self.generation, stage };
+                let proposal = Proposal { id, request, generation: self.generation, stage };
                 self.proposals.accepted += 1;
                 self.proposals.unanswered.insert(self.proposals.accepted, proposal);
                 self.start_proposals();
@@ -60,16 +62,17 @@ impl Server<'_> {
         }
     }
 
-    pub(super) fn checked(&mut self, Checked { number, verdict }: Checked) {
+    pub(super) fn checked(&mut self, ProposalChecked { number, result }: ProposalChecked) {
         self.proposals.running -= 1;
         if let Some(proposal) = self.proposals.unanswered.remove(&number) {
-            match verdict {
-                Ok(Verdict { response, edit: Some(edit) }) => {
-                    self.offer(number, proposal, response, edit)
+            match result {
+                Ok(CheckedEdit { assessment, workspace_edit: Some(edit) }) => {
+                    self.send_edit(number, proposal, assessment, edit);
                 }
-                verdict => {
-                    self.send(&Outgoing::response(&proposal.id, verdict.map(|it| it.response)))
+                Ok(CheckedEdit { assessment, workspace_edit: None }) => {
+                    self.send(&proposal.request.response_without_edit(&proposal.id, &assessment));
                 }
+                Err(error) => self.send(&Outgoing::error(&proposal.id, error)),
             }
         }
         self.start_proposals();
@@ -81,32 +84,14 @@ impl Server<'_> {
         answer: std::result::Result<Value, Value>,
     ) {
         let Some(number) = id.as_u64() else { return };
-        let (applied, client, reason) = match answer {
-            Ok(answer) => match answer["applied"].as_bool() {
-                Some(true) => (Some(true), "applied", Value::Null),
-                Some(false) => (Some(false), "declined", answer["failureReason"].as_str().into()),
-                None => (None, "failed", "the client's answer has no boolean `applied`".into()),
-            },
-            Err(error) => {
-                let message = error["message"].as_str().unwrap_or("it gave no reason");
-                (
-                    Some(false),
-                    "failed",
-                    format!("the client answered with an error: {message}").into(),
-                )
-            }
-        };
-        self.conclude(number, applied, client, reason);
+        self.answer_proposal(number, ClientOutcome::from_answer(answer));
     }
 
     pub(super) fn expire_proposals(&mut self, now: Instant) {
         let is_late =
             |it: &Proposal| matches!(it.stage, Stage::Sent { deadline, .. } if deadline <= now);
         for number in self.proposals.numbers(is_late) {
-            let seconds = CLIENT_PATIENCE.as_secs();
-            let reason =
-                format!("the client did not answer in {seconds} s; the edit may still land");
-            self.conclude(number, None, "timeout", reason.into());
+            self.answer_proposal(number, ClientOutcome::timed_out(CLIENT_TIMEOUT));
         }
     }
 
@@ -124,15 +109,16 @@ impl Server<'_> {
 
     fn start_proposals(&mut self) {
         let queued = self.proposals.numbers(|proposal| matches!(proposal.stage, Stage::Queued(_)));
-        for number in queued.into_iter().take(MOST_RUNNING - self.proposals.running) {
+        for number in queued.into_iter().take(MAX_RUNNING - self.proposals.running) {
             let Some(proposal) = self.proposals.unanswered.remove(&number) else { continue };
             let Stage::Queued(queued) = proposal.stage else { continue };
             let (speculation, context) = *queued;
-            let (stage, call) =
-                (Stage::Checking(speculation.interrupter()), Arc::clone(&proposal.call));
+            let (stage, request) =
+                (Stage::Checking(speculation.interrupter()), Arc::clone(&proposal.request));
             let started = self.spawn_handler(
-                move || call.run(speculation, context),
-                move |verdict| Event::Checked(Checked { number, verdict }),
+                request_span(&request.method, &proposal.id),
+                move || request.run(speculation, context),
+                move |result| Event::ProposalChecked(ProposalChecked { number, result }),
             );
             match started {
                 Ok(()) => {
@@ -145,42 +131,45 @@ impl Server<'_> {
     }
 
     /// Sends an edit that passed the gate.
-    fn offer(&mut self, number: u64, proposal: Proposal, response: Value, edit: Value) {
-        self.look_at_disk();
-        let judged = &proposal.call.document;
-        match self.open.get(&judged.uri.0) {
+    fn send_edit(
+        &mut self,
+        number: u64,
+        proposal: Proposal,
+        assessment: AssessmentJson,
+        edit: Value,
+    ) {
+        self.reload_modified_files();
+        let assessed = &proposal.request.document;
+        match self.open.get(&assessed.uri.0) {
             // The version guard makes the client decline.
-            Some(now) if now.version != judged.version => {}
-            Some(now) if now.text() == judged.text() => {
-                // No guard covers the other files that the verdict rests on.
+            Some(now) if now.version != assessed.version => {}
+            Some(now) if now.text() == assessed.text() => {
+                // No guard covers the other files that the assessment rests on.
                 if proposal.generation != self.generation {
-                    return self.accept_proposal(proposal.id, Ok(proposal.call));
+                    return self.accept_proposal(proposal.id, Ok(proposal.request));
                 }
             }
             _ => return self.send(&Outgoing::error(&proposal.id, Error::content_modified())),
         }
-        let stage = Stage::Sent { response, deadline: Instant::now() + CLIENT_PATIENCE };
+        let stage = Stage::Sent { assessment, deadline: Instant::now() + CLIENT_TIMEOUT };
         self.proposals.unanswered.insert(number, Proposal { stage, ..proposal });
         let needed = ["/workspace/applyEdit", "/workspace/workspaceEdit/documentChanges"];
         if needed.iter().all(|capability| self.client.supports(capability)) {
             let params = json!({ "label": "Vera: verified edit", "edit": edit });
             self.send(&Outgoing::request(&number.into(), "workspace/applyEdit", params));
         } else {
-            let reason = "the client cannot apply an edit under a version guard";
-            self.conclude(number, Some(false), "unsupported", reason.into());
+            self.answer_proposal(number, ClientOutcome::unsupported());
         }
     }
 
-    fn conclude(&mut self, number: u64, applied: Option<bool>, client: &str, reason: Value) {
-        let Some(Proposal { id, stage: Stage::Sent { response, .. }, .. }) =
-            self.proposals.unanswered.get_mut(&number)
+    /// Answers the request, if its edit was sent.
+    fn answer_proposal(&mut self, number: u64, outcome: ClientOutcome) {
+        let Some(Proposal { id, stage: Stage::Sent { assessment, .. }, .. }) =
+            self.proposals.unanswered.get(&number)
         else {
             return;
         };
-        response["applied"] = applied.into();
-        response["client"] = client.into();
-        response["client_reason"] = reason;
-        let message = Outgoing::response(id, Ok(response));
+        let message = Outgoing::response(id, Ok(ProposalJson { outcome, assessment }));
         self.proposals.unanswered.remove(&number);
         self.send(&message);
     }

@@ -1,4 +1,4 @@
-//! Decides which documents to analyse, and lets only current results through.
+//! Decides which documents to analyse, and publishes only the results that are still current.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -16,19 +16,20 @@ use crate::rpc::{Outgoing, Result};
 #[derive(Default)]
 pub(super) struct Publishing {
     /// By URI, for every open document.
-    states: HashMap<String, State>,
+    states: HashMap<String, DocumentState>,
+    /// How many analyses were started, and so the number of the last.
     analyses: u64,
 }
 
 #[derive(Default)]
-struct State {
-    progress: Progress,
+struct DocumentState {
+    stage: AnalysisStage,
     /// A digest of the last publication for this version.
-    shown: Option<u64>,
+    last_digest: Option<u64>,
 }
 
 #[derive(Default)]
-enum Progress {
+enum AnalysisStage {
     #[default]
     Stale,
     Running {
@@ -49,13 +50,13 @@ pub(crate) struct Publication {
 }
 
 impl Publishing {
-    /// Marks `document` and those that import it.
+    /// Marks `document` and those that import it as stale.
     pub(super) fn invalidate(&mut self, document: &Document) {
-        self.states.insert(document.uri.0.clone(), State::default());
+        self.states.insert(document.uri.0.clone(), DocumentState::default());
         for state in self.states.values_mut() {
-            if matches!(&state.progress, Progress::Done { imports } if imports.contains(&document.path))
+            if matches!(&state.stage, AnalysisStage::Done { imports } if imports.contains(&document.path))
             {
-                state.progress = Progress::Stale;
+                state.stage = AnalysisStage::Stale;
             }
         }
     }
@@ -63,8 +64,8 @@ impl Publishing {
     /// For a file that came or went, which can change what any import means.
     pub(super) fn invalidate_all(&mut self) {
         for state in self.states.values_mut() {
-            if matches!(state.progress, Progress::Done { .. }) {
-                state.progress = Progress::Stale;
+            if matches!(state.stage, AnalysisStage::Done { .. }) {
+                state.stage = AnalysisStage::Stale;
             }
         }
     }
@@ -75,10 +76,12 @@ impl Server<'_> {
         for document in Arc::clone(&self.open).values() {
             let context = self.context();
             let Some(state) = self.publishing.states.get_mut(&document.uri.0) else { continue };
-            match state.progress {
-                Progress::Done { .. } => continue,
-                Progress::Running { generation, .. } if generation == self.generation => continue,
-                Progress::Running { .. } | Progress::Stale => {}
+            match state.stage {
+                AnalysisStage::Done { .. } => continue,
+                AnalysisStage::Running { generation, .. } if generation == self.generation => {
+                    continue;
+                }
+                AnalysisStage::Running { .. } | AnalysisStage::Stale => {}
             }
             self.publishing.analyses += 1;
             let analysis = self.publishing.analyses;
@@ -97,23 +100,25 @@ impl Server<'_> {
             });
             // Otherwise it is tried again after the next event.
             if started.is_ok() {
-                state.progress = Progress::Running { analysis, generation: self.generation };
+                state.stage = AnalysisStage::Running { analysis, generation: self.generation };
             }
         }
     }
 
     pub(super) fn publish(&mut self, publication: Publication) {
         let Some(state) = self.publishing.states.get_mut(&publication.uri) else { return };
-        let Progress::Running { analysis, generation } = state.progress else { return };
+        let AnalysisStage::Running { analysis, generation } = state.stage else { return };
         if (analysis, generation) != (publication.analysis, self.generation) {
             return;
         }
         if let Some(imports) = publication.imports {
-            state.progress = Progress::Done { imports };
+            state.stage = AnalysisStage::Done { imports };
         }
         let mut hasher = DefaultHasher::new();
         publication.message.hash(&mut hasher);
-        if state.shown.replace(hasher.finish()) != state.shown {
+        let digest = Some(hasher.finish());
+        if state.last_digest != digest {
+            state.last_digest = digest;
             self.send(&publication.message);
         }
     }
@@ -131,6 +136,7 @@ fn analyze(
     document: &Document,
     send: impl Fn(Outgoing, Option<Vec<PathBuf>>),
 ) -> Result<()> {
+    let _span = tracing::debug_span!("diagnostics", uri = %document.uri.0).entered();
     let analysis = context.snapshot.analyze(&document.path, |partial| {
         if let Ok(message) = diagnostics::publication(context, document, &partial) {
             send(message, None);

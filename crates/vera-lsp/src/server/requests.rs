@@ -6,12 +6,12 @@ use std::sync::Arc;
 use serde_json::Value;
 use vera_ide::Interrupter;
 
-use super::{Event, Server};
+use super::{Event, Server, request_span};
 use crate::documents::Document;
 use crate::router::Handler;
 use crate::rpc::{Error, Outgoing, Request, Result};
 
-const MOST_RUNNING: usize = 16;
+const MAX_RUNNING: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Requests {
@@ -19,6 +19,7 @@ pub(super) struct Requests {
     unanswered: BTreeMap<u64, Unanswered>,
     waiting: VecDeque<u64>,
     running: usize,
+    /// How many requests were accepted, and so the number of the last.
     accepted: u64,
 }
 
@@ -30,7 +31,7 @@ struct Unanswered {
     interrupter: Interrupter,
 }
 
-pub(crate) struct Finished {
+pub(crate) struct RequestFinished {
     number: u64,
     result: Result<Outgoing>,
 }
@@ -38,6 +39,7 @@ pub(crate) struct Finished {
 impl Server<'_> {
     pub(super) fn accept(&mut self, request: Request) {
         let Some(handler) = self.router.handler(&request.method) else {
+            tracing::debug!(method = %request.method, id = %request.id, "no such method");
             let message = format!("there is no method {}", request.method);
             return self
                 .send(&Outgoing::error(&request.id, Error::new(Error::METHOD_NOT_FOUND, message)));
@@ -52,9 +54,10 @@ impl Server<'_> {
         self.start_requests();
     }
 
-    pub(super) fn finish(&mut self, Finished { number, result }: Finished) {
+    pub(super) fn finish(&mut self, RequestFinished { number, result }: RequestFinished) {
         self.requests.running -= 1;
         match result {
+            // An edit cancelled the snapshot, so the request is tried again on a new one.
             Err(Error { code: Error::CONTENT_MODIFIED, .. }) => {
                 self.requests.waiting.push_back(number)
             }
@@ -72,7 +75,7 @@ impl Server<'_> {
     }
 
     fn start_requests(&mut self) {
-        while self.requests.running < MOST_RUNNING
+        while self.requests.running < MAX_RUNNING
             && let Some(number) = self.requests.waiting.pop_front()
         {
             if let Err(error) = self.start(number) {
@@ -90,8 +93,9 @@ impl Server<'_> {
         let (request, handler) = (Arc::clone(&unanswered.request), Arc::clone(&unanswered.handler));
         let context = self.context().with_interrupter(unanswered.interrupter.clone());
         self.spawn_handler(
+            request_span(&request.method, &request.id),
             move || handler(&context, &request),
-            move |result| Event::Finished(Finished { number, result }),
+            move |result| Event::RequestFinished(RequestFinished { number, result }),
         )?;
         self.requests.running += 1;
         Ok(())

@@ -72,16 +72,18 @@ impl Server<'_> {
     }
 
     pub(super) fn use_folders_as_roots(&mut self) {
-        if self.host.set_folders(&self.client.roots) {
+        let roots_changed = self.host.set_folders(&self.client.roots);
+        if roots_changed {
             self.generation += 1;
             self.publishing.invalidate_all();
         }
     }
 
-    pub(super) fn look_at_disk(&mut self) {
+    pub(super) fn reload_modified_files(&mut self) {
         let mut change = Change::new();
         change.reload_modified();
-        if self.apply(change) {
+        let files_changed = self.apply(change);
+        if files_changed {
             self.publishing.invalidate_all();
         }
     }
@@ -90,8 +92,9 @@ impl Server<'_> {
         let mut change = Change::new();
         change.set_text(&document.path, document.source.shared_text());
         self.apply(change);
-        self.look_at_disk();
-        if self.host.collect_garbage() {
+        self.reload_modified_files();
+        let was_collected = self.host.collect_garbage();
+        if was_collected {
             self.generation += 1;
             self.publishing.invalidate_all();
         }
@@ -99,6 +102,7 @@ impl Server<'_> {
         Arc::make_mut(&mut self.open).insert(document.uri.0.clone(), Arc::new(document));
     }
 
+    /// Returns whether any file changed.
     fn apply(&mut self, change: Change) -> bool {
         let changed = self.host.apply(change);
         self.generation += u64::from(changed);

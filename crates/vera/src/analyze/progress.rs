@@ -32,8 +32,8 @@ pub(super) fn show<T>(
         _ => (files_done.load(Ordering::Relaxed), files as u64, "files"),
     };
     let draw = move || {
-        let outlasts = |time| finished.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
-        if !outlasts(DELAY) {
+        let is_running_after = |time| finished.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
+        if !is_running_after(DELAY) {
             return;
         }
         let style = ProgressStyle::with_template("[{wide_bar}] {pos}/{len} {msg}");
@@ -41,7 +41,7 @@ pub(super) fn show<T>(
         let (done, total, unit) = state();
         let bar = ProgressBar::new(total).with_style(style).with_position(done).with_message(unit);
         bar.tick();
-        while outlasts(TICK) {
+        while is_running_after(TICK) {
             let (done, total, unit) = state();
             bar.set_length(total);
             bar.set_position(done);
@@ -50,8 +50,9 @@ pub(super) fn show<T>(
         bar.finish_and_clear();
     };
     std::thread::scope(|scope| {
-        // Without the thread there is only no bar.
+        // If the thread cannot start, the run goes on without a bar.
         _ = std::thread::Builder::new().spawn_scoped(scope, draw);
+        // Dropping this sender tells the other thread that the work is done.
         let _running = running;
         work(&|| _ = files_done.fetch_add(1, Ordering::Relaxed))
     })

@@ -7,11 +7,10 @@ use std::path::Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 use vera_ide::{Diagnostic, Location};
+use vera_report::{FileFindings, Findings, StatsJson};
 
-use super::render::{self, Root};
-use super::shared::distinct;
-use super::{FileFindings, Findings};
-use crate::walk;
+use super::ci::{self, WorkingDirectory};
+use crate::search;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 /// The rule of a diagnostic that has no code.
@@ -19,14 +18,14 @@ const UNCODED: &str = "uncoded";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub(super) fn findings(out: &mut impl Write, findings: &Findings) -> io::Result<()> {
-    let root = Root::new();
-    let found: Vec<_> = distinct(findings, |_, _| true).collect();
+    let root = WorkingDirectory::new();
+    let found: Vec<_> = findings.distinct(|_, _| true).collect();
     let codes: BTreeSet<_> = found.iter().map(|(_, it)| it.code.unwrap_or(UNCODED)).collect();
     let results = found.iter().map(|(file, it)| result(&root, file, it)).collect();
-    let invocation = invocation(true, "warning", &walk::notices(&findings.left_out));
+    let invocation = invocation(true, "warning", &search::notices(&findings.left_out));
     let mut run = run(codes.into_iter().map(rule).collect(), results, invocation);
     if let Some(stats) = findings.stats {
-        run["properties"] = json!({"stats": crate::json::StatsJson::from(stats)});
+        run["properties"] = json!({"stats": StatsJson::from(stats)});
     }
     write(out, run)
 }
@@ -47,7 +46,7 @@ fn invocation(is_successful: bool, level: &str, notices: &[String]) -> Value {
 }
 
 fn write(out: &mut impl Write, run: Value) -> io::Result<()> {
-    crate::json::write(out, &json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}))
+    vera_report::json::write(out, &json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}))
 }
 
 fn run(rules: Vec<Value>, results: Vec<Value>, invocation: Value) -> Value {
@@ -77,7 +76,7 @@ fn rule(code: &str) -> Value {
     })
 }
 
-fn result(root: &Root, file: &FileFindings, diagnostic: &Diagnostic) -> Value {
+fn result(root: &WorkingDirectory, file: &FileFindings, diagnostic: &Diagnostic) -> Value {
     let place = match &diagnostic.location {
         Some(at) => span(root, at),
         None => json!({"artifactLocation": artifact(root, file.names.entry())}),
@@ -85,7 +84,7 @@ fn result(root: &Root, file: &FileFindings, diagnostic: &Diagnostic) -> Value {
     let mut result = json!({
         "ruleId": diagnostic.code.unwrap_or(UNCODED),
         "level": diagnostic.severity.as_str(),
-        "message": message(&render::message(diagnostic)),
+        "message": message(&ci::message(diagnostic)),
         "locations": [{"physicalLocation": place}],
     });
     if !diagnostic.related.is_empty() {
@@ -98,7 +97,7 @@ fn result(root: &Root, file: &FileFindings, diagnostic: &Diagnostic) -> Value {
     result
 }
 
-fn span(root: &Root, at: &Location) -> Value {
+fn span(root: &WorkingDirectory, at: &Location) -> Value {
     json!({
         "artifactLocation": artifact(root, &at.file),
         "region": {
@@ -110,7 +109,7 @@ fn span(root: &Root, at: &Location) -> Value {
     })
 }
 
-fn artifact(root: &Root, file: &Path) -> Value {
+fn artifact(root: &WorkingDirectory, file: &Path) -> Value {
     let path = root.relative(file);
     let scheme = if path.is_absolute() { "file://" } else { "" };
     let path = percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED);

@@ -1,15 +1,14 @@
 //! Turns the paths on the command line into the files of a run, in a fixed order.
 
 use std::collections::HashSet;
-use std::num::NonZeroUsize;
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
 use vera_ide::Snapshot;
+use vera_report::{LeftOut, has_extension, search_folder};
 
-use super::Task;
+use super::args::{Shard, Task};
 use crate::program::{is_stdin, source_path};
-use crate::walk::{self, LeftOut, has_extension};
 
 const SEPARATION_LOGIC: &str = "sl";
 /// What a folder is searched for.
@@ -27,7 +26,7 @@ pub(super) struct Selection {
     /// Whether one file was named, and no shard.
     pub(super) is_single: bool,
     /// Why the list cannot be trusted to be what the user meant.
-    pub(super) problem: Option<String>,
+    pub(super) error: Option<String>,
 }
 
 impl Selection {
@@ -35,20 +34,22 @@ impl Selection {
         let args = task.program();
         let mut selection = Self::default();
         for path in &args.paths {
-            match is_searched(path) {
-                true => selection.search(path),
-                false => selection.files.push(path.clone()),
+            if is_searched(path) {
+                selection.search(path)
+            } else {
+                selection.files.push(path.clone())
             }
         }
         selection.is_single =
             args.paths.len() == 1 && selection.folders.is_empty() && args.shard.is_none();
 
         let mut seen = HashSet::new();
-        selection.files.retain(|file| seen.insert(snapshot.normalize(source_path(file)).ok()));
+        let normalize = |path: &Path| snapshot.normalize(path).ok();
+        remove_seen(&mut selection.files, &mut seen, |file| normalize(&source_path(file)));
         if !selection.left_out.is_empty() {
             // One path may name what the search of another left out, and two may leave out the same.
-            seen.extend(selection.folders.iter().map(|folder| snapshot.normalize(folder).ok()));
-            selection.left_out.retain(|entry| seen.insert(snapshot.normalize(&entry.path).ok()));
+            seen.extend(selection.folders.iter().map(|folder| normalize(folder)));
+            remove_seen(&mut selection.left_out, &mut seen, |entry| normalize(&entry.path));
         }
         if task.function().is_some() {
             selection.files.retain(|file| !is_separation_logic(file));
@@ -61,16 +62,28 @@ impl Selection {
     }
 
     fn search(&mut self, folder: &Path) {
-        let found = walk::folder(folder, EXTENSIONS);
+        let found = search_folder(folder, EXTENSIONS);
         for file in found.files {
             match file {
                 Ok(file) => self.files.push(file),
-                Err(error) => _ = self.problem.get_or_insert(error.to_string()),
+                Err(error) if self.error.is_none() => self.error = Some(error.to_string()),
+                Err(_) => {}
             }
         }
         self.folders.extend(found.folders);
         self.rule_folders.extend(found.rule_folders);
         self.left_out.extend(found.left_out);
+    }
+}
+
+/// Keeps each item whose key is not yet in `seen`, and adds that key.
+fn remove_seen<T, K: Eq + Hash>(items: &mut Vec<T>, seen: &mut HashSet<K>, key: impl Fn(&T) -> K) {
+    for item in std::mem::take(items) {
+        let key = key(&item);
+        if !seen.contains(&key) {
+            seen.insert(key);
+            items.push(item);
+        }
     }
 }
 
@@ -82,23 +95,4 @@ pub(super) fn is_searched(path: &Path) -> bool {
 
 pub(super) fn is_separation_logic(file: &Path) -> bool {
     has_extension(file, &[SEPARATION_LOGIC])
-}
-
-/// Every `count`th file, from the `index`th.
-#[derive(Clone, Copy)]
-pub(crate) struct Shard {
-    index: NonZeroUsize,
-    count: NonZeroUsize,
-}
-
-impl FromStr for Shard {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let shard = text.split_once('/').and_then(|(index, count)| {
-            Some(Self { index: index.parse().ok()?, count: count.parse().ok()? })
-        });
-        let shard = shard.filter(|shard| shard.index <= shard.count);
-        shard.ok_or_else(|| format!("`{text}` is not I/N, with I from 1 to N"))
-    }
 }

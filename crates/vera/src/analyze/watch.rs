@@ -12,16 +12,17 @@ use std::time::{Duration, Instant};
 use notify::event::ModifyKind;
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use vera_ide::Change;
+use vera_report::has_extension;
 
-use super::Session;
 use super::selection::{EXTENSIONS, Selection};
+use super::session::{self, Session};
 use crate::output::Output;
 use crate::text;
-use crate::walk::has_extension;
 
-/// Saving is often several steps, so the disk must be still for this long.
-const STILLNESS: Duration = Duration::from_millis(30);
-const LONGEST_WAIT: Duration = Duration::from_millis(500);
+/// Saving is often several steps, so a report waits until no event has come for this long.
+const DEBOUNCE: Duration = Duration::from_millis(30);
+/// A steady stream of events delays a report no longer than this.
+const MAX_DEBOUNCE: Duration = Duration::from_millis(500);
 
 pub(super) fn run(session: &mut Session, output: &mut Output) -> io::Result<bool> {
     let (wake, woken) = mpsc::sync_channel(1);
@@ -34,17 +35,17 @@ pub(super) fn run(session: &mut Session, output: &mut Output) -> io::Result<bool
             Ok(watching) => watching,
             Err(error) => {
                 let message = format!("cannot watch for changes: {error}");
-                return session.task.refuse(output, &message);
+                return session.refuse(output, &message);
             }
         };
         let mut change = Change::new();
         change.reload_all();
         let edited = session.host.apply(change);
         // A path may have become a folder, and so a root.
-        let has_new_roots = session.host.set_folders(&session.task.folders());
+        let has_new_roots = session.host.set_folders(&session::folders(session.task));
         let selection = session.select();
         let listing =
-            Some((selection.files.clone(), selection.left_out.clone(), selection.problem.clone()));
+            Some((selection.files.clone(), selection.left_out.clone(), selection.error.clone()));
         if edited || has_new_roots || listing != reported {
             let is_ok = session.report(&selection, output)?;
             output.flush()?;
@@ -86,7 +87,7 @@ fn watch(
     wake: SyncSender<()>,
 ) -> notify::Result<(RecommendedWatcher, BTreeSet<PathBuf>)> {
     let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
-        if event.as_ref().map_or(true, matters) {
+        if event.as_ref().map_or(true, is_relevant) {
             _ = wake.try_send(());
         }
     })?;
@@ -102,7 +103,8 @@ fn watch(
     Ok((watcher, watched))
 }
 
-fn matters(event: &Event) -> bool {
+/// Whether `event` can change a report.
+fn is_relevant(event: &Event) -> bool {
     // `.gitignore` has no extension.
     let is_read = |path: &PathBuf| path.extension().is_none() || has_extension(path, EXTENSIONS);
     match event.kind {
@@ -112,8 +114,14 @@ fn matters(event: &Event) -> bool {
     }
 }
 
+/// Returns after the next burst of events.
 fn wait(woken: &Receiver<()>) {
     _ = woken.recv();
     let first = Instant::now();
-    while first.elapsed() < LONGEST_WAIT && woken.recv_timeout(STILLNESS).is_ok() {}
+    while first.elapsed() < MAX_DEBOUNCE {
+        let next_event = woken.recv_timeout(DEBOUNCE);
+        if next_event.is_err() {
+            break;
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! Words a refused command line as one line, which every output format can carry.
+//! Says why a command line is refused, in one line, which every output format can carry.
 
 use clap::error::{ContextKind, ErrorKind};
 
@@ -64,6 +64,6 @@ fn on_one_line(error: &clap::Error) -> String {
     let text = error.to_string();
     let text = text.strip_prefix("error: ").unwrap_or(&text);
     let text = text.rsplit_once("\n\n").map_or(text, |(text, _closing)| text);
-    let unwrap = |paragraph: &str| Vec::from_iter(paragraph.lines().map(str::trim)).join(" ");
-    Vec::from_iter(text.split("\n\n").map(unwrap)).join("; ")
+    let join_lines = |paragraph: &str| Vec::from_iter(paragraph.lines().map(str::trim)).join(" ");
+    Vec::from_iter(text.split("\n\n").map(join_lines)).join("; ")
 }

@@ -1,19 +1,20 @@
-//! `vera run`.
+//! `vera run`: calls one function of a program, with real input and output.
 
-mod report;
+mod text;
 mod world;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use vera_ide::{Ending, Options, Returned, Run};
+use vera_ide::{Ending, Options, Run};
+use vera_report::RunJson;
 
-use self::world::System;
-use crate::args::{Format, RootArg};
+use self::world::RealWorld;
+use crate::flags::{JsonFlag, RootArg};
 use crate::output::Output;
 use crate::program::Program;
-use crate::{json, text};
+use crate::refusal;
 
 #[derive(Args)]
 pub(crate) struct RunArgs {
@@ -22,7 +23,7 @@ pub(crate) struct RunArgs {
     #[command(flatten)]
     root: RootArg,
     #[command(flatten)]
-    format: Format,
+    format: JsonFlag,
     /// The public function to call [default: main, else the first]
     #[arg(long = "fn", value_name = "NAME")]
     function: Option<String>,
@@ -42,36 +43,38 @@ pub(crate) fn run(args: RunArgs, output: &mut Output) -> io::Result<u8> {
 
     let may_diverge =
         snapshot.may_diverge(&path, args.function.as_deref()).map_err(io::Error::other)?;
-    let mut world =
-        System::new(args.arguments.clone(), may_diverge, (!as_json).then_some(&mut *output));
+    let live_output = if as_json { None } else { Some(&mut *output) };
+    let mut world = RealWorld::new(args.arguments.clone(), may_diverge, live_output);
     let run = snapshot.execute(&path, args.function.as_deref(), &args.arguments, &mut world);
     let printed = world.finish();
 
     let (function, ending) = match run.map_err(io::Error::other)? {
         Run::Ran { function, ending } => (function, ending),
-        Run::Refused(refusal) => {
-            match as_json {
-                true => json::errors(&mut output.out, &names, &refusal)?,
-                false => text::diagnostics(output, &names, refusal.errors())?,
-            }
+        Run::Refused(report) => {
+            refusal::unrunnable(output, as_json, &names, &report)?;
             return Ok(1);
         }
     };
     if as_json {
-        report::json(&mut output.out, &names, &function, &ending, &printed)?;
+        let report = RunJson::new(&names, &function, &ending, &printed.stdout, &printed.stderr);
+        report.write(&mut output.out)?;
     } else {
         if args.function.is_none() && function != "main" {
-            text::note(output, &format!("there is no public `main`, so `{function}` was run"))?;
+            crate::text::note(
+                output,
+                &format!("there is no public `main`, so `{function}` was run"),
+            )?;
         }
-        match (&ending, printed.last) {
+        // The result is shown only if the program printed nothing. A last line is completed.
+        match (&ending, printed.last_byte) {
             (_, Some(b'\n')) => {}
             (_, Some(_)) => writeln!(output.out)?,
-            (Ending::Returned(value), None) => print_result(&mut output.out, value)?,
+            (Ending::Returned(value), None) => text::result(&mut output.out, value)?,
             (Ending::Exited(_) | Ending::Trapped(_), None) => {}
         }
         if let Ending::Trapped(trap) = &ending {
             output.out.flush()?;
-            report::trap(output, &names, trap)?;
+            text::trap(output, &names, trap)?;
         }
     }
     Ok(match ending {
@@ -80,14 +83,4 @@ pub(crate) fn run(args: RunArgs, output: &mut Output) -> io::Result<u8> {
         Ending::Exited(code) => code as u8,
         Ending::Trapped(_) => 1,
     })
-}
-
-fn print_result(out: &mut impl Write, value: &Returned) -> io::Result<()> {
-    match value {
-        Returned::Unit => Ok(()),
-        Returned::Bool(value) => writeln!(out, "{}", u8::from(*value)),
-        Returned::Int(value) => writeln!(out, "{value}"),
-        Returned::Float(text) | Returned::Other(text) => writeln!(out, "{text}"),
-        Returned::String(bytes) => writeln!(out, "{}", String::from_utf8_lossy(bytes)),
-    }
 }

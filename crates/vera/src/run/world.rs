@@ -10,9 +10,9 @@ use crate::output::Output;
 use crate::text;
 
 /// A program that may never end is stopped after this many writes that nobody reads.
-const MOST_LOST_WRITES: usize = 16;
+const MAX_LOST_WRITES: usize = 16;
 
-pub(super) struct System<'a> {
+pub(super) struct RealWorld<'a> {
     args: Vec<String>,
     /// `None` keeps the output for a JSON report.
     output: Option<&'a mut Output>,
@@ -27,17 +27,17 @@ pub(super) struct Printed {
     pub(super) stdout: String,
     pub(super) stderr: String,
     /// The last byte on stdout.
-    pub(super) last: Option<u8>,
+    pub(super) last_byte: Option<u8>,
 }
 
-impl<'a> System<'a> {
+impl<'a> RealWorld<'a> {
     pub(super) fn new(
         args: Vec<String>,
         may_diverge: bool,
         output: Option<&'a mut Output>,
     ) -> Self {
         let is_terminal = io::stdout().is_terminal();
-        System { args, output, is_terminal, may_diverge, printed: Printed::default() }
+        RealWorld { args, output, is_terminal, may_diverge, printed: Printed::default() }
     }
 
     pub(super) fn finish(self) -> Printed {
@@ -51,7 +51,7 @@ impl<'a> System<'a> {
         let lost = output.out.get_ref().lost_writes() + output.err.get_ref().lost_writes();
         let cause = match written {
             Err(error) => error.to_string(),
-            Ok(()) if self.may_diverge && lost > MOST_LOST_WRITES => "nothing reads it".to_owned(),
+            Ok(()) if self.may_diverge && lost > MAX_LOST_WRITES => "nothing reads it".to_owned(),
             Ok(()) => return,
         };
         let message = format!("cannot write the output, so the program was stopped: {cause}");
@@ -60,15 +60,15 @@ impl<'a> System<'a> {
         std::process::exit(1)
     }
 
-    /// Before the program waits, so that what it has said can be seen.
+    /// Before the program waits, so that what it has printed can be seen.
     fn flush(&mut self) {
         self.write(Output::flush);
     }
 }
 
-impl World for System<'_> {
+impl World for RealWorld<'_> {
     fn print(&mut self, text: &[u8]) {
-        self.printed.last = text.last().copied().or(self.printed.last);
+        self.printed.last_byte = text.last().copied().or(self.printed.last_byte);
         let text = String::from_utf8_lossy(text);
         match self.output {
             Some(_) => self.write(|output| output.out.write_all(text.as_bytes())),
@@ -103,6 +103,7 @@ impl World for System<'_> {
         self.flush();
         let (mut stdin, mut bytes) = (io::stdin().lock(), vec![0u8]);
         stdin.read_exact(&mut bytes).ok()?;
+        // The first byte of UTF-8 has as many leading ones as the character has bytes.
         let following = bytes.first()?.leading_ones().clamp(1, 4) - 1;
         stdin.take(following.into()).read_to_end(&mut bytes).ok()?;
         Some(bytes)

@@ -1,19 +1,19 @@
-//! `vera test`.
+//! `vera test`: verifies a program, and runs what is not proved on generated inputs.
 
-mod json;
 mod text;
 
 use std::io;
-use std::num::{NonZeroU64, NonZeroUsize};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
-use serde::Serialize;
-use vera_ide::{Attribution, CacheOptions, Options, TestOptions, TestOutcome, TestReport, Testing};
+use vera_ide::{TestOptions, Testing};
+use vera_report::{TestReportJson, json};
 
-use crate::args::{Format, ImportsArg, RootArg, jobs};
+use crate::flags::{ImportsArg, JsonFlag, RootArg, SolverSettings, jobs};
 use crate::output::Output;
-use crate::program::{Program, require_solver, warn_of_trouble};
+use crate::program::{Program, require_solver, warn_of_cache_and_changes};
+use crate::refusal;
 
 const MAX_TRIALS: i64 = 1_000_000;
 
@@ -26,7 +26,7 @@ pub(crate) struct TestArgs {
     #[command(flatten)]
     imports: ImportsArg,
     #[command(flatten)]
-    format: Format,
+    format: JsonFlag,
     /// Test only this function
     #[arg(long = "fn", value_name = "NAME")]
     function: Option<String>,
@@ -45,14 +45,11 @@ pub(crate) struct TestArgs {
     /// How many functions to work on at once [default: one for each core]
     #[arg(long, value_name = "N", value_parser = jobs)]
     jobs: Option<NonZeroUsize>,
-    /// The solver's budget for one goal, from the environment.
     #[arg(skip)]
-    pub(crate) timeout_ms: Option<NonZeroU64>,
-    #[arg(skip)]
-    pub(crate) cache: CacheOptions,
+    pub(crate) solver: SolverSettings,
 }
 
-/// The reference takes zero and less, and still runs something.
+/// A count below one means one, because the reference accepts it and still runs a trial.
 fn trials(text: &str) -> Result<usize, String> {
     let trials = text.trim().parse::<i64>().ok().filter(|trials| *trials <= MAX_TRIALS);
     let trials = trials.ok_or_else(|| format!("`{text}` is not a whole number up to {MAX_TRIALS}"));
@@ -60,9 +57,7 @@ fn trials(text: &str) -> Result<usize, String> {
 }
 
 pub(crate) fn run(args: &TestArgs, output: &mut Output) -> io::Result<bool> {
-    let mut options = Options::default();
-    options.timeout_ms = args.timeout_ms.unwrap_or(Options::DEFAULT_TIMEOUT_MS);
-    options.cache = args.cache.clone();
+    let mut options = args.solver.options();
     options.jobs = args.jobs.unwrap_or(options.jobs);
     options.root = args.root.folder.clone();
     options.trust_imports = args.imports.are_trusted;
@@ -71,78 +66,24 @@ pub(crate) fn run(args: &TestArgs, output: &mut Output) -> io::Result<bool> {
         return Ok(false);
     };
 
-    let mut wanted = TestOptions::default();
-    wanted.function = args.function.clone();
-    wanted.trials = args.trials.unwrap_or(wanted.trials);
-    (wanted.distrust, wanted.all, wanted.seed) = (args.distrust, args.all, args.seed);
-    let testing = program.host.snapshot().test(&program.path, &wanted).map_err(io::Error::other)?;
+    let mut test_options = TestOptions::default();
+    test_options.function = args.function.clone();
+    test_options.trials = args.trials.unwrap_or(test_options.trials);
+    test_options.distrust = args.distrust;
+    test_options.all = args.all;
+    test_options.seed = args.seed;
+    let testing =
+        program.host.snapshot().test(&program.path, &test_options).map_err(io::Error::other)?;
     require_solver()?;
-    warn_of_trouble(&program.host, output)?;
+    warn_of_cache_and_changes(&program.host, output)?;
 
     let names = &program.names;
     match &testing {
-        Testing::Refused(report) if as_json => crate::json::errors(&mut output.out, names, report)?,
-        Testing::Refused(report) => crate::text::diagnostics(output, names, report.errors())?,
+        Testing::Refused(report) => refusal::unrunnable(output, as_json, names, report)?,
         Testing::Done(report) if as_json => {
-            json::write(&mut output.out, names, report, args.distrust)?
+            json::write(&mut output.out, &TestReportJson::new(names, report, args.distrust))?
         }
         Testing::Done(report) => text::write(&mut output.out, names, report, args.distrust)?,
     }
     Ok(matches!(testing, Testing::Done(report) if report.is_ok()))
-}
-
-/// Counts of functions, and then of trials. A refuted function is not also a tested one.
-#[derive(Default, Serialize)]
-struct Summary {
-    verified: usize,
-    tested: usize,
-    passed: usize,
-    /// By a trial, by the verifier, or because no trial finished.
-    failed: usize,
-    skipped: usize,
-    total_trials: usize,
-    total_passes: usize,
-    total_failures: usize,
-    unlisted_errors: usize,
-    #[serde(skip)]
-    refuted: usize,
-    #[serde(skip)]
-    unattributed: usize,
-    #[serde(skip)]
-    exercised: usize,
-}
-
-impl Summary {
-    fn new(report: &TestReport) -> Self {
-        let mut summary = Self { unlisted_errors: report.unlisted_errors, ..Self::default() };
-        for function in &report.functions {
-            match &function.outcome {
-                TestOutcome::Skipped(_) if function.unfinished => summary.failed += 1,
-                TestOutcome::Skipped(_) => summary.skipped += 1,
-                TestOutcome::Verified => summary.verified += 1,
-                TestOutcome::Violated(_) => summary.failed += 1,
-                TestOutcome::Ran(trials) => {
-                    summary.total_trials += trials.run();
-                    summary.total_passes += trials.passed;
-                    summary.total_failures += trials.failed;
-                    summary.exercised += usize::from(function.proved);
-                    if trials.refuting > 0 {
-                        summary.refuted += 1;
-                        continue;
-                    }
-                    summary.tested += 1;
-                    summary.passed += usize::from(trials.failed == 0);
-                    summary.failed += usize::from(trials.failed > 0);
-                    let unknown =
-                        trials.failures.iter().any(|it| it.attribution == Attribution::Unknown);
-                    summary.unattributed += usize::from(function.proved && unknown);
-                }
-            }
-        }
-        summary
-    }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

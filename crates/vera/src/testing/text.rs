@@ -3,17 +3,16 @@
 use std::io::{self, Write};
 
 use vera_ide::{Attribution, FunctionTest, Returned, TestFailure, TestOutcome, TestReport};
+use vera_report::{FileNames, TestSummary, counted};
 
-use super::{Summary, counted};
-use crate::names::Names;
 use crate::snippet::visible;
 
-/// Of a function's name and the dots after it.
+/// The width of a function's name and the dots after it.
 const NAME_COLUMNS: usize = 40;
 
 pub(super) fn write(
     out: &mut impl Write,
-    names: &Names,
+    names: &FileNames,
     report: &TestReport,
     distrust: bool,
 ) -> io::Result<()> {
@@ -36,7 +35,7 @@ pub(super) fn write(
         let place = import.map(|at| format!(" ({}:{})", names.file(at), at.start.line));
         writeln!(out, "  {code}{}{}", visible(first_line), visible(&place.unwrap_or_default()))?;
     }
-    totals(out, &Summary::new(report), distrust)
+    totals(out, &TestSummary::new(report), distrust)
 }
 
 fn verdict(function: &FunctionTest) -> String {
@@ -66,14 +65,15 @@ fn failure(out: &mut impl Write, failure: &TestFailure, distrust: bool) -> io::R
     let mut lines = failure.message.lines();
     writeln!(out, "    {} -> {}", visible(inputs), visible(lines.next().unwrap_or_default()))?;
     lines.try_for_each(|line| writeln!(out, "    {}", visible(line)))?;
-    let is_news = matches!(failure.attribution, Attribution::Assumed(..) | Attribution::Refutes(_));
-    match failure.attribution.describe().filter(|_| distrust || is_news) {
+    let is_surprising =
+        matches!(failure.attribution, Attribution::Assumed(..) | Attribution::Refutes(_));
+    match failure.attribution.describe().filter(|_| distrust || is_surprising) {
         Some(attribution) => writeln!(out, "      {}", visible(&attribution)),
         None => Ok(()),
     }
 }
 
-/// As `vera run` takes it, if it does.
+/// Spelled as an argument of `vera run`, for the types that it accepts.
 fn value(value: &Returned) -> String {
     match value {
         Returned::Unit => "()".to_owned(),
@@ -84,8 +84,8 @@ fn value(value: &Returned) -> String {
     }
 }
 
-fn totals(out: &mut impl Write, summary: &Summary, distrust: bool) -> io::Result<()> {
-    let Summary { verified, tested, passed, skipped, refuted, unlisted_errors, .. } = *summary;
+fn totals(out: &mut impl Write, summary: &TestSummary, distrust: bool) -> io::Result<()> {
+    let TestSummary { verified, tested, passed, skipped, refuted, unlisted_errors, .. } = *summary;
     let failed_trials = tested - passed;
     let failed_otherwise = summary.failed - failed_trials;
     let failures =
@@ -102,7 +102,7 @@ fn totals(out: &mut impl Write, summary: &Summary, distrust: bool) -> io::Result
     let results = if parts.is_empty() { "no testable functions".into() } else { parts.join(", ") };
     writeln!(out, "\nResults: {results}")?;
 
-    let Summary { total_trials, total_passes, total_failures, exercised, unattributed, .. } =
+    let TestSummary { total_trials, total_passes, total_failures, exercised, unattributed, .. } =
         *summary;
     if total_trials > 0 {
         writeln!(

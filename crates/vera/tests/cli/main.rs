@@ -14,6 +14,7 @@ mod library;
 #[allow(unsafe_code, reason = "sets resource limits between `fork` and `exec`")]
 mod limits;
 mod links;
+mod logging;
 mod manual;
 mod policy;
 #[allow(unsafe_code, reason = "opens a pseudo-terminal")]

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use self::git::TrackedFiles;
-pub(crate) use self::left_out::{LeftOut, Reason, notices, tell};
+pub use self::left_out::{LeftOut, LeftOutReason};
 use self::rules::{Exclusion, Rules};
 
 /// How many entries of a folder that is left out are looked at, to learn whether it holds a source.
@@ -20,7 +20,7 @@ use self::rules::{Exclusion, Rules};
 const MAX_PROBED_ENTRIES: usize = 10_000;
 
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum WalkError {
+pub enum SearchError {
     #[error("no .{} file was found in {}", .1.join(" or ."), .0.display())]
     Empty(PathBuf, &'static [&'static str]),
     #[error("cannot list {}: {}", .0.display(), .1)]
@@ -28,40 +28,32 @@ pub(crate) enum WalkError {
 }
 
 #[derive(Default)]
-pub(crate) struct Found {
-    pub(crate) files: Vec<Result<PathBuf, WalkError>>,
+pub struct FolderSearch {
+    pub files: Vec<Result<PathBuf, SearchError>>,
     /// Every folder that was searched.
-    pub(crate) folders: Vec<PathBuf>,
+    pub folders: Vec<PathBuf>,
     /// The other folders that hold something which decides what is left out.
-    pub(crate) rule_folders: Vec<PathBuf>,
-    pub(crate) left_out: Vec<LeftOut>,
-}
-
-/// A folder stands for the `.vera` files below it. Any other path is itself.
-pub(crate) fn programs(path: &Path) -> Found {
-    match path.is_dir() {
-        true => folder(path, &["vera"]),
-        false => Found { files: vec![Ok(path.to_path_buf())], ..Found::default() },
-    }
+    pub rule_folders: Vec<PathBuf>,
+    pub left_out: Vec<LeftOut>,
 }
 
 /// The files with one of `extensions` below `root`, in order of name.
-pub(crate) fn folder(root: &Path, extensions: &'static [&'static str]) -> Found {
+pub fn search_folder(root: &Path, extensions: &'static [&'static str]) -> FolderSearch {
     let mut found = match root.canonicalize() {
         Ok(real_root) => Search::new(root, real_root, extensions).run(),
         Err(cause) => {
-            let error = WalkError::Unreadable(root.to_path_buf(), cause);
-            Found { files: vec![Err(error)], ..Found::default() }
+            let error = SearchError::Unreadable(root.to_path_buf(), cause);
+            FolderSearch { files: vec![Err(error)], ..FolderSearch::default() }
         }
     };
     if found.files.is_empty() {
-        found.files.push(Err(WalkError::Empty(root.to_path_buf(), extensions)));
+        found.files.push(Err(SearchError::Empty(root.to_path_buf(), extensions)));
     }
     found
 }
 
 /// Letter case does not count.
-pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     let extension = path.extension().unwrap_or_default();
     extensions.iter().any(|wanted| extension.eq_ignore_ascii_case(wanted))
 }
@@ -73,31 +65,37 @@ struct Search<'a> {
     extensions: &'static [&'static str],
     rules: Rules,
     tracked: TrackedFiles,
-    found: Found,
+    found: FolderSearch,
 }
 
 impl<'a> Search<'a> {
     fn new(root: &'a Path, real_root: PathBuf, extensions: &'static [&'static str]) -> Self {
         let rules = Rules::for_folder(&real_root);
-        let found = Found { rule_folders: rules.folders_above(&real_root), ..Found::default() };
+        let found = FolderSearch {
+            rule_folders: rules.folders_above(&real_root),
+            ..FolderSearch::default()
+        };
         Self { root, real_root, extensions, rules, tracked: TrackedFiles::new(extensions), found }
     }
 
-    fn run(mut self) -> Found {
+    fn run(mut self) -> FolderSearch {
         self.found.folders.push(self.root.to_path_buf());
         let mut entries = WalkDir::new(self.root).min_depth(1).sort_by_file_name().into_iter();
         while let Some(entry) = entries.next() {
             match entry {
-                Ok(entry) if entry.file_type().is_dir() => match self.admits(&entry) {
-                    true => self.found.folders.push(entry.into_path()),
-                    false => entries.skip_current_dir(),
-                },
+                Ok(entry) if entry.file_type().is_dir() => {
+                    if self.admits(&entry) {
+                        self.found.folders.push(entry.into_path())
+                    } else {
+                        entries.skip_current_dir()
+                    }
+                }
                 Ok(entry) => self.visit_file_or_link(entry),
                 Err(error) => {
                     let path = error.path().unwrap_or(self.root).to_path_buf();
                     // Links are not followed, so the error is never a loop.
                     let cause = error.into_io_error().unwrap_or(io::ErrorKind::Other.into());
-                    self.found.files.push(Err(WalkError::Unreadable(path, cause)));
+                    self.found.files.push(Err(SearchError::Unreadable(path, cause)));
                 }
             }
         }
@@ -110,12 +108,14 @@ impl<'a> Search<'a> {
             // What lies below the root is met under its own name.
             let leads_inside = path.canonicalize().is_ok_and(|it| it.starts_with(&self.real_root));
             if !leads_inside && self.may_hold_source(path) {
-                self.leave_out(path, Reason::LinkedFolder);
+                self.leave_out(path, LeftOutReason::LinkedFolder);
             }
         } else if has_extension(path, self.extensions) && self.admits(&entry) {
             match path.metadata() {
-                Ok(target) if !target.is_file() => self.leave_out(path, Reason::SpecialFile),
-                Err(_) if entry.path_is_symlink() => self.leave_out(path, Reason::BrokenLink),
+                Ok(target) if !target.is_file() => self.leave_out(path, LeftOutReason::SpecialFile),
+                Err(_) if entry.path_is_symlink() => {
+                    self.leave_out(path, LeftOutReason::BrokenLink)
+                }
                 // Reading it will say what is wrong, if anything is.
                 Ok(_) | Err(_) => self.found.files.push(Ok(entry.into_path())),
             }
@@ -138,8 +138,8 @@ impl<'a> Search<'a> {
         let reason = match exclusion {
             // As in Git itself, its ignore rules do not apply to what it tracks.
             Exclusion::Git if self.tracked.has_source_at(&real) => return true,
-            Exclusion::Git | Exclusion::IgnoreFile => Reason::Ignored,
-            Exclusion::Hidden => Reason::Hidden,
+            Exclusion::Git | Exclusion::IgnoreFile => LeftOutReason::Ignored,
+            Exclusion::Hidden => LeftOutReason::Hidden,
         };
         self.leave_out(path, reason);
         false
@@ -154,7 +154,7 @@ impl<'a> Search<'a> {
         })
     }
 
-    fn leave_out(&mut self, path: &Path, reason: Reason) {
+    fn leave_out(&mut self, path: &Path, reason: LeftOutReason) {
         self.found.left_out.push(LeftOut { path: path.to_path_buf(), reason });
     }
 }

@@ -4,7 +4,7 @@ use vera_ide::Counterexample;
 
 /// Quoted for a POSIX shell. `None` if `file` names nothing, as when the program came from stdin
 /// or its name was not UTF-8.
-pub(crate) fn command(found: &Counterexample, file: &str) -> Option<String> {
+pub fn rerun_command(found: &Counterexample, file: &str) -> Option<String> {
     let rerun = found.rerun.as_ref().filter(|_| std::path::Path::new(file).exists())?;
     // It must not be taken for a flag.
     let file = if file.starts_with('-') { &format!("./{file}") } else { file };

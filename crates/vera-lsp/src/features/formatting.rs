@@ -5,7 +5,7 @@ use gen_lsp_types as lsp;
 use crate::context::Context;
 use crate::rpc::Result;
 
-pub(crate) fn formatting(
+pub(super) fn formatting(
     context: &Context,
     params: lsp::DocumentFormattingParams,
 ) -> Result<Option<Vec<lsp::TextEdit>>> {
@@ -13,5 +13,7 @@ pub(crate) fn formatting(
     document.require_unicode()?;
     // Text that does not parse is left alone; its errors are already shown.
     let Ok(formatted) = context.snapshot.format(&document.path)? else { return Ok(None) };
-    Ok(Some(Vec::from_iter(formatted.changed.then(|| document.edit_to(&formatted.text)))))
+    let edits =
+        if formatted.changed { vec![document.edit_to(&formatted.text)] } else { Vec::new() };
+    Ok(Some(edits))
 }

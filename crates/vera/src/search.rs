@@ -1,0 +1,55 @@
+//! Finds the programs that a path on the command line stands for, and says what was left out.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+
+use vera_report::{FolderSearch, LeftOut, LeftOutReason, search_folder};
+
+use crate::output::Output;
+use crate::text;
+
+/// How many paths one notice names. JSON names them all.
+const MAX_NAMED_PATHS: usize = 10;
+
+/// A folder stands for the `.vera` files below it. Any other path is itself.
+pub(crate) fn programs(path: &Path) -> FolderSearch {
+    if path.is_dir() {
+        return search_folder(path, &["vera"]);
+    }
+    let mut itself = FolderSearch::default();
+    itself.files.push(Ok(path.to_path_buf()));
+    itself
+}
+
+/// One sentence for each reason.
+pub(crate) fn notices(left_out: &[LeftOut]) -> Vec<String> {
+    let mut by_reason: BTreeMap<LeftOutReason, Vec<_>> = BTreeMap::new();
+    for LeftOut { path, reason, .. } in left_out {
+        by_reason.entry(*reason).or_default().push(path.to_string_lossy());
+    }
+    let mut notices = Vec::new();
+    for (reason, mut paths) in by_reason {
+        if paths.len() > MAX_NAMED_PATHS {
+            let others = paths.split_off(MAX_NAMED_PATHS).len();
+            paths.push(format!("and {others} more").into());
+        }
+        notices.push(format!("the search left out what {}: {}", phrase(reason), paths.join(", ")));
+    }
+    notices
+}
+
+/// Writes the notices on stderr.
+pub(crate) fn warn_of_left_out(output: &mut Output, left_out: &[LeftOut]) -> io::Result<()> {
+    notices(left_out).iter().try_for_each(|notice| text::warning(output, notice))
+}
+
+fn phrase(reason: LeftOutReason) -> &'static str {
+    match reason {
+        LeftOutReason::Ignored => "is ignored",
+        LeftOutReason::Hidden => "is hidden",
+        LeftOutReason::LinkedFolder => "is a link to a folder",
+        LeftOutReason::BrokenLink => "is a link that dangles or loops",
+        LeftOutReason::SpecialFile => "is not a regular file",
+    }
+}
