@@ -9,26 +9,26 @@ use vera_syntax::ast::{AstNode, FnDecl, Signature, SourceFile};
 use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxToken, TextRange, TextSize};
 
 use crate::hints::Hints;
-use crate::source::{Lines, Source};
+use crate::source::{LineSpan, SourceLines};
 
 pub(crate) struct Comments {
-    leading: VecDeque<Leading>,
+    leading: VecDeque<LeadingComment>,
     trailing: BTreeMap<TextSize, SyntaxToken>,
 }
 
-pub(crate) struct Leading {
+pub(crate) struct LeadingComment {
     token: SyntaxToken,
-    pub(crate) lines: Lines,
+    pub(crate) lines: LineSpan,
 }
 
-impl Leading {
+impl LeadingComment {
     pub(crate) fn text_lines(&self) -> impl Iterator<Item = &str> {
         self.token.text().split("\r\n").flat_map(|part| part.split(['\n', '\r']))
     }
 }
 
 impl Comments {
-    pub(crate) fn new(file: &SourceFile, source: &Source, pinned: &Hints) -> Self {
+    pub(crate) fn new(file: &SourceFile, source: &SourceLines, pinned: &Hints) -> Self {
         let mut comments = Self { leading: VecDeque::new(), trailing: BTreeMap::new() };
         let mut items = file.syntax().children().map(|item| source.lines(item.text_range()));
         let mut item = items.next();
@@ -47,7 +47,8 @@ impl Comments {
                 }
             };
             let (start, lines) = (token.text_range().start(), source.lines(token.text_range()));
-            let opens_line = std::mem::replace(&mut last_text_line, lines.last) < lines.first;
+            let opens_line = last_text_line < lines.first;
+            last_text_line = lines.last;
             if !token.kind().is_comment()
                 || label_starts.contains(&start)
                 || pinned.contains(&token)
@@ -59,7 +60,7 @@ impl Comments {
             }
             // Outside the lines of every item there is nothing to trail.
             if opens_line || item.is_none_or(|item| item.first > lines.first) {
-                comments.leading.push_back(Leading { token, lines });
+                comments.leading.push_back(LeadingComment { token, lines });
             } else {
                 comments.trailing.insert(start, token);
             }
@@ -72,20 +73,21 @@ impl Comments {
         self.leading.front().filter(|it| it.lines.last < line).map(|it| it.lines.first)
     }
 
-    pub(crate) fn take_leading(&mut self, line: u32) -> Option<Leading> {
+    pub(crate) fn take_leading(&mut self, line: u32) -> Option<LeadingComment> {
         self.leading.pop_front_if(|comment| comment.lines.last < line)
     }
 
     /// The trailing comments that start in `range`, as one line. Empty if there are none.
     pub(crate) fn take_trailing(&mut self, range: TextRange) -> String {
         let taken = self.trailing.extract_if(range.start()..range.end(), |_, _| true);
-        let (mut open, closed): (Vec<_>, Vec<_>) =
+        let (mut line_comments, block_comments): (Vec<_>, Vec<_>) =
             taken.map(|(_, token)| token).partition(|token| token.kind() == K::LineComment);
-        let mut parts: Vec<_> = closed.iter().map(|token| unbroken(token.text())).collect();
+        let mut parts: Vec<_> =
+            block_comments.iter().map(|token| on_one_line(token.text())).collect();
         // Only the last comment of a line can run to its end; the others become block comments.
-        let last = open.pop();
+        let last = line_comments.pop();
         let mut unclosable = Vec::new();
-        for token in &open {
+        for token in &line_comments {
             let body = token.text().strip_prefix("--").unwrap_or_default().trim();
             if body.contains("{-") || body.contains("-}") {
                 unclosable.push(token);
@@ -103,7 +105,7 @@ impl Comments {
 pub struct Labels {
     /// One entry for each parameter.
     pub params: Vec<Option<String>>,
-    /// That of the return type.
+    /// The label of the return type.
     pub result: Option<String>,
 }
 
@@ -133,7 +135,7 @@ fn label_tokens(signature: &Signature) -> Vec<Option<SyntaxToken>> {
     labels
 }
 
-fn unbroken(text: &str) -> String {
+fn on_one_line(text: &str) -> String {
     if text.contains(['\n', '\r']) { single_spaced(text) } else { text.to_owned() }
 }
 

@@ -14,7 +14,7 @@ pub(crate) struct Hints(BTreeMap<Option<TextSize>, VecDeque<SyntaxToken>>);
 
 impl Hints {
     /// All the hints of each function whose hints differ in `after`, the same file laid out anew.
-    pub(crate) fn disturbed(before: &SyntaxNode, after: &SyntaxNode) -> Self {
+    pub(crate) fn changed_between(before: &SyntaxNode, after: &SyntaxNode) -> Self {
         let (mut old, new) = (Self::of(before), Self::of(after));
         for (was, is) in owners(before).zip(owners(after)) {
             if old.texts(was).eq(new.texts(is)) {

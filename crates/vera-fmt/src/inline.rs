@@ -7,13 +7,20 @@ use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, SyntaxToken};
 
 use crate::literal;
 
+/// An expression, type, pattern or clause in canonical form on one line, without its comments.
+pub fn one_line(node: &SyntaxNode) -> String {
+    let mut line = LineWriter::default();
+    line.node(node);
+    line.finish()
+}
+
 #[derive(Default)]
-pub(crate) struct Line {
+pub(crate) struct LineWriter {
     text: String,
     wants_space: bool,
 }
 
-impl Line {
+impl LineWriter {
     pub(crate) fn finish(self) -> String {
         self.text
     }
@@ -38,9 +45,10 @@ impl Line {
     }
 
     pub(crate) fn word(&mut self, text: &str) {
-        if std::mem::take(&mut self.wants_space) && !self.text.is_empty() {
+        if self.wants_space && !self.text.is_empty() {
             self.text.push(' ');
         }
+        self.wants_space = false;
         self.text.push_str(text);
     }
 
@@ -61,10 +69,10 @@ impl Line {
             K::MatchArm => self.node(&without_braces(operand)),
             K::HandlerClause if operand.kind() != K::Block => {
                 self.spaced("{");
-                self.step(operand);
+                self.statement_start(operand);
                 self.suffix("}");
             }
-            K::Block | K::ExprStmt => self.step(operand),
+            K::Block | K::ExprStmt => self.statement_start(operand),
             K::ClosureExpr => {
                 self.wants_space = true;
                 self.node(operand);
@@ -75,7 +83,7 @@ impl Line {
     }
 
     /// An expression where a statement could start. There a function named `let` is the keyword.
-    pub(crate) fn step(&mut self, expr: &SyntaxNode) {
+    pub(crate) fn statement_start(&mut self, expr: &SyntaxNode) {
         let mut tokens = std::iter::successors(expr.first_token(), SyntaxToken::next_token);
         let first = tokens.find(|token| token.kind() != K::LParen && !token.kind().is_trivia());
         if first.is_some_and(|token| token.text() == "let") {
@@ -143,7 +151,8 @@ pub(crate) fn without_braces(node: &SyntaxNode) -> SyntaxNode {
 
 fn needs_parens(parent: &SyntaxNode, operand: &SyntaxNode, is_first: bool) -> bool {
     match parent.kind() {
-        // The grammar could index what ends in a brace bare, but the canonical form does not.
+        // The grammar needs no parentheses around a base that ends in a brace, but the canonical
+        // form has them.
         K::IndexExpr => {
             is_first && (Precedence::of(operand) < Precedence::Primary || ends_in_brace(operand))
         }
@@ -151,7 +160,8 @@ fn needs_parens(parent: &SyntaxNode, operand: &SyntaxNode, is_first: bool) -> bo
         K::UnaryExpr if is_negation(parent) && is_negation(operand) => true,
         K::UnaryExpr | K::BinaryExpr | K::PipeExpr => {
             let (left, right) = Precedence::of(parent).operands();
-            Precedence::of(operand) < if is_first { left } else { right }
+            let loosest_bare = if is_first { left } else { right };
+            Precedence::of(operand) < loosest_bare
         }
         _ => false,
     }

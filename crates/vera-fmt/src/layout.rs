@@ -10,27 +10,28 @@ use vera_syntax::{
 };
 
 use crate::comments::{Comments, labels, single_spaced};
+use crate::error::FormatError;
 use crate::hints::Hints;
-use crate::inline::{Line, without_braces, without_parens};
-use crate::source::{Lines, Source};
-use crate::{FormatError, one_line};
+use crate::inline::{LineWriter, one_line, without_braces, without_parens};
+use crate::source::{LineSpan, SourceLines};
 
 const INDENT: &str = "  ";
 
 pub(crate) fn file(file: &SourceFile, text: &str, pinned: Hints) -> Result<String, FormatError> {
-    let source = Source::new(file.syntax(), text);
+    let source = SourceLines::new(file.syntax(), text);
     let comments = Comments::new(file, &source, &pinned);
-    let mut layout = Layout { comments, pinned, source, out: String::new(), depth: 0 };
+    let mut layout = Printer { comments, pinned, source, out: String::new(), depth: 0 };
     let mut previous = None;
     for item in file.syntax().children() {
-        if previous.is_some_and(|kind| kind != K::ImportDecl || item.kind() != K::ImportDecl) {
+        let is_among_imports = previous == Some(K::ImportDecl) && item.kind() == K::ImportDecl;
+        if previous.is_some() && !is_among_imports {
             layout.line("");
         }
-        layout.stray_hints(ast::location(&item).start());
+        layout.top_level_hints(ast::location(&item).start());
         layout.item(&item);
         previous = Some(item.kind());
     }
-    layout.stray_hints(TextSize::of(text));
+    layout.top_level_hints(TextSize::of(text));
     while let Some(comment) = layout.comments.take_leading(u32::MAX) {
         comment.text_lines().for_each(|line| layout.line(line.trim_end()));
     }
@@ -38,8 +39,8 @@ pub(crate) fn file(file: &SourceFile, text: &str, pinned: Hints) -> Result<Strin
     if layout.out.len() > MAX_SOURCE_LEN { Err(FormatError::TooLarge) } else { Ok(layout.out) }
 }
 
-struct Layout {
-    source: Source,
+struct Printer {
+    source: SourceLines,
     comments: Comments,
     pinned: Hints,
     /// The last line has no line break yet, so that it can grow.
@@ -48,7 +49,7 @@ struct Layout {
 }
 
 /// Declarations.
-impl Layout {
+impl Printer {
     fn item(&mut self, item: &SyntaxNode) {
         let lines = self.source.lines(item.text_range());
         self.leading(lines.first);
@@ -93,7 +94,8 @@ impl Layout {
                 K::WhereBlock => self.helpers(&child),
                 _ => {
                     let lines = self.source.lines(clause_range(&child));
-                    self.gap(lines.first, std::mem::take(&mut is_first_clause));
+                    self.keep_blank_line(lines.first, is_first_clause);
+                    is_first_clause = false;
                     self.depth += 1;
                     self.leading(lines.first);
                     self.line(&one_line(&child));
@@ -107,7 +109,7 @@ impl Layout {
     fn signature(&mut self, function: &SyntaxNode, signature: &SyntaxNode) {
         let Some(labels) = Signature::cast(signature.clone()).as_ref().map(labels) else { return };
         let mut labels = labels.params.into_iter().chain([labels.result]);
-        let mut line = Line::default();
+        let mut line = LineWriter::default();
         line.children(function, |child| child.kind() == K::Signature);
         for child in signature.children_with_tokens() {
             match child {
@@ -125,7 +127,7 @@ impl Layout {
         self.line(&line.finish());
         let result = signature.last_child().unwrap_or_else(|| signature.clone());
         let first = self.source.lines_of(function).first;
-        self.trailing(Lines { first, ..self.source.lines_of(&result) }, None);
+        self.trailing(LineSpan { first, ..self.source.lines_of(&result) }, None);
     }
 
     fn helpers(&mut self, block: &SyntaxNode) {
@@ -143,20 +145,16 @@ impl Layout {
 }
 
 /// Statements and expressions.
-impl Layout {
+impl Printer {
     /// The statements and result of a block whose `{` has been written, and its `}`.
     fn block_contents(&mut self, block: &SyntaxNode) {
         self.depth += 1;
         for (index, child) in block.children().enumerate() {
             let lines = self.source.lines_of(&child);
-            self.gap(lines.first, index == 0);
+            self.keep_blank_line(lines.first, index == 0);
             self.leading(lines.first);
             if Expr::can_cast(child.kind()) {
-                // A result loses its braces only around a construct that expands. Once the
-                // outermost pair is kept, the pairs within need no second look.
-                let is_settled = index == 0 && is_result(block);
-                let bare = (!is_settled).then(|| without_braces(&child)).filter(is_control);
-                self.value("", &bare.unwrap_or_else(|| without_parens(&child)));
+                self.value("", &block_result(block, &child, index == 0));
             } else if let Some(value) = child.last_child() {
                 let is_let = child.kind() != K::ExprStmt;
                 let opening = if is_let { head(&child, K::Eq) + " = " } else { String::new() };
@@ -198,11 +196,13 @@ impl Layout {
             K::HandleExpr => {
                 self.cases(opening, value, K::HandlerClause, Self::handler_clause);
                 self.out.push_str(" in {");
-                value.last_child().inspect(|body| self.block_contents(body));
+                if let Some(body) = value.last_child() {
+                    self.block_contents(&body);
+                }
             }
             _ if opening.is_empty() => {
-                let mut line = Line::default();
-                line.step(value);
+                let mut line = LineWriter::default();
+                line.statement_start(value);
                 self.line(&line.finish());
             }
             _ => self.line(&format!("{opening}{}", one_line(value))),
@@ -223,7 +223,7 @@ impl Layout {
             for (index, child) in node.children().filter(|it| it.kind() == kind).enumerate() {
                 let lines = this.source.lines_of(&child);
                 let next = child.next_sibling().filter(|next| next.kind() == kind);
-                this.gap(lines.first, index == 0);
+                this.keep_blank_line(lines.first, index == 0);
                 this.leading(lines.first);
                 case(this, &child);
                 this.out.push_str(if next.is_some() { "," } else { "" });
@@ -244,14 +244,14 @@ impl Layout {
     /// A clause stays on one line, so the comments among its statements go above it.
     fn handler_clause(&mut self, clause: &SyntaxNode) {
         if let Some(body) = clause.children().find(|child| Expr::can_cast(child.kind())) {
-            self.leading(self.source.lines_of(&last_step(&body)).first);
+            self.leading(self.source.lines_of(&last_line_start(&body)).first);
         }
         self.line(&one_line(clause));
     }
 }
 
 /// Lines and comments.
-impl Layout {
+impl Printer {
     fn line(&mut self, text: &str) {
         // Indentation can multiply the size of a file; past the limit the result is refused anyway.
         if self.out.len() > MAX_SOURCE_LEN {
@@ -275,7 +275,7 @@ impl Layout {
     }
 
     /// Keeps a blank line above the construct at `line`, or above its comments.
-    fn gap(&mut self, line: u32, is_first: bool) {
+    fn keep_blank_line(&mut self, line: u32, is_first: bool) {
         let top = self.comments.first_leading_line(line).unwrap_or(line);
         if !is_first && self.source.is_blank(top - 1) {
             self.line("");
@@ -293,14 +293,14 @@ impl Layout {
     }
 
     /// Writes the pinned hints that lie before `end` and in no function.
-    fn stray_hints(&mut self, end: TextSize) {
+    fn top_level_hints(&mut self, end: TextSize) {
         while let Some(hint) = self.pinned.take_outside(end) {
             self.line(hint.text().trim_end());
         }
     }
 
     /// Ends the last line with the unclaimed comments on `lines` that come before `next`.
-    fn trailing(&mut self, lines: Lines, next: Option<SyntaxNode>) {
+    fn trailing(&mut self, lines: LineSpan, next: Option<SyntaxNode>) {
         let range = self.source.range(lines);
         let end = next.map_or(range.end(), |next| ast::location(&next).start());
         let end = end.clamp(range.start(), range.end());
@@ -314,9 +314,23 @@ impl Layout {
 
 /// What `node` has before its own first token of this kind.
 fn head(node: &SyntaxNode, end: K) -> String {
-    let mut line = Line::default();
+    let mut line = LineWriter::default();
     line.children(node, |child| child.kind() == end);
     line.finish()
+}
+
+/// What to print for `result`, the last expression of `block`. It loses its own braces only if
+/// they hold a construct that takes several lines.
+fn block_result(block: &SyntaxNode, result: &SyntaxNode, is_only_child: bool) -> SyntaxNode {
+    // If `block` is itself a result whose braces were kept, the pairs within it are kept too.
+    let braces_are_kept = is_only_child && is_result(block);
+    if !braces_are_kept {
+        let bare = without_braces(result);
+        if is_control(&bare) {
+            return bare;
+        }
+    }
+    without_parens(result)
 }
 
 fn is_control(node: &SyntaxNode) -> bool {
@@ -324,8 +338,8 @@ fn is_control(node: &SyntaxNode) -> bool {
 }
 
 fn is_result(node: &SyntaxNode) -> bool {
-    node.ancestors().skip(1).map(|it| it.kind()).find(|&kind| kind != K::ParenExpr)
-        == Some(K::Block)
+    let parent = node.ancestors().skip(1).find(|ancestor| ancestor.kind() != K::ParenExpr);
+    parent.is_some_and(|parent| parent.kind() == K::Block)
 }
 
 /// An `effects` clause counts as its row alone.
@@ -336,7 +350,7 @@ fn clause_range(clause: &SyntaxNode) -> TextRange {
 }
 
 /// The last part of `body` that would start a line if it were expanded.
-fn last_step(body: &SyntaxNode) -> SyntaxNode {
+fn last_line_start(body: &SyntaxNode) -> SyntaxNode {
     let mut node = without_parens(body);
     while (is_control(&node) || matches!(node.kind(), K::Block | K::MatchArm))
         && let Some(last) = node.last_child()

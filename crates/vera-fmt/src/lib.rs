@@ -2,6 +2,10 @@
 //!
 //! The result parses, means the same, holds every comment, and is its own canonical form.
 //!
+//! `layout` breaks a file into lines, `inline` prints what stays on one, and `comments` and `hints`
+//! say where each comment goes. To debug a result, format it again: a difference shows what a
+//! single pass got wrong. `tests/format` has a snapshot of every construct.
+//!
 //! ```
 //! let parse = vera_syntax::parse("type  Id=Int ; -- a key");
 //! assert_eq!(vera_fmt::format(&parse)?, "type Id = Int;  -- a key\n");
@@ -9,34 +13,24 @@
 //! ```
 
 mod comments;
+mod error;
 mod hints;
 mod inline;
 mod layout;
 mod literal;
 mod source;
 
+use vera_syntax::Parse;
 use vera_syntax::ast::HINT_PREFIX;
-use vera_syntax::{MAX_SOURCE_LEN, Parse, SyntaxNode};
 
 pub use crate::comments::{Labels, labels};
+pub use crate::error::FormatError;
 use crate::hints::Hints;
+pub use crate::inline::one_line;
 pub use crate::literal::is_unreadable;
 
 /// A moved comment can find another place in the next pass, so passes repeat until none does.
 const MAX_PASSES: usize = 8;
-
-/// Why a program has no canonical form.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub enum FormatError {
-    #[error("it has a syntax error")]
-    Syntax,
-    #[error("its canonical form is larger than {} MiB", MAX_SOURCE_LEN >> 20)]
-    TooLarge,
-    #[error("its canonical form would nest too deeply to be parsed")]
-    TooDeep,
-    #[error("the formatter's result failed its own check, which is a bug")]
-    Unstable,
-}
 
 /// The canonical text of a file.
 pub fn format(parse: &Parse) -> Result<String, FormatError> {
@@ -50,24 +44,30 @@ pub fn format(parse: &Parse) -> Result<String, FormatError> {
         if formatted == text {
             return Ok(formatted);
         }
-        let mut next = read_back(&formatted)?;
-        if text.contains(HINT_PREFIX) {
-            let pinned = Hints::disturbed(&parse.syntax(), &next.syntax());
-            if !pinned.is_empty() {
-                next = read_back(&layout::file(&parse.tree(), &text, pinned)?)?;
-                // A function that lost one hint and gained its like seemed undisturbed.
-                if !Hints::disturbed(&parse.syntax(), &next.syntax()).is_empty() {
-                    let all = Hints::of(&parse.syntax());
-                    next = read_back(&layout::file(&parse.tree(), &text, all)?)?;
-                }
-            }
-        }
-        parse = next;
+        let next = parse_output(&formatted)?;
+        parse = if text.contains(HINT_PREFIX) { keep_hints(&parse, &text, next)? } else { next };
     }
     Err(FormatError::Unstable)
 }
 
-fn read_back(formatted: &str) -> Result<Parse, FormatError> {
+/// `after` is a layout of `before`, whose text is `text`. If that changed the hints of a function,
+/// this lays the file out again with those hints pinned in place.
+fn keep_hints(before: &Parse, text: &str, after: Parse) -> Result<Parse, FormatError> {
+    let changed_in = |after: &Parse| Hints::changed_between(&before.syntax(), &after.syntax());
+    let with_pinned = |pinned| parse_output(&layout::file(&before.tree(), text, pinned)?);
+    let changed = changed_in(&after);
+    if changed.is_empty() {
+        return Ok(after);
+    }
+    let after = with_pinned(changed)?;
+    if changed_in(&after).is_empty() {
+        return Ok(after);
+    }
+    // A function that lost one hint and gained an equal one looked unchanged, so pin them all.
+    with_pinned(Hints::of(&before.syntax()))
+}
+
+fn parse_output(formatted: &str) -> Result<Parse, FormatError> {
     let parse = vera_syntax::parse(formatted);
     match parse.errors().first().map(|error| &error.kind) {
         None => Ok(parse),
@@ -75,11 +75,4 @@ fn read_back(formatted: &str) -> Result<Parse, FormatError> {
         Some(vera_syntax::SyntaxErrorKind::TooDeep) => Err(FormatError::TooDeep),
         Some(_) => Err(FormatError::Unstable),
     }
-}
-
-/// An expression, type, pattern or clause in canonical form on one line, without its comments.
-pub fn one_line(node: &SyntaxNode) -> String {
-    let mut line = inline::Line::default();
-    line.node(node);
-    line.finish()
 }

@@ -22,7 +22,8 @@ pub(crate) fn string(text: &str, out: &mut String) {
                 chars.next_if_eq(&'\n');
                 out.push_str("\\n");
             }
-            '\\' if chars.next_if_eq(&'u').is_some() => {
+            '\\' if chars.peek() == Some(&'u') => {
+                chars.next();
                 let digits =
                     chars.by_ref().take_while(|&c| c != '}').filter_map(|c| c.to_digit(16));
                 code_point(digits.fold(0, |code, digit| code << 4 | digit), out);

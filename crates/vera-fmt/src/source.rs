@@ -2,25 +2,25 @@
 
 use vera_syntax::{LineIndex, SyntaxKind, SyntaxNode, TextRange, TextSize, ast};
 
-pub(crate) struct Source {
+pub(crate) struct SourceLines {
     index: LineIndex,
     blank: Vec<bool>,
 }
 
 /// The first and last line of a construct, counted from 1.
 #[derive(Clone, Copy)]
-pub(crate) struct Lines {
+pub(crate) struct LineSpan {
     pub(crate) first: u32,
     pub(crate) last: u32,
 }
 
-impl Source {
+impl SourceLines {
     pub(crate) fn new(root: &SyntaxNode, text: &str) -> Self {
         let index = LineIndex::new(text);
         let mut source = Self { blank: vec![true; index.line_count() as usize + 1], index };
         let tokens = root.descendants_with_tokens().filter_map(|element| element.into_token());
         for token in tokens.filter(|token| token.kind() != SyntaxKind::Whitespace) {
-            let Lines { first, last } = source.lines(token.text_range());
+            let LineSpan { first, last } = source.lines(token.text_range());
             source.blank.get_mut(first as usize..=last as usize).unwrap_or_default().fill(false);
         }
         source
@@ -30,17 +30,17 @@ impl Source {
         self.index.line_col(offset).line
     }
 
-    pub(crate) fn lines(&self, range: TextRange) -> Lines {
-        Lines { first: self.line(range.start()), last: self.line(range.end()) }
+    pub(crate) fn lines(&self, range: TextRange) -> LineSpan {
+        LineSpan { first: self.line(range.start()), last: self.line(range.end()) }
     }
 
     /// A block counts without its braces, and an expression without its parentheses.
-    pub(crate) fn lines_of(&self, node: &SyntaxNode) -> Lines {
+    pub(crate) fn lines_of(&self, node: &SyntaxNode) -> LineSpan {
         self.lines(ast::location(node))
     }
 
     /// All the text of `lines`.
-    pub(crate) fn range(&self, lines: Lines) -> TextRange {
+    pub(crate) fn range(&self, lines: LineSpan) -> TextRange {
         let range = |line| self.index.line_range(line).unwrap_or_default();
         range(lines.first).cover(range(lines.last))
     }

@@ -7,20 +7,21 @@ use crate::SyntaxKind;
 
 type Element = NodeOrToken<GreenNode, GreenToken>;
 
-pub(crate) struct Builder<'a> {
+pub(crate) struct TreeBuilder<'a> {
     /// Finished elements that have no parent yet, each with its height.
     elements: Vec<(Element, usize)>,
     /// Keywords and symbols, by kind.
-    fixed: Vec<Option<GreenToken>>,
-    spelt: FxHashMap<(SyntaxKind, &'a str), GreenToken>,
+    fixed_tokens: Vec<Option<GreenToken>>,
+    /// All other tokens, by kind and text. Equal tokens share one allocation.
+    other_tokens: FxHashMap<(SyntaxKind, &'a str), GreenToken>,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> TreeBuilder<'a> {
     pub(crate) fn new() -> Self {
         Self {
             elements: Vec::new(),
-            fixed: vec![None; SyntaxKind::Whitespace as usize],
-            spelt: FxHashMap::default(),
+            fixed_tokens: vec![None; SyntaxKind::Whitespace as usize],
+            other_tokens: FxHashMap::default(),
         }
     }
 
@@ -31,9 +32,9 @@ impl<'a> Builder<'a> {
 
     pub(crate) fn token(&mut self, kind: SyntaxKind, text: &'a str) {
         let make = || GreenToken::new(kind.into(), text);
-        let token = match self.fixed.get_mut(kind as usize) {
+        let token = match self.fixed_tokens.get_mut(kind as usize) {
             Some(slot) => slot.get_or_insert_with(make),
-            None => self.spelt.entry((kind, text)).or_insert_with(make),
+            None => self.other_tokens.entry((kind, text)).or_insert_with(make),
         };
         self.elements.push((token.clone().into(), 0));
     }

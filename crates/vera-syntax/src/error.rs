@@ -1,4 +1,4 @@
-//! What the parser can find wrong, with each fault's code and description.
+//! What the parser can find wrong, with the code and description of each error.
 
 use std::fmt;
 
@@ -6,13 +6,13 @@ use rowan::TextRange;
 
 use crate::{EscapeError, MAX_DEPTH, MAX_SOURCE_LEN, SyntaxKind};
 
-/// A fault in the text, and where it is.
+/// An error in the text, and where it is.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct SyntaxError {
     /// What is wrong.
     pub kind: SyntaxErrorKind,
     /// The offending text. An early end of file is reported at the last token,
-    /// and a fault inside a string at the whole string.
+    /// and an error inside a string at the whole string.
     pub range: TextRange,
 }
 
@@ -96,26 +96,27 @@ impl SyntaxErrorKind {
         }
     }
 
-    pub(crate) fn stage(&self) -> Stage {
+    pub(crate) fn order(&self) -> ErrorOrder {
         match self {
             Self::UnterminatedBlockComment
             | Self::UnterminatedAnnotation
-            | Self::NestedAnnotation => Stage::Comments,
+            | Self::NestedAnnotation => ErrorOrder::Comments,
             Self::BadEscape(_) | Self::BadInterpolation(..) | Self::PipeIntoNonCall => {
-                Stage::Meaning
+                ErrorOrder::Content
             }
-            _ => Stage::Grammar,
+            _ => ErrorOrder::Grammar,
         }
     }
 }
 
-/// The order in which errors are listed: a broken comment explains a broken
+/// The groups in which errors are listed. A broken comment explains a broken
 /// grammar, so it comes first wherever it is.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Stage {
+pub(crate) enum ErrorOrder {
     Comments,
     Grammar,
-    Meaning,
+    /// Bad escapes and pipe stages, which the grammar itself accepts.
+    Content,
 }
 
 impl std::error::Error for SyntaxError {}
@@ -156,7 +157,7 @@ impl fmt::Display for SyntaxErrorKind {
                 "This string has no closing `\"`, or has a backslash at the end of a line.",
             ),
             Self::UnexpectedCharacter(c) => {
-                write!(f, "The character {} starts no token of the language.", Shown(*c))
+                write!(f, "The character {} starts no token of the language.", SafeChar(*c))
             }
             Self::DotInModuleCall => f.write_str(
                 "Expected `::` between the module path and the function's name, found `.`.",
@@ -194,7 +195,7 @@ impl fmt::Display for EscapeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unknown(c) => {
-                write!(f, "A backslash followed by {} is not a string escape.", Shown(*c))
+                write!(f, "A backslash followed by {} is not a string escape.", SafeChar(*c))
             }
             Self::MalformedUnicode => {
                 f.write_str("Expected one to six hexadecimal digits in braces after `\\u`.")
@@ -237,7 +238,7 @@ impl fmt::Display for Found {
         match self {
             Self::Token(text) => write!(f, "`{text}`"),
             Self::String => f.write_str("a string"),
-            Self::Character(c) => Shown(*c).fmt(f),
+            Self::Character(c) => SafeChar(*c).fmt(f),
             Self::Declaration => f.write_str("the start of the next declaration"),
             Self::EndOfInterpolation => f.write_str("its closing `)`"),
             Self::EndOfFile => f.write_str("the end of the file"),
@@ -246,9 +247,9 @@ impl fmt::Display for Found {
 }
 
 /// A character as a message may show it: never one that a terminal would act on or hide.
-struct Shown(char);
+struct SafeChar(char);
 
-impl fmt::Display for Shown {
+impl fmt::Display for SafeChar {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let code = u32::from(self.0);
         match self.0 {

@@ -5,6 +5,17 @@
 //! around it outside, so its green node is equal wherever the item moves, and an error in
 //! one item leaves the others whole. [`MAX_DEPTH`] bounds every tree, so later
 //! passes may recurse over it.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `lexer`, `literal` | Tokens, and the escapes in strings |
+//! | `parser`, `builder` | The cursor over tokens, error recovery, and the tree |
+//! | `grammar` | One function for each rule |
+//! | `reuse` | Takes unchanged declarations from an earlier tree |
+//! | [`ast`] | Typed views of the nodes |
+//! | `line_index` | Lines and columns |
+//!
+//! To debug a parse, print `parse(text).syntax()` with `{:#?}`, which shows every node and token.
 
 pub mod ast;
 mod builder;
@@ -23,7 +34,7 @@ pub use line_index::{Encoding, LineCol, LineIndex, Position};
 pub use literal::EscapeError;
 pub use rowan::{GreenNode, TextRange, TextSize};
 
-use crate::reuse::Reusable;
+use crate::reuse::ReusableItems;
 
 /// How many levels of nodes an item may have. Each operator of a chain is a level.
 /// An item that is refused for this keeps a partial tree, at most two levels deeper.
@@ -43,16 +54,16 @@ pub struct Parse {
 
 /// Any text has a tree.
 pub fn parse(text: &str) -> Parse {
-    parse_reusing(text, Reusable::default())
+    parse_reusing(text, ReusableItems::default())
 }
 
 /// Equal to [`parse`] of `text`, and shares each unchanged declaration with `old`, which must be
 /// the parse of `old_text`.
 pub fn reparse(old_text: &str, old: &Parse, text: &str) -> Parse {
-    parse_reusing(text, Reusable::new(old_text, old))
+    parse_reusing(text, ReusableItems::new(old_text, &old.green, &old.errors))
 }
 
-fn parse_reusing(text: &str, mut reusable: Reusable<'_>) -> Parse {
+fn parse_reusing(text: &str, mut reusable: ReusableItems<'_>) -> Parse {
     if text.len() > MAX_SOURCE_LEN {
         let error = SyntaxError { kind: SyntaxErrorKind::TooLarge, range: TextRange::default() };
         return Parse { errors: vec![error], ..parse("") };

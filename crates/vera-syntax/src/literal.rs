@@ -109,12 +109,15 @@ pub(crate) fn interpolations(text: &str) -> Result<Vec<Range<usize>>, EscapeErro
 
 fn closing_paren(bytes: &[u8]) -> Option<usize> {
     let mut open = 1_usize;
-    bytes.iter().position(|byte| {
+    for (position, byte) in bytes.iter().enumerate() {
         match byte {
             b'(' => open += 1,
             b')' => open -= 1,
             _ => {}
         }
-        open == 0
-    })
+        if open == 0 {
+            return Some(position);
+        }
+    }
+    None
 }

@@ -6,25 +6,24 @@
 use rowan::{GreenNode, GreenNodeData, Language};
 use rustc_hash::FxHashMap;
 
-use crate::{Parse, SyntaxKind as K, Vera};
+use crate::{SyntaxError, SyntaxKind as K, Vera};
 
 /// No more of a declaration than this goes into its key.
-const LONGEST_HEADER: usize = 128;
+const MAX_HEADER_LEN: usize = 128;
 
 #[derive(Default)]
-pub(crate) struct Reusable<'a> {
+pub(crate) struct ReusableItems<'a> {
     by_header: FxHashMap<&'a [u8], (&'a str, &'a GreenNodeData)>,
 }
 
-impl<'a> Reusable<'a> {
-    /// `parse` is that of `text`.
-    pub(crate) fn new(text: &'a str, parse: &'a Parse) -> Self {
-        let mut errors: Vec<usize> =
-            parse.errors.iter().map(|it| it.range.start().into()).collect();
+impl<'a> ReusableItems<'a> {
+    /// `root` and `errors` are what parsing `text` gave.
+    pub(crate) fn new(text: &'a str, root: &'a GreenNode, errors: &[SyntaxError]) -> Self {
+        let mut errors: Vec<usize> = errors.iter().map(|it| it.range.start().into()).collect();
         errors.sort_unstable();
         let mut by_header = FxHashMap::default();
         let mut end = 0;
-        for child in parse.green.children() {
+        for child in root.children() {
             let start = end;
             end += usize::from(child.text_len());
             let next_error = errors.get(errors.partition_point(|&error| error < start));
@@ -44,21 +43,22 @@ impl<'a> Reusable<'a> {
             return None;
         }
         let (text, node) = self.by_header.remove(header(rest))?;
-        rest.starts_with(text).then(|| node.to_owned())
+        if rest.starts_with(text) { Some(node.to_owned()) } else { None }
     }
 }
 
-/// Whether `module` and `import` are in their place depends on the items before them.
+/// Whether the node is a declaration with no error. `module` and `import` are never reused, since
+/// the items before them decide whether they are misplaced.
 fn is_whole_declaration(node: &GreenNodeData) -> bool {
-    let is_marked = node.children().next_back().is_some_and(|last| last.kind() == K::Error.into());
+    let has_error = node.children().next_back().is_some_and(|last| last.kind() == K::Error.into());
     let kind = Vera::kind_from_raw(node.kind());
-    !is_marked
+    !has_error
         && matches!(kind, K::FnDecl | K::DataDecl | K::TypeAlias | K::EffectDecl | K::AbilityDecl)
 }
 
 /// The words up to a declaration's name, which tell it from its neighbours.
 fn header(text: &str) -> &[u8] {
     let mut parts =
-        text.as_bytes()[..text.len().min(LONGEST_HEADER)].split(|it| b"({=".contains(it));
+        text.as_bytes()[..text.len().min(MAX_HEADER_LEN)].split(|it| b"({=".contains(it));
     parts.next().unwrap_or_default()
 }

@@ -195,8 +195,10 @@ impl InterpolatedString {
     pub fn parts(&self) -> impl Iterator<Item = StringPart> + use<> {
         self.0.children_with_tokens().filter_map(|child| match child {
             SyntaxElement::Node(node) => Interpolation::cast(node).map(StringPart::Interpolation),
-            SyntaxElement::Token(token) => (token.kind() == K::StringFragment)
-                .then(|| StringPart::Text(unescape(token.text()))),
+            SyntaxElement::Token(token) if token.kind() == K::StringFragment => {
+                Some(StringPart::Text(unescape(token.text())))
+            }
+            SyntaxElement::Token(_) => None,
         })
     }
 }

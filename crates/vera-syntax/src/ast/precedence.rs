@@ -29,7 +29,7 @@ pub enum Precedence {
 }
 
 impl Precedence {
-    /// That of an expression's outermost operator.
+    /// The precedence of an expression's outermost operator.
     pub fn of(expr: &SyntaxNode) -> Self {
         let operator = match expr.kind() {
             K::UnaryExpr => Some(Self::Prefix),

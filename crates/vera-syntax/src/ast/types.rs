@@ -42,7 +42,8 @@ impl EffectClause {
 impl EffectRef {
     /// The `Module` of `Module.Effect`.
     pub fn qualifier(&self) -> Option<SyntaxToken> {
-        tokens(&self.0, K::Dot).next().and(tokens(&self.0, K::UpperIdent).next())
+        let is_qualified = tokens(&self.0, K::Dot).next().is_some();
+        if is_qualified { tokens(&self.0, K::UpperIdent).next() } else { None }
     }
 
     /// The last name: the `Effect` of `Module.Effect`.

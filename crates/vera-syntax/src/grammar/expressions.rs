@@ -99,8 +99,8 @@ fn primary(p: &mut Parser<'_>) -> K {
         K::IfKw => (K::IfExpr, if_expr),
         K::MatchKw => (K::MatchExpr, match_expr),
         K::HandleKw => (K::HandleExpr, handle_expr),
-        K::AssertKw => (K::AssertExpr, claim),
-        K::AssumeKw => (K::AssumeExpr, claim),
+        K::AssertKw => (K::AssertExpr, assert_or_assume),
+        K::AssumeKw => (K::AssumeExpr, assert_or_assume),
         K::OldKw => (K::OldExpr, |p| effect_state(p, Error::OldWithoutEffect)),
         K::NewKw => (K::NewExpr, |p| effect_state(p, Error::NewWithoutEffect)),
         K::ForallKw | K::ExistsKw => (K::QuantifierExpr, quantifier),
@@ -199,7 +199,7 @@ fn if_expr(p: &mut Parser<'_>) {
 }
 
 /// `assert(...)` or `assume(...)`
-fn claim(p: &mut Parser<'_>) {
+fn assert_or_assume(p: &mut Parser<'_>) {
     p.bump();
     parenthesised(p);
 }

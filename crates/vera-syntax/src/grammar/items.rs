@@ -5,7 +5,7 @@ use super::statements::block;
 use super::types::{bare_signature, effect_clause, slot_signature, ty};
 use super::{list, module_path, separated, upper_name};
 use crate::parser::Parser;
-use crate::reuse::Reusable;
+use crate::reuse::ReusableItems;
 use crate::{Expected, SyntaxErrorKind as Error, SyntaxKind as K};
 
 const CONTRACTS: [(K, K); 3] = [
@@ -23,7 +23,7 @@ enum Section {
     Declarations,
 }
 
-pub(crate) fn source_file(p: &mut Parser<'_>, reusable: &mut Reusable<'_>) {
+pub(crate) fn source_file(p: &mut Parser<'_>, reusable: &mut ReusableItems<'_>) {
     let mut section = Section::Module;
     while !p.at(K::Eof) {
         if p.reuse_item(reusable) {

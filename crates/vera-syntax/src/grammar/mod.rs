@@ -2,6 +2,9 @@
 //!
 //! Rules need not check for errors: after one, the parser is stalled and
 //! everything they ask of it does nothing.
+//!
+//! As in any recursive descent, the modules call each other, and `p.eat(kind)` both tests for a
+//! token and takes it.
 
 mod expressions;
 mod items;

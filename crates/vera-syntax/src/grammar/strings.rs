@@ -12,11 +12,11 @@ pub(super) fn string_expr(p: &mut Parser<'_>) -> K {
     let string = p.token();
     let content = string.start + 1..string.end - 1;
     match interpolations(p.slice(content.clone())) {
-        Ok(holes) if holes.is_empty() => plain_string(p),
-        Ok(holes) => {
-            let holes =
-                holes.iter().map(|hole| content.start + hole.start..content.start + hole.end);
-            interpolated(p, string, holes);
+        Ok(ranges) if ranges.is_empty() => plain_string(p),
+        Ok(ranges) => {
+            let ranges =
+                ranges.iter().map(|range| content.start + range.start..content.start + range.end);
+            interpolated(p, string, ranges);
             return K::InterpolatedString;
         }
         Err(error) => {
@@ -34,18 +34,18 @@ pub(super) fn plain_string(p: &mut Parser<'_>) {
     p.bump();
 }
 
-fn interpolated(p: &mut Parser<'_>, string: Token, holes: impl Iterator<Item = Range<usize>>) {
+fn interpolated(p: &mut Parser<'_>, string: Token, ranges: impl Iterator<Item = Range<usize>>) {
     push(p, K::Quote, string.start..string.start + 1);
-    for hole in holes {
+    for range in ranges {
         if p.is_stalled() {
             break;
         }
-        fragment(p, string, hole.start - 2);
+        fragment(p, string, range.start - 2);
         let mark = p.mark();
         p.wrap(mark, |p| {
-            push(p, K::InterpolationStart, hole.start - 2..hole.start);
-            p.interpolation(string, hole.clone(), expr);
-            push(p, K::RParen, hole.end..hole.end + 1);
+            push(p, K::InterpolationStart, range.start - 2..range.start);
+            p.interpolation(string, range.clone(), expr);
+            push(p, K::RParen, range.end..range.end + 1);
             K::Interpolation
         });
     }

@@ -11,17 +11,17 @@ use std::ops::Range;
 
 use rowan::GreenNode;
 
-use crate::builder::Builder;
+use crate::builder::TreeBuilder;
 use crate::lexer::{self, first_token};
-use crate::reuse::Reusable;
+use crate::reuse::ReusableItems;
 use crate::{Expected, MAX_DEPTH, SyntaxError, SyntaxKind as K, SyntaxNode};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
+enum ParserState {
     Running,
     Stalled,
     /// Stalled until the item ends, because it is too deep.
-    Abandoned,
+    TooDeep,
 }
 
 #[derive(Clone, Copy)]
@@ -52,15 +52,16 @@ pub(crate) struct Parser<'a> {
     previous: Token,
     /// The trivia between the two, kept back so that no node starts or ends with it.
     trivia: Vec<Token>,
-    state: State,
+    state: ParserState,
     /// Nodes that are open around the cursor.
     depth: usize,
     open_braces: usize,
-    brace_fits_at: Option<usize>,
+    /// The offset that [`Parser::allow_brace`] last noted.
+    brace_allowed_at: Option<usize>,
     errors_in_item: usize,
-    /// Whether the item has left the grammar, outside any string.
-    derailed: bool,
-    builder: Builder<'a>,
+    /// Whether the item has broken a rule of the grammar, outside any string.
+    has_grammar_error: bool,
+    builder: TreeBuilder<'a>,
     errors: Vec<SyntaxError>,
 }
 
@@ -74,13 +75,13 @@ impl<'a> Parser<'a> {
             token: nothing,
             previous: nothing,
             trivia: Vec::new(),
-            state: State::Running,
+            state: ParserState::Running,
             depth: 0,
             open_braces: 0,
-            brace_fits_at: None,
+            brace_allowed_at: None,
             errors_in_item: 0,
-            derailed: false,
-            builder: Builder::new(),
+            has_grammar_error: false,
+            builder: TreeBuilder::new(),
             errors: Vec::new(),
         };
         if start > 0 {
@@ -91,8 +92,9 @@ impl<'a> Parser<'a> {
     }
 
     pub(crate) fn finish(mut self) -> (GreenNode, Vec<SyntaxError>) {
+        debug_assert_eq!(self.token.kind, K::Eof, "the tree must hold the whole text");
         self.flush_trivia();
-        self.errors.sort_by_key(|error| error.kind.stage());
+        self.errors.sort_by_key(|error| error.kind.order());
         (self.builder.finish(), self.errors)
     }
 
@@ -112,7 +114,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(crate) fn is_stalled(&self) -> bool {
-        self.state != State::Running
+        self.state != ParserState::Running
     }
 
     pub(crate) fn token(&self) -> Token {
@@ -171,8 +173,9 @@ impl<'a> Parser<'a> {
         if self.eat(kind) {
             return true;
         }
-        let prefix = self.prefix_len(kind);
-        prefix.inspect(|&len| self.bump_as(kind, len)).is_some()
+        let Some(len) = self.prefix_len(kind) else { return false };
+        self.bump_as(kind, len);
+        true
     }
 
     /// Takes an integer, or the whole part of a float.
@@ -189,8 +192,9 @@ impl<'a> Parser<'a> {
     }
 
     fn prefix_len(&self, kind: K) -> Option<usize> {
-        let text = kind.text().filter(|_| !self.is_stalled())?;
-        self.slice(self.token.range()).starts_with(text).then_some(text.len())
+        let text = kind.text()?;
+        let is_prefix = !self.is_stalled() && self.slice(self.token.range()).starts_with(text);
+        if is_prefix { Some(text.len()) } else { None }
     }
 
     pub(crate) fn expect(&mut self, kind: K) {
@@ -253,7 +257,10 @@ impl<'a> Parser<'a> {
 
     /// The node just finished, as a tree of its own, unless stalled.
     pub(crate) fn last_node(&self) -> Option<SyntaxNode> {
-        self.builder.last_node().filter(|_| !self.is_stalled()).cloned().map(SyntaxNode::new_root)
+        if self.is_stalled() {
+            return None;
+        }
+        self.builder.last_node().cloned().map(SyntaxNode::new_root)
     }
 
     /// Parses a node, unless stalled.
@@ -271,14 +278,17 @@ impl<'a> Parser<'a> {
     pub(crate) fn wrap(&mut self, mark: Mark, rule: impl FnOnce(&mut Self) -> K) -> K {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
-            self.abandon();
+            self.stop_too_deep();
         }
         let kind = rule(self);
         self.depth -= 1;
-        // A chain grows upwards, so its depth shows only in the height of what it wraps.
-        if self.builder.mark() > mark.0 && self.depth + self.builder.node(mark.0, kind) > MAX_DEPTH
-        {
-            self.abandon();
+        let is_empty = self.builder.mark() <= mark.0;
+        if !is_empty {
+            // A chain grows upwards, so its depth shows only in the height of what it wraps.
+            let height = self.builder.node(mark.0, kind);
+            if self.depth + height > MAX_DEPTH {
+                self.stop_too_deep();
+            }
         }
         kind
     }
@@ -295,23 +305,23 @@ impl<'a> Parser<'a> {
             self.builder.node(self.builder.mark(), K::Error);
         }
         self.builder.node(mark.0, kind);
-        self.state = State::Running;
-        (self.errors_in_item, self.derailed, self.open_braces) = (0, false, 0);
+        self.state = ParserState::Running;
+        (self.errors_in_item, self.has_grammar_error, self.open_braces) = (0, false, 0);
     }
 
     /// Takes the next declaration from an earlier tree, if it is there, and says whether it was.
-    pub(crate) fn reuse_item(&mut self, reusable: &mut Reusable<'_>) -> bool {
+    pub(crate) fn reuse_item(&mut self, reusable: &mut ReusableItems<'_>) -> bool {
         let Some(node) = reusable.take(&self.text[self.token.start..]) else { return false };
         let end = self.token.start + usize::from(node.text_len());
         let kind = if self.text[..end].ends_with(';') { K::Semicolon } else { K::RBrace };
-        let closer = Token { kind, start: end - 1, end };
-        let next = self.after(closer);
+        let last_token = Token { kind, start: end - 1, end };
+        let next = self.after(last_token);
         if next.kind.is_contract_keyword() || self.slice(next.range()).starts_with("where") {
             return false;
         }
         self.flush_trivia();
         self.builder.item(node);
-        self.resume_after(closer);
+        self.resume_after(last_token);
         true
     }
 
@@ -333,8 +343,8 @@ impl<'a> Parser<'a> {
         }
         self.skip_until(|_| false);
         self.flush_trivia();
-        if self.state == State::Stalled {
-            self.state = State::Running;
+        if self.state == ParserState::Stalled {
+            self.state = ParserState::Running;
         }
         (self.text, self.string, self.open_braces) = outer;
     }

@@ -4,17 +4,17 @@ use std::ops::Range;
 
 use rowan::{TextRange, TextSize};
 
-use super::{Parser, State, Token};
+use super::{Parser, ParserState, Token};
 use crate::{EscapeError, Expected, Found, SyntaxError, SyntaxErrorKind, SyntaxKind as K, lexer};
 
 /// The longest token text that an error quotes.
 const MAX_QUOTED_LEN: usize = 40;
 
-/// Later errors of an item are most likely echoes of these.
+/// Later errors of an item are most likely caused by the earlier ones.
 const MAX_ERRORS_IN_ITEM: usize = 8;
 
 impl Parser<'_> {
-    /// Records an error that leaves the grammar on course.
+    /// Records an error, and does not stall.
     pub(crate) fn report(&mut self, kind: SyntaxErrorKind, range: Range<usize>) {
         if !self.is_stalled() {
             self.errors_in_item += 1;
@@ -27,14 +27,14 @@ impl Parser<'_> {
     /// Notes that in some context a `{` could come next. A contract keyword in such a
     /// place has the code of one that stands before a body.
     pub(crate) fn allow_brace(&mut self) {
-        self.brace_fits_at = Some(self.token.start);
+        self.brace_allowed_at = Some(self.token.start);
     }
 
     pub(crate) fn unexpected(&mut self, expected: Expected) {
         let is_clause = self.token.kind.is_contract_keyword();
-        let brace_fits =
-            self.brace_fits_at == Some(self.token.start) || expected == Expected::Token(K::LBrace);
-        let kind = if is_clause && brace_fits {
+        let brace_allowed = self.brace_allowed_at == Some(self.token.start)
+            || expected == Expected::Token(K::LBrace);
+        let kind = if is_clause && brace_allowed {
             SyntaxErrorKind::MisplacedContract
         } else {
             SyntaxErrorKind::Unexpected
@@ -47,10 +47,10 @@ impl Parser<'_> {
         self.fail_at(self.token, expected, kind);
     }
 
-    /// Like [`Self::fail`], but the error points at `culprit`.
+    /// Like [`Self::fail`], but the error points at the token `at`.
     pub(crate) fn fail_at(
         &mut self,
-        culprit: Token,
+        at: Token,
         expected: Expected,
         kind: impl FnOnce(Found) -> SyntaxErrorKind,
     ) {
@@ -58,22 +58,20 @@ impl Parser<'_> {
             return;
         }
         let found = self.found(self.token);
-        let at_end = self.token.kind == K::Eof;
+
         if let Some(string) = self.string {
             self.report(SyntaxErrorKind::BadInterpolation(expected, found), string.range());
         } else if let Found::Character(character) = found {
             self.report(SyntaxErrorKind::UnexpectedCharacter(character), self.token.range());
-        } else if at_end && self.ends_in_open_comment()
-            || self.derailed && (at_end || self.at_item_start())
-        {
+        } else if self.follows_from_earlier_error() {
             // The error that made the item end early has been reported.
             self.errors_in_item += 1;
         } else {
-            let culprit = if culprit.kind == K::Eof { self.previous } else { culprit };
-            self.report(kind(found), culprit.range());
+            let at = if at.kind == K::Eof { self.previous } else { at };
+            self.report(kind(found), at.range());
         }
-        self.derailed |= self.string.is_none();
-        self.state = State::Stalled;
+        self.has_grammar_error |= self.string.is_none();
+        self.state = ParserState::Stalled;
     }
 
     /// Stalls before a new item, whose first word would otherwise pass for a name.
@@ -84,6 +82,14 @@ impl Parser<'_> {
                 SyntaxErrorKind::Unexpected(expected, Found::Declaration)
             });
         }
+    }
+
+    /// Whether the item ends early here because of an error that has been found before.
+    fn follows_from_earlier_error(&self) -> bool {
+        if self.token.kind == K::Eof {
+            return self.ends_in_open_comment() || self.has_grammar_error;
+        }
+        self.has_grammar_error && self.at_item_start()
     }
 
     fn ends_in_open_comment(&self) -> bool {
@@ -109,9 +115,9 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn abandon(&mut self) {
+    pub(super) fn stop_too_deep(&mut self) {
         self.report(SyntaxErrorKind::TooDeep, self.previous.range());
-        self.state = State::Abandoned;
+        self.state = ParserState::TooDeep;
     }
 
     /// How many braces are open: names the block that [`Self::recover`] is to stay in.
@@ -122,13 +128,13 @@ impl Parser<'_> {
     /// If stalled, skips to one of `stops` at brace `level` and runs again. Stays
     /// stalled if the braces close or the item ends first. Says whether it resumed.
     pub(crate) fn recover(&mut self, level: usize, stops: &[K]) -> bool {
-        if self.state != State::Stalled {
+        if self.state != ParserState::Stalled {
             return false;
         }
         let at_stop = |p: &Self| p.open_braces == level && stops.contains(&p.token.kind);
         self.skip_until(|p| at_stop(p) || p.open_braces < level || p.at_item_start());
         if at_stop(self) {
-            self.state = State::Running;
+            self.state = ParserState::Running;
         }
         !self.is_stalled()
     }
