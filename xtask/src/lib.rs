@@ -2,7 +2,6 @@
 
 pub mod bench;
 pub mod corpus;
-mod database;
 pub mod dist;
 mod expectations;
 pub mod growth;

@@ -2,12 +2,13 @@
 
 use std::cell::Cell;
 
-use crate::value::live_bytes;
+use crate::heap::live_bytes;
 use crate::{OpError, Resource};
 
-/// How much fuel is spent between two looks at memory and cancellation.
-const SLICE: u64 = 4096;
+/// How much fuel is spent between two checks of memory and cancellation.
+const FUEL_BETWEEN_POLLS: u64 = 4096;
 
+/// How many bytes can be read or written for one unit of fuel.
 const BYTES_PER_FUEL: usize = 64;
 
 /// What one run may use.
@@ -34,11 +35,12 @@ impl Limits {
         Limits { fuel: 200_000, stack_bytes: 16 << 20, memory_bytes: 64 << 20 };
 }
 
+/// What one run has used of its [`Limits`].
 pub(crate) struct Meter<'a> {
     fuel: u64,
     used: Cell<u64>,
-    next_look: Cell<u64>,
-    most_bytes: usize,
+    next_poll: Cell<u64>,
+    max_live_bytes: usize,
     cancelled: &'a dyn Fn() -> bool,
 }
 
@@ -47,8 +49,8 @@ impl<'a> Meter<'a> {
         Meter {
             fuel: limits.fuel,
             used: Cell::new(0),
-            next_look: Cell::new(SLICE.min(limits.fuel)),
-            most_bytes: live_bytes().saturating_add(limits.memory_bytes),
+            next_poll: Cell::new(FUEL_BETWEEN_POLLS.min(limits.fuel)),
+            max_live_bytes: live_bytes().saturating_add(limits.memory_bytes),
             cancelled,
         }
     }
@@ -64,7 +66,7 @@ impl<'a> Meter<'a> {
     #[inline]
     pub(crate) fn spend(&self, fuel: usize) -> Result<(), OpError> {
         self.used.set(self.used.get().saturating_add(fuel as u64));
-        if self.used.get() > self.next_look.get() { self.look() } else { Ok(()) }
+        if self.used.get() > self.next_poll.get() { self.poll() } else { Ok(()) }
     }
 
     /// Pays for one pass over so many bytes.
@@ -72,10 +74,10 @@ impl<'a> Meter<'a> {
         self.spend(bytes / BYTES_PER_FUEL)
     }
 
-    /// Asks leave to allocate `count` things of `size` bytes.
+    /// Checks that there is room for `count` things of `size` bytes, and pays for writing them.
     pub(crate) fn reserve(&self, count: usize, size: usize) -> Result<(), OpError> {
         let bytes = count.saturating_mul(size);
-        if live_bytes().saturating_add(bytes) > self.most_bytes {
+        if live_bytes().saturating_add(bytes) > self.max_live_bytes {
             return Err(OpError::Exhausted(Resource::Memory));
         }
         self.scan(bytes)
@@ -83,18 +85,19 @@ impl<'a> Meter<'a> {
 
     /// Pays for one more piece of a text that is being built, and is `length` bytes so far.
     pub(crate) fn grow(&self, length: usize) -> Result<(), OpError> {
-        if live_bytes().saturating_add(length) > self.most_bytes {
+        if live_bytes().saturating_add(length) > self.max_live_bytes {
             return Err(OpError::Exhausted(Resource::Memory));
         }
         self.spend(1)
     }
 
+    /// Checks the fuel, the memory and cancellation.
     #[cold]
-    fn look(&self) -> Result<(), OpError> {
-        self.next_look.set(self.used.get().saturating_add(SLICE).min(self.fuel));
+    fn poll(&self) -> Result<(), OpError> {
+        self.next_poll.set(self.used.get().saturating_add(FUEL_BETWEEN_POLLS).min(self.fuel));
         if self.used.get() > self.fuel {
             Err(OpError::Exhausted(Resource::Fuel))
-        } else if live_bytes() > self.most_bytes {
+        } else if live_bytes() > self.max_live_bytes {
             Err(OpError::Exhausted(Resource::Memory))
         } else if (self.cancelled)() {
             Err(OpError::Cancelled)

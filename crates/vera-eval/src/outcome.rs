@@ -1,9 +1,9 @@
-//! How a run ends.
+//! How a run ends, and what it leaves behind: its result, backtrace, cells and trace.
 
 use vera_hir::Site;
 use vera_types::{BuiltinOperation, Effect, Ty};
 
-use crate::Value;
+use crate::{Check, OpError, Resource, Value};
 
 /// All that is known of a run once it is over.
 #[derive(Clone, Debug)]
@@ -48,7 +48,7 @@ pub enum Rejection {
     Arity,
     /// The argument at this position breaks its type, a refinement or an invariant.
     Argument(usize),
-    /// Likewise for this one of [`Invocation::cells`](crate::Invocation).
+    /// The value at this position of [`Invocation::cells`](crate::Invocation) breaks its type.
     Cell(usize),
     /// This `requires` clause of the function that was called is false.
     Precondition(Site),
@@ -67,55 +67,6 @@ pub struct CheckFailure {
     pub clause: Option<Site>,
     /// The value and the type that it could not enter, for the two kinds of binding.
     pub binding: Option<(Value, Ty)>,
-}
-
-/// What the machine checks. Each is one of the verifier's kinds of obligation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Check {
-    IntOverflow,
-    NatSub,
-    DivZero,
-    IndexBounds,
-    FloatToIntDomain,
-    Assert,
-    Invariant,
-    CallPre,
-    Ensures,
-    NatBind,
-    RefineBind,
-    Decreases,
-}
-
-impl Check {
-    /// The name of the verifier's kind of obligation.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Check::IntOverflow => "int_overflow",
-            Check::NatSub => "nat_sub",
-            Check::DivZero => "div_zero",
-            Check::IndexBounds => "index_bounds",
-            Check::FloatToIntDomain => "float_to_int_domain",
-            Check::Assert => "assert",
-            Check::Invariant => "invariant",
-            Check::CallPre => "call_pre",
-            Check::Ensures => "ensures",
-            Check::NatBind => "nat_bind",
-            Check::RefineBind => "refine_bind",
-            Check::Decreases => "decreases",
-        }
-    }
-}
-
-/// What a run can run out of. [`Limits`](crate::Limits) has the amounts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Resource {
-    Fuel,
-    Stack,
-    Memory,
-    /// The levels of a document that `md_render` follows.
-    MarkdownDepth,
-    /// The bytes of a result that is shown as Vera text.
-    ResultText,
 }
 
 /// Something that the machine cannot run.
@@ -145,7 +96,7 @@ pub enum Unsupported {
     NonFiniteJson,
     /// An operation met a value of the wrong type.
     IllTyped,
-    /// An audit found a value that has not the shape of this, its static type.
+    /// An audit found a value that does not have the shape of this, its static type.
     WrongType(Ty),
     /// An audit found an operation of this effect leaving a function whose row lacks it.
     OutsideRow(Effect),
@@ -158,22 +109,10 @@ impl Unsupported {
     }
 }
 
-/// Why an operation on values gave none. The machine adds the place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum OpError {
-    Failed(Check),
-    Exhausted(Resource),
-    Cancelled,
-    /// `json_stringify` met a NaN or an infinity.
-    NonFiniteJson,
-    /// The arguments are not of the types that the operation takes.
-    IllTyped,
-}
-
-impl OpError {
-    /// `site` is where the operation is written, if it is.
-    pub(crate) fn into_stop(self, site: Option<Site>) -> Stop {
-        match (self, site) {
+impl Stop {
+    /// `site` is where the operation that failed is written, if it is.
+    pub(crate) fn from_error(error: OpError, site: Option<Site>) -> Stop {
+        match (error, site) {
             (OpError::Exhausted(resource), _) => Stop::Exhausted(resource),
             (OpError::NonFiniteJson, _) => Stop::Unsupported(Unsupported::NonFiniteJson),
             (OpError::Cancelled, _) => Stop::Cancelled,

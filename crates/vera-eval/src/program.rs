@@ -23,6 +23,8 @@ pub(crate) enum Operand {
     Int(i32),
 }
 
+/// An instruction. `to` is the register of its result. Its arguments, if it has a list of them,
+/// are `count` registers in a row from `args`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Op {
     /// Starts every window, and makes room for it.
@@ -72,6 +74,7 @@ pub(crate) enum Op {
         left: Register,
         right: Register,
     },
+    /// `compare` of the two arguments.
     ThreeWay {
         to: Register,
         args: Register,
@@ -84,7 +87,7 @@ pub(crate) enum Op {
         to: Register,
         from: Register,
     },
-    /// The arguments are strings.
+    /// Concatenates the arguments, which are strings.
     Join {
         to: Register,
         args: Register,
@@ -116,7 +119,7 @@ pub(crate) enum Op {
         record: Register,
         index: u32,
     },
-    /// The array of all that a stand-in function can return.
+    /// The array of all that a function table can return.
     Results {
         to: Register,
         function: Register,
@@ -127,6 +130,7 @@ pub(crate) enum Op {
         args: Register,
         count: u32,
     },
+    /// Reads what the running closure has captured.
     Captured {
         to: Register,
         closure: Register,
@@ -168,7 +172,7 @@ pub(crate) enum Op {
         ty: u32,
         target: Address,
     },
-    JumpUnlessAssuming {
+    JumpUnlessCheckingAssumptions {
         target: Address,
     },
     /// With no register for the result, a tail call.
@@ -195,7 +199,8 @@ pub(crate) enum Op {
         args: Register,
         count: u32,
     },
-    /// Hands it the result in `args`, and gets there the next arguments or, with a jump, its own.
+    /// Hands the innermost iteration the last result, in `args`. It puts there the arguments of the
+    /// next call or, if it is done, its own result; in that case this jumps.
     Advance {
         args: Register,
         target: Address,
@@ -216,17 +221,19 @@ pub(crate) enum Op {
         args: Register,
     },
     /// Reads a `State` cell for `old` or `new`.
-    Peek {
+    ReadCell {
         to: Register,
         effect: u32,
     },
-    /// The next three belong to a [`ClauseStyle::InPlace`] clause.
+    /// In a [`ClauseStyle::InPlace`] clause, replaces the state of its handler.
     SetState {
         from: Register,
     },
+    /// Ends a [`ClauseStyle::InPlace`] clause, and gives the operation its result.
     ResumeInPlace {
         from: Register,
     },
+    /// Ends a [`ClauseStyle::InPlace`] clause and the handled body, and gives `handle` its value.
     Abandon {
         from: Register,
     },
@@ -239,7 +246,7 @@ pub(crate) enum Op {
     },
 
     /// Compares a measure with the last one that `history` holds under `key`, and records it.
-    Descend {
+    CheckDecreases {
         history: Register,
         key: Option<u32>,
         measure: Register,
@@ -258,11 +265,12 @@ pub(crate) enum Op {
         check: Check,
     },
     RejectAssumption,
-    Refuse {
+    /// Ends the run. `reason` is a position in [`Program::unsupported`].
+    Unsupported {
         reason: u32,
     },
     Trace {
-        event: Traced,
+        event: TraceKind,
         from: Register,
     },
     /// Stops the run unless the value has the shape of a type.
@@ -274,7 +282,7 @@ pub(crate) enum Op {
 
 /// What a window belongs to, as far as an audit of effects needs to know.
 #[derive(Clone, Debug, Default)]
-pub(crate) enum Owner {
+pub(crate) enum WindowOwner {
     /// A function, a closure or a predicate, which only the effects of this row may leave.
     Function(Arc<EffectRow>),
     /// A [`ClauseStyle::InPlace`] clause, whose operations do not pass through the handled body.
@@ -285,7 +293,7 @@ pub(crate) enum Owner {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Traced {
+pub(crate) enum TraceKind {
     Branch,
     Arm(u32),
     Bound,
@@ -305,17 +313,17 @@ pub(crate) enum Routine {
     Refinement(RefinementId, Arc<[Ty]>),
     Invariant(DataId, Arc<[Ty]>),
     /// Says whether a value has a type.
-    Guard(Ty, Scrutiny),
+    Guard(Ty, GuardLevel),
 }
 
-/// What a guard looks at.
+/// How much of a type a guard tests. Each level includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Scrutiny {
+pub(crate) enum GuardLevel {
     /// Each `Nat` that is not under a refinement.
     Naturals,
     /// Refinements too.
     Refinements,
-    /// What constructing a value checks too, for one that was made outside.
+    /// Every field and invariant too, for a value that no constructor of the program has checked.
     Construction,
 }
 
@@ -325,7 +333,8 @@ pub(crate) struct ClosureCode {
     pub(crate) ty: u32,
     /// Checks the parameters first.
     pub(crate) entry: Address,
-    pub(crate) trusting_entry: Address,
+    /// For a caller that has checked them against the same types.
+    pub(crate) unchecked_entry: Address,
 }
 
 /// The body and the clauses each run in a window that starts with a copy of `shared` registers.
@@ -343,7 +352,7 @@ pub(crate) struct HandlerCode {
 
 pub(crate) const CLAUSE_STATE: u32 = 0;
 pub(crate) const CLAUSE_CONTINUATION: u32 = 1;
-pub(crate) const CLAUSE_OUTCOME: u32 = 2;
+pub(crate) const CLAUSE_RESUME_RESULT: u32 = 2;
 pub(crate) const CLAUSE_ARGS: u32 = 3;
 
 #[derive(Clone, Copy, Debug)]
@@ -364,7 +373,7 @@ pub(crate) enum ClauseStyle {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Operation {
+pub(crate) struct OperationCall {
     pub(crate) operation: HandledOperation,
     pub(crate) effect: u32,
     pub(crate) count: u32,
@@ -372,6 +381,7 @@ pub(crate) struct Operation {
     pub(crate) lexical: bool,
 }
 
+/// All the code that an evaluator has compiled, and the tables that its ops index.
 #[derive(Default)]
 pub(crate) struct Program {
     pub(crate) ops: Vec<Op>,
@@ -390,12 +400,12 @@ pub(crate) struct Program {
     /// The body of each written closure, whatever the type arguments that it is compiled at.
     pub(crate) closure_sites: Interner<Site>,
     pub(crate) handlers: Vec<HandlerCode>,
-    pub(crate) operations: Vec<Operation>,
-    pub(crate) refusals: Vec<Unsupported>,
+    pub(crate) operations: Vec<OperationCall>,
+    pub(crate) unsupported: Vec<Unsupported>,
     /// The most registers that any window needs.
-    pub(crate) largest_window: u32,
+    pub(crate) max_window_size: u32,
     /// If runs are audited, the owner of each op's window.
-    pub(crate) audit: Option<Vec<Owner>>,
+    pub(crate) audit: Option<Vec<WindowOwner>>,
 }
 
 impl Program {

@@ -21,7 +21,7 @@ pub struct Store {
     pub exprs: Arena<Expr>,
     pub pats: Arena<Pat>,
     pub types: Arena<Type>,
-    /// Each written refinement, but for those that only spell a slot's name.
+    /// Each written refinement, except those that only spell the name of a slot.
     pub refinements: Vec<TypeId>,
     /// The part has a syntax error, so what is here is a guess.
     pub broken: bool,
@@ -124,7 +124,7 @@ pub struct Type {
     pub kind: TypeKind,
 }
 
-/// `Missing` stands where a syntax error left a gap.
+/// The form of a written type. `Missing` stands for what a syntax error left out.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum TypeKind {
     Missing,
@@ -161,13 +161,13 @@ pub struct Expr {
     pub kind: ExprKind,
 }
 
-/// Operands are in the order written. `Missing` stands where a syntax error left a gap.
+/// Operands are in the order written. `Missing` stands for what a syntax error left out.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ExprKind {
     Missing,
     Literal(Literal),
     Hole,
-    /// The index saturates.
+    /// `@T.n`. An index too large for a `u32` is `u32::MAX`.
     Slot(TypeId, u32),
     Result(TypeId),
     Interpolate(Vec<ExprId>),
@@ -201,7 +201,7 @@ pub enum ExprKind {
 /// A constant, with its escapes decoded.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Literal {
-    /// Saturates, far outside the range of any type.
+    /// One too large for an `i128` is `i128::MAX`, which is outside the range of every type.
     Int(i128),
     /// The bits, so that literals can be compared.
     Float(u64),

@@ -12,7 +12,7 @@ pub type Name = smol_str::SmolStr;
 /// A file, with the folders in which an import is sought if it is not beside the file.
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug, constructor = with_entry_folder)]
 pub struct Module {
-    /// The text.
+    /// The file that holds its text.
     #[returns(copy)]
     pub file: File,
     /// The project's root, which is searched last.
@@ -26,6 +26,11 @@ impl Module {
     pub fn new(db: &dyn Db, file: File, root: PathBuf) -> Self {
         Self::with_entry_folder(db, file, root, None::<PathBuf>)
     }
+
+    /// What a log calls it.
+    pub(crate) fn label(self, db: &dyn Db) -> std::path::Display<'_> {
+        self.file(db).path(db).display()
+    }
 }
 
 /// A function or a `where` helper.
@@ -37,7 +42,7 @@ pub struct FunctionId {
     /// The function whose `where` block holds this one.
     #[returns(copy)]
     pub parent: Option<FunctionId>,
-    /// Without its parent's.
+    /// Its own name, without that of its parent.
     pub name: Name,
 }
 
@@ -64,7 +69,7 @@ pub struct EffectId {
 /// One written `{ @T | predicate }`.
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
 pub struct RefinementId {
-    /// That of the whole type.
+    /// The site of the whole refined type.
     #[returns(copy)]
     pub site: Site,
 }

@@ -10,37 +10,7 @@ use crate::{Db, EntryKind, File, FileText, Import, Module, Name, Node, Part, Sit
 pub const MAX_IMPORT_DEPTH: usize = 4_000;
 
 /// Up to this many imports, asking each for a name costs less than an index of all their names.
-const FEW_IMPORTS: usize = 8;
-
-/// The names that an import lists, in the order written.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct NameList {
-    written: Vec<Name>,
-    distinct: FxHashSet<Name>,
-}
-
-impl NameList {
-    /// Takes constant time.
-    pub fn contains(&self, name: &Name) -> bool {
-        self.distinct.contains(name)
-    }
-}
-
-impl FromIterator<Name> for NameList {
-    fn from_iter<I: IntoIterator<Item = Name>>(names: I) -> Self {
-        let written = Vec::from_iter(names);
-        NameList { distinct: written.iter().cloned().collect(), written }
-    }
-}
-
-impl<'a> IntoIterator for &'a NameList {
-    type Item = &'a Name;
-    type IntoIter = std::slice::Iter<'a, Name>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.written.iter()
-    }
-}
+const MAX_UNINDEXED_IMPORTS: usize = 8;
 
 /// Everything that an entry module reaches.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -83,6 +53,7 @@ pub fn transitive_imports(db: &dyn Db, module: Module) -> &[Module] {
 /// The module behind each of [`crate::Outline::imports`].
 #[salsa::tracked]
 pub fn imported_modules(db: &dyn Db, module: Module) -> Vec<Option<Module>> {
+    let _span = tracing::debug_span!("imported_modules", module = %module.label(db)).entered();
     let (root, entry_folder) = (module.root(db), module.entry_folder(db));
     let folders = [module.file(db).path(db).parent(), entry_folder.as_deref(), Some(root)];
     let find = |path: &Name| {
@@ -97,42 +68,47 @@ pub fn imported_modules(db: &dyn Db, module: Module) -> Vec<Option<Module>> {
 pub fn find_import(db: &dyn Db, folder: &Path, path: &str) -> Option<File> {
     let relative = path.split('.').collect::<PathBuf>().with_extension("vera");
     let file = db.file(&folder.join(relative));
-    (*file.text(db) != FileText::Missing).then_some(file)
+    match file.text(db) {
+        FileText::Missing => None,
+        FileText::Present(_) | FileText::Unreadable(_) => Some(file),
+    }
 }
 
 /// In order, every import whose module may have a public function, type or constructor `name`.
-pub(crate) fn imports_offering<'db>(
+pub(crate) fn imports_exporting<'db>(
     db: &'db dyn Db,
     module: Module,
     name: &Name,
 ) -> impl Iterator<Item = (&'db Import, Module)> + use<'db> {
     let (imports, sources) = (&outline(db, module).imports, imported_modules(db, module));
-    let (every, indexed) = match imports.len() {
-        count @ ..=FEW_IMPORTS => (0..count, None),
-        _ => (0..0, offers(db, module).get(name)),
+    let (all, indexed) = if imports.len() <= MAX_UNINDEXED_IMPORTS {
+        (0..imports.len(), None)
+    } else {
+        (0..0, export_index(db, module).get(name))
     };
-    let positions = every.chain(indexed.into_iter().flatten().copied());
-    positions.filter_map(|index| imports.get(index).zip(*sources.get(index)?))
+    let positions = all.chain(indexed.into_iter().flatten().copied());
+    positions.filter_map(|index| Some((&imports[index], sources[index]?)))
 }
 
 /// For each public name, the positions of the imports whose modules have it.
 #[salsa::tracked]
-fn offers(db: &dyn Db, module: Module) -> FxHashMap<Name, Vec<usize>> {
-    let mut offers: FxHashMap<Name, Vec<usize>> = FxHashMap::default();
+fn export_index(db: &dyn Db, module: Module) -> FxHashMap<Name, Vec<usize>> {
+    let _span = tracing::debug_span!("export_index", module = %module.label(db)).entered();
+    let mut positions: FxHashMap<Name, Vec<usize>> = FxHashMap::default();
     for (index, source) in imported_modules(db, module).iter().enumerate() {
         let entries = source.iter().flat_map(|&source| &outline(db, source).entries);
         for entry in entries.filter(|entry| entry.is_public()) {
             let constructors = entry.members.iter().filter(|_| entry.kind == EntryKind::Data);
             for name in constructors.chain([&entry.name]) {
-                offers.entry(name.clone()).or_default().push(index);
+                positions.entry(name.clone()).or_default().push(index);
             }
         }
     }
-    offers
+    positions
 }
 
 /// A module whose imports are being followed.
-struct Open<'db> {
+struct ImportFrame<'db> {
     module: Module,
     imports: &'db [Import],
     sources: &'db [Option<Module>],
@@ -141,59 +117,85 @@ struct Open<'db> {
     height: usize,
 }
 
-/// Follows every import from `entry`, depth first.
+/// How far the search has come with a module that it has met.
+#[derive(Clone, Copy)]
+enum Visit {
+    /// Its imports are being followed, so an import of it closes a cycle.
+    InProgress,
+    /// `height` is the most imports in any chain from it.
+    Finished { height: usize },
+}
+
+/// Follows every import from `entry`, depth first. The stack is data, as chains can be long.
 #[salsa::tracked]
 pub fn import_graph(db: &dyn Db, entry: Module) -> ImportGraph {
-    let open = |module| {
-        let (imports, sources) = (&outline(db, module).imports, imported_modules(db, module));
-        Open { module, imports, sources, followed: 0, height: 0 }
-    };
+    let _span = tracing::debug_span!("import_graph", entry = %entry.label(db)).entered();
     let mut graph = ImportGraph::default();
-    // `None` while the module is open.
-    let mut heights = FxHashMap::from_iter([(entry, None)]);
-    let mut blamed = FxHashSet::default();
-    let mut path = vec![open(entry)];
+    let mut visits = FxHashMap::from_iter([(entry, Visit::InProgress)]);
+    let mut reported_in_entry = FxHashSet::default();
+    let mut stack = vec![ImportFrame::new(db, entry)];
     loop {
-        let depth = path.len();
-        let Some(current) = path.last_mut() else { return graph };
+        let depth = stack.len();
+        let Some(current) = stack.last_mut() else { return graph };
         let Some(&source) = current.sources.get(current.followed) else {
             let (module, height) = (current.module, current.height);
-            heights.insert(module, Some(height));
-            path.pop();
-            if let Some(importer) = path.last_mut() {
+            visits.insert(module, Visit::Finished { height });
+            stack.pop();
+            if let Some(importer) = stack.last_mut() {
                 importer.height = importer.height.max(height + 1);
                 graph.modules.push(module);
             }
             continue;
         };
         current.followed += 1;
-        let known = source.and_then(|found| heights.get(&found).copied());
-        let height = known.flatten().unwrap_or(0);
-        let target = match source {
-            None => ImportTarget::Missing,
-            Some(_) if known == Some(None) => ImportTarget::Cycle,
-            Some(found) => {
-                current.height = current.height.max(height + 1);
-                let is_too_deep = depth + height > MAX_IMPORT_DEPTH;
-                if is_too_deep { ImportTarget::TooDeep } else { ImportTarget::Found(found) }
-            }
+
+        let visit = source.and_then(|found| visits.get(&found).copied());
+        let target = match (source, visit) {
+            (None, _) => ImportTarget::Missing,
+            (Some(_), Some(Visit::InProgress)) => ImportTarget::Cycle,
+            (Some(found), Some(Visit::Finished { height })) => current.reach(found, depth, height),
+            (Some(found), None) => current.reach(found, depth, 0),
         };
-        // What concerns a whole chain is shown in the entry, at the import that starts it.
-        let is_of_chain = target == ImportTarget::TooDeep || source == Some(entry);
-        let importer = if is_of_chain { path.first() } else { path.last() };
-        let edge = importer.and_then(|importer| importer.last_followed(target));
-        graph.edges.extend(edge.filter(|edge| !is_of_chain || blamed.insert(edge.site)));
-        if let (ImportTarget::Found(found), None) = (target, known) {
-            heights.insert(found, None);
-            path.push(open(found));
+
+        // What concerns a whole chain is shown once in the entry, at the import that starts it.
+        let concerns_chain = target == ImportTarget::TooDeep || source == Some(entry);
+        if concerns_chain {
+            let edge = stack[0].last_edge(target);
+            let is_new = reported_in_entry.insert(edge.site);
+            if is_new {
+                graph.edges.push(edge);
+            }
+        } else {
+            graph.edges.push(current.last_edge(target));
+        }
+
+        if let (ImportTarget::Found(found), None) = (target, visit) {
+            visits.insert(found, Visit::InProgress);
+            stack.push(ImportFrame::new(db, found));
         }
     }
 }
 
-impl Open<'_> {
-    fn last_followed(&self, target: ImportTarget) -> Option<ImportEdge> {
-        let index = self.followed.checked_sub(1)?;
+impl<'db> ImportFrame<'db> {
+    fn new(db: &'db dyn Db, module: Module) -> Self {
+        let (imports, sources) = (&outline(db, module).imports, imported_modules(db, module));
+        ImportFrame { module, imports, sources, followed: 0, height: 0 }
+    }
+
+    /// Notes an import of `found`. The chain has `depth` imports up to it, and `height` after it.
+    fn reach(&mut self, found: Module, depth: usize, height: usize) -> ImportTarget {
+        self.height = self.height.max(height + 1);
+        if depth + height > MAX_IMPORT_DEPTH {
+            ImportTarget::TooDeep
+        } else {
+            ImportTarget::Found(found)
+        }
+    }
+
+    /// The edge for the import that was followed last. There must be one.
+    fn last_edge(&self, target: ImportTarget) -> ImportEdge {
+        let index = self.followed - 1;
         let site = Part::Imports(self.module).at(Node(index as u32));
-        Some(ImportEdge { site, path: self.imports.get(index)?.path.clone(), target })
+        ImportEdge { site, path: self.imports[index].path.clone(), target }
     }
 }

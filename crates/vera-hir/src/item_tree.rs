@@ -1,24 +1,30 @@
-//! Splits a file into its items. This is the last query that every edit re-runs.
+//! Splits a file into its items, and records where each is.
+//!
+//! The tree holds offsets, so nearly every edit changes it, and the queries that read it run again:
+//! `file_outline`, `written_hints`, and the first query of every item in `parts`. Each of those
+//! gives an equal value unless the edit concerns it, and that is where an edit stops spreading.
+//! So read the tree only to find the syntax or the position of an item; for names, read the
+//! [`Outline`].
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use vera_syntax::ast::{self, AstNode};
-use vera_syntax::{GreenNode, Parse, SyntaxNode, SyntaxToken, TextRange, TextSize};
+use vera_syntax::{GreenNode, SyntaxNode, SyntaxToken, TextRange, TextSize};
 
 use crate::lower::{dotted, name};
-use crate::{Db, Entry, EntryKind, File, FileText, Import, Module, Outline, Visibility};
+use crate::{Db, Entry, EntryKind, File, Import, Module, Outline, Visibility, parse};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct ItemTree {
     pub outline: Arc<Outline>,
-    /// Beside each of [`Outline::imports`].
+    /// The range of each of [`Outline::imports`].
     pub imports: Vec<TextRange>,
-    /// Beside each of [`Outline::entries`].
-    pub entries: Vec<PlacedItem>,
+    /// The syntax and position of each of [`Outline::entries`].
+    pub entries: Vec<LocatedItem>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct PlacedItem {
+pub(crate) struct LocatedItem {
     pub syntax: ItemSyntax,
     pub offset: TextSize,
     /// What a diagnostic about the declaration points at.
@@ -30,35 +36,18 @@ pub(crate) struct PlacedItem {
 pub(crate) struct ItemSyntax {
     pub green: GreenNode,
     /// The top-level item that it is, or is part of, has a syntax error.
-    pub broken: bool,
-    /// A function's error may come before its body.
-    pub header_broken: bool,
+    pub has_error: bool,
+    /// That error may be in the signature or the contract, and not only in the body.
+    pub header_has_error: bool,
 }
 
 impl PartialEq for ItemSyntax {
-    /// An unchanged item shares its tree with the parse before, which rowan would still walk.
+    /// An unchanged item shares its tree with the previous parse. Comparing the addresses first
+    /// spares rowan a walk of the whole item.
     fn eq(&self, other: &Self) -> bool {
-        (self.broken, self.header_broken) == (other.broken, other.header_broken)
+        (self.has_error, self.header_has_error) == (other.has_error, other.header_has_error)
             && (std::ptr::eq(&*self.green, &*other.green) || self.green == other.green)
     }
-}
-
-/// The latest text of a file with its tree, from which the next parse takes what has not changed.
-#[derive(Debug, Default)]
-pub struct LastParse(Mutex<Option<(Arc<str>, Parse)>>);
-
-/// A file that is missing or cannot be read parses as an empty one.
-// The tree is lossless, so new text never gives an equal one.
-#[salsa::tracked(no_eq)]
-pub fn parse(db: &dyn Db, file: File) -> Parse {
-    let FileText::Present(text) = file.text(db) else { return vera_syntax::parse("") };
-    let mut last = file.last_parse(db).0.lock().unwrap_or_else(PoisonError::into_inner);
-    let parse = match last.take() {
-        Some((old_text, old)) => vera_syntax::reparse(&old_text, &old, text),
-        None => vera_syntax::parse(text),
-    };
-    *last = Some((Arc::clone(text), parse.clone()));
-    parse
 }
 
 /// What the module's file declares and imports.
@@ -74,6 +63,7 @@ pub fn file_outline(db: &dyn Db, file: File) -> Arc<Outline> {
 
 #[salsa::tracked]
 pub(crate) fn item_tree(db: &dyn Db, file: File) -> ItemTree {
+    let _span = tracing::debug_span!("item_tree", file = %file.path(db).display()).entered();
     let parse = parse(db, file);
     let mut errors: Vec<TextSize> = parse.errors().iter().map(|e| e.range.start()).collect();
     errors.sort();
@@ -82,6 +72,8 @@ pub(crate) fn item_tree(db: &dyn Db, file: File) -> ItemTree {
         collector.item(&item);
     }
     let Collector { outline, imports, entries, .. } = collector;
+    debug_assert_eq!(imports.len(), outline.imports.len());
+    debug_assert_eq!(entries.len(), outline.entries.len());
     ItemTree { outline: Arc::new(outline), imports, entries }
 }
 
@@ -89,15 +81,15 @@ pub(crate) fn item_tree(db: &dyn Db, file: File) -> ItemTree {
 struct Collector {
     outline: Outline,
     imports: Vec<TextRange>,
-    entries: Vec<PlacedItem>,
+    entries: Vec<LocatedItem>,
     /// Where each syntax error starts, in order.
     errors: Vec<TextSize>,
-    broken: bool,
+    has_error: bool,
 }
 
 impl Collector {
     fn item(&mut self, item: &ast::Item) {
-        self.broken = item.has_error();
+        self.has_error = item.has_error();
         let operations = |ops: &mut dyn Iterator<Item = ast::OpDecl>| {
             ops.map(|operation| name(operation.name())).collect()
         };
@@ -129,7 +121,7 @@ impl Collector {
                 .map(|entry| Entry { members: operations(&mut ability.ops()), ..entry }),
         };
         if let Some(entry) = entry {
-            self.declare(entry, item.syntax(), self.broken);
+            self.declare(entry, item.syntax(), self.has_error);
         }
     }
 
@@ -138,24 +130,33 @@ impl Collector {
         let visibility = self.visibility(function.visibility()).filter(|_| parent.is_none());
         let start = function.syntax().text_range().start();
         let first_error = self.errors.get(self.errors.partition_point(|&error| error < start));
-        let header_broken = self.broken
+        let header_has_error = self.has_error
             && function.body().is_none_or(|body| {
                 first_error.is_some_and(|&error| error <= body.syntax().text_range().start())
             });
         let entry = Entry { visibility, parent, ..entry };
-        if let Some(index) = self.declare(entry, function.syntax(), header_broken) {
-            for helper in function.helpers() {
-                self.function(&helper, Some(index));
-            }
+        let position = self.declare(entry, function.syntax(), header_has_error);
+        // The helpers of a duplicate cannot be reached.
+        if position.is_none() {
+            return;
+        }
+        for helper in function.helpers() {
+            self.function(&helper, position);
         }
     }
 
-    fn declare(&mut self, entry: Entry, node: &SyntaxNode, header_broken: bool) -> Option<usize> {
-        self.entries.push(PlacedItem {
+    /// Returns the position of the entry, unless it is a duplicate.
+    fn declare(
+        &mut self,
+        entry: Entry,
+        node: &SyntaxNode,
+        header_has_error: bool,
+    ) -> Option<usize> {
+        self.entries.push(LocatedItem {
             syntax: ItemSyntax {
                 green: node.green().to_owned(),
-                broken: self.broken,
-                header_broken,
+                has_error: self.has_error,
+                header_has_error,
             },
             offset: node.text_range().start(),
             location: ast::location(node),
@@ -163,12 +164,13 @@ impl Collector {
         self.outline.declare(entry)
     }
 
-    /// A syntax error may be why there is none, and that needs no second report.
+    /// An item with a syntax error counts as private, so that a lost keyword is not reported twice.
     fn visibility(&self, written: Option<ast::Visibility>) -> Option<Visibility> {
         match written {
             Some(ast::Visibility::Public) => Some(Visibility::Public),
             Some(ast::Visibility::Private) => Some(Visibility::Private),
-            None => self.broken.then_some(Visibility::Private),
+            None if self.has_error => Some(Visibility::Private),
+            None => None,
         }
     }
 }

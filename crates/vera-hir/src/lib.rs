@@ -1,6 +1,18 @@
 //! Vera files, items, bodies and name resolution.
 //!
-//! Positions stop here: [`locate`] is the only way from a [`Site`] back to the text.
+//! This layer keeps an edit from spreading. Above it, an item is known by its name and a piece of
+//! syntax by a [`Site`], and neither changes when text moves. [`locate`] is the way from a site
+//! back to the text.
+//!
+//! | Step | Modules |
+//! |---|---|
+//! | The text of a file, and its tree | `input` |
+//! | Its items, with and without positions | `item_tree`, `outline`, `ids` |
+//! | The signature, contract and body of each | `parts`, `lower`, [`hir`] |
+//! | What a name means | `imports`, [`resolve`], `proof_hints` |
+//!
+//! To see which queries an edit runs again, set `VERA_LOG=vera_hir=debug`. To pin that down in a
+//! test, see `tests/hir/incremental.rs`.
 
 pub mod hir;
 mod ids;
@@ -17,12 +29,12 @@ pub use crate::ids::{
     AliasId, DataId, EffectId, FunctionId, Module, Name, Node, Part, RefinementId, Site,
 };
 pub use crate::imports::{
-    ImportEdge, ImportGraph, ImportTarget, MAX_IMPORT_DEPTH, NameList, find_import, import_graph,
+    ImportEdge, ImportGraph, ImportTarget, MAX_IMPORT_DEPTH, find_import, import_graph,
     imported_modules, transitive_imports,
 };
-pub use crate::input::{Db, File, FileText};
-pub use crate::item_tree::{file_outline, outline, parse};
-pub use crate::outline::{Entry, EntryKind, Import, Item, Outline, Visibility};
+pub use crate::input::{Db, File, FileText, parse};
+pub use crate::item_tree::{file_outline, outline};
+pub use crate::outline::{Entry, EntryKind, Import, Item, NameList, Outline, Visibility};
 pub use crate::parts::{
     ability, alias, body, contract, data, effect, locate, refinement, refinements, signature,
     sites_at, store, type_params,

@@ -3,7 +3,7 @@
 
 use std::collections::hash_map;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{AliasId, DataId, Db, EffectId, FunctionId, Module, Name, Node, Part, Site};
 
@@ -16,8 +16,11 @@ pub struct Outline {
     pub imports: Vec<Import>,
     /// In source order, so each `where` helper follows its parent.
     pub entries: Vec<Entry>,
+    /// The position of each entry, by its namespace, its parent and its name.
     declared: FxHashMap<(Namespace, Option<usize>, Name), usize>,
+    /// For each constructor or operation, the position of its entry and its own position there.
     members: FxHashMap<(EntryKind, Name), (usize, u32)>,
+    /// For each name of a `where` helper, the position of the first function that has one.
     helpers: FxHashMap<Name, usize>,
 }
 
@@ -27,7 +30,37 @@ pub struct Import {
     /// With its dots.
     pub path: Name,
     /// `None` imports everything public.
-    pub names: Option<crate::NameList>,
+    pub names: Option<NameList>,
+}
+
+/// The names that an import lists, in the order written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NameList {
+    written: Vec<Name>,
+    distinct: FxHashSet<Name>,
+}
+
+impl NameList {
+    /// Takes constant time.
+    pub fn contains(&self, name: &Name) -> bool {
+        self.distinct.contains(name)
+    }
+}
+
+impl FromIterator<Name> for NameList {
+    fn from_iter<I: IntoIterator<Item = Name>>(names: I) -> Self {
+        let written = Vec::from_iter(names);
+        NameList { distinct: written.iter().cloned().collect(), written }
+    }
+}
+
+impl<'a> IntoIterator for &'a NameList {
+    type Item = &'a Name;
+    type IntoIter = std::slice::Iter<'a, Name>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.written.iter()
+    }
 }
 
 /// One declaration.
@@ -95,7 +128,7 @@ impl Outline {
                 }
             }
         }
-        let declared = (!entry.duplicate).then_some(index);
+        let declared = if entry.duplicate { None } else { Some(index) };
         self.entries.push(entry);
         declared
     }
@@ -118,7 +151,7 @@ impl Outline {
     }
 
     pub(crate) fn top_level(&self, namespace: Namespace, name: &Name) -> Option<&Entry> {
-        self.entries.get(self.position(namespace, None, name)?)
+        Some(&self.entries[self.position(namespace, None, name)?])
     }
 
     /// The top-level function of this name.
@@ -134,12 +167,12 @@ impl Outline {
     /// The first declaration of this kind with such a constructor or operation, and its position.
     pub fn member(&self, kind: EntryKind, name: &Name) -> Option<(&Entry, u32)> {
         let &(entry, position) = self.members.get(&(kind, name.clone()))?;
-        Some((self.entries.get(entry)?, position))
+        Some((&self.entries[entry], position))
     }
 
     /// The first function that has a `where` helper of this name.
     pub fn helper_parent(&self, name: &Name) -> Option<&Entry> {
-        self.entries.get(*self.helpers.get(name)?)
+        Some(&self.entries[*self.helpers.get(name)?])
     }
 
     /// Each entry with its site and its identity, which for a duplicate is that of the original.
@@ -149,10 +182,10 @@ impl Outline {
             let name = entry.name.clone();
             let item = match entry.kind {
                 EntryKind::Function => {
-                    let parent = match entry.parent.and_then(|parent| items.get(parent)) {
-                        Some(&(_, _, Item::Function(parent))) => Some(parent),
-                        _ => None,
-                    };
+                    let parent = entry.parent.map(|parent| match items[parent] {
+                        (_, _, Item::Function(parent)) => parent,
+                        _ => unreachable!("only a function has helpers"),
+                    });
                     Item::Function(FunctionId::new(db, module, parent, name))
                 }
                 EntryKind::Data => Item::Data(DataId::new(db, Some(module), name)),

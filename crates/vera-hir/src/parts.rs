@@ -8,7 +8,7 @@ use std::sync::Arc;
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxNode, TextRange, TextSize};
 
-use crate::item_tree::{ItemSyntax, PlacedItem, item_tree};
+use crate::item_tree::{ItemSyntax, LocatedItem, item_tree};
 use crate::lower::{self, SourceMap};
 use crate::outline::Namespace;
 use crate::{
@@ -17,7 +17,7 @@ use crate::{
 };
 
 #[derive(Debug, PartialEq, Eq)]
-struct Mapped<T> {
+struct WithSourceMap<T> {
     value: Arc<T>,
     /// Counted from the start of the item.
     ranges: SourceMap,
@@ -25,21 +25,22 @@ struct Mapped<T> {
 
 #[derive(Debug, PartialEq, Eq)]
 struct LoweredFunction {
-    signature: Mapped<hir::Signature>,
-    contract: Mapped<hir::Contract>,
-    body: Mapped<hir::Body>,
+    signature: WithSourceMap<hir::Signature>,
+    contract: WithSourceMap<hir::Contract>,
+    body: WithSourceMap<hir::Body>,
 }
 
-/// Declares the query that drops a part's source map, and its accessor.
+/// Declares the query that drops a part's source map, and its accessor. The result holds no
+/// position, so it is equal after an edit that only moves or reformats the part.
 macro_rules! part {
-    ($name:ident, $firewall:ident, $id:ty, $value:ty, $lowered:ident $(.$field:ident)?) => {
+    ($name:ident, $query:ident, $id:ty, $value:ty, $lowered:ident $(.$field:ident)?) => {
         /// `None` if the item no longer exists.
         pub fn $name(db: &dyn Db, id: $id) -> Option<&$value> {
-            $firewall(db, id).as_deref()
+            $query(db, id).as_deref()
         }
 
         #[salsa::tracked]
-        fn $firewall(db: &dyn Db, id: $id) -> Option<Arc<$value>> {
+        fn $query(db: &dyn Db, id: $id) -> Option<Arc<$value>> {
             Some($lowered(db, id).as_ref()?$(.$field)?.value.clone())
         }
     };
@@ -84,7 +85,7 @@ pub fn type_params(db: &dyn Db, part: Part) -> Vec<Name> {
     own.cloned().unwrap_or_default()
 }
 
-/// Shields helpers from the rest of their parent's signature.
+/// A query of its own, so that helpers do not depend on the rest of their parent's signature.
 #[salsa::tracked]
 fn inherited_type_params(db: &dyn Db, parent: FunctionId) -> Vec<Name> {
     type_params(db, Part::Signature(parent))
@@ -115,7 +116,7 @@ pub fn locate(db: &dyn Db, site: Site) -> Option<(File, TextRange)> {
     let range = match site.part {
         Part::Imports(_) => *item_tree(db, file).imports.get(index)?,
         Part::Entries(_) => item_tree(db, file).entries.get(index)?.location,
-        part => *source_map(db, part)?.get(index)? + placed(db, part)?.offset,
+        part => *source_map(db, part)?.get(index)? + located(db, part)?.offset,
     };
     Some((file, range))
 }
@@ -124,13 +125,13 @@ pub fn locate(db: &dyn Db, site: Site) -> Option<(File, TextRange)> {
 pub fn sites_at(db: &dyn Db, module: Module, offset: TextSize) -> Vec<Site> {
     let mut found = Vec::new();
     let items = outline(db, module).items(db, module);
-    for ((entry, _, item), placed) in items.iter().zip(&item_tree(db, module.file(db)).entries) {
-        if entry.duplicate || !placed.location.contains_inclusive(offset) {
+    for ((entry, _, item), located) in items.iter().zip(&item_tree(db, module.file(db)).entries) {
+        if entry.duplicate || !located.location.contains_inclusive(offset) {
             continue;
         }
         for part in item.parts() {
             for (node, &range) in (0..).zip(source_map(db, part).into_iter().flatten()) {
-                if (range + placed.offset).contains_inclusive(offset) {
+                if (range + located.offset).contains_inclusive(offset) {
                     found.push((range.len(), part.at(Node(node))));
                 }
             }
@@ -153,7 +154,7 @@ fn source_map(db: &dyn Db, part: Part) -> Option<&SourceMap> {
     })
 }
 
-fn placed(db: &dyn Db, part: Part) -> Option<&PlacedItem> {
+fn located(db: &dyn Db, part: Part) -> Option<&LocatedItem> {
     let tree = item_tree(db, part.module(db)?.file(db));
     let top_level = |namespace, name| tree.outline.position(namespace, None, name);
     let position = match part {
@@ -166,64 +167,76 @@ fn placed(db: &dyn Db, part: Part) -> Option<&PlacedItem> {
         Part::Ability(id) => top_level(Namespace::Ability, id.name(db)),
         Part::Imports(_) | Part::Entries(_) => None,
     };
-    tree.entries.get(position?)
+    Some(&tree.entries[position?])
 }
 
+/// Runs for every function after every edit, and is equal for those that the edit left alone.
 #[salsa::tracked]
 fn function_syntax(db: &dyn Db, id: FunctionId) -> Option<ItemSyntax> {
-    Some(placed(db, Part::Signature(id))?.syntax.clone())
+    Some(located(db, Part::Signature(id))?.syntax.clone())
 }
 
 #[salsa::tracked]
 fn lowered_function(db: &dyn Db, id: FunctionId) -> Option<LoweredFunction> {
+    let _span = tracing::debug_span!("lowered_function", name = %id.name(db)).entered();
     let syntax = function_syntax(db, id).as_ref()?;
-    let function: ast::FnDecl = view(syntax)?;
+    let function: ast::FnDecl = cast_item(syntax)?;
     Some(LoweredFunction {
-        signature: mapped(lower::signature(&function, syntax.header_broken)),
-        contract: mapped(lower::contract(&function, syntax.header_broken)),
-        body: mapped(lower::body(&function, syntax.broken)),
+        signature: with_source_map(lower::signature(&function, syntax.header_has_error)),
+        contract: with_source_map(lower::contract(&function, syntax.header_has_error)),
+        body: with_source_map(lower::body(&function, syntax.has_error)),
     })
 }
 
 // The other items are small, so they are lowered again after any edit to their file.
 
 #[salsa::tracked]
-fn lowered_data(db: &dyn Db, id: DataId) -> Option<Mapped<hir::Data>> {
-    let syntax = &placed(db, Part::Data(id))?.syntax;
-    Some(mapped(lower::data(&view(syntax)?, syntax.broken)))
+fn lowered_data(db: &dyn Db, id: DataId) -> Option<WithSourceMap<hir::Data>> {
+    let _span = tracing::debug_span!("lowered_data", name = %id.name(db)).entered();
+    let syntax = &located(db, Part::Data(id))?.syntax;
+    Some(with_source_map(lower::data(&cast_item(syntax)?, syntax.has_error)))
 }
 
 #[salsa::tracked]
-fn lowered_alias(db: &dyn Db, id: AliasId) -> Option<Mapped<hir::Alias>> {
-    let syntax = &placed(db, Part::Alias(id))?.syntax;
-    Some(mapped(lower::alias(&view(syntax)?, syntax.broken)))
+fn lowered_alias(db: &dyn Db, id: AliasId) -> Option<WithSourceMap<hir::Alias>> {
+    let _span = tracing::debug_span!("lowered_alias", name = %id.name(db)).entered();
+    let syntax = &located(db, Part::Alias(id))?.syntax;
+    Some(with_source_map(lower::alias(&cast_item(syntax)?, syntax.has_error)))
 }
 
 #[salsa::tracked]
-fn lowered_effect(db: &dyn Db, id: EffectId) -> Option<Mapped<hir::Interface>> {
-    let syntax = &placed(db, Part::Effect(id))?.syntax;
-    let effect: ast::EffectDecl = view(syntax)?;
-    Some(mapped(lower::interface(
+fn lowered_effect(db: &dyn Db, id: EffectId) -> Option<WithSourceMap<hir::Interface>> {
+    let _span = tracing::debug_span!("lowered_effect", name = %id.name(db)).entered();
+    let syntax = &located(db, Part::Effect(id))?.syntax;
+    let effect: ast::EffectDecl = cast_item(syntax)?;
+    Some(with_source_map(lower::interface(
         effect.syntax(),
         effect.type_params(),
         effect.ops(),
-        syntax.broken,
+        syntax.has_error,
     )))
 }
 
 #[salsa::tracked]
-fn lowered_ability(db: &dyn Db, id: EffectId) -> Option<Mapped<hir::Interface>> {
-    let syntax = &placed(db, Part::Ability(id))?.syntax;
-    let ability: ast::AbilityDecl = view(syntax)?;
+fn lowered_ability(db: &dyn Db, id: EffectId) -> Option<WithSourceMap<hir::Interface>> {
+    let _span = tracing::debug_span!("lowered_ability", name = %id.name(db)).entered();
+    let syntax = &located(db, Part::Ability(id))?.syntax;
+    let ability: ast::AbilityDecl = cast_item(syntax)?;
     let (type_params, operations) = (ability.type_params(), ability.ops());
-    Some(mapped(lower::interface(ability.syntax(), type_params, operations, syntax.broken)))
+    Some(with_source_map(lower::interface(
+        ability.syntax(),
+        type_params,
+        operations,
+        syntax.has_error,
+    )))
 }
 
-/// The item as a tree of its own, so that its ranges count from its start.
-fn view<N: AstNode<Language = vera_syntax::Vera>>(syntax: &ItemSyntax) -> Option<N> {
+/// The item as a tree of its own, so that its ranges count from its start. `None` if the name now
+/// belongs to another kind of item, as when a data type becomes an alias.
+fn cast_item<N: AstNode<Language = vera_syntax::Vera>>(syntax: &ItemSyntax) -> Option<N> {
     N::cast(SyntaxNode::new_root(syntax.green.clone()))
 }
 
-fn mapped<T>((value, ranges): (T, SourceMap)) -> Mapped<T> {
-    Mapped { value: Arc::new(value), ranges }
+fn with_source_map<T>((value, ranges): (T, SourceMap)) -> WithSourceMap<T> {
+    WithSourceMap { value: Arc::new(value), ranges }
 }

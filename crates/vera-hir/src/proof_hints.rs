@@ -29,7 +29,7 @@ pub enum HintError {
     Malformed,
     /// Not a number from 1 to [`MAX_FUEL`].
     BadFuel,
-    /// It steers no proof.
+    /// It is written outside any function, so it applies to no proof.
     OutsideFunction,
     /// No function in scope has the name.
     UnknownFunction(Name),
@@ -38,7 +38,7 @@ pub enum HintError {
 /// A hint where it stands.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct WrittenHint {
-    /// That of the whole comment.
+    /// The range of the whole comment.
     pub range: TextRange,
     /// The function that it is written in.
     pub owner: Option<FunctionId>,
@@ -61,12 +61,13 @@ pub fn written_hints(db: &dyn Db, module: Module) -> Vec<WrittenHint> {
     if !matches!(file.text(db), FileText::Present(text) if text.contains(HINT_PREFIX)) {
         return Vec::new();
     }
+    let _span = tracing::debug_span!("written_hints", module = %module.label(db)).entered();
     let items = outline(db, module).items(db, module);
     let functions: Vec<(TextRange, FunctionId)> = items
         .iter()
         .zip(&item_tree(db, file).entries)
-        .filter_map(|((_, _, item), placed)| match item {
-            Item::Function(function) => Some((placed.location, *function)),
+        .filter_map(|((_, _, item), located)| match item {
+            Item::Function(function) => Some((located.location, *function)),
             Item::Data(_) | Item::Alias(_) | Item::Effect(_) | Item::Ability(_) => None,
         })
         .collect();
@@ -88,11 +89,12 @@ pub fn written_hints(db: &dyn Db, module: Module) -> Vec<WrittenHint> {
             let (range, owner) = (token.text_range(), owner(token.text_range().start()));
             // A comment may follow a hint.
             let words = text.split_whitespace().take_while(|word| !word.starts_with("--"));
-            let meaning = match (owner, read(&words.collect::<Vec<_>>())) {
+            let meaning = match (owner, parse_hint(&words.collect::<Vec<_>>())) {
                 (None, Ok(_)) => Err(HintError::OutsideFunction),
+                // Outside a function, a comment that only starts like a hint is no error.
                 (None, Err(_)) => return None,
-                (Some(owner), read) => {
-                    read.and_then(|(name, hint)| Ok((target(db, owner, name)?, hint)))
+                (Some(owner), parsed) => {
+                    parsed.and_then(|(name, hint)| Ok((resolve_target(db, owner, name)?, hint)))
                 }
             };
             Some(WrittenHint { range, owner, meaning })
@@ -100,7 +102,7 @@ pub fn written_hints(db: &dyn Db, module: Module) -> Vec<WrittenHint> {
         .collect()
 }
 
-fn read<'a>(words: &[&'a str]) -> Result<(&'a str, Hint), HintError> {
+fn parse_hint<'a>(words: &[&'a str]) -> Result<(&'a str, Hint), HintError> {
     match *words {
         ["hide", name] => Ok((name, Hint::Hide)),
         ["reveal", name] => Ok((name, Hint::Reveal { fuel: None })),
@@ -113,7 +115,7 @@ fn read<'a>(words: &[&'a str]) -> Result<(&'a str, Hint), HintError> {
 }
 
 /// A name means what it would in a call.
-fn target(db: &dyn Db, owner: FunctionId, name: &str) -> Result<FunctionId, HintError> {
+fn resolve_target(db: &dyn Db, owner: FunctionId, name: &str) -> Result<FunctionId, HintError> {
     let module = owner.module(db);
     let found = match name.split_once("::") {
         Some((path, name)) => {

@@ -3,7 +3,7 @@
 //! Each name has a query of its own, so a new declaration disturbs only the users of its name.
 
 use crate::ids::ScopedName;
-use crate::imports::imports_offering;
+use crate::imports::imports_exporting;
 use crate::outline::Namespace;
 use crate::{
     AliasId, DataId, Db, EffectId, EntryKind, FunctionId, Import, Module, Name, Outline,
@@ -47,10 +47,13 @@ pub fn function(
     caller: Option<FunctionId>,
     name: &Name,
 ) -> Lookup<FunctionId> {
-    std::iter::successors(caller, |function| function.parent(db))
-        .find(|&function| helper_names(db, function).binary_search(name).is_ok())
-        .map(|parent| Lookup::Local(FunctionId::new(db, module, Some(parent), name.clone())))
-        .unwrap_or_else(|| *top_level_function(db, ScopedName::new(db, module, name.clone())))
+    // The helpers of the innermost function come first.
+    for parent in std::iter::successors(caller, |function| function.parent(db)) {
+        if helper_names(db, parent).binary_search(name).is_ok() {
+            return Lookup::Local(FunctionId::new(db, module, Some(parent), name.clone()));
+        }
+    }
+    *top_level_function(db, ScopedName::new(db, module, name.clone()))
 }
 
 /// What `path::name` means.
@@ -90,16 +93,17 @@ pub struct Interfaces {
     pub ability: Option<EffectId>,
 }
 
-/// Those of the module that have this name.
+/// The module's effect and ability of this name.
 pub fn interfaces(db: &dyn Db, module: Module, name: &Name) -> Interfaces {
     *interfaces_named(db, ScopedName::new(db, module, name.clone()))
 }
 
-/// Those of the module that have an operation of this name.
+/// The module's effect and ability that have an operation of this name.
 pub fn operation_owners(db: &dyn Db, module: Module, name: &Name) -> Interfaces {
     *interfaces_with(db, ScopedName::new(db, module, name.clone()))
 }
 
+/// The names of the function's own `where` helpers, sorted.
 #[salsa::tracked]
 fn helper_names(db: &dyn Db, function: FunctionId) -> Vec<Name> {
     let outline = outline(db, function.module(db));
@@ -114,6 +118,7 @@ fn helper_names(db: &dyn Db, function: FunctionId) -> Vec<Name> {
 
 #[salsa::tracked]
 fn top_level_function(db: &dyn Db, key: ScopedName) -> Lookup<FunctionId> {
+    let _span = tracing::trace_span!("top_level_function", name = %key.name(db)).entered();
     let (module, name) = (key.module(db), key.name(db));
     if outline(db, module).function(name).is_some() {
         return Lookup::Local(FunctionId::new(db, module, None, name.clone()));
@@ -126,6 +131,7 @@ fn top_level_function(db: &dyn Db, key: ScopedName) -> Lookup<FunctionId> {
 
 #[salsa::tracked]
 fn function_at_path(db: &dyn Db, key: ScopedName) -> Result<FunctionId, QualifiedError> {
+    let _span = tracing::trace_span!("function_at_path", name = %key.name(db)).entered();
     let module = key.module(db);
     let (path, name) = key.name(db).split_once("::").ok_or(QualifiedError::NoModule)?;
     let name = Name::from(name);
@@ -145,6 +151,7 @@ fn function_at_path(db: &dyn Db, key: ScopedName) -> Result<FunctionId, Qualifie
 
 #[salsa::tracked]
 fn parent_of_helper(db: &dyn Db, key: ScopedName) -> Option<Name> {
+    let _span = tracing::trace_span!("parent_of_helper", name = %key.name(db)).entered();
     let module = key.module(db);
     std::iter::once(module)
         .chain(imports(db, module).map(|(_, source)| source))
@@ -154,6 +161,7 @@ fn parent_of_helper(db: &dyn Db, key: ScopedName) -> Option<Name> {
 
 #[salsa::tracked]
 fn type_in_scope(db: &dyn Db, key: ScopedName) -> Lookup<NamedType> {
+    let _span = tracing::trace_span!("type_in_scope", name = %key.name(db)).entered();
     let (module, name) = (key.module(db), key.name(db));
     match outline(db, module).named_type(name).map(|entry| entry.kind) {
         Some(EntryKind::Alias) => {
@@ -169,6 +177,7 @@ fn type_in_scope(db: &dyn Db, key: ScopedName) -> Lookup<NamedType> {
 
 #[salsa::tracked]
 fn constructor_in_scope(db: &dyn Db, key: ScopedName) -> Lookup<DataId> {
+    let _span = tracing::trace_span!("constructor_in_scope", name = %key.name(db)).entered();
     let (module, name) = (key.module(db), key.name(db));
     if let Some((data, _)) = outline(db, module).member(EntryKind::Data, name) {
         return Lookup::Local(DataId::new(db, Some(module), data.name.clone()));
@@ -182,6 +191,7 @@ fn constructor_in_scope(db: &dyn Db, key: ScopedName) -> Lookup<DataId> {
 
 #[salsa::tracked]
 fn constructor_in_reach(db: &dyn Db, key: ScopedName) -> Option<DataId> {
+    let _span = tracing::trace_span!("constructor_in_reach", name = %key.name(db)).entered();
     transitive_imports(db, key.module(db)).iter().find_map(|&source| {
         let (data, _) = outline(db, source).member(EntryKind::Data, key.name(db))?;
         data.is_public().then(|| DataId::new(db, Some(source), data.name.clone()))
@@ -190,6 +200,7 @@ fn constructor_in_reach(db: &dyn Db, key: ScopedName) -> Option<DataId> {
 
 #[salsa::tracked]
 fn interfaces_named(db: &dyn Db, key: ScopedName) -> Interfaces {
+    let _span = tracing::trace_span!("interfaces_named", name = %key.name(db)).entered();
     let (module, name) = (key.module(db), key.name(db));
     let find = |namespace| {
         outline(db, module).top_level(namespace, name)?;
@@ -200,6 +211,7 @@ fn interfaces_named(db: &dyn Db, key: ScopedName) -> Interfaces {
 
 #[salsa::tracked]
 fn interfaces_with(db: &dyn Db, key: ScopedName) -> Interfaces {
+    let _span = tracing::trace_span!("interfaces_with", name = %key.name(db)).entered();
     let module = key.module(db);
     let find = |kind| {
         let (owner, _) = outline(db, module).member(kind, key.name(db))?;
@@ -213,17 +225,16 @@ fn imports(db: &dyn Db, module: Module) -> impl Iterator<Item = (&Import, Module
     imports.filter_map(|(import, source)| Some((import, (*source)?)))
 }
 
+/// What the imports supply under `name`. Two imports of the same item are not ambiguous.
 fn from_imports<T: PartialEq>(
     db: &dyn Db,
     module: Module,
     name: &Name,
     supply: impl Fn(&Import, Module, &Outline) -> Option<T>,
 ) -> Lookup<T> {
-    let mut found = imports_offering(db, module, name)
+    let mut found = imports_exporting(db, module, name)
         .filter_map(|(import, source)| supply(import, source, outline(db, source)));
-    match found.next() {
-        None => Lookup::Missing,
-        Some(first) if found.all(|other| other == first) => Lookup::Imported(first),
-        Some(_) => Lookup::Ambiguous,
-    }
+    let Some(first) = found.next() else { return Lookup::Missing };
+    let all_agree = found.all(|other| other == first);
+    if all_agree { Lookup::Imported(first) } else { Lookup::Ambiguous }
 }

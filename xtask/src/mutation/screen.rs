@@ -7,13 +7,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use salsa::{Database as _, Durability};
+use vera_fixture::Fixture;
 use vera_verify::{Subject, SubjectReport};
 
 use super::switch::{self, Coverage};
-use crate::database::Database;
 
 pub(super) struct Screen {
-    db: Rc<RefCell<Database>>,
+    db: Rc<RefCell<Fixture>>,
     subjects: Vec<Subject>,
     /// Without a mutant.
     reports: Option<Vec<SubjectReport>>,
@@ -22,14 +22,14 @@ pub(super) struct Screen {
 
 impl Screen {
     /// For a function and its helpers, or else for the whole program.
-    pub(super) fn new(db: &Rc<RefCell<Database>>, function: Option<&str>) -> Screen {
+    pub(super) fn new(db: &Rc<RefCell<Fixture>>, function: Option<&str>) -> Screen {
         let subjects: Vec<Subject> = {
             let db = &*db.borrow();
             let is_within = |subject: &&Subject| {
                 let mut outwards = std::iter::successors(subject.function(db), |it| it.parent(db));
                 function.is_none_or(|name| outwards.any(|it| it.name(db).as_str() == name))
             };
-            vera_verify::subjects(db, db.module()).iter().filter(is_within).copied().collect()
+            vera_verify::subjects(db, db.main()).iter().filter(is_within).copied().collect()
         };
         let (reports, coverage) = switch::unmutated(|| reports(&mut db.borrow_mut(), &subjects));
         Screen { db: Rc::clone(db), subjects, reports, coverage }
@@ -44,9 +44,9 @@ impl Screen {
 }
 
 /// `None` after a panic.
-fn reports(db: &mut Database, subjects: &[Subject]) -> Option<Vec<SubjectReport>> {
+fn reports(db: &mut Fixture, subjects: &[Subject]) -> Option<Vec<SubjectReport>> {
     // A new revision, in which the mutated queries run again.
     db.synthetic_write(Durability::LOW);
-    let report = |&subject: &Subject| vera_verify::report(db, db.module(), subject).clone();
+    let report = |&subject: &Subject| vera_verify::report(db, db.main(), subject).clone();
     catch_unwind(AssertUnwindSafe(|| subjects.iter().map(report).collect())).ok()
 }

@@ -9,13 +9,13 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use vera_fixture::Fixture;
 use vera_ide::{CacheMode, CacheOptions, Cancelled, Host, Options, Report, Status};
 use vera_smt::{Abort, Backend, Budget, Outcome, Problem, Prover, Store, Z3Backend};
 
 use super::screen::Screen;
 use super::switch::{self, Coverage};
 use crate::corpus::{self, Error};
-use crate::database::Database;
 use crate::expectations::{Expected, Findings};
 
 const FOLDERS: [&str; 2] = ["verify", "examples"];
@@ -68,7 +68,8 @@ impl Suite {
     fn add_program(&mut self, program: &Path, prover: &Arc<Prover>) -> Result<(), Error> {
         let text = std::fs::read_to_string(program).unwrap_or_default();
         let budget = Budget::from_timeout_ms(TIMEOUT_MS.get());
-        let db = Rc::new(RefCell::new(Database::new(prover, budget, &text)));
+        let db = Fixture::read_only(&[("/main.vera".to_owned(), text.clone())]);
+        let db = Rc::new(RefCell::new(db.with_prover(prover, budget).without_explanations()));
         // That database holds one file.
         let imports = text.lines().any(|line| line.starts_with("import "));
         let (whole, _) = switch::unmutated(|| self.verify(program, None));

@@ -9,6 +9,7 @@ use vera_eval::{
     EvalOptions, Evaluation, Evaluator, Generator, Invocation, Limits, SimulatedWorld, Stop,
     Unsupported,
 };
+use vera_fixture::Fixture;
 use vera_hir::{FileText, FunctionId, Site};
 use vera_smt::{Budget, Prover};
 use vera_types::Ty;
@@ -21,7 +22,6 @@ use super::oracle::{self, Oracle};
 use super::program::{Edits, Program};
 use super::sources::Sources;
 use super::writer::{Mutation, Place};
-use crate::database::Database;
 
 const INPUTS: u32 = 24;
 const LIMITS: Limits = Limits { fuel: 10_000, ..Limits::TRIAL };
@@ -76,7 +76,7 @@ impl Trial {
 impl Bench {
     pub(super) fn new(budget: Budget) -> Bench {
         let prover = Arc::new(Prover::new(NonZeroUsize::MIN).with_intervals());
-        Bench { grammar: Grammar::new(&Database::new(&prover, budget, "")), prover, budget }
+        Bench { grammar: Grammar::new(&Fixture::new("")), prover, budget }
     }
 
     /// For a third of the seeds, the first mutant that the checker accepts, if there is one.
@@ -134,9 +134,11 @@ impl Bench {
         Ok(())
     }
 
-    fn load(&self, sources: &Sources) -> Result<(Database, FunctionId), LoadError> {
-        let db = Database::with_files(&self.prover, self.budget, &sources.0);
-        for module in oracle::modules(&db, db.module()) {
+    fn load(&self, sources: &Sources) -> Result<(Fixture, FunctionId), LoadError> {
+        let db = Fixture::read_only(&sources.0)
+            .with_prover(&self.prover, self.budget)
+            .without_explanations();
+        for module in oracle::modules(&db, db.main()) {
             if let Some(error) = vera_hir::parse(&db, module.file(&db)).errors().first() {
                 let refusal = Refusal { error: format!("{error:?}"), is_of_inference: false };
                 return Err(LoadError::Refused(refusal));
@@ -159,7 +161,7 @@ impl Bench {
                 }));
             }
         }
-        let main = vera_types::declarations(&db, db.module()).functions.last().copied();
+        let main = vera_types::declarations(&db, db.main()).functions.last().copied();
         Ok((db, main.expect("`main` is the last function")))
     }
 }
@@ -178,7 +180,7 @@ fn choose_places(mut places: Vec<Place>, random: &mut Rng) -> Vec<Place> {
     turns.filter_map(take).collect()
 }
 
-fn inputs(db: &Database, main: FunctionId, stateful: bool, random: &mut Rng) -> Vec<Input> {
+fn inputs(db: &Fixture, main: FunctionId, stateful: bool, random: &mut Rng) -> Vec<Input> {
     let params = vera_types::signature(db, main).iter().flat_map(|found| &found.params);
     let mut generator = Generator::new(db, random.u64(..));
     let mut evaluator = Evaluator::new(db);
@@ -211,7 +213,7 @@ fn run(evaluator: &mut Evaluator<'_>, main: FunctionId, input: &Input) -> Evalua
 
 /// The runs that the contract is written from: one that traps, one that returns, or a few.
 fn observe(
-    db: &Database,
+    db: &Fixture,
     main: FunctionId,
     inputs: &[Input],
     most: usize,
@@ -244,12 +246,12 @@ fn observe(
 
 /// Verifies and runs the program, and gives the first finding. Counts in `trial` what it sees.
 fn judge(
-    db: &Database,
+    db: &Fixture,
     main: FunctionId,
     inputs: &[Input],
     trial: &mut Trial,
 ) -> Option<(Kind, String)> {
-    let oracle = Oracle::new(db, db.module());
+    let oracle = Oracle::new(db, db.main());
     (trial.proved, trial.unproved) = oracle.counts();
     if let Some(fault) = oracle.internal_error() {
         return Some((Kind::InternalError, fault));
@@ -283,7 +285,7 @@ fn judge(
 }
 
 /// `None` for a stop that a well-typed program may come to.
-fn broken_promise(db: &Database, reason: &Unsupported) -> Option<(Kind, String)> {
+fn broken_promise(db: &Fixture, reason: &Unsupported) -> Option<(Kind, String)> {
     Some(match reason {
         Unsupported::WrongType(ty) => {
             (Kind::WrongType, format!("has a value that is no {}", ty.display(db)))
@@ -297,7 +299,7 @@ fn broken_promise(db: &Database, reason: &Unsupported) -> Option<(Kind, String)>
     })
 }
 
-fn quote(db: &Database, site: Site) -> String {
+fn quote(db: &Fixture, site: Site) -> String {
     let Some((file, range)) = vera_hir::locate(db, site) else { return String::new() };
     let FileText::Present(text) = file.text(db) else { return String::new() };
     format!("`{:.MAX_QUOTED_CHARS$}`", &text[range])

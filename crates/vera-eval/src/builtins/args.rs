@@ -1,4 +1,4 @@
-//! Reads arguments by type, and pays for those that are read through.
+//! Reads the arguments of a built-in by type, and pays for those that it reads in full.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -42,7 +42,7 @@ impl<'a> Args<'a> {
         }
     }
 
-    /// For a built-in that needs none of its bytes.
+    /// A string, for a built-in that reads none of its bytes.
     pub(crate) fn string(self, position: usize) -> Result<&'a Text, OpError> {
         if let Value::String(text) = self.value(position)? {
             Ok(text)
@@ -51,20 +51,23 @@ impl<'a> Args<'a> {
         }
     }
 
-    /// For a built-in that looks at only a part of it.
-    pub(crate) fn unread_text(self, position: usize) -> Result<&'a [u8], OpError> {
+    /// The bytes of a string, for a built-in that reads only some and pays for none.
+    pub(crate) fn unmetered_text(self, position: usize) -> Result<&'a [u8], OpError> {
         self.string(position)?.read(self.meter)
     }
 
+    /// The bytes of a string, all paid for.
     pub(crate) fn text(self, position: usize) -> Result<&'a [u8], OpError> {
-        let text = self.unread_text(position)?;
-        self.meter.reserve(text.len(), 1).map(|()| text)
+        let text = self.unmetered_text(position)?;
+        self.meter.reserve(text.len(), 1)?;
+        Ok(text)
     }
 
     /// A text that is about to be parsed into a tree.
     pub(crate) fn document(self, position: usize) -> Result<&'a [u8], OpError> {
-        let text = self.unread_text(position)?;
-        self.meter.reserve(text.len(), TREE_BYTES).map(|()| text)
+        let text = self.unmetered_text(position)?;
+        self.meter.reserve(text.len(), TREE_BYTES)?;
+        Ok(text)
     }
 
     pub(crate) fn str(self, position: usize) -> Result<Cow<'a, str>, OpError> {
@@ -79,7 +82,7 @@ impl<'a> Args<'a> {
         }
     }
 
-    /// Of an `Array<Byte>`.
+    /// The elements of an `Array<Byte>`.
     pub(crate) fn bytes(self, position: usize) -> Result<Vec<u8>, OpError> {
         let array = self.array(position)?;
         self.meter.reserve(array.len(), 1)?;
@@ -87,7 +90,7 @@ impl<'a> Args<'a> {
         array.iter().map(byte).collect::<Option<_>>().ok_or(OpError::IllTyped)
     }
 
-    /// Of a map or a set.
+    /// A map or a set.
     pub(crate) fn map(self, position: usize) -> Result<&'a Map, OpError> {
         match self.value(position)? {
             Value::Map(map) | Value::Set(map) => Ok(map),
@@ -101,6 +104,7 @@ impl<'a> Args<'a> {
 
     pub(crate) fn decimal(self, position: usize) -> Result<&'a Decimal, OpError> {
         let Value::Decimal(decimal) = self.value(position)? else { return Err(OpError::IllTyped) };
-        self.meter.spend(decimal.bytes()).map(|()| &**decimal)
+        self.meter.spend(decimal.bytes())?;
+        Ok(decimal)
     }
 }

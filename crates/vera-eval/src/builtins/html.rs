@@ -25,10 +25,13 @@ pub(super) fn parse(text: &[u8]) -> Value {
         let end = memmem::find(cdata, CDATA_END).map_or(cdata.len(), |at| at + CDATA_END.len());
         rest = &cdata[end..];
     }
-    while tree.close().is_some() {}
+    while !tree.open.is_empty() {
+        tree.close();
+    }
     match &tree.top[..] {
         [only] if element(only).is_some() => only.clone(),
-        _ => Open { name: b"html".to_vec(), children: tree.top, ..Open::default() }.into_value(),
+        _ => OpenElement { name: b"html".to_vec(), children: tree.top, ..OpenElement::default() }
+            .into_value(),
     }
 }
 
@@ -66,23 +69,23 @@ fn read_until_cdata<'a>(text: &'a [u8], tree: &mut Tree) -> Option<&'a [u8]> {
 #[derive(Default)]
 struct Tree {
     top: Vec<Value>,
-    open: Vec<Open>,
+    open: Vec<OpenElement>,
     /// How many open elements have each name, so that a stray end tag costs no search.
     open_names: FxHashMap<Vec<u8>, usize>,
     /// The start tag that is being read.
-    tag: Open,
+    tag: OpenElement,
 }
 
 #[derive(Default)]
-struct Open {
+struct OpenElement {
     name: Vec<u8>,
     attributes: Vec<(Value, Value)>,
     children: Vec<Value>,
 }
 
-impl Open {
+impl OpenElement {
     fn into_value(self) -> Value {
-        let Open { name, attributes, children } = self;
+        let OpenElement { name, attributes, children } = self;
         HTML_ELEMENT.with([Value::string(name), Value::map(attributes), Value::array(children)])
     }
 }
@@ -92,7 +95,7 @@ impl Tree {
     fn add(&mut self, event: CallbackEvent<'_>) -> Option<State> {
         match event {
             CallbackEvent::OpenStartTag { name } => {
-                self.tag = Open { name: name.into(), ..Open::default() }
+                self.tag = OpenElement { name: name.into(), ..OpenElement::default() }
             }
             CallbackEvent::AttributeName { name } => {
                 self.tag.attributes.push((Value::string(name), Value::string("")));
@@ -116,7 +119,7 @@ impl Tree {
             CallbackEvent::EndTag { name }
                 if self.open_names.get(name).is_some_and(|&open| open > 0) =>
             {
-                while self.close().is_some_and(|closed| closed != name) {}
+                self.close_through(name);
             }
             CallbackEvent::String { value } => self.push(HTML_TEXT.with([Value::string(value)])),
             CallbackEvent::Comment { value } => {
@@ -131,11 +134,20 @@ impl Tree {
         self.open.last_mut().map_or(&mut self.top, |open| &mut open.children).push(node);
     }
 
+    /// Closes the innermost element of this name, and all that are open inside it.
+    fn close_through(&mut self, name: &[u8]) {
+        while let Some(closed) = self.close() {
+            if closed == name {
+                break;
+            }
+        }
+    }
+
     /// Closes the innermost element, and gives its name.
     fn close(&mut self) -> Option<Vec<u8>> {
         let open = self.open.pop()?;
         let name = open.name.clone();
-        *self.open_names.get_mut(&name)? -= 1;
+        *self.open_names.get_mut(&name).expect("every open element is counted") -= 1;
         self.push(open.into_value());
         Some(name)
     }
@@ -236,8 +248,8 @@ fn escape(text: &[u8], in_quotes: bool) -> Vec<u8> {
     escaped.copied().collect()
 }
 
-/// The elements that match `tag`, `.class`, `#id` or `[attribute]`, or several of those that
-/// spaces part, each within the one before.
+/// The elements that match `tag`, `.class`, `#id` or `[attribute]`, or several of those with
+/// spaces between them, each within the one before.
 pub(super) fn query(node: &Value, selector: &str, meter: &Meter<'_>) -> Result<Value, OpError> {
     let parts: Vec<&str> = selector.split_whitespace().collect();
     // A node, and how many parts its ancestors have matched.

@@ -1,4 +1,7 @@
-//! The built-ins that take a function, turned inside out: each says which call it wants next.
+//! The higher-order built-ins, as state machines.
+//!
+//! They cannot call their function themselves, since it must run on the machine's stack. So each
+//! says which call it wants next, and the compiled loop makes that call.
 
 use std::mem::take;
 
@@ -12,27 +15,28 @@ use crate::{Array, OpError, Value};
 pub(crate) struct Iteration {
     /// Whether the function has been called, so that there is a result to read.
     started: bool,
-    state: State,
+    state: IterationState,
 }
 
-enum State {
-    Walk(Walk),
-    Sort(Sort),
+enum IterationState {
+    Traversal(Traversal),
+    MergeSort(MergeSort),
     /// The function is applied to what the `Some` or `Ok` holds, if it is one.
     Once(Builtin, Value),
 }
 
-struct Walk {
+/// A pass over an array, from its first element.
+struct Traversal {
     builtin: Builtin,
     array: Array,
     /// How many elements have been handed out.
     position: usize,
     accumulator: Value,
-    kept: Vec<Value>,
+    output: Vec<Value>,
 }
 
 /// A stable merge sort, from the bottom up.
-struct Sort {
+struct MergeSort {
     from: Vec<Value>,
     into: Vec<Value>,
     width: usize,
@@ -41,63 +45,81 @@ struct Sort {
 }
 
 impl Iteration {
-    pub(crate) fn is_for(builtin: Builtin) -> bool {
-        use Builtin::*;
-        matches!(builtin, ArrayAll | ArrayAny | ArrayFilter | ArrayFind | ArrayFold | ArrayMap)
-            || matches!(builtin, ArrayMapi | ArraySortBy | OptionAndThen | OptionMap | ResultMap)
-    }
-
     /// `values` are the arguments before the function.
     pub(crate) fn new(
         builtin: Builtin,
         values: &[Value],
         meter: &Meter<'_>,
     ) -> Result<Self, OpError> {
+        debug_assert!(builtin.is_higher_order());
         let args = Args { values, meter };
         let state = match args.value(0)? {
             Value::Array(array) if builtin == Builtin::ArraySortBy => {
                 meter.reserve(array.len() * 2, size_of::<Value>())?;
                 let from = array.iter().collect();
-                State::Sort(Sort { from, into: Vec::new(), width: 1, left: 0..0, right: 0..0 })
+                IterationState::MergeSort(MergeSort {
+                    from,
+                    into: Vec::new(),
+                    width: 1,
+                    left: 0..0,
+                    right: 0..0,
+                })
             }
-            Value::Array(array) => State::Walk(Walk {
+            Value::Array(array) => IterationState::Traversal(Traversal {
                 builtin,
                 array: array.clone(),
                 position: 0,
                 accumulator: values.get(1).cloned().unwrap_or_default(),
-                kept: Vec::new(),
+                output: Vec::new(),
             }),
-            other => State::Once(builtin, other.clone()),
+            other => IterationState::Once(builtin, other.clone()),
         };
         Ok(Iteration { started: false, state })
     }
 
-    /// Reads the function's last result from the first register. Leaves there the arguments of
-    /// the next call, or its own result if it says that it is done.
+    /// Takes one step, and says whether the built-in is done.
+    ///
+    /// The first register holds the result of the last call. The step leaves in the registers the
+    /// arguments of the next call or, if it is done, the result of the built-in.
     pub(crate) fn advance(&mut self, registers: &mut [Value]) -> Result<bool, OpError> {
         let [first, second, ..] = registers else { return Err(OpError::IllTyped) };
-        let last = std::mem::replace(&mut self.started, true).then(|| take(first));
+        let last = if self.started { Some(take(first)) } else { None };
+        self.started = true;
         let result = match &mut self.state {
-            State::Walk(walk) => walk.advance(last, first, second),
-            State::Sort(sort) => sort.advance(last, first, second),
-            State::Once(builtin, subject) => match (last, subject.as_record()) {
-                (Some(last), _) if *builtin == Builtin::OptionMap => {
-                    Some(prelude::SOME.with([last]))
-                }
-                (Some(last), _) if *builtin == Builtin::ResultMap => Some(prelude::OK.with([last])),
-                (Some(last), _) => Some(last),
-                (None, Some(record)) if record.constructor() == 0 => {
-                    *first = record.fields().first().ok_or(OpError::IllTyped)?.clone();
-                    None
-                }
-                (None, _) => Some(take(subject)),
-            },
+            IterationState::Traversal(traversal) => traversal.advance(last, first, second),
+            IterationState::MergeSort(sort) => sort.advance(last, first, second),
+            IterationState::Once(builtin, subject) => advance_once(*builtin, subject, last, first),
         };
-        Ok(result.map(|result| *first = result).is_some())
+        let Some(result) = result else { return Ok(false) };
+        *first = result;
+        Ok(true)
     }
 }
 
-impl Walk {
+/// One step of `option_map`, `option_and_then` or `result_map`. Gives the result once it is known.
+fn advance_once(
+    builtin: Builtin,
+    subject: &mut Value,
+    last: Option<Value>,
+    argument: &mut Value,
+) -> Option<Value> {
+    if let Some(last) = last {
+        return Some(match builtin {
+            Builtin::OptionMap => prelude::SOME.with([last]),
+            Builtin::ResultMap => prelude::OK.with([last]),
+            _ => last,
+        });
+    }
+    match subject.as_record().and_then(prelude::success_value) {
+        Some(value) => {
+            *argument = value.clone();
+            None
+        }
+        None => Some(take(subject)),
+    }
+}
+
+impl Traversal {
     fn advance(
         &mut self,
         last: Option<Value>,
@@ -110,8 +132,8 @@ impl Walk {
             (ArrayAll, Some(Value::Bool(false))) => return Some(Value::Bool(false)),
             (ArrayAny, Some(Value::Bool(true))) => return Some(Value::Bool(true)),
             (ArrayFind, Some(Value::Bool(true))) => return Some(option(element())),
-            (ArrayFilter, Some(Value::Bool(true))) => self.kept.extend(element()),
-            (ArrayMap | ArrayMapi, Some(mapped)) => self.kept.push(mapped),
+            (ArrayFilter, Some(Value::Bool(true))) => self.output.extend(element()),
+            (ArrayMap | ArrayMapi, Some(mapped)) => self.output.push(mapped),
             (ArrayFold, Some(folded)) => self.accumulator = folded,
             _ => {}
         }
@@ -120,7 +142,7 @@ impl Walk {
                 ArrayAll | ArrayAny => Value::Bool(self.builtin == ArrayAll),
                 ArrayFind => option(None),
                 ArrayFold => take(&mut self.accumulator),
-                _ => Value::array(take(&mut self.kept)),
+                _ => Value::array(take(&mut self.output)),
             });
         };
         (*first, *second) = match self.builtin {
@@ -132,7 +154,7 @@ impl Walk {
     }
 }
 
-impl Sort {
+impl MergeSort {
     fn advance(
         &mut self,
         last: Option<Value>,

@@ -1,14 +1,13 @@
-//! JSON.
+//! Parses, prints and reads `Json` values. The parser is `serde_json`.
 
 use std::fmt;
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::float_to_int;
 use super::strings::append;
 use crate::meter::Meter;
-use crate::value::Tag;
 use crate::value::prelude::{J_ARRAY, J_BOOL, J_NULL, J_NUMBER, J_OBJECT, J_STRING};
+use crate::value::{Tag, float_to_int};
 use crate::{Array, OpError, Record, Value};
 
 pub(super) fn parse(text: &[u8]) -> Result<Value, String> {
@@ -20,13 +19,13 @@ struct Json(Value);
 
 impl<'de> Deserialize<'de> for Json {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Json, D::Error> {
-        from.deserialize_any(Builder).map(Json)
+        from.deserialize_any(JsonVisitor).map(Json)
     }
 }
 
-struct Builder;
+struct JsonVisitor;
 
-impl<'de> Visitor<'de> for Builder {
+impl<'de> Visitor<'de> for JsonVisitor {
     type Value = Value;
 
     fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -115,22 +114,30 @@ pub(super) fn stringify(json: &Value, meter: &Meter<'_>) -> Result<Value, OpErro
 }
 
 pub(super) fn type_name(json: &Record) -> Value {
-    let names = ["null", "bool", "number", "string", "array", "object"];
-    Value::string(names.get(json.constructor() as usize).copied().unwrap_or_default())
+    let names = [
+        (J_NULL, "null"),
+        (J_BOOL, "bool"),
+        (J_NUMBER, "number"),
+        (J_STRING, "string"),
+        (J_ARRAY, "array"),
+        (J_OBJECT, "object"),
+    ];
+    let found = names.into_iter().find(|(tag, _)| tag.index == json.constructor());
+    Value::string(found.map_or("", |(_, name)| name))
 }
 
 /// What `json` holds, if it was built with `tag`.
-pub(super) fn held(json: &Value, tag: Tag) -> Option<Value> {
+pub(super) fn payload(json: &Value, tag: Tag) -> Option<Value> {
     json.as_record().filter(|it| it.constructor() == tag.index)?.fields().first().cloned()
 }
 
 pub(super) fn int(json: &Value) -> Option<Value> {
-    let Value::Float(number) = held(json, J_NUMBER)? else { return None };
+    let Value::Float(number) = payload(json, J_NUMBER)? else { return None };
     float_to_int(number).ok().map(Value::Int)
 }
 
 pub(super) fn elements(json: &Value) -> Option<Array> {
-    if let Value::Array(array) = held(json, J_ARRAY)? { Some(array) } else { None }
+    if let Value::Array(array) = payload(json, J_ARRAY)? { Some(array) } else { None }
 }
 
 pub(super) fn field(
@@ -138,5 +145,5 @@ pub(super) fn field(
     key: &Value,
     meter: &Meter<'_>,
 ) -> Result<Option<Value>, OpError> {
-    if let Some(Value::Map(map)) = held(json, J_OBJECT) { map.get(key, meter) } else { Ok(None) }
+    if let Some(Value::Map(map)) = payload(json, J_OBJECT) { map.get(key, meter) } else { Ok(None) }
 }

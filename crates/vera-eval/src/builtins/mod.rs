@@ -1,4 +1,10 @@
 //! What each built-in function does. Each is a function of its arguments alone.
+//!
+//! The table in `vera-types/src/builtins.rs` gives the name, signature and domain of each, and
+//! `call` has an arm for each row. An arm may fail a check only outside that domain, since the
+//! verifier raises an obligation for nothing else; `tests/eval/domains.rs` holds it to that.
+//!
+//! An arm pays the `Meter` for what it reads and allocates, so that a bounded run always ends.
 
 mod args;
 mod encodings;
@@ -18,10 +24,10 @@ use vera_types::Builtin;
 
 pub(crate) use self::args::Args;
 pub(crate) use self::iteration::Iteration;
-pub(crate) use self::numbers::float_to_int;
+
 use crate::meter::Meter;
-use crate::value::float_text;
 use crate::value::prelude::{self, option, ordering, result};
+use crate::value::{float_text, float_to_int};
 use crate::{Check, Decimal, Limits, Map, OpError, Value};
 
 /// Applies a built-in that takes no function, within [`Limits::TRIAL`].
@@ -41,7 +47,8 @@ pub(crate) fn call(
     let args = Args { values, meter };
     let math = |function: fn(f64) -> f64| args.float(0).map(|float| Float(function(float)));
     let to_int = |function: fn(f64) -> f64| float_to_int(function(args.float(0)?)).map(Int);
-    let class = |test: fn(&u8) -> bool| Ok(Bool(args.unread_text(0)?.first().is_some_and(test)));
+    let starts_with_class =
+        |test: fn(&u8) -> bool| Ok(Bool(args.unmetered_text(0)?.first().is_some_and(test)));
     let decimal = |value: Decimal| Value::Decimal(Rc::new(value));
     let field = || json::field(args.value(0)?, args.value(1)?, meter);
     Ok(match builtin {
@@ -89,7 +96,7 @@ pub(crate) fn call(
 
         StringLength => count(args.string(0)?.len()),
         StringCharCode => {
-            let (text, index) = (args.unread_text(0)?, usize::try_from(args.int(1)?));
+            let (text, index) = (args.unmetered_text(0)?, usize::try_from(args.int(1)?));
             let byte = index.ok().and_then(|index| text.get(index));
             Int((*byte.ok_or(OpError::Failed(Check::CallPre))?).into())
         }
@@ -100,8 +107,8 @@ pub(crate) fn call(
         StringConcat => Value::String(args.string(0)?.concat(args.string(1)?, meter)?),
         StringContains => Bool(memchr::memmem::find(args.text(0)?, args.text(1)?).is_some()),
         StringIndexOf => option(memchr::memmem::find(args.text(0)?, args.text(1)?).map(count)),
-        StringStartsWith => Bool(args.unread_text(0)?.starts_with(args.text(1)?)),
-        StringEndsWith => Bool(args.unread_text(0)?.ends_with(args.text(1)?)),
+        StringStartsWith => Bool(args.unmetered_text(0)?.starts_with(args.text(1)?)),
+        StringEndsWith => Bool(args.unmetered_text(0)?.ends_with(args.text(1)?)),
         StringUpper => Value::string(args.text(0)?.to_ascii_uppercase()),
         StringLower => Value::string(args.text(0)?.to_ascii_lowercase()),
         CharToUpper => strings::map_first(args.text(0)?, u8::make_ascii_uppercase),
@@ -124,12 +131,12 @@ pub(crate) fn call(
             let words = args.text(0)?.split(strings::is_whitespace);
             strings::array(words.filter(|word| !word.is_empty()), meter)?
         }
-        IsDigit => class(u8::is_ascii_digit)?,
-        IsAlpha => class(u8::is_ascii_alphabetic)?,
-        IsAlphanumeric => class(u8::is_ascii_alphanumeric)?,
-        IsWhitespace => class(strings::is_whitespace)?,
-        IsUpper => class(u8::is_ascii_uppercase)?,
-        IsLower => class(u8::is_ascii_lowercase)?,
+        IsDigit => starts_with_class(u8::is_ascii_digit)?,
+        IsAlpha => starts_with_class(u8::is_ascii_alphabetic)?,
+        IsAlphanumeric => starts_with_class(u8::is_ascii_alphanumeric)?,
+        IsWhitespace => starts_with_class(strings::is_whitespace)?,
+        IsUpper => starts_with_class(u8::is_ascii_uppercase)?,
+        IsLower => starts_with_class(u8::is_ascii_lowercase)?,
 
         StringToBytes => {
             meter.reserve(args.text(0)?.len(), size_of::<Value>())?;
@@ -176,12 +183,10 @@ pub(crate) fn call(
         ArrayAll | ArrayAny | ArrayFilter | ArrayFind | ArrayFold | ArrayMap | ArrayMapi
         | ArraySortBy | OptionAndThen | OptionMap | ResultMap => return Err(OpError::IllTyped),
 
-        OptionUnwrapOr | ResultUnwrapOr => {
-            match (args.record(0)?.constructor(), args.record(0)?.fields()) {
-                (0, [held]) => held.clone(),
-                _ => args.value(1)?.clone(),
-            }
-        }
+        OptionUnwrapOr | ResultUnwrapOr => match prelude::success_value(args.record(0)?) {
+            Some(value) => value.clone(),
+            None => args.value(1)?.clone(),
+        },
         Async => prelude::FUTURE.with([args.value(0)?.clone()]),
         Await => args.record(0)?.fields().first().ok_or(OpError::IllTyped)?.clone(),
 
@@ -225,7 +230,7 @@ pub(crate) fn call(
         JsonType => json::type_name(args.record(0)?),
         JsonGet => option(field()?),
         JsonHasField => Bool(field()?.is_some()),
-        JsonKeys => match json::held(args.value(0)?, prelude::J_OBJECT) {
+        JsonKeys => match json::payload(args.value(0)?, prelude::J_OBJECT) {
             Some(object) => call(MapKeys, &[object], meter)?,
             None => Value::array([]),
         },
@@ -234,16 +239,16 @@ pub(crate) fn call(
             let found = json::elements(args.value(0)?).zip(usize::try_from(args.int(1)?).ok());
             option(found.and_then(|(array, index)| array.get(index)))
         }
-        JsonAsString => option(json::held(args.value(0)?, prelude::J_STRING)),
-        JsonAsNumber => option(json::held(args.value(0)?, prelude::J_NUMBER)),
-        JsonAsBool => option(json::held(args.value(0)?, prelude::J_BOOL)),
-        JsonAsArray => option(json::held(args.value(0)?, prelude::J_ARRAY)),
-        JsonAsObject => option(json::held(args.value(0)?, prelude::J_OBJECT)),
+        JsonAsString => option(json::payload(args.value(0)?, prelude::J_STRING)),
+        JsonAsNumber => option(json::payload(args.value(0)?, prelude::J_NUMBER)),
+        JsonAsBool => option(json::payload(args.value(0)?, prelude::J_BOOL)),
+        JsonAsArray => option(json::payload(args.value(0)?, prelude::J_ARRAY)),
+        JsonAsObject => option(json::payload(args.value(0)?, prelude::J_OBJECT)),
         JsonAsInt => option(json::int(args.value(0)?)),
-        JsonGetString => option(field()?.and_then(|it| json::held(&it, prelude::J_STRING))),
-        JsonGetNumber => option(field()?.and_then(|it| json::held(&it, prelude::J_NUMBER))),
-        JsonGetBool => option(field()?.and_then(|it| json::held(&it, prelude::J_BOOL))),
-        JsonGetArray => option(field()?.and_then(|it| json::held(&it, prelude::J_ARRAY))),
+        JsonGetString => option(field()?.and_then(|it| json::payload(&it, prelude::J_STRING))),
+        JsonGetNumber => option(field()?.and_then(|it| json::payload(&it, prelude::J_NUMBER))),
+        JsonGetBool => option(field()?.and_then(|it| json::payload(&it, prelude::J_BOOL))),
+        JsonGetArray => option(field()?.and_then(|it| json::payload(&it, prelude::J_ARRAY))),
         JsonGetInt => option(field()?.and_then(|it| json::int(&it))),
 
         HtmlParse => prelude::OK.with([html::parse(args.document(0)?)]),

@@ -1,19 +1,5 @@
 //! Conversions and arithmetic that the standard library does differently, or not at all.
 
-use crate::{Check, OpError};
-
-/// 2^63, the least float above every `Int`.
-const INT_LIMIT: f64 = 9_223_372_036_854_775_808.0;
-
-/// Truncates.
-pub(crate) fn float_to_int(float: f64) -> Result<i64, OpError> {
-    if (-INT_LIMIT..INT_LIMIT).contains(&float) {
-        Ok(float as i64)
-    } else {
-        Err(OpError::Failed(Check::FloatToIntDomain))
-    }
-}
-
 /// By squaring, which decides how the result is rounded.
 pub(super) fn power(mut base: f64, exponent: i64) -> f64 {
     let (mut result, mut bits) = (1.0, exponent.unsigned_abs());

@@ -51,7 +51,7 @@ pub(super) fn pad(
 
 /// An empty delimiter splits nothing.
 pub(super) fn split<'a>(text: &'a [u8], delimiter: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
-    let found = (!delimiter.is_empty()).then(|| memmem::find_iter(text, delimiter));
+    let found = if delimiter.is_empty() { None } else { Some(memmem::find_iter(text, delimiter)) };
     let mut start = 0;
     found.into_iter().flatten().chain([text.len()]).map(move |end| {
         let piece = &text[start..end];
@@ -62,7 +62,9 @@ pub(super) fn split<'a>(text: &'a [u8], delimiter: &'a [u8]) -> impl Iterator<It
 
 pub(super) fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
-        text.first()?;
+        if text.is_empty() {
+            return None;
+        }
         let (line, rest) = text.split_at(memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len()));
         text = rest.strip_prefix(b"\r\n").or(rest.get(1..)).unwrap_or_default();
         Some(line)
@@ -73,9 +75,12 @@ pub(super) fn array<'a>(
     pieces: impl Iterator<Item = &'a [u8]>,
     meter: &Meter<'_>,
 ) -> Result<Value, OpError> {
-    let strings =
-        pieces.map(|piece| meter.reserve(1, ELEMENT_BYTES).map(|()| Value::string(piece)));
-    strings.collect::<Result<Vec<_>, _>>().map(Value::array)
+    let mut strings = Vec::new();
+    for piece in pieces {
+        meter.reserve(1, ELEMENT_BYTES)?;
+        strings.push(Value::string(piece));
+    }
+    Ok(Value::array(strings))
 }
 
 pub(super) fn replace(

@@ -7,7 +7,7 @@ use vera_types::core::{Callee, ExprId};
 use vera_types::{EffectRow, Ty, share_a_cycle};
 
 use super::Compiler;
-use crate::program::{Op, Owner, Register};
+use crate::program::{Op, Register, WindowOwner};
 
 impl Compiler<'_> {
     pub(super) fn is_audited(&self) -> bool {
@@ -17,7 +17,7 @@ impl Compiler<'_> {
     /// `value` holds the value of the expression.
     pub(super) fn audit_expr(&mut self, id: ExprId, value: Register) {
         if self.is_audited() {
-            let expr = self.node(id);
+            let expr = self.expr_node(id);
             self.audit(value, &self.ty(&expr.ty), expr.site);
         }
     }
@@ -30,16 +30,18 @@ impl Compiler<'_> {
     }
 
     /// Says that only the effects of `row` may leave the window being compiled.
-    pub(super) fn confine_to(&mut self, row: &EffectRow) {
+    pub(super) fn audit_effects(&mut self, row: &EffectRow) {
         if self.is_audited() {
-            self.scope.owner = Owner::Function(Arc::new(row.substitute(&self.type_args)));
+            self.scope.owner = WindowOwner::Function(Arc::new(row.substitute(&self.type_args)));
         }
     }
 
     /// A tail call hides its caller's row and result type from an audit, so only loops have one.
     pub(super) fn may_replace_frame(&self, callee: &Callee) -> bool {
+        if !self.is_audited() {
+            return true;
+        }
         match (self.body_of, callee) {
-            _ if !self.is_audited() => true,
             (Some(caller), Callee::Function { function, .. }) => {
                 share_a_cycle(self.db, caller, *function)
             }

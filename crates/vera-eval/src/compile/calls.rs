@@ -7,13 +7,13 @@ use vera_types::core::{Callee, ExprId, HandledOperation};
 use vera_types::{Builtin, Effect, FnTy, Ty, share_a_cycle};
 
 use super::types::{are_too_large, function_type, implies, needs_guard};
-use super::{Compiler, Sink, Variable};
-use crate::builtins::Iteration;
-use crate::program::{Op, Operation, Register, Routine, Scrutiny, Traced, add};
+use super::{Compiler, Destination, Jumps, Variable};
+
+use crate::program::{GuardLevel, Op, OperationCall, Register, Routine, TraceKind, add};
 use crate::{Unsupported, Value};
 
 impl Compiler<'_> {
-    /// Only a call of a user's function may be without `to`, which makes it a tail call.
+    /// Without `to` it is a tail call, which only a call of a declared function can be.
     pub(super) fn call(
         &mut self,
         id: ExprId,
@@ -21,13 +21,15 @@ impl Compiler<'_> {
         args: &[(ExprId, Ty)],
         to: Option<Register>,
     ) {
+        debug_assert!(to.is_some() || matches!(callee, Callee::Function { .. }));
         let (ids, types): (Vec<_>, Vec<_>) =
             args.iter().map(|(arg, ty)| (*arg, self.ty(ty))).unzip();
         let (args, count) = self.arguments(&ids, &types);
-        let (tail, to) = (to, to.unwrap_or(args));
+        let result_register = to;
+        let to = to.unwrap_or(args);
         match callee {
             Callee::Function { function, type_args } => {
-                self.call_function(*function, type_args, args, tail);
+                self.call_function(*function, type_args, args, result_register);
             }
             Callee::UserOperation { effect, operation } => {
                 self.perform(HandledOperation::User(*operation), effect, args, to);
@@ -35,10 +37,10 @@ impl Compiler<'_> {
             Callee::Operation { operation, effect } => {
                 self.perform(HandledOperation::Builtin(*operation), effect, args, to);
             }
-            Callee::AbilityOperation { .. } => return self.refuse(Unsupported::Ability),
+            Callee::AbilityOperation { .. } => return self.emit_unsupported(Unsupported::Ability),
             &Callee::Builtin(builtin) => {
                 return match types.last() {
-                    Some(Ty::Fn(function)) if Iteration::is_for(builtin) => {
+                    Some(Ty::Fn(function)) if builtin.is_higher_order() => {
                         self.iterate(id, builtin, function, args, to);
                     }
                     _ => _ = self.emit(Op::Builtin { builtin, to, args, count }),
@@ -57,7 +59,7 @@ impl Compiler<'_> {
                 return;
             }
         }
-        self.trace(self.node(id).site, Traced::Called, to);
+        self.trace(self.expr_node(id).site, TraceKind::Called, to);
     }
 
     fn call_function(
@@ -69,7 +71,7 @@ impl Compiler<'_> {
     ) {
         let type_args: Arc<[Ty]> = type_args.iter().map(|ty| self.ty(ty)).collect();
         if are_too_large(&type_args) {
-            return self.refuse(Unsupported::TypeTooLarge);
+            return self.emit_unsupported(Unsupported::TypeTooLarge);
         }
         let history = self.allocate(1);
         if self.body_of.is_some_and(|caller| share_a_cycle(self.db, caller, function)) {
@@ -92,7 +94,7 @@ impl Compiler<'_> {
         let effect = self.effect(effect);
         let (count, lexical) = (self.scope.top - args, self.scope.handled.contains(&effect));
         let operation =
-            add(&mut self.program.operations, Operation { operation, effect, count, lexical });
+            add(&mut self.program.operations, OperationCall { operation, effect, count, lexical });
         self.emit(Op::Perform { to, operation, args });
     }
 
@@ -101,40 +103,52 @@ impl Compiler<'_> {
     }
 
     /// `apply_fn`, for a register or as a tail.
-    pub(super) fn apply(&mut self, id: ExprId, function: ExprId, args: &[ExprId], sink: Sink<'_>) {
-        let known = self.ty(&self.node(function).ty);
+    pub(super) fn apply(
+        &mut self,
+        id: ExprId,
+        function: ExprId,
+        args: &[ExprId],
+        destination: Destination<'_>,
+    ) {
+        let static_ty = self.ty(&self.expr_node(function).ty);
         let callee = self.operand(function);
-        let Ty::Fn(known) = known.unrefined() else { return self.refuse(Unsupported::IllTyped) };
-        let (args, count) = self.arguments(args, &known.params);
+        let Ty::Fn(static_ty) = static_ty.unrefined() else {
+            return self.emit_unsupported(Unsupported::IllTyped);
+        };
+        let (args, count) = self.arguments(args, &static_ty.params);
         let to = self.allocate(1);
         self.emit(Op::Copy { to, from: callee });
-        match sink {
-            Sink::Register(to) => {
-                self.apply_checked(id, callee, known, args, to);
-                self.trace(self.node(id).site, Traced::Called, to);
+        match destination {
+            Destination::Register(to) => {
+                self.apply_checked(id, callee, static_ty, args, to);
+                self.trace(self.expr_node(id).site, TraceKind::Called, to);
             }
-            Sink::Return(result, site) => {
-                let ty = self.known_as(known);
+            Destination::Return(result, site) => {
+                let ty = self.intern_fn_type(static_ty);
                 let tail_call = Op::Apply { to: None, ty, args, count };
-                let may_be_tail = implies(self.db, &known.result, result);
-                if may_be_tail && !needs_guard(self.db, &known.result, Scrutiny::Refinements) {
+                let may_be_tail = implies(self.db, &static_ty.result, result);
+                if may_be_tail && !needs_guard(self.db, &static_ty.result, GuardLevel::Refinements)
+                {
                     self.emit(tail_call);
                     return;
                 }
                 let typed = Op::JumpIfTyped { function: callee, ty, target: 0 };
-                let trusted = may_be_tail.then(|| self.emit(typed));
-                self.apply_checked(id, callee, known, args, args);
-                self.enter(args, &known.result, result, site);
+                let mut already_checked = Jumps::new();
+                if may_be_tail {
+                    already_checked.push(self.emit(typed));
+                }
+                self.apply_checked(id, callee, static_ty, args, args);
+                self.check_type(args, &static_ty.result, result, site);
                 self.emit(Op::Return { from: args });
-                self.land(trusted);
+                self.patch_jumps(already_checked);
                 self.emit(tail_call);
             }
-            Sink::Clause => self.refuse(Unsupported::IllTyped),
+            Destination::Clause => self.emit_unsupported(Unsupported::IllTyped),
         }
     }
 
-    fn known_as(&mut self, known: &FnTy) -> u32 {
-        self.program.types.intern(function_type(known.params.clone(), known.result.clone()))
+    fn intern_fn_type(&mut self, static_ty: &FnTy) -> u32 {
+        self.program.types.intern(function_type(static_ty.params.clone(), static_ty.result.clone()))
     }
 
     /// The result enters the result type that the function is known by.
@@ -142,16 +156,16 @@ impl Compiler<'_> {
         &mut self,
         id: ExprId,
         function: Register,
-        known: &FnTy,
+        static_ty: &FnTy,
         args: Register,
         to: Register,
     ) {
-        let ty = self.known_as(known);
-        self.emit(Op::Apply { to: Some(to), ty, args, count: known.params.len() as u32 });
-        if needs_guard(self.db, &known.result, Scrutiny::Refinements) {
-            let trusted = self.emit(Op::JumpIfTyped { function, ty, target: 0 });
-            self.enter(to, &Ty::Unknown, &known.result, self.node(id).site);
-            self.land([trusted]);
+        let ty = self.intern_fn_type(static_ty);
+        self.emit(Op::Apply { to: Some(to), ty, args, count: static_ty.params.len() as u32 });
+        if needs_guard(self.db, &static_ty.result, GuardLevel::Refinements) {
+            let already_checked = self.emit(Op::JumpIfTyped { function, ty, target: 0 });
+            self.check_type(to, &Ty::Unknown, &static_ty.result, self.expr_node(id).site);
+            self.patch_jumps([already_checked]);
         }
     }
 
@@ -161,18 +175,18 @@ impl Compiler<'_> {
         &mut self,
         id: ExprId,
         builtin: Builtin,
-        known: &FnTy,
+        static_ty: &FnTy,
         args: Register,
         to: Register,
     ) {
         let function = self.scope.top - 1;
         self.emit(Op::Iterate { builtin, args, count: function - args });
-        let passed = self.allocate(known.params.len() as u32 + 1);
+        let passed = self.allocate(static_ty.params.len() as u32 + 1);
         let start = self.emit(Op::Advance { args: passed, target: 0 });
         self.emit(Op::Copy { to: self.scope.top - 1, from: function });
-        self.apply_checked(id, function, known, passed, passed);
+        self.apply_checked(id, function, static_ty, passed, passed);
         self.emit(Op::Repeat { target: start });
-        self.land([start]);
+        self.patch_jumps([start]);
         self.emit(Op::Copy { to, from: passed });
     }
 }

@@ -8,59 +8,71 @@ use vera_types::core::{
 
 use super::expressions::literal_value;
 use super::types::implies;
-use super::{Compiler, Jumps, Sink, Variable};
+use super::{Compiler, Destination, Jumps, Variable};
 use crate::Unsupported;
-use crate::program::{Op, Register, Traced};
+use crate::program::{Address, Op, Register, TraceKind};
 
 /// A local that a pattern binds, its register, and a type that its value is sure to have.
-type Binding = (LocalId, Register, Ty);
+type PatternBinding = (LocalId, Register, Ty);
 
 impl Compiler<'_> {
-    pub(super) fn expr_to(&mut self, id: ExprId, sink: Sink<'_>) {
-        let site = self.node(id).site;
-        self.at(site, |compiler| compiler.scoped(|compiler| compiler.flow(id, sink)));
+    pub(super) fn expr_to(&mut self, id: ExprId, destination: Destination<'_>) {
+        let site = self.expr_node(id).site;
+        self.at(site, |compiler| {
+            compiler.scoped(|compiler| compiler.control_flow(id, destination))
+        });
     }
 
-    fn flow(&mut self, id: ExprId, sink: Sink<'_>) {
-        match (&self.node(id).kind, sink) {
+    fn control_flow(&mut self, id: ExprId, destination: Destination<'_>) {
+        match (&self.expr_node(id).kind, destination) {
             (&ExprKind::If { condition, then, otherwise }, _) => {
                 let is_false = self.branch(condition);
-                self.expr_to(then, sink);
-                let end = matches!(sink, Sink::Register(_)).then(|| self.jump());
-                self.land(is_false);
-                self.expr_to(otherwise, sink);
-                self.land(end);
+                self.expr_to(then, destination);
+                let end = self.jump_to_join(destination);
+                self.patch_jumps(is_false);
+                self.expr_to(otherwise, destination);
+                self.patch_jumps(end);
             }
-            (ExprKind::Match { scrutinee, arms }, _) => self.arms(*scrutinee, arms, sink),
+            (ExprKind::Match { scrutinee, arms }, _) => self.arms(*scrutinee, arms, destination),
             (ExprKind::Block { statements, value }, _) => {
                 statements.iter().for_each(|statement| self.statement(statement));
-                self.expr_to(*value, sink);
+                self.expr_to(*value, destination);
             }
-            (_, Sink::Register(to)) => self.expr(id, to),
-            (_, Sink::Clause) => self.end_clause(id),
-            // The right operand of a logical operator is a tail too.
-            (&ExprKind::Logic { op, left, right }, Sink::Return(Ty::Bool, _)) => {
+            (_, Destination::Register(to)) => self.expr(id, to),
+            (_, Destination::Clause) => self.end_clause(id),
+            // The right operand of a logical operator is in tail position too.
+            (&ExprKind::Logic { op, left, right }, Destination::Return(Ty::Bool, _)) => {
                 let decided = self.jump_when(left, op == LogicOp::Or);
-                self.expr_to(right, sink);
-                self.land(decided);
+                self.expr_to(right, destination);
+                self.patch_jumps(decided);
                 let from = self.allocate(1);
                 self.constant(from, crate::Value::Bool(op != LogicOp::And));
                 self.emit(Op::Return { from });
             }
             (
                 ExprKind::Call { callee: callee @ Callee::Function { .. }, args },
-                Sink::Return(ty, _),
-            ) if implies(self.db, &self.sure_type(id), ty) && self.may_replace_frame(callee) => {
+                Destination::Return(ty, _),
+            ) if implies(self.db, &self.guaranteed_type(id), ty)
+                && self.may_replace_frame(callee) =>
+            {
                 self.call(id, callee, args, None);
             }
-            (ExprKind::Apply { function, args }, Sink::Return(..)) if !self.is_audited() => {
-                self.apply(id, *function, args, sink);
+            (ExprKind::Apply { function, args }, Destination::Return(..)) if !self.is_audited() => {
+                self.apply(id, *function, args, destination);
             }
-            (_, Sink::Return(ty, site)) => {
+            (_, Destination::Return(ty, site)) => {
                 let from = self.operand(id);
-                self.enter_from(id, from, ty, site);
+                self.check_expr_type(id, from, ty, site);
                 self.emit(Op::Return { from });
             }
+        }
+    }
+
+    /// Ends a branch with a jump past the other branches, unless it has already left the routine.
+    fn jump_to_join(&mut self, destination: Destination<'_>) -> Option<Address> {
+        match destination {
+            Destination::Register(_) => Some(self.jump()),
+            Destination::Return(..) | Destination::Clause => None,
         }
     }
 
@@ -70,26 +82,27 @@ impl Compiler<'_> {
             return self.jump_when(condition, false);
         }
         let value = self.operand(condition);
-        self.trace(self.node(condition).site, Traced::Branch, value);
+        self.trace(self.expr_node(condition).site, TraceKind::Branch, value);
         vec![self.jump_if(value, false)]
     }
 
     /// Jumps if the condition has the value `is`, and otherwise goes on.
     pub(super) fn jump_when(&mut self, condition: ExprId, is: bool) -> Jumps {
-        let site = self.node(condition).site;
+        let site = self.expr_node(condition).site;
         self.at(site, |compiler| compiler.scoped(|compiler| compiler.condition(condition, is)))
     }
 
     fn condition(&mut self, id: ExprId, is: bool) -> Jumps {
-        match self.node(id).kind {
+        match self.expr_node(id).kind {
             ExprKind::Not(operand) => self.jump_when(operand, !is),
             ExprKind::Logic { op, left, right } => {
                 let mut decided = self.jump_when(left, op == LogicOp::Or);
                 let mut jumps = self.jump_when(right, is);
-                if (op != LogicOp::And) == is {
+                let value_if_left_decides = op != LogicOp::And;
+                if value_if_left_decides == is {
                     jumps.append(&mut decided);
                 }
-                self.land(decided);
+                self.patch_jumps(decided);
                 jumps
             }
             ExprKind::Compare { op, left, right }
@@ -110,7 +123,7 @@ impl Compiler<'_> {
                         Ty::Bool => compiler.jump_when(body, deciding),
                         refined => {
                             let value = compiler.allocate(1);
-                            compiler.expr_entering(body, &refined, value);
+                            compiler.checked_expr(body, &refined, value);
                             vec![compiler.jump_if(value, deciding)]
                         }
                     };
@@ -120,7 +133,7 @@ impl Compiler<'_> {
                     return decided;
                 }
                 let undecided = self.jump();
-                self.land(decided);
+                self.patch_jumps(decided);
                 vec![undecided]
             }
             _ => {
@@ -131,7 +144,7 @@ impl Compiler<'_> {
     }
 
     fn is_integer(&self, id: ExprId) -> bool {
-        matches!(self.ty(&self.node(id).ty).unrefined(), Ty::Int | Ty::Nat)
+        matches!(self.ty(&self.expr_node(id).ty).unrefined(), Ty::Int | Ty::Nat)
     }
 
     fn statement(&mut self, statement: &Statement) {
@@ -139,34 +152,35 @@ impl Compiler<'_> {
             Statement::Discard(value) => _ = self.scoped(|compiler| compiler.operand(value)),
             Statement::Let { pattern, value } => {
                 let (held, mut bindings) = (self.operand(value), Vec::new());
-                let misses = self.pattern(pattern, held, &self.sure_type(value), &mut bindings);
-                if !misses.is_empty() {
+                let mismatches =
+                    self.pattern(pattern, held, &self.guaranteed_type(value), &mut bindings);
+                if !mismatches.is_empty() {
                     let matched = self.jump();
-                    self.land(misses);
-                    self.refuse(Unsupported::IllTyped);
-                    self.land([matched]);
+                    self.patch_jumps(mismatches);
+                    self.emit_unsupported(Unsupported::IllTyped);
+                    self.patch_jumps([matched]);
                 }
-                self.bind(bindings, self.node(value).site);
+                self.bind(bindings, self.expr_node(value).site);
             }
         }
     }
 
-    fn arms(&mut self, scrutinee: ExprId, arms: &[Arm], sink: Sink<'_>) {
-        let (value, ty) = (self.operand(scrutinee), self.sure_type(scrutinee));
+    fn arms(&mut self, scrutinee: ExprId, arms: &[Arm], destination: Destination<'_>) {
+        let (value, ty) = (self.operand(scrutinee), self.guaranteed_type(scrutinee));
         let mut ends = Jumps::new();
         for (position, arm) in (0..).zip(arms) {
             self.scoped(|compiler| {
                 let mut bindings = Vec::new();
-                let misses = compiler.pattern(arm.pattern, value, &ty, &mut bindings);
-                compiler.trace(compiler.node(arm.body).site, Traced::Arm(position), value);
-                compiler.bind(bindings, compiler.node(scrutinee).site);
-                compiler.expr_to(arm.body, sink);
-                ends.extend(matches!(sink, Sink::Register(_)).then(|| compiler.jump()));
-                compiler.land(misses);
+                let mismatches = compiler.pattern(arm.pattern, value, &ty, &mut bindings);
+                compiler.trace(compiler.expr_node(arm.body).site, TraceKind::Arm(position), value);
+                compiler.bind(bindings, compiler.expr_node(scrutinee).site);
+                compiler.expr_to(arm.body, destination);
+                ends.extend(compiler.jump_to_join(destination));
+                compiler.patch_jumps(mismatches);
             });
         }
-        self.refuse(Unsupported::IllTyped);
-        self.land(ends);
+        self.emit_unsupported(Unsupported::IllTyped);
+        self.patch_jumps(ends);
     }
 
     /// Gives the jumps taken if `value` does not match.
@@ -175,14 +189,14 @@ impl Compiler<'_> {
         pattern: PatId,
         value: Register,
         ty: &Ty,
-        bindings: &mut Vec<Binding>,
+        bindings: &mut Vec<PatternBinding>,
     ) -> Jumps {
-        let mut misses = Jumps::new();
+        let mut mismatches = Jumps::new();
         let (constructor, fields) = match &self.code.pats[pattern] {
-            Pat::Wildcard => return misses,
+            Pat::Wildcard => return mismatches,
             Pat::Bind(local) => {
                 bindings.push((*local, value, ty.clone()));
-                return misses;
+                return mismatches;
             }
             Pat::Literal(literal) => {
                 let to = self.allocate(1);
@@ -192,32 +206,36 @@ impl Compiler<'_> {
             }
             Pat::Tuple(parts) => (0, parts),
             &Pat::Constructor { constructor, ref fields, .. } => {
-                misses.push(self.emit(Op::JumpUnlessTag { record: value, constructor, target: 0 }));
+                mismatches.push(self.emit(Op::JumpUnlessTag {
+                    record: value,
+                    constructor,
+                    target: 0,
+                }));
                 (constructor, fields)
             }
         };
-        let types = self.field_types(ty, constructor, fields.len());
+        let types = self.padded_field_types(ty, constructor, fields.len());
         for ((index, &field), ty) in (0..).zip(fields).zip(&types) {
             if self.code.pats[field] != Pat::Wildcard {
                 let to = self.allocate(1);
                 self.emit(Op::Field { to, record: value, index });
-                misses.extend(self.pattern(field, to, ty, bindings));
+                mismatches.extend(self.pattern(field, to, ty, bindings));
             }
         }
-        misses
+        mismatches
     }
 
     /// A value enters the type of its binding only once the whole pattern has matched.
-    fn bind(&mut self, bindings: Vec<Binding>, site: Site) {
+    fn bind(&mut self, bindings: Vec<PatternBinding>, site: Site) {
         for (local, value, ty) in bindings {
-            self.trace(self.code.locals[local].site, Traced::Bound, value);
-            self.enter(value, &ty, &self.local_ty(local), site);
+            self.trace(self.code.locals[local].site, TraceKind::Bound, value);
+            self.check_type(value, &ty, &self.local_ty(local), site);
             self.scope.variables.insert(Variable::Local(local), value);
         }
     }
 }
 
-/// On integers, which are totally ordered.
+/// The negation of a comparison of integers. With a NaN it would not be one.
 fn opposite(op: CompareOp) -> CompareOp {
     match op {
         CompareOp::Equal => CompareOp::NotEqual,

@@ -1,10 +1,10 @@
-//! Expressions that compute a value without branching to a sink.
+//! Expressions that compute a value into a register. Those that branch are in `control`.
 
 use vera_hir::DataId;
 use vera_types::core::{ArithmeticOp, Domain, ExprId, ExprKind, Literal};
 use vera_types::{Effect, Ty, data_def, invariant};
 
-use super::{Compiler, Sink, Variable};
+use super::{Compiler, Destination, Variable};
 use crate::program::{Op, Operand, Register, Routine, add};
 use crate::value::Tag;
 use crate::{Check, Unsupported, Value};
@@ -12,14 +12,14 @@ use crate::{Check, Unsupported, Value};
 impl Compiler<'_> {
     /// `to` is written last, and the registers from the top up may be overwritten.
     pub(super) fn expr(&mut self, id: ExprId, to: Register) {
-        let site = self.node(id).site;
+        let site = self.expr_node(id).site;
         self.at(site, |compiler| compiler.scoped(|compiler| compiler.compute(id, to)));
         self.audit_expr(id, to);
     }
 
     /// A register that holds the value, which must not be written.
     pub(super) fn operand(&mut self, id: ExprId) -> Register {
-        if let ExprKind::Local(local) = self.node(id).kind
+        if let ExprKind::Local(local) = self.expr_node(id).kind
             && let Some(&register) = self.scope.variables.get(&Variable::Local(local))
         {
             self.audit_expr(id, register);
@@ -31,7 +31,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn int_operand(&mut self, id: ExprId) -> Operand {
-        if let ExprKind::Literal(Literal::Int(value)) = self.node(id).kind
+        if let ExprKind::Literal(Literal::Int(value)) = self.expr_node(id).kind
             && let Ok(value) = i32::try_from(value)
         {
             return Operand::Int(value);
@@ -47,18 +47,18 @@ impl Compiler<'_> {
             self.expr(id, to);
         }
         for ((value, &id), ty) in (first..).zip(ids).zip(types) {
-            self.enter_from(id, value, ty, self.node(id).site);
+            self.check_expr_type(id, value, ty, self.expr_node(id).site);
         }
         (first, ids.len() as u32)
     }
 
     fn compute(&mut self, id: ExprId, to: Register) {
-        let expr = self.node(id);
+        let expr = self.expr_node(id);
         let op = match &expr.kind {
             ExprKind::Literal(literal) => {
                 return self.constant(to, literal_value(literal, &self.ty(&expr.ty)));
             }
-            ExprKind::Hole => return self.refuse(Unsupported::Hole),
+            ExprKind::Hole => return self.emit_unsupported(Unsupported::Hole),
             ExprKind::Local(local) => return self.load(to, Variable::Local(*local)),
             // Only `State` has a value for `old` and `new` to name.
             ExprKind::Old(effect) | ExprKind::New(effect)
@@ -79,7 +79,7 @@ impl Compiler<'_> {
                 for &part in parts {
                     let to = self.allocate(1);
                     self.expr(part, to);
-                    self.emit_at(self.node(part).site, Op::Show { to, from: to });
+                    self.emit_at(self.expr_node(part).site, Op::Show { to, from: to });
                 }
                 Op::Join { to, args, count: parts.len() as u32 }
             }
@@ -114,7 +114,7 @@ impl Compiler<'_> {
                 Op::Array { to, args, count }
             }
             ExprKind::Tuple(parts) => {
-                let types = self.field_types(&self.ty(&expr.ty), 0, parts.len());
+                let types = self.padded_field_types(&self.ty(&expr.ty), 0, parts.len());
                 let (args, count) = self.arguments(parts, &types);
                 Op::Tuple { to, args, count }
             }
@@ -123,31 +123,31 @@ impl Compiler<'_> {
             }
             ExprKind::Call { callee, args } => return self.call(id, callee, args, Some(to)),
             ExprKind::Apply { function, args } => {
-                return self.apply(id, *function, args, Sink::Register(to));
+                return self.apply(id, *function, args, Destination::Register(to));
             }
             ExprKind::Closure(closure) => return self.closure(closure, to),
             ExprKind::If { .. } | ExprKind::Match { .. } | ExprKind::Block { .. } => {
-                return self.expr_to(id, Sink::Register(to));
+                return self.expr_to(id, Destination::Register(to));
             }
             ExprKind::Logic { .. } | ExprKind::Quantify { .. } => {
                 let is_false = self.jump_when(id, false);
                 self.constant(to, Value::Bool(true));
                 let end = self.jump();
-                self.land(is_false);
+                self.patch_jumps(is_false);
                 self.constant(to, Value::Bool(false));
-                return self.land([end]);
+                return self.patch_jumps([end]);
             }
             ExprKind::Assert(condition) => {
                 let holds = self.jump_when(*condition, true);
                 self.emit(Op::Fail { check: Check::Assert });
-                self.land(holds);
+                self.patch_jumps(holds);
                 return self.constant(to, Value::Unit);
             }
             ExprKind::Assume(condition) => {
-                let skipped = self.emit(Op::JumpUnlessAssuming { target: 0 });
+                let skipped = self.emit(Op::JumpUnlessCheckingAssumptions { target: 0 });
                 let holds = self.jump_when(*condition, true);
                 self.emit(Op::RejectAssumption);
-                self.land(holds.into_iter().chain([skipped]));
+                self.patch_jumps(holds.into_iter().chain([skipped]));
                 return self.constant(to, Value::Unit);
             }
             ExprKind::Handle(handler) => return self.handle(handler, &self.ty(&expr.ty), to),
@@ -163,28 +163,29 @@ impl Compiler<'_> {
         self.load(to, variable);
         // A cell that has no value yet reads as a unit.
         if *self.ty(ty).unrefined() != Ty::Unit {
-            self.refuse_if_unit(to, Unsupported::EmptyCell);
+            self.emit_unsupported_if_unit(to, Unsupported::EmptyCell);
         }
     }
 
     fn construct(&mut self, data: DataId, index: u32, fields: &[ExprId], ty: &Ty, to: Register) {
         let Some(declared) = data_def(self.db, data).constructors.get(index as usize) else {
-            return self.refuse(Unsupported::Unchecked);
+            return self.emit_unsupported(Unsupported::Unchecked);
         };
         let tag = Tag { index, name: declared.name.clone() };
         if fields.is_empty() {
             self.constant(to, tag.with([]));
         } else {
-            let (args, count) = self.arguments(fields, &self.field_types(ty, index, fields.len()));
+            let (args, count) =
+                self.arguments(fields, &self.padded_field_types(ty, index, fields.len()));
             let tag = add(&mut self.program.tags, tag);
             self.emit(Op::Construct { to, tag, args, count });
         }
         if invariant(self.db, data).is_some() {
             let args =
                 if let Ty::Data(_, args) = ty.unrefined() { args.clone() } else { [].into() };
-            let holds = self.jump_on_verdict(Routine::Invariant(data, args), to, true);
+            let holds = self.jump_on_predicate(Routine::Invariant(data, args), to, true);
             self.emit(Op::Fail { check: Check::Invariant });
-            self.land([holds]);
+            self.patch_jumps([holds]);
         }
     }
 }

@@ -7,8 +7,8 @@ use vera_types::core::{
 use vera_types::{Effect, EffectRow, Ty, body, contract, cycle, signature};
 
 use super::types::function_type;
-use super::{Compiler, Scope, Sink, Variable};
-use crate::program::{ClosureCode, Op, Register, Traced, add};
+use super::{Compiler, Destination, FunctionScope, Variable};
+use crate::program::{ClosureCode, Op, Register, TraceKind, add};
 use crate::value::ClosureOrigin;
 use crate::{Check, Unsupported};
 
@@ -20,53 +20,53 @@ impl<'a> Compiler<'a> {
         let (Some(signature), Some(contract), Some(body)) =
             (signature(db, function), contract(db, function), body(db, function))
         else {
-            return self.refuse(Unsupported::Unchecked);
+            return self.emit_unsupported(Unsupported::Unchecked);
         };
-        self.confine_to(&signature.effects);
-        let history =
-            self.allocate(signature.params.len() as u32 + 1) + signature.params.len() as u32;
+        self.audit_effects(&signature.effects);
+        self.allocate(signature.params.len() as u32);
+        let history = self.allocate(1);
         let traced = std::mem::take(&mut self.scope.traced);
 
-        self.enter_contract(contract);
-        for clause in substantial(contract, &contract.requires) {
+        self.switch_to_contract(contract);
+        for clause in nontrivial(contract, &contract.requires) {
             self.require(clause, Op::FailPrecondition);
         }
         self.measures(function, contract, history);
 
         let result_ty = self.ty(&signature.result);
         let site = body.code.exprs[body.root].site;
-        if !traced && substantial(contract, &contract.ensures).next().is_none() {
-            self.enter_body(function, body, history);
-            return self.expr_to(body.root, Sink::Return(&result_ty, site));
+        if !traced && nontrivial(contract, &contract.ensures).next().is_none() {
+            self.switch_to_body(function, body, history);
+            return self.expr_to(body.root, Destination::Return(&result_ty, site));
         }
 
-        let before = self.peek_cells(signature);
+        let before = self.read_cells(signature);
         let result = self.allocate(1);
-        self.enter_body(function, body, history);
+        self.switch_to_body(function, body, history);
         self.scope.traced = traced;
         self.expr(body.root, result);
-        self.trace(site, Traced::Result, result);
+        self.trace(site, TraceKind::Result, result);
         self.scope.traced = false;
-        self.enter_from(body.root, result, &result_ty, site);
+        self.check_expr_type(body.root, result, &result_ty, site);
 
-        let after = self.peek_cells(signature);
-        self.enter_contract(contract);
+        let after = self.read_cells(signature);
+        self.switch_to_contract(contract);
         let variables = &mut self.scope.variables;
         variables.insert(Variable::Local(contract.result), result);
         variables.extend(before.into_iter().map(|(effect, at)| (Variable::Old(effect), at)));
         variables.extend(after.into_iter().map(|(effect, at)| (Variable::New(effect), at)));
-        for clause in substantial(contract, &contract.ensures) {
+        for clause in nontrivial(contract, &contract.ensures) {
             self.require(clause, Op::Fail { check: Check::Ensures });
         }
         self.emit(Op::Return { from: result });
     }
 
-    fn enter_contract(&mut self, contract: &'a Contract) {
+    fn switch_to_contract(&mut self, contract: &'a Contract) {
         (self.code, self.body_of) = (&contract.code, None);
         self.bind_params(&contract.params);
     }
 
-    fn enter_body(&mut self, function: FunctionId, body: &'a Body, history: Register) {
+    fn switch_to_body(&mut self, function: FunctionId, body: &'a Body, history: Register) {
         (self.code, self.body_of) = (&body.code, Some(function));
         self.bind_params(&body.params);
         self.scope.variables.insert(Variable::History, history);
@@ -80,7 +80,7 @@ impl<'a> Compiler<'a> {
     fn require(&mut self, clause: &Clause, failure: Op) {
         let holds = self.jump_when(clause.condition, true);
         self.emit_at(clause.site, failure);
-        self.land(holds);
+        self.patch_jumps(holds);
     }
 
     /// Each measure is compared with the one that this function last had on the chain of
@@ -100,55 +100,63 @@ impl<'a> Compiler<'a> {
                 if lexicographic {
                     compiler.emit(Op::Tuple { to: measure, args: measure, count });
                 }
-                let key = is_keyed.then(|| compiler.program.measures.intern((function, position)));
-                compiler.emit_at(clause.site, Op::Descend { history, key, measure, lexicographic });
+                let measures = &mut compiler.program.measures;
+                let key = if is_keyed { Some(measures.intern((function, position))) } else { None };
+                compiler.emit_at(
+                    clause.site,
+                    Op::CheckDecreases { history, key, measure, lexicographic },
+                );
             });
         }
     }
 
-    fn peek_cells(&mut self, signature: &Signature) -> Vec<(u32, Register)> {
+    fn read_cells(&mut self, signature: &Signature) -> Vec<(u32, Register)> {
         let cells = signature.effects.effects.iter().filter(|it| matches!(it, Effect::State(_)));
         cells
             .map(|effect| {
                 let (effect, to) = (self.effect(effect), self.allocate(1));
-                self.emit(Op::Peek { to, effect });
+                self.emit(Op::ReadCell { to, effect });
                 (effect, to)
             })
             .collect()
     }
 
     pub(super) fn predicate(&mut self, predicate: Option<&'a Predicate>) {
-        let Some(predicate) = predicate else { return self.refuse(Unsupported::Unchecked) };
+        let Some(predicate) = predicate else {
+            return self.emit_unsupported(Unsupported::Unchecked);
+        };
         self.code = &predicate.code;
-        self.confine_to(&EffectRow::default());
+        self.audit_effects(&EffectRow::default());
         self.allocate(1);
         self.bind_params(&[predicate.value]);
-        let site = self.node(predicate.condition).site;
-        self.expr_to(predicate.condition, Sink::Return(&Ty::Bool, site));
+        let site = self.expr_node(predicate.condition).site;
+        self.expr_to(predicate.condition, Destination::Return(&Ty::Bool, site));
     }
 
     /// A closure may be known by a type other than its own, so it checks its own parameters.
     pub(super) fn closure(&mut self, closure: &Closure, to: Register) {
         let params: Vec<Ty> = closure.params.iter().map(|&param| self.local_ty(param)).collect();
         let result = self.ty(&closure.result);
-        let site = self.node(closure.body).site;
+        let site = self.expr_node(closure.body).site;
         let count = params.len() as u32;
 
-        let over = self.jump();
-        let outer =
-            std::mem::replace(&mut self.scope, Scope { closure: count, ..Scope::default() });
+        let skip = self.jump();
+        let outer = std::mem::replace(
+            &mut self.scope,
+            FunctionScope { closure: count, ..FunctionScope::default() },
+        );
         self.bind_params(&closure.params);
         let entry = self.window(count + 1, |compiler| {
             for (param, ty) in (0..).zip(&params) {
-                compiler.enter(param, &Ty::Unknown, ty, site);
+                compiler.check_type(param, &Ty::Unknown, ty, site);
             }
         });
-        let trusting_entry = self.window(count + 1, |compiler| {
-            compiler.confine_to(&closure.effects);
-            compiler.expr_to(closure.body, Sink::Return(&result, site))
+        let unchecked_entry = self.window(count + 1, |compiler| {
+            compiler.audit_effects(&closure.effects);
+            compiler.expr_to(closure.body, Destination::Return(&result, site))
         });
         let captured = std::mem::replace(&mut self.scope, outer).captured;
-        self.land([over]);
+        self.patch_jumps([skip]);
 
         let ty = self.program.types.intern(function_type(params, result));
         let history = captured.iter().position(|&variable| variable == Variable::History);
@@ -156,7 +164,7 @@ impl<'a> Compiler<'a> {
             site: self.program.closure_sites.intern(site),
             history: history.map(|position| position as u32),
         };
-        let code = ClosureCode { origin, ty, entry, trusting_entry };
+        let code = ClosureCode { origin, ty, entry, unchecked_entry };
         let code = add(&mut self.program.closures, code);
         let args = self.allocate(captured.len() as u32);
         for (to, &variable) in (args..).zip(&captured) {
@@ -167,7 +175,7 @@ impl<'a> Compiler<'a> {
 }
 
 /// The clauses that are not just `true`.
-fn substantial<'c>(
+fn nontrivial<'c>(
     contract: &'c Contract,
     clauses: &'c [Clause],
 ) -> impl Iterator<Item = &'c Clause> {

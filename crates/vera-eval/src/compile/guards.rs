@@ -8,26 +8,27 @@ use vera_types::{Builtin, Ty, data_def, invariant};
 
 use super::types::{implies, needs_guard};
 use super::{Compiler, Jumps};
-use crate::program::{Op, Operand, Register, Routine, Scrutiny};
+use crate::program::{GuardLevel, Op, Operand, Register, Routine};
 use crate::{Check, Value};
 
 impl Compiler<'_> {
     /// Evaluates an expression into `to`, where it enters `ty`.
-    pub(super) fn expr_entering(&mut self, id: ExprId, ty: &Ty, to: Register) {
+    pub(super) fn checked_expr(&mut self, id: ExprId, ty: &Ty, to: Register) {
         self.expr(id, to);
-        self.enter_from(id, to, ty, self.node(id).site);
+        self.check_expr_type(id, to, ty, self.expr_node(id).site);
     }
 
-    /// `value` holds the value of `source`.
-    pub(super) fn enter_from(&mut self, source: ExprId, value: Register, ty: &Ty, site: Site) {
-        if needs_guard(self.db, ty, Scrutiny::Refinements) {
-            self.enter(value, &self.sure_type(source), ty, site);
+    /// Checks that the value of `source`, which is in `value`, has the type `ty`.
+    pub(super) fn check_expr_type(&mut self, source: ExprId, value: Register, ty: &Ty, site: Site) {
+        if needs_guard(self.db, ty, GuardLevel::Refinements) {
+            self.check_type(value, &self.guaranteed_type(source), ty, site);
         } else {
             self.audit(value, ty, site);
         }
     }
 
-    pub(super) fn enter(&mut self, value: Register, from: &Ty, ty: &Ty, site: Site) {
+    /// Checks that `value`, which is sure to have the type `from`, also has `ty`.
+    pub(super) fn check_type(&mut self, value: Register, from: &Ty, ty: &Ty, site: Site) {
         self.audit(value, ty, site);
         if implies(self.db, from, ty) {
             return;
@@ -40,20 +41,20 @@ impl Compiler<'_> {
                 let ty = compiler.program.types.intern(ty.clone());
                 compiler.emit(Op::FailBinding { check, from: value, ty });
             };
-            let whole = Routine::Guard(ty.clone(), Scrutiny::Refinements);
-            let passes = compiler.jump_on_verdict(whole, value, true);
+            let whole = Routine::Guard(ty.clone(), GuardLevel::Refinements);
+            let passes = compiler.jump_on_predicate(whole, value, true);
             // Which of the two checks failed matters only now.
-            let naturals = Routine::Guard(ty.clone(), Scrutiny::Naturals);
-            let is_refinement = compiler.jump_on_verdict(naturals, value, true);
+            let naturals = Routine::Guard(ty.clone(), GuardLevel::Naturals);
+            let is_refinement = compiler.jump_on_predicate(naturals, value, true);
             failure(compiler, Check::NatBind);
-            compiler.land([is_refinement]);
+            compiler.patch_jumps([is_refinement]);
             failure(compiler, Check::RefineBind);
-            compiler.land([passes]);
+            compiler.patch_jumps([passes]);
         });
     }
 
-    /// Calls a routine that judges `value`, and jumps if its answer is `is`.
-    pub(super) fn jump_on_verdict(&mut self, routine: Routine, value: Register, is: bool) -> u32 {
+    /// Calls a routine that tests `value`, and jumps if its result is `is`.
+    pub(super) fn jump_on_predicate(&mut self, routine: Routine, value: Register, is: bool) -> u32 {
         self.scoped(|compiler| {
             let (args, routine) = (compiler.allocate(1), compiler.program.routine(routine));
             compiler.emit(Op::Copy { to: args, from: value });
@@ -63,33 +64,33 @@ impl Compiler<'_> {
     }
 
     /// The body of a [`Routine::Guard`].
-    pub(super) fn guard(&mut self, ty: &Ty, scrutiny: Scrutiny) {
+    pub(super) fn guard(&mut self, ty: &Ty, level: GuardLevel) {
         let value = self.allocate(1);
         let mut failures = Jumps::new();
         match ty {
-            Ty::Data(data, args) => self.test_data(value, *data, args, scrutiny, &mut failures),
-            _ => self.test(value, ty, scrutiny, &mut failures),
+            Ty::Data(data, args) => self.test_data(value, *data, args, level, &mut failures),
+            _ => self.test(value, ty, level, &mut failures),
         }
-        self.answer(true);
-        self.land(failures);
-        self.answer(false);
+        self.return_bool(true);
+        self.patch_jumps(failures);
+        self.return_bool(false);
     }
 
-    fn answer(&mut self, verdict: bool) {
-        self.constant(0, Value::Bool(verdict));
+    fn return_bool(&mut self, result: bool) {
+        self.constant(0, Value::Bool(result));
         self.emit(Op::Return { from: 0 });
     }
 
-    fn test(&mut self, value: Register, ty: &Ty, scrutiny: Scrutiny, failures: &mut Jumps) {
-        if !needs_guard(self.db, ty, scrutiny) {
+    fn test(&mut self, value: Register, ty: &Ty, level: GuardLevel, failures: &mut Jumps) {
+        if !needs_guard(self.db, ty, level) {
             return;
         }
         let top = self.scope.top;
         let mut test_listed = |compiler: &mut Self, builtin, ty: &Ty| {
-            if needs_guard(compiler.db, ty, scrutiny) {
+            if needs_guard(compiler.db, ty, level) {
                 let to = compiler.allocate(1);
                 compiler.emit(Op::Builtin { builtin, to, args: value, count: 1 });
-                compiler.test_elements(to, ty, scrutiny, failures);
+                compiler.test_elements(to, ty, level, failures);
             }
         };
         match ty {
@@ -103,24 +104,24 @@ impl Compiler<'_> {
                 failures.push(self.emit(Op::JumpIfInts { op, left: value, right, target: 0 }));
             }
             Ty::Refined(refined) => {
-                self.test(value, &refined.base, scrutiny, failures);
+                self.test(value, &refined.base, level, failures);
                 let predicate = Routine::Refinement(refined.predicate, refined.args.clone());
-                failures.push(self.jump_on_verdict(predicate, value, false));
+                failures.push(self.jump_on_predicate(predicate, value, false));
             }
-            Ty::Array(element) => self.test_elements(value, element, scrutiny, failures),
+            Ty::Array(element) => self.test_elements(value, element, level, failures),
             Ty::Tuple(parts) => {
                 for (index, part) in (0..).zip(parts.iter()) {
-                    self.test_field(value, index, part, scrutiny, failures);
+                    self.test_field(value, index, part, level, failures);
                 }
             }
             Ty::Data(..) => {
-                let guard = Routine::Guard(ty.clone(), scrutiny);
-                failures.push(self.jump_on_verdict(guard, value, false));
+                let guard = Routine::Guard(ty.clone(), level);
+                failures.push(self.jump_on_predicate(guard, value, false));
             }
             Ty::Fn(function) => {
                 let to = self.allocate(1);
                 self.emit(Op::Results { to, function: value });
-                self.test_elements(to, &function.result, scrutiny, failures);
+                self.test_elements(to, &function.result, level, failures);
             }
             Ty::Int | Ty::Byte | Ty::Bool | Ty::Float | Ty::String | Ty::Unit | Ty::Never => {}
             Ty::Decimal | Ty::Param(..) | Ty::Unknown => {}
@@ -133,28 +134,22 @@ impl Compiler<'_> {
         record: Register,
         index: u32,
         ty: &Ty,
-        scrutiny: Scrutiny,
+        level: GuardLevel,
         failures: &mut Jumps,
     ) {
         self.scoped(|compiler| {
             let to = compiler.allocate(1);
             compiler.emit(Op::Field { to, record, index });
-            compiler.test(to, ty, scrutiny, failures);
+            compiler.test(to, ty, level, failures);
         });
     }
 
-    fn test_elements(
-        &mut self,
-        array: Register,
-        ty: &Ty,
-        scrutiny: Scrutiny,
-        failures: &mut Jumps,
-    ) {
+    fn test_elements(&mut self, array: Register, ty: &Ty, level: GuardLevel, failures: &mut Jumps) {
         let (length, element) = (self.allocate(1), self.allocate(1));
         self.emit(Op::Builtin { builtin: Builtin::ArrayLength, to: length, args: array, count: 1 });
         self.count_up_to(length, |compiler, index| {
             compiler.emit(Op::Index { to: element, array, index });
-            compiler.test(element, ty, scrutiny, failures);
+            compiler.test(element, ty, level, failures);
         });
     }
 
@@ -163,35 +158,36 @@ impl Compiler<'_> {
         value: Register,
         data: vera_hir::DataId,
         args: &Arc<[Ty]>,
-        scrutiny: Scrutiny,
+        level: GuardLevel,
         failures: &mut Jumps,
     ) {
-        let is_input = scrutiny == Scrutiny::Construction;
+        let is_input = level == GuardLevel::Construction;
         let has_invariant = is_input && invariant(self.db, data).is_some();
         let mut done = Jumps::new();
         for (constructor, declared) in (0..).zip(&data_def(self.db, data).constructors) {
             let other = self.emit(Op::JumpUnlessTag { record: value, constructor, target: 0 });
-            for (index, field) in (0..).zip(&declared.fields) {
-                if !is_input && !field.is_generic() {
+            let fields = declared.fields.iter().zip(declared.field_types(args));
+            for (index, (written, ty)) in (0..).zip(fields) {
+                // The constructor has checked each field that names no type parameter.
+                if !is_input && !written.is_generic() {
                     continue;
                 }
-                let (ty, is_last) =
-                    (field.substitute(args), index + 1 == declared.fields.len() as u32);
+                let is_last = index + 1 == declared.fields.len() as u32;
                 // The tail of a list takes no stack.
                 if is_last && !has_invariant && matches!(ty, Ty::Data(..)) {
-                    let routine = self.program.routine(Routine::Guard(ty, scrutiny));
+                    let routine = self.program.routine(Routine::Guard(ty, level));
                     self.emit(Op::Field { to: value, record: value, index });
                     self.emit(Op::Call { to: None, routine, args: value, count: 1 });
                 } else {
-                    self.test_field(value, index, &ty, scrutiny, failures);
+                    self.test_field(value, index, &ty, level, failures);
                 }
             }
             done.push(self.jump());
-            self.land([other]);
+            self.patch_jumps([other]);
         }
-        self.land(done);
+        self.patch_jumps(done);
         if has_invariant {
-            failures.push(self.jump_on_verdict(
+            failures.push(self.jump_on_predicate(
                 Routine::Invariant(data, args.clone()),
                 value,
                 false,
@@ -209,6 +205,6 @@ impl Compiler<'_> {
         let (op, right) = (ArithmeticOp::Add, Operand::Int(1));
         self.emit(Op::IntArithmetic { op, to: index, left: index, right });
         self.emit(Op::Repeat { target: start });
-        self.land([start]);
+        self.patch_jumps([start]);
     }
 }

@@ -2,6 +2,16 @@
 //!
 //! Every check is compiled in, except that a value is not tested for a type that it is known to
 //! have. Registers are handed out like a stack, and a local's register is written only once.
+//!
+//! | Module | What it compiles |
+//! |---|---|
+//! | `functions` | Contracts, measures, predicates and closures |
+//! | `expressions`, `control`, `calls` | Values; branches and patterns; calls |
+//! | `guards` | The check where a value enters a type. `types` says where none is needed |
+//! | `handlers` | `handle` and `resume` |
+//! | `audit` | The extra checks of an auditing evaluator |
+//!
+//! To debug it, print `program.ops` at the end of `compile`. `program.sites` has the place of each.
 
 mod audit;
 mod calls;
@@ -20,7 +30,7 @@ use vera_types::Ty;
 use vera_types::core::{Code, CompareOp, Expr, ExprId, LocalId};
 
 use self::handlers::ClauseContext;
-use crate::program::{Address, Op, Owner, Program, Register, Routine, add};
+use crate::program::{Address, Op, Program, Register, Routine, WindowOwner, add};
 use crate::{Unsupported, Value};
 
 /// Compiles `routine`, and gives its entry.
@@ -35,7 +45,7 @@ pub(crate) fn compile(db: &dyn Db, program: &mut Program, routine: u32) -> Addre
         type_args: Arc::default(),
         body_of: None,
         site: None,
-        scope: Scope::default(),
+        scope: FunctionScope::default(),
     };
     compiler.window(0, |compiler| match wanted {
         Routine::Function { function, type_args, traced } => {
@@ -50,8 +60,9 @@ pub(crate) fn compile(db: &dyn Db, program: &mut Program, routine: u32) -> Addre
             compiler.type_args = type_args;
             compiler.predicate(vera_types::invariant(db, data).as_ref());
         }
-        Routine::Guard(ty, scrutiny) => compiler.guard(&ty, scrutiny),
+        Routine::Guard(ty, level) => compiler.guard(&ty, level),
     });
+    debug_assert_eq!(program.ops.len(), program.sites.len());
     program.entries[routine as usize] = Some(entry);
     entry
 }
@@ -63,18 +74,19 @@ struct Compiler<'a> {
     type_args: Arc<[Ty]>,
     /// Whose body this is. A call on that function's cycle passes on the history of measures.
     body_of: Option<FunctionId>,
-    /// Of the ops being emitted.
+    /// The site of the ops that are being emitted.
     site: Option<Site>,
-    scope: Scope,
+    scope: FunctionScope,
 }
 
 /// What belongs to one function or closure.
 #[derive(Default)]
-struct Scope {
+struct FunctionScope {
     variables: FxHashMap<Variable, Register>,
-    /// The first free register, and the most that the window has needed.
+    /// The first free register.
     top: Register,
-    most: Register,
+    /// The highest that `top` has been in this window.
+    max_top: Register,
     /// In a closure, the register that holds the closure itself, and what it captures.
     closure: Register,
     captured: Vec<Variable>,
@@ -82,21 +94,23 @@ struct Scope {
     handled: Vec<u32>,
     clause: Option<ClauseContext>,
     traced: bool,
-    /// Of the window being compiled. Kept only for an audit.
-    owner: Owner,
+    /// The owner of the window that is being compiled. Only an audit reads it.
+    owner: WindowOwner,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Variable {
     Local(LocalId),
+    /// The measures that the chain of recursive calls has had so far.
     History,
+    /// The cell of this `State` effect, before the body and after it.
     Old(u32),
     New(u32),
 }
 
 /// What becomes of the value of an expression. Branches hand it down.
 #[derive(Clone, Copy)]
-enum Sink<'s> {
+enum Destination<'s> {
     Register(Register),
     /// It enters this type at this site and is returned, so a call may be a tail call.
     Return(&'s Ty, Site),
@@ -108,7 +122,7 @@ enum Sink<'s> {
 type Jumps = Vec<Address>;
 
 impl<'a> Compiler<'a> {
-    fn node(&self, id: ExprId) -> &'a Expr {
+    fn expr_node(&self, id: ExprId) -> &'a Expr {
         &self.code.exprs[id]
     }
 
@@ -144,18 +158,18 @@ impl<'a> Compiler<'a> {
     }
 
     /// Makes the jumps lead here.
-    fn land(&mut self, jumps: impl IntoIterator<Item = Address>) {
+    fn patch_jumps(&mut self, jumps: impl IntoIterator<Item = Address>) {
         let here = self.here();
         for jump in jumps {
-            if let Op::Jump { target }
-            | Op::JumpIf { target, .. }
-            | Op::JumpIfInts { target, .. }
-            | Op::JumpUnlessTag { target, .. }
-            | Op::JumpIfTyped { target, .. }
-            | Op::JumpUnlessAssuming { target }
-            | Op::Advance { target, .. } = &mut self.program.ops[jump as usize]
-            {
-                *target = here;
+            match &mut self.program.ops[jump as usize] {
+                Op::Jump { target }
+                | Op::JumpIf { target, .. }
+                | Op::JumpIfInts { target, .. }
+                | Op::JumpUnlessTag { target, .. }
+                | Op::JumpIfTyped { target, .. }
+                | Op::JumpUnlessCheckingAssumptions { target }
+                | Op::Advance { target, .. } => *target = here,
+                other => unreachable!("{other:?} is not a forward jump"),
             }
         }
     }
@@ -172,7 +186,7 @@ impl<'a> Compiler<'a> {
     fn allocate(&mut self, count: u32) -> Register {
         let first = self.scope.top;
         self.scope.top += count;
-        self.scope.most = self.scope.most.max(self.scope.top);
+        self.scope.max_top = self.scope.max_top.max(self.scope.top);
         first
     }
 
@@ -186,15 +200,15 @@ impl<'a> Compiler<'a> {
 
     /// Compiles code that runs in a window of its own, with `filled` registers given.
     fn window(&mut self, filled: u32, work: impl FnOnce(&mut Self)) -> Address {
-        let outer = (self.scope.top, self.scope.most);
-        (self.scope.top, self.scope.most) = (filled, filled);
+        let outer = (self.scope.top, self.scope.max_top);
+        (self.scope.top, self.scope.max_top) = (filled, filled);
         let outer_owner = std::mem::take(&mut self.scope.owner);
         let entry = self.emit(Op::Enter { registers: 0 });
         work(self);
         self.scope.owner = outer_owner;
-        self.program.ops[entry as usize] = Op::Enter { registers: self.scope.most };
-        self.program.largest_window = self.program.largest_window.max(self.scope.most);
-        (self.scope.top, self.scope.most) = outer;
+        self.program.ops[entry as usize] = Op::Enter { registers: self.scope.max_top };
+        self.program.max_window_size = self.program.max_window_size.max(self.scope.max_top);
+        (self.scope.top, self.scope.max_top) = outer;
         entry
     }
 
@@ -206,18 +220,19 @@ impl<'a> Compiler<'a> {
         self.emit(op);
     }
 
-    fn refuse(&mut self, reason: Unsupported) {
-        let reason = add(&mut self.program.refusals, reason);
-        self.emit(Op::Refuse { reason });
+    /// Emits an op that ends the run. Code that no run reaches may be unsupported.
+    fn emit_unsupported(&mut self, reason: Unsupported) {
+        let reason = add(&mut self.program.unsupported, reason);
+        self.emit(Op::Unsupported { reason });
     }
 
-    fn refuse_if_unit(&mut self, value: Register, reason: Unsupported) {
+    fn emit_unsupported_if_unit(&mut self, value: Register, reason: Unsupported) {
         let unit = self.allocate(1);
         self.constant(unit, Value::Unit);
         self.emit(Op::Compare { op: CompareOp::Equal, to: unit, left: value, right: unit });
         let has_value = self.jump_if(unit, false);
-        self.refuse(reason);
-        self.land([has_value]);
+        self.emit_unsupported(reason);
+        self.patch_jumps([has_value]);
     }
 
     fn load(&mut self, to: Register, variable: Variable) {
@@ -225,16 +240,17 @@ impl<'a> Compiler<'a> {
         let op = match scope.variables.get(&variable) {
             Some(&from) => Op::Copy { to, from },
             None => {
-                let known = scope.captured.iter().position(|&captured| captured == variable);
-                let index =
-                    known.map_or_else(|| add(&mut scope.captured, variable), |at| at as u32);
+                let index = match scope.captured.iter().position(|&known| known == variable) {
+                    Some(position) => position as u32,
+                    None => add(&mut scope.captured, variable),
+                };
                 Op::Captured { to, closure: scope.closure, index }
             }
         };
         self.emit(op);
     }
 
-    fn trace(&mut self, site: Site, event: crate::program::Traced, from: Register) {
+    fn trace(&mut self, site: Site, event: crate::program::TraceKind, from: Register) {
         if self.scope.traced {
             self.emit_at(site, Op::Trace { event, from });
         }

@@ -7,10 +7,10 @@ use vera_types::core::{Callee, ExprId, ExprKind, Literal};
 use vera_types::{EffectRow, FnTy, Ty, has_params_in_refinements};
 
 use super::Compiler;
-use crate::program::Scrutiny;
+use crate::program::GuardLevel;
 
 /// The most nodes in the type arguments of one call.
-const MOST_NODES: usize = 2048;
+const MAX_NODES: usize = 2048;
 
 /// The types of what a value of `ty` holds, or is tested with.
 fn parts(ty: &Ty) -> Vec<&Ty> {
@@ -22,24 +22,25 @@ fn parts(ty: &Ty) -> Vec<&Ty> {
 
 /// Whether a guard has anything to look at. A function is checked when it is applied, and the
 /// fields of a data value were checked when it was made, for all but its type arguments.
-pub(crate) fn needs_guard(db: &dyn Db, ty: &Ty, scrutiny: Scrutiny) -> bool {
+pub(crate) fn needs_guard(db: &dyn Db, ty: &Ty, level: GuardLevel) -> bool {
     match ty {
         Ty::Nat => true,
-        Ty::Refined(_) => scrutiny != Scrutiny::Naturals,
-        Ty::Data(..) | Ty::Fn(_) if scrutiny == Scrutiny::Construction => true,
+        Ty::Refined(_) => level != GuardLevel::Naturals,
+        Ty::Data(..) | Ty::Fn(_) if level == GuardLevel::Construction => true,
         Ty::Fn(_) => false,
         Ty::Data(data, _)
-            if scrutiny == Scrutiny::Refinements && has_params_in_refinements(db, *data) =>
+            if level == GuardLevel::Refinements && has_params_in_refinements(db, *data) =>
         {
             true
         }
-        _ => parts(ty).into_iter().any(|part| needs_guard(db, part, scrutiny)),
+        _ => parts(ty).into_iter().any(|part| needs_guard(db, part, level)),
     }
 }
 
+/// Whether type arguments have grown past the limit, as they do under polymorphic recursion.
 pub(crate) fn are_too_large(types: &[Ty]) -> bool {
     let mut pending: Vec<&Ty> = types.iter().collect();
-    for _ in 0..MOST_NODES {
+    for _ in 0..MAX_NODES {
         let Some(ty) = pending.pop() else { return false };
         pending.extend(parts(ty));
     }
@@ -49,7 +50,7 @@ pub(crate) fn are_too_large(types: &[Ty]) -> bool {
 /// Whether every value of `from` passes the guard of `to`.
 pub(super) fn implies(db: &dyn Db, from: &Ty, to: &Ty) -> bool {
     match (from, to) {
-        _ if from == to || !needs_guard(db, to, Scrutiny::Refinements) => true,
+        _ if from == to || !needs_guard(db, to, GuardLevel::Refinements) => true,
         (Ty::Never, _) => true,
         (Ty::Data(data, _), _) if has_params_in_refinements(db, *data) => false,
         (Ty::Refined(refined), _) => implies(db, &refined.base, to),
@@ -78,8 +79,8 @@ pub(super) fn function_type(params: Vec<Ty>, result: Ty) -> Ty {
 impl Compiler<'_> {
     /// A type whose guard the value of an expression is sure to pass. Unlike the checker's type,
     /// it rests only on checks that are made.
-    pub(super) fn sure_type(&self, id: ExprId) -> Ty {
-        let expr = self.node(id);
+    pub(super) fn guaranteed_type(&self, id: ExprId) -> Ty {
+        let expr = self.expr_node(id);
         match &expr.kind {
             ExprKind::Literal(Literal::Int(0..)) => Ty::Nat,
             ExprKind::Local(local) => self.local_ty(*local),
@@ -91,45 +92,44 @@ impl Compiler<'_> {
                 signature.map_or(Ty::Unknown, |it| self.ty(&it.result.substitute(type_args)))
             }
             ExprKind::Call { .. } => self.ty(&expr.ty),
-            ExprKind::Apply { function, .. } => match self.ty(&self.node(*function).ty).unrefined()
-            {
-                Ty::Fn(function) => function.result.clone(),
-                _ => Ty::Unknown,
-            },
-            ExprKind::Index { array, .. } => match self.sure_type(*array).unrefined() {
+            ExprKind::Apply { function, .. } => {
+                match self.ty(&self.expr_node(*function).ty).unrefined() {
+                    Ty::Fn(function) => function.result.clone(),
+                    _ => Ty::Unknown,
+                }
+            }
+            ExprKind::Index { array, .. } => match self.guaranteed_type(*array).unrefined() {
                 Ty::Array(element) => Ty::clone(element),
                 _ => Ty::Unknown,
             },
-            ExprKind::Block { value, .. } => self.sure_type(*value),
-            ExprKind::If { then, otherwise, .. } => self.widest([*then, *otherwise]),
-            ExprKind::Match { arms, .. } => self.widest(arms.iter().map(|arm| arm.body)),
+            ExprKind::Block { value, .. } => self.guaranteed_type(*value),
+            ExprKind::If { then, otherwise, .. } => self.common_type([*then, *otherwise]),
+            ExprKind::Match { arms, .. } => self.common_type(arms.iter().map(|arm| arm.body)),
             _ => Ty::Unknown,
         }
     }
 
-    fn widest(&self, branches: impl IntoIterator<Item = ExprId>) -> Ty {
-        let types = branches.into_iter().map(|id| self.sure_type(id));
+    /// The type that the value of any of the branches is sure to have.
+    fn common_type(&self, branches: impl IntoIterator<Item = ExprId>) -> Ty {
+        let types = branches.into_iter().map(|id| self.guaranteed_type(id));
         types
             .filter(|ty| *ty != Ty::Never)
-            .reduce(|left, right| match () {
-                () if implies(self.db, &right, &left) => left,
-                () if implies(self.db, &left, &right) => right,
-                () => Ty::Unknown,
+            .reduce(|left, right| {
+                if implies(self.db, &right, &left) {
+                    left
+                } else if implies(self.db, &left, &right) {
+                    right
+                } else {
+                    Ty::Unknown
+                }
             })
             .unwrap_or(Ty::Never)
     }
 
-    /// The types of the fields of a constructor or tuple of `ty`, padded with gaps.
-    pub(super) fn field_types(&self, ty: &Ty, constructor: u32, count: usize) -> Vec<Ty> {
-        let mut types = match ty.unrefined() {
-            Ty::Tuple(parts) => parts.to_vec(),
-            Ty::Data(data, args) => {
-                let found =
-                    vera_types::data_def(self.db, *data).constructors.get(constructor as usize);
-                found.into_iter().flat_map(|it| &it.fields).map(|it| it.substitute(args)).collect()
-            }
-            _ => Vec::new(),
-        };
+    /// The types of the fields of a constructor or tuple of `ty`: exactly `count`, with
+    /// `Ty::Unknown` for those that `ty` does not give.
+    pub(super) fn padded_field_types(&self, ty: &Ty, constructor: u32, count: usize) -> Vec<Ty> {
+        let mut types = ty.field_types(self.db, constructor);
         types.resize(count, Ty::Unknown);
         types
     }

@@ -9,9 +9,9 @@ use vera_types::{Effect, Ty, invariant, signature};
 use crate::compile::types::needs_guard;
 use crate::machine::Machine;
 use crate::meter::Meter;
-use crate::program::{Program, Routine, Scrutiny};
+use crate::program::{GuardLevel, Program, Routine};
 use crate::shape::parts;
-use crate::{Evaluation, Limits, Rejection, SimulatedWorld, Stop, Unsupported, Value, World};
+use crate::{EvalOptions, Evaluation, Rejection, SimulatedWorld, Stop, Unsupported, Value, World};
 
 /// Keeps the code that it has compiled, so many calls are cheaper on one than on several.
 ///
@@ -40,25 +40,6 @@ impl Invocation {
     /// With no type arguments and no cells.
     pub fn new(function: FunctionId, args: Vec<Value>) -> Invocation {
         Invocation { function, type_args: Vec::new(), args, cells: Vec::new() }
-    }
-}
-
-/// How one run is bounded and watched.
-#[derive(Clone, Copy)]
-pub struct EvalOptions<'a> {
-    /// Past any of them the run ends with [`Stop::Exhausted`].
-    pub limits: Limits,
-    /// Evaluate each `assume`, and reject the run if one is false.
-    pub check_assumptions: bool,
-    /// How many steps to put in [`Evaluation::trace`].
-    pub trace: usize,
-    /// Polled now and then, as is the database's own cancellation, which unwinds.
-    pub cancelled: Option<&'a dyn Fn() -> bool>,
-}
-
-impl Default for EvalOptions<'_> {
-    fn default() -> Self {
-        EvalOptions { limits: Limits::TRIAL, check_assumptions: false, trace: 0, cancelled: None }
     }
 }
 
@@ -97,17 +78,7 @@ impl<'db> Evaluator<'db> {
             }
             for effect in signature.effects.substitute(&call.type_args).effects {
                 let Effect::State(ty) = effect else { continue };
-                let given = call.cells.iter().enumerate().find(|(_, (cell, _))| *cell == ty);
-                let mut state =
-                    given.map(|(_, (_, value))| value.clone()).or_else(|| Value::zero(db, &ty));
-                if let Some(value) = &state
-                    && !has_type(db, machine, meter, value, &ty)?
-                {
-                    if let Some((position, _)) = given {
-                        return Err(Stop::Rejected(Rejection::Cell(position)));
-                    }
-                    state = None;
-                }
+                let state = initial_state(db, machine, meter, &call.cells, &ty)?;
                 machine.add_cell(ty, state);
             }
             let routine = machine.program.routine(Routine::Function {
@@ -200,6 +171,27 @@ impl<'db> Evaluator<'db> {
     }
 }
 
+/// The first value of the `State` cell of type `ty`: the one given, or else the type's zero.
+fn initial_state(
+    db: &dyn Db,
+    machine: &mut Machine<'_>,
+    meter: &Meter<'_>,
+    given: &[(Ty, Value)],
+    ty: &Ty,
+) -> Result<Option<Value>, Stop> {
+    if let Some(position) = given.iter().position(|(cell, _)| cell == ty) {
+        let value = &given[position].1;
+        if !has_type(db, machine, meter, value, ty)? {
+            return Err(Stop::Rejected(Rejection::Cell(position)));
+        }
+        return Ok(Some(value.clone()));
+    }
+    let Some(zero) = Value::zero(db, ty) else { return Ok(None) };
+    // A zero that breaks a refinement leaves the cell empty.
+    if has_type(db, machine, meter, &zero, ty)? { Ok(Some(zero)) } else { Ok(None) }
+}
+
+/// Checks the shape of the whole value first, since a guard may only run on one of that shape.
 fn has_type(
     db: &dyn Db,
     machine: &mut Machine<'_>,
@@ -209,13 +201,13 @@ fn has_type(
 ) -> Result<bool, Stop> {
     let mut pending = vec![(value.clone(), ty.clone())];
     while let Some((value, ty)) = pending.pop() {
-        meter.spend(1).map_err(|fault| fault.into_stop(None))?;
+        meter.spend(1).map_err(|error| Stop::from_error(error, None))?;
         let Some(parts) = parts(db, &value, &ty) else { return Ok(false) };
         pending.extend(parts);
     }
-    if !needs_guard(db, ty, Scrutiny::Construction) {
+    if !needs_guard(db, ty, GuardLevel::Construction) {
         return Ok(true);
     }
-    let guard = machine.program.routine(Routine::Guard(ty.clone(), Scrutiny::Construction));
+    let guard = machine.program.routine(Routine::Guard(ty.clone(), GuardLevel::Construction));
     Ok(matches!(machine.run(guard, vec![value.clone()])?, Value::Bool(true)))
 }

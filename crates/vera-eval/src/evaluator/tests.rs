@@ -3,11 +3,11 @@
 
 use std::sync::Arc;
 
-use vera_hir::{FunctionId, Name};
+use vera_fixture::Fixture;
 use vera_types::{Effect, Ty};
 
-use crate::program::{Op, Owner, Program};
-use crate::test_db::Database;
+use crate::program::{Op, Program, WindowOwner};
+
 use crate::{EvalOptions, Evaluator, Invocation, SimulatedWorld, Stop, Unsupported, Value};
 
 const PROGRAM: &str = r#"
@@ -39,14 +39,13 @@ private fn apply(-> @Bool) requires(true) ensures(true) effects(<IO, Random>) {
 
 /// Runs a function, which must return, and then again after `damage`. Gives why that run stopped.
 fn stop_after(
-    evaluator: fn(&Database) -> Evaluator<'_>,
+    evaluator: fn(&Fixture) -> Evaluator<'_>,
     name: &str,
-    damage: impl FnOnce(&Database, &mut Program),
+    damage: impl FnOnce(&Fixture, &mut Program),
 ) -> Option<Unsupported> {
-    let db = Database::default();
-    let module = db.module(PROGRAM);
-    assert_eq!(vera_types::errors(&db, module), &[]);
-    let call = Invocation::new(FunctionId::new(&db, module, None, Name::from(name)), Vec::new());
+    let db = Fixture::new(PROGRAM);
+    assert_eq!(vera_types::errors(&db, db.main()), &[]);
+    let call = Invocation::new(db.function(name), Vec::new());
     let mut evaluator = evaluator(&db);
     let run = |evaluator: &mut Evaluator<'_>| {
         evaluator.call(&call, &EvalOptions::default(), &mut SimulatedWorld::new(0)).result
@@ -60,24 +59,24 @@ fn stop_after(
     }
 }
 
-fn auditing(db: &Database) -> Evaluator<'_> {
+fn auditing(db: &Fixture) -> Evaluator<'_> {
     Evaluator::auditing(db)
 }
 
-fn replace_strings(_: &Database, program: &mut Program) {
+fn replace_strings(_: &Fixture, program: &mut Program) {
     let strings = program.constants.iter_mut().filter(|it| matches!(it, Value::String(_)));
     strings.for_each(|constant| *constant = Value::Bool(true));
 }
 
 /// Empties the row of the code that is written in function `name`, wherever it has `count` effects.
-fn purify(name: &str, count: usize) -> impl FnOnce(&Database, &mut Program) {
+fn purify(name: &str, count: usize) -> impl FnOnce(&Fixture, &mut Program) {
     move |db, program| {
         for (owner, site) in program.audit.iter_mut().flatten().zip(&program.sites) {
             let function = site.and_then(|site| site.part.function());
             if function.is_some_and(|function| function.name(db) == name)
-                && matches!(owner, Owner::Function(row) if row.effects.len() == count)
+                && matches!(owner, WindowOwner::Function(row) if row.effects.len() == count)
             {
-                *owner = Owner::Function(Arc::default());
+                *owner = WindowOwner::Function(Arc::default());
             }
         }
     }

@@ -6,11 +6,9 @@
 mod scalars;
 mod shrink;
 mod simplest;
-#[cfg(test)]
-mod tests;
 
 use vera_hir::{DataId, Db};
-use vera_types::{FnTy, Ty, data_def};
+use vera_types::{FnTy, Ty};
 
 use self::scalars::Scalars;
 pub use self::shrink::shrink;
@@ -21,11 +19,11 @@ use crate::meter::Meter;
 use crate::value::order;
 
 /// The most parts that are drawn for one value. The rest of it is as simple as can be.
-const MOST_DRAWS: u32 = 2048;
-const MOST_DEPTH: u32 = 48;
-const MOST_ELEMENTS: u32 = 32;
+const MAX_DRAWS: u32 = 2048;
+const MAX_DEPTH: u32 = 48;
+const MAX_ELEMENTS: u32 = 32;
 /// How often a part that the caller refuses is drawn again.
-const REDRAWS: u32 = 16;
+const MAX_REDRAWS: u32 = 16;
 
 /// The same seed and the same requests give the same values.
 pub struct Generator<'db> {
@@ -62,46 +60,47 @@ impl<'db> Generator<'db> {
         size: u32,
         accepts: &mut dyn FnMut(&Value, &Ty) -> bool,
     ) -> Option<Value> {
-        Drawing { generator: self, accepts, draws_left: MOST_DRAWS, depth: 0, size }.part(ty, size)
+        Sampler { generator: self, accepts, draws_left: MAX_DRAWS, depth: 0, size }.part(ty, size)
     }
 }
 
-struct Drawing<'a, 'db> {
+/// The state of drawing one value.
+struct Sampler<'a, 'db> {
     generator: &'a mut Generator<'db>,
     accepts: &'a mut dyn FnMut(&Value, &Ty) -> bool,
     draws_left: u32,
     depth: u32,
-    /// Of every scalar, however deep it lies.
+    /// The size of every scalar, however deep it lies.
     size: u32,
 }
 
-impl Drawing<'_, '_> {
-    /// `room` is about the number of constructors and elements that the part may have.
-    fn part(&mut self, ty: &Ty, room: u32) -> Option<Value> {
-        let mut value = self.draw(ty, room)?;
+impl Sampler<'_, '_> {
+    /// `budget` is about the number of constructors and elements that the part may have.
+    fn part(&mut self, ty: &Ty, budget: u32) -> Option<Value> {
+        let mut value = self.draw(ty, budget)?;
         if matches!(ty, Ty::Refined(_) | Ty::Data(..)) {
-            for more in 0..REDRAWS {
+            for more in 0..MAX_REDRAWS {
                 if self.draws_left == 0 || (self.accepts)(&value, ty) {
                     break;
                 }
-                value = self.draw(ty, room.saturating_add(more / 2))?;
+                value = self.draw(ty, budget.saturating_add(more / 2))?;
             }
         }
         Some(value)
     }
 
-    fn draw(&mut self, ty: &Ty, room: u32) -> Option<Value> {
+    fn draw(&mut self, ty: &Ty, budget: u32) -> Option<Value> {
         self.draws_left = self.draws_left.saturating_sub(1);
-        if self.size == 0 || self.draws_left == 0 || self.depth == MOST_DEPTH {
+        if self.size == 0 || self.draws_left == 0 || self.depth == MAX_DEPTH {
             return self.generator.simplest.value(ty);
         }
         self.depth += 1;
-        let value = self.shape(ty, room);
+        let value = self.shape(ty, budget);
         self.depth -= 1;
         value
     }
 
-    fn shape(&mut self, ty: &Ty, room: u32) -> Option<Value> {
+    fn shape(&mut self, ty: &Ty, budget: u32) -> Option<Value> {
         let (scalars, size) = (&mut self.generator.scalars, self.size);
         Some(match ty {
             Ty::Int | Ty::Param(..) | Ty::Unknown => Value::Int(scalars.int(size)),
@@ -113,32 +112,35 @@ impl Drawing<'_, '_> {
             Ty::Decimal => Value::Decimal(scalars.decimal(size).into()),
             Ty::Unit => Value::Unit,
             Ty::Never => return None,
-            Ty::Refined(refined) => return self.draw(&refined.base, room),
-            Ty::Array(element) => self.array(element, room),
-            Ty::Set(element) => Value::set(self.elements(element, room)),
+            Ty::Refined(refined) => return self.draw(&refined.base, budget),
+            Ty::Array(element) => self.array(element, budget),
+            Ty::Set(element) => Value::set(self.elements(element, budget)),
             Ty::Map(key, held) => {
-                let keys = self.elements(key, room);
-                let room = room / 2 / keys.len().max(1) as u32;
-                let entries = keys.into_iter().map_while(|key| Some((key, self.part(held, room)?)));
+                let keys = self.elements(key, budget);
+                let budget = budget / 2 / keys.len().max(1) as u32;
+                let entries =
+                    keys.into_iter().map_while(|key| Some((key, self.part(held, budget)?)));
                 Value::map(entries)
             }
-            Ty::Tuple(parts) => Value::tuple(self.parts(parts, room)?),
-            Ty::Data(data, args) => return self.data(ty, *data, args, room),
-            Ty::Fn(function) => return self.stand_in(function, room),
+            Ty::Tuple(parts) => Value::tuple(self.parts(parts, budget)?),
+            Ty::Data(data, args) => return self.data(ty, *data, args, budget),
+            Ty::Fn(function) => return self.function_table(function, budget),
         })
     }
 
-    fn parts(&mut self, types: &[Ty], room: u32) -> Option<Vec<Value>> {
-        types.iter().map(|ty| self.part(ty, room)).collect()
+    fn parts(&mut self, types: &[Ty], budget: u32) -> Option<Vec<Value>> {
+        types.iter().map(|ty| self.part(ty, budget)).collect()
     }
 
-    fn elements(&mut self, element: &Ty, room: u32) -> Vec<Value> {
-        let length = self.generator.scalars.random.u32(..=room.div_ceil(2).min(MOST_ELEMENTS));
-        (0..length).map_while(|_| self.part(element, room / length.max(2))).collect()
+    fn elements(&mut self, element: &Ty, budget: u32) -> Vec<Value> {
+        let length = self.generator.scalars.random.u32(..=budget.div_ceil(2).min(MAX_ELEMENTS));
+        (0..length).map_while(|_| self.part(element, budget / length.max(2))).collect()
     }
 
-    fn array(&mut self, element: &Ty, room: u32) -> Value {
-        let mut elements = self.elements(element, room);
+    fn array(&mut self, element: &Ty, budget: u32) -> Value {
+        let mut elements = self.elements(element, budget);
+        // Many contracts ask for sorted input: three arrays in eight are sorted, one without
+        // repeats.
         let style = self.generator.scalars.random.u32(..8);
         let is_nan = |value: &Value| matches!(value, Value::Float(float) if float.is_nan());
         let is_ordered = |value: &Value| {
@@ -160,7 +162,7 @@ impl Drawing<'_, '_> {
         Value::array(elements)
     }
 
-    fn data(&mut self, ty: &Ty, data: DataId, args: &[Ty], room: u32) -> Option<Value> {
+    fn data(&mut self, ty: &Ty, data: DataId, args: &[Ty], budget: u32) -> Option<Value> {
         let db = self.generator.db;
         let simplest = self.generator.simplest.value(ty)?;
         if are_too_large(args) {
@@ -168,31 +170,33 @@ impl Drawing<'_, '_> {
         }
         let nested = |fields: &[Ty]| fields.iter().filter(|field| holds_data(field)).count() as u32;
         let mut choices = Vec::new();
-        for (index, constructor) in (0..).zip(&data_def(db, data).constructors) {
-            let fields: Vec<Ty> = constructor.fields.iter().map(|it| it.substitute(args)).collect();
+        for (index, fields) in (0..).zip(ty.variants(db)) {
             if fields.iter().all(|field| self.generator.simplest.value(field).is_some()) {
                 // With even odds, half of all lists would be empty.
-                let odds = if nested(&fields) == 0 { 1 } else { room.min(4) as usize };
+                let odds = if nested(&fields) == 0 { 1 } else { budget.min(4) as usize };
                 choices.extend(std::iter::repeat_n((index, fields), odds));
             }
         }
         let Some((index, fields)) = self.generator.scalars.random.choice(choices) else {
             return Some(simplest);
         };
-        let share = room.saturating_sub(1) / nested(&fields).max(1);
-        let part = |field| self.part(field, if holds_data(field) { share } else { room });
+        let share = budget.saturating_sub(1) / nested(&fields).max(1);
+        let part = |field| self.part(field, if holds_data(field) { share } else { budget });
         Value::data(db, data, index, fields.iter().map(part).collect::<Option<Vec<_>>>()?)
     }
 
-    fn stand_in(&mut self, function: &FnTy, room: u32) -> Option<Value> {
-        let otherwise = self.part(&function.result, room / 2)?;
-        let count = self.generator.scalars.random.u32(..=room.min(6));
+    fn function_table(&mut self, function: &FnTy, budget: u32) -> Option<Value> {
+        let otherwise = self.part(&function.result, budget / 2)?;
+        let count = self.generator.scalars.random.u32(..=budget.min(6));
         let case = |_| {
-            Some((self.parts(&function.params, room / 4)?, self.part(&function.result, room / 4)?))
+            Some((
+                self.parts(&function.params, budget / 4)?,
+                self.part(&function.result, budget / 4)?,
+            ))
         };
         let mut cases: Vec<_> = (0..count).map_while(case).collect();
         cases.dedup_by(|later, earlier| later.0 == earlier.0);
-        Some(Value::stand_in(cases, otherwise))
+        Some(Value::function_table(cases, otherwise))
     }
 }
 

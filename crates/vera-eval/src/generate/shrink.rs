@@ -3,22 +3,22 @@
 use std::iter::successors;
 
 use vera_hir::{DataId, Db};
-use vera_types::{Ty, data_def};
+use vera_types::Ty;
 
 use super::simplest::Simplest;
 use crate::compile::types::are_too_large;
 use crate::value::Callable;
 use crate::{Decimal, Record, Value};
 
-const MOST_CANDIDATES: usize = 256;
+const MAX_CANDIDATES: usize = 256;
 /// Parts past these bounds are shrunk only once the value around them is smaller.
-const MOST_PARTS: u32 = 512;
-const MOST_DEPTH: u32 = 48;
+const MAX_PARTS: u32 = 512;
+const MAX_DEPTH: u32 = 48;
 
 /// Values of the same shape that are strictly simpler, the simplest first. A candidate may break
 /// a refinement or an invariant.
 pub fn shrink(db: &dyn Db, value: &Value, ty: &Ty) -> Vec<Value> {
-    Shrinker { db, simplest: Simplest::new(db), parts_left: MOST_PARTS, depth: 0 }.value(value, ty)
+    Shrinker { db, simplest: Simplest::new(db), parts_left: MAX_PARTS, depth: 0 }.value(value, ty)
 }
 
 struct Shrinker<'db> {
@@ -30,14 +30,14 @@ struct Shrinker<'db> {
 
 impl Shrinker<'_> {
     fn value(&mut self, value: &Value, ty: &Ty) -> Vec<Value> {
-        if self.parts_left == 0 || self.depth == MOST_DEPTH {
+        if self.parts_left == 0 || self.depth == MAX_DEPTH {
             return Vec::new();
         }
         self.parts_left -= 1;
         self.depth += 1;
         let mut candidates = self.shape(value, ty.unrefined());
         self.depth -= 1;
-        candidates.truncate(MOST_CANDIDATES);
+        candidates.truncate(MAX_CANDIDATES);
         candidates
     }
 
@@ -70,23 +70,26 @@ impl Shrinker<'_> {
                 let candidates = self.sequences(&pairs, &pair);
                 candidates.iter().map(|pairs| Value::map(pairs.iter().filter_map(split))).collect()
             }
-            (Value::Tuple(record), Ty::Tuple(types)) => {
-                self.one_of(record.fields(), types.iter()).into_iter().map(Value::tuple).collect()
-            }
+            (Value::Tuple(record), Ty::Tuple(types)) => self
+                .shrink_one_part(record.fields(), types.iter())
+                .into_iter()
+                .map(Value::tuple)
+                .collect(),
             (Value::Data(record), Ty::Data(data, args)) if !are_too_large(args) => {
-                self.data(record, ty, *data, args)
+                self.data(record, ty, *data)
             }
             (Value::Function(function), Ty::Fn(known)) => {
-                let Callable::StandIn { cases, otherwise } = function.callable() else {
+                let Callable::Table { cases, otherwise } = function.callable() else {
                     return Vec::new();
                 };
-                let fewer = removals(cases).map(|cases| Value::stand_in(cases, otherwise.clone()));
+                let fewer =
+                    removals(cases).map(|cases| Value::function_table(cases, otherwise.clone()));
                 let results = function.results().unwrap_or_default();
-                let simpler = self.one_of(&results, std::iter::repeat(&known.result));
+                let simpler = self.shrink_one_part(&results, std::iter::repeat(&known.result));
                 let with_results = |mut results: Vec<Value>| {
                     let otherwise = results.pop()?;
                     let arguments = cases.iter().map(|(arguments, _)| arguments.clone());
-                    Some(Value::stand_in(arguments.zip(results).collect(), otherwise))
+                    Some(Value::function_table(arguments.zip(results).collect(), otherwise))
                 };
                 fewer.chain(simpler.into_iter().filter_map(with_results)).collect()
             }
@@ -94,34 +97,33 @@ impl Shrinker<'_> {
         }
     }
 
-    fn data(&mut self, record: &Record, ty: &Ty, data: DataId, args: &[Ty]) -> Vec<Value> {
+    fn data(&mut self, record: &Record, ty: &Ty, data: DataId) -> Vec<Value> {
         let (db, index) = (self.db, record.constructor());
-        let Some(declared) = data_def(db, data).constructors.get(index as usize) else {
-            return Vec::new();
-        };
-        let types: Vec<Ty> = declared.fields.iter().map(|field| field.substitute(args)).collect();
+        let types = ty.field_types(db, index);
         let differs = |value: &Value| value.as_record().is_some_and(|it| it.constructor() != index);
         let mut candidates = Vec::from_iter(self.simplest.value(ty).filter(differs));
         for (field, field_ty) in record.fields().iter().zip(&types) {
             match (field, field_ty.unrefined()) {
                 (_, inner) if inner == ty => candidates.push(field.clone()),
                 (Value::Array(array), Ty::Array(inner)) if inner.unrefined() == ty => {
-                    candidates.extend(array.iter().take(MOST_CANDIDATES / 4));
+                    candidates.extend(array.iter().take(MAX_CANDIDATES / 4));
                 }
                 _ => {}
             }
         }
-        let simpler = self.one_of(record.fields(), types.iter());
+        let simpler = self.shrink_one_part(record.fields(), types.iter());
         candidates.extend(simpler.into_iter().filter_map(|it| Value::data(db, data, index, it)));
         candidates
     }
 
     fn sequences(&mut self, elements: &[Value], element: &Ty) -> Vec<Vec<Value>> {
-        removals(elements).chain(self.one_of(elements, std::iter::repeat(element))).collect()
+        removals(elements)
+            .chain(self.shrink_one_part(elements, std::iter::repeat(element)))
+            .collect()
     }
 
-    /// Each way to make one part simpler. The parts take turns, so that the bound starves none.
-    fn one_of<'t>(
+    /// Each way to make one part simpler. The parts take turns, so that the limit leaves none out.
+    fn shrink_one_part<'t>(
         &mut self,
         parts: &[Value],
         types: impl Iterator<Item = &'t Ty>,
@@ -132,7 +134,7 @@ impl Shrinker<'_> {
             changes.extend(candidates.map(|(turn, candidate)| (turn, position, candidate)));
         }
         changes.sort_by_key(|&(turn, position, _)| (turn, position));
-        changes.truncate(MOST_CANDIDATES);
+        changes.truncate(MAX_CANDIDATES);
         changes.into_iter().map(|(_, position, part)| replaced(parts, position, part)).collect()
     }
 }
@@ -151,7 +153,7 @@ fn removals<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
             .step_by(width)
             .map(move |start| [&items[..start], &items[start + width..]].concat())
     };
-    widths.flat_map(without).take(MOST_CANDIDATES / 2)
+    widths.flat_map(without).take(MAX_CANDIDATES / 2)
 }
 
 /// Zero, then ever closer to `int`, so that taking the first that still fails is a bisection.
@@ -159,7 +161,7 @@ fn ints(int: i64) -> impl Iterator<Item = i64> {
     let gaps = successors(Some(int), |gap| Some(gap / 2)).take_while(|gap| *gap != 0);
     let mut nearer = gaps.map(move |gap| int - gap);
     let zero = nearer.next();
-    let unit = (int.unsigned_abs() > 3).then_some(int.signum());
+    let unit = if int.unsigned_abs() > 3 { Some(int.signum()) } else { None };
     let positive = int.checked_neg().filter(|negated| *negated > 0);
     zero.into_iter().chain(unit).chain(positive).chain(nearer)
 }
@@ -168,7 +170,7 @@ fn ints(int: i64) -> impl Iterator<Item = i64> {
 fn floats(float: f64) -> Vec<f64> {
     const EXACT: f64 = (1_u64 << 53) as f64;
     if float == 0.0 {
-        return Vec::from_iter(float.is_sign_negative().then_some(0.0));
+        return if float.is_sign_negative() { vec![0.0] } else { Vec::new() };
     }
     if float.fract() == 0.0 && float.abs() <= EXACT {
         return ints(float as i64).map(|int| int as f64).collect();
@@ -185,7 +187,8 @@ fn floats(float: f64) -> Vec<f64> {
 fn decimals(decimal: &Decimal) -> Vec<Value> {
     let whole = decimal.to_float() as i64;
     let is_whole = Decimal::from(whole).to_string() == decimal.to_string();
-    let candidates = ints(whole).chain((!is_whole).then_some(whole));
+    let truncated = if is_whole { None } else { Some(whole) };
+    let candidates = ints(whole).chain(truncated);
     candidates.map(|int| Value::Decimal(Decimal::from(int).into())).collect()
 }
 
@@ -193,6 +196,6 @@ fn texts(text: &str) -> Vec<Value> {
     let characters: Vec<char> = text.chars().collect();
     let others = characters.iter().enumerate().filter(|(_, character)| **character != 'a');
     let plainer = others.map(|(position, _)| replaced(&characters, position, 'a'));
-    let candidates = removals(&characters).chain(plainer).take(MOST_CANDIDATES);
+    let candidates = removals(&characters).chain(plainer).take(MAX_CANDIDATES);
     candidates.map(|characters| Value::string(String::from_iter(characters))).collect()
 }

@@ -7,17 +7,17 @@ use vera_types::{Ty, data_def};
 use crate::compile::types::are_too_large;
 use crate::{Decimal, Value};
 
-const MOST_HEIGHT: u32 = 48;
+const MAX_HEIGHT: u32 = 48;
 /// Recursion that changes a type's arguments can reach any number of types.
-const MOST_TYPES: usize = 4096;
+const MAX_TYPES: usize = 4096;
 
 pub(super) struct Simplest<'db> {
     db: &'db dyn Db,
-    searches: FxHashMap<Ty, Search>,
+    searches: FxHashMap<Ty, HeightSearch>,
 }
 
 #[derive(Clone, Default)]
-struct Search {
+struct HeightSearch {
     /// The type has no value lower than this, which is the height of the one found.
     height: u32,
     found: Option<Value>,
@@ -29,10 +29,10 @@ impl<'db> Simplest<'db> {
     }
 
     pub(super) fn value(&mut self, ty: &Ty) -> Option<Value> {
-        if self.searches.len() > MOST_TYPES / 2 {
+        if self.searches.len() > MAX_TYPES / 2 {
             self.searches.clear();
         }
-        self.within(ty, MOST_HEIGHT)
+        self.within(ty, MAX_HEIGHT)
     }
 
     fn within(&mut self, ty: &Ty, height: u32) -> Option<Value> {
@@ -50,11 +50,12 @@ impl<'db> Simplest<'db> {
             Ty::Map(..) => Value::map([]),
             Ty::Refined(_) => self.within(ty.unrefined(), height)?,
             Ty::Tuple(parts) => Value::tuple(self.all_within(parts, height.checked_sub(1)?)?),
-            Ty::Fn(function) => {
-                Value::stand_in(Vec::new(), self.within(&function.result, height.checked_sub(1)?)?)
-            }
+            Ty::Fn(function) => Value::function_table(
+                Vec::new(),
+                self.within(&function.result, height.checked_sub(1)?)?,
+            ),
             Ty::Data(data, args) => {
-                if are_too_large(args) || self.searches.len() > MOST_TYPES {
+                if are_too_large(args) || self.searches.len() > MAX_TYPES {
                     return None;
                 }
                 let mut search = self.searches.get(ty).cloned().unwrap_or_default();
@@ -76,7 +77,7 @@ impl<'db> Simplest<'db> {
         let mut constructors: Vec<_> = (0..).zip(&data_def(self.db, data).constructors).collect();
         constructors.sort_by_key(|(_, constructor)| constructor.fields.len());
         constructors.into_iter().find_map(|(index, constructor)| {
-            let types: Vec<Ty> = constructor.fields.iter().map(|it| it.substitute(args)).collect();
+            let types = constructor.field_types(args);
             Value::data(self.db, data, index, self.all_within(&types, field_height)?)
         })
     }

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use vera_types::{Effect, EffectRow, Ty, same_effect};
 
-use super::effects::Installed;
-use super::{Halt, Machine};
-use crate::program::{Owner, Register};
+use super::effects::HandlerEntry;
+use super::{Machine, MachineError};
+use crate::program::{Register, WindowOwner};
 use crate::shape::first_parts;
 use crate::value::Callable;
 use crate::{Stop, Unsupported, Value};
@@ -19,7 +19,7 @@ const MAX_PARTS: usize = 12;
 const MAX_FRAMES: usize = 64;
 
 impl Machine<'_> {
-    pub(super) fn audit_value(&self, from: Register, ty: u32) -> Result<(), Halt> {
+    pub(super) fn audit_value(&self, from: Register, ty: u32) -> Result<(), MachineError> {
         let ty = self.program.types.get(ty);
         if self.has_shape(self.get(from), ty) {
             Ok(())
@@ -46,14 +46,14 @@ impl Machine<'_> {
         {
             let written = self.program.types.get(self.program.closures[code as usize].ty);
             let fits = matches!(written, Ty::Fn(own) if own.params.len() == known.params.len());
-            return fits.then(Vec::new);
+            return if fits { Some(Vec::new()) } else { None };
         }
         first_parts(self.db, value, ty, MAX_PARTS)
     }
 
     /// The operation being run is about to reach a handler whose body runs with `depth` frames.
     /// Each function that it leaves on the way must have `effect` in its row.
-    pub(super) fn audit_operation(&self, effect: u32, depth: usize) -> Result<(), Halt> {
+    pub(super) fn audit_operation(&self, effect: u32, depth: usize) -> Result<(), MachineError> {
         let Some(owners) = &self.program.audit else { return Ok(()) };
         let effect = self.program.effects.get(effect);
         let mut suspended = self.suspended_bodies();
@@ -64,11 +64,11 @@ impl Machine<'_> {
             }
             let next = self.frames.get(level).map_or(self.next, |frame| frame.next);
             match &owners[next as usize - 1] {
-                Owner::Function(row) if !self.allows(row, effect) => {
+                WindowOwner::Function(row) if !self.allows(row, effect) => {
                     return Err(Stop::Unsupported(Unsupported::OutsideRow(effect.clone())).into());
                 }
-                Owner::InPlaceClause => level = suspended.next().unwrap_or(level),
-                Owner::Function(_) | Owner::Other => {}
+                WindowOwner::InPlaceClause => level = suspended.next().unwrap_or(level),
+                WindowOwner::Function(_) | WindowOwner::Other => {}
             }
             level -= 1;
         }
@@ -88,9 +88,9 @@ impl Machine<'_> {
         std::iter::from_fn(move || {
             loop {
                 position = position.checked_sub(1)?;
-                let Installed::Mask(hidden) = self.handlers[position] else { continue };
+                let HandlerEntry::Mask(hidden) = self.handlers[position] else { continue };
                 position -= hidden;
-                if let Installed::Handler(handler) = &self.handlers[position] {
+                if let HandlerEntry::Handler(handler) = &self.handlers[position] {
                     return Some(handler.depth);
                 }
             }

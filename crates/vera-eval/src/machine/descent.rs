@@ -1,4 +1,4 @@
-//! Checks that a measure falls.
+//! Checks that a `decreases` measure gets smaller on each recursive call.
 
 use std::cmp::Ordering;
 use std::slice;
@@ -11,7 +11,7 @@ impl Machine<'_> {
     /// The history is a unit at the start of a chain of recursive calls. After that it is the
     /// last measure, or a map of them if there is a `key`.
     #[inline]
-    pub(super) fn descend(
+    pub(super) fn check_decreases(
         &mut self,
         history: Register,
         key: Option<u32>,
@@ -26,13 +26,13 @@ impl Machine<'_> {
             return Ok(());
         }
         let next = self.take(measure);
-        let updated = self.recorded(self.get(history), key, next, lexicographic)?;
+        let updated = self.updated_history(self.get(history), key, next, lexicographic)?;
         self.set(history, updated);
         Ok(())
     }
 
     #[inline(never)]
-    fn recorded(
+    fn updated_history(
         &self,
         history: &Value,
         key: Option<u32>,
@@ -40,15 +40,25 @@ impl Machine<'_> {
         lexicographic: bool,
     ) -> Result<Value, OpError> {
         let Some(key) = key.map(|key| Value::Int(key.into())) else {
-            return self.check_fall(history, &next, lexicographic).map(|()| next);
+            self.check_decrease(history, &next, lexicographic)?;
+            return Ok(next);
         };
         let history =
             if let Value::Map(history) = history { history.clone() } else { Map::default() };
-        self.check_fall(&history.get(&key, self.meter)?.unwrap_or_default(), &next, lexicographic)?;
+        self.check_decrease(
+            &history.get(&key, self.meter)?.unwrap_or_default(),
+            &next,
+            lexicographic,
+        )?;
         history.with(&key, next, self.meter).map(Value::Map)
     }
 
-    fn check_fall(&self, last: &Value, next: &Value, lexicographic: bool) -> Result<(), OpError> {
+    fn check_decrease(
+        &self,
+        last: &Value,
+        next: &Value,
+        lexicographic: bool,
+    ) -> Result<(), OpError> {
         let (last, next) = match (last, next) {
             (Value::Unit, _) => return Ok(()),
             (Value::Tuple(last), Value::Tuple(next)) if lexicographic => {
@@ -57,8 +67,8 @@ impl Machine<'_> {
             _ => (slice::from_ref(last), slice::from_ref(next)),
         };
         // By size, a child that is held in an array is no smaller than its parent.
-        if falls(last, next, |record| Ok(record.size()))?
-            || falls(last, next, |record| record.weight(self.meter))?
+        if decreases(last, next, |record| Ok(record.size()))?
+            || decreases(last, next, |record| record.deep_size(self.meter))?
         {
             return Ok(());
         }
@@ -67,7 +77,7 @@ impl Machine<'_> {
 }
 
 /// The first component that differs must be smaller, and not negative.
-fn falls(
+fn decreases(
     last: &[Value],
     next: &[Value],
     size: impl Fn(&Record) -> Result<u64, OpError>,
@@ -81,7 +91,7 @@ fn falls(
         match next.cmp(&rank(last)?) {
             Ordering::Less => return Ok(next >= 0),
             Ordering::Greater => return Ok(false),
-            // Sharing can make values too large to count, and then a fall cannot be seen.
+            // Sharing can make values too large to count, and then a decrease cannot be seen.
             Ordering::Equal if next == u64::MAX.into() => return Ok(true),
             Ordering::Equal => {}
         }

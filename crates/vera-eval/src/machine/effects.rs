@@ -3,20 +3,21 @@
 use vera_types::core::HandledOperation;
 use vera_types::{BuiltinOperation, Ty};
 
-use super::{Frame, Halt, Machine, io};
-use crate::program::{CLAUSE_ARGS, ClauseCode, ClauseStyle, Operation, Register};
+use super::{CallFrame, Machine, MachineError, io};
+use crate::program::{CLAUSE_ARGS, ClauseCode, ClauseStyle, OperationCall, Register};
 use crate::value::{Callable, Fields};
 use crate::{Function, OpError, Stop, Unsupported, Value};
 
+/// An entry of the stack of handlers.
 #[derive(Clone)]
-pub(super) enum Installed {
-    Handler(Handler),
+pub(super) enum HandlerEntry {
+    Handler(ActiveHandler),
     /// A clause is running in place. It hides this many entries below, its own handler the last.
     Mask(usize),
 }
 
 #[derive(Clone)]
-pub(super) struct Handler {
+pub(super) struct ActiveHandler {
     effect: u32,
     state: Option<Value>,
     /// `None` for a cell that was provided from outside.
@@ -26,27 +27,28 @@ pub(super) struct Handler {
     pub(super) depth: usize,
 }
 
-impl Installed {
-    pub(super) fn cell(effect: u32, state: Option<Value>) -> Installed {
-        Installed::Handler(Handler { effect, state, code: None, base: 0, depth: 0 })
+impl HandlerEntry {
+    pub(super) fn cell(effect: u32, state: Option<Value>) -> HandlerEntry {
+        HandlerEntry::Handler(ActiveHandler { effect, state, code: None, base: 0, depth: 0 })
     }
 }
 
 /// A handled body as it was when it performed an operation.
-pub(crate) struct Continuation {
+struct Continuation {
     stack: Vec<Value>,
     /// The last leads back to the operation.
-    frames: Vec<Frame>,
+    frames: Vec<CallFrame>,
     /// The first is the handler that captured it.
-    handlers: Vec<Installed>,
+    handlers: Vec<HandlerEntry>,
     /// Where it was, so that it can be put elsewhere.
     base: usize,
     depth: usize,
 }
 
 impl Continuation {
-    pub(crate) fn size(&self) -> usize {
-        self.stack.len() + self.frames.len() + self.handlers.len()
+    fn into_value(self) -> Value {
+        let size = self.stack.len() + self.frames.len() + self.handlers.len();
+        Function::value(Callable::Continuation { saved: Box::new(self), size })
     }
 }
 
@@ -54,11 +56,11 @@ impl Machine<'_> {
     pub(super) fn handle(&mut self, to: Register, handler: u32) -> Result<(), OpError> {
         let code = &self.program.handlers[handler as usize];
         let (effect, shared, body) = (code.effect, code.shared, code.body);
-        let state = code.has_state.then(|| self.take(shared));
+        let state = if code.has_state { Some(self.take(shared)) } else { None };
         self.share(self.base, self.base + shared as usize, shared)?;
         self.call(Some(to), body, shared, 0);
         let (base, depth) = (self.base, self.frames.len());
-        self.handlers.push(Installed::Handler(Handler {
+        self.handlers.push(HandlerEntry::Handler(ActiveHandler {
             effect,
             state,
             code: Some(handler),
@@ -78,45 +80,49 @@ impl Machine<'_> {
     }
 
     /// The handlers that an operation can reach, innermost first, with their positions.
-    fn visible(&self) -> impl Iterator<Item = (usize, &Handler)> {
+    fn visible(&self) -> impl Iterator<Item = (usize, &ActiveHandler)> {
         let mut position = self.handlers.len();
         std::iter::from_fn(move || {
             loop {
                 position = position.checked_sub(1)?;
                 match &self.handlers[position] {
-                    Installed::Handler(handler) => return Some((position, handler)),
-                    Installed::Mask(hidden) => position -= hidden,
+                    HandlerEntry::Handler(handler) => return Some((position, handler)),
+                    HandlerEntry::Mask(hidden) => position -= hidden,
                 }
             }
         })
     }
 
     /// The innermost handler of this effect that `serves`.
-    fn find(&self, effect: u32, serves: impl Fn(&Handler) -> bool) -> Option<(usize, &Handler)> {
+    fn find(
+        &self,
+        effect: u32,
+        serves: impl Fn(&ActiveHandler) -> bool,
+    ) -> Option<(usize, &ActiveHandler)> {
         self.visible().find(|(_, handler)| handler.effect == effect && serves(handler))
     }
 
-    fn clause(&self, handler: &Handler, operation: HandledOperation) -> Option<ClauseCode> {
+    fn clause(&self, handler: &ActiveHandler, operation: HandledOperation) -> Option<ClauseCode> {
         let clauses = &self.program.handlers[handler.code? as usize].clauses;
         clauses.iter().find(|clause| clause.operation == operation).copied()
     }
 
-    fn handler(&mut self, position: usize) -> Result<&mut Handler, OpError> {
+    fn handler(&mut self, position: usize) -> Result<&mut ActiveHandler, OpError> {
         match self.handlers.get_mut(position) {
-            Some(Installed::Handler(handler)) => Ok(handler),
-            Some(Installed::Mask(_)) | None => Err(OpError::IllTyped),
+            Some(HandlerEntry::Handler(handler)) => Ok(handler),
+            Some(HandlerEntry::Mask(_)) | None => Err(OpError::IllTyped),
         }
     }
 
-    pub(super) fn peek(&self, effect: u32) -> Value {
+    pub(super) fn read_cell(&self, effect: u32) -> Value {
         self.find(effect, |_| true).and_then(|(_, cell)| cell.state.clone()).unwrap_or_default()
     }
 
     pub(super) fn outer_cells(&self) -> Vec<(Ty, Value)> {
-        let cell = |installed: &Installed| match installed {
-            Installed::Handler(Handler { effect, state: Some(state), code: None, .. }) => {
-                Some((self.program.effects.get(*effect).args().first()?.clone(), state.clone()))
-            }
+        let cell = |entry: &HandlerEntry| match entry {
+            HandlerEntry::Handler(ActiveHandler {
+                effect, state: Some(state), code: None, ..
+            }) => Some((self.program.effects.get(*effect).args().first()?.clone(), state.clone())),
             _ => None,
         };
         self.handlers.iter().filter_map(cell).collect()
@@ -127,9 +133,9 @@ impl Machine<'_> {
         to: Register,
         operation: u32,
         args: Register,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), MachineError> {
         use BuiltinOperation::{StateGet, StatePut};
-        let Operation { operation, effect, count, lexical } =
+        let OperationCall { operation, effect, count, lexical } =
             self.program.operations[operation as usize];
         let is_state = matches!(operation, HandledOperation::Builtin(StateGet | StatePut));
         let found =
@@ -178,23 +184,24 @@ impl Machine<'_> {
         to: Register,
         top: Register,
     ) -> Result<(), OpError> {
-        let Handler { code, base, depth, .. } = *self.handler(position)?;
+        let ActiveHandler { code, base, depth, .. } = *self.handler(position)?;
         let shared = code.map_or(0, |code| self.program.handlers[code as usize].shared);
         self.call(Some(to), clause.entry, top, 0);
         let mut continuation = Value::Unit;
         if clause.style == ClauseStyle::InPlace {
             self.share(base, self.base, shared)?;
-            self.handlers.push(Installed::Mask(self.handlers.len() - position));
+            self.handlers.push(HandlerEntry::Mask(self.handlers.len() - position));
         } else {
             if clause.style == ClauseStyle::Capturing {
                 self.meter.reserve(self.base - base, size_of::<Value>())?;
-                continuation = Function::value(Callable::Continuation(Box::new(Continuation {
+                let saved = Continuation {
                     stack: self.stack[base..self.base].to_vec(),
                     frames: self.frames.split_off(depth),
                     handlers: self.handlers.split_off(position),
                     base,
                     depth,
-                })));
+                };
+                continuation = saved.into_value();
             }
             // The clause takes the place of the body, whose window has the shared registers.
             self.frames.truncate(depth);
@@ -213,8 +220,8 @@ impl Machine<'_> {
     /// The position of the handler whose clause is running in place.
     fn running(&self) -> Result<usize, OpError> {
         match self.handlers.last() {
-            Some(Installed::Mask(hidden)) => Ok(self.handlers.len() - 1 - hidden),
-            Some(Installed::Handler(_)) | None => Err(OpError::IllTyped),
+            Some(HandlerEntry::Mask(hidden)) => Ok(self.handlers.len() - 1 - hidden),
+            Some(HandlerEntry::Handler(_)) | None => Err(OpError::IllTyped),
         }
     }
 
@@ -241,28 +248,30 @@ impl Machine<'_> {
         updated: bool,
     ) -> Result<(), OpError> {
         let function = self.function(continuation)?.clone();
-        let Callable::Continuation(saved) = function.callable() else {
+        let Callable::Continuation { saved, size } = function.callable() else {
             return Err(OpError::IllTyped);
         };
-        self.meter.spend(saved.size() / 4)?;
-        let (value, state) = (self.take(args), updated.then(|| self.take(args + 1)));
+        let saved: &Continuation = saved.downcast_ref().expect("only the machine makes one");
+        self.meter.spend(size / 4)?;
+        let value = self.take(args);
+        let state = if updated { Some(self.take(args + 1)) } else { None };
         self.call(Some(to), self.next, args, 0);
         let (base, depth, position) = (self.base, self.frames.len(), self.handlers.len());
         let moved = |old: usize| old - saved.base + base;
 
         // Each window that is put back needs all its registers, not only those that were live.
-        self.make_room(base + saved.stack.len() + self.program.largest_window as usize)?;
+        self.make_room(base + saved.stack.len() + self.program.max_window_size as usize)?;
         self.stack[base..][..saved.stack.len()].clone_from_slice(&saved.stack);
         let frames = saved.frames.iter();
         self.frames.extend(
-            frames.map(|&frame| Frame { base: moved(frame.base as usize) as u32, ..frame }),
+            frames.map(|&frame| CallFrame { base: moved(frame.base as usize) as u32, ..frame }),
         );
-        self.handlers.extend(saved.handlers.iter().cloned().map(|mut installed| {
-            if let Installed::Handler(handler) = &mut installed {
+        self.handlers.extend(saved.handlers.iter().cloned().map(|mut entry| {
+            if let HandlerEntry::Handler(handler) = &mut entry {
                 (handler.base, handler.depth) =
                     (moved(handler.base), handler.depth - saved.depth + depth);
             }
-            installed
+            entry
         }));
         if state.is_some() {
             self.handler(position)?.state = state;

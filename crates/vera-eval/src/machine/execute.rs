@@ -2,14 +2,14 @@
 
 use vera_types::Ty;
 
-use super::{Halt, Machine, OUTSIDE, arithmetic};
+use super::{Machine, MachineError, OUTSIDE, arithmetic};
 use crate::builtins::{self, Args, Iteration};
-use crate::program::{Op, Operand, Register, Traced};
+use crate::program::{Op, Operand, Register, TraceKind};
 use crate::value::{self, Callable, Function, Record, Tag, prelude};
 use crate::{Check, CheckFailure, OpError, Rejection, Stop, Text, TraceEvent, TraceStep, Value};
 
 impl Machine<'_> {
-    pub(super) fn execute(&mut self) -> Result<Value, Halt> {
+    pub(super) fn execute(&mut self) -> Result<Value, MachineError> {
         loop {
             let op = &self.program.ops[self.next as usize];
             self.next += 1;
@@ -97,11 +97,11 @@ impl Machine<'_> {
                         return self.fail_binding(Check::NatBind, from, Ty::Nat);
                     }
                 }
-                Op::Descend { history, key, measure, lexicographic } => {
-                    self.descend(history, key, measure, lexicographic)?;
+                Op::CheckDecreases { history, key, measure, lexicographic } => {
+                    self.check_decreases(history, key, measure, lexicographic)?;
                 }
                 op => {
-                    if let Some(result) = self.execute_rare(op)? {
+                    if let Some(result) = self.execute_slow_op(op)? {
                         return Ok(result);
                     }
                 }
@@ -109,9 +109,10 @@ impl Machine<'_> {
         }
     }
 
-    /// The ops that cost more than their dispatch. Gives the result if the run is over.
+    /// The ops that cost more than their dispatch, kept out of line so that the main loop stays
+    /// small. Gives the result if the run is over.
     #[inline(never)]
-    fn execute_rare(&mut self, op: Op) -> Result<Option<Value>, Halt> {
+    fn execute_slow_op(&mut self, op: Op) -> Result<Option<Value>, MachineError> {
         match op {
             Op::Not { to, from } => match *self.get(from) {
                 Value::Bool(value) => self.set(to, Value::Bool(!value)),
@@ -175,7 +176,7 @@ impl Machine<'_> {
                     self.next = target;
                 }
             }
-            Op::JumpUnlessAssuming { target } => {
+            Op::JumpUnlessCheckingAssumptions { target } => {
                 if !self.options.check_assumptions {
                     self.next = target;
                 }
@@ -187,7 +188,8 @@ impl Machine<'_> {
             }
             Op::Advance { args, target } => {
                 let iteration = self.iterations.last_mut().ok_or(OpError::IllTyped)?;
-                if iteration.advance(&mut self.stack[self.base + args as usize..])? {
+                let is_done = iteration.advance(&mut self.stack[self.base + args as usize..])?;
+                if is_done {
                     self.iterations.pop();
                     self.next = target;
                 }
@@ -199,7 +201,7 @@ impl Machine<'_> {
                 return Ok(self.leave(value));
             }
             Op::Perform { to, operation, args } => self.perform(to, operation, args)?,
-            Op::Peek { to, effect } => self.set(to, self.peek(effect)),
+            Op::ReadCell { to, effect } => self.set(to, self.read_cell(effect)),
             Op::SetState { from } => self.set_state(from)?,
             Op::Abandon { from } => self.abandon(from)?,
             Op::Resume { to, continuation, args, updated } => {
@@ -213,9 +215,9 @@ impl Machine<'_> {
             Op::RejectAssumption => {
                 return Err(Stop::Rejected(Rejection::Assumption(self.site()?)).into());
             }
-            Op::Refuse { reason } => {
+            Op::Unsupported { reason } => {
                 return Err(
-                    Stop::Unsupported(self.program.refusals[reason as usize].clone()).into()
+                    Stop::Unsupported(self.program.unsupported[reason as usize].clone()).into()
                 );
             }
             Op::Trace { event, from } => self.record(event, from)?,
@@ -238,7 +240,7 @@ impl Machine<'_> {
             | Op::Call { .. }
             | Op::Return { .. }
             | Op::RequireNatural { .. }
-            | Op::Descend { .. } => return Err(OpError::IllTyped.into()),
+            | Op::CheckDecreases { .. } => unreachable!("the main loop runs this op"),
         }
         Ok(None)
     }
@@ -274,15 +276,15 @@ impl Machine<'_> {
         ty: u32,
         args: Register,
         count: u32,
-    ) -> Result<Option<Value>, Halt> {
+    ) -> Result<Option<Value>, MachineError> {
         match self.function(args + count)?.callable() {
             Callable::Closure { code, .. } => {
                 let code = self.program.closures[*code as usize];
-                let entry = if code.ty == ty { code.trusting_entry } else { code.entry };
+                let entry = if code.ty == ty { code.unchecked_entry } else { code.entry };
                 self.call(to, entry, args, count + 1);
                 Ok(None)
             }
-            Callable::StandIn { cases, otherwise } => {
+            Callable::Table { cases, otherwise } => {
                 self.meter.spend(cases.len())?;
                 let case = cases.iter().find(|(listed, _)| listed == self.registers(args, count));
                 let result = case.map_or(otherwise, |(_, result)| result).clone();
@@ -290,17 +292,17 @@ impl Machine<'_> {
                 self.set(to, result);
                 Ok(None)
             }
-            Callable::Continuation(_) => Err(OpError::IllTyped.into()),
+            Callable::Continuation { .. } => Err(OpError::IllTyped.into()),
         }
     }
 
     #[cold]
-    fn fail_binding<T>(&self, check: Check, from: Register, ty: Ty) -> Result<T, Halt> {
+    fn fail_binding<T>(&self, check: Check, from: Register, ty: Ty) -> Result<T, MachineError> {
         let binding = Some((self.get(from).clone(), ty));
         Err(Stop::Failed(CheckFailure { check, site: self.site()?, clause: None, binding }).into())
     }
 
-    /// The callee tests its precondition, but the fault is the call's.
+    /// The callee tests its precondition, but the call is what failed.
     fn failed_precondition(&self) -> Result<Stop, OpError> {
         let clause = self.site()?;
         Ok(match self.frames.last().map_or(OUTSIDE, |frame| frame.call) {
@@ -317,15 +319,15 @@ impl Machine<'_> {
         })
     }
 
-    fn record(&mut self, event: Traced, from: Register) -> Result<(), OpError> {
+    fn record(&mut self, event: TraceKind, from: Register) -> Result<(), OpError> {
         if self.trace.len() < self.options.trace {
             let value = self.get(from).clone();
             let event = match event {
-                Traced::Branch => TraceEvent::Branch(matches!(value, Value::Bool(true))),
-                Traced::Arm(position) => TraceEvent::Arm(position as usize),
-                Traced::Bound => TraceEvent::Bound(value),
-                Traced::Called => TraceEvent::Called(value),
-                Traced::Result => TraceEvent::Result(value),
+                TraceKind::Branch => TraceEvent::Branch(matches!(value, Value::Bool(true))),
+                TraceKind::Arm(position) => TraceEvent::Arm(position as usize),
+                TraceKind::Bound => TraceEvent::Bound(value),
+                TraceKind::Called => TraceEvent::Called(value),
+                TraceKind::Result => TraceEvent::Result(value),
             };
             self.trace.push(TraceStep { site: self.site()?, event });
         }

@@ -2,7 +2,7 @@
 
 use vera_types::BuiltinOperation;
 
-use super::Halt;
+use super::MachineError;
 use crate::builtins::{Args, byte_array};
 use crate::meter::Meter;
 use crate::value::prelude::{option, result};
@@ -14,7 +14,7 @@ pub(super) fn perform(
     world: &mut dyn World,
     meter: &Meter<'_>,
     limits: Limits,
-) -> Result<Value, Halt> {
+) -> Result<Value, MachineError> {
     use BuiltinOperation::*;
     let args = Args { values: args, meter };
     Ok(match operation {

@@ -2,6 +2,9 @@
 //!
 //! Registers and tables are indexed freely: the compiler made every index. Values are not
 //! trusted, and one of the wrong type stops the run.
+//!
+//! To debug a run, ask for a trace in `EvalOptions`, or print each op in `execute`. That loop is
+//! the hot path: time any change to it on `benches/speed.vera`.
 
 mod arithmetic;
 mod audit;
@@ -13,8 +16,7 @@ mod io;
 use vera_hir::{Db, Site};
 use vera_types::{Effect, Ty};
 
-pub(crate) use self::effects::Continuation;
-use self::effects::Installed;
+use self::effects::HandlerEntry;
 use crate::builtins::Iteration;
 use crate::compile::compile;
 use crate::meter::Meter;
@@ -28,8 +30,8 @@ pub(crate) struct Machine<'a> {
     meter: &'a Meter<'a>,
     options: &'a EvalOptions<'a>,
     stack: Vec<Value>,
-    frames: Vec<Frame>,
-    handlers: Vec<Installed>,
+    frames: Vec<CallFrame>,
+    handlers: Vec<HandlerEntry>,
     iterations: Vec<Iteration>,
     /// The next op, and the start of its window.
     next: Address,
@@ -39,7 +41,7 @@ pub(crate) struct Machine<'a> {
 
 /// Where a call returns to.
 #[derive(Clone, Copy)]
-struct Frame {
+struct CallFrame {
     next: Address,
     base: u32,
     to: Register,
@@ -50,21 +52,21 @@ struct Frame {
 /// Stands for the op of a call that came from outside.
 const OUTSIDE: Address = Address::MAX;
 
-/// Why the machine stops. Small, since every op may return one.
-enum Halt {
-    OpError(OpError),
+/// Why the machine stops. A [`Stop`] is boxed to keep this small, since every op may return one.
+enum MachineError {
+    Op(OpError),
     Stop(Box<Stop>),
 }
 
-impl From<OpError> for Halt {
-    fn from(fault: OpError) -> Halt {
-        Halt::OpError(fault)
+impl From<OpError> for MachineError {
+    fn from(error: OpError) -> MachineError {
+        MachineError::Op(error)
     }
 }
 
-impl From<Stop> for Halt {
-    fn from(stop: Stop) -> Halt {
-        Halt::Stop(Box::new(stop))
+impl From<Stop> for MachineError {
+    fn from(stop: Stop) -> MachineError {
+        MachineError::Stop(Box::new(stop))
     }
 }
 
@@ -95,17 +97,17 @@ impl<'a> Machine<'a> {
     /// Runs a routine to its end. After a stop, only [`Machine::finish`] may follow.
     pub(crate) fn run(&mut self, routine: u32, args: Vec<Value>) -> Result<Value, Stop> {
         (self.stack, self.base, self.next) = (args, 0, self.entry(routine));
-        self.frames.push(Frame { next: OUTSIDE, base: 0, to: 0, call: OUTSIDE });
-        self.execute().map_err(|halt| match halt {
-            Halt::Stop(stop) => *stop,
-            Halt::OpError(fault) => fault.into_stop(self.site().ok()),
+        self.frames.push(CallFrame { next: OUTSIDE, base: 0, to: 0, call: OUTSIDE });
+        self.execute().map_err(|error| match error {
+            MachineError::Stop(stop) => *stop,
+            MachineError::Op(error) => Stop::from_error(error, self.site().ok()),
         })
     }
 
     /// Provides a cell that no handler of the program's owns.
     pub(crate) fn add_cell(&mut self, ty: Ty, state: Option<Value>) {
         let effect = self.program.effect(self.db, Effect::State(ty));
-        self.handlers.push(Installed::cell(effect, state));
+        self.handlers.push(HandlerEntry::cell(effect, state));
     }
 
     pub(crate) fn finish(self, result: Result<Value, Stop>) -> Evaluation {
@@ -124,7 +126,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Of the op being run.
+    /// The site of the op that is being run.
     fn site(&self) -> Result<Site, OpError> {
         self.program.sites[self.next as usize - 1].ok_or(OpError::IllTyped)
     }
@@ -175,7 +177,7 @@ impl<'a> Machine<'a> {
     /// Makes the stack at least `length` long.
     #[inline(always)]
     fn make_room(&mut self, length: usize) -> Result<(), OpError> {
-        let bytes = length * size_of::<Value>() + self.frames.len() * size_of::<Frame>();
+        let bytes = length * size_of::<Value>() + self.frames.len() * size_of::<CallFrame>();
         if bytes > self.options.limits.stack_bytes.min(u32::MAX as usize) {
             return Err(OpError::Exhausted(Resource::Stack));
         }
@@ -190,7 +192,7 @@ impl<'a> Machine<'a> {
     fn call(&mut self, to: Option<Register>, entry: Address, args: Register, count: u32) {
         let call = self.next - 1;
         if let Some(to) = to {
-            self.frames.push(Frame { next: self.next, base: self.base as u32, to, call });
+            self.frames.push(CallFrame { next: self.next, base: self.base as u32, to, call });
             self.base += args as usize;
         } else {
             let window = &mut self.stack[self.base..];
@@ -208,7 +210,7 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     fn leave(&mut self, value: Value) -> Option<Value> {
         match self.frames.pop() {
-            Some(Frame { next, base, to, .. }) if next != OUTSIDE => {
+            Some(CallFrame { next, base, to, .. }) if next != OUTSIDE => {
                 (self.next, self.base) = (next, base as usize);
                 self.set(to, value);
                 None

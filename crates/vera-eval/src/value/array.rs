@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::Value;
-use super::heap::{self, Charge};
 use crate::OpError;
+use crate::heap::{self, Charge};
 use crate::meter::Meter;
 
 /// An immutable sequence.
@@ -43,7 +43,10 @@ impl Array {
     /// `None` past the end.
     #[inline]
     pub fn get(&self, index: usize) -> Option<Value> {
-        let position = (index < self.len()).then(|| self.0.range.start + index)?;
+        if index >= self.len() {
+            return None;
+        }
+        let position = self.0.range.start + index;
         self.0.buffer.borrow().elements.get(position).cloned()
     }
 
@@ -55,6 +58,7 @@ impl Array {
 
     /// `range` lies within the array.
     pub(crate) fn slice(&self, range: Range<usize>) -> Array {
+        debug_assert!(range.start <= range.end && range.end <= self.len());
         let start = self.0.range.start;
         self.view(start + range.start..start + range.end)
     }

@@ -1,57 +1,67 @@
 //! Equality, order and hashing.
 
 use std::cmp::Ordering;
-use std::rc::Rc;
+
+use vera_types::prelude_tag;
 
 use super::{Callable, Function, Value};
 use crate::OpError;
 use crate::meter::Meter;
+
+const SOME: u32 = prelude_tag("Some");
+const NONE: u32 = prelude_tag("None");
 
 const FNV_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
 const FNV_PRIME: u64 = 0x0100_0000_01b3;
 
 /// The language's `==`: a NaN equals nothing, at any depth.
 pub(crate) fn equal(left: &Value, right: &Value, meter: &Meter<'_>) -> Result<bool, OpError> {
-    alike(left, right, false, meter)
+    deep_equal(left, right, false, meter)
 }
 
 impl PartialEq for Value {
     fn eq(&self, other: &Value) -> bool {
-        alike(self, other, true, &Meter::unlimited()) == Ok(true)
+        deep_equal(self, other, true, &Meter::unlimited()) == Ok(true)
     }
 }
 
 /// Two values that are still to be compared, and whether a NaN equals another in them.
 type Pair = (Value, Value, bool);
 
-fn alike(left: &Value, right: &Value, nan_too: bool, meter: &Meter<'_>) -> Result<bool, OpError> {
+fn deep_equal(
+    left: &Value,
+    right: &Value,
+    nans_equal: bool,
+    meter: &Meter<'_>,
+) -> Result<bool, OpError> {
     let mut pending = Vec::new();
-    let mut same = heads_alike(left, right, nan_too, &mut pending, meter)?;
-    while same && let Some((left, right, nan_too)) = pending.pop() {
+    let mut same = shallow_equal(left, right, nans_equal, &mut pending, meter)?;
+    while same {
+        let Some((left, right, nans_equal)) = pending.pop() else { break };
         meter.spend(1)?;
-        same = heads_alike(&left, &right, nan_too, &mut pending, meter)?;
+        same = shallow_equal(&left, &right, nans_equal, &mut pending, meter)?;
     }
     Ok(same)
 }
 
-/// Leaves the pairs of parts in `pending`.
-fn heads_alike(
+/// Compares all but the parts of two values, and leaves the pairs of parts in `pending`.
+fn shallow_equal(
     left: &Value,
     right: &Value,
-    nan_too: bool,
+    nans_equal: bool,
     pending: &mut Vec<Pair>,
     meter: &Meter<'_>,
 ) -> Result<bool, OpError> {
-    let pair = |(left, right): (Value, Value)| (left, right, nan_too);
+    let pair = |(left, right): (Value, Value)| (left, right, nans_equal);
     Ok(match (left, right) {
         (Value::Unit, Value::Unit) => true,
         (Value::Bool(left), Value::Bool(right)) => left == right,
         (Value::Float(left), Value::Float(right)) => {
-            left == right || nan_too && left.is_nan() && right.is_nan()
+            left == right || nans_equal && left.is_nan() && right.is_nan()
         }
         (Value::Decimal(left), Value::Decimal(right)) => {
             left.compare(right) == Some(Ordering::Equal)
-                || nan_too && left.is_nan() && right.is_nan()
+                || nans_equal && left.is_nan() && right.is_nan()
         }
         (Value::Tuple(left), Value::Tuple(right)) | (Value::Data(left), Value::Data(right)) => {
             let pairs = left.fields().iter().cloned().zip(right.fields().iter().cloned());
@@ -71,7 +81,7 @@ fn heads_alike(
             }
             left.len() == right.len()
         }
-        (Value::Function(left), Value::Function(right)) => functions_alike(left, right, pending),
+        (Value::Function(left), Value::Function(right)) => functions_equal(left, right, pending),
         (Value::String(left), Value::String(right)) => {
             meter.scan(left.len().min(right.len()))?;
             left.len() == right.len() && left.read(meter)? == right.read(meter)?
@@ -82,8 +92,8 @@ fn heads_alike(
 
 /// Two closures are equal if one expression made both, from equal slots. Their addresses must not
 /// count, or two calls of a pure function could be told apart by their results.
-fn functions_alike(left: &Function, right: &Function, pending: &mut Vec<Pair>) -> bool {
-    if Rc::ptr_eq(&left.0, &right.0) {
+fn functions_equal(left: &Function, right: &Function, pending: &mut Vec<Pair>) -> bool {
+    if left.is_same_object(right) {
         return true;
     }
     let (
@@ -94,7 +104,7 @@ fn functions_alike(left: &Function, right: &Function, pending: &mut Vec<Pair>) -
         return false;
     };
     for (position, (left, right)) in (0..).zip(left.iter().zip(right)) {
-        // A closure equals itself, so it must equal its twin though both hold a NaN.
+        // A closure equals itself, so it must equal a copy even if both hold a NaN.
         if origin.history != Some(position) {
             pending.push((left.clone(), right.clone(), true));
         }
@@ -136,8 +146,8 @@ fn mix(hash: u64, part: u64) -> u64 {
 }
 
 /// FNV-1a over a constructor's number, or an array's length, and then the hashes of the parts.
-fn fold_hash(value: &Value, normal: fn(f64) -> f64, meter: &Meter<'_>) -> Result<u64, OpError> {
-    let bits = |float: f64| if float.is_nan() { f64::NAN } else { normal(float) }.to_bits();
+fn fold_hash(value: &Value, normalize: fn(f64) -> f64, meter: &Meter<'_>) -> Result<u64, OpError> {
+    let bits = |float: f64| if float.is_nan() { f64::NAN } else { normalize(float) }.to_bits();
     let mut open: Vec<(u64, std::vec::IntoIter<Value>)> = Vec::new();
     let mut next = value.clone();
     loop {
@@ -161,8 +171,8 @@ fn fold_hash(value: &Value, normal: fn(f64) -> f64, meter: &Meter<'_>) -> Result
             Value::Tuple(record) | Value::Data(record) => {
                 // The reference numbers the constructors of `Option` the other way round.
                 let number = match (record.name(), record.constructor()) {
-                    ("Some", 0) => 1,
-                    ("None", 1) => 0,
+                    ("Some", SOME) => NONE,
+                    ("None", NONE) => SOME,
                     (_, number) => number,
                 };
                 (mix(FNV_BASIS, number.into()), record.fields().to_vec())

@@ -11,9 +11,9 @@ use num_bigint::BigUint;
 use super::float_repr;
 
 const PRECISION: i128 = 28;
-const MOST_WRITTEN_EXPONENT: i128 = 999_999;
+const MAX_WRITTEN_EXPONENT: i128 = 999_999;
 /// Beyond it a result is infinite or zero.
-const MOST_EXPONENT: i128 = 999_999_999_999_999_999;
+const MAX_EXPONENT: i128 = 999_999_999_999_999_999;
 
 /// A decimal number, an infinity or a NaN.
 #[derive(Clone, Debug)]
@@ -55,8 +55,7 @@ impl Decimal {
         let unsigned = digits.strip_prefix(['+', '-']).unwrap_or(digits);
         let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
         let all = [whole, fraction].concat();
-        if exponent.abs() > MOST_WRITTEN_EXPONENT || !all.bytes().all(|byte| byte.is_ascii_digit())
-        {
+        if exponent.abs() > MAX_WRITTEN_EXPONENT || !all.bytes().all(|byte| byte.is_ascii_digit()) {
             return None;
         }
         let (negative, exponent) = (digits.starts_with('-'), exponent - fraction.len() as i128);
@@ -104,7 +103,10 @@ impl Decimal {
     }
 
     pub(crate) fn divide(&self, other: &Decimal) -> Option<Decimal> {
-        (!other.is_zero()).then(|| self.combine(other, Finite::divide, |left, right| left / right))
+        if other.is_zero() {
+            return None;
+        }
+        Some(self.combine(other, Finite::divide, |left, right| left / right))
     }
 
     pub(crate) fn negate(&self) -> Decimal {
@@ -130,7 +132,7 @@ impl Decimal {
         let places = i128::from(places);
         let exponent = if places >= 0 { -places } else { (-places - PRECISION + 1).max(0) };
         let too_long = !finite.is_zero() && finite.magnitude() - exponent > PRECISION;
-        if too_long || places.abs() > MOST_WRITTEN_EXPONENT {
+        if too_long || places.abs() > MAX_WRITTEN_EXPONENT {
             return self.clone();
         }
         let result = finite.rescaled(exponent);
@@ -152,7 +154,8 @@ impl Decimal {
         Some(if left.negative { order.reverse() } else { order })
     }
 
-    /// All that matters of a number beside an infinity.
+    /// -1, 0 or 1, or the special value itself. Next to an infinity, only that much of a number
+    /// bears on a result.
     fn sign(&self) -> f64 {
         match &self.0 {
             Number::Special(value) => *value,
@@ -219,10 +222,10 @@ impl Finite {
         while self.digits() > PRECISION {
             self = self.rescaled(self.magnitude() - PRECISION);
         }
-        if self.exponent > MOST_EXPONENT && !self.is_zero() {
+        if self.exponent > MAX_EXPONENT && !self.is_zero() {
             return if self.negative { f64::NEG_INFINITY } else { f64::INFINITY }.into();
         }
-        self.rescaled(self.exponent.clamp(-MOST_EXPONENT, MOST_EXPONENT)).exact()
+        self.rescaled(self.exponent.clamp(-MAX_EXPONENT, MAX_EXPONENT)).exact()
     }
 
     fn add(&self, other: &Finite) -> Finite {

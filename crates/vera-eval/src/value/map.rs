@@ -1,4 +1,4 @@
-//! Persistent maps that remember the order in which their keys arrived.
+//! Persistent maps that remember the order in which their keys were inserted.
 
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
@@ -7,37 +7,37 @@ use rpds::HashTrieMap;
 
 use super::Value;
 use super::compare::key_hash;
-use super::heap::{self, Charge};
 use crate::OpError;
+use crate::heap::{self, Charge};
 use crate::meter::Meter;
 
 /// An immutable table, which also serves for sets.
 #[derive(Clone, Default)]
-pub struct Map(Rc<Table>);
+pub struct Map(Rc<MapData>);
 
 #[derive(Default)]
-struct Table {
-    entries: HashTrieMap<Key, Entry>,
-    arrivals: u64,
+struct MapData {
+    entries: HashTrieMap<MapKey, MapEntry>,
+    insertions: u64,
 }
 
 /// As keys, the two zeros are one, and so are all NaNs.
-struct Key {
+struct MapKey {
     hash: u64,
     value: Value,
 }
 
-struct Entry {
-    arrival: u64,
+struct MapEntry {
+    insertion: u64,
     value: Value,
     _charge: Charge,
 }
 
 impl Map {
     pub(super) fn from_entries(entries: impl IntoIterator<Item = (Value, Value)>) -> Map {
-        let (mut table, meter) = (Table::default(), Meter::unlimited());
+        let (mut table, meter) = (MapData::default(), Meter::unlimited());
         for (key, value) in entries {
-            if let Ok(key) = Key::new(key, &meter) {
+            if let Ok(key) = MapKey::new(key, &meter) {
                 table.insert(key, value);
             }
         }
@@ -57,12 +57,12 @@ impl Map {
     /// Oldest key first.
     pub fn entries(&self) -> Vec<(Value, Value)> {
         let mut entries: Vec<_> = self.0.entries.iter().collect();
-        entries.sort_unstable_by_key(|(_, entry)| entry.arrival);
+        entries.sort_unstable_by_key(|(_, entry)| entry.insertion);
         entries.into_iter().map(|(key, entry)| (key.value.clone(), entry.value.clone())).collect()
     }
 
     pub(crate) fn get(&self, key: &Value, meter: &Meter<'_>) -> Result<Option<Value>, OpError> {
-        Ok(self.0.entries.get(&Key::new(key.clone(), meter)?).map(|entry| entry.value.clone()))
+        Ok(self.0.entries.get(&MapKey::new(key.clone(), meter)?).map(|entry| entry.value.clone()))
     }
 
     pub(crate) fn with(
@@ -71,50 +71,50 @@ impl Map {
         value: Value,
         meter: &Meter<'_>,
     ) -> Result<Map, OpError> {
-        let mut table = Table { entries: self.0.entries.clone(), arrivals: self.0.arrivals };
-        table.insert(Key::new(key.clone(), meter)?, value);
+        let mut table = MapData { entries: self.0.entries.clone(), insertions: self.0.insertions };
+        table.insert(MapKey::new(key.clone(), meter)?, value);
         Ok(Map(Rc::new(table)))
     }
 
     pub(crate) fn without(&self, key: &Value, meter: &Meter<'_>) -> Result<Map, OpError> {
-        let entries = self.0.entries.remove(&Key::new(key.clone(), meter)?);
-        Ok(Map(Rc::new(Table { entries, arrivals: self.0.arrivals })))
+        let entries = self.0.entries.remove(&MapKey::new(key.clone(), meter)?);
+        Ok(Map(Rc::new(MapData { entries, insertions: self.0.insertions })))
     }
 }
 
-impl Table {
-    /// A key that is already there keeps its place and its spelling.
-    fn insert(&mut self, mut key: Key, value: Value) {
-        let mut arrival = self.arrivals;
+impl MapData {
+    /// A key that is already there keeps its place, and its value: `0.0` is not replaced by `-0.0`.
+    fn insert(&mut self, mut key: MapKey, value: Value) {
+        let mut insertion = self.insertions;
         match self.entries.get_key_value(&key) {
-            Some((known, entry)) => (key.value, arrival) = (known.value.clone(), entry.arrival),
-            None => self.arrivals += 1,
+            Some((known, entry)) => (key.value, insertion) = (known.value.clone(), entry.insertion),
+            None => self.insertions += 1,
         }
-        self.entries.insert_mut(key, Entry { arrival, value, _charge: Charge::new(0) });
+        self.entries.insert_mut(key, MapEntry { insertion, value, _charge: Charge::new(0) });
     }
 }
 
-impl Drop for Entry {
+impl Drop for MapEntry {
     fn drop(&mut self) {
         heap::release(std::mem::take(&mut self.value));
     }
 }
 
-impl Key {
-    fn new(value: Value, meter: &Meter<'_>) -> Result<Key, OpError> {
-        Ok(Key { hash: key_hash(&value, meter)?, value })
+impl MapKey {
+    fn new(value: Value, meter: &Meter<'_>) -> Result<MapKey, OpError> {
+        Ok(MapKey { hash: key_hash(&value, meter)?, value })
     }
 }
 
-impl PartialEq for Key {
-    fn eq(&self, other: &Key) -> bool {
+impl PartialEq for MapKey {
+    fn eq(&self, other: &MapKey) -> bool {
         self.hash == other.hash && self.value == other.value
     }
 }
 
-impl Eq for Key {}
+impl Eq for MapKey {}
 
-impl Hash for Key {
+impl Hash for MapKey {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         hasher.write_u64(self.hash);
     }

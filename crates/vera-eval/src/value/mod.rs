@@ -3,8 +3,10 @@
 mod array;
 mod compare;
 mod decimal;
-mod heap;
+mod float;
+mod function;
 mod map;
+pub(crate) mod prelude;
 mod print;
 mod record;
 mod text;
@@ -17,14 +19,15 @@ use vera_types::{Ty, data_def, invariant};
 pub use self::array::Array;
 pub(crate) use self::compare::{equal, hash, order};
 pub use self::decimal::Decimal;
-use self::heap::Charge;
-pub(crate) use self::heap::live_bytes;
+pub(crate) use self::float::{float_repr, float_text, float_to_int};
+pub use self::function::Function;
+pub(crate) use self::function::{Callable, ClosureOrigin};
+
 pub use self::map::Map;
-pub(crate) use self::print::{float_repr, float_text, show};
+pub(crate) use self::print::show;
 pub use self::record::Record;
-pub(crate) use self::record::{Fields, Tag, prelude};
+pub(crate) use self::record::{Fields, Tag};
 pub use self::text::Text;
-use crate::machine::Continuation;
 
 /// `Display` writes Vera text. `==` is structural, and takes one NaN to equal another.
 #[derive(Clone, Default)]
@@ -84,9 +87,10 @@ impl Value {
         Some(Tag { index: constructor, name }.with(fields))
     }
 
-    /// A pure function that gives the result listed for its arguments, or else `otherwise`.
-    pub fn stand_in(cases: Vec<(Vec<Value>, Value)>, otherwise: Value) -> Value {
-        Function::value(Callable::StandIn { cases, otherwise })
+    /// A pure function that gives the result listed for its arguments, or else `otherwise`. It is
+    /// how a caller outside the program passes a function.
+    pub fn function_table(cases: Vec<(Vec<Value>, Value)>, otherwise: Value) -> Value {
+        Function::value(Callable::Table { cases, otherwise })
     }
 
     /// What a `State` cell holds if it is given nothing. It may break a refinement of `ty`.
@@ -110,7 +114,7 @@ impl Value {
         })
     }
 
-    /// Also of a `Byte`.
+    /// The number that an `Int`, a `Nat` or a `Byte` holds.
     #[inline]
     pub fn as_int(&self) -> Option<i64> {
         match *self {
@@ -120,12 +124,12 @@ impl Value {
         }
     }
 
-    /// Of a `String`.
+    /// The bytes of a `String`.
     pub fn as_bytes(&self) -> Option<&[u8]> {
         if let Value::String(text) = self { Some(text.as_bytes()) } else { None }
     }
 
-    /// Of a data value or a tuple.
+    /// The constructor and fields of a data value or a tuple.
     #[inline]
     pub fn as_record(&self) -> Option<&Record> {
         if let Value::Data(record) | Value::Tuple(record) = self { Some(record) } else { None }
@@ -138,62 +142,5 @@ impl Value {
             self,
             Value::Unit | Value::Bool(_) | Value::Int(_) | Value::Byte(_) | Value::Float(_)
         )
-    }
-}
-
-/// A closure, a continuation, or a table that stands in for a function.
-#[derive(Clone)]
-pub struct Function(Rc<FunctionData>);
-
-struct FunctionData {
-    callable: Callable,
-    _charge: Charge,
-}
-
-/// What equality needs to know of the expression that made a closure.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct ClosureOrigin {
-    /// The number of the written expression.
-    pub(crate) site: u32,
-    /// The position of the captured history of measures, which is no value of the program's.
-    pub(crate) history: Option<u32>,
-}
-
-pub(crate) enum Callable {
-    Closure { code: u32, origin: ClosureOrigin, captured: Fields },
-    StandIn { cases: Vec<(Vec<Value>, Value)>, otherwise: Value },
-    Continuation(Box<Continuation>),
-}
-
-impl Function {
-    pub(crate) fn value(callable: Callable) -> Value {
-        let held = match &callable {
-            Callable::Closure { captured, .. } => captured.len(),
-            Callable::StandIn { cases, .. } => cases.len(),
-            Callable::Continuation(continuation) => continuation.size(),
-        };
-        let _charge = Charge::new(held * size_of::<Value>());
-        Value::Function(Function(Rc::new(FunctionData { callable, _charge })))
-    }
-
-    pub(crate) fn callable(&self) -> &Callable {
-        &self.0.callable
-    }
-
-    /// Every result of a stand-in; `None` for a function of the program's.
-    pub fn results(&self) -> Option<Vec<Value>> {
-        let Callable::StandIn { cases, otherwise } = self.callable() else { return None };
-        Some(cases.iter().map(|(_, result)| result).chain([otherwise]).cloned().collect())
-    }
-}
-
-impl Drop for FunctionData {
-    fn drop(&mut self) {
-        let empty = Callable::Closure {
-            code: 0,
-            origin: ClosureOrigin::default(),
-            captured: Fields::new(),
-        };
-        heap::release(std::mem::replace(&mut self.callable, empty));
     }
 }

@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Write as _};
 
-use super::{Callable, Value};
+use super::{Callable, Value, float_repr, float_text};
 use crate::OpError;
-use crate::builtins::float_to_int;
+
 use crate::meter::Meter;
 
 /// What is left to print, last first.
@@ -20,7 +20,9 @@ fn push_list(
 ) {
     pending.push(Piece::Text(end));
     for (position, part) in parts.rev().enumerate() {
-        pending.extend((position > 0).then_some(Piece::Text(", ")));
+        if position > 0 {
+            pending.push(Piece::Text(", "));
+        }
         pending.push(Piece::Value(part));
     }
 }
@@ -66,28 +68,6 @@ pub(crate) fn show(value: &Value, out: &mut Vec<u8>, meter: &Meter<'_>) -> Resul
     Ok(())
 }
 
-/// `float_to_string`: at most six decimals, and a whole part that fits an `Int`.
-pub(crate) fn float_text(float: f64) -> Result<String, OpError> {
-    if !float.is_finite() {
-        return Ok(float.to_string().to_lowercase());
-    }
-    let whole = float_to_int(float.abs())?;
-    let millionths = float_to_int(float.abs().fract() * 1e6 + 0.5)?;
-    let decimals = format!("{:06}", millionths % 1_000_000);
-    let decimals = decimals.trim_end_matches('0');
-    let sign = if float < 0.0 { "-" } else { "" };
-    Ok(format!("{sign}{}.{decimals:0<1}", whole + millionths / 1_000_000))
-}
-
-/// The shortest text that reads back as `float`, as Python writes it: `3.0`, `1e+22`, `1e-05`.
-pub(crate) fn float_repr(float: f64) -> String {
-    let text = format!("{float:?}").to_lowercase();
-    match text.split_once('e').map(|(digits, exponent)| (digits, exponent.parse::<i32>())) {
-        Some((digits, Ok(exponent))) => format!("{digits}e{exponent:+03}"),
-        _ => text,
-    }
-}
-
 impl Value {
     /// Its Vera text, cut with `...` after about `limit` bytes. The time is bounded too.
     pub fn abbreviated(&self, limit: usize) -> String {
@@ -96,16 +76,9 @@ impl Value {
 
     /// Its whole Vera text, or as an error the start of one that is longer than `limit` bytes.
     pub fn text_within(&self, limit: usize) -> Result<String, String> {
-        struct Bounded(String, usize);
-        impl fmt::Write for Bounded {
-            fn write_str(&mut self, text: &str) -> fmt::Result {
-                let fits = text.floor_char_boundary(self.1.saturating_sub(self.0.len()));
-                self.0.push_str(&text[..fits]);
-                if fits < text.len() { Err(fmt::Error) } else { Ok(()) }
-            }
-        }
-        let mut out = Bounded(String::new(), limit);
-        if write!(out, "{self}").is_err() { Err(out.0) } else { Ok(out.0) }
+        let mut out = BoundedWriter { text: String::new(), limit };
+        let written = write!(out, "{self}");
+        if written.is_ok() { Ok(out.text) } else { Err(out.text) }
     }
 
     /// A number as the command line takes and prints it; anything else as Vera text.
@@ -114,6 +87,21 @@ impl Value {
             Value::Float(float) => float_repr(*float),
             other => other.to_string(),
         }
+    }
+}
+
+/// Keeps the first `limit` bytes that are written, and fails on any more.
+struct BoundedWriter {
+    text: String,
+    limit: usize,
+}
+
+impl fmt::Write for BoundedWriter {
+    fn write_str(&mut self, piece: &str) -> fmt::Result {
+        let room = self.limit.saturating_sub(self.text.len());
+        let fitting = piece.floor_char_boundary(room);
+        self.text.push_str(&piece[..fitting]);
+        if fitting < piece.len() { Err(fmt::Error) } else { Ok(()) }
     }
 }
 
@@ -137,6 +125,7 @@ impl fmt::Display for Value {
     }
 }
 
+/// Writes the start of a value, and leaves its parts in `pending`.
 fn write_head(
     value: &Value,
     pending: &mut Vec<Piece>,
@@ -170,8 +159,8 @@ fn write_head(
         Value::Map(map) | Value::Set(map) => {
             let is_map = matches!(value, Value::Map(_));
             for (key, value) in map.entries().into_iter().rev() {
-                let args = [key].into_iter().chain(is_map.then_some(value));
-                push_list(pending, args, ")");
+                let args = if is_map { vec![key, value] } else { vec![key] };
+                push_list(pending, args.into_iter(), ")");
                 pending.push(Piece::Text(if is_map { " |> map_insert(" } else { " |> set_add(" }));
             }
             out.write_str(if is_map { "map_new()" } else { "set_new()" })
@@ -182,7 +171,7 @@ fn write_head(
             write!(out, "{}(", record.name())
         }
         Value::Function(function) => {
-            let Callable::StandIn { cases, otherwise } = function.callable() else {
+            let Callable::Table { cases, otherwise } = function.callable() else {
                 return out.write_str("<function>");
             };
             pending.extend([
@@ -204,8 +193,9 @@ fn write_head(
 fn write_string(bytes: &[u8], out: &mut fmt::Formatter<'_>) -> fmt::Result {
     out.write_char('"')?;
     for chunk in bytes.utf8_chunks() {
-        let needs_care = |byte: &u8| !matches!(byte, b' '..=b'~') || matches!(byte, b'"' | b'\\');
-        let plain_length = chunk.valid().as_bytes().iter().position(needs_care);
+        let may_need_escape =
+            |byte: &u8| !matches!(byte, b' '..=b'~') || matches!(byte, b'"' | b'\\');
+        let plain_length = chunk.valid().as_bytes().iter().position(may_need_escape);
         let (plain, rest) = chunk.valid().split_at(plain_length.unwrap_or(chunk.valid().len()));
         out.write_str(plain)?;
         for character in rest.chars() {

@@ -6,18 +6,19 @@ use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::heap::{self, Charge};
 use crate::OpError;
+use crate::heap::{self, Charge};
 use crate::meter::Meter;
 
 /// Up to this many bytes, a copy costs less than sharing.
-const SHORT: usize = 256;
+const MAX_COPIED_BYTES: usize = 256;
 
 /// A string: any bytes, since a slice may split a character.
 #[derive(Clone)]
-pub struct Text(Rc<Form>);
+pub struct Text(Rc<Rope>);
 
-enum Form {
+/// How the bytes of a text are held.
+enum Rope {
     Whole(Bytes),
     /// At least half of a text that is no slice itself, so that little is kept alive unseen.
     Slice {
@@ -43,15 +44,15 @@ struct Joined {
 
 impl Text {
     pub(crate) fn new(bytes: Vec<u8>) -> Text {
-        Text(Rc::new(Form::Whole(Bytes::new(bytes))))
+        Text(Rc::new(Rope::Whole(Bytes::new(bytes))))
     }
 
     /// The first call on a long text that was joined copies its pieces into one.
     pub fn as_bytes(&self) -> &[u8] {
         match &*self.0 {
-            Form::Whole(whole) => &whole.bytes,
-            Form::Slice { of, range, .. } => &of.as_bytes()[range.clone()],
-            Form::Joined(joined) => &joined.bytes.get_or_init(|| joined.gather()).bytes,
+            Rope::Whole(whole) => &whole.bytes,
+            Rope::Slice { of, range, .. } => &of.as_bytes()[range.clone()],
+            Rope::Joined(joined) => &joined.bytes.get_or_init(|| joined.flatten_halves()).bytes,
         }
     }
 
@@ -62,7 +63,7 @@ impl Text {
 
     /// Like [`Text::as_bytes`], but pays for the copy if one is needed.
     pub(crate) fn read(&self, meter: &Meter<'_>) -> Result<&[u8], OpError> {
-        if matches!(&*self.0, Form::Joined(joined) if joined.bytes.get().is_none()) {
+        if matches!(&*self.0, Rope::Joined(joined) if joined.bytes.get().is_none()) {
             meter.reserve(self.len(), 1)?;
         }
         Ok(self.as_bytes())
@@ -70,23 +71,23 @@ impl Text {
 
     pub(crate) fn len(&self) -> usize {
         match &*self.0 {
-            Form::Whole(whole) => whole.bytes.len(),
-            Form::Slice { range, .. } => range.len(),
-            Form::Joined(joined) => joined.len,
+            Rope::Whole(whole) => whole.bytes.len(),
+            Rope::Slice { range, .. } => range.len(),
+            Rope::Joined(joined) => joined.len,
         }
     }
 
     /// `range` lies within the text.
     pub(crate) fn slice(&self, range: Range<usize>, meter: &Meter<'_>) -> Result<Text, OpError> {
         let (of, range) = match &*self.0 {
-            Form::Slice { of, range: own, .. } => {
+            Rope::Slice { of, range: own, .. } => {
                 (of, own.start + range.start..own.start + range.end)
             }
-            Form::Whole(_) | Form::Joined(_) => (self, range),
+            Rope::Whole(_) | Rope::Joined(_) => (self, range),
         };
         let bytes = of.read(meter)?;
-        if range.len() > SHORT && range.len() >= bytes.len() / 2 {
-            return Ok(Text(Rc::new(Form::Slice {
+        if range.len() > MAX_COPIED_BYTES && range.len() >= bytes.len() / 2 {
+            return Ok(Text(Rc::new(Rope::Slice {
                 of: of.clone(),
                 range,
                 _charge: Charge::new(0),
@@ -97,7 +98,8 @@ impl Text {
 
     /// Refuses a result that there would be no room to read.
     pub(crate) fn concat(&self, next: &Text, meter: &Meter<'_>) -> Result<Text, OpError> {
-        let are_short = |left: &Text, right: &Text| left.len().saturating_add(right.len()) <= SHORT;
+        let are_short =
+            |left: &Text, right: &Text| left.len().saturating_add(right.len()) <= MAX_COPIED_BYTES;
         let merge =
             |left: &Text, right: &Text| Text::copy_of(&[left.as_bytes(), right.as_bytes()], meter);
         if are_short(self, next) {
@@ -115,12 +117,12 @@ impl Text {
         };
         let (halves, bytes) = (RefCell::new(Some(halves)), OnceCell::new());
         let joined = Joined { len, halves, bytes, _charge: Charge::new(size_of::<Joined>()) };
-        Ok(Text(Rc::new(Form::Joined(Box::new(joined)))))
+        Ok(Text(Rc::new(Rope::Joined(Box::new(joined)))))
     }
 
     /// The parts, one after the other.
     pub(crate) fn concat_all(parts: &[&Text], meter: &Meter<'_>) -> Result<Text, OpError> {
-        if parts.iter().all(|part| part.len() <= SHORT) {
+        if parts.iter().all(|part| part.len() <= MAX_COPIED_BYTES) {
             return Text::copy_of(&Vec::from_iter(parts.iter().map(|part| part.as_bytes())), meter);
         }
         parts.iter().try_fold(Text::new(Vec::new()), |text, part| text.concat(part, meter))
@@ -133,7 +135,7 @@ impl Text {
 
     /// `None` once its bytes lie in one piece.
     fn halves(&self) -> Option<[Text; 2]> {
-        if let Form::Joined(joined) = &*self.0 { joined.halves.borrow().clone() } else { None }
+        if let Rope::Joined(joined) = &*self.0 { joined.halves.borrow().clone() } else { None }
     }
 }
 
@@ -144,7 +146,7 @@ impl Bytes {
 }
 
 impl Joined {
-    fn gather(&self) -> Bytes {
+    fn flatten_halves(&self) -> Bytes {
         let mut bytes = Vec::with_capacity(self.len);
         let mut pending = Vec::from_iter(self.halves.take().into_iter().flatten().rev());
         while let Some(piece) = pending.pop() {
@@ -166,17 +168,19 @@ impl Drop for Joined {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::value::live_bytes;
+    use crate::heap::live_bytes;
     use crate::{Limits, Resource};
 
     #[test]
     fn joins_and_slices_give_the_bytes_that_copies_would() {
         let (meter, mut random) = (Meter::unlimited(), fastrand::Rng::with_seed(1));
         let before = live_bytes();
-        let mut pool = Vec::from_iter([0, 1, 7, SHORT, SHORT + 1, 3 * SHORT].map(|len| {
-            let bytes = Vec::from_iter((0..len).map(|_| random.u8(..)));
-            (Text::new(bytes.clone()), bytes)
-        }));
+        let mut pool = Vec::from_iter(
+            [0, 1, 7, MAX_COPIED_BYTES, MAX_COPIED_BYTES + 1, 3 * MAX_COPIED_BYTES].map(|len| {
+                let bytes = Vec::from_iter((0..len).map(|_| random.u8(..)));
+                (Text::new(bytes.clone()), bytes)
+            }),
+        );
         for _ in 0..3_000 {
             let [(left, first), (right, second)] = [6, pool.len()].map(|among| {
                 let among = if random.bool() { among } else { pool.len() };
@@ -185,7 +189,7 @@ mod tests {
             let start = random.usize(..=first.len() / 2);
             let range = start..random.usize(start.max(first.len() * 3 / 4)..=first.len());
             pool.push(match random.u32(..5) {
-                _ if first.len() + second.len() > 20 * SHORT => continue,
+                _ if first.len() + second.len() > 20 * MAX_COPIED_BYTES => continue,
                 0 => (left.slice(range.clone(), &meter).unwrap(), first[range].to_vec()),
                 1 => {
                     let text = Text::concat_all(&[&left, &right, &left], &meter).unwrap();
@@ -218,11 +222,11 @@ mod tests {
 
     #[test]
     fn a_deep_text_is_read_and_dropped_on_a_small_stack() {
-        let (meter, piece) = (Meter::unlimited(), Text::new(vec![b'a'; SHORT]));
+        let (meter, piece) = (Meter::unlimited(), Text::new(vec![b'a'; MAX_COPIED_BYTES]));
         let deep =
             || (1..50_000).fold(piece.clone(), |text, _| text.concat(&piece, &meter).unwrap());
-        assert_eq!(deep().len(), 50_000 * SHORT);
-        assert_eq!(deep().as_bytes().len(), 50_000 * SHORT);
+        assert_eq!(deep().len(), 50_000 * MAX_COPIED_BYTES);
+        assert_eq!(deep().as_bytes().len(), 50_000 * MAX_COPIED_BYTES);
     }
 
     #[test]

@@ -78,7 +78,7 @@ impl Lowerer {
             E::Binary(it) => {
                 ExprKind::Binary(operator(it.op()?), self.expr(it.lhs()), self.expr(it.rhs()))
             }
-            E::Paren(_) => return None,
+            E::Paren(_) => unreachable!("`expr` has taken off the parentheses"),
             E::Old(it) => ExprKind::Old(self.effect(it.effect())),
             E::New(it) => ExprKind::New(self.effect(it.effect())),
             E::Assert(it) => ExprKind::Assert(self.expr(it.expr())),
@@ -178,7 +178,8 @@ impl Lowerer {
             },
             Some(ast::Pattern::Constructor(it)) => {
                 let fields: Vec<PatId> = it.fields().map(|field| self.pat(Some(field))).collect();
-                PatKind::Constructor(name(it.name()), (!fields.is_empty()).then_some(fields))
+                let fields = if fields.is_empty() { None } else { Some(fields) };
+                PatKind::Constructor(name(it.name()), fields)
             }
         };
         self.store.pats.alloc(hir::Pat { node, kind })

@@ -146,7 +146,7 @@ impl Lowerer {
             ast::Type::Refinement(refinement) => {
                 let mut text = String::new();
                 if let Some(predicate) = refinement.predicate() {
-                    spell(predicate.syntax(), false, &mut text);
+                    write_canonical(predicate.syntax(), false, &mut text);
                 }
                 let base = self.ty(refinement.base());
                 let predicate = self.expr(refinement.predicate());
@@ -183,28 +183,34 @@ impl Lowerer {
 }
 
 /// Writes an expression so that layout, comments and needless parentheses make no difference.
-fn spell(node: &SyntaxNode, is_operand: bool, text: &mut String) {
+fn write_canonical(node: &SyntaxNode, is_operand: bool, text: &mut String) {
     use SyntaxKind::{BinaryExpr, IndexExpr, ParenExpr, PipeExpr, UnaryExpr};
     let kind = node.kind();
     if kind == ParenExpr {
-        return node.children().for_each(|inner| spell(&inner, is_operand, text));
+        return node.children().for_each(|inner| write_canonical(&inner, is_operand, text));
     }
     let is_infix = matches!(kind, BinaryExpr | PipeExpr);
     let is_wrapped = is_operand && (is_infix || kind == UnaryExpr);
-    text.extend(is_wrapped.then_some('('));
+    if is_wrapped {
+        text.push('(');
+    }
     for child in node.children_with_tokens().filter(|child| !child.kind().is_trivia()) {
         match child {
             SyntaxElement::Node(child) => {
-                spell(&child, is_infix || matches!(kind, UnaryExpr | IndexExpr), text);
+                write_canonical(&child, is_infix || matches!(kind, UnaryExpr | IndexExpr), text);
             }
             SyntaxElement::Token(token) if is_infix => text.extend([" ", token.text(), " "]),
             SyntaxElement::Token(token) => {
                 let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
                 let would_join = text.ends_with(is_word) && token.text().starts_with(is_word);
-                text.extend((would_join || text.ends_with(',')).then_some(' '));
+                if would_join || text.ends_with(',') {
+                    text.push(' ');
+                }
                 text.push_str(token.text());
             }
         }
     }
-    text.extend(is_wrapped.then_some(')'));
+    if is_wrapped {
+        text.push(')');
+    }
 }

@@ -2,8 +2,7 @@
 
 mod arguments;
 mod audit;
-#[cfg(test)]
-mod tests;
+
 pub(crate) mod wording;
 
 use std::path::Path;

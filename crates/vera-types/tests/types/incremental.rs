@@ -1,6 +1,8 @@
 //! What an edit makes the checker do again.
 
-use crate::fixture::{Project, function};
+use vera_fixture::{Fixture, function};
+
+use crate::support::Checked;
 
 const NOTHING: [&str; 0] = [];
 
@@ -19,8 +21,8 @@ fn program(items: &[String]) -> String {
     format!("import library;\n{}", items.concat())
 }
 
-fn checked() -> Project {
-    let mut project = Project::new(&program(&items()));
+fn checked() -> Fixture {
+    let mut project = Fixture::new(&program(&items()));
     project.set("library", &function("fn shared(-> @Int)", "7"));
     assert_eq!(project.problems(), []);
     assert!(project.retyped().contains(&"body".to_owned()));
@@ -92,15 +94,15 @@ fn an_error_in_a_body_costs_that_body_alone() {
         let mut project = checked();
         project.set("main", &program(&items()).replace("Dot -> 0", mistake));
         assert_eq!(project.retyped(), ["body"]);
-        assert!(vera_types::body(&project, project.id("size")).is_none());
-        assert!(vera_types::contract(&project, project.id("size")).is_some());
-        assert!(vera_types::body(&project, project.id("caller")).is_some());
+        assert!(vera_types::body(&project, project.function("size")).is_none());
+        assert!(vera_types::contract(&project, project.function("size")).is_some());
+        assert!(vera_types::body(&project, project.function("caller")).is_some());
     }
 }
 
 #[test]
 fn a_module_that_appears_is_noticed() {
-    let mut project = Project::new(&program(&items()));
+    let mut project = Fixture::new(&program(&items()));
     assert_eq!(project.problems().len(), 1);
     project.set("library", &function("fn shared(-> @Int)", "7"));
     assert_eq!(project.problems(), []);

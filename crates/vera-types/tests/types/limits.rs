@@ -1,22 +1,23 @@
 //! Long chains and wide patterns, on a test thread's small stack.
 
+use vera_fixture::{Fixture, function};
 use vera_hir::{ImportTarget, MAX_IMPORT_DEPTH};
 use vera_types::error::ErrorKind;
 
-use crate::fixture::{Project, function};
+use crate::support::Checked;
 
 #[test]
 fn a_long_call_cycle_is_found() {
     const LENGTH: usize = 3_000;
     let link = |n| function(&format!("fn f{n}(-> @Int)"), &format!("f{}()", (n + 1) % LENGTH));
-    let project = Project::new(&(0..LENGTH).map(link).collect::<String>());
-    assert_eq!(vera_types::cycle(&project, project.id("f0")).len(), LENGTH);
+    let project = Fixture::new(&(0..LENGTH).map(link).collect::<String>());
+    assert_eq!(vera_types::cycle(&project, project.function("f0")).len(), LENGTH);
 }
 
 #[test]
 fn a_long_import_chain_is_followed() {
     const LENGTH: usize = 3_000;
-    let mut project = Project::new("import m0;");
+    let mut project = Fixture::new("import m0;");
     for n in 0..LENGTH {
         project.set(&format!("m{n}"), &format!("import m{};", n + 1));
     }
@@ -26,7 +27,7 @@ fn a_long_import_chain_is_followed() {
 
 #[test]
 fn the_longest_chain_of_imports_counts_whatever_their_order() {
-    let mut project = Project::new("");
+    let mut project = Fixture::new("");
     for n in 0..MAX_IMPORT_DEPTH {
         project.set(&format!("m{n}"), &format!("import m{};", n + 1));
     }
@@ -49,7 +50,7 @@ fn many_imports_supply_what_a_few_would() {
         let imports: String = (0..others).map(|n| format!("import m{n};")).collect();
         let body = "let @Box = Full(shown()); hidden(); unlisted(); twice()";
         let main = function("fn f(-> @Int)", body);
-        let mut project = Project::new(&format!("import a; import b(twice); {imports} {main}"));
+        let mut project = Fixture::new(&format!("import a; import b(twice); {imports} {main}"));
         let one = |name: &str| function(&format!("fn {name}(-> @Int)"), "1");
         let hidden = one("hidden").replace("public", "private");
         let data = "public data Box { Full(Int) }";
@@ -67,7 +68,7 @@ fn many_imports_supply_what_a_few_would() {
 fn an_alias_chain_is_refused_only_past_the_limit() {
     let problems = |length: usize| {
         let chain: String = (0..length).map(|n| format!("type A{n} = A{};", n + 1)).collect();
-        Project::new(&format!("{chain} type A{length} = Int;")).problems()
+        Fixture::new(&format!("{chain} type A{length} = Int;")).problems()
     };
     assert_eq!(problems(vera_types::MAX_TYPE_DEPTH - 1), []);
     assert_eq!(problems(vera_types::MAX_TYPE_DEPTH), [ErrorKind::TypeTooLarge]);
@@ -78,14 +79,14 @@ fn an_alias_counts_towards_the_limits_each_time_it_is_used() {
     let chain: String = (0..200).map(|n| format!("type A{n} = A{};", n + 1)).collect();
     let twice = |wrappers: usize| {
         let deeper = format!("{}A0{}", "Array<".repeat(wrappers), ">".repeat(wrappers));
-        Project::new(&format!("{chain} type A200 = Int; type B = Tuple<A0, {deeper}>;")).problems()
+        Fixture::new(&format!("{chain} type A200 = Int; type B = Tuple<A0, {deeper}>;")).problems()
     };
     assert_eq!(twice(53), []);
     assert_eq!(twice(54), [ErrorKind::TypeTooLarge]);
 
     let repeated = |times: usize| {
         let parts = vec!["A0"; times].join(", ");
-        Project::new(&format!("{chain} type A200 = Int; type B = Tuple<{parts}>;")).problems()
+        Fixture::new(&format!("{chain} type A200 = Int; type B = Tuple<{parts}>;")).problems()
     };
     assert_eq!(repeated(49), []);
     assert_eq!(repeated(50), [ErrorKind::TypeTooLarge]);
@@ -96,7 +97,7 @@ fn sql_that_doubles_is_not_expanded_without_end() {
     let doubling = "let @String = string_concat(@String.0, @String.0);".repeat(64);
     let body =
         format!("let @String = \"{}\"; {doubling} DB.query(@String.0, []); 1", "a".repeat(999));
-    let project = Project::new(&function("fn f(-> @Int)", &body).replace("pure", "<DB>"));
+    let project = Fixture::new(&function("fn f(-> @Int)", &body).replace("pure", "<DB>"));
     assert_eq!(project.problems(), [ErrorKind::SqlNotLiteral]);
 }
 
@@ -104,6 +105,6 @@ fn sql_that_doubles_is_not_expanded_without_end() {
 fn a_wide_tuple_pattern_is_tested_without_recursion() {
     let tuple = format!("Tuple({})", ["true"; 2_000].join(", "));
     let body = format!("match {tuple} {{ {tuple} -> 1 }}");
-    let problems = Project::new(&function("fn f(-> @Int)", &body)).problems();
+    let problems = Fixture::new(&function("fn f(-> @Int)", &body)).problems();
     assert!(matches!(problems[..], [ErrorKind::NotExhaustive { .. }]));
 }

@@ -1,14 +1,15 @@
 //! What the core says about types, where the checker's leniency could hide a difference.
 
+use vera_fixture::{Fixture, function};
 use vera_types::core::{Callee, Domain, ExprKind, Literal};
 
-use crate::fixture::{Project, function};
+use crate::support::Checked;
 
-fn project(head: &str, body: &str) -> Project {
+fn project(head: &str, body: &str) -> Fixture {
     let either = function("forall<T> fn either(@T, @T -> @T)", "@T.0");
     let nothing = function("forall<T> fn nothing(-> @Option<T>)", "None");
     let positive = "type Positive = { @Int | @Int.0 > 0 };";
-    Project::new(&format!("{positive}{either}{nothing}{}", function(head, body)))
+    Fixture::new(&format!("{positive}{either}{nothing}{}", function(head, body)))
 }
 
 /// The type of the expression that is spelled `text`.
@@ -114,7 +115,7 @@ fn sites_start_where_the_reference_points() {
         let project = project("fn f(-> @Int)", body);
         let core = project.body("f");
         assert_eq!(project.text_at(core.code.exprs[core.root].site), expected);
-        assert!(project.text_at(project.id("f").site()).starts_with("fn f("));
+        assert!(project.text_at(project.function("f").site()).starts_with("fn f("));
     }
 }
 
@@ -126,12 +127,12 @@ fn a_cycle_lists_its_members_in_an_order_that_moving_keeps() {
         function("fn outside(-> @Int)", "a()"),
     ];
     for _ in 0..2 {
-        let project = Project::new(&functions.concat());
+        let project = Fixture::new(&functions.concat());
         assert_eq!(
-            *vera_types::cycle(&project, project.id("b")),
-            ["a", "b"].map(|it| project.id(it))
+            *vera_types::cycle(&project, project.function("b")),
+            ["a", "b"].map(|it| project.function(it))
         );
-        assert_eq!(*vera_types::cycle(&project, project.id("outside")), []);
+        assert_eq!(*vera_types::cycle(&project, project.function("outside")), []);
         functions.reverse();
     }
 }

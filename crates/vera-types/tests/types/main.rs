@@ -1,8 +1,8 @@
 //! The type checker's queries, on a database that holds nothing else.
 
-mod fixture;
 mod incremental;
 mod limits;
 mod lookups;
 mod lowering;
+mod support;
 mod validation;

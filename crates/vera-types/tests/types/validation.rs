@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use vera_fixture::Fixture;
 use vera_types::core::{Body, Callee, Expr, ExprKind, Literal, Signature};
 use vera_types::error::BrokenRule;
 use vera_types::validate;
 use vera_types::{Effect, EffectRow, FnTy, Ty};
 
-use crate::fixture::Project;
+use crate::support::Checked;
 
 const HELPERS: &str = "
 effect Ask { op first(Unit -> Int); op second(Unit -> Int); }
@@ -29,9 +30,9 @@ fn broken_rule(
 ) -> BrokenRule {
     let text =
         format!("{HELPERS} public fn f({head}) requires(true) effects({effects}) {{ {body} }}");
-    let project = Project::new(&text);
+    let project = Fixture::new(&text);
     let mut body = project.body("f").clone();
-    let mut signature = vera_types::signature(&project, project.id("f")).clone().unwrap();
+    let mut signature = vera_types::signature(&project, project.function("f")).clone().unwrap();
     assert_eq!(validate::body(&project, &signature, &body), Ok(()));
     damage(&mut signature, &mut body);
     validate::body(&project, &signature, &body).unwrap_err().rule
@@ -168,8 +169,8 @@ fn a_data_type_that_is_too_large_to_open_does_not_widen() {
         "{HELPERS}{wrappers} private data Big<T> {{ MkBig({fields} Sink<T>) }}
          public fn f(@Big<Never> -> @Big<Never>) requires(true) effects(pure) {{ @Big<Never>.0 }}"
     );
-    let project = Project::new(&text);
-    let mut signature = vera_types::signature(&project, project.id("f")).clone().unwrap();
+    let project = Fixture::new(&text);
+    let mut signature = vera_types::signature(&project, project.function("f")).clone().unwrap();
     signature.result = with_argument(&signature.result, Ty::Float);
     assert!(validate::body(&project, &signature, project.body("f")).is_err());
 }

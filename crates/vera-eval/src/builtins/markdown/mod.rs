@@ -31,9 +31,9 @@ fn blocks(root: &Value, meter: &Meter<'_>) -> Result<Vec<Record>, OpError> {
 }
 
 pub(super) fn has_heading(root: &Value, level: &Value, meter: &Meter<'_>) -> Result<bool, OpError> {
-    let is_it =
+    let has_level =
         |block: &Record| block.name() == "MdHeading" && block.fields().first() == Some(level);
-    Ok(blocks(root, meter)?.iter().any(is_it))
+    Ok(blocks(root, meter)?.iter().any(has_level))
 }
 
 pub(super) fn code(

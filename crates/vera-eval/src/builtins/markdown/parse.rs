@@ -20,7 +20,7 @@ const MASKS: [(char, char); 3] = [('<', ','), ('&', ';'), (MASK_START, MASK_STAR
 pub(crate) fn parse(source: &str) -> Value {
     let source = masked(source.strip_prefix('\u{feff}').unwrap_or(source));
     let mut events = Parser::new_ext(&source, Options::ENABLE_TABLES).into_offset_iter();
-    let (mut current, mut outer) = (Open::default(), Vec::new());
+    let (mut current, mut outer) = (OpenNode::default(), Vec::new());
     let mut text_end = 0;
     while let Some((event, range)) = events.next() {
         let is_in_image = matches!(current.tag, Some(Tag::Image { .. }));
@@ -32,11 +32,15 @@ pub(crate) fn parse(source: &str) -> Value {
             }
             Event::Code(_) if is_in_image => current.add_raw(&source[range]),
             Event::Start(tag) => {
-                outer.push(replace(&mut current, Open { tag: Some(tag), ..Open::default() }));
+                outer.push(replace(
+                    &mut current,
+                    OpenNode { tag: Some(tag), ..OpenNode::default() },
+                ));
             }
             Event::End(_) => {
                 if let Some(parent) = outer.pop() {
-                    replace(&mut current, parent).close_in(&mut current);
+                    let finished = replace(&mut current, parent);
+                    finished.close_in(&mut current);
                 }
             }
             Event::Text(text) if matches!(current.tag, Some(Tag::CodeBlock(_))) => {
@@ -90,7 +94,7 @@ fn unmasked(text: &str) -> Value {
 
 /// A construct whose end has not been reached.
 #[derive(Default)]
-struct Open<'a> {
+struct OpenNode<'a> {
     tag: Option<Tag<'a>>,
     /// Blocks, items, rows or cells.
     children: Vec<Value>,
@@ -99,7 +103,7 @@ struct Open<'a> {
     text: String,
 }
 
-impl Open<'_> {
+impl OpenNode<'_> {
     fn close_in(mut self, parent: &mut Self) {
         match self.tag.take() {
             Some(Tag::Emphasis) => parent.add_inline(MD_EMPH.with([self.inlines()])),

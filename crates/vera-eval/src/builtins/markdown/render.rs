@@ -28,7 +28,7 @@ impl Markers {
 
 /// What decides how a block is set apart from its neighbours.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum BlockKind {
     Paragraph,
     /// A heading or a fenced block: it can start after any line, and has a definite end.
     Delimited,
@@ -85,15 +85,15 @@ impl Renderer<'_> {
     fn blocks(
         self,
         blocks: &Array,
-        needs_gap: fn(Kind, Kind, &str) -> bool,
+        needs_gap: fn(BlockKind, BlockKind, &str) -> bool,
     ) -> Result<String, OpError> {
         self.meter.reserve(blocks.len(), size_of::<Value>())?;
         let blocks = Array::new(blocks.iter().filter(has_lines).collect());
         let mut previous = None;
         self.joined(&blocks, "\n", |_, block| {
             let kind = kind(block);
-            let follows_its_like = previous == Some((kind, Markers::USUAL));
-            let markers = if follows_its_like { Markers::OTHER } else { Markers::USUAL };
+            let follows_same_kind = previous == Some((kind, Markers::USUAL));
+            let markers = if follows_same_kind { Markers::OTHER } else { Markers::USUAL };
             let mut text = self.block(block, markers)?;
             if previous.is_some_and(|(previous, _)| needs_gap(previous, kind, &text)) {
                 text.insert(0, '\n');
@@ -172,27 +172,27 @@ fn has_lines(block: &Value) -> bool {
     )
 }
 
-fn kind(block: &Value) -> Kind {
+fn kind(block: &Value) -> BlockKind {
     match block.as_record().map(|record| (record.name(), record.fields())) {
-        Some(("MdParagraph", _)) => Kind::Paragraph,
-        Some(("MdHeading" | "MdCodeBlock", _)) => Kind::Delimited,
-        Some(("MdThematicBreak", _)) => Kind::ThematicBreak,
-        Some(("MdBlockQuote", _)) => Kind::Quote,
-        Some(("MdList", &[Value::Bool(is_ordered), _])) => Kind::List { is_ordered },
-        _ => Kind::Other,
+        Some(("MdParagraph", _)) => BlockKind::Paragraph,
+        Some(("MdHeading" | "MdCodeBlock", _)) => BlockKind::Delimited,
+        Some(("MdThematicBreak", _)) => BlockKind::ThematicBreak,
+        Some(("MdBlockQuote", _)) => BlockKind::Quote,
+        Some(("MdList", &[Value::Bool(is_ordered), _])) => BlockKind::List { is_ordered },
+        _ => BlockKind::Other,
     }
 }
 
 /// The blocks of an item follow each other line by line, unless one would then continue another.
-fn needs_gap_in_item(previous: Kind, next: Kind, next_text: &str) -> bool {
+fn needs_gap_in_item(previous: BlockKind, next: BlockKind, next_text: &str) -> bool {
     match (previous, next) {
-        (Kind::Delimited | Kind::ThematicBreak, _) | (_, Kind::Delimited) => false,
-        (Kind::Quote, Kind::Quote) | (_, Kind::Paragraph | Kind::Other) => true,
-        (_, Kind::Quote) => false,
+        (BlockKind::Delimited | BlockKind::ThematicBreak, _) | (_, BlockKind::Delimited) => false,
+        (BlockKind::Quote, BlockKind::Quote) | (_, BlockKind::Paragraph | BlockKind::Other) => true,
+        (_, BlockKind::Quote) => false,
         // Under a paragraph, `---` would make it a heading.
-        (_, Kind::ThematicBreak) => previous == Kind::Paragraph,
+        (_, BlockKind::ThematicBreak) => previous == BlockKind::Paragraph,
         // A list cannot interrupt a paragraph with a marker that is alone on its line.
-        (_, Kind::List { .. }) => {
+        (_, BlockKind::List { .. }) => {
             next_text.lines().next().is_none_or(|line| !line.trim_end().contains(' '))
         }
     }

@@ -2,17 +2,17 @@
 
 use std::rc::Rc;
 
-use super::Error;
 use super::char_set::{Alphabet, CharSet};
-use super::parse::{Anchor, Groups, Node, Pattern, UNBOUNDED};
+use super::error::RegexError;
+use super::parse::{Anchor, Groups, Pattern, RegexNode, UNBOUNDED};
 
-/// A group under a counted quantifier is compiled once for each turn, and each copy counts.
+/// A group under a counted quantifier is compiled once for each iteration, and each copy counts.
 const MAX_PARTS: usize = 200_000;
 
 /// Stands for a target until the code there has been emitted.
 const PENDING: usize = usize::MAX;
 
-pub(super) struct Program {
+pub(super) struct CompiledRegex {
     pub(super) instructions: Vec<Instruction>,
     pub(super) groups: Groups,
     pub(super) reads_captures: bool,
@@ -26,7 +26,7 @@ pub(super) struct Program {
 pub(super) enum Instruction {
     Set(Rc<CharSet>),
     Anchor(Anchor),
-    Run(Run),
+    SetRepeat(SetRepeat),
     /// Tries `first`, and `second` if all that follows from it fails.
     Split {
         first: usize,
@@ -38,12 +38,12 @@ pub(super) enum Instruction {
     Capture {
         register: usize,
     },
-    /// Saves the position at which a turn of a loop starts.
-    StartTurn {
+    /// Saves the position at which an iteration of a loop starts.
+    StartIteration {
         register: usize,
     },
-    /// As in Python, a turn that matched nothing counts, and is the loop's last.
-    EndTurn {
+    /// As in Python, an iteration that matched nothing counts, and is the loop's last.
+    EndIteration {
         register: usize,
         exit: usize,
     },
@@ -68,8 +68,8 @@ pub(super) enum Instruction {
     Accept,
 }
 
-/// One set under a quantifier.
-pub(super) struct Run {
+/// One set under a quantifier. The characters that it matches are its *run*.
+pub(super) struct SetRepeat {
     pub(super) set: Rc<CharSet>,
     pub(super) min: usize,
     pub(super) max: usize,
@@ -82,8 +82,8 @@ pub(super) struct Run {
 pub(super) enum Memo {
     Never,
     Always,
-    /// Once the turn whose start is in this register has matched something. Until then, the
-    /// turn may prove to be the last, and so have a different future.
+    /// Once the iteration whose start is in this register has matched something. Until then, the
+    /// iteration may prove to be the last, and so have a different future.
     AfterProgress {
         register: usize,
     },
@@ -94,9 +94,9 @@ pub(super) fn capture_registers(group: usize) -> [usize; 2] {
     [2 * group - 2, 2 * group - 1]
 }
 
-pub(super) fn compile(pattern: Pattern) -> Result<Program, Error> {
+pub(super) fn compile(pattern: Pattern) -> Result<CompiledRegex, RegexError> {
     let Pattern { root, groups, reads_captures } = pattern;
-    let mut compiler = Compiler {
+    let mut compiler = RegexCompiler {
         instructions: Vec::new(),
         register_count: 2 * groups.count,
         parts: 0,
@@ -104,12 +104,12 @@ pub(super) fn compile(pattern: Pattern) -> Result<Program, Error> {
     };
     compiler.node(&root)?;
     compiler.emit(Instruction::Accept);
-    let Compiler { instructions, register_count, .. } = compiler;
+    let RegexCompiler { instructions, register_count, .. } = compiler;
     let first_bytes = first_bytes(&instructions);
-    Ok(Program { instructions, groups, reads_captures, register_count, first_bytes })
+    Ok(CompiledRegex { instructions, groups, reads_captures, register_count, first_bytes })
 }
 
-struct Compiler {
+struct RegexCompiler {
     instructions: Vec<Instruction>,
     register_count: usize,
     parts: usize,
@@ -117,7 +117,7 @@ struct Compiler {
     memo: Memo,
 }
 
-impl Compiler {
+impl RegexCompiler {
     fn here(&self) -> usize {
         self.instructions.len()
     }
@@ -135,7 +135,7 @@ impl Compiler {
                 Instruction::Split { first: target @ PENDING, .. }
                 | Instruction::Split { second: target, .. }
                 | Instruction::Jump(target)
-                | Instruction::EndTurn { exit: target, .. }
+                | Instruction::EndIteration { exit: target, .. }
                 | Instruction::Atomic { next: target }
                 | Instruction::LookAround { next: target, .. }
                 | Instruction::IfCaptured { otherwise: target, .. } => *target = here,
@@ -144,35 +144,37 @@ impl Compiler {
         }
     }
 
-    fn node(&mut self, node: &Node) -> Result<(), Error> {
+    fn node(&mut self, node: &RegexNode) -> Result<(), RegexError> {
         self.parts += 1;
         if self.parts > MAX_PARTS {
             let unit = "parts in the pattern, with its repeated groups written out";
-            return Err(Error::Limit { limit: MAX_PARTS, unit });
+            return Err(RegexError::Limit { limit: MAX_PARTS, unit });
         }
         match *node {
-            Node::Set(ref set) => _ = self.emit(Instruction::Set(Rc::clone(set))),
-            Node::Anchor(anchor) => _ = self.emit(Instruction::Anchor(anchor)),
-            Node::Sequence(ref nodes) => nodes.iter().try_for_each(|node| self.node(node))?,
-            Node::Alternatives(ref branches) => self.alternatives(branches)?,
-            Node::Capture { group, ref body } => {
+            RegexNode::Set(ref set) => _ = self.emit(Instruction::Set(Rc::clone(set))),
+            RegexNode::Anchor(anchor) => _ = self.emit(Instruction::Anchor(anchor)),
+            RegexNode::Sequence(ref nodes) => nodes.iter().try_for_each(|node| self.node(node))?,
+            RegexNode::Alternatives(ref branches) => self.alternatives(branches)?,
+            RegexNode::Capture { group, ref body } => {
                 let [start, end] = capture_registers(group);
                 self.emit(Instruction::Capture { register: start });
                 self.node(body)?;
                 self.emit(Instruction::Capture { register: end });
             }
-            Node::Repeat { max: 0, .. } => {}
-            Node::Repeat { ref body, min, max, is_greedy } => {
+            RegexNode::Repeat { max: 0, .. } => {}
+            RegexNode::Repeat { ref body, min, max, is_greedy } => {
                 self.repeat(body, min, max, is_greedy)?
             }
-            Node::Atomic(ref body) => self.nested(Instruction::Atomic { next: PENDING }, body)?,
-            Node::LookAround { ref body, behind, is_negated } => {
+            RegexNode::Atomic(ref body) => {
+                self.nested(Instruction::Atomic { next: PENDING }, body)?
+            }
+            RegexNode::LookAround { ref body, behind, is_negated } => {
                 self.nested(Instruction::LookAround { behind, is_negated, next: PENDING }, body)?;
             }
-            Node::BackReference { group, ignore_case, .. } => {
+            RegexNode::BackReference { group, ignore_case, .. } => {
                 self.emit(Instruction::BackReference { group, ignore_case });
             }
-            Node::Conditional { group, ref then, ref otherwise } => {
+            RegexNode::Conditional { group, ref then, ref otherwise } => {
                 let test = self.emit(Instruction::IfCaptured { group, otherwise: PENDING });
                 self.node(then)?;
                 let exit = self.emit(Instruction::Jump(PENDING));
@@ -184,7 +186,7 @@ impl Compiler {
         Ok(())
     }
 
-    fn nested(&mut self, head: Instruction, body: &Node) -> Result<(), Error> {
+    fn nested(&mut self, head: Instruction, body: &RegexNode) -> Result<(), RegexError> {
         let head = self.emit(head);
         self.node(body)?;
         self.emit(Instruction::Accept);
@@ -192,7 +194,7 @@ impl Compiler {
         Ok(())
     }
 
-    fn alternatives(&mut self, branches: &[Node]) -> Result<(), Error> {
+    fn alternatives(&mut self, branches: &[RegexNode]) -> Result<(), RegexError> {
         let Some((last, others)) = branches.split_last() else { return Ok(()) };
         let mut exits = Vec::new();
         for (index, branch) in others.iter().enumerate() {
@@ -211,14 +213,14 @@ impl Compiler {
 
     fn repeat(
         &mut self,
-        body: &Node,
+        body: &RegexNode,
         min: usize,
         max: usize,
         is_greedy: bool,
-    ) -> Result<(), Error> {
-        if let Node::Set(set) = body {
-            let run = Run { set: Rc::clone(set), min, max, is_greedy, memo: self.memo };
-            self.emit(Instruction::Run(run));
+    ) -> Result<(), RegexError> {
+        if let RegexNode::Set(set) = body {
+            let run = SetRepeat { set: Rc::clone(set), min, max, is_greedy, memo: self.memo };
+            self.emit(Instruction::SetRepeat(run));
             return Ok(());
         }
         for _ in 0..min {
@@ -226,12 +228,14 @@ impl Compiler {
         }
         let can_be_empty = body.width().min == 0;
         let (start, mut exits) = (self.here(), Vec::new());
-        for _ in 0..if max == UNBOUNDED { 1 } else { max - min } {
-            let turn = self.here() + 1;
-            let (first, second) = if is_greedy { (turn, PENDING) } else { (PENDING, turn) };
+        let optional_copies = if max == UNBOUNDED { 1 } else { max - min };
+        for _ in 0..optional_copies {
+            let iteration = self.here() + 1;
+            let (first, second) =
+                if is_greedy { (iteration, PENDING) } else { (PENDING, iteration) };
             exits.push(self.emit(Instruction::Split { first, second, memo: self.memo }));
             if can_be_empty {
-                exits.push(self.possibly_empty_turn(body)?);
+                exits.push(self.possibly_empty_iteration(body)?);
             } else {
                 self.node(body)?;
             }
@@ -243,17 +247,17 @@ impl Compiler {
         Ok(())
     }
 
-    /// Gives the address of the instruction that leaves the loop after an empty turn.
-    fn possibly_empty_turn(&mut self, body: &Node) -> Result<usize, Error> {
+    /// Gives the address of the instruction that leaves the loop after an empty iteration.
+    fn possibly_empty_iteration(&mut self, body: &RegexNode) -> Result<usize, RegexError> {
         let (register, outer_memo) = (self.register_count, self.memo);
         self.register_count += 1;
         if !matches!(outer_memo, Memo::Never) {
             self.memo = Memo::AfterProgress { register };
         }
-        self.emit(Instruction::StartTurn { register });
+        self.emit(Instruction::StartIteration { register });
         self.node(body)?;
         self.memo = outer_memo;
-        Ok(self.emit(Instruction::EndTurn { register, exit: PENDING }))
+        Ok(self.emit(Instruction::EndIteration { register, exit: PENDING }))
     }
 }
 
@@ -274,19 +278,21 @@ fn first_bytes(instructions: &[Instruction]) -> [bool; 256] {
         is_seen[address] = true;
         match instructions[address] {
             Instruction::Set(ref set) => allow(set),
-            Instruction::Run(ref run) => {
+            Instruction::SetRepeat(ref run) => {
                 allow(&run.set);
-                pending.extend((run.min == 0).then_some(address + 1));
+                if run.min == 0 {
+                    pending.push(address + 1);
+                }
             }
             Instruction::Split { first, second, .. } => pending.extend([first, second]),
             Instruction::Jump(next) | Instruction::LookAround { next, .. } => pending.push(next),
-            Instruction::EndTurn { exit: other, .. }
+            Instruction::EndIteration { exit: other, .. }
             | Instruction::IfCaptured { otherwise: other, .. } => {
                 pending.extend([address + 1, other])
             }
             Instruction::Anchor(_)
             | Instruction::Capture { .. }
-            | Instruction::StartTurn { .. }
+            | Instruction::StartIteration { .. }
             | Instruction::Atomic { .. } => pending.push(address + 1),
             Instruction::BackReference { .. } | Instruction::Accept => return [true; 256],
         }

@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use super::Error;
 use super::char_set::{Alphabet, Category, CharSet, lowercase};
-use super::compile::{Instruction, Memo, Program, Run, capture_registers};
+use super::compile::{CompiledRegex, Instruction, Memo, SetRepeat, capture_registers};
+use super::error::RegexError;
 use super::parse::{Anchor, UNBOUNDED};
 use crate::meter::Meter;
 
@@ -18,17 +18,17 @@ const MAX_FRAMES: usize = 10_000_000;
 /// Past it, failures are no longer remembered, which costs only time.
 const MAX_MEMO_BYTES: usize = 32 << 20;
 
-/// How many steps pass between two looks at the limits and the meter.
+/// How many steps pass between two checks of the limits and the meter.
 const STEPS_PER_CHECK: usize = 4096;
 
 pub(super) struct Matcher<'a> {
-    program: &'a Program,
+    program: &'a CompiledRegex,
     text: &'a str,
     meter: &'a Meter<'a>,
     keeps_captures: bool,
     registers: Vec<Option<usize>>,
-    stack: Vec<Frame>,
-    failures: Failures,
+    stack: Vec<Backtrack>,
+    failures: FailedStates,
     steps: usize,
     steps_paid: usize,
     /// Where the next search starts.
@@ -39,34 +39,34 @@ pub(super) struct Matcher<'a> {
 
 /// The address of an instruction, and a byte offset in the text.
 #[derive(Clone, Copy)]
-struct State {
+struct MatchState {
     address: usize,
     position: usize,
 }
 
 /// What to do when everything after it has failed.
 #[derive(Clone, Copy)]
-enum Frame {
-    Resume(State),
-    RememberFailure(State),
+enum Backtrack {
+    Resume(MatchState),
+    RememberFailure(MatchState),
     Restore {
         register: usize,
         value: Option<usize>,
     },
     /// A greedy run that ends at `end` gives a character back, unless it is at its `shortest`.
     Shorten {
-        end: State,
+        end: MatchState,
         shortest: usize,
     },
     /// A lazy run that ends at `end` takes one more character. It has `taken` beyond its minimum.
     Lengthen {
-        end: State,
+        end: MatchState,
         taken: usize,
     },
 }
 
 impl<'a> Matcher<'a> {
-    pub(super) fn new(program: &'a Program, text: &'a str, meter: &'a Meter<'a>) -> Self {
+    pub(super) fn new(program: &'a CompiledRegex, text: &'a str, meter: &'a Meter<'a>) -> Self {
         Matcher {
             program,
             text,
@@ -74,7 +74,7 @@ impl<'a> Matcher<'a> {
             keeps_captures: program.reads_captures,
             registers: vec![None; program.register_count],
             stack: Vec::new(),
-            failures: Failures::default(),
+            failures: FailedStates::default(),
             steps: 0,
             steps_paid: 0,
             start: 0,
@@ -88,7 +88,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// The first match that does not overlap those already given.
-    pub(super) fn next_match(&mut self) -> Result<Option<Range<usize>>, Error> {
+    pub(super) fn next_match(&mut self) -> Result<Option<Range<usize>>, RegexError> {
         self.forget_last_match();
         for position in self.start..=self.text.len() {
             let next_byte = self.text.as_bytes().get(position);
@@ -96,9 +96,9 @@ impl<'a> Matcher<'a> {
             if !may_start || !self.text.is_char_boundary(position) {
                 continue;
             }
-            if let Some(end) = self.run(State { address: 0, position })? {
+            if let Some(end) = self.run(MatchState { address: 0, position })? {
                 self.start = end;
-                self.last_empty_match = (end == position).then_some(end);
+                self.last_empty_match = if end == position { Some(end) } else { None };
                 return Ok(Some(position..end));
             }
         }
@@ -112,7 +112,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Runs to an `Accept`, and gives the position there. A failure leaves the stack as it was.
-    fn run(&mut self, mut state: State) -> Result<Option<usize>, Error> {
+    fn run(&mut self, mut state: MatchState) -> Result<Option<usize>, RegexError> {
         let base = self.stack.len();
         loop {
             self.count_step()?;
@@ -128,7 +128,7 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    fn accepts(&self, state: State) -> bool {
+    fn accepts(&self, state: MatchState) -> bool {
         let instructions = &self.program.instructions;
         let ends_pattern = state.address + 1 == instructions.len();
         matches!(instructions[state.address], Instruction::Accept)
@@ -137,42 +137,43 @@ impl<'a> Matcher<'a> {
 
     /// The state after one instruction, or `None` if it fails.
     #[inline]
-    fn execute(&mut self, state: State) -> Result<Option<State>, Error> {
-        let State { address, position } = state;
-        let advance = |position| State { address: address + 1, position };
-        let jump = |address| State { address, position };
+    fn execute(&mut self, state: MatchState) -> Result<Option<MatchState>, RegexError> {
+        let MatchState { address, position } = state;
+        let advance = |position| MatchState { address: address + 1, position };
+        let jump = |address| MatchState { address, position };
         let next = advance(position);
         Ok(match self.program.instructions[address] {
             Instruction::Set(ref set) => self.after(set, position).map(advance),
             Instruction::Anchor(anchor) => self.is_at(anchor, position).then_some(next),
-            Instruction::Run(ref run) => self.start_run(run, state).map(advance),
+            Instruction::SetRepeat(ref run) => self.start_run(run, state).map(advance),
             Instruction::Split { memo, .. } if self.has_failed(memo, state) => None,
             Instruction::Split { first, second, memo } => {
                 if self.applies(memo, position) {
-                    self.stack.push(Frame::RememberFailure(state));
+                    self.stack.push(Backtrack::RememberFailure(state));
                 }
-                self.stack.push(Frame::Resume(jump(second)));
+                self.stack.push(Backtrack::Resume(jump(second)));
                 Some(jump(first))
             }
             Instruction::Jump(target) => Some(jump(target)),
             Instruction::Capture { .. } if !self.keeps_captures => Some(next),
-            Instruction::Capture { register } | Instruction::StartTurn { register } => {
-                self.stack.push(Frame::Restore { register, value: self.registers[register] });
+            Instruction::Capture { register } | Instruction::StartIteration { register } => {
+                self.stack.push(Backtrack::Restore { register, value: self.registers[register] });
                 self.registers[register] = Some(position);
                 Some(next)
             }
-            Instruction::EndTurn { register, exit } => {
+            Instruction::EndIteration { register, exit } => {
                 Some(if self.registers[register] == Some(position) { jump(exit) } else { next })
             }
             Instruction::Atomic { next: address } => {
-                self.run_atomically(next)?.map(|position| State { address, position })
+                self.run_atomically(next)?.map(|position| MatchState { address, position })
             }
             Instruction::LookAround { behind, is_negated, next } => {
                 let end = match self.before(position, behind) {
                     Some(start) => self.run_atomically(advance(start))?,
                     None => None,
                 };
-                (end.is_some() != is_negated).then_some(jump(next))
+                let holds = end.is_some() != is_negated;
+                if holds { Some(jump(next)) } else { None }
             }
             Instruction::BackReference { group, ignore_case } => {
                 self.after_capture(group, ignore_case, position).map(advance)
@@ -186,33 +187,33 @@ impl<'a> Matcher<'a> {
     }
 
     /// Runs a nested body, and drops the choices that it left untried. Its captures stay.
-    fn run_atomically(&mut self, body: State) -> Result<Option<usize>, Error> {
+    fn run_atomically(&mut self, body: MatchState) -> Result<Option<usize>, RegexError> {
         let base = self.stack.len();
         let end = self.run(body)?;
         self.steps += self.stack.len() - base;
-        let is_choice = |frame: &mut Frame| !matches!(frame, Frame::Restore { .. });
+        let is_choice = |frame: &mut Backtrack| !matches!(frame, Backtrack::Restore { .. });
         self.stack.extract_if(base.., is_choice).for_each(drop);
         Ok(end)
     }
 
     /// The latest untried choice above `base` on the stack.
-    fn backtrack(&mut self, base: usize) -> Option<State> {
+    fn backtrack(&mut self, base: usize) -> Option<MatchState> {
         while self.stack.len() > base {
             let end_of_run = match self.stack.pop()? {
-                Frame::Resume(state) => return Some(state),
-                Frame::RememberFailure(state) => {
+                Backtrack::Resume(state) => return Some(state),
+                Backtrack::RememberFailure(state) => {
                     self.failures.insert(state);
                     None
                 }
-                Frame::Restore { register, value } => {
+                Backtrack::Restore { register, value } => {
                     self.registers[register] = value;
                     None
                 }
-                Frame::Shorten { end, shortest } => self.shorten(end, shortest),
-                Frame::Lengthen { end, taken } => self.lengthen(end, taken),
+                Backtrack::Shorten { end, shortest } => self.shorten(end, shortest),
+                Backtrack::Lengthen { end, taken } => self.lengthen(end, taken),
             };
             if let Some(end) = end_of_run {
-                return Some(State { address: end.address + 1, ..end });
+                return Some(MatchState { address: end.address + 1, ..end });
             }
         }
         None
@@ -221,7 +222,7 @@ impl<'a> Matcher<'a> {
     /// Drops the frames of a match that succeeded, and undoes its captures.
     fn forget_last_match(&mut self) {
         for frame in self.stack.drain(..).rev() {
-            if let Frame::Restore { register, value } = frame {
+            if let Backtrack::Restore { register, value } = frame {
                 self.registers[register] = value;
             }
         }
@@ -232,20 +233,20 @@ impl<'a> Matcher<'a> {
     /// The future of a bounded run depends on where it started, so a failure is remembered there.
     /// An unbounded one that is past its minimum has the same future wherever it started, so a
     /// failure is remembered at each position that it reached.
-    fn start_run(&mut self, run: &Run, state: State) -> Option<usize> {
-        let State { address, mut position } = state;
+    fn start_run(&mut self, run: &SetRepeat, state: MatchState) -> Option<usize> {
+        let MatchState { address, mut position } = state;
         if run.max != UNBOUNDED && self.applies(run.memo, position) {
             if self.failures.contains(state) {
                 return None;
             }
-            self.stack.push(Frame::RememberFailure(state));
+            self.stack.push(Backtrack::RememberFailure(state));
         }
         for _ in 0..run.min {
             self.steps += 1;
             position = self.after(&run.set, position)?;
         }
         let shortest = position;
-        let mut end = State { address, position };
+        let mut end = MatchState { address, position };
         if run.max == UNBOUNDED && self.has_failed(run.memo, end) {
             return None;
         }
@@ -254,37 +255,37 @@ impl<'a> Matcher<'a> {
                 let Some(longer) = self.longer(run, end) else { break };
                 end = longer;
             }
-            self.stack.push(Frame::Shorten { end, shortest });
+            self.stack.push(Backtrack::Shorten { end, shortest });
         } else {
-            self.stack.push(Frame::Lengthen { end, taken: 0 });
+            self.stack.push(Backtrack::Lengthen { end, taken: 0 });
         }
         Some(end.position)
     }
 
     /// The end of a run with one more character, unless that is known to fail.
     #[inline]
-    fn longer(&mut self, run: &Run, end: State) -> Option<State> {
+    fn longer(&mut self, run: &SetRepeat, end: MatchState) -> Option<MatchState> {
         self.steps += 1;
-        let longer = State { position: self.after(&run.set, end.position)?, ..end };
+        let longer = MatchState { position: self.after(&run.set, end.position)?, ..end };
         let has_failed = run.max == UNBOUNDED && self.has_failed(run.memo, longer);
-        (!has_failed).then_some(longer)
+        if has_failed { None } else { Some(longer) }
     }
 
-    fn shorten(&mut self, end: State, shortest: usize) -> Option<State> {
-        self.remember_failed_run(self.run_at(end)?, end);
+    fn shorten(&mut self, end: MatchState, shortest: usize) -> Option<MatchState> {
+        self.remember_failed_run(self.repeat_at(end), end);
         if end.position == shortest {
             return None;
         }
-        let end = State { position: self.before(end.position, 1)?, ..end };
-        self.stack.push(Frame::Shorten { end, shortest });
+        let end = MatchState { position: self.before(end.position, 1)?, ..end };
+        self.stack.push(Backtrack::Shorten { end, shortest });
         Some(end)
     }
 
-    fn lengthen(&mut self, mut end: State, taken: usize) -> Option<State> {
-        let run = self.run_at(end)?;
+    fn lengthen(&mut self, mut end: MatchState, taken: usize) -> Option<MatchState> {
+        let run = self.repeat_at(end);
         let longer = if taken < run.max - run.min { self.longer(run, end) } else { None };
         if let Some(end) = longer {
-            self.stack.push(Frame::Lengthen { end, taken: taken + 1 });
+            self.stack.push(Backtrack::Lengthen { end, taken: taken + 1 });
             return longer;
         }
         self.remember_failed_run(run, end);
@@ -295,14 +296,14 @@ impl<'a> Matcher<'a> {
         None
     }
 
-    fn run_at(&self, state: State) -> Option<&'a Run> {
+    fn repeat_at(&self, state: MatchState) -> &'a SetRepeat {
         match &self.program.instructions[state.address] {
-            Instruction::Run(run) => Some(run),
-            _ => None,
+            Instruction::SetRepeat(run) => run,
+            _ => unreachable!("only a repeated set is shortened or lengthened"),
         }
     }
 
-    fn remember_failed_run(&mut self, run: &Run, end: State) {
+    fn remember_failed_run(&mut self, run: &SetRepeat, end: MatchState) {
         if run.max == UNBOUNDED && self.applies(run.memo, end.position) {
             self.failures.insert(end);
         }
@@ -316,7 +317,7 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    fn has_failed(&self, memo: Memo, state: State) -> bool {
+    fn has_failed(&self, memo: Memo, state: MatchState) -> bool {
         self.applies(memo, state.position) && self.failures.contains(state)
     }
 
@@ -373,24 +374,24 @@ impl<'a> Matcher<'a> {
     }
 
     #[inline]
-    fn count_step(&mut self) -> Result<(), Error> {
+    fn count_step(&mut self) -> Result<(), RegexError> {
         self.steps += 1;
         if self.steps - self.steps_paid < STEPS_PER_CHECK { Ok(()) } else { self.check_limits() }
     }
 
     #[cold]
-    fn check_limits(&mut self) -> Result<(), Error> {
+    fn check_limits(&mut self) -> Result<(), RegexError> {
         // A step costs the fuel of one byte that is read.
         self.meter.scan(self.steps - self.steps_paid)?;
         self.steps_paid = self.steps;
-        self.meter.grow(self.stack.len() * size_of::<Frame>() + self.failures.bytes)?;
+        self.meter.grow(self.stack.len() * size_of::<Backtrack>() + self.failures.bytes)?;
         let max_steps =
             self.text.len().saturating_mul(MAX_STEPS_PER_BYTE).saturating_add(MAX_STEPS);
         if self.steps > max_steps {
-            return Err(Error::Limit { limit: max_steps, unit: "steps of matching" });
+            return Err(RegexError::Limit { limit: max_steps, unit: "steps of matching" });
         }
         if self.stack.len() > MAX_FRAMES {
-            return Err(Error::Limit { limit: MAX_FRAMES, unit: "places to backtrack to" });
+            return Err(RegexError::Limit { limit: MAX_FRAMES, unit: "places to backtrack to" });
         }
         Ok(())
     }
@@ -398,20 +399,20 @@ impl<'a> Matcher<'a> {
 
 /// The states from which no `Accept` can be reached: for each address, a bit for each position.
 #[derive(Default)]
-struct Failures {
+struct FailedStates {
     rows: Vec<Vec<u8>>,
     bytes: usize,
 }
 
-impl Failures {
+impl FailedStates {
     #[inline]
-    fn contains(&self, state: State) -> bool {
+    fn contains(&self, state: MatchState) -> bool {
         let byte = self.rows.get(state.address).and_then(|row| row.get(state.position / 8));
         byte.is_some_and(|byte| byte & (1 << (state.position % 8)) != 0)
     }
 
     #[inline]
-    fn insert(&mut self, state: State) {
+    fn insert(&mut self, state: MatchState) {
         if self.rows.len() <= state.address {
             self.rows.resize(state.address + 1, Vec::new());
         }

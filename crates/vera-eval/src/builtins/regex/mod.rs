@@ -1,11 +1,12 @@
 //! Regular expressions, with the syntax and the meaning of Python 3.11's `re`.
 //!
 //! The Rust engines differ from Python in syntax, in classes, in `$`, and in what follows an empty
-//! match or an empty turn of a loop. They also cannot be metered or cancelled. So a pattern is
+//! match or an empty iteration of a loop. They also cannot be metered or cancelled. So a pattern is
 //! parsed, compiled and matched here, and only the Unicode tables are borrowed.
 
 mod char_set;
 mod compile;
+mod error;
 mod matcher;
 mod parse;
 mod scanner;
@@ -18,9 +19,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use self::compile::Program;
+use self::compile::CompiledRegex;
+use self::error::RegexError;
 use self::matcher::Matcher;
-use self::template::Piece;
+use self::template::TemplatePart;
 use super::Args;
 use super::strings::{self, append};
 use crate::value::prelude::{ERR, OK, option};
@@ -35,26 +37,7 @@ const MAX_CACHED_INSTRUCTIONS: usize = 4096;
 const FUEL_PER_USE: usize = 200;
 
 thread_local! {
-    static CACHE: RefCell<FxHashMap<String, Rc<Program>>> = RefCell::default();
-}
-
-/// Why a search has no answer. The program is given an `Err`, except that a fault stops the run.
-#[derive(Debug, thiserror::Error)]
-enum Error {
-    #[error("invalid regex: {reason} at position {position}")]
-    Pattern { reason: &'static str, position: usize },
-    #[error("invalid regex replacement: {reason} at position {position}")]
-    Replacement { reason: &'static str, position: usize },
-    #[error("regex limit reached: more than {limit} {unit}")]
-    Limit { limit: usize, unit: &'static str },
-    #[error("the run was stopped")]
-    OpError(OpError),
-}
-
-impl From<OpError> for Error {
-    fn from(fault: OpError) -> Error {
-        Error::OpError(fault)
-    }
+    static CACHE: RefCell<FxHashMap<String, Rc<CompiledRegex>>> = RefCell::default();
 }
 
 pub(super) fn is_match(args: Args<'_>) -> Result<Value, OpError> {
@@ -92,9 +75,9 @@ pub(super) fn replace(args: Args<'_>) -> Result<Value, OpError> {
         let mut replacement = Vec::new();
         for piece in &pieces {
             let piece = match piece {
-                Piece::Text(literal) => literal,
-                Piece::Group(0) => &text[found.clone()],
-                Piece::Group(group) => matcher.captured(*group).unwrap_or_default(),
+                TemplatePart::Text(literal) => literal,
+                TemplatePart::Group(0) => &text[found.clone()],
+                TemplatePart::Group(group) => matcher.captured(*group).unwrap_or_default(),
             };
             append(&mut replacement, piece.as_bytes(), args.meter)?;
         }
@@ -106,7 +89,7 @@ pub(super) fn replace(args: Args<'_>) -> Result<Value, OpError> {
 /// Gives `work` the compiled pattern and the text, and makes a Vera `Result` of its answer.
 fn search(
     args: Args<'_>,
-    work: impl FnOnce(&Program, &str) -> Result<Value, Error>,
+    work: impl FnOnce(&CompiledRegex, &str) -> Result<Value, RegexError>,
 ) -> Result<Value, OpError> {
     args.meter.spend(FUEL_PER_USE)?;
     let (text, pattern) = (args.str(0)?, args.str(1)?);
@@ -116,12 +99,12 @@ fn search(
     });
     match answer {
         Ok(value) => Ok(OK.with([value])),
-        Err(Error::OpError(fault)) => Err(fault),
+        Err(RegexError::Stopped(error)) => Err(error),
         Err(error) => Ok(ERR.with([Value::string(error.to_string())])),
     }
 }
 
-fn compiled(pattern: &str) -> Result<Rc<Program>, Error> {
+fn compiled(pattern: &str) -> Result<Rc<CompiledRegex>, RegexError> {
     CACHE.with_borrow_mut(|cache| {
         if let Some(program) = cache.get(pattern) {
             return Ok(Rc::clone(program));

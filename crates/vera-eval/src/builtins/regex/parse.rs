@@ -1,12 +1,13 @@
-//! Reads a pattern into a tree in which every flag has been applied. What Python refuses is refused.
+//! Reads a pattern into a tree in which every flag has been applied. What Python refuses is
+//! refused.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Error;
 use super::char_set::{Alphabet, Category, CharSet, Member};
-use super::scanner::{Scanner, Source};
+use super::error::RegexError;
+use super::scanner::{InputKind, Scanner};
 
 const MAX_PATTERN_BYTES: usize = 100_000;
 const MAX_NESTING: usize = 200;
@@ -15,7 +16,7 @@ const MAX_NESTING: usize = 200;
 pub(super) const UNBOUNDED: usize = usize::MAX;
 
 pub(super) struct Pattern {
-    pub(super) root: Node,
+    pub(super) root: RegexNode,
     pub(super) groups: Groups,
     /// Whether a back-reference or a conditional makes matching depend on what was captured.
     pub(super) reads_captures: bool,
@@ -35,25 +36,25 @@ impl Groups {
     }
 }
 
-pub(super) enum Node {
+pub(super) enum RegexNode {
     Set(Rc<CharSet>),
     Anchor(Anchor),
-    Sequence(Vec<Node>),
-    Alternatives(Vec<Node>),
+    Sequence(Vec<RegexNode>),
+    Alternatives(Vec<RegexNode>),
     Capture {
         group: usize,
-        body: Box<Node>,
+        body: Box<RegexNode>,
     },
     Repeat {
-        body: Box<Node>,
+        body: Box<RegexNode>,
         min: usize,
         max: usize,
         is_greedy: bool,
     },
-    Atomic(Box<Node>),
+    Atomic(Box<RegexNode>),
     /// The body is matched from `behind` characters back, which is 0 for a look-ahead.
     LookAround {
-        body: Box<Node>,
+        body: Box<RegexNode>,
         behind: usize,
         is_negated: bool,
     },
@@ -64,8 +65,8 @@ pub(super) enum Node {
     },
     Conditional {
         group: usize,
-        then: Box<Node>,
-        otherwise: Box<Node>,
+        then: Box<RegexNode>,
+        otherwise: Box<RegexNode>,
     },
 }
 
@@ -98,36 +99,36 @@ impl Width {
     }
 }
 
-impl Node {
+impl RegexNode {
     pub(super) fn width(&self) -> Width {
         match self {
-            Node::Set(_) => Width { min: 1, max: 1 },
-            Node::Anchor(_) | Node::LookAround { .. } | Node::Repeat { max: 0, .. } => {
-                Width::default()
+            RegexNode::Set(_) => Width { min: 1, max: 1 },
+            RegexNode::Anchor(_)
+            | RegexNode::LookAround { .. }
+            | RegexNode::Repeat { max: 0, .. } => Width::default(),
+            RegexNode::Sequence(nodes) => {
+                nodes.iter().map(RegexNode::width).fold(Width::default(), Width::then)
             }
-            Node::Sequence(nodes) => {
-                nodes.iter().map(Node::width).fold(Width::default(), Width::then)
+            RegexNode::Alternatives(nodes) => {
+                nodes.iter().map(RegexNode::width).reduce(Width::or).unwrap_or_default()
             }
-            Node::Alternatives(nodes) => {
-                nodes.iter().map(Node::width).reduce(Width::or).unwrap_or_default()
-            }
-            Node::Capture { body, .. } | Node::Atomic(body) => body.width(),
-            Node::Repeat { body, min, max, .. } => {
+            RegexNode::Capture { body, .. } | RegexNode::Atomic(body) => body.width(),
+            RegexNode::Repeat { body, min, max, .. } => {
                 let once = body.width();
                 Width { min: once.min.saturating_mul(*min), max: once.max.saturating_mul(*max) }
             }
-            Node::BackReference { width, .. } => *width,
-            Node::Conditional { then, otherwise, .. } => then.width().or(otherwise.width()),
+            RegexNode::BackReference { width, .. } => *width,
+            RegexNode::Conditional { then, otherwise, .. } => then.width().or(otherwise.width()),
         }
     }
 }
 
-pub(super) fn parse(pattern: &str) -> Result<Pattern, Error> {
+pub(super) fn parse(pattern: &str) -> Result<Pattern, RegexError> {
     if pattern.len() > MAX_PATTERN_BYTES {
-        return Err(Error::Limit { limit: MAX_PATTERN_BYTES, unit: "bytes in the pattern" });
+        return Err(RegexError::Limit { limit: MAX_PATTERN_BYTES, unit: "bytes in the pattern" });
     }
-    let mut parser = Parser {
-        scanner: Scanner::new(Source::Pattern, pattern),
+    let mut parser = RegexParser {
+        scanner: Scanner::new(InputKind::Pattern, pattern),
         flags: Flags::default(),
         depth: 0,
         groups: Groups::default(),
@@ -155,7 +156,7 @@ struct Flags {
     alphabet: Alphabet,
 }
 
-struct Parser<'a> {
+struct RegexParser<'a> {
     scanner: Scanner<'a>,
     flags: Flags,
     depth: usize,
@@ -166,9 +167,9 @@ struct Parser<'a> {
     highest_group_read: usize,
 }
 
-impl Parser<'_> {
+impl RegexParser<'_> {
     /// Groups such as `(?i)`, which may stand only at the start.
-    fn global_flags(&mut self) -> Result<(), Error> {
+    fn global_flags(&mut self) -> Result<(), RegexError> {
         let mut all_letters = String::new();
         loop {
             self.skip_comments()?;
@@ -193,7 +194,7 @@ impl Parser<'_> {
         letters
     }
 
-    fn set_flags(&mut self, letters: &str, is_on: bool) -> Result<(), Error> {
+    fn set_flags(&mut self, letters: &str, is_on: bool) -> Result<(), RegexError> {
         if letters.contains('a') && letters.contains('u') {
             return Err(self.scanner.error("the flags `a` and `u` exclude each other"));
         }
@@ -212,7 +213,7 @@ impl Parser<'_> {
     }
 
     /// Skips `(?#...)`, and under the flag `x` also white space and comments that start with `#`.
-    fn skip_comments(&mut self) -> Result<(), Error> {
+    fn skip_comments(&mut self) -> Result<(), RegexError> {
         loop {
             match self.scanner.peek() {
                 Some(' ' | '\t'..='\r') if self.flags.verbose => _ = self.scanner.next(),
@@ -228,23 +229,23 @@ impl Parser<'_> {
         }
     }
 
-    fn alternatives(&mut self) -> Result<Node, Error> {
+    fn alternatives(&mut self) -> Result<RegexNode, RegexError> {
         let mut branches = vec![self.sequence()?];
         while self.scanner.eat("|") {
             branches.push(self.sequence()?);
         }
-        Ok(only_or(branches, Node::Alternatives))
+        Ok(only_or(branches, RegexNode::Alternatives))
     }
 
-    fn sequence(&mut self) -> Result<Node, Error> {
+    fn sequence(&mut self) -> Result<RegexNode, RegexError> {
         let mut nodes = Vec::new();
         loop {
             self.skip_comments()?;
             if matches!(self.scanner.peek(), None | Some('|' | ')')) {
-                return Ok(only_or(nodes, Node::Sequence));
+                return Ok(only_or(nodes, RegexNode::Sequence));
             }
             if let Some(anchor) = self.anchor() {
-                nodes.push(Node::Anchor(anchor));
+                nodes.push(RegexNode::Anchor(anchor));
             } else {
                 let atom = self.atom()?;
                 nodes.push(self.repeated(atom)?);
@@ -267,7 +268,7 @@ impl Parser<'_> {
         Some(anchor)
     }
 
-    fn atom(&mut self) -> Result<Node, Error> {
+    fn atom(&mut self) -> Result<RegexNode, RegexError> {
         let start = self.scanner;
         if self.quantifier()?.is_some() {
             return Err(start.error("a quantifier has nothing to repeat"));
@@ -286,29 +287,31 @@ impl Parser<'_> {
         }
     }
 
-    fn set(&self, members: &[Member], is_negated: bool) -> Node {
+    fn set(&self, members: &[Member], is_negated: bool) -> RegexNode {
         let Flags { ignore_case, alphabet, .. } = self.flags;
-        Node::Set(Rc::new(CharSet::new(members, is_negated, ignore_case, alphabet)))
+        RegexNode::Set(Rc::new(CharSet::new(members, is_negated, ignore_case, alphabet)))
     }
 
     /// `atom` under the quantifier that follows it, if one does.
-    fn repeated(&mut self, atom: Node) -> Result<Node, Error> {
+    fn repeated(&mut self, atom: RegexNode) -> Result<RegexNode, RegexError> {
         self.skip_comments()?;
         let Some((min, max)) = self.quantifier()? else { return Ok(atom) };
-        let repeat = |body, is_greedy| Node::Repeat { body: Box::new(body), min, max, is_greedy };
+        let repeat =
+            |body, is_greedy| RegexNode::Repeat { body: Box::new(body), min, max, is_greedy };
         Ok(if self.scanner.eat("?") {
             repeat(atom, false)
         } else if self.scanner.eat("+") {
-            // Python does not go back into an earlier turn either, even to reach the minimum.
-            let turn = if let Node::Set(_) = atom { atom } else { Node::Atomic(Box::new(atom)) };
-            Node::Atomic(Box::new(repeat(turn, true)))
+            // Python does not go back into an earlier iteration either, even to reach the minimum.
+            let iteration =
+                if let RegexNode::Set(_) = atom { atom } else { RegexNode::Atomic(Box::new(atom)) };
+            RegexNode::Atomic(Box::new(repeat(iteration, true)))
         } else {
             repeat(atom, true)
         })
     }
 
     /// The bounds of a quantifier. Where there is none, as at a plain brace, nothing is consumed.
-    fn quantifier(&mut self) -> Result<Option<(usize, usize)>, Error> {
+    fn quantifier(&mut self) -> Result<Option<(usize, usize)>, RegexError> {
         let mut ahead = self.scanner;
         let bounds = match ahead.next() {
             Some('?') => (0, 1),
@@ -331,7 +334,7 @@ impl Parser<'_> {
         Ok(Some(bounds))
     }
 
-    fn bound(&self, digits: &str, default: usize) -> Result<usize, Error> {
+    fn bound(&self, digits: &str, default: usize) -> Result<usize, RegexError> {
         match digits.parse::<u32>() {
             Ok(bound) if bound < u32::MAX => Ok(bound as usize),
             _ if digits.is_empty() => Ok(default),
@@ -340,7 +343,7 @@ impl Parser<'_> {
     }
 
     /// After `[`. A class does not nest, and a `]` that comes first is a member.
-    fn class(&mut self) -> Result<Node, Error> {
+    fn class(&mut self) -> Result<RegexNode, RegexError> {
         let is_negated = self.scanner.eat("^");
         let mut members = Vec::new();
         while members.is_empty() || !self.scanner.is_at("]") {
@@ -361,7 +364,7 @@ impl Parser<'_> {
         Ok(self.set(&members, is_negated))
     }
 
-    fn class_member(&mut self) -> Result<Member, Error> {
+    fn class_member(&mut self) -> Result<Member, RegexError> {
         match self.scanner.next() {
             Some('\\') => self.escape(),
             Some(literal) => Ok(Member::single(literal)),
@@ -370,7 +373,7 @@ impl Parser<'_> {
     }
 
     /// After a backslash, an escape that stands for a character or a category.
-    fn escape(&mut self) -> Result<Member, Error> {
+    fn escape(&mut self) -> Result<Member, RegexError> {
         if let Some(character) = self.scanner.control_or_octal()? {
             return Ok(Member::single(character));
         }
@@ -394,7 +397,7 @@ impl Parser<'_> {
         }
     }
 
-    fn hexadecimal(&mut self, count: usize) -> Result<Member, Error> {
+    fn hexadecimal(&mut self, count: usize) -> Result<Member, RegexError> {
         let digits = self.scanner.digits(16, count);
         match u32::from_str_radix(digits, 16) {
             Ok(code) if digits.len() == count && code <= char::MAX.into() => {
@@ -405,9 +408,9 @@ impl Parser<'_> {
     }
 
     /// After `(`.
-    fn group(&mut self) -> Result<Node, Error> {
+    fn group(&mut self) -> Result<RegexNode, RegexError> {
         if self.depth == MAX_NESTING {
-            return Err(Error::Limit { limit: MAX_NESTING, unit: "nested groups" });
+            return Err(RegexError::Limit { limit: MAX_NESTING, unit: "nested groups" });
         }
         let outer_flags = self.flags;
         self.depth += 1;
@@ -418,41 +421,41 @@ impl Parser<'_> {
     }
 
     /// The rest of a group, with its `)`.
-    fn body(&mut self) -> Result<Node, Error> {
+    fn body(&mut self) -> Result<RegexNode, RegexError> {
         let body = self.alternatives()?;
         self.expect(")", "a `(` is not closed")?;
         Ok(body)
     }
 
-    fn expect(&mut self, text: &str, otherwise: &'static str) -> Result<(), Error> {
+    fn expect(&mut self, text: &str, otherwise: &'static str) -> Result<(), RegexError> {
         if self.scanner.eat(text) { Ok(()) } else { Err(self.scanner.error(otherwise)) }
     }
 
-    fn capture(&mut self) -> Result<Node, Error> {
+    fn capture(&mut self) -> Result<RegexNode, RegexError> {
         self.groups.count += 1;
         let group = self.groups.count;
         let body = Box::new(self.body()?);
         self.closed_groups.insert(group, body.width());
-        Ok(Node::Capture { group, body })
+        Ok(RegexNode::Capture { group, body })
     }
 
     /// After `(?`.
-    fn extension(&mut self) -> Result<Node, Error> {
+    fn extension(&mut self) -> Result<RegexNode, RegexError> {
         if self.scanner.eat("P<") {
             self.named_capture()
         } else if self.scanner.eat("P=") {
             let name = self.scanner.name(')')?;
             self.back_reference(self.groups.names.get(name).copied())
         } else if self.scanner.eat("=") {
-            Ok(Node::LookAround { body: Box::new(self.body()?), behind: 0, is_negated: false })
+            Ok(RegexNode::LookAround { body: Box::new(self.body()?), behind: 0, is_negated: false })
         } else if self.scanner.eat("!") {
-            Ok(Node::LookAround { body: Box::new(self.body()?), behind: 0, is_negated: true })
+            Ok(RegexNode::LookAround { body: Box::new(self.body()?), behind: 0, is_negated: true })
         } else if self.scanner.eat("<=") {
             self.look_behind(false)
         } else if self.scanner.eat("<!") {
             self.look_behind(true)
         } else if self.scanner.eat(">") {
-            Ok(Node::Atomic(Box::new(self.body()?)))
+            Ok(RegexNode::Atomic(Box::new(self.body()?)))
         } else if self.scanner.eat("(") {
             self.conditional()
         } else {
@@ -462,7 +465,7 @@ impl Parser<'_> {
     }
 
     /// What stands between `(?` and the body in `(?:...)` or `(?i-s:...)`.
-    fn scoped_flags(&mut self) -> Result<(), Error> {
+    fn scoped_flags(&mut self) -> Result<(), RegexError> {
         let turned_on = self.flag_letters();
         self.set_flags(&turned_on, true)?;
         if self.scanner.eat("-") {
@@ -477,7 +480,7 @@ impl Parser<'_> {
         self.expect(":", "unknown flag or kind of group")
     }
 
-    fn named_capture(&mut self) -> Result<Node, Error> {
+    fn named_capture(&mut self) -> Result<RegexNode, RegexError> {
         let name = self.scanner.name('>')?;
         let is_identifier = name
             .starts_with(|first| first == '_' || unicode_ident::is_xid_start(first))
@@ -492,7 +495,7 @@ impl Parser<'_> {
         self.capture()
     }
 
-    fn look_behind(&mut self, is_negated: bool) -> Result<Node, Error> {
+    fn look_behind(&mut self, is_negated: bool) -> Result<RegexNode, RegexError> {
         let outer = self.groups_before_look_behind;
         self.groups_before_look_behind = outer.or(Some(self.groups.count));
         let body = Box::new(self.body()?);
@@ -501,19 +504,19 @@ impl Parser<'_> {
         if width.min != width.max {
             return Err(self.scanner.error("a look-behind needs a fixed width"));
         }
-        Ok(Node::LookAround { body, behind: width.min, is_negated })
+        Ok(RegexNode::LookAround { body, behind: width.min, is_negated })
     }
 
-    fn back_reference(&mut self, group: Option<usize>) -> Result<Node, Error> {
+    fn back_reference(&mut self, group: Option<usize>) -> Result<RegexNode, RegexError> {
         let group = self.read_group(group)?;
         let not_closed = || self.scanner.error("a back-reference must follow its group");
         let width = *self.closed_groups.get(&group).ok_or_else(not_closed)?;
-        let ignore_case = self.flags.ignore_case.then_some(self.flags.alphabet);
-        Ok(Node::BackReference { group, width, ignore_case })
+        let ignore_case = if self.flags.ignore_case { Some(self.flags.alphabet) } else { None };
+        Ok(RegexNode::BackReference { group, width, ignore_case })
     }
 
     /// After `(?(`.
-    fn conditional(&mut self) -> Result<Node, Error> {
+    fn conditional(&mut self) -> Result<RegexNode, RegexError> {
         let name = self.scanner.name(')')?;
         let group = self.read_group(self.groups.number_of(name))?;
         // Python's answer there depends on what a failed branch has left behind.
@@ -522,13 +525,13 @@ impl Parser<'_> {
         }
         let then = self.sequence()?;
         let otherwise =
-            if self.scanner.eat("|") { self.sequence()? } else { Node::Sequence(Vec::new()) };
+            if self.scanner.eat("|") { self.sequence()? } else { RegexNode::Sequence(Vec::new()) };
         self.expect(")", "a conditional must close after one or two branches")?;
-        Ok(Node::Conditional { group, then: Box::new(then), otherwise: Box::new(otherwise) })
+        Ok(RegexNode::Conditional { group, then: Box::new(then), otherwise: Box::new(otherwise) })
     }
 
     /// Notes that matching reads this group's capture.
-    fn read_group(&mut self, group: Option<usize>) -> Result<usize, Error> {
+    fn read_group(&mut self, group: Option<usize>) -> Result<usize, RegexError> {
         let unknown = || self.scanner.error("there is no such group");
         let group = group.filter(|&number| number > 0).ok_or_else(unknown)?;
         let is_out_of_reach = |before| group > before || !self.closed_groups.contains_key(&group);
@@ -541,6 +544,6 @@ impl Parser<'_> {
 }
 
 /// The node if there is just one, else all of them under `combine`.
-fn only_or(nodes: Vec<Node>, combine: fn(Vec<Node>) -> Node) -> Node {
-    <[Node; 1]>::try_from(nodes).map_or_else(combine, |[only]| only)
+fn only_or(nodes: Vec<RegexNode>, combine: fn(Vec<RegexNode>) -> RegexNode) -> RegexNode {
+    <[RegexNode; 1]>::try_from(nodes).map_or_else(combine, |[only]| only)
 }

@@ -1,31 +1,31 @@
 //! Reads the characters of a pattern or a replacement, and the escapes that both have.
 
-use super::Error;
+use super::error::RegexError;
 
 #[derive(Clone, Copy)]
-pub(super) enum Source {
+pub(super) enum InputKind {
     Pattern,
     Replacement,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Scanner<'a> {
-    source: Source,
+    source: InputKind,
     whole: &'a str,
     rest: &'a str,
 }
 
 impl<'a> Scanner<'a> {
-    pub(super) fn new(source: Source, text: &'a str) -> Self {
+    pub(super) fn new(source: InputKind, text: &'a str) -> Self {
         Scanner { source, whole: text, rest: text }
     }
 
     /// An error at the next character.
-    pub(super) fn error(&self, reason: &'static str) -> Error {
+    pub(super) fn error(&self, reason: &'static str) -> RegexError {
         let position = self.whole[..self.whole.len() - self.rest.len()].chars().count();
         match self.source {
-            Source::Pattern => Error::Pattern { reason, position },
-            Source::Replacement => Error::Replacement { reason, position },
+            InputKind::Pattern => RegexError::Pattern { reason, position },
+            InputKind::Replacement => RegexError::Replacement { reason, position },
         }
     }
 
@@ -50,7 +50,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Skips a comment, through an `end` that has no backslash. Says whether there was one.
-    pub(super) fn skip_through(&mut self, end: char) -> Result<bool, Error> {
+    pub(super) fn skip_through(&mut self, end: char) -> Result<bool, RegexError> {
         while let Some(character) = self.next() {
             if character == end {
                 return Ok(true);
@@ -63,12 +63,12 @@ impl<'a> Scanner<'a> {
     }
 
     /// The character after a backslash.
-    pub(super) fn escaped(&mut self) -> Result<char, Error> {
+    pub(super) fn escaped(&mut self) -> Result<char, RegexError> {
         self.next().ok_or_else(|| self.error("a backslash has nothing after it"))
     }
 
     /// The text before the next `end`, which is skipped too.
-    pub(super) fn name(&mut self, end: char) -> Result<&'a str, Error> {
+    pub(super) fn name(&mut self, end: char) -> Result<&'a str, RegexError> {
         let (name, rest) =
             self.rest.split_once(end).ok_or_else(|| self.error("a name is not closed"))?;
         self.rest = rest;
@@ -94,7 +94,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// After a backslash, a control character or one in octal.
-    pub(super) fn control_or_octal(&mut self) -> Result<Option<char>, Error> {
+    pub(super) fn control_or_octal(&mut self) -> Result<Option<char>, RegexError> {
         let octal = self.digits(8, 3);
         if !octal.is_empty() {
             let byte = u8::from_str_radix(octal, 8);

@@ -2,23 +2,23 @@
 
 use std::mem::take;
 
-use super::Error;
+use super::error::RegexError;
 use super::parse::Groups;
-use super::scanner::{Scanner, Source};
+use super::scanner::{InputKind, Scanner};
 
-pub(super) enum Piece {
+pub(super) enum TemplatePart {
     Text(String),
     Group(usize),
 }
 
-pub(super) fn parse(replacement: &str, groups: &Groups) -> Result<Vec<Piece>, Error> {
-    let mut scanner = Scanner::new(Source::Replacement, replacement);
+pub(super) fn parse(replacement: &str, groups: &Groups) -> Result<Vec<TemplatePart>, RegexError> {
+    let mut scanner = Scanner::new(InputKind::Replacement, replacement);
     let (mut pieces, mut text) = (Vec::new(), String::new());
     while let Some(character) = scanner.next() {
         if character != '\\' {
             text.push(character);
         } else if let Some(group) = group(&mut scanner, groups)? {
-            pieces.extend([Piece::Text(take(&mut text)), Piece::Group(group)]);
+            pieces.extend([TemplatePart::Text(take(&mut text)), TemplatePart::Group(group)]);
         } else if let Some(character) = scanner.control_or_octal()? {
             text.push(character);
         } else {
@@ -29,12 +29,12 @@ pub(super) fn parse(replacement: &str, groups: &Groups) -> Result<Vec<Piece>, Er
             }
         }
     }
-    pieces.push(Piece::Text(text));
+    pieces.push(TemplatePart::Text(text));
     Ok(pieces)
 }
 
 /// The group that an escape names, if it is of that kind.
-fn group(scanner: &mut Scanner<'_>, groups: &Groups) -> Result<Option<usize>, Error> {
+fn group(scanner: &mut Scanner<'_>, groups: &Groups) -> Result<Option<usize>, RegexError> {
     let group = if scanner.eat("g<") {
         groups.number_of(scanner.name('>')?)
     } else if let Some(number) = scanner.group_number() {

@@ -1,11 +1,8 @@
 //! Drawn and shrunk values have their types, repeat for a seed, and end at the simplest value.
 
-use vera_hir::{FunctionId, Name};
+use vera_eval::{EvalOptions, Evaluator, Generator, Value, shrink};
+use vera_fixture::{Fixture, function};
 use vera_types::Ty;
-
-use super::{Generator, shrink};
-use crate::test_db::Database;
-use crate::{EvalOptions, Evaluator, Value};
 
 const DECLARATIONS: &str = "
     private data List<T> { Cons(T, List<T>), Nil }
@@ -36,11 +33,12 @@ const TYPES: &[(&str, &str)] = &[
     ("Step", "<function: _ -> None>"),
 ];
 
-fn ty(db: &Database, written: &str) -> Ty {
-    let function = format!("private fn f(@{written} -> @Int) requires(true) effects(pure) {{ 0 }}");
-    let module = db.module(&format!("{DECLARATIONS} {function}"));
-    let function = FunctionId::new(db, module, None, Name::from("f"));
-    vera_types::signature(db, function).as_ref().unwrap().params[0].clone()
+/// A database that declares the types above, and the type that is `written` in it.
+fn typed(written: &str) -> (Fixture, Ty) {
+    let function = function(&format!("fn f(@{written} -> @Int)"), "0");
+    let db = Fixture::new(&format!("{DECLARATIONS} {function}"));
+    let ty = vera_types::signature(&db, db.function("f")).as_ref().unwrap().params[0].clone();
+    (db, ty)
 }
 
 fn drawn(generator: &mut Generator<'_>, ty: &Ty) -> Vec<Value> {
@@ -49,10 +47,9 @@ fn drawn(generator: &mut Generator<'_>, ty: &Ty) -> Vec<Value> {
 
 #[test]
 fn values_have_their_type_and_start_from_the_simplest() {
-    let db = Database::default();
-    let mut evaluator = Evaluator::new(&db);
     for &(written, simplest) in TYPES {
-        let ty = ty(&db, written);
+        let (db, ty) = typed(written);
+        let mut evaluator = Evaluator::new(&db);
         let values = drawn(&mut Generator::new(&db, 1), &ty);
         assert_eq!(values[0].to_string(), simplest);
         assert!(values.iter().any(|value| value.to_string() != simplest), "{written}");
@@ -64,8 +61,7 @@ fn values_have_their_type_and_start_from_the_simplest() {
 
 #[test]
 fn the_seed_decides_the_values() {
-    let db = Database::default();
-    let ty = ty(&db, "Map<String, List<Float64>>");
+    let (db, ty) = typed("Map<String, List<Float64>>");
     let values = |seed| drawn(&mut Generator::new(&db, seed), &ty);
     assert_eq!(values(1), values(1));
     assert_ne!(values(1), values(2));
@@ -73,19 +69,21 @@ fn the_seed_decides_the_values() {
 
 #[test]
 fn a_type_with_no_value_gives_none_and_its_containers_are_empty() {
-    let db = Database::default();
-    let mut generator = Generator::new(&db, 1);
+    let draw = |written, size| {
+        let (db, ty) = typed(written);
+        Generator::new(&db, 1).value(&ty, size)
+    };
     for size in [0, 30] {
         for written in ["Never", "Endless", "Tuple<Int, Endless>"] {
-            assert_eq!(generator.value(&ty(&db, written), size), None);
+            assert_eq!(draw(written, size), None);
         }
-        assert_eq!(generator.value(&ty(&db, "Array<Endless>"), size), Some(Value::array([])));
+        assert_eq!(draw("Array<Endless>", size), Some(Value::array([])));
     }
 }
 
 #[test]
 fn extremes_come_only_at_large_sizes_and_favoured_values_at_any() {
-    let db = Database::default();
+    let db = Fixture::new("");
     let mut generator = Generator::new(&db, 1);
     let ints = |generator: &mut Generator<'_>, size| {
         Vec::from_iter((0..2_000).filter_map(|_| generator.value(&Ty::Int, size)?.as_int()))
@@ -100,8 +98,8 @@ fn extremes_come_only_at_large_sizes_and_favoured_values_at_any() {
 
 #[test]
 fn a_refused_part_is_drawn_again() {
-    let db = Database::default();
-    let (ty, mut generator) = (ty(&db, "Array<Even>"), Generator::new(&db, 1));
+    let (db, ty) = typed("Array<Even>");
+    let mut generator = Generator::new(&db, 1);
     let is_even = |value: &Value| value.as_int().is_some_and(|int| int % 2 == 0);
     let mut odd_elements = |guided: bool| {
         let mut accepts = |value: &Value, _: &Ty| !guided || is_even(value);
@@ -118,10 +116,10 @@ fn a_refused_part_is_drawn_again() {
 
 #[test]
 fn every_way_of_shrinking_keeps_the_type_and_ends_at_the_simplest_value() {
-    let db = Database::default();
-    let (mut evaluator, mut random) = (Evaluator::new(&db), fastrand::Rng::with_seed(1));
+    let mut random = fastrand::Rng::with_seed(1);
     for &(written, simplest) in TYPES {
-        let ty = ty(&db, written);
+        let (db, ty) = typed(written);
+        let mut evaluator = Evaluator::new(&db);
         for mut value in drawn(&mut Generator::new(&db, 2), &ty).into_iter().step_by(8) {
             let mut steps = 0;
             while let Some(simpler) = random.choice(shrink(&db, &value, &ty)) {
@@ -136,9 +134,11 @@ fn every_way_of_shrinking_keeps_the_type_and_ends_at_the_simplest_value() {
 
 #[test]
 fn taking_the_first_candidate_that_still_fails_finds_the_boundary() {
-    let db = Database::default();
-    let ty = ty(&db, "Array<Int>");
-    let fails = |value: &Value| matches!(value, Value::Array(array) if array.iter().any(|it| it.as_int() >= Some(1_000)));
+    let (db, ty) = typed("Array<Int>");
+    let fails = |value: &Value| match value {
+        Value::Array(array) => array.iter().any(|element| element.as_int() >= Some(1_000)),
+        _ => false,
+    };
     let start = Value::array([3, -7, i64::MAX, 12].map(Value::Int));
     let steps =
         std::iter::successors(Some(start), |value| shrink(&db, value, &ty).into_iter().find(fails));

@@ -1,4 +1,6 @@
 //! Counts the bytes that values hold, and drops deep values without deep recursion.
+//!
+//! Values never leave their thread, so the count is kept for each thread. `meter` reads it.
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
@@ -6,7 +8,8 @@ use std::cell::{Cell, RefCell};
 /// Roughly what one shared value costs before its contents.
 const OVERHEAD: usize = 80;
 
-const MOST_NESTED_DROPS: u32 = 32;
+/// A drop that would nest deeper is postponed, which bounds the stack that dropping takes.
+const MAX_NESTED_DROPS: u32 = 32;
 
 thread_local! {
     static LIVE: Cell<usize> = const { Cell::new(0) };
@@ -15,22 +18,22 @@ thread_local! {
     static POSTPONED: RefCell<Vec<Box<dyn Any>>> = const { RefCell::new(Vec::new()) };
 }
 
-/// Of all the values on this thread.
+/// The bytes that all the values on this thread hold.
 pub(crate) fn live_bytes() -> usize {
     LIVE.get()
 }
 
-/// Counts as live until it is dropped.
-pub(super) struct Charge(usize);
+/// A number of bytes that count as live until this is dropped. Each shared value holds one.
+pub(crate) struct Charge(usize);
 
 impl Charge {
-    pub(super) fn new(bytes: usize) -> Charge {
+    pub(crate) fn new(bytes: usize) -> Charge {
         let mut charge = Charge(0);
         charge.add(bytes + OVERHEAD);
         charge
     }
 
-    pub(super) fn add(&mut self, bytes: usize) {
+    pub(crate) fn add(&mut self, bytes: usize) {
         self.0 += bytes;
         LIVE.set(LIVE.get() + bytes);
     }
@@ -44,9 +47,9 @@ impl Drop for Charge {
 
 /// Drops the contents of a value: now, or else when the outermost drop has unwound.
 #[inline]
-pub(super) fn release<T: 'static>(contents: T) {
+pub(crate) fn release<T: 'static>(contents: T) {
     let depth = NESTED_DROPS.get();
-    if depth >= MOST_NESTED_DROPS {
+    if depth >= MAX_NESTED_DROPS {
         ANY_POSTPONED.set(true);
         _ = POSTPONED.try_with(|postponed| postponed.borrow_mut().push(Box::new(contents)));
         return;
@@ -54,10 +57,15 @@ pub(super) fn release<T: 'static>(contents: T) {
     NESTED_DROPS.set(depth + 1);
     drop(contents);
     if depth == 0 && ANY_POSTPONED.get() {
-        while let Ok(Some(next)) = POSTPONED.try_with(|postponed| postponed.borrow_mut().pop()) {
+        while let Some(next) = take_postponed() {
             drop(next);
         }
         ANY_POSTPONED.set(false);
     }
     NESTED_DROPS.set(depth);
+}
+
+/// `None` also while the thread is ending, when the list may be gone.
+fn take_postponed() -> Option<Box<dyn Any>> {
+    POSTPONED.try_with(|postponed| postponed.borrow_mut().pop()).ok().flatten()
 }

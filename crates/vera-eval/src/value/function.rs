@@ -1,0 +1,71 @@
+//! Function values.
+
+use std::any::Any;
+use std::rc::Rc;
+
+use super::{Fields, Value};
+use crate::heap::{self, Charge};
+
+/// A closure, a continuation, or a table that stands in for a function.
+#[derive(Clone)]
+pub struct Function(Rc<FunctionData>);
+
+struct FunctionData {
+    callable: Callable,
+    _charge: Charge,
+}
+
+/// What equality needs to know of the expression that made a closure.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct ClosureOrigin {
+    /// The number of the written expression.
+    pub(crate) site: u32,
+    /// The position of the captured history of measures, which is no value of the program's.
+    pub(crate) history: Option<u32>,
+}
+
+pub(crate) enum Callable {
+    /// `code` is a position in the table of closures of the program that made it.
+    Closure { code: u32, origin: ClosureOrigin, captured: Fields },
+    /// The result for each list of arguments in `cases`, and `otherwise` for any other.
+    Table { cases: Vec<(Vec<Value>, Value)>, otherwise: Value },
+    /// Only the machine knows what `saved` holds. `size` counts its registers, frames and handlers.
+    Continuation { saved: Box<dyn Any>, size: usize },
+}
+
+impl Function {
+    pub(crate) fn value(callable: Callable) -> Value {
+        let held = match &callable {
+            Callable::Closure { captured, .. } => captured.len(),
+            Callable::Table { cases, .. } => cases.len(),
+            Callable::Continuation { size, .. } => *size,
+        };
+        let _charge = Charge::new(held * size_of::<Value>());
+        Value::Function(Function(Rc::new(FunctionData { callable, _charge })))
+    }
+
+    pub(super) fn is_same_object(&self, other: &Function) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub(crate) fn callable(&self) -> &Callable {
+        &self.0.callable
+    }
+
+    /// Every result of a [`Value::function_table`]; `None` for a function of the program's.
+    pub fn results(&self) -> Option<Vec<Value>> {
+        let Callable::Table { cases, otherwise } = self.callable() else { return None };
+        Some(cases.iter().map(|(_, result)| result).chain([otherwise]).cloned().collect())
+    }
+}
+
+impl Drop for FunctionData {
+    fn drop(&mut self) {
+        let empty = Callable::Closure {
+            code: 0,
+            origin: ClosureOrigin::default(),
+            captured: Fields::new(),
+        };
+        heap::release(std::mem::replace(&mut self.callable, empty));
+    }
+}

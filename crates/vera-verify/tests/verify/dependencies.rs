@@ -1,0 +1,52 @@
+//! What a proof is recorded to have read.
+
+use vera_fixture::Fixture;
+use vera_verify::{Dependency, Subject};
+
+use crate::support::with_f;
+
+const DECLARATIONS: &str = "
+type Positive = { @Int | @Int.0 > 0 };
+private data Even invariant(match @Even.0 { Even(@Int) -> @Int.0 % 2 == 0 }) { Even(Int) }
+private fn inner(-> @Int) requires(true) effects(pure) { 1 }
+private fn outer(-> @Int) requires(true) effects(pure) { inner() }
+";
+
+fn dependencies(db: &Fixture) -> Vec<Dependency> {
+    vera_verify::dependencies(db, Subject::of_function(db, db.function("f")))
+}
+
+#[test]
+fn a_call_in_a_body_reads_the_contract_alone() {
+    let db = with_f(DECLARATIONS, "-> @Int", "ensures(@Int.result == 1)", "outer()");
+    assert_eq!(dependencies(&db), [Dependency::Contract(db.function("outer"))]);
+}
+
+#[test]
+fn a_call_in_a_contract_reads_the_definition_and_those_that_it_calls() {
+    let db = with_f(DECLARATIONS, "-> @Int", "ensures(@Int.result == outer())", "1");
+    for name in ["outer", "inner"] {
+        assert!(dependencies(&db).contains(&Dependency::Definition(db.function(name))), "{name}");
+    }
+}
+
+#[test]
+fn a_hidden_definition_is_not_read() {
+    let db =
+        with_f(DECLARATIONS, "-> @Int", "ensures(@Int.result == outer())", "--@ hide outer\n 1");
+    assert_eq!(dependencies(&db), [Dependency::Contract(db.function("outer"))]);
+}
+
+#[test]
+fn the_types_of_the_parameters_are_read() {
+    let body = "match @Even.0 { Even(@Int) -> @Int.0 / @Positive.0 }";
+    let db = with_f(DECLARATIONS, "@Even, @Positive -> @Int", "requires(true)", body);
+    let positive = vera_types::declarations(&db, db.main()).refinements[0];
+    let (read, even) = (dependencies(&db), db.data("Even"));
+    assert!(read.contains(&Dependency::Data(even)));
+    assert!(read.contains(&Dependency::Invariant(even)));
+    assert!(read.contains(&Dependency::Refinement(positive)));
+
+    let db = with_f(DECLARATIONS, "@Int -> @Int", "requires(true)", "@Int.0");
+    assert_eq!(dependencies(&db), []);
+}

@@ -1,0 +1,11 @@
+//! The verifier's queries, with no wording or locations between them and the test.
+//!
+//! What can be proved is tested at length by the programs in `test-data`.
+
+mod dependencies;
+mod fidelity;
+mod generics;
+mod incremental;
+mod limits;
+mod support;
+mod verdicts;
