@@ -13,6 +13,7 @@
 //! ```
 
 mod comments;
+mod dump;
 mod error;
 mod hints;
 mod inline;
@@ -24,6 +25,7 @@ use vera_syntax::Parse;
 use vera_syntax::ast::HINT_PREFIX;
 
 pub use crate::comments::{Labels, labels};
+pub use crate::dump::{Dump, DumpTooLarge, dump};
 pub use crate::error::FormatError;
 use crate::hints::Hints;
 pub use crate::inline::one_line;

@@ -22,6 +22,7 @@ mod item_tree;
 mod lower;
 mod outline;
 mod parts;
+mod project_root;
 mod proof_hints;
 pub mod resolve;
 
@@ -39,6 +40,7 @@ pub use crate::parts::{
     ability, alias, body, contract, data, effect, locate, refinement, refinements, signature,
     sites_at, store, type_params,
 };
+pub use crate::project_root::{declared_root, folder_of, found_beside, undeclared_root};
 pub use crate::proof_hints::{
     HINT_PREFIX, Hint, HintError, MAX_FUEL, WrittenHint, hints, written_hints,
 };

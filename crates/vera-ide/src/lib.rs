@@ -1,4 +1,4 @@
-//! The Vera analysis database and its embedding API.
+//! The embedding API of the Vera toolchain, and its editor features.
 //!
 //! A [`Host`] holds the files and remembers what was computed from them. A [`Snapshot`] answers
 //! questions about the files as they were when it was taken; the next change cancels it. Answers
@@ -21,41 +21,44 @@
 //! assert!(report.is_ok());
 //! # Ok::<(), vera_ide::Cancelled>(())
 //! ```
+//!
+//! # For contributors
+//!
+//! This crate is a façade. `api.rs` lists every method, and is the place to start reading or to add
+//! one. The database and the driver of verification are in `vera-db`, and the wording of findings
+//! is in `vera-diagnostics`. To debug a request, set `VERA_LOG=debug`. A panic becomes the
+//! diagnostic E699, or an empty answer from an editor feature; `RUST_BACKTRACE=1` shows its source.
 
 #![warn(missing_docs)]
 
-mod cache;
-mod check;
-mod codes;
-mod db;
-mod diagnostic;
-mod dump;
-mod entail;
-mod executions;
+mod analysis;
+mod api;
+mod assessment;
 mod features;
-mod files;
-mod folder_names;
 mod format;
-mod host;
+mod inspect;
 mod listing;
-mod location;
-mod project;
-mod proofs;
-mod report;
-mod revision_memo;
-mod roots;
 mod run;
-mod snapshot;
 mod source;
 mod speculation;
 mod testing;
-mod text;
-mod threads;
-mod verify;
 mod why;
-mod workspace;
 
+pub use vera_db::entail::{EntailMode, EntailSyntax, Entailments};
+pub use vera_db::{
+    Cancelled, Change, Executions, IgnoreFiles, Interrupter, MAX_FILE_BYTES, Options, Progress,
+    ReadError, SolverStats, cache_usage, clear_cache, read_source,
+};
+pub use vera_diagnostics::entail::Entailment;
+pub use vera_diagnostics::text::is_unsafe_to_show;
+pub use vera_diagnostics::trap::{Frame, Trap};
+pub use vera_diagnostics::{
+    CodeInfo, Concern, Counterexample, Diagnostic, Example, ExampleFile, Location, Obligation,
+    ObligationKind, Policy, Position, Related, Report, Rerun, Returned, Severity, Status,
+    UnknownConcern, Verification,
+};
 pub use vera_eval::{SimulatedWorld, World};
+pub use vera_fmt::Dump;
 pub use vera_sep::{
     Model as HeapModel, Proof, Reason as UnknownReason, Step as ProofStep, Value as HeapValue,
     Verdict,
@@ -64,42 +67,26 @@ pub use vera_smt::{
     CacheError, CacheMode, CacheOptions, CacheUsage, FORMAT_VERSION as CACHE_FORMAT_VERSION,
     UnknownCacheMode, Z3Unavailable, check_z3,
 };
+pub use vera_tester::{
+    Attribution, FunctionTest, TestFailure, TestOptions, TestOutcome, TestReport, Testing, Trials,
+};
 
-pub use crate::cache::{SolverStats, cache_usage, clear_cache};
-pub use crate::codes::{CodeInfo, Example, ExampleFile};
-pub use crate::diagnostic::{Counterexample, Diagnostic, Related, Rerun, Severity};
-pub use crate::dump::Dump;
-pub use crate::entail::{EntailMode, EntailSyntax, Entailment, Entailments};
-pub use crate::executions::Executions;
+pub use crate::analysis::{Analysis, FunctionProof};
+pub use crate::api::{Host, Snapshot, Speculation};
+pub use crate::assessment::{Assessment, ProofChange, ProofDelta};
 pub use crate::features::{
     Assumption, Completion, CompletionKind, Completions, Hover, InlayHint, QuickFix, Reference,
     RenameError, SemanticToken, SignatureHelp, Symbol, SymbolKind, TextEdit, TokenKind,
 };
-pub use crate::files::{MAX_FILE_BYTES, ReadError, read_source};
 pub use crate::format::Formatted;
-pub use crate::host::{Change, Host, Options};
+pub use crate::inspect::{FunctionTime, ObligationCost, SolverQuery};
 pub use crate::listing::{
     BuiltinInfo, EffectInfo, Slot, SlotEnvironment, builtins, effects, error_codes,
 };
-pub use crate::location::{Location, Position};
-pub use crate::project::Progress;
-pub use crate::proofs::{Analysis, FunctionProof};
-pub use crate::report::{Obligation, ObligationKind, Report, Status, Verification};
-pub use crate::run::{Ending, Frame, Returned, Run, Trap};
-pub use crate::snapshot::{Cancelled, Snapshot};
+pub use crate::run::{Ending, Run};
 pub use crate::source::{Encoding, Source};
-pub use crate::speculation::{
-    Assessment, ClauseKind, EditError, EffectEdit, FileEdit, Interrupter, ProofChange, ProofDelta,
-    Speculation,
-};
-pub use crate::testing::{
-    Attribution, FunctionTest, TestFailure, TestOptions, TestOutcome, TestReport, Testing, Trials,
-};
-pub use crate::text::is_unsafe_to_show;
-pub use crate::verify::inspect::{FunctionTime, ObligationCost, SolverQuery};
-pub use crate::verify::policy::{Concern, Policy, UnknownConcern};
+pub use crate::speculation::{ClauseKind, EditError, EffectEdit, FileEdit};
 pub use crate::why::{Dependency, DependencyKind, Place, ProofNode, Why};
-pub use crate::workspace::IgnoreFiles;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/embedding.md")]

@@ -1,20 +1,45 @@
 //! Descriptions of what the language provides, and of a function's slots.
 
-use crate::{CodeInfo, check, codes};
+use rustc_hash::FxHashMap;
+use vera_db::Database;
+use vera_diagnostics::{CodeInfo, DiagnosticCode, qualified_name};
+use vera_hir::hir::{Store, TypeId, TypeKind};
+use vera_hir::{FunctionId, Module};
+use vera_types::{Ability, Builtin, BuiltinEffect};
 
 /// Every built-in function, by name.
 pub fn builtins() -> Vec<BuiltinInfo> {
-    check::builtins()
+    let info = |builtin: &Builtin| BuiltinInfo {
+        name: builtin.name(),
+        module: "core",
+        kind: "function",
+        since: builtin.since(),
+    };
+    Builtin::ALL.iter().map(info).collect()
 }
 
 /// Every built-in effect, then every built-in ability.
 pub fn effects() -> Vec<EffectInfo> {
-    check::effects()
+    let effects = BuiltinEffect::ALL.iter().map(|effect| EffectInfo {
+        name: effect.name,
+        kind: "effect",
+        type_params: effect.type_params.to_vec(),
+        ops: effect.operations.iter().map(|operation| operation.name()).collect(),
+        since: effect.since,
+    });
+    let abilities = Ability::ALL.map(|ability| EffectInfo {
+        name: ability.name(),
+        kind: "ability",
+        type_params: vec![Ability::TYPE_PARAM],
+        ops: vec![ability.operation()],
+        since: Ability::SINCE,
+    });
+    effects.chain(abilities).collect()
 }
 
 /// Every diagnostic code, in order.
 pub fn error_codes() -> Vec<&'static CodeInfo> {
-    Vec::from_iter(codes::all())
+    DiagnosticCode::ALL.iter().map(|code| code.info()).collect()
 }
 
 /// A built-in function, as `vera builtins` lists it.
@@ -69,4 +94,42 @@ pub struct Slot {
     pub index: usize,
     /// Which parameter it is, counting from 1.
     pub parameter: usize,
+}
+
+/// One environment for each function of `module`, helpers right after their parent.
+pub(crate) fn slot_environments(db: &Database, module: Module) -> Vec<SlotEnvironment> {
+    let functions = &vera_types::declarations(db, module).functions;
+    functions.iter().filter_map(|&function| slot_environment(db, function)).collect()
+}
+
+fn slot_environment(db: &Database, function: FunctionId) -> Option<SlotEnvironment> {
+    let params = vera_types::slot_names(db, function)?;
+    let mut later_counts = FxHashMap::default();
+    let slots = params.iter().enumerate().rev().map(|(position, name)| Slot {
+        type_name: name.to_string(),
+        index: *later_counts.entry(name).and_modify(|count| *count += 1).or_insert(0),
+        parameter: position + 1,
+    });
+    let mut slots: Vec<Slot> = slots.collect();
+    slots.sort_by(|one, other| one.type_name.cmp(&other.type_name));
+
+    let written = vera_hir::signature(db, function)?;
+    let (store, result) = (&written.store, written.result);
+    let signature =
+        format!("{} -> {}", types_text(store, &written.params), type_text(store, result));
+    Some(SlotEnvironment { function: qualified_name(db, function), signature, slots })
+}
+
+/// A type as the reference's listing writes it.
+fn type_text(store: &Store, ty: TypeId) -> String {
+    match &store.types[ty].kind {
+        TypeKind::Named { name, args } if args.is_empty() => format!("@{name}"),
+        TypeKind::Named { name, args } => format!("@{name}<{}>", types_text(store, args)),
+        TypeKind::Refined { base, .. } => type_text(store, *base),
+        TypeKind::Fn { .. } | TypeKind::Missing => "@?".to_owned(),
+    }
+}
+
+fn types_text(store: &Store, types: &[TypeId]) -> String {
+    types.iter().map(|&ty| type_text(store, ty)).collect::<Vec<_>>().join(", ")
 }

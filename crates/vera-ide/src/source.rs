@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use vera_db::{Cancelled, DbSnapshot};
+use vera_diagnostics::{Location, locate};
 use vera_hir::{Db as _, FileText, Module, Node, Part};
 pub use vera_syntax::Encoding;
 use vera_syntax::{LineIndex, Position, TextSize};
-
-use crate::{Cancelled, Location, Snapshot, verify};
 
 /// A text that converts between byte offsets and an editor's positions. Cheap to clone.
 ///
@@ -68,46 +68,38 @@ impl Source {
     }
 }
 
-impl Snapshot {
-    /// The text of `path`. `None` if it is missing or cannot be read.
-    pub fn source(&self, path: impl AsRef<Path>) -> Result<Option<Source>, Cancelled> {
-        let path = path.as_ref();
-        let source = self.run(|db| match db.file(path).text(db) {
-            FileText::Present(text) => Some(Source::new(Arc::clone(text))),
-            FileText::Missing | FileText::Unreadable(_) => None,
-        })?;
-        Ok(source.unwrap_or_default())
-    }
+pub(crate) fn source(snapshot: &DbSnapshot, path: &Path) -> Result<Option<Source>, Cancelled> {
+    let source = snapshot.run(|db| match db.file(path).text(db) {
+        FileText::Present(text) => Some(Source::new(Arc::clone(text))),
+        FileText::Missing | FileText::Unreadable(_) => None,
+    })?;
+    Ok(source.unwrap_or_default())
+}
 
-    /// The files that `path` imports, directly or not.
-    pub fn imports(&self, path: impl AsRef<Path>) -> Result<Vec<PathBuf>, Cancelled> {
-        let path = path.as_ref();
-        let imports = self.run(|db| {
-            let modules = vera_hir::transitive_imports(db, db.entry_module(db.file(path)));
-            modules.iter().map(|module| module.file(db).path(db).clone()).collect()
-        })?;
-        Ok(imports.unwrap_or_default())
-    }
+pub(crate) fn imports(snapshot: &DbSnapshot, path: &Path) -> Result<Vec<PathBuf>, Cancelled> {
+    let imports = snapshot.run(|db| {
+        let modules = vera_hir::transitive_imports(db, db.entry_module(db.file(path)));
+        modules.iter().map(|module| module.file(db).path(db).clone()).collect()
+    })?;
+    Ok(imports.unwrap_or_default())
+}
 
-    /// The first `import` in `path` that leads to `file`, directly or not.
-    pub fn import_of(
-        &self,
-        path: impl AsRef<Path>,
-        file: impl AsRef<Path>,
-    ) -> Result<Option<Location>, Cancelled> {
-        let (path, file) = (path.as_ref(), file.as_ref());
-        let import = self.run(|db| {
-            let (entry, file) = (db.entry_module(db.file(path)), db.file(file));
-            let leads_there = |&first: &Module| {
-                let mut reached = vera_hir::transitive_imports(db, first).iter().chain([&first]);
-                reached.any(|module| module.file(db) == file)
-            };
-            let mut imports = (0..).zip(vera_hir::imported_modules(db, entry));
-            let (index, _) = imports.find(|(_, first)| first.as_ref().is_some_and(leads_there))?;
-            verify::locate(db, Part::Imports(entry).at(Node(index)))
-        })?;
-        Ok(import.unwrap_or_default())
-    }
+pub(crate) fn import_of(
+    snapshot: &DbSnapshot,
+    path: &Path,
+    file: &Path,
+) -> Result<Option<Location>, Cancelled> {
+    let import = snapshot.run(|db| {
+        let (entry, file) = (db.entry_module(db.file(path)), db.file(file));
+        let leads_there = |&first: &Module| {
+            let mut reached = vera_hir::transitive_imports(db, first).iter().chain([&first]);
+            reached.any(|module| module.file(db) == file)
+        };
+        let mut imports = (0..).zip(vera_hir::imported_modules(db, entry));
+        let (index, _) = imports.find(|(_, first)| first.as_ref().is_some_and(leads_there))?;
+        locate(db, Part::Imports(entry).at(Node(index)))
+    })?;
+    Ok(import.unwrap_or_default())
 }
 
 #[cfg(test)]

@@ -3,13 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
+use vera_db::{Cancelled, Database, DbSnapshot, check, parallel_map};
+use vera_diagnostics::text::one_line;
+use vera_diagnostics::verify::locate_report;
+use vera_diagnostics::{Diagnostic, Location, Obligation, Report, Status, locate, qualified_name};
 use vera_hir::{Db as _, FunctionId, Module};
 use vera_verify::{Dependency as Read, Subject, dependencies};
-
-use crate::db::Database;
-use crate::threads::parallel_map;
-use crate::verify::{locate, locate_report, qualified_name};
-use crate::{Cancelled, Diagnostic, Location, Obligation, Report, Snapshot, Status, check};
 
 /// The surroundings of one function's proof.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,39 +88,33 @@ impl DependencyKind {
     }
 }
 
-impl Snapshot {
-    /// Explains the proof of `function` in `path`; a helper is named `parent.helper`. The effect
-    /// of an edit is sought in `path` and in each of `others`. The report says why there is no
-    /// answer: the program has an error or no such function, or the solver failed.
-    pub fn why(
-        &self,
-        path: impl AsRef<Path>,
-        function: &str,
-        others: &[PathBuf],
-    ) -> Result<Result<Why, Report>, Cancelled> {
-        let path = path.as_ref();
-        let checked = self.check(path)?;
-        if !checked.is_ok() {
-            return Ok(Err(checked));
-        }
-        let found = self.run(|db| {
-            let module = db.entry_module(db.file(path));
-            let mut declared = vera_types::declarations(db, module).functions.iter();
-            let function = *declared.find(|&&found| qualified_name(db, found) == function)?;
-            Some((explain(db, function, others), solver_failures(db, function)))
-        })?;
-        let missing = || Diagnostic::plain(format!("no function is named `{function}`"));
-        Ok(match found {
-            Ok(Some((_, failures))) if !failures.is_empty() => Err(Report::checked(failures)),
-            Ok(Some((Some(why), _))) => Ok(why),
-            Ok(Some((None, _))) => {
-                let cause = format!("a part of the proof of '{function}' cannot be located.");
-                Err(Report::checked(vec![Diagnostic::internal_error(&cause)]))
-            }
-            Ok(None) => Err(Report::checked(vec![missing()])),
-            Err(panic) => Err(Report::checked(vec![Diagnostic::internal(&panic)])),
-        })
+pub(crate) fn why(
+    snapshot: &DbSnapshot,
+    path: &Path,
+    function: &str,
+    others: &[PathBuf],
+) -> Result<Result<Why, Report>, Cancelled> {
+    let checked = check::check_file(snapshot, path)?;
+    if !checked.is_ok() {
+        return Ok(Err(checked));
     }
+    let found = snapshot.run(|db| {
+        let module = db.entry_module(db.file(path));
+        let mut declared = vera_types::declarations(db, module).functions.iter();
+        let function = *declared.find(|&&found| qualified_name(db, found) == function)?;
+        Some((explain(db, function, others), solver_failures(db, function)))
+    })?;
+    let missing = || Diagnostic::plain(format!("no function is named `{function}`"));
+    Ok(match found {
+        Ok(Some((_, failures))) if !failures.is_empty() => Err(Report::checked(failures)),
+        Ok(Some((Some(why), _))) => Ok(why),
+        Ok(Some((None, _))) => {
+            let cause = format!("a part of the proof of '{function}' cannot be located.");
+            Err(Report::checked(vec![Diagnostic::internal_error(&cause)]))
+        }
+        Ok(None) => Err(Report::checked(vec![missing()])),
+        Err(panic) => Err(Report::checked(vec![panic.diagnostic()])),
+    })
 }
 
 /// `None` after an internal error.
@@ -145,10 +138,7 @@ fn dependency(db: &Database, read: Read) -> Option<Dependency> {
         Read::Invariant(found) => (DependencyKind::Invariant, data(found)?),
         Read::Refinement(refinement) => {
             let location = locate(db, refinement.site(db))?;
-            (
-                DependencyKind::Refinement,
-                Place { name: crate::verify::one_line(location.text()), location },
-            )
+            (DependencyKind::Refinement, Place { name: one_line(location.text()), location })
         }
     };
     Some(Dependency { kind, on })

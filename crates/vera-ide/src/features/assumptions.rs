@@ -8,6 +8,8 @@ use std::collections::VecDeque;
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
+use vera_db::{Cancelled, DbSnapshot, Panic};
+use vera_diagnostics::{Location, qualified_name};
 use vera_hir::Item;
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, SyntaxToken, TextRange};
@@ -15,9 +17,6 @@ use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, SyntaxToken, TextR
 use super::names::Definition;
 use super::parsed::{Parsed, one_line};
 use super::slots::Binder;
-use crate::threads::Panic;
-use crate::verify::qualified_name;
-use crate::{Cancelled, Location, Snapshot};
 
 /// An `assume`: a claim that proofs rest on, and that nothing proves or checks.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,17 +33,15 @@ pub struct Assumption {
 /// Equal for two versions of an `assume` only if they assume the same.
 pub(crate) type Fingerprint = Vec<String>;
 
-impl Snapshot {
-    /// In source order.
-    pub(crate) fn assumptions(
-        &self,
-        path: &Path,
-    ) -> Result<Result<Vec<(Assumption, Fingerprint)>, Panic>, Cancelled> {
-        self.run(|db| assumptions(&Parsed::open(db, path)))
-    }
+/// In source order.
+pub(crate) fn assumptions(
+    snapshot: &DbSnapshot,
+    path: &Path,
+) -> Result<Result<Vec<(Assumption, Fingerprint)>, Panic>, Cancelled> {
+    snapshot.run(|db| assumptions_in(&Parsed::open(db, path)))
 }
 
-fn assumptions(source: &Parsed<'_>) -> Vec<(Assumption, Fingerprint)> {
+fn assumptions_in(source: &Parsed<'_>) -> Vec<(Assumption, Fingerprint)> {
     if !source.text.contains("assume") {
         return Vec::new();
     }
@@ -66,7 +63,7 @@ fn fingerprint(
     assume: &SyntaxNode,
     function: Option<&str>,
 ) -> Fingerprint {
-    let mut writer = Writer {
+    let mut writer = FingerprintWriter {
         source,
         binders,
         words: vec![function.unwrap_or_default().to_owned()],
@@ -93,7 +90,7 @@ enum Referent {
     Declaration(Item),
 }
 
-struct Writer<'a, 'db> {
+struct FingerprintWriter<'a, 'db> {
     source: &'a Parsed<'db>,
     /// For the range of each slot of `source`.
     binders: &'a FxHashMap<TextRange, Binder>,
@@ -104,7 +101,7 @@ struct Writer<'a, 'db> {
     uses_an_effect: bool,
 }
 
-impl Writer<'_, '_> {
+impl FingerprintWriter<'_, '_> {
     /// Writes a piece of the declaration that holds the `assume`.
     fn code(&mut self, node: &SyntaxNode) {
         let mut slot_end = node.text_range().start();

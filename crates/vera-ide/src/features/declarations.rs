@@ -2,20 +2,19 @@
 
 use std::ops::Range;
 
+use vera_db::Database;
+use vera_diagnostics::text::lines;
 use vera_hir::{File, Item, Name};
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken, TextRange};
 use vera_types::{BuiltinEffect, Ty, core};
 
-use super::SymbolKind;
-use super::names::{Definition, Interface};
-use super::parsed::{Parsed, indentation, one_line, tokens_before};
+use super::names::{Definition, Interface, SymbolKind};
+use super::parsed::{Parsed, indentation, name_of, one_line, tokens_before};
 use super::slots::label_after;
-use crate::db::Database;
-use crate::text::lines;
 
 /// A declaration is cut after this many lines.
-const MOST_LINES: usize = 40;
+const MAX_LINES: usize = 40;
 
 /// A declaration in a user's file.
 pub(super) struct Declared<'db> {
@@ -45,9 +44,9 @@ impl Definition {
         let source = Parsed::of(db, part.module(db)?);
         let mut node = source.node_of(part.declaration())?;
         if let Some(member) = member {
-            let members =
+            let mut members =
                 node.children().filter(|it| matches!(it.kind(), K::Constructor | K::OpDecl));
-            node = { members }.find(|it| name_of(it).is_some_and(|name| name.text() == member))?;
+            node = members.find(|it| name_of(it).is_some_and(|name| name.text() == member))?;
         }
         Some(Declared { source, name: name_of(&node)?, node })
     }
@@ -169,7 +168,7 @@ impl Declared<'_> {
         }
         let margin = indentation(self.source.text, range.start());
         let mut lines = lines(self.source.slice(range).trim_end());
-        let mut kept: Vec<&str> = lines.by_ref().take(MOST_LINES).collect();
+        let mut kept: Vec<&str> = lines.by_ref().take(MAX_LINES).collect();
         kept.extend(lines.next().map(|_| "..."));
         let kept = kept.iter().map(|line| line.strip_prefix(margin).unwrap_or(line));
         kept.collect::<Vec<_>>().join("\n")
@@ -243,11 +242,6 @@ pub(super) fn callable(declaration: &SyntaxNode) -> Option<Callable> {
         callable.label += &format!(" {}", one_line(row.syntax()));
     }
     Some(callable)
-}
-
-pub(super) fn name_of(declaration: &SyntaxNode) -> Option<SyntaxToken> {
-    let mut tokens = declaration.children_with_tokens().filter_map(|child| child.into_token());
-    tokens.find(|token| matches!(token.kind(), K::LowerIdent | K::UpperIdent))
 }
 
 /// A built-in operation, with its effect's own name for the type parameter.

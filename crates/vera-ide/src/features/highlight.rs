@@ -5,8 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 use vera_syntax::{SyntaxKind as K, SyntaxToken, TextRange};
 
-use super::SymbolKind;
-use super::names::Mention;
+use super::names::{Mention, SymbolKind};
 use super::parsed::{Parsed, parent_kind};
 
 /// A stretch of one line. The tokens of a file are in order, and never empty or overlapping.
@@ -26,21 +25,26 @@ pub struct SemanticToken {
 /// What a [`SemanticToken`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum TokenKind {
+    /// An identifier that resolves, with what it stands for.
     Name(SymbolKind),
     /// The `@`, the dot and the index of a slot that means a parameter.
     Parameter,
     /// The same, of any other slot.
     Slot,
+    /// A reserved word, `true` and `false` included.
     Keyword,
+    /// A unary or binary operator, or `|>`.
     Operator,
+    /// An integer or floating-point literal.
     Number,
+    /// A string literal, without the code that it interpolates.
     String,
+    /// A comment of any kind. A function that a proof hint names is a token of its own.
     Comment,
 }
 
-pub(super) fn semantic_tokens(source: &Parsed<'_>) -> Vec<SemanticToken> {
+pub(crate) fn semantic_tokens(source: &Parsed<'_>) -> Vec<SemanticToken> {
     let slots = source.slot_uses(source.root.text_range()).into_iter();
     let parameters: FxHashSet<TextRange> =
         slots.filter(|slot| slot.binder.is_parameter()).map(|slot| slot.range).collect();

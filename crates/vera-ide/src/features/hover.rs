@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use vera_diagnostics::text::spelled_out;
+use vera_diagnostics::{Obligation, Status};
 use vera_hir::Item;
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxKind as K, SyntaxToken, TextRange, TextSize};
@@ -10,11 +12,9 @@ use super::markdown::{code_block, code_span, escaped};
 use super::names::Definition;
 use super::parsed::{Parsed, one_line};
 use super::slots::slot_node;
-use crate::text::spelled_out;
-use crate::{Obligation, Status};
 
 /// How many obligations the Markdown lists.
-const MOST_LISTED: usize = 8;
+const MAX_LISTED: usize = 8;
 
 /// The facts about an expression, a name or a contract clause. Every string is plain text.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -36,7 +36,7 @@ pub struct Hover {
     pub obligations: Vec<Obligation>,
 }
 
-pub(super) fn hover(source: &Parsed<'_>, offset: TextSize, known: &[Obligation]) -> Option<Hover> {
+pub(crate) fn hover(source: &Parsed<'_>, offset: TextSize, known: &[Obligation]) -> Option<Hover> {
     let db = source.db;
     let token = source.token_at(offset)?;
     let slot = slot_node(&token);
@@ -73,7 +73,10 @@ pub(super) fn hover(source: &Parsed<'_>, offset: TextSize, known: &[Obligation])
     let here =
         known.iter().filter(|it| it.location.range == hover.range && it.location.file == *path);
     hover.obligations = here.cloned().collect();
-    (hover.ty.is_some() || hover.declaration.is_some()).then_some(hover)
+    if hover.ty.is_none() && hover.declaration.is_none() {
+        return None;
+    }
+    Some(hover)
 }
 
 fn names_a_value(token: &SyntaxToken) -> bool {
@@ -93,7 +96,10 @@ fn expression_at(source: &Parsed<'_>, offset: TextSize) -> Option<(TextRange, Op
         Some((vera_hir::locate(db, site)?.1, &code.exprs[id].ty))
     });
     let (range, ty) = found.min_by_key(|(range, _)| range.end() == offset)?;
-    Some((range, (*ty != vera_types::Ty::Unknown).then(|| ty.display(db))))
+    match ty {
+        vera_types::Ty::Unknown => Some((range, None)),
+        known => Some((range, Some(known.display(db)))),
+    }
 }
 
 fn function_obligations(
@@ -139,25 +145,16 @@ impl Hover {
                 let (kind, line) = (span(it.kind.as_str()), it.location.start.line);
                 format!("- {kind} on line {line} {}: {}", outcome(it.status), span(&it.description))
             };
-            let mut items: Vec<String> = obligations.take(MOST_LISTED).map(item).collect();
-            items.extend(
-                Some(obligations.count()).filter(|&n| n > 0).map(|n| format!("- and {n} more")),
-            );
+            let mut items: Vec<String> = obligations.take(MAX_LISTED).map(item).collect();
+            let unlisted = obligations.count();
+            if unlisted > 0 {
+                items.push(format!("- and {unlisted} more"));
+            }
             Some(items.join("\n")).filter(|list| !list.is_empty())
         };
         let all = &self.function_obligations;
         let open = || all.iter().filter(|it| it.status != Status::Verified);
-        let summary = (!all.is_empty()).then(|| {
-            let tier = match open()
-                .map(|it| it.status)
-                .find(|&it| it != Status::Tier3 && it != Status::Timeout)
-            {
-                Some(_) => "Not verified",
-                None if open().next().is_some() => "Tier 3",
-                None => "Tier 1",
-            };
-            format!("{tier}: {} of {} obligations proved.", all.len() - open().count(), all.len())
-        });
+        let summary = summary(all);
         let here = list(&mut self.obligations.iter());
         let (declaration, ty) =
             (self.declaration.as_deref().map(block), self.ty.as_deref().map(block));
@@ -174,6 +171,25 @@ impl Hover {
     }
 }
 
+/// The tier of a function that has these obligations, and how many of them are proved.
+fn summary(obligations: &[Obligation]) -> Option<String> {
+    if obligations.is_empty() {
+        return None;
+    }
+    let count = |status| obligations.iter().filter(|it| it.status == status).count();
+    let total = obligations.len();
+    let proved = count(Status::Verified);
+    let checked_at_run_time = count(Status::Tier3) + count(Status::Timeout);
+    let tier = if proved == total {
+        "Tier 1"
+    } else if proved + checked_at_run_time == total {
+        "Tier 3"
+    } else {
+        "Not verified"
+    };
+    Some(format!("{tier}: {proved} of {total} obligations proved."))
+}
+
 fn outcome(status: Status) -> &'static str {
     match status {
         Status::Verified => "is proved",
@@ -181,5 +197,6 @@ fn outcome(status: Status) -> &'static str {
         Status::Tier3 => "is checked at run time",
         Status::Tier3Unguarded => "is neither proved nor checked",
         Status::Timeout => "timed out, and is checked at run time",
+        _ => "is not proved",
     }
 }

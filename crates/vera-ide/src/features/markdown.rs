@@ -1,6 +1,6 @@
 //! Puts any text into Markdown so that it is shown as it is.
 
-use crate::text::lines;
+use vera_diagnostics::text::lines;
 
 pub(super) fn code_block(code: &str) -> String {
     let fence = "`".repeat(3.max(longest_run_of_backticks(code) + 1));
@@ -19,7 +19,9 @@ pub(super) fn code_span(code: &str) -> String {
 pub(super) fn escaped(text: &str) -> String {
     let mut markdown = String::with_capacity(text.len());
     for (number, line) in lines(text).enumerate() {
-        markdown.extend((number > 0).then_some('\n'));
+        if number > 0 {
+            markdown.push('\n');
+        }
         let line = line.trim();
         let first_mark = line.find(|c: char| !c.is_ascii_digit());
         for (index, c) in line.char_indices() {
@@ -30,7 +32,10 @@ pub(super) fn escaped(text: &str) -> String {
                 ':' | '.' | '@' if next.is_some_and(|it| it == '/' || it.is_alphabetic()) => true,
                 _ => c.is_ascii_punctuation() && Some(index) == first_mark,
             };
-            markdown.extend(is_markup.then_some('\\').into_iter().chain([c]));
+            if is_markup {
+                markdown.push('\\');
+            }
+            markdown.push(c);
         }
     }
     markdown

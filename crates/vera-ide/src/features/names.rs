@@ -10,6 +10,32 @@ use vera_types::{Ability, Builtin, BuiltinEffect};
 
 use super::parsed::{Parsed, code_before};
 
+/// What a name stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SymbolKind {
+    /// An imported file, or the one that a `module` line names.
+    Module,
+    /// A function, whether top-level, a `where` helper or built in.
+    Function,
+    /// A `data` type, declared or from the prelude.
+    Data,
+    /// One of the cases of a `data` type.
+    Constructor,
+    /// A name that `type` gives to another type.
+    Alias,
+    /// A built-in type that is not a data type, such as `Int`.
+    BuiltinType,
+    /// A variable that `forall` or a generic declaration introduces.
+    TypeParameter,
+    /// An effect, such as `IO` or one that `effect` declares.
+    Effect,
+    /// A constraint on types, such as `Eq`.
+    Ability,
+    /// An `op` of an effect or an ability.
+    Operation,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Definition {
     Item(Item),
@@ -223,7 +249,10 @@ impl Parsed<'_> {
     }
 
     fn operation(&self, owner: Interface, name: &Name) -> Option<Definition> {
-        self.operations(owner).contains(name).then(|| Definition::Operation(owner, name.clone()))
+        if !self.operations(owner).contains(name) {
+            return None;
+        }
+        Some(Definition::Operation(owner, name.clone()))
     }
 
     pub(super) fn operations(&self, owner: Interface) -> Vec<Name> {
@@ -283,7 +312,10 @@ impl Parsed<'_> {
         let mut imports =
             outline.imports.iter().zip(vera_hir::imported_modules(self.db, self.module));
         let imported = imports.find(|(import, _)| import.path == *path).and_then(|(_, it)| *it);
-        imported.or((outline.path.as_ref() == Some(path)).then_some(self.module))
+        match imported {
+            None if outline.path.as_ref() == Some(path) => Some(self.module),
+            imported => imported,
+        }
     }
 }
 
@@ -291,7 +323,10 @@ impl Parsed<'_> {
 pub(super) fn after_hint_keyword(comment: &str) -> Option<&str> {
     let hint = comment.strip_prefix(vera_hir::HINT_PREFIX)?.trim_start();
     let (keyword, rest) = hint.split_once(char::is_whitespace)?;
-    matches!(keyword, "hide" | "reveal").then(|| rest.trim_start())
+    match keyword {
+        "hide" | "reveal" => Some(rest.trim_start()),
+        _ => None,
+    }
 }
 
 /// The type parameters in scope at a node, innermost first.

@@ -2,16 +2,15 @@
 
 use std::path::PathBuf;
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
+use vera_db::Database;
+use vera_diagnostics::{Location, text_of};
 use vera_hir::{Db as _, File, Module};
 use vera_syntax::{SyntaxKind as K, SyntaxToken, TextRange, TextSize};
 
 use super::names::{Definition, Mention};
 use super::parsed::Parsed;
 use super::slots::{Binder, slot_node};
-use crate::Location;
-use crate::db::Database;
-use crate::files::text_of;
 
 /// One place where a name or a binding occurs.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +24,7 @@ pub struct Reference {
 
 pub(super) type Place = (File, TextRange);
 
-pub(super) fn definition(source: &Parsed<'_>, offset: TextSize) -> Option<Location> {
+pub(crate) fn definition(source: &Parsed<'_>, offset: TextSize) -> Option<Location> {
     let token = source.token_at(offset)?;
     let place = || source.mention_at(offset)?.definition.place(source.db);
     let named = || place().map(|(file, range)| Location::new(source.db, file, range));
@@ -36,7 +35,7 @@ pub(super) fn definition(source: &Parsed<'_>, offset: TextSize) -> Option<Locati
     if is_type_argument(&token) { named().or_else(bound) } else { bound().or_else(named) }
 }
 
-pub(super) fn references(
+pub(crate) fn references(
     source: &Parsed<'_>,
     offset: TextSize,
     workspace: &[PathBuf],
@@ -45,7 +44,8 @@ pub(super) fn references(
     let mention = source.mention_at(offset);
     let names_a_users_type = mention.as_ref().is_some_and(|it| !it.definition.is_builtin(db));
     let binder = match source.slot_around(&token) {
-        Some(slot) => (!is_type_argument(&token) || !names_a_users_type).then_some(slot.binder),
+        Some(_) if is_type_argument(&token) && names_a_users_type => None,
+        Some(slot) => Some(slot.binder),
         None => Binder::declared_at(&token).filter(|_| !names_a_users_type),
     };
     let (places, declaration) = match binder {
@@ -109,8 +109,7 @@ pub(super) fn modules(source: &Parsed<'_>, workspace: &[PathBuf]) -> Vec<Module>
     let reached = std::iter::once(source.module).chain(entries).flat_map(|entry| {
         std::iter::once(entry).chain(vera_hir::transitive_imports(db, entry).iter().copied())
     });
-    let mut seen = FxHashSet::default();
-    reached.filter(|&module| seen.insert(module)).collect()
+    reached.unique().collect()
 }
 
 fn is_type_argument(token: &SyntaxToken) -> bool {

@@ -2,20 +2,19 @@
 
 use std::path::Path;
 
+use vera_db::{Cancelled, Database, DbSnapshot};
+use vera_diagnostics::text_of;
 use vera_hir::{Db, File, FunctionId, Module, Site};
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, SyntaxToken, TextRange, TextSize};
 
-use crate::db::Database;
-use crate::files::text_of;
-
 /// One module, ready for questions. Its tree belongs to one thread.
 #[derive(Clone)]
-pub(super) struct Parsed<'db> {
-    pub db: &'db Database,
-    pub module: Module,
-    pub text: &'db str,
-    pub root: SyntaxNode,
+pub(crate) struct Parsed<'db> {
+    pub(super) db: &'db Database,
+    pub(super) module: Module,
+    pub(super) text: &'db str,
+    pub(super) root: SyntaxNode,
 }
 
 impl<'db> Parsed<'db> {
@@ -125,4 +124,28 @@ pub(super) fn indentation(text: &str, offset: TextSize) -> &str {
     let before = text.get(..offset.into()).unwrap_or_default();
     let line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
     line.split(|c| c != ' ' && c != '\t').next().unwrap_or_default()
+}
+
+/// Asks about one place in a file.
+pub(crate) fn at<T: Send>(
+    snapshot: &DbSnapshot,
+    path: &Path,
+    offset: usize,
+    ask: impl FnOnce(&Parsed<'_>, TextSize) -> Option<T> + Send,
+) -> Result<Option<T>, Cancelled> {
+    in_file(snapshot, path, |source| ask(source, source.offset(offset)?))
+}
+
+/// Asks about a file. A bug in the analysis leaves the question without an answer.
+pub(crate) fn in_file<T: Default + Send>(
+    snapshot: &DbSnapshot,
+    path: &Path,
+    ask: impl FnOnce(&Parsed<'_>) -> T + Send,
+) -> Result<T, Cancelled> {
+    Ok(snapshot.run(|db| ask(&Parsed::open(db, path)))?.unwrap_or_default())
+}
+
+pub(super) fn name_of(declaration: &SyntaxNode) -> Option<SyntaxToken> {
+    let mut tokens = declaration.children_with_tokens().filter_map(|child| child.into_token());
+    tokens.find(|token| matches!(token.kind(), K::LowerIdent | K::UpperIdent))
 }

@@ -5,33 +5,38 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use vera_db::{Database, check};
+use vera_diagnostics::{Location, text_of};
 use vera_hir::{File, Module};
 use vera_syntax::{SyntaxKind as K, TextRange, TextSize};
 
+use super::edits::{self, EditedDatabase, TextEdit};
 use super::names::{Definition, Mention};
 use super::navigation::{mentions_of, modules, occurrences};
 use super::parsed::{Parsed, parent_kind};
-use super::trial::{self, TextEdit, Trial};
-use crate::db::Database;
-use crate::files::text_of;
-use crate::{Location, check};
 
 /// Why a name cannot be changed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "each variant's message describes it")]
 pub enum RenameError {
+    /// The cursor is not on a name that resolves.
     #[error("There is no name here. A slot is named by its type and its position.")]
     NoName,
+    /// The language provides this name.
     #[error("'{0}' is built in, so it cannot be renamed.")]
     Builtin(String),
+    /// The name is part of a module's path.
     #[error("A module is named by its file; rename the file instead.")]
     Module,
+    /// The new name is not an identifier of the same case as the old one.
     #[error(
         "The new name must start with {} letter, and hold only ASCII letters, digits and '_'.",
         if *.capital { "a capital" } else { "a small" }
     )]
-    Malformed { capital: bool },
+    Malformed {
+        /// Whether the name must start with a capital letter, as those of types do.
+        capital: bool,
+    },
     /// The name is reserved or taken. Holds the error that the renaming would cause.
     #[error("The new name would cause an error: {0}")]
     Rejected(String),
@@ -43,7 +48,14 @@ pub enum RenameError {
     Unparsed(Box<Location>),
 }
 
-pub(super) fn renameable(source: &Parsed<'_>, offset: TextSize) -> Result<Mention, RenameError> {
+pub(crate) fn renameable_range(
+    source: &Parsed<'_>,
+    offset: TextSize,
+) -> Result<Range<usize>, RenameError> {
+    Ok(renameable(source, offset)?.range.into())
+}
+
+fn renameable(source: &Parsed<'_>, offset: TextSize) -> Result<Mention, RenameError> {
     let mention = source.mention_at(offset).ok_or(RenameError::NoName)?;
     match &mention.definition {
         Definition::Module(_) => Err(RenameError::Module),
@@ -54,7 +66,7 @@ pub(super) fn renameable(source: &Parsed<'_>, offset: TextSize) -> Result<Mentio
     }
 }
 
-pub(super) fn rename(
+pub(crate) fn rename(
     source: &Parsed<'_>,
     offset: TextSize,
     new_name: &str,
@@ -76,8 +88,8 @@ pub(super) fn rename(
     let places = occurrences(db, &modules, old_name, &definition);
     let edited: FxHashSet<File> = places.iter().map(|&(file, _)| file).collect();
     let is_affected = |&module: &Module| {
-        let reached = vera_hir::transitive_imports(db, module).iter().chain([&module]);
-        { reached }.any(|module| edited.contains(&module.file(db)))
+        let mut reached = vera_hir::transitive_imports(db, module).iter().chain([&module]);
+        reached.any(|module| edited.contains(&module.file(db)))
     };
     let affected: Vec<Module> = modules.iter().copied().filter(is_affected).collect();
     if let Some(skipped) = affected.iter().find_map(|&it| skipped_use(db, it, old_name)) {
@@ -85,19 +97,20 @@ pub(super) fn rename(
     }
     let edit = |&(file, range)| TextEdit::new(Location::new(db, file, range), new_name);
     let edits: Vec<TextEdit> = places.iter().map(edit).collect();
-    let renamed =
-        Trial::new(db, &edits).map_err(|cause| RenameError::Rejected(cause.to_string()))?;
-    let twins: Vec<Module> = affected.iter().map(|&it| renamed.twin(db, it)).collect();
-    for (&before, &after) in affected.iter().zip(&twins) {
+    let renamed = EditedDatabase::new(db, &edits)
+        .map_err(|cause| RenameError::Rejected(cause.to_string()))?;
+    let edited_modules: Vec<Module> =
+        affected.iter().map(|&it| renamed.corresponding_module(db, it)).collect();
+    for (&before, &after) in affected.iter().zip(&edited_modules) {
         let [before, after] =
             [check::diagnostics(db, before), check::diagnostics(&renamed.db, after)];
-        if let Some(error) = trial::new_error(&before, &after, &edits) {
+        if let Some(error) = edits::new_error(&before, &after, &edits) {
             return Err(RenameError::Rejected(error.description.clone()));
         }
     }
     let names = [old_name, new_name];
-    let now = meanings(&renamed.db, &twins, names, |_, offset| offset);
-    let shifts = trial::Shifts::of(&edits);
+    let now = meanings(&renamed.db, &edited_modules, names, |_, offset| offset);
+    let shifts = edits::Shifts::of(&edits);
     let moved = |file: File, offset| shifts.moved(file.path(db), offset);
     let mut expected = Vec::from_iter(meanings(db, &affected, names, moved));
     expected.sort_by(|(one, _), (other, _)| one.cmp(other));

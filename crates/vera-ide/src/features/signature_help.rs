@@ -25,7 +25,7 @@ pub struct SignatureHelp {
     pub documentation: Option<String>,
 }
 
-pub(super) fn signature_help(source: &Parsed<'_>, offset: TextSize) -> Option<SignatureHelp> {
+pub(crate) fn signature_help(source: &Parsed<'_>, offset: TextSize) -> Option<SignatureHelp> {
     let (callee, commas) = open_call(source.root.token_at_offset(offset).left_biased()?)?;
     let definition = source.classify(&callee)?;
     let Callable { label, parameters } = definition.callable(source.db)?;
@@ -37,7 +37,7 @@ pub(super) fn signature_help(source: &Parsed<'_>, offset: TextSize) -> Option<Si
     };
     let active = commas + usize::from(is_piped(&callee));
     Some(SignatureHelp {
-        active_parameter: (active < parameters.len()).then_some(active),
+        active_parameter: if active < parameters.len() { Some(active) } else { None },
         label,
         parameters,
         contract: clauses.filter(says_something).map(|clause| one_line(&clause)).collect(),

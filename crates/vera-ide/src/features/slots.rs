@@ -2,18 +2,17 @@
 
 use std::ops::Range;
 
+use vera_diagnostics::Location;
+use vera_diagnostics::text::{shortened, spelled_out};
 use vera_hir::{Part, Site};
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken, TextRange, TextSize};
 use vera_types::core::ExprKind;
 
-use super::declarations::name_of;
-use super::parsed::Parsed;
-use crate::Location;
-use crate::text::{shortened, spelled_out};
+use super::parsed::{Parsed, name_of};
 
 /// A label is cut after this many characters.
-const LONGEST_LABEL: usize = 32;
+const MAX_LABEL_CHARS: usize = 32;
 
 /// A note for an editor to show just after a slot.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,7 +35,7 @@ pub(super) struct SlotUse {
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Binder(SyntaxNode);
 
-pub(super) fn inlay_hints(source: &Parsed<'_>, range: Range<usize>) -> Vec<InlayHint> {
+pub(crate) fn inlay_hints(source: &Parsed<'_>, range: Range<usize>) -> Vec<InlayHint> {
     let clamped =
         |offset: usize| TextSize::try_from(offset.min(source.text.len())).unwrap_or_default();
     let range = TextRange::new(clamped(range.start.min(range.end)), clamped(range.end));
@@ -81,7 +80,7 @@ impl Parsed<'_> {
     pub(super) fn binder(&self, site: Site) -> Option<Binder> {
         let is_invariant = matches!(site.part, Part::Data(_)) && site == site.part.declaration();
         let node = self.node_of(site)?;
-        (is_invariant || ast::Type::can_cast(node.kind())).then_some(Binder(node))
+        if is_invariant || ast::Type::can_cast(node.kind()) { Some(Binder(node)) } else { None }
     }
 }
 
@@ -97,7 +96,7 @@ impl Binder {
             _ => token.parent()?,
         };
         let is_bound = ty.prev_sibling_or_token()?.kind() == K::At && slot_node(token).is_none();
-        (is_bound && ast::Type::can_cast(ty.kind())).then_some(Self(ty))
+        if is_bound && ast::Type::can_cast(ty.kind()) { Some(Self(ty)) } else { None }
     }
 
     pub(super) fn node(&self) -> &SyntaxNode {
@@ -143,7 +142,7 @@ impl Binder {
         let line = || self.location(source).start.line;
         let name =
             |node: &SyntaxNode| name_of(node).map(|it| it.text().to_owned()).unwrap_or_default();
-        // Which of its like a node is, from 1.
+        // The position of a node among its siblings, counting from 1.
         let place = |node: &SyntaxNode| {
             std::iter::successors(Some(node.clone()), SyntaxNode::prev_sibling).count()
         };
@@ -174,9 +173,10 @@ impl Binder {
 
 /// The words of the `/* label */` that follows a written type.
 pub(super) fn label_after(ty: &SyntaxNode) -> Option<String> {
-    let following = std::iter::successors(ty.last_token()?.next_token(), SyntaxToken::next_token);
-    let comment = { following }.find(|token| token.kind() != K::Whitespace)?;
+    let mut following =
+        std::iter::successors(ty.last_token()?.next_token(), SyntaxToken::next_token);
+    let comment = following.find(|token| token.kind() != K::Whitespace)?;
     let text = comment.text().strip_prefix("/*")?.strip_suffix("*/")?;
-    let label = shortened(text.split_whitespace().collect::<Vec<_>>().join(" "), LONGEST_LABEL);
+    let label = shortened(text.split_whitespace().collect::<Vec<_>>().join(" "), MAX_LABEL_CHARS);
     Some(spelled_out(&label)).filter(|label| !label.is_empty())
 }

@@ -2,32 +2,15 @@
 
 use std::path::PathBuf;
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
+use vera_db::Database;
+use vera_diagnostics::Location;
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxKind as K, SyntaxNode};
 
-use super::declarations::{callable, name_of};
-use super::parsed::{Parsed, one_line};
-use crate::Location;
-use crate::db::Database;
-
-/// What a name stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "each is named after its declaration")]
-pub enum SymbolKind {
-    Module,
-    Function,
-    Data,
-    Constructor,
-    Alias,
-    /// A built-in type that is not a data type, such as `Int`.
-    BuiltinType,
-    TypeParameter,
-    Effect,
-    Ability,
-    Operation,
-}
+use super::declarations::callable;
+use super::names::SymbolKind;
+use super::parsed::{Parsed, name_of, one_line};
 
 /// A declaration.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,15 +32,13 @@ pub struct Symbol {
     pub children: Vec<Symbol>,
 }
 
-pub(super) fn document_symbols(source: &Parsed<'_>) -> Vec<Symbol> {
+pub(crate) fn document_symbols(source: &Parsed<'_>) -> Vec<Symbol> {
     symbols_in(source, &source.root, None)
 }
 
-pub(super) fn workspace_symbols(db: &Database, query: &str, workspace: &[PathBuf]) -> Vec<Symbol> {
-    let mut seen = FxHashSet::default();
-    let sources = workspace.iter().map(|path| Parsed::open(db, path));
-    let mut pending: Vec<Symbol> =
-        sources.filter(|it| seen.insert(it.file())).flat_map(|it| document_symbols(&it)).collect();
+pub(crate) fn workspace_symbols(db: &Database, query: &str, workspace: &[PathBuf]) -> Vec<Symbol> {
+    let sources = workspace.iter().map(|path| Parsed::open(db, path)).unique_by(Parsed::file);
+    let mut pending: Vec<Symbol> = sources.flat_map(|it| document_symbols(&it)).collect();
     let (query, mut found) = (query.to_ascii_lowercase(), Vec::new());
     while let Some(mut symbol) = pending.pop() {
         pending.append(&mut symbol.children);

@@ -31,7 +31,8 @@ pub(super) fn call(
     }
     let mut words = words.iter();
     let mut argument = |ty: &Ty| {
-        let Some(word) = (!is_unit(ty)).then(|| words.next()).flatten() else {
+        let word = if is_unit(ty) { None } else { words.next() };
+        let Some(word) = word else {
             return Ok(Value::Unit);
         };
         value(word, ty)

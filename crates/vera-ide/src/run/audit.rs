@@ -4,46 +4,41 @@
 
 use std::path::Path;
 
+use vera_db::{Cancelled, DbSnapshot, check};
+use vera_diagnostics::trap::{Trap, trap};
+use vera_diagnostics::{Diagnostic, Report};
 use vera_eval::{
     EvalOptions, Evaluator, Generator, Invocation, Limits, SimulatedWorld, Stop, World,
 };
 use vera_hir::{Db, FunctionId};
 use vera_types::Ty;
 
-use super::{Run, Trap, wording};
-use crate::{Cancelled, Diagnostic, Report, Snapshot, check};
+use super::{Run, execute_with};
 
 /// The size of the arguments in each run of one function.
 const SIZES: [u32; 4] = [1, 2, 4, 8];
 const LIMITS: Limits = Limits { fuel: 2_000, ..Limits::TRIAL };
 
-impl Snapshot {
-    /// As [`Snapshot::execute`] without arguments, but a broken promise of the checker is a trap.
-    #[doc(hidden)]
-    pub fn execute_audited(
-        &self,
-        path: &Path,
-        function: &str,
-        world: &mut (dyn World + Send),
-    ) -> Result<Run, Cancelled> {
-        self.execute_with(|db| Evaluator::auditing(db), path, Some(function), &[], world)
-    }
+pub(crate) fn execute_audited(
+    snapshot: &DbSnapshot,
+    path: &Path,
+    function: &str,
+    world: &mut (dyn World + Send),
+) -> Result<Run, Cancelled> {
+    execute_with(snapshot, |db| Evaluator::auditing(db), path, Some(function), &[], world)
+}
 
-    /// Runs each function of a program without errors on a few generated arguments, in a
-    /// simulated world. Gives the first broken promise of the checker in each.
-    #[doc(hidden)]
-    pub fn audit(&self, path: &Path) -> Result<Vec<Trap>, Cancelled> {
-        let mut traps = Vec::new();
-        self.report(path, |db, module| {
-            if !check::diagnostics(db, module).iter().any(Diagnostic::is_error) {
-                let mut evaluator = Evaluator::auditing(db);
-                let functions = vera_types::declarations(db, module).functions.iter();
-                traps.extend(functions.filter_map(|&it| audit_function(db, &mut evaluator, it)));
-            }
-            Report::checked(Vec::new())
-        })?;
-        Ok(traps)
-    }
+pub(crate) fn audit(snapshot: &DbSnapshot, path: &Path) -> Result<Vec<Trap>, Cancelled> {
+    let mut traps = Vec::new();
+    snapshot.report(path, |db, module| {
+        if !check::diagnostics(db, module).iter().any(Diagnostic::is_error) {
+            let mut evaluator = Evaluator::auditing(db);
+            let functions = vera_types::declarations(db, module).functions.iter();
+            traps.extend(functions.filter_map(|&it| audit_function(db, &mut evaluator, it)));
+        }
+        Report::checked(Vec::new())
+    })?;
+    Ok(traps)
 }
 
 fn audit_function(
@@ -62,6 +57,6 @@ fn audit_function(
         let outcome = evaluator.call(&call, &options, &mut SimulatedWorld::new(0));
         let stop = outcome.result.err()?;
         let is_unsound = matches!(&stop, Stop::Unsupported(reason) if reason.is_unsound());
-        is_unsound.then(|| wording::trap(db, &call, &stop, &outcome.backtrace))
+        if is_unsound { Some(trap(db, &call, &stop, &outcome.backtrace)) } else { None }
     })
 }

@@ -3,14 +3,15 @@
 use std::ops::Range;
 use std::path::Path;
 
+use vera_db::{Cancelled, DbSnapshot};
+use vera_diagnostics::text::{line_ending, lines};
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxNode, TextRange};
 
-use super::{FileEdit, Speculation};
-use crate::text::{line_ending, lines};
-use crate::{Cancelled, Snapshot, Source};
+use super::scratch::{FileEdit, ScratchFiles};
+use crate::source::{self, Source};
 
-/// A contract clause that [`Speculation::replace_clause`] can replace.
+/// A contract clause that [`replace_clause`](crate::Speculation::replace_clause) can replace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ClauseKind {
     /// The precondition.
@@ -22,59 +23,61 @@ pub enum ClauseKind {
 /// Why no edit can be built.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "each variant's message describes it")]
 pub enum EditError {
+    /// A file to be edited is missing, unreadable or has a syntax error.
     #[error("the file cannot be read or does not parse")]
     Unparsed,
+    /// No top-level function has this name. A `where` helper does not count.
     #[error("the file has no top-level function named '{0}'")]
     NoSuchFunction(String),
+    /// The function of this name lacks the kind of clause to be replaced.
     #[error("'{0}' has no such clause")]
     NoSuchClause(String),
+    /// The new condition does not parse, or would reach outside its clause.
     #[error("the text is not exactly one expression")]
     NotOneExpression,
+    /// The effect to be added does not parse, or is a list of several.
     #[error("the text is not exactly one effect")]
     NotOneEffect,
+    /// A bug in the analysis, with the message of its panic.
     #[error("internal error: {0}")]
     Internal(String),
+    /// The speculation was interrupted.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
 }
 
-impl Speculation {
-    /// The edit that makes `expression` the first `kind` clause of a top-level function.
-    /// [`Speculation::assess`] then says which callers it would break.
-    pub fn replace_clause(
-        &mut self,
-        path: impl AsRef<Path>,
-        function: &str,
-        kind: ClauseKind,
-        expression: &str,
-    ) -> Result<FileEdit, EditError> {
-        let snapshot = self.with_edits(&[])?;
-        let (path, expression) = (snapshot.normalize(path)?, expression.trim());
-        let (source, range) = in_function(&snapshot, &path, function, |declaration| {
-            parse_alone::<ast::Expr>("requires(", expression, ") effects(pure)")
-                .ok_or(EditError::NotOneExpression)?;
-            let old = declaration.contracts().find_map(|clause| match (clause, kind) {
-                (ast::Contract::Requires(clause), ClauseKind::Requires) => clause.expr(),
-                (ast::Contract::Ensures(clause), ClauseKind::Ensures) => clause.expr(),
-                _ => None,
-            });
-            let old = old.ok_or_else(|| EditError::NoSuchClause(function.to_owned()))?;
-            Ok(old.syntax().text_range())
-        })?;
-        Ok(splice(&path, &source, vec![(range, expression.to_owned())]))
-    }
+pub(crate) fn replace_clause(
+    scratch: &mut ScratchFiles,
+    path: &Path,
+    function: &str,
+    kind: ClauseKind,
+    expression: &str,
+) -> Result<FileEdit, EditError> {
+    let snapshot = scratch.with_edits(&[])?;
+    let (path, expression) = (snapshot.normalize(path)?, expression.trim());
+    let (source, range) = in_function(&snapshot, &path, function, |declaration| {
+        parse_alone::<ast::Expr>("requires(", expression, ") effects(pure)")
+            .ok_or(EditError::NotOneExpression)?;
+        let old = declaration.contracts().find_map(|clause| match (clause, kind) {
+            (ast::Contract::Requires(clause), ClauseKind::Requires) => clause.expr(),
+            (ast::Contract::Ensures(clause), ClauseKind::Ensures) => clause.expr(),
+            _ => None,
+        });
+        let old = old.ok_or_else(|| EditError::NoSuchClause(function.to_owned()))?;
+        Ok(old.syntax().text_range())
+    })?;
+    Ok(splice(&path, &source, vec![(range, expression.to_owned())]))
 }
 
 /// The text at `path`, and what `read` finds in one of its top-level functions.
 pub(super) fn in_function<T: Send>(
-    snapshot: &Snapshot,
+    snapshot: &DbSnapshot,
     path: &Path,
     name: &str,
     read: impl FnOnce(&ast::FnDecl) -> Result<T, EditError> + Send,
 ) -> Result<(Source, T), EditError> {
-    let source = snapshot.source(path)?.ok_or(EditError::Unparsed)?;
+    let source = source::source(snapshot, path)?.ok_or(EditError::Unparsed)?;
     let found = snapshot.run(|db| {
         let parse = vera_hir::parse(db, vera_hir::Db::file(db, path));
         if !parse.errors().is_empty() {
@@ -88,7 +91,7 @@ pub(super) fn in_function<T: Send>(
 }
 
 /// `text` as one node, if it is one where it stands between `before` and `after` in a header.
-pub(super) fn parse_alone<N: AstNode<Language = vera_syntax::Vera>>(
+pub(crate) fn parse_alone<N: AstNode<Language = vera_syntax::Vera>>(
     before: &str,
     text: &str,
     after: &str,

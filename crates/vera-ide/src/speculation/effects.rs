@@ -3,17 +3,19 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use vera_db::Database;
+use vera_diagnostics::qualified_name;
 use vera_hir::{Db, FunctionId, Module, Part, Site};
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxKind, TextRange};
-use vera_types::core::{Callee, Code, ExprKind};
+use vera_types::core::{Code, ExprKind};
 use vera_types::{Effect, Ty, same_effect, unhandled_operations};
 
-use super::clauses::{in_function, parse_alone, splice};
-use super::{EditError, FileEdit, Speculation};
-use crate::db::Database;
-use crate::verify::qualified_name;
+use super::clauses::{EditError, in_function, parse_alone, splice};
+use super::scratch::{FileEdit, ScratchFiles};
+use crate::source;
 
 /// Both lists are empty if every row has the effect already.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -27,61 +29,58 @@ pub struct EffectEdit {
 }
 
 /// For each file, the rows that need the effect, and how to spell it there.
-type Needs = BTreeMap<PathBuf, FxHashMap<Row, String>>;
+type RowsToExtend = BTreeMap<PathBuf, FxHashMap<RowId, String>>;
 
 /// Names a row without a position, since it is found in an edited copy of its file.
 #[derive(PartialEq, Eq, Hash)]
-struct Row {
+struct RowId {
     function: String,
     /// Which of the [`closures`] of the function, unless the row is its own.
     closure: Option<usize>,
 }
 
-impl Speculation {
-    /// The edits that add `effect` to a top-level function and its transitive callers, in its file
-    /// and in the workspace, closures included. A handler for that very effect stops it. A row
-    /// that names the effect is left alone, whatever its type arguments.
-    pub fn add_effect(
-        &mut self,
-        path: impl AsRef<Path>,
-        function: &str,
-        effect: &str,
-    ) -> Result<EffectEdit, EditError> {
-        let snapshot = self.with_edits(&[])?;
-        let (path, effect) = (snapshot.normalize(path)?, effect.trim());
-        let (source, (row, base_name)) = in_function(&snapshot, &path, function, |declaration| {
-            let parsed = parse_alone::<ast::EffectRef>("effects(<", effect, ">)");
-            let name = parsed.and_then(|parsed| parsed.name()).ok_or(EditError::NotOneEffect)?;
-            let row = declaration.effects().ok_or(EditError::Unparsed)?;
-            Ok((row.syntax().text_range(), name.text().to_owned()))
-        })?;
-        let mut programs = vec![path.clone()];
-        programs.extend(self.dependents(&snapshot, &path, &programs)?);
+pub(crate) fn add_effect(
+    scratch: &mut ScratchFiles,
+    path: &Path,
+    function: &str,
+    effect: &str,
+) -> Result<EffectEdit, EditError> {
+    let snapshot = scratch.with_edits(&[])?;
+    let (path, effect) = (snapshot.normalize(path)?, effect.trim());
+    let (source, (row, base_name)) = in_function(&snapshot, &path, function, |declaration| {
+        let parsed = parse_alone::<ast::EffectRef>("effects(<", effect, ">)");
+        let name = parsed.and_then(|parsed| parsed.name()).ok_or(EditError::NotOneEffect)?;
+        let row = declaration.effects().ok_or(EditError::Unparsed)?;
+        Ok((row.syntax().text_range(), name.text().to_owned()))
+    })?;
+    let mut programs = vec![path.clone()];
+    programs.extend(scratch.dependents(&snapshot, &path, &programs)?);
 
-        // The checker resolves the effect, as the only one in the function's row.
-        let probe = splice(&path, &source, vec![(row, format!("effects(<{effect}>)"))]);
-        let needs =
-            self.with_edits(&[probe])?.run(|db| needs(db, &programs, &path, function, effect))?;
-        let mut needs = Vec::from_iter(needs.map_err(|panic| EditError::Internal(panic.message))?);
-        needs.sort_by_key(|(file, _)| *file != path);
+    // The checker resolves the effect, as the only one in the function's row.
+    let probe = splice(&path, &source, vec![(row, format!("effects(<{effect}>)"))]);
+    let needs =
+        scratch.with_edits(&[probe])?.run(|db| needs(db, &programs, &path, function, effect))?;
+    let mut needs = Vec::from_iter(needs.map_err(|panic| EditError::Internal(panic.message))?);
+    needs.sort_by_key(|(file, _)| *file != path);
 
-        let snapshot = self.with_edits(&[])?;
-        let mut edit = EffectEdit::default();
-        for (file, needed) in needs {
-            let source = snapshot.source(&file)?.ok_or(EditError::Unparsed)?;
-            let rows = snapshot.run(|db| rows(db, &file, &needed, &base_name))?;
-            let (names, parts): (Vec<_>, Vec<_>) =
-                rows.map_err(|panic| EditError::Internal(panic.message))?.into_iter().unzip();
-            edit.edits.extend((!parts.is_empty()).then(|| splice(&file, &source, parts)));
-            edit.rewritten.extend(names.into_iter().map(|name| (file.clone(), name)));
+    let snapshot = scratch.with_edits(&[])?;
+    let mut edit = EffectEdit::default();
+    for (file, needed) in needs {
+        let source = source::source(&snapshot, &file)?.ok_or(EditError::Unparsed)?;
+        let rows = snapshot.run(|db| rows(db, &file, &needed, &base_name))?;
+        let (names, parts): (Vec<_>, Vec<_>) =
+            rows.map_err(|panic| EditError::Internal(panic.message))?.into_iter().unzip();
+        if !parts.is_empty() {
+            edit.edits.push(splice(&file, &source, parts));
         }
-        edit.rewritten.dedup();
-        Ok(edit)
+        edit.rewritten.extend(names.into_iter().map(|name| (file.clone(), name)));
     }
+    edit.rewritten.dedup();
+    Ok(edit)
 }
 
 /// A call, from the callee's side.
-struct Call<'db> {
+struct IncomingCall<'db> {
     caller: FunctionId,
     type_args: &'db [Ty],
     range: TextRange,
@@ -89,7 +88,13 @@ struct Call<'db> {
     handlers: Vec<(TextRange, &'db Effect)>,
 }
 
-fn needs(db: &Database, programs: &[PathBuf], path: &Path, name: &str, written: &str) -> Needs {
+fn needs(
+    db: &Database,
+    programs: &[PathBuf],
+    path: &Path,
+    name: &str,
+    written: &str,
+) -> RowsToExtend {
     let file = db.file(path);
     let mut modules = Vec::new();
     for program in programs {
@@ -97,8 +102,7 @@ fn needs(db: &Database, programs: &[PathBuf], path: &Path, name: &str, written: 
         modules.push(entry);
         modules.extend(vera_hir::transitive_imports(db, entry));
     }
-    let mut seen = FxHashSet::default();
-    modules.retain(|&module| seen.insert(module));
+    let modules: Vec<Module> = modules.into_iter().unique().collect();
     let mut calls = calls(db, &modules);
 
     // Programs in different folders see the file as different modules.
@@ -110,10 +114,10 @@ fn needs(db: &Database, programs: &[PathBuf], path: &Path, name: &str, written: 
             (function, row.and_then(|row| row.effects.first().cloned()), written.to_owned())
         })
         .collect();
-    let mut needs = Needs::new();
+    let mut needs = RowsToExtend::new();
     while let Some((function, effect, spelling)) = queue.pop_front() {
         let file = function.module(db).file(db);
-        for Call { caller, type_args, range, handlers } in
+        for IncomingCall { caller, type_args, range, handlers } in
             calls.remove(&function).unwrap_or_default()
         {
             let passed = effect.as_ref().map(|effect| effect.substitute(type_args));
@@ -129,7 +133,7 @@ fn needs(db: &Database, programs: &[PathBuf], path: &Path, name: &str, written: 
             let handled = handled.map(|&(body, _)| body).min_by_key(|body| body.len());
             let home = caller.module(db).file(db).path(db);
             for closure in closures_around(db, caller, range, handled) {
-                let row = Row { function: qualified_name(db, caller), closure: Some(closure) };
+                let row = RowId { function: qualified_name(db, caller), closure: Some(closure) };
                 needs.entry(home.clone()).or_default().entry(row).or_insert(spelling.clone());
             }
             if handled.is_none() {
@@ -138,7 +142,7 @@ fn needs(db: &Database, programs: &[PathBuf], path: &Path, name: &str, written: 
         }
         let in_file = needs.entry(file.path(db).clone()).or_default();
         in_file
-            .entry(Row { function: qualified_name(db, function), closure: None })
+            .entry(RowId { function: qualified_name(db, function), closure: None })
             .or_insert(spelling);
     }
     needs
@@ -166,7 +170,10 @@ fn closures(function: &ast::FnDecl) -> impl Iterator<Item = ast::ClosureExpr> + 
     nodes.filter_map(ast::ClosureExpr::cast)
 }
 
-fn calls<'db>(db: &'db dyn Db, modules: &[Module]) -> FxHashMap<FunctionId, Vec<Call<'db>>> {
+fn calls<'db>(
+    db: &'db dyn Db,
+    modules: &[Module],
+) -> FxHashMap<FunctionId, Vec<IncomingCall<'db>>> {
     let range = |site: Site| vera_hir::locate(db, site).map(|(_, range)| range);
     let handlers = |code: &'db Code| {
         let found = code.exprs.values().filter_map(|expr| match &expr.kind {
@@ -185,15 +192,16 @@ fn calls<'db>(db: &'db dyn Db, modules: &[Module]) -> FxHashMap<FunctionId, Vec<
         // The rest is the code of refinements, which can have no effect.
         let Some(code) = vera_types::code_in(db, Part::Body(caller)).next() else { continue };
         let handlers = handlers(code);
-        for expr in code.exprs.values() {
-            if let ExprKind::Call { callee: Callee::Function { function, type_args }, .. } =
-                &expr.kind
-                && let Some(range) = range(expr.site)
-            {
-                let around = handlers.iter().filter(|(body, _)| body.contains_range(range));
-                let call = Call { caller, type_args, range, handlers: around.copied().collect() };
-                calls.entry(*function).or_default().push(call);
-            }
+        for call in code.calls() {
+            let Some(range) = range(call.site) else { continue };
+            let around = handlers.iter().filter(|(body, _)| body.contains_range(range));
+            let incoming = IncomingCall {
+                caller,
+                type_args: call.type_args,
+                range,
+                handlers: around.copied().collect(),
+            };
+            calls.entry(call.callee).or_default().push(incoming);
         }
     }
     calls
@@ -203,7 +211,7 @@ fn calls<'db>(db: &'db dyn Db, modules: &[Module]) -> FxHashMap<FunctionId, Vec<
 fn rows(
     db: &Database,
     path: &Path,
-    needed: &FxHashMap<Row, String>,
+    needed: &FxHashMap<RowId, String>,
     base_name: &str,
 ) -> Vec<(String, (TextRange, String))> {
     let mut found = Vec::new();
@@ -216,7 +224,7 @@ fn rows(
         let inner =
             closures(&declaration).enumerate().map(|(index, it)| (Some(index), it.effects()));
         let replacement = |(closure, clause): (_, Option<ast::EffectClause>)| {
-            let (row, clause) = (Row { function: names.join("."), closure }, clause?);
+            let (row, clause) = (RowId { function: names.join("."), closure }, clause?);
             let mut written = clause.effects().filter_map(|effect| effect.name());
             let effect =
                 needed.get(&row).filter(|_| written.all(|name| name.text() != base_name))?;

@@ -14,7 +14,7 @@ fn every_code_has_an_example_or_says_why_not() {
     for info in error_codes() {
         assert!(
             info.example().is_some() || info.note().is_some(),
-            "Add an entry `=== {}` to a file of crates/vera-ide/src/codes/examples/, whose form \
+            "Add an entry `=== {}` to a file of crates/vera-diagnostics/src/codes/examples/, whose form \
              examples.rs beside it describes. Then update docs/codes.md with \
              `INSTA_UPDATE=always cargo test --workspace --test cli explain`.",
             info.code
@@ -95,7 +95,7 @@ const INTRODUCTION: &str = "\
 
 `vera explain CODE` prints any one of these. In each example, the program with the `-` lines draws the
 code, and the program with the `+` lines is mended. The page is generated from
-[the catalogue](../crates/vera-ide/src/codes/): see [contributing](contributing.md#adding-a-diagnostic-code).
+[the catalogue](../crates/vera-diagnostics/src/codes/): see [contributing](contributing.md#adding-a-diagnostic-code).
 
 | Codes | Topic |
 |---|---|

@@ -1,8 +1,9 @@
 //! What could be written at the cursor.
 //!
-//! The text there is usually unfinished, so it is replaced by a stand-in. The parser then says
+//! The text there is usually unfinished, so it is replaced by a placeholder. The parser then says
 //! what kind of place it is, and the checker says what is in scope.
 
+mod item;
 mod names;
 mod slots;
 
@@ -10,7 +11,7 @@ use std::ops::Range;
 
 use vera_syntax::{SyntaxKind as K, SyntaxToken, TextRange, TextSize};
 
-use super::SymbolKind;
+pub use self::item::{Completion, CompletionKind};
 use super::names::after_hint_keyword;
 use super::parsed::{Parsed, code_before, parent_kind};
 
@@ -24,33 +25,7 @@ pub struct Completions {
     pub items: Vec<Completion>,
 }
 
-/// One suggestion.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Completion {
-    /// What to insert.
-    pub label: String,
-    /// Chooses an editor's icon.
-    pub kind: CompletionKind,
-    /// A slot's type, or a name's signature.
-    pub detail: Option<String>,
-    /// Plain text: which binding a slot means, or the comments above a declaration.
-    pub documentation: Option<String>,
-}
-
-/// What a [`Completion`] is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum CompletionKind {
-    /// A reference such as `@Int.0`.
-    Slot,
-    /// Something declared or built in.
-    Name(SymbolKind),
-    /// A reserved word.
-    Keyword,
-}
-
-pub(super) fn completions(source: &Parsed<'_>, offset: TextSize) -> Option<Completions> {
+pub(crate) fn completions(source: &Parsed<'_>, offset: TextSize) -> Option<Completions> {
     let (range, items) = suggestions(source, offset)?;
     Some(Completions { range: range.into(), items })
 }
@@ -74,7 +49,7 @@ fn suggestions(source: &Parsed<'_>, offset: TextSize) -> Option<(TextRange, Vec<
     }
     if let Some(hole) = source.root.token_at_offset(offset).find(|it| it.kind() == K::Question) {
         let range = hole.text_range();
-        return Some((range, slots::in_scope(source, range, slots::Keep::Fitting)));
+        return Some((range, slots::in_scope(source, range, slots::SlotFilter::Fitting)));
     }
     let at = slot_start(before).and_then(|start| source.root.token_at_offset(start).right_biased());
     if let Some(at) = at.filter(reads_a_slot) {
@@ -82,10 +57,10 @@ fn suggestions(source: &Parsed<'_>, offset: TextSize) -> Option<(TextRange, Vec<
         // The whole slot, so that no old index is left behind.
         let written = finished_slot(&at).filter(|&it| !source.slice(it).contains(['\n', '\r']));
         let range = written.map_or(typed, |written| written.cover(typed));
-        return Some((range, slots::in_scope(source, range, slots::Keep::All)));
+        return Some((range, slots::in_scope(source, range, slots::SlotFilter::All)));
     }
     let is_number = source.slice(word).starts_with(|c: char| c.is_ascii_digit());
-    (!is_number).then(|| (word, names::for_word(source, word)))
+    if is_number { None } else { Some((word, names::for_word(source, word))) }
 }
 
 /// Whether the `@` starts a reference, rather than a binding.
@@ -101,7 +76,10 @@ fn reads_a_slot(at: &SyntaxToken) -> bool {
 
 fn finished_slot(at: &SyntaxToken) -> Option<TextRange> {
     let slot = at.parent().filter(|it| it.kind() != K::Error)?;
-    matches!(slot.last_token()?.kind(), K::Int | K::ResultKw).then(|| slot.text_range())
+    match slot.last_token()?.kind() {
+        K::Int | K::ResultKw => Some(slot.text_range()),
+        _ => None,
+    }
 }
 
 fn is_word(c: char) -> bool {

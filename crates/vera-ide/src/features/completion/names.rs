@@ -1,16 +1,18 @@
 //! The names and keywords that suit a place.
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
 use vera_hir::{Entry, EntryKind, Module, Name};
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken, TextRange};
 use vera_types::{Ability, Builtin, BuiltinEffect};
 
-use super::slots::{self, Keep};
-use super::{Completion, CompletionKind};
-use crate::features::SymbolKind;
+use super::item::{Completion, CompletionKind};
+use super::slots::{self, SlotFilter};
+
 use crate::features::declarations::callable;
-use crate::features::names::{Definition, Interface, dotted, path_before, type_params_around};
+use crate::features::names::{
+    Definition, Interface, SymbolKind, dotted, path_before, type_params_around,
+};
 use crate::features::parsed::{Parsed, code_before, parent_kind};
 
 const ITEM_KEYWORDS: &[&str] =
@@ -26,7 +28,7 @@ pub(super) fn for_word(source: &Parsed<'_>, word: TextRange) -> Vec<Completion> 
 }
 
 fn suggest(source: &Parsed<'_>, word: TextRange) -> Option<Vec<Completion>> {
-    let name = stand_in(source, word)?;
+    let name = placeholder(source, word)?;
     let at = name.parent()?;
     let mut before = code_before(&name);
     let previous = before.next();
@@ -57,13 +59,14 @@ fn suggest(source: &Parsed<'_>, word: TextRange) -> Option<Vec<Completion>> {
 }
 
 /// The token that a capitalised name becomes when it replaces `word`, in a tree of its own.
-fn stand_in(source: &Parsed<'_>, word: TextRange) -> Option<SyntaxToken> {
+fn placeholder(source: &Parsed<'_>, word: TextRange) -> Option<SyntaxToken> {
     let (before, after) =
         (source.text.get(..word.start().into())?, source.text.get(word.end().into()..)?);
     let root = vera_syntax::parse(&[before, "X", after].concat()).syntax();
-    root.text_range()
-        .contains(word.start())
-        .then(|| root.token_at_offset(word.start()).right_biased())?
+    if !root.text_range().contains(word.start()) {
+        return None;
+    }
+    root.token_at_offset(word.start()).right_biased()
 }
 
 fn where_no_name_fits(
@@ -93,9 +96,10 @@ fn where_no_name_fits(
         (K::RBrace, K::HandleExpr) => &["in"],
         (K::RBrace, K::Block) if owner == Some(K::IfExpr) => &["else"],
         (K::RBrace, K::Block) if owner == Some(K::FnDecl) => {
-            match parent.ancestors().any(|it| it.kind() == K::WhereBlock) {
-                true => &["fn", "forall", "where"],
-                false => ITEM_KEYWORDS,
+            if parent.ancestors().any(|it| it.kind() == K::WhereBlock) {
+                &["fn", "forall", "where"]
+            } else {
+                ITEM_KEYWORDS
             }
         }
         (K::RBrace | K::Semicolon, _) if owner == Some(K::SourceFile) => ITEM_KEYWORDS,
@@ -108,7 +112,7 @@ fn where_no_name_fits(
 
 fn expressions(source: &Parsed<'_>, word: TextRange, at: &SyntaxNode) -> Vec<Completion> {
     let is_in = |kind| at.ancestors().any(|node| node.kind() == kind);
-    let mut items = slots::in_scope(source, word, Keep::All);
+    let mut items = slots::in_scope(source, word, SlotFilter::All);
     items.extend(functions(source, at));
     items.extend(constructors(source));
     // The other effects' operations need their effect's name, unless a handler is in scope.
@@ -119,8 +123,9 @@ fn expressions(source: &Parsed<'_>, word: TextRange, at: &SyntaxNode) -> Vec<Com
     let owners = routed.chain(abilities).chain(Ability::ALL.map(Interface::BuiltinAbility));
     let operations = owners.flat_map(|owner| source.operations(owner));
     let builtins = Builtin::ALL.iter().map(|builtin| builtin.name().into());
-    let intrinsics = is_in(K::HandlerClause).then_some("resume").into_iter().chain(["apply_fn"]);
-    let names = operations.chain(builtins).chain(intrinsics.map(Name::from));
+    let intrinsics: &[&str] =
+        if is_in(K::HandlerClause) { &["resume", "apply_fn"] } else { &["apply_fn"] };
+    let names = operations.chain(builtins).chain(intrinsics.iter().copied().map(Name::from));
     items.extend(named(source, names, |name| source.bare_call(at, name)));
     items.extend(effects(source));
     let paths =
@@ -137,7 +142,8 @@ pub(super) fn functions(source: &Parsed<'_>, at: &SyntaxNode) -> Vec<Completion>
     let items = vera_hir::outline(source.db, source.module).items(source.db, source.module);
     let lineage: Vec<_> = std::iter::successors(caller, |it| it.parent(source.db)).collect();
     let helpers = items.iter().filter(|(_, _, item)| {
-        matches!(item, vera_hir::Item::Function(it) if it.parent(source.db).is_some_and(|parent| lineage.contains(&parent)))
+        let vera_hir::Item::Function(function) = item else { return false };
+        function.parent(source.db).is_some_and(|parent| lineage.contains(&parent))
     });
     let names = helpers.map(|(entry, ..)| entry.name.clone());
     let names = names.chain(reachable(source, EntryKind::Function).map(|it| it.name.clone()));
@@ -221,7 +227,6 @@ fn named(
     names: impl Iterator<Item = Name>,
     resolve: impl Fn(&Name) -> Option<Definition>,
 ) -> Vec<Completion> {
-    let mut seen = FxHashSet::default();
     let completion = |name: Name| {
         let definition = resolve(&name)?;
         let declared = definition.declared(source.db);
@@ -235,10 +240,7 @@ fn named(
             ..bare(&name, CompletionKind::Name(definition.kind()))
         })
     };
-    names
-        .filter(|name| !name.is_empty() && seen.insert(name.clone()))
-        .filter_map(completion)
-        .collect()
+    names.filter(|name| !name.is_empty()).unique().filter_map(completion).collect()
 }
 
 fn keywords(words: &[&str]) -> Vec<Completion> {

@@ -1,17 +1,17 @@
 //! The slots in scope at a place, found by asking the checker about a hole there.
 
+use vera_diagnostics::Location;
+use vera_diagnostics::text::lines;
 use vera_hir::{FunctionId, Part};
 use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, SyntaxToken, TextRange, TextSize};
 use vera_types::{Binding, Hole};
 
-use super::{Completion, CompletionKind};
-use crate::Location;
+use super::item::{Completion, CompletionKind};
+use crate::features::edits::{EditedDatabase, TextEdit};
 use crate::features::parsed::{Parsed, code_before, parent_kind};
-use crate::features::trial::{TextEdit, Trial};
-use crate::text::lines;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Keep {
+pub(super) enum SlotFilter {
     /// Only the slots whose type suits the place.
     Fitting,
     /// Those, and then the others.
@@ -19,15 +19,19 @@ pub(super) enum Keep {
 }
 
 /// The slots that could replace `range`, innermost first.
-pub(super) fn in_scope(source: &Parsed<'_>, range: TextRange, keep: Keep) -> Vec<Completion> {
+pub(super) fn in_scope(source: &Parsed<'_>, range: TextRange, keep: SlotFilter) -> Vec<Completion> {
     let as_written = || at_hole(source, range.start(), keep).filter(|_| source.slice(range) == "?");
     let with_hole = |range: TextRange| {
         // The line breaks are kept, so that bindings are described by their real lines.
         let breaks = "\n".repeat(lines(source.slice(range)).count() - 1);
         let edit =
             TextEdit::new(Location::new(source.db, source.file(), range), format!("?{breaks}"));
-        let trial = Trial::new(source.db, &[edit]).ok()?;
-        at_hole(&Parsed::of(&trial.db, trial.twin(source.db, source.module)), range.start(), keep)
+        let edited = EditedDatabase::new(source.db, &[edit]).ok()?;
+        at_hole(
+            &Parsed::of(&edited.db, edited.corresponding_module(source.db, source.module)),
+            range.start(),
+            keep,
+        )
     };
     let in_broken_statement = || {
         let range = TextRange::new(statement_start(source, range.start())?, range.end());
@@ -51,14 +55,15 @@ fn statement_start(source: &Parsed<'_>, offset: TextSize) -> Option<TextSize> {
     })?;
     let boundaries = scope.children_with_tokens().filter_map(|child| match child {
         SyntaxElement::Node(node) => node.last_token().filter(|it| it.kind() == K::Semicolon),
-        SyntaxElement::Token(token) => {
-            matches!(token.kind(), K::LBrace | K::Semicolon | K::Arrow).then_some(token)
-        }
+        SyntaxElement::Token(token) => match token.kind() {
+            K::LBrace | K::Semicolon | K::Arrow => Some(token),
+            _ => None,
+        },
     });
     Some(boundaries.filter(is_parsed).last()?.text_range().end())
 }
 
-fn at_hole(source: &Parsed<'_>, offset: TextSize, keep: Keep) -> Option<Vec<Completion>> {
+fn at_hole(source: &Parsed<'_>, offset: TextSize, keep: SlotFilter) -> Option<Vec<Completion>> {
     let db = source.db;
     let sites = vera_hir::sites_at(db, source.module, offset + TextSize::of('?'));
     let hole = sites.into_iter().find_map(|site| vera_types::hole_at(db, site))?;
@@ -67,7 +72,7 @@ fn at_hole(source: &Parsed<'_>, offset: TextSize, keep: Keep) -> Option<Vec<Comp
     let numbered = hole.bindings.iter().map(|binding| (binding, binding.index.to_string()));
     let (mut slots, others): (Vec<_>, Vec<_>) =
         result.chain(numbered).partition(|(binding, _)| hole.admits(db, binding));
-    if keep == Keep::All {
+    if keep == SlotFilter::All {
         slots.extend(others);
     }
     let completion = |(binding, index): (&Binding, String)| Completion {

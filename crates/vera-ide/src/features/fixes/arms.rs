@@ -2,21 +2,22 @@
 
 use std::ops::Range;
 
+use vera_db::Cancelled;
+use vera_diagnostics::Location;
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxKind as K, TextRange};
 use vera_types::Ty;
 use vera_types::error::ErrorKind;
 
-use super::{QuickFix, Workshop};
-use crate::features::parsed::{Parsed, tokens_before};
-use crate::features::trial::TextEdit;
-use crate::{Cancelled, Location};
+use super::builder::{FixBuilder, QuickFix};
+use crate::features::edits::TextEdit;
+use crate::features::parsed::{Parsed, in_file, tokens_before};
 
 /// The checker names one missing pattern at a time. Past this many, `_` stands for the rest.
-const MOST_ARMS: usize = 32;
+const MAX_ARMS: usize = 32;
 
 /// Where a `match` gets its new arms.
-pub(super) struct Gap {
+pub(super) struct ArmInsertion {
     error: Location,
     /// The end of the last arm.
     comma: Location,
@@ -25,10 +26,10 @@ pub(super) struct Gap {
     separator: String,
 }
 
-pub(super) fn find(source: &Parsed<'_>, range: &Range<usize>) -> Vec<Gap> {
+pub(super) fn find(source: &Parsed<'_>, range: &Range<usize>) -> Vec<ArmInsertion> {
     let errors = vera_types::errors(source.db, source.module).iter();
     let errors = errors.filter(|error| matches!(error.kind, ErrorKind::NotExhaustive { .. }));
-    let gap = |site| {
+    let insertion = |site| {
         let error = source.touching(site, range)?;
         let written = ast::MatchExpr::cast(source.node_of(site)?)?;
         let last_arm = written.arms().last()?.syntax().text_range();
@@ -37,40 +38,42 @@ pub(super) fn find(source: &Parsed<'_>, range: &Range<usize>) -> Vec<Gap> {
         let separator = source.separator_after(last_arm);
         let end = if separator == " " { last_arm.end() } else { last.text_range().end() };
         let [comma, arms] = [last_arm.end(), end].map(|at| source.location(TextRange::empty(at)));
-        Some(Gap { error, comma, arms, separator })
+        Some(ArmInsertion { error, comma, arms, separator })
     };
-    errors.filter_map(|error| gap(error.site)).collect()
+    errors.filter_map(|error| insertion(error.site)).collect()
 }
 
-impl Workshop<'_> {
-    pub(super) fn add_arms(&mut self, gap: Gap) -> Result<Option<QuickFix>, Cancelled> {
-        let (start, mut patterns) = (gap.error.range.start, Vec::new());
+impl FixBuilder<'_> {
+    pub(super) fn add_arms(
+        &mut self,
+        insertion: ArmInsertion,
+    ) -> Result<Option<QuickFix>, Cancelled> {
+        let (start, mut patterns) = (insertion.error.range.start, Vec::new());
         let mut edited = self.snapshot.clone();
-        while let Some(pattern) = edited.in_file(self.path, |source| missing(source, start))? {
-            if patterns.len() > MOST_ARMS {
+        while let Some(pattern) = in_file(&edited, self.path, |source| missing(source, start))? {
+            if patterns.len() > MAX_ARMS {
                 return Ok(None);
             }
-            patterns.push(if patterns.len() < MOST_ARMS { pattern } else { "_".to_owned() });
-            edited = self.with(&gap.edits(&patterns))?;
+            patterns.push(if patterns.len() < MAX_ARMS { pattern } else { "_".to_owned() });
+            edited = self.with_edits(&insertion.edits(&patterns))?;
         }
-        let edits = gap.edits(&patterns);
+        let edits = insertion.edits(&patterns);
         let title = match &patterns[..] {
             [only] => format!("Add an arm for {only}"),
             all => format!("Add the {} missing arms", all.len()),
         };
-        Ok(self.checked(&edits)?.map(|_| QuickFix { title, error: gap.error, edits }))
+        Ok(self.checked(&edits)?.map(|_| QuickFix { title, error: insertion.error, edits }))
     }
 }
 
-impl Gap {
+impl ArmInsertion {
     fn edits(&self, patterns: &[String]) -> Vec<TextEdit> {
         let arms = patterns.iter().map(|pattern| format!("{}{pattern} -> ?", self.separator));
         let arms = Vec::from_iter(arms).join(",");
-        match self.comma == self.arms {
-            true => vec![TextEdit::new(self.arms.clone(), format!(",{arms}"))],
-            false => {
-                vec![TextEdit::new(self.comma.clone(), ","), TextEdit::new(self.arms.clone(), arms)]
-            }
+        if self.comma == self.arms {
+            vec![TextEdit::new(self.arms.clone(), format!(",{arms}"))]
+        } else {
+            vec![TextEdit::new(self.comma.clone(), ","), TextEdit::new(self.arms.clone(), arms)]
         }
     }
 }
@@ -92,8 +95,7 @@ fn with_bindings(source: &Parsed<'_>, scrutinee: &Ty, pattern: &str) -> Option<S
     };
     let constructors = &vera_types::data_def(source.db, *data).constructors;
     let constructor = constructors.iter().find(|it| it.name == name)?;
-    let binding = |field: &Ty| {
-        let ty = field.substitute(args);
+    let binding = |ty: &Ty| {
         let written = ty.unrefined().display(source.db);
         let is_nameable = *ty.unrefined() != Ty::Unit
             && !written.contains(['?', '(', '{'])
@@ -102,10 +104,12 @@ fn with_bindings(source: &Parsed<'_>, scrutinee: &Ty, pattern: &str) -> Option<S
                 .all(|word| word.is_empty() || can_name(source, word, args));
         if is_nameable { format!("@{written}") } else { "_".to_owned() }
     };
-    let is_whole = !fields.contains(char::is_alphanumeric);
-    is_whole.then(|| {
-        format!("{name}({})", Vec::from_iter(constructor.fields.iter().map(binding)).join(", "))
-    })
+    // A pattern that names a constructor or a literal in a field is kept as the checker wrote it.
+    if fields.contains(char::is_alphanumeric) {
+        return None;
+    }
+    let bindings: Vec<String> = constructor.field_types(args).iter().map(binding).collect();
+    Some(format!("{name}({})", bindings.join(", ")))
 }
 
 /// A field's type may be one that this module does not import.

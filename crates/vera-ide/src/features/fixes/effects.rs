@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use vera_db::Cancelled;
+use vera_diagnostics::Location;
 use vera_hir::Site;
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxKind as K, SyntaxNode};
@@ -9,17 +11,17 @@ use vera_types::core::{Callee, ExprKind};
 use vera_types::error::{ErrorKind, TypeError};
 use vera_types::{BuiltinOperation, Effect, Ty};
 
-use super::{QuickFix, Workshop};
-use crate::features::parsed::{Parsed, one_line};
-use crate::features::trial::{self, TextEdit};
-use crate::speculation::row_extension;
-use crate::{Cancelled, EditError, FileEdit, Location};
+use super::builder::{FixBuilder, QuickFix};
+use crate::features::edits::{self, TextEdit};
+use crate::features::parsed::{Parsed, in_file, one_line};
+use crate::source;
+use crate::speculation::{EditError, FileEdit, ScratchFiles, add_effect, row_extension};
 
 /// How many rows of closures and helpers, and effects of the function, one fix may add to.
-const MOST_STEPS: usize = 32;
+const MAX_STEPS: usize = 32;
 
-/// Effects that are performed without leave, somewhere in a top-level function.
-pub(super) struct Missing {
+/// Effects that are performed somewhere in a top-level function, and that the row there lacks.
+pub(super) struct MissingEffects {
     error: Location,
     function: String,
     /// By name and as written.
@@ -28,12 +30,12 @@ pub(super) struct Missing {
     inner_row: Option<TextEdit>,
 }
 
-pub(super) fn find(source: &Parsed<'_>, range: &Range<usize>) -> Vec<Missing> {
+pub(super) fn find(source: &Parsed<'_>, range: &Range<usize>) -> Vec<MissingEffects> {
     let errors = vera_types::errors(source.db, source.module).iter();
     errors.filter_map(|error| missing(source, error, range)).collect()
 }
 
-fn missing(source: &Parsed<'_>, error: &TypeError, range: &Range<usize>) -> Option<Missing> {
+fn missing(source: &Parsed<'_>, error: &TypeError, range: &Range<usize>) -> Option<MissingEffects> {
     let (ErrorKind::ImpureFunction(_, row) | ErrorKind::EffectNotAllowed { missing: row, .. }) =
         &error.kind
     else {
@@ -41,10 +43,10 @@ fn missing(source: &Parsed<'_>, error: &TypeError, range: &Range<usize>) -> Opti
     };
     let (db, site) = (source.db, error.site);
     let error = source.touching(site, range)?;
-    let spelled = |effect: &Effect| {
-        (effect.name(db).to_string(), completed(source, site, effect).display(db))
+    let name_and_text = |effect: &Effect| {
+        (effect.name(db).to_string(), with_inferred_type(source, site, effect).display(db))
     };
-    let effects: Vec<_> = row.effects.iter().map(spelled).collect();
+    let effects: Vec<_> = row.effects.iter().map(name_and_text).collect();
     let owners = source.node_of(site)?.ancestors();
     let owners: Vec<_> =
         owners.filter(|it| matches!(it.kind(), K::FnDecl | K::ClosureExpr)).collect();
@@ -54,11 +56,11 @@ fn missing(source: &Parsed<'_>, error: &TypeError, range: &Range<usize>) -> Opti
         None => None,
     };
     let function = ast::FnDecl::cast(outermost.clone())?.name()?.text().to_owned();
-    Some(Missing { error, function, effects, inner_row })
+    Some(MissingEffects { error, function, effects, inner_row })
 }
 
 /// With no row to say, the type of a `State` or an `Exn` comes from its operations.
-fn completed(source: &Parsed<'_>, site: Site, effect: &Effect) -> Effect {
+fn with_inferred_type(source: &Parsed<'_>, site: Site, effect: &Effect) -> Effect {
     let mut used = vera_types::code_in(source.db, site.part).flat_map(|code| {
         code.exprs.values().filter_map(move |expr| match &expr.kind {
             ExprKind::Call { callee: Callee::Operation { operation, effect: reached }, args }
@@ -83,11 +85,14 @@ fn extended(source: &Parsed<'_>, owner: &SyntaxNode, effect: &str) -> Option<Tex
     Some(TextEdit::new(source.location(range), text))
 }
 
-impl Workshop<'_> {
+impl FixBuilder<'_> {
     /// An effect that is allowed in a closure or a helper is then missing around it, so this goes
-    /// on until the whole top-level function has leave.
-    pub(super) fn add_effects(&mut self, missing: Missing) -> Result<Option<QuickFix>, Cancelled> {
-        let Missing { error, function, effects, .. } = &missing;
+    /// on until the whole top-level function declares it.
+    pub(super) fn add_effects(
+        &mut self,
+        missing: MissingEffects,
+    ) -> Result<Option<QuickFix>, Cancelled> {
+        let MissingEffects { error, function, effects, .. } = &missing;
         let remaining = |source: &Parsed<'_>| {
             find(source, &(0..usize::MAX)).into_iter().find(|it| {
                 let first = it.effects.first();
@@ -96,9 +101,9 @@ impl Workshop<'_> {
             })
         };
         let (mut files, mut has_callers): (Vec<FileEdit>, _) = (Vec::new(), false);
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MAX_STEPS {
             let edited = self.speculation.with_edits(&files)?;
-            let Some(next) = edited.in_file(self.path, remaining)? else {
+            let Some(next) = in_file(&edited, self.path, remaining)? else {
                 let written =
                     Vec::from_iter(effects.iter().map(|(_, written)| written.as_str())).join(", ");
                 let callers = if has_callers { " and of its callers" } else { "" };
@@ -112,17 +117,17 @@ impl Workshop<'_> {
             };
             let step = match (next.inner_row, next.effects.first()) {
                 (Some(edit), _) => {
-                    let text = edited.source(self.path)?;
-                    let text = text.and_then(|it| trial::applied(it.text(), self.path, &[edit]));
+                    let text = source::source(&edited, self.path)?;
+                    let text = text.and_then(|it| edits::applied(it.text(), self.path, &[edit]));
                     Vec::from_iter(
                         text.map(|text| FileEdit { path: self.path.into(), text: text.into() }),
                     )
                 }
                 (None, Some((_, effect))) => {
-                    let mut speculation = edited.speculate()?;
+                    let mut speculation = ScratchFiles::new(&edited.database()?);
                     speculation.set_workspace(self.workspace.to_vec());
                     speculation.set_interrupter(self.speculation.interrupter());
-                    let added = match speculation.add_effect(self.path, function, effect) {
+                    let added = match add_effect(&mut speculation, self.path, function, effect) {
                         Err(EditError::Cancelled(cancelled)) => return Err(cancelled),
                         added => added.unwrap_or_default(),
                     };
@@ -144,7 +149,7 @@ impl Workshop<'_> {
     fn changed_rows(&self, files: Vec<FileEdit>) -> Result<Vec<TextEdit>, Cancelled> {
         let mut edits = Vec::new();
         for FileEdit { path, text } in files {
-            edits.extend(self.snapshot.in_file(&path, |source| {
+            edits.extend(in_file(self.snapshot, &path, |source| {
                 let pairs = rows(&source.root).zip(rows(&vera_syntax::parse(&text).syntax()));
                 let changed = pairs.filter(|(old, new)| one_line(old) != one_line(new));
                 let edit = |(old, new): (SyntaxNode, SyntaxNode)| {

@@ -1,26 +1,29 @@
 //! Adds the `requires` that a failed call, division or subtraction needs, where that can be said
 //! of the function's parameters.
 
+use std::fmt::Display;
 use std::ops::Range;
 
+use vera_db::Cancelled;
+use vera_diagnostics::{Obligation, ObligationKind, Status};
 use vera_hir::Item;
 use vera_syntax::ast::{self, AstNode, BinaryOp};
 use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, TextRange};
 use vera_types::Builtin;
 
-use super::{QuickFix, Workshop, touches};
-use crate::features::declarations::name_of;
+use super::builder::{FixBuilder, QuickFix, touches};
+use crate::analysis::verify_function_in_background;
+use crate::features::edits::{self, TextEdit};
 use crate::features::names::Definition;
-use crate::features::parsed::Parsed;
+use crate::features::parsed::{Parsed, name_of};
 use crate::features::slots::{Binder, SlotUse};
-use crate::features::trial::{self, TextEdit};
-use crate::{Cancelled, Obligation, ObligationKind, Status};
+use crate::speculation::parse_alone;
 
-/// In bytes. Spelling out a chain of `let`s can double the text at each.
-const LONGEST_CONDITION: usize = 400;
-const MOST_LETS: usize = 8;
+/// In bytes. Inlining a chain of `let`s can double the text at each.
+const MAX_CONDITION_BYTES: usize = 400;
+const MAX_LETS: usize = 8;
 
-pub(super) struct Draft {
+pub(super) struct CandidateClause {
     violated: Obligation,
     condition: String,
     edit: TextEdit,
@@ -31,20 +34,20 @@ pub(super) fn find(
     source: &Parsed<'_>,
     range: &Range<usize>,
     known: &[Obligation],
-) -> Vec<Vec<Draft>> {
+) -> Vec<Vec<CandidateClause>> {
     let path = source.file().path(source.db);
     let is_wanted = |it: &&Obligation| {
         it.status == Status::Violated
             && it.location.file == *path
             && touches(&it.location.range, range)
     };
-    known.iter().filter(is_wanted).filter_map(|violated| drafts(source, violated)).collect()
+    known.iter().filter(is_wanted).filter_map(|violated| candidates(source, violated)).collect()
 }
 
-fn drafts(source: &Parsed<'_>, violated: &Obligation) -> Option<Vec<Draft>> {
+fn candidates(source: &Parsed<'_>, violated: &Obligation) -> Option<Vec<CandidateClause>> {
     let node = node_at(source, &violated.location.range)?;
     let function = node.ancestors().find_map(ast::FnDecl::cast)?;
-    let caller = Speller::new(source, &function)?;
+    let caller = ExprPrinter::new(source, &function)?;
     let operands = || Some([node.first_child()?, node.last_child()?]);
     let condition = match violated.kind {
         ObligationKind::DivZero => format!("{} != 0", caller.operand(&operands()?[1], 0)?),
@@ -52,7 +55,7 @@ fn drafts(source: &Parsed<'_>, violated: &Obligation) -> Option<Vec<Draft>> {
             let [left, right] = operands()?.map(|operand| caller.operand(&operand, 0));
             format!("{} >= {}", left?, right?)
         }
-        ObligationKind::CallPre => precondition(&caller, &node, &violated.description)?,
+        ObligationKind::CallPre => precondition(&caller, &node, violated)?,
         _ => return None,
     };
     let last = function.contracts().filter(|it| it.syntax().kind() == K::RequiresClause).last()?;
@@ -68,14 +71,17 @@ fn drafts(source: &Parsed<'_>, violated: &Obligation) -> Option<Vec<Draft>> {
     let guarded = guard(&caller, &node).map(|guard| format!("{guard} ==> {condition}"));
     // A guard may be one that a contract cannot hold, such as a call with an effect.
     let conditions =
-        guarded.filter(|it| it.len() <= LONGEST_CONDITION).into_iter().chain([condition]);
-    let draft =
-        |condition: String| Draft { violated: violated.clone(), edit: edit(&condition), condition };
-    Some(conditions.map(draft).collect())
+        guarded.filter(|it| it.len() <= MAX_CONDITION_BYTES).into_iter().chain([condition]);
+    let candidate = |condition: String| CandidateClause {
+        violated: violated.clone(),
+        edit: edit(&condition),
+        condition,
+    };
+    Some(conditions.map(candidate).collect())
 }
 
 /// What holds whenever `node` runs, as far as that can be said of the parameters.
-fn guard(caller: &Speller<'_>, node: &SyntaxNode) -> Option<String> {
+fn guard(caller: &ExprPrinter<'_>, node: &SyntaxNode) -> Option<String> {
     let steps = node.ancestors().zip(node.ancestors().skip(1));
     let mut conditions = Vec::from_iter(steps.filter_map(|(inner, outer)| {
         let test = outer.first_child().filter(|test| *test != inner)?;
@@ -91,7 +97,7 @@ fn guard(caller: &Speller<'_>, node: &SyntaxNode) -> Option<String> {
         Some(format!("{}{}", if holds { "" } else { "!" }, caller.operand(&test, 0)?))
     }));
     conditions.reverse();
-    (!conditions.is_empty()).then(|| conditions.join(" && "))
+    if conditions.is_empty() { None } else { Some(conditions.join(" && ")) }
 }
 
 fn node_at(source: &Parsed<'_>, range: &Range<usize>) -> Option<SyntaxNode> {
@@ -100,8 +106,12 @@ fn node_at(source: &Parsed<'_>, range: &Range<usize>) -> Option<SyntaxNode> {
     source.root.covering_element(range).into_node()
 }
 
-/// The callee's clause that reads as `described`, with the call's arguments put in.
-fn precondition(caller: &Speller<'_>, call: &SyntaxNode, described: &str) -> Option<String> {
+/// The callee's clause that is `violated`, with the call's arguments put in.
+fn precondition(
+    caller: &ExprPrinter<'_>,
+    call: &SyntaxNode,
+    violated: &Obligation,
+) -> Option<String> {
     let is_pipe = |node: &SyntaxNode| node.kind() == K::PipeExpr;
     let stage = if is_pipe(call) { call.last_child()? } else { call.clone() };
     let piped = stage
@@ -113,32 +123,70 @@ fn precondition(caller: &Speller<'_>, call: &SyntaxNode, described: &str) -> Opt
     let args: Vec<SyntaxNode> = piped.into_iter().chain(written).collect();
     let argument = |position: usize| caller.operand(args.get(position)?, 0);
     let callee = match caller.source.classify(&name_of(&stage)?)? {
-        Definition::Builtin(Builtin::StringCharCode) => {
-            let (text, index) = (argument(0)?, argument(1)?);
-            return Some(format!("{index} >= 0 && {index} < string_length({text})"));
+        Definition::Builtin(builtin) => {
+            return builtin_precondition(caller.source, builtin, &argument);
         }
         function @ Definition::Item(Item::Function(_)) => function.declared(caller.source.db)?,
         _ => return None,
     };
     let declaration = ast::FnDecl::cast(callee.node)?;
-    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    let wanted = violated.callee_condition()?;
+    if wanted.file != *callee.source.file().path(callee.source.db) {
+        return None;
+    }
     let clauses = declaration.contracts().filter(|it| it.syntax().kind() == K::RequiresClause);
     let mut conditions = clauses.filter_map(|clause| clause.syntax().first_child());
-    let clause = conditions
-        .find(|it| squeezed(callee.source.slice(ast::location(it))) == squeezed(described))?;
-    let callee = Speller::new(&callee.source, &declaration)?;
-    callee.spell(&clause, &|binder| argument(callee.position(binder)?))
+    let clause =
+        conditions.find(|it| Range::from(it.text_range()).contains(&wanted.range.start))?;
+    let callee = ExprPrinter::new(&callee.source, &declaration)?;
+    callee.print(&clause, &|binder| argument(callee.position(binder)?))
+}
+
+/// The precondition of `builtin`, with an `argument` in place of the slot of each parameter.
+fn builtin_precondition(
+    source: &Parsed<'_>,
+    builtin: Builtin,
+    argument: &dyn Fn(usize) -> Option<String>,
+) -> Option<String> {
+    let written = builtin.domain().precondition()?;
+    let condition = parse_alone::<ast::Expr>("requires(", written, ") effects(pure)")?;
+    let params = builtin.signature(source.db).params;
+    let names: Vec<String> = params.iter().map(|ty| ty.display(source.db)).collect();
+
+    let mut text = String::new();
+    let mut done = condition.syntax().text_range().start();
+    for element in condition.syntax().descendants_with_tokens() {
+        let range = element.text_range();
+        match element {
+            _ if range.start() < done => {}
+            SyntaxElement::Token(token) => text += token.text(),
+            SyntaxElement::Node(slot) if slot.kind() == K::SlotRef => {
+                let is_meant =
+                    |&position: &usize| parameter_slot(&names, position) == Some(slot.to_string());
+                text += &argument((0..names.len()).find(is_meant)?)?;
+                done = range.end();
+            }
+            SyntaxElement::Node(_) => {}
+        }
+    }
+    Some(text)
+}
+
+/// The slot that means the parameter at `position`, given the slot names of all the parameters.
+fn parameter_slot<N: PartialEq + Display>(names: &[N], position: usize) -> Option<String> {
+    let (name, later) = names.get(position..)?.split_first()?;
+    Some(format!("@{name}.{}", later.iter().filter(|&other| other == name).count()))
 }
 
 /// Writes the expressions of one function with other text in place of their free slots.
-struct Speller<'a> {
+struct ExprPrinter<'a> {
     source: &'a Parsed<'a>,
     uses: Vec<SlotUse>,
     params: Vec<TextRange>,
     slot_names: Vec<vera_hir::Name>,
 }
 
-impl<'a> Speller<'a> {
+impl<'a> ExprPrinter<'a> {
     fn new(source: &'a Parsed<'a>, function: &ast::FnDecl) -> Option<Self> {
         Some(Self {
             source,
@@ -157,26 +205,24 @@ impl<'a> Speller<'a> {
 
     /// `expr` as it would read in a `requires`, fit to stand beside any operator.
     fn operand(&self, expr: &SyntaxNode, lets: usize) -> Option<String> {
-        let text = self.spell(expr, &|binder| match self.position(binder) {
-            Some(position) => {
-                let (name, nearer) = self.slot_names.get(position..)?.split_first()?;
-                Some(format!("@{name}.{}", nearer.iter().filter(|&it| it == name).count()))
-            }
-            None => self.operand(&binder.let_value().filter(|_| lets < MOST_LETS)?, lets + 1),
+        let text = self.print(expr, &|binder| match self.position(binder) {
+            Some(position) => parameter_slot(&self.slot_names, position),
+            None => self.operand(&binder.let_value().filter(|_| lets < MAX_LETS)?, lets + 1),
         })?;
-        let is_loose = matches!(expr.kind(), K::BinaryExpr | K::UnaryExpr | K::PipeExpr);
-        Some(if is_loose { format!("({text})") } else { text })
+        let needs_parentheses = matches!(expr.kind(), K::BinaryExpr | K::UnaryExpr | K::PipeExpr);
+        Some(if needs_parentheses { format!("({text})") } else { text })
     }
 
     /// On one line. `None` if `free` has no text for a slot.
-    fn spell(&self, expr: &SyntaxNode, free: &dyn Fn(&Binder) -> Option<String>) -> Option<String> {
+    fn print(&self, expr: &SyntaxNode, free: &dyn Fn(&Binder) -> Option<String>) -> Option<String> {
         let (mut text, mut done) = (String::new(), expr.text_range().start());
         for element in expr.descendants_with_tokens() {
             let range = element.text_range();
             match element {
                 _ if range.start() < done => continue,
                 SyntaxElement::Token(token) if !token.kind().is_trivia() => text += token.text(),
-                SyntaxElement::Token(_) => text.extend((!text.ends_with(' ')).then_some(' ')),
+                SyntaxElement::Token(_) if text.ends_with(' ') => {}
+                SyntaxElement::Token(_) => text.push(' '),
                 SyntaxElement::Node(node) if matches!(node.kind(), K::SlotRef | K::ResultRef) => {
                     let binder = &self.uses.iter().find(|slot| slot.range == range)?.binder;
                     if !expr.text_range().contains_range(binder.range()) {
@@ -186,7 +232,7 @@ impl<'a> Speller<'a> {
                 }
                 SyntaxElement::Node(_) => {}
             }
-            if text.len() > LONGEST_CONDITION {
+            if text.len() > MAX_CONDITION_BYTES {
                 return None;
             }
         }
@@ -194,30 +240,40 @@ impl<'a> Speller<'a> {
     }
 }
 
-impl Workshop<'_> {
+impl FixBuilder<'_> {
     /// Only the function itself is verified: its callers must meet the new clause in their turn.
-    pub(super) fn add_requires(&mut self, draft: Draft) -> Result<Option<QuickFix>, Cancelled> {
-        let Draft { violated, condition, edit } = draft;
+    pub(super) fn add_requires(
+        &mut self,
+        candidate: CandidateClause,
+    ) -> Result<Option<QuickFix>, Cancelled> {
+        let CandidateClause { violated, condition, edit } = candidate;
         let edits = vec![edit];
         let Range { start, end } = violated.location.range;
         let Some(function) = &violated.function else { return Ok(None) };
         let interrupter = self.speculation.interrupter();
         let snapshot = self.snapshot;
         let interrupted = || interrupter.is_set() || snapshot.is_cancelled();
-        let (_, before) =
-            self.with(&[])?.verify_function_detached(self.path, function, &interrupted)?;
+        let (_, before) = verify_function_in_background(
+            &self.with_edits(&[])?,
+            self.path,
+            function,
+            &interrupted,
+        )?;
         let Some(edited) = self.checked(&edits)? else { return Ok(None) };
-        let moved = trial::Shifts::of(&edits).moved(self.path, start);
+        let moved = edits::Shifts::of(&edits).moved(self.path, start);
         let (obligations, after) =
-            edited.verify_function_detached(self.path, function, &interrupted)?;
+            verify_function_in_background(&edited, self.path, function, &interrupted)?;
         let same = obligations.iter().find(|it| {
             (it.kind, &it.description) == (violated.kind, &violated.description)
                 && it.location.range == (moved..moved + end - start)
         });
         // Under a clause that nothing can meet, the status is not `Verified`.
         let is_mended = same.is_some_and(|it| it.status == Status::Verified)
-            && trial::new_error(&before, &after, &edits).is_none();
+            && edits::new_error(&before, &after, &edits).is_none();
+        if !is_mended {
+            return Ok(None);
+        }
         let title = format!("Add requires({condition})");
-        Ok(is_mended.then_some(QuickFix { title, error: violated.location, edits }))
+        Ok(Some(QuickFix { title, error: violated.location, edits }))
     }
 }

@@ -1,0 +1,304 @@
+//! Gives each file one input, whatever path reaches it, and reads it on first use.
+//!
+//! A file is named by its real folder and its own name. Resolving the folder keeps `..` right
+//! behind a symbolic link, and turns a loop of links into an ordinary import cycle. Keeping the
+//! name means that a linked file seeks its imports beside the link.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::time::UNIX_EPOCH;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use salsa::{Durability, Setter};
+use vera_hir::{Db, File, FileText};
+
+use crate::folder_names::FolderNames;
+use crate::reading::{MAX_FILE_BYTES, ReadError, read_file, unreadable};
+use crate::sync::lock;
+
+#[derive(Default)]
+pub(crate) struct Files {
+    table: Mutex<Table>,
+    links: OnceLock<Links>,
+}
+
+#[derive(Default)]
+struct Table {
+    inputs: FxHashMap<PathBuf, File>,
+    /// Files whose text was given in memory, and hides the disk's.
+    overlaid: FxHashSet<File>,
+    /// The real folder behind each folder that was asked for.
+    folders: FxHashMap<PathBuf, PathBuf>,
+    /// What each file looked like just before it was last read, where that shows later writes.
+    stamps: FxHashMap<PathBuf, Stamp>,
+    names: FolderNames,
+}
+
+/// Inode, length and time of last change; `None` where there is no file.
+#[derive(PartialEq, Eq)]
+struct Stamp(Option<(u64, u64, i64, i64)>);
+
+impl Stamp {
+    /// The coarsest clock that a file system keeps, in seconds.
+    const CLOCK_TICK_SECONDS: u64 = 2;
+
+    fn of(path: &Path) -> Self {
+        Self(path.metadata().ok().map(|it| (it.ino(), it.len(), it.ctime(), it.ctime_nsec())))
+    }
+
+    /// A second write within one tick of the clock would leave the same stamp.
+    fn is_settled(&self) -> bool {
+        let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().cast_signed();
+        self.0.is_none_or(|(_, _, changed, _)| now.abs_diff(changed) > Self::CLOCK_TICK_SECONDS)
+    }
+}
+
+/// Read by every look-up of a path, and changed when a folder turns out to lead elsewhere or to
+/// hold other names.
+#[salsa::input]
+struct Links {
+    #[returns(copy)]
+    generation: u64,
+}
+
+/// A difference between the inputs and what they should hold.
+pub(crate) enum Update {
+    Text(File, FileText),
+    Links,
+}
+
+impl Files {
+    pub(crate) fn input(&self, db: &dyn Db, path: &Path) -> File {
+        self.links(db).generation(db);
+        let mut table = self.table();
+        let path = table.normalize(path);
+        table.input(db, path)
+    }
+
+    pub(crate) fn normalize(&self, path: &Path) -> PathBuf {
+        self.table().normalize(path)
+    }
+
+    /// Whether `folder` may hold the file or folder that the first segment of an import names.
+    pub(crate) fn may_hold(&self, folder: &Path, segment: &str) -> bool {
+        self.table().names.may_hold(folder, segment)
+    }
+
+    /// The same for any of `segments`, which are in lower case.
+    pub(crate) fn may_hold_any(&self, folder: &Path, segments: &FxHashSet<String>) -> bool {
+        self.table().names.may_hold_any(folder, segments)
+    }
+
+    pub(crate) fn paths(&self) -> Vec<PathBuf> {
+        self.table().inputs.keys().cloned().collect()
+    }
+
+    /// Makes `text` the content of `path`; `None` hands the file back to the disk.
+    pub(crate) fn overlay(
+        &self,
+        db: &dyn Db,
+        path: &Path,
+        text: Option<Arc<str>>,
+    ) -> Option<Update> {
+        let mut table = self.table();
+        let path = table.normalize(path);
+        let Some(text) = text else {
+            let file = *table.inputs.get(&path)?;
+            table.overlaid.remove(&file);
+            return Some(Update::Text(file, table.read(&path)));
+        };
+        Some(table.overlay(db, path, FileText::Present(text)))
+    }
+
+    /// Reads `path` again, unless it is overlaid or nothing has asked for it.
+    pub(crate) fn reload(&self, path: &Path) -> Option<Update> {
+        let mut table = self.table();
+        let path = table.normalize(path);
+        let file = *table.inputs.get(&path)?;
+        if table.overlaid.contains(&file) {
+            return None;
+        }
+        Some(Update::Text(file, table.read(&path)))
+    }
+
+    /// Lists again the folders on the way to `path`, which may have been created.
+    pub(crate) fn relist(&self, path: &Path) -> Option<Update> {
+        let mut table = self.table();
+        let path = table.normalize(path);
+        let differs = table.names.refresh(|folder| path.starts_with(folder));
+        if differs { Some(Update::Links) } else { None }
+    }
+
+    pub(crate) fn reload_all(&self) -> Vec<Update> {
+        self.table().stamps.clear();
+        self.reload_modified()
+    }
+
+    pub(crate) fn reload_modified(&self) -> Vec<Update> {
+        let mut table = self.table();
+        let modified = table.modified();
+        modified.into_iter().map(|(path, file)| Update::Text(file, table.read(&path))).collect()
+    }
+
+    /// Every file that was looked for so far.
+    pub(crate) fn texts(&self, db: &dyn Db) -> Vec<(PathBuf, FileText)> {
+        self.table()
+            .inputs
+            .iter()
+            .map(|(path, file)| (path.clone(), file.text(db).clone()))
+            .collect()
+    }
+
+    pub(crate) fn overlays(&self, db: &dyn Db) -> Vec<(PathBuf, FileText)> {
+        let entry = |file: &File| (file.path(db).clone(), file.text(db).clone());
+        self.table().overlaid.iter().map(entry).collect()
+    }
+
+    /// Overlays `texts`, the last for each path, and hands every other file back to the disk.
+    pub(crate) fn mirror(
+        &self,
+        db: &dyn Db,
+        texts: impl Iterator<Item = (PathBuf, FileText)>,
+    ) -> Vec<Update> {
+        let mut updates = Vec::from_iter(self.relink());
+        let mut table = self.table();
+        let texts: FxHashMap<_, _> =
+            texts.map(|(path, text)| (table.normalize(&path), text)).collect();
+        table.overlaid.clear();
+        updates.extend(texts.into_iter().map(|(path, text)| table.overlay(db, path, text)));
+        drop(table);
+        updates.extend(self.reload_modified());
+        updates
+    }
+
+    /// The files that were read from disk and now hold something else, in order of path.
+    pub(crate) fn outdated(&self, db: &dyn Db) -> Vec<PathBuf> {
+        let modified = self.table().modified();
+        let mut paths = Vec::new();
+        for (path, file) in modified {
+            // A pipe or a device would give other bytes, or block.
+            let can_be_read_again = path.metadata().map_or(true, |it| it.is_file());
+            if can_be_read_again && read_file(&path) != *file.text(db) {
+                paths.push(path);
+            }
+        }
+        paths.sort_unstable();
+        paths
+    }
+
+    pub(crate) fn is_overlaid(&self, file: File) -> bool {
+        self.table().overlaid.contains(&file)
+    }
+
+    /// Follows every folder's links again, and lists again those that were listed.
+    pub(crate) fn relink(&self) -> Option<Update> {
+        let mut table = self.table();
+        let mut differs = table.names.refresh(|_| true);
+        for (asked, real) in &mut table.folders {
+            let now = real_folder(asked);
+            differs |= *real != now;
+            *real = now;
+        }
+        if differs { Some(Update::Links) } else { None }
+    }
+
+    fn links(&self, db: &dyn Db) -> Links {
+        *self.links.get_or_init(|| Links::builder(0).durability(Durability::HIGH).new(db))
+    }
+
+    fn table(&self) -> MutexGuard<'_, Table> {
+        lock(&self.table)
+    }
+}
+
+impl Update {
+    /// Salsa's setters never compare, so equal text must be skipped here.
+    pub(crate) fn changes_anything(&self, db: &dyn Db) -> bool {
+        match self {
+            Self::Text(file, text) => file.text(db) != text,
+            Self::Links => true,
+        }
+    }
+
+    pub(crate) fn write(self, db: &mut dyn Db, files: &Files) {
+        match self {
+            Self::Text(file, text) => {
+                file.set_text(db).to(text);
+            }
+            Self::Links => {
+                let links = files.links(db);
+                let next = links.generation(db) + 1;
+                links.set_generation(db).to(next);
+            }
+        }
+    }
+}
+
+impl Table {
+    /// The files on disk that may have been written since they were read.
+    fn modified(&self) -> Vec<(PathBuf, File)> {
+        let on_disk = self.inputs.iter().filter(|(_, file)| !self.overlaid.contains(file));
+        let modified = on_disk.filter(|(path, _)| self.stamps.get(*path) != Some(&Stamp::of(path)));
+        modified.map(|(path, &file)| (path.clone(), file)).collect()
+    }
+
+    fn input(&mut self, db: &dyn Db, path: PathBuf) -> File {
+        if let Some(&file) = self.inputs.get(&path) {
+            return file;
+        }
+        let file = File::new(db, path.clone(), self.read(&path));
+        self.inputs.insert(path, file);
+        file
+    }
+
+    fn overlay(&mut self, db: &dyn Db, path: PathBuf, text: FileText) -> Update {
+        self.names.add_in_memory(&path);
+        let file = self.input(db, path);
+        self.overlaid.insert(file);
+        self.stamps.remove(file.path(db));
+        match text {
+            FileText::Present(text) if text.len() > MAX_FILE_BYTES => {
+                Update::Text(file, unreadable(&ReadError::TooLarge))
+            }
+            text => Update::Text(file, text),
+        }
+    }
+
+    fn read(&mut self, path: &Path) -> FileText {
+        match Stamp::of(path) {
+            stamp if stamp.is_settled() => self.stamps.insert(path.to_path_buf(), stamp),
+            _ => self.stamps.remove(path),
+        };
+        read_file(path)
+    }
+
+    fn normalize(&mut self, path: &Path) -> PathBuf {
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_path_buf());
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
+            return real_folder(&path);
+        };
+        if let Some(real) = self.folders.get(folder) {
+            return real.join(name);
+        }
+        self.folders.entry(folder.to_path_buf()).or_insert(real_folder(folder)).join(name)
+    }
+}
+
+/// Resolves the part of `folder` that exists, and takes the rest as written.
+pub(crate) fn real_folder(folder: &Path) -> PathBuf {
+    for ancestor in folder.ancestors() {
+        let (Ok(mut real), Ok(rest)) = (ancestor.canonicalize(), folder.strip_prefix(ancestor))
+        else {
+            continue;
+        };
+        for component in rest.components() {
+            match component {
+                Component::ParentDir => _ = real.pop(),
+                name => real.push(name),
+            }
+        }
+        return real;
+    }
+    folder.to_path_buf()
+}

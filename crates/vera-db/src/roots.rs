@@ -1,0 +1,212 @@
+//! Finds the root of the project that a file belongs to.
+//!
+//! An import is sought beside the importing file, then beside the entry file, then in the root.
+//! The first two are the reference's rule, so a root changes no import that resolves without it.
+//!
+//! The folders that are searched are part of a [`Module`]'s identity. So the entry file's folder
+//! is left out of it unless the program needs that folder, and the files of a project then share
+//! their imports.
+
+use std::ops::BitOrAssign;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use vera_hir::{
+    Db, File, Module, declared_root, find_import, folder_of, found_beside, imported_modules,
+    outline,
+};
+
+use crate::files::{Files, real_folder};
+use crate::revision_memo::RevisionMemo;
+
+/// What the user said about roots. Every path is absolute, with its links resolved.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Roots {
+    explicit: Option<PathBuf>,
+    folders: Vec<PathBuf>,
+}
+
+pub(crate) type FolderMemo = RevisionMemo<KnownFolders>;
+
+#[derive(Default)]
+pub(crate) struct KnownFolders {
+    /// For an entry folder, if any, and a root: what each file needs with all that it imports.
+    needs: FxHashMap<(Option<PathBuf>, PathBuf), FxHashMap<File, NeededFolders>>,
+    /// In lower case, the first segment of each import of those files that is not found beside it.
+    segments: FxHashSet<String>,
+}
+
+/// Which folders a program's imports are found in, other than beside their importers.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct NeededFolders {
+    entry_folder: bool,
+    /// Also set by an import that is found nowhere.
+    root: bool,
+    /// A `module` line says that the entry folder is a root.
+    entry_folder_is_declared: bool,
+}
+
+impl Roots {
+    pub(crate) fn new(explicit: Option<&Path>, folders: &[PathBuf]) -> Self {
+        Self { explicit: explicit.map(resolved), folders: Vec::new() }.with_folders(folders)
+    }
+
+    pub(crate) fn with_folders(&self, folders: &[PathBuf]) -> Self {
+        let folders = folders.iter().map(|folder| resolved(folder)).collect();
+        Self { explicit: self.explicit.clone(), folders }
+    }
+
+    /// The innermost of the folders that holds `file`.
+    fn folder_around(&self, file: &Path) -> Option<&Path> {
+        let around = self.folders.iter().filter(|folder| file.starts_with(folder));
+        around.max_by_key(|folder| folder.as_os_str().len()).map(PathBuf::as_path)
+    }
+}
+
+/// The parts of the database that finding a root reads.
+pub(crate) struct RootFinder<'db> {
+    pub(crate) db: &'db dyn Db,
+    pub(crate) files: &'db Files,
+    pub(crate) roots: &'db Roots,
+    pub(crate) memo: &'db FolderMemo,
+}
+
+impl<'db> RootFinder<'db> {
+    /// `file` as the start of a program. Must not be called from a query.
+    pub(crate) fn entry_module(&self, file: File) -> Module {
+        let folder = folder_of(file.path(self.db));
+        let root = self.project_root(file);
+        if root == folder {
+            return Module::new(self.db, file, root.to_path_buf());
+        }
+        let needs = self.entry_needs(file, folder, root);
+        let prefers_folder = needs.entry_folder || (needs.entry_folder_is_declared && !needs.root);
+        match (prefers_folder, needs.root) {
+            (false, _) => Module::new(self.db, file, root.to_path_buf()),
+            (true, false) => Module::new(self.db, file, folder.to_path_buf()),
+            (true, true) => Module::with_entry_folder(
+                self.db,
+                file,
+                root.to_path_buf(),
+                Some(folder.to_owned()),
+            ),
+        }
+    }
+
+    pub(crate) fn project_root(&self, file: File) -> &'db Path {
+        let path = file.path(self.db);
+        let explicit = self.roots.explicit.as_deref();
+        explicit
+            .or_else(|| declared_root(self.db, file))
+            .or_else(|| self.roots.folder_around(path))
+            .unwrap_or_else(|| folder_of(path))
+    }
+
+    /// What the program that starts at `entry`, in `folder`, needs.
+    fn entry_needs(&self, entry: File, folder: &Path, root: &Path) -> NeededFolders {
+        // The walk that leaves the folder out serves every folder. It is the whole answer unless the
+        // folder may hold something that an import names.
+        let shared = self.transitive_needs(entry, None, root);
+        let may_supply =
+            || self.memo.with(self.db, |all| self.files.may_hold_any(folder, &all.segments));
+        if shared.root && !may_supply() {
+            shared
+        } else {
+            self.transitive_needs(entry, Some(folder), root)
+        }
+    }
+
+    /// Follows every import from `entry`, except those that an earlier walk has followed.
+    fn transitive_needs(&self, entry: File, folder: Option<&Path>, root: &Path) -> NeededFolders {
+        let key = (folder.map(Path::to_path_buf), root.to_path_buf());
+        let known = |file| self.memo.with(self.db, |all| all.needs.get(&key)?.get(&file).copied());
+        if let Some(needs) = known(entry) {
+            return needs;
+        }
+        let mut found: FxHashMap<File, NeededFolders> = FxHashMap::default();
+        let mut visited = FxHashSet::from_iter([entry]);
+        let mut path = vec![self.visit(entry, folder, root)];
+        let mut last_finished = NeededFolders::default();
+        while let Some(current) = path.last_mut() {
+            let Some(imported) = current.unfollowed.pop() else {
+                last_finished = current.needs;
+                found.insert(current.file, last_finished);
+                path.pop();
+                if let Some(importer) = path.last_mut() {
+                    importer.needs |= last_finished;
+                }
+                continue;
+            };
+            if let Some(needs) = found.get(&imported).copied().or_else(|| known(imported)) {
+                current.needs |= needs;
+            } else if !visited.contains(&imported) {
+                visited.insert(imported);
+                path.push(self.visit(imported, folder, root));
+            } else {
+                // Keeping every folder gives a cycle the same answer wherever the walk entered it.
+                current.needs |=
+                    NeededFolders { entry_folder: true, root: true, ..NeededFolders::default() };
+            }
+        }
+        self.memo.with(self.db, |all| all.needs.entry(key.clone()).or_default().extend(found));
+        last_finished
+    }
+
+    /// Resolves the imports of `file` alone.
+    fn visit(&self, file: File, folder: Option<&Path>, root: &Path) -> Visit {
+        let module = Module::new(self.db, file, root.to_path_buf());
+        let entry_folder_is_declared = folder.is_some() && declared_root(self.db, file) == folder;
+        let mut needs = NeededFolders { entry_folder_is_declared, ..NeededFolders::default() };
+        let mut unfollowed = Vec::new();
+        let imports =
+            outline(self.db, module).imports.iter().zip(imported_modules(self.db, module));
+        for ((import, without_folder), is_beside) in imports.zip(found_beside(self.db, file)) {
+            let mut imported = without_folder.map(|module| module.file(self.db));
+            if !is_beside {
+                let segment = first_segment(&import.path).to_ascii_lowercase();
+                self.memo.with(self.db, |all| all.segments.insert(segment));
+                match folder.and_then(|folder| self.find_in_folder(folder, &import.path)) {
+                    Some(found) => {
+                        needs.entry_folder = true;
+                        imported = Some(found);
+                    }
+                    None => needs.root = true,
+                }
+            }
+            unfollowed.extend(imported);
+        }
+        Visit { file, needs, unfollowed }
+    }
+
+    /// As [`find_import`], but most misses make no input. There could be one for every pair of a folder
+    /// and a module, and an editor looks at each of them on every keystroke.
+    fn find_in_folder(&self, folder: &Path, import: &str) -> Option<File> {
+        if !self.files.may_hold(folder, first_segment(import)) {
+            return None;
+        }
+        find_import(self.db, folder, import)
+    }
+}
+
+/// A file whose imports are being followed.
+struct Visit {
+    file: File,
+    needs: NeededFolders,
+    unfollowed: Vec<File>,
+}
+
+fn first_segment(import: &str) -> &str {
+    import.split_once('.').map_or(import, |(first, _)| first)
+}
+
+impl BitOrAssign for NeededFolders {
+    fn bitor_assign(&mut self, other: Self) {
+        self.entry_folder |= other.entry_folder;
+        self.root |= other.root;
+        self.entry_folder_is_declared |= other.entry_folder_is_declared;
+    }
+}
+
+fn resolved(folder: &Path) -> PathBuf {
+    real_folder(&std::path::absolute(folder).unwrap_or_else(|_| folder.to_path_buf()))
+}

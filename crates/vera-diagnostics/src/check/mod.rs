@@ -1,0 +1,100 @@
+//! Locates and words what parsing, resolution and typing found.
+
+mod hints;
+mod wording;
+
+use rustc_hash::FxHashSet;
+use vera_hir::{Db, FileText, ImportEdge, ImportGraph, ImportTarget, MAX_IMPORT_DEPTH, Module};
+use vera_types::error::TypeError;
+
+use crate::codes::DiagnosticCode::{self, E011, E012, E013};
+use crate::diagnostic::{Diagnostic, Severity, syntax_message};
+use crate::location::{Location, locate};
+
+/// The errors and warnings of `module` and of the imports in `graph`, in the order shown: syntax,
+/// imports, the imported modules, and then the module's own declarations and code.
+pub fn diagnostics(db: &dyn Db, module: Module, graph: &ImportGraph) -> Vec<Diagnostic> {
+    let mut diagnostics = syntax_errors(db, module);
+    diagnostics.extend(graph.edges.iter().filter_map(|edge| unusable_import(db, edge)));
+    let mut errors: Vec<&TypeError> = vera_types::import_errors(db, module).iter().collect();
+    for &imported in &graph.modules {
+        errors.extend(vera_types::import_errors(db, imported));
+        errors.extend(vera_types::errors(db, imported));
+    }
+    errors.extend(vera_types::errors(db, module));
+    // Several type parameters of one declaration can break one rule in the same words.
+    let mut seen = FxHashSet::default();
+    for TypeError { site, kind } in errors {
+        let (code, description) = wording::describe(db, kind);
+        let is_new = seen.insert((*site, description.clone()));
+        if is_new {
+            let severity = if kind.is_warning() { Severity::Warning } else { Severity::Error };
+            let diagnostic = Diagnostic::new(severity, code, description, locate(db, *site));
+            diagnostics.push(wording::explain(diagnostic, kind));
+        }
+    }
+    for &each in graph.modules.iter().chain([&module]) {
+        diagnostics.extend(hints::errors(db, each));
+    }
+    diagnostics
+}
+
+/// Whether `module` itself has no error or warning. Its imports are not examined.
+pub fn is_clean(db: &dyn Db, module: Module) -> bool {
+    let file = module.file(db);
+    matches!(file.text(db), FileText::Present(_))
+        && vera_hir::parse(db, file).errors().is_empty()
+        && vera_types::import_errors(db, module).is_empty()
+        && vera_types::errors(db, module).is_empty()
+        && hints::errors(db, module).next().is_none()
+}
+
+pub fn syntax_errors(db: &dyn Db, module: Module) -> Vec<Diagnostic> {
+    let file = module.file(db);
+    let errors = vera_hir::parse(db, file).errors().iter();
+    errors
+        .map(|error| {
+            let location = Location::new(db, file, error.range);
+            let code = DiagnosticCode::from_name(error.code());
+            debug_assert!(code.is_some(), "the catalogue lacks {}", error.code());
+            let description = syntax_message(&error.kind, &location);
+            Diagnostic::new(Severity::Error, code, description, Some(location))
+        })
+        .collect()
+}
+
+fn unusable_import(db: &dyn Db, edge: &ImportEdge) -> Option<Diagnostic> {
+    let path = &edge.path;
+    let error = |code, description: String| {
+        Some(Diagnostic::new(Severity::Error, Some(code), description, locate(db, edge.site)))
+    };
+    let imported = match edge.target {
+        ImportTarget::Found(imported) => imported,
+        ImportTarget::Cycle => {
+            return error(E011, format!("Importing '{path}' leads back to this module."));
+        }
+        ImportTarget::TooDeep => {
+            let chain = format!("a chain of more than {MAX_IMPORT_DEPTH} imports");
+            let refusal = error(E013, format!("Importing '{path}' starts {chain}."))?
+                .with_rationale("Imports are followed only so deep, so the rest was not loaded.")
+                .with_fix("Merge modules on the chain, or remove imports that they do not use.");
+            return Some(refusal);
+        }
+        ImportTarget::Missing => {
+            let file = path.replace('.', "/");
+            let searched = "beside this file, beside the entry file or in the project's root";
+            return error(E012, format!("Module '{path}' is missing: no {file}.vera {searched}."));
+        }
+    };
+    let file = imported.file(db);
+    if let FileText::Unreadable(cause) = file.text(db) {
+        return error(E013, format!("Module '{path}' cannot be read: {cause}."));
+    }
+    let first = vera_hir::parse(db, file).errors().first()?;
+    let location = Location::new(db, file, first.range);
+    let (line, column) = (location.start.line, location.start.column);
+    let cause = syntax_message(&first.kind, &location);
+    let description =
+        format!("Module '{path}' has a syntax error at line {line}, column {column}: {cause}");
+    Some(error(E013, description)?.with_related("the syntax error", location))
+}

@@ -1,0 +1,33 @@
+//! Words an outcome on which the cache, or the interval analysis, disagreed with Z3.
+
+use vera_hir::Site;
+use vera_smt::Audit;
+use vera_verify::{Db, Subject, SubjectKind};
+
+use crate::codes::DiagnosticCode;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::location::{locate, qualified_name};
+
+/// The error for a failed `audit` of an outcome of `subject`.
+pub fn dispute(db: &dyn Db, subject: Subject, audit: Audit) -> Diagnostic {
+    let (name, site): (String, Site) = match *subject.kind(db) {
+        SubjectKind::Function(function, _) => {
+            (format!("'{}'", qualified_name(db, function)), function.site())
+        }
+        SubjectKind::Refinement(refinement) => ("a predicate".to_owned(), refinement.site(db)),
+        SubjectKind::Invariant(data) => (format!("'{}'", data.name(db)), data.site()),
+    };
+    let location = locate(db, site);
+    if audit == Audit::IntervalsDiffered {
+        let description = format!("Internal error: for {name}, intervals and Z3 disagree.");
+        return Diagnostic::new(Severity::Error, Some(DiagnosticCode::E699), description, location)
+            .with_rationale("This is a bug in the verifier. This report rests on Z3's outcome.");
+    }
+    let description = format!("The cache's outcome for {name} differs from the solver's.");
+    Diagnostic::new(Severity::Error, None, description, location)
+        .with_rationale(
+            "The entry had a valid checksum, so it was not damaged by accident. \
+             It has been replaced, and this report rests on the solver's outcome.",
+        )
+        .with_fix("Find out who can write the cache's folder, and run `vera cache clear`.")
+}
