@@ -116,11 +116,10 @@ fn analyze(host: &Host, programs: &[PathBuf]) -> Result<Vec<(Report, Duration)>,
     let snapshot = host.snapshot();
     let timed = |program: &PathBuf| {
         let start = Instant::now();
+        let is_only_checked =
+            is_under(program, "test-data/check") || is_under(program, "test-data/run");
         let report =
-            match is_under(program, "test-data/check") || is_under(program, "test-data/run") {
-                true => snapshot.check(program)?,
-                false => snapshot.verify(program)?,
-            };
+            if is_only_checked { snapshot.check(program)? } else { snapshot.verify(program)? };
         Ok((report, start.elapsed()))
     };
     programs.iter().map(timed).collect()

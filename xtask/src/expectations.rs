@@ -81,11 +81,16 @@ impl Findings {
                 || (status, kind) == (Status::Tier3, ObligationKind::IntOverflow);
             let label = format!("{}: {}", status.as_str(), kind.as_str());
             add(Some(&obligation.location), label, !is_routine, &obligation.description);
-            unpaired.extend((!is_routine).then_some(obligation));
+            if !is_routine {
+                unpaired.push(obligation);
+            }
         }
         for diagnostic in &report.diagnostics {
             let owner = unpaired.iter().position(|obligation| explains(diagnostic, obligation));
-            let required = owner.map(|owner| unpaired.remove(owner)).is_none();
+            if let Some(owner) = owner {
+                unpaired.remove(owner);
+            }
+            let required = owner.is_none();
             let code = diagnostic.code.unwrap_or("none");
             let label = format!("{}: {code}", diagnostic.severity.as_str());
             add(diagnostic.location.as_ref(), label, required, &diagnostic.description);

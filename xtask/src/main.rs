@@ -16,7 +16,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[derive(Parser)]
 #[command(name = "cargo xtask", bin_name = "cargo xtask")]
-enum Task {
+enum Subcommand {
     /// Time the command line and the language server, beside the reference's
     Bench(Bench),
     /// Run every program in a folder through one database, cold, warm and in every cache mode
@@ -55,22 +55,16 @@ enum Task {
 }
 
 fn main() -> ExitCode {
-    match Task::parse() {
-        Task::Bench(bench) => finish(bench.run()),
-        Task::Corpus { dir, jobs, timeout_ms, quick } => corpus(dir, jobs, timeout_ms, quick),
-        Task::Dist(dist) => finish(dist.run().map(|paths| {
+    match Subcommand::parse() {
+        Subcommand::Bench(bench) => finish(bench.run()),
+        Subcommand::Corpus { dir, jobs, timeout_ms, quick } => corpus(dir, jobs, timeout_ms, quick),
+        Subcommand::Dist(dist) => finish(dist.run().map(|paths| {
             paths.iter().for_each(|path| println!("{}", path.display()));
         })),
-        Task::Growth(growth) => finish(growth.run()),
-        Task::Mutants { dir, count, timeout_ms } => mutants(&dir, count, timeout_ms),
-        Task::MutateVerifier(selection) => match selection.run() {
-            Ok(()) => ExitCode::SUCCESS,
-            Err(error) => {
-                eprintln!("error: {error}");
-                ExitCode::FAILURE
-            }
-        },
-        Task::Soundness(campaign) => {
+        Subcommand::Growth(growth) => finish(growth.run()),
+        Subcommand::Mutants { dir, count, timeout_ms } => mutants(&dir, count, timeout_ms),
+        Subcommand::MutateVerifier(selection) => finish(selection.run()),
+        Subcommand::Soundness(campaign) => {
             let tally = campaign.run(|finding| _ = write!(std::io::stdout(), "{finding}"));
             _ = write!(std::io::stdout(), "{tally}");
             if tally.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE }

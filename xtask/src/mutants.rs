@@ -6,7 +6,7 @@ use std::io;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use vera_sep::{Resources, Script, Verdict, find_countermodel, mutant, solve};
+use vera_sep::{EntailmentVerdict, Resources, Script, find_countermodel, mutant, solve};
 use vera_smt::{Budget, Prover};
 use walkdir::WalkDir;
 
@@ -14,7 +14,7 @@ const STACK_BYTES: usize = 64 << 20;
 
 /// How many mutants got each verdict.
 #[derive(Default)]
-pub struct Audit {
+pub struct MutantAudit {
     pub valid: usize,
     pub invalid: usize,
     pub unknown: usize,
@@ -24,7 +24,7 @@ pub struct Audit {
 
 /// Tries `count` mutants of each `.smt2` file under `dir`. The search for a countermodel gets a
 /// tenth of the budget, since it always spends all that it gets.
-pub fn run(dir: &Path, count: u64, timeout_ms: u64) -> io::Result<Audit> {
+pub fn run(dir: &Path, count: u64, timeout_ms: u64) -> io::Result<MutantAudit> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
         let worker = thread.spawn_scoped(scope, || audit(dir, count, timeout_ms))?;
@@ -32,14 +32,14 @@ pub fn run(dir: &Path, count: u64, timeout_ms: u64) -> io::Result<Audit> {
     })
 }
 
-fn audit(dir: &Path, count: u64, timeout_ms: u64) -> io::Result<Audit> {
+fn audit(dir: &Path, count: u64, timeout_ms: u64) -> io::Result<MutantAudit> {
     let prover = Prover::new(NonZeroUsize::MIN).with_intervals();
     let resources = |ms| Resources {
         prover: &prover,
         budget: Budget::from_timeout_ms(ms),
         cancelled: &|| false,
     };
-    let (mut audit, mut seeds) = (Audit::default(), 0..);
+    let (mut audit, mut seeds) = (MutantAudit::default(), 0..);
     for entry in WalkDir::new(dir).sort_by_file_name() {
         let path = entry?.into_path();
         if path.extension().is_none_or(|extension| extension != "smt2") {
@@ -51,10 +51,10 @@ fn audit(dir: &Path, count: u64, timeout_ms: u64) -> io::Result<Audit> {
         for seed in seeds.by_ref().take(count as usize) {
             let mutant = mutant(&problem, seed);
             match solve(&mutant, resources(timeout_ms)).verdict {
-                Verdict::Valid(_) => {
+                EntailmentVerdict::Valid(_) => {
                     audit.valid += 1;
                     let search = find_countermodel(&mutant, resources(timeout_ms.div_ceil(10)));
-                    if let Verdict::Invalid(model) = search.verdict {
+                    if let EntailmentVerdict::Invalid(model) = search.verdict {
                         let (heap, values) = (model.heap_text(), model.variables_text());
                         let file = path.display();
                         audit
@@ -62,17 +62,17 @@ fn audit(dir: &Path, count: u64, timeout_ms: u64) -> io::Result<Audit> {
                             .push(format!("{file}: {mutant} fails on {heap}, {values}"));
                     }
                 }
-                Verdict::Invalid(_) => audit.invalid += 1,
-                Verdict::Unknown(_) => audit.unknown += 1,
+                EntailmentVerdict::Invalid(_) => audit.invalid += 1,
+                EntailmentVerdict::Unknown(_) => audit.unknown += 1,
             }
         }
     }
     Ok(audit)
 }
 
-impl fmt::Display for Audit {
+impl fmt::Display for MutantAudit {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Audit { valid, invalid, unknown, contradictions } = self;
+        let MutantAudit { valid, invalid, unknown, contradictions } = self;
         contradictions.iter().try_for_each(|line| writeln!(f, "{line}"))?;
         let wrong = contradictions.len();
         writeln!(

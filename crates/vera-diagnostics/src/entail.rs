@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use vera_hir::{Db, File};
-use vera_sep::{InputError, Reason, Verdict};
+use vera_sep::{EntailmentVerdict, InputError, UnknownReason};
 use vera_syntax::TextRange;
 
 use crate::diagnostic::{Diagnostic, Severity, syntax_message};
@@ -25,7 +25,7 @@ pub struct Entailment {
     /// The claim, or the `check-sat` command.
     pub location: Location,
     /// With its proof, its countermodel, or why there is neither.
-    pub verdict: Verdict,
+    pub verdict: EntailmentVerdict,
     /// Under [`EntailMode::Frame`], in the text syntax.
     pub frame: Option<String>,
 }
@@ -33,7 +33,7 @@ pub struct Entailment {
 impl Entailment {
     /// A check without a name.
     #[doc(hidden)]
-    pub fn new(location: Location, verdict: Verdict, frame: Option<String>) -> Self {
+    pub fn new(location: Location, verdict: EntailmentVerdict, frame: Option<String>) -> Self {
         Self { name: None, is_lemma: false, location, verdict, frame }
     }
 }
@@ -55,8 +55,8 @@ pub fn report(claims: Vec<(Entailment, bool)>) -> Report {
                 .push(error(format!("{subject} had another answer in the cache, now replaced.")));
         }
         let status = match &claim.verdict {
-            Verdict::Valid(_) => Status::Verified,
-            Verdict::Invalid(model) => {
+            EntailmentVerdict::Valid(_) => Status::Verified,
+            EntailmentVerdict::Invalid(model) => {
                 let heap = model.abridged_heap_text(MAX_CELLS_SHOWN);
                 let values = model.variables_text();
                 let place = if values.is_empty() { "" } else { ", where " };
@@ -64,12 +64,12 @@ pub fn report(claims: Vec<(Entailment, bool)>) -> Report {
                     .push(error(format!("{subject} fails on the heap {heap}{place}{values}.")));
                 Status::Violated
             }
-            Verdict::Unknown(Reason::Solver(_)) => {
+            EntailmentVerdict::Unknown(UnknownReason::Solver(_)) => {
                 diagnostics.extend(solver_failure(&claim));
                 Status::Timeout
             }
             // No check at run time stands behind a claim, so nothing but a proof will do.
-            Verdict::Unknown(reason) => {
+            EntailmentVerdict::Unknown(reason) => {
                 diagnostics.push(error(format!("{subject} is not proved: {reason}.")));
                 Status::Tier3Unguarded
             }
@@ -90,7 +90,9 @@ pub fn report(claims: Vec<(Entailment, bool)>) -> Report {
 
 /// The error for `claim`, if the solver failed on it.
 pub fn solver_failure(claim: &Entailment) -> Option<Diagnostic> {
-    let Verdict::Unknown(Reason::Solver(cause)) = &claim.verdict else { return None };
+    let EntailmentVerdict::Unknown(UnknownReason::Solver(cause)) = &claim.verdict else {
+        return None;
+    };
     let location = Some(claim.location.clone());
     Some(Diagnostic::solver_failure("This entailment has no answer", cause, location))
 }

@@ -60,8 +60,7 @@ pub use vera_diagnostics::{
 pub use vera_eval::{SimulatedWorld, World};
 pub use vera_fmt::Dump;
 pub use vera_sep::{
-    Model as HeapModel, Proof, Reason as UnknownReason, Step as ProofStep, Value as HeapValue,
-    Verdict,
+    EntailmentVerdict as Verdict, HeapModel, HeapValue, Proof, ProofStep, UnknownReason,
 };
 pub use vera_smt::{
     CacheError, CacheMode, CacheOptions, CacheUsage, FORMAT_VERSION as CACHE_FORMAT_VERSION,

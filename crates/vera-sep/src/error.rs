@@ -12,13 +12,13 @@ pub struct InputError {
     /// In bytes.
     pub range: Range<usize>,
     /// What is wrong.
-    pub kind: ErrorKind,
+    pub kind: InputErrorKind,
 }
 
 /// What can be wrong with an input.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum ErrorKind {
+pub enum InputErrorKind {
     #[error("Expected {0}.")]
     Expected(&'static str),
     #[error("The character {0:?} has no meaning here.")]
@@ -51,7 +51,7 @@ pub enum ErrorKind {
     TooLarge,
 }
 
-impl ErrorKind {
+impl InputErrorKind {
     pub(crate) fn at(self, range: Range<usize>) -> InputError {
         InputError { range, kind: self }
     }

@@ -35,5 +35,5 @@ pub(crate) fn footprints(formula: &Formula) -> Option<Vec<Vec<&Cell>>> {
         | Formula::Exists(..)
         | Formula::Forall(..) => return None,
     };
-    (found.len() <= MAX_FOOTPRINTS).then_some(found)
+    if found.len() <= MAX_FOOTPRINTS { Some(found) } else { None }
 }

@@ -17,7 +17,7 @@ pub(crate) enum Formula {
     /// Holds on every heap or on none.
     Pure(Literal),
     PointsTo(Cell),
-    Call(Call),
+    Call(PredicateCall),
     /// With no operand, `emp`.
     Star(Vec<Formula>),
     /// With no operand, `true`.
@@ -57,15 +57,15 @@ impl Cell {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
-pub(crate) struct Call {
+pub(crate) struct PredicateCall {
     pub(crate) predicate: usize,
     pub(crate) args: Vec<Term>,
 }
 
-impl Call {
-    pub(crate) fn map(&self, mut image: impl FnMut(Var) -> Term) -> Call {
+impl PredicateCall {
+    pub(crate) fn map(&self, mut image: impl FnMut(Var) -> Term) -> PredicateCall {
         let args = self.args.iter().map(|arg| arg.map(&mut image)).collect();
-        Call { predicate: self.predicate, args }
+        PredicateCall { predicate: self.predicate, args }
     }
 }
 
@@ -237,20 +237,20 @@ impl Entailment {
 ///
 /// It serializes whole, so that its serialization can be the key of a stored answer.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
-pub struct Problem {
+pub struct EntailmentProblem {
     pub(crate) definitions: Vec<Definition>,
     /// Already proved, by name.
     pub(crate) lemmas: Vec<(String, Entailment)>,
     pub(crate) goal: Entailment,
 }
 
-impl Problem {
-    /// The same question where the left side may have cells to spare: `P |- Q * true`.
-    pub fn affine(&self) -> Problem {
+impl EntailmentProblem {
+    /// The same question where the left side may have more cells than the right: `P |- Q * true`.
+    pub fn affine(&self) -> EntailmentProblem {
         self.with_frame(Formula::TRUE)
     }
 
-    pub(crate) fn with_frame(&self, frame: Formula) -> Problem {
+    pub(crate) fn with_frame(&self, frame: Formula) -> EntailmentProblem {
         let mut framed = self.clone();
         framed.goal.right = Formula::Star(vec![framed.goal.right, frame]);
         framed

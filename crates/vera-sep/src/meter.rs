@@ -7,7 +7,7 @@ use std::cell::{Cell, RefCell};
 
 use vera_smt::{Abort, Budget, Outcome, Prover, Stopwatch};
 
-use crate::Reason;
+use crate::UnknownReason;
 
 /// A step takes some tens of nanoseconds, so on an idle machine the steps run out first.
 const STEPS_PER_MS: u64 = 20_000;
@@ -25,6 +25,8 @@ pub struct Resources<'a> {
     pub cancelled: &'a dyn Fn() -> bool,
 }
 
+/// Counts the steps that are spent on one problem. A step is a rough unit of work, and each method
+/// charges an estimate of what its operations cost.
 pub(crate) struct Meter<'a> {
     resources: Resources<'a>,
     stopwatch: Stopwatch,
@@ -32,7 +34,7 @@ pub(crate) struct Meter<'a> {
     limit: Cell<u64>,
     next_poll: Cell<u64>,
     /// Why the work ended in a way that another run need not repeat.
-    interruption: RefCell<Option<Reason>>,
+    interruption: RefCell<Option<UnknownReason>>,
     ever_aborted: Cell<bool>,
 }
 
@@ -56,7 +58,7 @@ impl<'a> Meter<'a> {
         if used >= self.next_poll.get() {
             self.next_poll.set(used + STEPS_BETWEEN_POLLS);
             if self.must_stop() {
-                self.interrupt(Reason::Timeout);
+                self.interrupt(UnknownReason::Timeout);
             }
         }
         used < self.limit.get()
@@ -79,7 +81,7 @@ impl<'a> Meter<'a> {
         result
     }
 
-    /// Lets `work` use at most so many hundredths of what remains.
+    /// Lets `work` use at most `percent` percent of what remains.
     pub(crate) fn share<T>(&self, percent: u64, work: impl FnOnce() -> T) -> T {
         self.within(self.remaining() / 100 * percent, work)
     }
@@ -93,11 +95,16 @@ impl<'a> Meter<'a> {
         let Resources { prover, budget, .. } = self.resources;
         let mut answer = prover.solve(problem, budget, &|| self.must_stop());
         self.ever_aborted.set(self.ever_aborted.get() || answer.ever_aborted);
+        debug_assert_eq!(answer.outcomes.len(), 1, "the problem must have one goal");
         let outcome = answer.outcomes.pop().unwrap_or(Outcome::Unknown);
         match &outcome {
-            Outcome::Aborted(Abort::Deadline | Abort::Cancelled) => self.interrupt(Reason::Timeout),
-            Outcome::Aborted(Abort::MemoryCap) => self.interrupt(Reason::OutOfMemory),
-            Outcome::Aborted(Abort::Failed(why)) => self.interrupt(Reason::Solver(why.clone())),
+            Outcome::Aborted(Abort::Deadline | Abort::Cancelled) => {
+                self.interrupt(UnknownReason::Timeout)
+            }
+            Outcome::Aborted(Abort::MemoryCap) => self.interrupt(UnknownReason::OutOfMemory),
+            Outcome::Aborted(Abort::Failed(why)) => {
+                self.interrupt(UnknownReason::Solver(why.clone()))
+            }
             Outcome::Proved
             | Outcome::Refuted(_)
             | Outcome::OppositeProved(_)
@@ -107,7 +114,7 @@ impl<'a> Meter<'a> {
         outcome
     }
 
-    pub(crate) fn interruption(&self) -> Option<Reason> {
+    pub(crate) fn interruption(&self) -> Option<UnknownReason> {
         self.interruption.borrow().clone()
     }
 
@@ -120,7 +127,7 @@ impl<'a> Meter<'a> {
         self.stopwatch.elapsed() >= self.resources.budget.deadline() || (self.resources.cancelled)()
     }
 
-    fn interrupt(&self, reason: Reason) {
+    fn interrupt(&self, reason: UnknownReason) {
         self.interruption.borrow_mut().get_or_insert(reason);
         self.limit.set(0);
     }

@@ -2,43 +2,43 @@
 
 use std::fmt::{self, Write};
 
-/// Values are integers, and `nil` is 0.
+/// A concrete heap, with values for the variables. Values are integers, and `nil` is 0.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Model {
+pub struct HeapModel {
     /// The free variables.
-    pub variables: Vec<(String, Value)>,
-    /// In order of address.
-    pub cells: Vec<(i64, Vec<Value>)>,
+    pub variables: Vec<(String, HeapValue)>,
+    /// The address and the fields of each cell, in order of address.
+    pub cells: Vec<(i64, Vec<HeapValue>)>,
 }
 
 /// An integer, and how to show it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub enum Value {
+pub enum HeapValue {
     /// Is only ever compared for equality.
     Pointer(i64),
     /// Takes part in arithmetic.
     Number(i64),
 }
 
-impl Value {
-    /// With `nil` as 0.
+impl HeapValue {
+    /// The integer, with `nil` as 0.
     pub fn as_integer(self) -> i64 {
         match self {
-            Value::Pointer(value) | Value::Number(value) => value,
+            HeapValue::Pointer(value) | HeapValue::Number(value) => value,
         }
     }
 }
 
-impl fmt::Display for Value {
+impl fmt::Display for HeapValue {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Value::Pointer(0) => f.write_str("nil"),
-            Value::Pointer(value) | Value::Number(value) => write!(f, "{value}"),
+            HeapValue::Pointer(0) => f.write_str("nil"),
+            HeapValue::Pointer(value) | HeapValue::Number(value) => write!(f, "{value}"),
         }
     }
 }
 
-impl Model {
+impl HeapModel {
     /// Such as `x = 1, y = nil`.
     pub fn variables_text(&self) -> String {
         let each = self.variables.iter().map(|(name, value)| format!("{name} = {value}"));
@@ -52,10 +52,10 @@ impl Model {
 
     /// The same, but cells past the first `max_cells` are only counted.
     pub fn abridged_heap_text(&self, max_cells: usize) -> String {
-        let cell = |(address, fields): &(i64, Vec<Value>)| match &fields[..] {
+        let cell = |(address, fields): &(i64, Vec<HeapValue>)| match &fields[..] {
             [only] => format!("{address} |-> {only}"),
             _ => {
-                let fields: Vec<_> = fields.iter().map(Value::to_string).collect();
+                let fields: Vec<_> = fields.iter().map(HeapValue::to_string).collect();
                 format!("{address} |-> ({})", fields.join(", "))
             }
         };
@@ -66,10 +66,11 @@ impl Model {
         if cells.is_empty() { "emp".into() } else { cells.join(" * ") }
     }
 
-    /// A Graphviz picture: a box for each cell, and an arrow for each value that is a cell's address.
+    /// A Graphviz picture: a box for each cell, and an arrow for each value that is a cell's
+    /// address.
     pub fn to_dot(&self) -> String {
         let mut dot = String::from("digraph heap {\n  rankdir=LR;\n");
-        let arrow = |dot: &mut String, from: String, value: Value| {
+        let arrow = |dot: &mut String, from: String, value: HeapValue| {
             let address = value.as_integer();
             if self.cells.iter().any(|cell| cell.0 == address) {
                 _ = writeln!(dot, "  {from} -> \"cell {address}\":address;");

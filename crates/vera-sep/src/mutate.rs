@@ -3,11 +3,11 @@
 
 use fastrand::Rng;
 
-use crate::formula::{Formula, Problem};
+use crate::formula::{EntailmentProblem, Formula};
 use crate::term::{Literal, Term};
 
 /// The problem with one atom dropped, two arguments swapped or a number shifted by one.
-pub fn mutant(problem: &Problem, seed: u64) -> Problem {
+pub fn mutant(problem: &EntailmentProblem, seed: u64) -> EntailmentProblem {
     let mut rng = Rng::with_seed(seed);
     let mut mutant = problem.clone();
     let goal = &mut mutant.goal;

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use crate::formula::{Call, Cell, Entailment, Formula, Problem};
+use crate::formula::{Cell, Entailment, EntailmentProblem, Formula, PredicateCall};
 use crate::term::{Literal, Relation, Term, Var};
 
-impl fmt::Display for Problem {
+impl fmt::Display for EntailmentProblem {
     /// The entailment in the text syntax.
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let printer = Printer::of(self);
@@ -32,7 +32,7 @@ enum Level {
 }
 
 impl<'a> Printer<'a> {
-    pub(crate) fn of(problem: &'a Problem) -> Printer<'a> {
+    pub(crate) fn of(problem: &'a EntailmentProblem) -> Printer<'a> {
         Printer::new(&problem.goal, problem.definitions.iter().map(|d| &d.name[..]).collect())
     }
 
@@ -89,7 +89,7 @@ impl<'a> Printer<'a> {
         if level < context { format!("({text})") } else { text }
     }
 
-    pub(crate) fn call(&self, call: &Call) -> String {
+    pub(crate) fn call(&self, call: &PredicateCall) -> String {
         format!("{}({})", self.predicates[call.predicate], self.terms(&call.args))
     }
 
@@ -131,8 +131,10 @@ impl<'a> Printer<'a> {
             1 => (coefficient, self.var(var)),
             size => (coefficient, format!("{size}{}", self.var(var))),
         });
-        let constant =
-            (term.constant != 0).then(|| (term.constant, term.constant.abs().to_string()));
+        let constant = match term.constant {
+            0 => None,
+            value => Some((value, value.abs().to_string())),
+        };
         let mut text = String::new();
         for (sign, summand) in summands.chain(constant) {
             text += match (text.is_empty(), sign < 0) {

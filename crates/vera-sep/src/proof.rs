@@ -7,12 +7,12 @@ use std::fmt;
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Proof {
     /// The first is the claim itself.
-    pub steps: Vec<Step>,
+    pub steps: Vec<ProofStep>,
 }
 
 /// An entailment, and the rule that reduces it.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Step {
+pub struct ProofStep {
     /// How many branchings lie above it.
     pub depth: usize,
     /// In the text syntax.
@@ -23,23 +23,24 @@ pub struct Step {
 
 impl Proof {
     pub(crate) fn single(goal: String, reason: impl Into<String>) -> Proof {
-        Proof { steps: vec![Step { depth: 0, goal, reason: reason.into() }] }
+        Proof { steps: vec![ProofStep { depth: 0, goal, reason: reason.into() }] }
     }
 
     pub(crate) fn push(&mut self, depth: usize, goal: String, reason: String) {
-        self.steps.push(Step { depth, goal, reason });
+        self.steps.push(ProofStep { depth, goal, reason });
     }
 
     pub(crate) fn append_indented(&mut self, other: Proof) {
-        self.steps
-            .extend(other.steps.into_iter().map(|step| Step { depth: step.depth + 1, ..step }));
+        self.steps.extend(
+            other.steps.into_iter().map(|step| ProofStep { depth: step.depth + 1, ..step }),
+        );
     }
 }
 
 impl fmt::Display for Proof {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let width = self.steps.len().to_string().len();
-        for (number, Step { depth, goal, reason }) in (1..).zip(&self.steps) {
+        for (number, ProofStep { depth, goal, reason }) in (1..).zip(&self.steps) {
             let indent = 2 * depth;
             writeln!(f, "{number:width$}. {:indent$}{goal}", "")?;
             writeln!(f, "{:width$}  {:indent$}  -- {reason}", "", "")?;

@@ -1,14 +1,14 @@
 //! Decides entailments between cells and acyclic list segments.
 //!
 //! It tries each consistent choice of which left segments are empty. With all other pointers kept
-//! apart, the right side must then follow the left side's edges. Wherever one more alias or one more
-//! cell would spoil that, it has found a countermodel.
+//! apart, the right side must then follow the left side's edges. Wherever one more alias or one
+//! more cell would spoil that, it has found a countermodel.
 
 use std::ops::ControlFlow;
 
 use crate::checker::{Block, State};
 use crate::clauses::{Heap, Predicate, System};
-use crate::formula::{Call, Cell};
+use crate::formula::{Cell, PredicateCall};
 use crate::meter::Meter;
 use crate::shape::{
     Aliasing, Atom, Fact, Join, NIL, Node, Table, alias_fact, atom, numbered_node as node,
@@ -33,7 +33,8 @@ pub(crate) fn decide(system: &System, meter: &Meter) -> Option<Decision> {
     let mut state = State::default();
     let (mut cases, mut is_refuted) = (0, false);
     for (part, (left, right)) in components(left, right, nodes).iter().enumerate() {
-        let mut search = Search { left, right, nodes, cases: 0, countermodel: None, model: None };
+        let mut search =
+            CaseSearch { left, right, nodes, cases: 0, countermodel: None, model: None };
         search.run(meter)?;
         cases += search.cases;
         is_refuted |= search.countermodel.is_some();
@@ -52,9 +53,9 @@ pub(crate) fn applies(system: &System) -> bool {
 
 /// The heap with each call as predicate 0 on a start and an end, if it lies in the fragment.
 fn oriented(system: &System, heap: &Heap) -> Option<Heap> {
-    let orient = |call: &Call| {
+    let orient = |call: &PredicateCall| {
         let start = start_parameter(&system.predicates[call.predicate], call.predicate)?;
-        Some(Call {
+        Some(PredicateCall {
             predicate: 0,
             args: vec![call.args[start].clone(), call.args[1 - start].clone()],
         })
@@ -65,24 +66,28 @@ fn oriented(system: &System, heap: &Heap) -> Option<Heap> {
         && heap.spatial_terms().all(Term::is_pointer)
         && !heap.vars().any(Var::is_existential);
     let calls = heap.calls.iter().map(orient).collect::<Option<_>>()?;
-    is_inside.then(|| Heap { calls, ..heap.clone() })
+    if is_inside { Some(Heap { calls, ..heap.clone() }) } else { None }
 }
 
 /// Recognises `x = y & emp | exists z. x != y & x |-> z * p(z, y)`, in any order.
 fn start_parameter(predicate: &Predicate, number: usize) -> Option<usize> {
     let [a, b, next] = [0, 1, 2].map(|index| Term::from(Var::new(index)));
     let empty = Heap { pure: vec![Literal::equal(&a, &b)], ..Heap::default() };
-    let ([first, second], true) = (&predicate.rules[..], predicate.is_exact) else { return None };
+    let [first, second] = &predicate.rules[..] else { return None };
+    if !predicate.is_exact {
+        return None;
+    }
     let step = if *first == empty { second } else { Some(first).filter(|_| *second == empty)? };
     (0..2).filter(|_| predicate.parameters.len() == 2).find(|&start| {
         let mut args = vec![a.clone(), b.clone()];
-        let address = std::mem::replace(&mut args[start], next.clone());
+        let address = args[start].clone();
+        args[start] = next.clone();
         let mut step = step.clone();
         step.pure.retain(|literal| *literal != Literal::unequal(&address, &Term::nil()));
         step == Heap {
             pure: vec![Literal::unequal(&a, &b)],
             cells: vec![Cell { address, tag: 0, fields: vec![next.clone()] }],
-            calls: vec![Call { predicate: number, args }],
+            calls: vec![PredicateCall { predicate: number, args }],
             is_open: false,
         }
     })
@@ -119,22 +124,23 @@ struct Edge {
 }
 
 /// How to change the most general model of a case so that the right side fails.
-enum Spoiler {
+enum ModelChange {
     Nothing,
     Alias(Node, Node),
     /// Puts a cell inside the segment from the first node, at the second or else at a new address.
     Lengthen(Node, Option<Node>),
 }
 
-struct Sketch {
+/// The most general model of one case, and a change to make to it.
+struct CaseModel {
     aliasing: Aliasing,
     edges: Vec<Edge>,
-    spoiler: Spoiler,
+    change: ModelChange,
 }
 
-impl Sketch {
+impl CaseModel {
     fn add_to(mut self, state: &mut State, left: &Heap, right: &Heap, unused: usize) {
-        if let Spoiler::Alias(a, b) = self.spoiler {
+        if let ModelChange::Alias(a, b) = self.change {
             self.aliasing.assume(Fact::Equal(a, b));
         }
         let value = |node| i64::from(self.aliasing.find(node));
@@ -143,8 +149,8 @@ impl Sketch {
             .extend(left.vars().chain(right.vars()).map(|var| (var, value(node(Some(var))))));
         let mut link = |address, to| state.heap.push(Block { address, tag: 0, fields: vec![to] });
         for edge in &self.edges {
-            match self.spoiler {
-                Spoiler::Lengthen(from, inside) if from == edge.from => {
+            match self.change {
+                ModelChange::Lengthen(from, inside) if from == edge.from => {
                     let inside = inside.map_or(unused as i64, value);
                     link(value(edge.from), inside);
                     link(inside, value(edge.to));
@@ -155,16 +161,16 @@ impl Sketch {
     }
 }
 
-struct Search<'a> {
+struct CaseSearch<'a> {
     left: &'a Heap,
     right: &'a Heap,
     nodes: usize,
     cases: usize,
-    countermodel: Option<Sketch>,
-    model: Option<Sketch>,
+    countermodel: Option<CaseModel>,
+    model: Option<CaseModel>,
 }
 
-impl Search<'_> {
+impl CaseSearch<'_> {
     fn run(&mut self, meter: &Meter) -> Option<()> {
         let mut aliasing = Aliasing::new(self.nodes);
         if !pointer_facts(self.left, node).into_iter().all(|fact| aliasing.assume(fact)) {
@@ -178,53 +184,56 @@ impl Search<'_> {
             meter.spend(2 * (self.left.atoms() + self.right.atoms()));
             self.cases += 1;
             let edges = edges(self.left, aliasing);
-            let sketch =
-                |spoiler| Sketch { aliasing: aliasing.clone(), edges: edges.clone(), spoiler };
-            self.model.get_or_insert_with(|| sketch(Spoiler::Nothing));
-            self.countermodel = self.follow(edges.clone(), aliasing).err().map(sketch);
+            let case_model =
+                |change| CaseModel { aliasing: aliasing.clone(), edges: edges.clone(), change };
+            self.model.get_or_insert_with(|| case_model(ModelChange::Nothing));
+            self.countermodel = self.follow(edges.clone(), aliasing).err().map(case_model);
             if self.countermodel.is_some() {
                 ControlFlow::Break(())
             } else {
                 ControlFlow::Continue(())
             }
         });
-        (flow.is_continue() || self.countermodel.is_some()).then_some(())
+        if flow.is_continue() || self.countermodel.is_some() { Some(()) } else { None }
     }
 
     /// Whether the right side uses each edge once, in every model of the case.
-    fn follow(&self, mut unused: Vec<Edge>, aliasing: &Aliasing) -> Result<(), Spoiler> {
+    fn follow(&self, mut unused: Vec<Edge>, aliasing: &Aliasing) -> Result<(), ModelChange> {
         let mut take = |from: Node| {
             let at = unused.iter().position(|edge| edge.from == from);
-            at.map(|at| unused.swap_remove(at)).ok_or(Spoiler::Nothing)
+            at.map(|at| unused.swap_remove(at)).ok_or(ModelChange::Nothing)
         };
-        // A spoiler works only if the right side holds without it, so the first one waits until then.
-        let mut spoiler = None;
-        let require = |fact, spoiler: &mut Option<Spoiler>| match aliasing.judge(fact) {
+        // A change makes the right side fail only if it holds without the change. So the first
+        // change is kept, and returned only at the end.
+        let mut change = None;
+        let require = |fact, change: &mut Option<ModelChange>| match aliasing.judge(fact) {
             Ok(true) => Ok(()),
-            Err(Fact::Unequal(a, b)) => Ok(_ = spoiler.get_or_insert(Spoiler::Alias(a, b))),
-            Ok(false) | Err(Fact::Equal(..) | Fact::Allocated(_)) => Err(Spoiler::Nothing),
+            Err(Fact::Unequal(a, b)) => Ok(_ = change.get_or_insert(ModelChange::Alias(a, b))),
+            Ok(false) | Err(Fact::Equal(..) | Fact::Allocated(_)) => Err(ModelChange::Nothing),
         };
         for literal in &self.right.pure {
-            require(alias_fact(literal, node).ok_or(Spoiler::Nothing)?, &mut spoiler)?;
+            require(alias_fact(literal, node).ok_or(ModelChange::Nothing)?, &mut change)?;
         }
         for wanted in edges(self.right, aliasing) {
             let mut at = wanted.from;
             while at != wanted.to || !wanted.is_segment {
                 let edge = take(at)?;
                 if !wanted.is_segment {
-                    require(Fact::Equal(edge.to, wanted.to), &mut spoiler)?;
-                    spoiler = spoiler.or(edge.is_segment.then_some(Spoiler::Lengthen(at, None)));
+                    require(Fact::Equal(edge.to, wanted.to), &mut change)?;
+                    if edge.is_segment {
+                        change.get_or_insert(ModelChange::Lengthen(at, None));
+                    }
                     break;
                 }
-                require(Fact::Unequal(at, wanted.to), &mut spoiler)?;
+                require(Fact::Unequal(at, wanted.to), &mut change)?;
                 let may_lie_inside = wanted.to != NIL && !aliasing.is_allocated(wanted.to);
                 if edge.is_segment && edge.to != wanted.to && may_lie_inside {
-                    spoiler.get_or_insert(Spoiler::Lengthen(at, Some(wanted.to)));
+                    change.get_or_insert(ModelChange::Lengthen(at, Some(wanted.to)));
                 }
                 at = edge.to;
             }
         }
-        if unused.is_empty() { spoiler.map_or(Ok(()), Err) } else { Err(Spoiler::Nothing) }
+        if unused.is_empty() { change.map_or(Ok(()), Err) } else { Err(ModelChange::Nothing) }
     }
 }
 

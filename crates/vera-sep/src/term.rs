@@ -2,32 +2,14 @@
 //!
 //! Every value is an integer: `nil` is 0, and any other integer may be an address.
 
-use std::cell::Cell;
 use std::ops::{Add, Neg, Sub};
 
 use serde::{Serialize, Serializer};
 use smallvec::{SmallVec, smallvec};
 
-thread_local! {
-    static OVERFLOWED: Cell<bool> = const { Cell::new(false) };
-}
+use crate::overflow::to_i64_or_flag;
 
-/// The result of `work`, unless some arithmetic on terms left 64 bits and so made it meaningless.
-pub(crate) fn without_overflow<T>(work: impl FnOnce() -> T) -> Option<T> {
-    let outer = OVERFLOWED.replace(false);
-    let result = work();
-    (!OVERFLOWED.replace(outer)).then_some(result)
-}
-
-/// Also keeps out the least integer, so that negation is always safe.
-pub(crate) fn narrow(value: i128) -> i64 {
-    i64::try_from(value).ok().filter(|&value| value != i64::MIN).unwrap_or_else(|| {
-        OVERFLOWED.set(true);
-        1
-    })
-}
-
-/// A number and two marks. Formulas hold only unmarked variables.
+/// A variable: an index, with two flags in its lowest bits. In a formula both flags are clear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 pub(crate) struct Var(u32);
 
@@ -61,12 +43,13 @@ impl Var {
         Var(self.0 & !Var::EXISTENTIAL | u32::from(existential) << 1)
     }
 
-    /// The same marks on another number.
+    /// The variable with the same flags and another index.
     pub(crate) fn renumbered(self, index: usize) -> Var {
         Var(Var::new(index).0 | self.0 & 3)
     }
 }
 
+/// A constant plus a sum of variables, each with a coefficient.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 pub(crate) struct Term {
     /// Sorted by variable, with no zero coefficient.
@@ -105,7 +88,7 @@ impl Term {
     }
 
     pub(crate) fn as_constant(&self) -> Option<i64> {
-        self.parts.is_empty().then_some(self.constant)
+        if self.parts.is_empty() { Some(self.constant) } else { None }
     }
 
     pub(crate) fn as_var(&self) -> Option<Var> {
@@ -133,7 +116,8 @@ impl Term {
     }
 
     pub(crate) fn add_scaled(&mut self, other: &Term, factor: i64) {
-        let sum = |a: i64, b: i64| narrow(i128::from(a) + i128::from(b) * i128::from(factor));
+        let sum =
+            |a: i64, b: i64| to_i64_or_flag(i128::from(a) + i128::from(b) * i128::from(factor));
         self.constant = sum(self.constant, other.constant);
         for &(var, coefficient) in other.parts() {
             match self.parts.binary_search_by_key(&var, |part| part.0) {
@@ -178,7 +162,7 @@ impl Term {
 
     pub(crate) fn evaluate(&self, mut value: impl FnMut(Var) -> i64) -> i64 {
         self.parts.iter().fold(self.constant, |sum, &(var, coefficient)| {
-            narrow(i128::from(sum) + i128::from(coefficient) * i128::from(value(var)))
+            to_i64_or_flag(i128::from(sum) + i128::from(coefficient) * i128::from(value(var)))
         })
     }
 
@@ -306,7 +290,7 @@ impl Literal {
     /// Divides by the common factor, rounding as the integers allow, and fixes the sign.
     fn normalize(&mut self) {
         let Some(&(_, first)) = self.term.parts.first() else { return };
-        let mut divisor = self.term.parts.iter().fold(0, |gcd, part| common_factor(gcd, part.1));
+        let mut divisor = self.term.parts.iter().fold(0, |divisor, part| gcd(divisor, part.1));
         if self.relation != Relation::AtMost {
             if self.term.constant % divisor != 0 {
                 self.term = Term::from(1);
@@ -321,6 +305,6 @@ impl Literal {
     }
 }
 
-fn common_factor(a: i64, b: i64) -> i64 {
-    if b == 0 { a.abs() } else { common_factor(b, a % b) }
+fn gcd(a: i64, b: i64) -> i64 {
+    if b == 0 { a.abs() } else { gcd(b, a % b) }
 }

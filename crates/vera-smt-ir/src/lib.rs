@@ -16,7 +16,7 @@ mod problem;
 
 pub use crate::abstraction::{Abstraction, Screening, Validity};
 pub use crate::budget::Budget;
-pub use crate::outcome::{Abort, Answer, Model, Outcome, Value};
+pub use crate::outcome::{Abort, Answer, Model, Outcome, SolverValue};
 pub use crate::problem::{
     Effort, FunctionDecl, FunctionRef, Goal, Node, Op, Problem, Question, Sort, SortDecl, SortRef,
     Term,

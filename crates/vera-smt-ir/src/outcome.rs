@@ -46,11 +46,11 @@ pub enum Abort {
 
 /// The values of the terms that a goal observes, in order.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Model(pub Vec<Value>);
+pub struct Model(pub Vec<SolverValue>);
 
 /// A term's value in a model.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Value {
+pub enum SolverValue {
     Bool(bool),
     Int(i128),
     /// The bits of the value.
@@ -59,7 +59,7 @@ pub enum Value {
     Data {
         sort: SortRef,
         constructor: u32,
-        fields: Vec<Value>,
+        fields: Vec<SolverValue>,
     },
     /// An element of an opaque sort. Equal numbers in one model are equal elements.
     Opaque(u32),

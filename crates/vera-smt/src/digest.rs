@@ -11,9 +11,9 @@ use crate::{Budget, Problem, Z3_VERSION};
 /// The version of the store: of its table, and of how keys, values and checksums are made.
 pub const FORMAT_VERSION: u32 = 1;
 
-/// Stands for Z3's options and the logic of the lanes. Any new text makes every stored outcome miss.
-/// `tests/solver/revision.rs` fails when that code changes, so that nobody forgets to ask whether
-/// an outcome can.
+/// Stands for Z3's options and the logic of the lanes. Any new text makes every stored outcome
+/// miss. `tests/solver/revision.rs` fails when that code changes, so that nobody forgets to ask
+/// whether an outcome can.
 const REVISION: &str = "f6de66423c4db7b2e7434a17887bf7c54539b3dc6da9879db2b5cfcdcc0e1aaa";
 
 /// The key of an entry in the [`Store`](crate::Store).

@@ -45,8 +45,9 @@ impl Z3Backend {
         self
     }
 
-    /// Leaves a goal in the fresh lane to the deadline alone, so that a test can be sure to reach it.
-    /// Outcomes then differ from those of the same budget elsewhere, so they must not be stored.
+    /// Leaves a goal in the fresh lane to the deadline alone, so that a test can be sure to reach
+    /// it. Outcomes then differ from those of the same budget elsewhere, so they must not be
+    /// stored.
     pub fn without_resource_limit(mut self) -> Z3Backend {
         self.limits_resources = false;
         self

@@ -1,4 +1,5 @@
-//! The prover: it decides solver problems, and remembers the outcomes. Knows neither Vera nor salsa.
+//! The prover: it decides solver problems, and remembers the outcomes. Knows neither Vera nor
+//! salsa.
 //!
 //! The problems and outcomes are those of `vera-smt-ir`, and Z3 runs in the workers of `vera-z3`.
 //! A goal takes the first of these routes that settles it. The last three are the *lanes*.
@@ -53,7 +54,7 @@ mod store;
 
 pub use vera_smt_ir::{
     Abort, Answer, Budget, Effort, FunctionDecl, FunctionRef, Goal, Model, Node, Op, Outcome,
-    Problem, Question, Sort, SortDecl, SortRef, Term, Value,
+    Problem, Question, SolverValue, Sort, SortDecl, SortRef, Term,
 };
 pub use vera_z3::{Stopwatch, Z3_VERSION, Z3Unavailable, check_z3};
 

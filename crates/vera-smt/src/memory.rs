@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Digest, Model, Outcome, Value};
+use crate::{Digest, Model, Outcome, SolverValue};
 
 /// Bytes in each of the two generations.
 const MAX_GENERATION_BYTES: usize = 8 << 20;
@@ -76,11 +76,11 @@ fn outcome_size(outcome: &Outcome) -> usize {
         }
 }
 
-fn value_size(value: &Value) -> usize {
-    size_of::<Value>()
+fn value_size(value: &SolverValue) -> usize {
+    size_of::<SolverValue>()
         + match value {
-            Value::String(bytes) => bytes.len(),
-            Value::Data { fields, .. } => fields.iter().map(value_size).sum(),
+            SolverValue::String(bytes) => bytes.len(),
+            SolverValue::Data { fields, .. } => fields.iter().map(value_size).sum(),
             _ => 0,
         }
 }
@@ -100,7 +100,7 @@ mod tests {
         memory.record(key(0), &[Outcome::Proved, Outcome::Aborted(Abort::Deadline)]);
         assert_eq!(memory.recall(&key(0)), Some(vec![Some(Outcome::Proved), None]));
         let large =
-            [Outcome::Refuted(Model(vec![Value::String(vec![0; MAX_GENERATION_BYTES / 2])]))];
+            [Outcome::Refuted(Model(vec![SolverValue::String(vec![0; MAX_GENERATION_BYTES / 2])]))];
         for number in 2..8 {
             memory.record(key(1), &[Outcome::Proved]);
             assert!(!memory.record(key(number), &large));

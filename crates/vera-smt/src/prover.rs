@@ -11,7 +11,8 @@ use crate::{
     Z3Backend, intervals, sorts,
 };
 
-/// How many workers start before any problem is made. Few, because a small program needs no more, and one with a type error needs none.
+/// How many workers start before any problem is made. Few, because a small program needs no more,
+/// and one with a type error needs none.
 const EARLY_WORKERS: usize = 2;
 
 /// Solves problems. One prover is shared by all threads.
@@ -57,8 +58,8 @@ impl Prover {
         self
     }
 
-    /// Tries the interval lane before the back end. While the store is audited, a goal goes to both,
-    /// and the two must agree.
+    /// Tries the interval lane before the back end. While the store is audited, a goal goes to
+    /// both, and the two must agree.
     pub fn with_intervals(mut self) -> Prover {
         self.tries_intervals = true;
         self

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use crate::sorts::Variable;
 use crate::{
-    FunctionDecl, FunctionRef, Goal, Model, Node, Op, Outcome, Problem, Question, Sort, SortDecl,
-    SortRef, Term, Value,
+    FunctionDecl, FunctionRef, Goal, Model, Node, Op, Outcome, Problem, Question, SolverValue,
+    Sort, SortDecl, SortRef, Term,
 };
 
 pub(crate) struct Slice {
@@ -51,9 +51,9 @@ impl Slice {
         if let Outcome::Refuted(Model(values)) | Outcome::OppositeProved(Model(values)) =
             &mut outcome
         {
-            let mut pending: Vec<&mut Value> = values.iter_mut().collect();
+            let mut pending: Vec<&mut SolverValue> = values.iter_mut().collect();
             while let Some(value) = pending.pop() {
-                if let Value::Data { sort, fields, .. } = value {
+                if let SolverValue::Data { sort, fields, .. } = value {
                     *sort = self.original_sorts[sort.0 as usize];
                     pending.extend(fields);
                 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use vera_hir::{DataId, FunctionId, Site};
-use vera_smt::{Model, Outcome, Value};
+use vera_smt::{Model, Outcome, SolverValue};
 use vera_types::core::{Code, LocalId};
 use vera_types::{Ty, data_def};
 
@@ -98,11 +98,11 @@ pub(crate) fn slot_names(code: &Code, params: &[LocalId]) -> Vec<String> {
 }
 
 fn read(db: &dyn Db, model: &Model, probe: &Probe, ty: &Ty) -> ModelValue {
-    let value = |position: &usize| model.0.get(*position).unwrap_or(&Value::Unavailable);
+    let value = |position: &usize| model.0.get(*position).unwrap_or(&SolverValue::Unavailable);
     match (probe, ty.unrefined()) {
         (Probe::Whole(position), _) => convert(db, value(position), ty),
         (Probe::Array { length, first }, Ty::Array(element)) => match *value(length) {
-            Value::Int(length) => {
+            SolverValue::Int(length) => {
                 let first =
                     (0..length).zip(first).map(|(_, probe)| read(db, model, probe, element));
                 ModelValue::Array { first: first.collect(), length }
@@ -111,7 +111,7 @@ fn read(db: &dyn Db, model: &Model, probe: &Probe, ty: &Ty) -> ModelValue {
         },
         (Probe::Variants(variants), _) => (0..)
             .zip(variants)
-            .find(|(_, (built, _))| *value(built) == Value::Bool(true))
+            .find(|(_, (built, _))| *value(built) == SolverValue::Bool(true))
             .map_or(ModelValue::Any, |(constructor, (_, probes))| {
                 let types = ty.field_types(db, constructor);
                 let fields =
@@ -122,18 +122,18 @@ fn read(db: &dyn Db, model: &Model, probe: &Probe, ty: &Ty) -> ModelValue {
     }
 }
 
-fn convert(db: &dyn Db, value: &Value, ty: &Ty) -> ModelValue {
+fn convert(db: &dyn Db, value: &SolverValue, ty: &Ty) -> ModelValue {
     match value {
-        Value::Bool(value) => ModelValue::Bool(*value),
-        Value::Int(value) => ModelValue::Int(*value),
-        Value::Float(bits) => ModelValue::Float(*bits),
-        Value::String(bytes) => ModelValue::String(bytes.clone()),
-        Value::Data { constructor, fields, .. } => {
+        SolverValue::Bool(value) => ModelValue::Bool(*value),
+        SolverValue::Int(value) => ModelValue::Int(*value),
+        SolverValue::Float(bits) => ModelValue::Float(*bits),
+        SolverValue::String(bytes) => ModelValue::String(bytes.clone()),
+        SolverValue::Data { constructor, fields, .. } => {
             let types = ty.field_types(db, *constructor);
             let fields = fields.iter().zip(&types).map(|(field, ty)| convert(db, field, ty));
             variant(db, ty, *constructor, fields.collect())
         }
-        Value::Opaque(_) | Value::Unavailable => ModelValue::Any,
+        SolverValue::Opaque(_) | SolverValue::Unavailable => ModelValue::Any,
     }
 }
 

@@ -4,9 +4,9 @@
 //! that is linked to a missing library cannot even say so. Every Z3 function is therefore a jump
 //! through a table (`build/entry_points.rs`), and none may be called before [`load_z3`] succeeds.
 //!
-//! If `VERA_Z3_LIB_DIR` is set, the library is sought in that folder alone. Otherwise it is sought in
-//! the executable's package, and then in the folder that the build used. A build for a package leaves
-//! that last folder out: see [`PACKAGED_VARIABLE`].
+//! If `VERA_Z3_LIB_DIR` is set, the library is sought in that folder alone. Otherwise it is sought
+//! in the executable's package, and then in the folder that the build used. A build for a package
+//! leaves that last folder out: see [`PACKAGED_VARIABLE`].
 
 use std::env;
 use std::ffi::c_void;

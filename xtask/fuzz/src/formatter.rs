@@ -40,7 +40,8 @@ fn meaning(node: &SyntaxNode) -> String {
     }
     let parts = node.children_with_tokens().filter_map(|child| match child {
         SyntaxElement::Node(node) => Some(meaning(&node)),
-        SyntaxElement::Token(token) => (!token.kind().is_trivia()).then(|| token.to_string()),
+        SyntaxElement::Token(token) if token.kind().is_trivia() => None,
+        SyntaxElement::Token(token) => Some(token.to_string()),
     });
     format!("{:?}[{}]", node.kind(), parts.collect::<Vec<_>>().join(" "))
 }

@@ -1,4 +1,4 @@
-//! Replaces a piece of one text with a like piece of another.
+//! Replaces a piece of one text with a piece of the same kind from another.
 
 use std::ops::Range;
 

@@ -83,5 +83,8 @@ macro_rules! target {
 
 /// `text` with a byte-order mark and CRLF, unless it has either already.
 fn as_saved_on_windows(text: &str) -> Option<String> {
-    (!text.contains(['\u{feff}', '\r'])).then(|| format!("\u{feff}{}", text.replace('\n', "\r\n")))
+    if text.contains(['\u{feff}', '\r']) {
+        return None;
+    }
+    Some(format!("\u{feff}{}", text.replace('\n', "\r\n")))
 }

@@ -4,13 +4,13 @@
 use std::cell::Cell;
 
 use vera_sep::{
-    Answer, Document, ErrorKind, InputError, Problem, Reason, Resources, Script, Verdict,
-    find_countermodel, solve,
+    Document, EntailmentAnswer, EntailmentProblem, EntailmentVerdict, InputError, InputErrorKind,
+    Resources, Script, UnknownReason, find_countermodel, solve,
 };
 use vera_smt::{Backend, Budget, Outcome, Prover};
 
 /// How many of an input's problems are looked at, counting from the last.
-const MOST_PROBLEMS: usize = 3;
+const MAX_PROBLEMS: usize = 3;
 /// A search polls for cancellation every so many steps, which unlike the clock ignores the load.
 const PROOF_POLLS: u32 = 12;
 const COUNTERMODEL_POLLS: u32 = 3;
@@ -50,7 +50,7 @@ pub(crate) fn check_document(text: &str) {
 pub(crate) fn check_script(text: &str) {
     match Script::parse(text) {
         Ok(script) => {
-            for (range, problem) in script.problems().take(MOST_PROBLEMS) {
+            for (range, problem) in script.problems().take(MAX_PROBLEMS) {
                 assert!(text[range].contains("check-sat"));
                 assert!(problem.to_string().contains("|-"));
                 prepare(&problem);
@@ -64,9 +64,9 @@ pub(crate) fn check_proofs(text: &str) {
     let Ok(document) = Document::parse(text) else { return };
     let audit = || {
         for problem in problems(&document) {
-            if let Verdict::Valid(proof) = briefly(solve, &problem, PROOF_POLLS) {
+            if let EntailmentVerdict::Valid(proof) = briefly(solve, &problem, PROOF_POLLS) {
                 let search = briefly(find_countermodel, &problem, COUNTERMODEL_POLLS);
-                assert!(!matches!(search, Verdict::Invalid(_)), "{proof:?}\n{search:?}");
+                assert!(!matches!(search, EntailmentVerdict::Invalid(_)), "{proof:?}\n{search:?}");
             }
         }
     };
@@ -86,7 +86,7 @@ fn check_printing(predicates: &str, document: &Document) {
             // An implication is printed with more parentheses, and a term may move to the side on
             // which it no longer fits.
             Err(errors) => assert!(
-                matches!(errors[0].kind, ErrorKind::TooDeep | ErrorKind::Overflow),
+                matches!(errors[0].kind, InputErrorKind::TooDeep | InputErrorKind::Overflow),
                 "{printed}: {errors:?}"
             ),
         }
@@ -99,22 +99,29 @@ fn outline(formula: &str) -> String {
 }
 
 /// The last first, each without lemmas.
-fn problems(document: &Document) -> Vec<Problem> {
+fn problems(document: &Document) -> Vec<EntailmentProblem> {
     let mut problems = Vec::new();
     document.solve_each(|_, problem| {
         problems.push(problem);
-        Answer { verdict: Verdict::Unknown(Reason::Inconclusive), ever_aborted: false }
+        EntailmentAnswer {
+            verdict: EntailmentVerdict::Unknown(UnknownReason::Inconclusive),
+            ever_aborted: false,
+        }
     });
-    problems.into_iter().rev().take(MOST_PROBLEMS).collect()
+    problems.into_iter().rev().take(MAX_PROBLEMS).collect()
 }
 
 /// With no budget, the prover builds its normal forms and then gives up.
-fn prepare(problem: &Problem) {
+fn prepare(problem: &EntailmentProblem) {
     let (prover, budget) = (&Prover::with_backend(Undecided), Budget::from_timeout_ms(0));
     solve(problem, Resources { prover, budget, cancelled: &|| false });
 }
 
-fn briefly(search: fn(&Problem, Resources) -> Answer, problem: &Problem, polls: u32) -> Verdict {
+fn briefly(
+    search: fn(&EntailmentProblem, Resources) -> EntailmentAnswer,
+    problem: &EntailmentProblem,
+    polls: u32,
+) -> EntailmentVerdict {
     let (prover, count) = (&Prover::with_backend(Undecided), Cell::new(0));
     let cancelled = &|| count.replace(count.get() + 1) >= polls;
     search(problem, Resources { prover, budget: Budget::default(), cancelled }).verdict

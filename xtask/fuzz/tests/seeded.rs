@@ -7,7 +7,7 @@ use vera_fuzz::Target;
 use walkdir::WalkDir;
 
 /// Longer files are slow, and find no more.
-const MOST_BYTES: usize = 4096;
+const MAX_BYTES: usize = 4096;
 
 fn folder(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -18,7 +18,7 @@ fn seeds(extension: &str) -> Vec<String> {
     let paths = files.map(|entry| entry.unwrap().into_path());
     let paths = paths.filter(|path| path.extension().is_some_and(|it| it == extension));
     let texts = paths.map(|path| std::fs::read_to_string(path).unwrap());
-    texts.filter(|text| text.len() <= MOST_BYTES).collect()
+    texts.filter(|text| text.len() <= MAX_BYTES).collect()
 }
 
 fn survives(target: Target, extension: &str, cases: u64) {

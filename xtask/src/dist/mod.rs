@@ -1,8 +1,8 @@
 //! `cargo xtask dist`: one tree of files, packed as an archive and as a wheel.
 //!
-//! The tree is a Unix prefix, in which `bin/vera` finds Z3 by a path from itself. The binary is built
-//! with `VERA_Z3_PACKAGED` set, so that it looks nowhere else, and is packed unchanged. The same binary
-//! gives the same packages, byte for byte.
+//! The tree is a Unix prefix, in which `bin/vera` finds Z3 by a path from itself. The binary is
+//! built with `VERA_Z3_PACKAGED` set, so that it looks nowhere else, and is packed unchanged. The
+//! same binary gives the same packages, byte for byte.
 
 mod archive;
 mod binary;
@@ -129,13 +129,14 @@ impl Dist {
     }
 }
 
-/// Gives Cargo's target directory the layout of a package, so that the binary that was built for one
-/// still finds Z3 where Cargo left it.
+/// Gives Cargo's target directory the layout of a package, so that the binary that was built for
+/// one still finds Z3 where Cargo left it.
 fn link_z3_into(target_directory: &Path) -> Result<(), Error> {
     let folder = target_directory.join(Z3_PACKAGE_FOLDER);
     fs::create_dir_all(&folder).map_err(|error| Error::File(folder.clone(), error))?;
     let link = folder.join(Z3_FILE);
-    // An earlier link may lead to a library that is gone. If it cannot be removed, the next line fails.
+    // An earlier link may lead to a library that is gone. If it cannot be removed, the next line
+    // fails.
     _ = fs::remove_file(&link);
     std::os::unix::fs::symlink(Path::new(Z3_BUILD_FOLDER).join(Z3_FILE), &link)
         .map_err(|error| Error::File(link, error))

@@ -4,9 +4,9 @@
 //! mutant behind a switch, and this program is built once against that copy, and run again.
 
 mod operators;
+mod precheck;
 mod schemata;
 mod scratch;
-mod screen;
 mod suite;
 mod switch;
 
@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use self::scratch::Scratch;
-use self::suite::{Fate, Suite};
+use self::suite::{MutantResult, Suite};
 
 /// In the scratch folder: the number, line and name of each mutant.
 const MUTANTS: &str = "mutants.tsv";
@@ -37,7 +37,7 @@ pub struct Selection {
     /// Only this many, in an order that a hash of their names fixes
     #[arg(long, value_name = "N")]
     sample: Option<usize>,
-    /// Be the program that was built in this scratch folder
+    /// Try the mutants, as the program that was built in this scratch folder
     #[arg(long, hide = true)]
     inside: Option<PathBuf>,
 }
@@ -58,7 +58,7 @@ impl Selection {
         let mut inner = Command::new(program);
         inner.args(std::env::args_os().skip(1)).arg("--inside").arg(&scratch.folder);
         let status = inner.status()?;
-        status.success().then_some(()).ok_or_else(|| io::Error::other(status.to_string()))
+        if status.success() { Ok(()) } else { Err(io::Error::other(status.to_string())) }
     }
 
     fn try_mutants(&self, folder: &Path) -> io::Result<()> {
@@ -83,15 +83,15 @@ impl Selection {
             }
             let id = id.parse().map_err(io::Error::other)?;
             match suite.try_mutant(id).map_err(io::Error::other)? {
-                Fate::Killed(cause) => {
+                MutantResult::Killed(cause) => {
                     killed += 1;
                     writeln!(log, "{name}\t{cause}")?;
                 }
-                Fate::Survived => {
+                MutantResult::Survived => {
                     survived += 1;
                     writeln!(io::stdout(), "{name} survived at line {line}")?;
                 }
-                Fate::Unreached => {
+                MutantResult::Unreached => {
                     unreached += 1;
                     writeln!(io::stdout(), "{name} is unreached at line {line}")?;
                 }

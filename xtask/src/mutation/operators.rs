@@ -9,7 +9,7 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, Lit, Pat, Token, UnOp};
 
-/// Names that stand for each other.
+/// Pairs of names, each of which is replaced by the other.
 const OPPOSITES: &[[&str; 2]] = &[
     ["TRUE", "FALSE"],
     ["SOME", "NONE"],
@@ -76,6 +76,15 @@ pub(super) struct Plan {
     pub(super) mutations: Vec<Mutation>,
     /// The offset just inside the body of each function that takes the database.
     pub(super) database_bodies: Vec<usize>,
+    /// Those of [`names`] that made a mutation.
+    #[cfg(test)]
+    pub(super) operators: BTreeSet<&'static str>,
+}
+
+/// The methods and constants of the verifier that the operators look for.
+#[cfg(test)]
+pub(super) fn names() -> BTreeSet<&'static str> {
+    CALLS.iter().map(|rule| rule.0).chain(OPPOSITES.iter().flatten().copied()).collect()
 }
 
 /// The functions of `file` that return nothing, so that a call of one can be deleted anywhere.
@@ -175,6 +184,8 @@ impl<'a> Finder<'a> {
     fn call(&mut self, call: &syn::ExprMethodCall) {
         let parts: Vec<&Expr> = std::iter::once(&*call.receiver).chain(&call.args).collect();
         let rules = CALLS.iter().filter(|rule| call.method == rule.0 && call.args.len() == rule.1);
+        #[cfg(test)]
+        self.plan.operators.extend(rules.clone().map(|rule| rule.0));
         for template in rules.flat_map(|rule| rule.2) {
             let fill = |text: String, (position, part): (usize, &&Expr)| {
                 text.replace(&format!("${position}"), self.source(part))
@@ -261,6 +272,8 @@ impl Visit<'_> for Finder<'_> {
             Expr::Path(_) => {
                 let name = self.source(expr);
                 for pair in OPPOSITES.iter().filter(|pair| pair.contains(&name)) {
+                    #[cfg(test)]
+                    self.plan.operators.extend(pair.iter().filter(|it| **it == name));
                     self.replace(expr, pair[usize::from(pair[0] == name)]);
                 }
             }

@@ -45,7 +45,8 @@ impl Schema {
 
         let (mut text, mut branches, mut copied) = (String::new(), Vec::new(), 0);
         for ((offset, ..), insert, id) in inserts {
-            text.push_str(&source[std::mem::replace(&mut copied, offset)..offset]);
+            text.push_str(&source[copied..offset]);
+            copied = offset;
             branches.extend(id.map(|id| (text.len()..text.len() + insert.len(), id)));
             text.push_str(&insert);
         }
@@ -99,7 +100,8 @@ mod tests {
         syn::parse_file(&schema.text).unwrap();
         for id in 0..7 {
             let found = schema.text.find(&format!("({id}"));
-            assert_eq!(found.and_then(|offset| schema.mutant_at(offset)), (id != 4).then_some(id));
+            let expected = if id == 4 { None } else { Some(id) };
+            assert_eq!(found.and_then(|offset| schema.mutant_at(offset)), expected);
         }
     }
 

@@ -23,14 +23,14 @@ const MUTATED: [&str; 7] = [
     "type_structure.rs",
 ];
 /// An expression is cut after this many characters in a description.
-const LONGEST_SHOWN: usize = 90;
+const MAX_SHOWN_CHARS: usize = 90;
 
 pub(super) struct Scratch {
     pub(super) folder: PathBuf,
-    sources: Vec<Source>,
+    sources: Vec<SourceFile>,
 }
 
-struct Source {
+struct SourceFile {
     /// From `SOURCES`.
     path: PathBuf,
     text: String,
@@ -69,27 +69,29 @@ impl Scratch {
             }
             let errors = messages.iter().map(|it| &it["message"]);
             let errors: Vec<_> = errors.filter(|it| it["level"] == "error").collect();
-            let culprit = |span: &Value| {
+            let mutant_at_span = |span: &Value| {
                 let file = Path::new(span["file_name"].as_str()?).strip_prefix(SOURCES).ok()?;
                 let position = self.sources.iter().position(|source| source.path == file)?;
                 schemata[position].mutant_at(span["byte_start"].as_u64()? as usize)
             };
             let before = dropped.len();
             dropped.extend(
-                errors.iter().filter_map(|it| it["spans"].as_array()?.iter().find_map(culprit)),
+                errors
+                    .iter()
+                    .filter_map(|it| it["spans"].as_array()?.iter().find_map(mutant_at_span)),
             );
             if dropped.len() == before {
                 let text: String = errors.iter().filter_map(|it| it["rendered"].as_str()).collect();
                 return Err(io::Error::other(format!("the copy does not build\n{text}")));
             }
         };
-        let mutants = self.sources.iter().flat_map(Source::describe);
+        let mutants = self.sources.iter().flat_map(SourceFile::describe);
         Ok((program, mutants.filter(|(id, _)| !dropped.contains(id)).map(|it| it.1).collect()))
     }
 
     fn write(&self, dropped: &BTreeSet<usize>) -> io::Result<Vec<Schema>> {
         let mut schemata = Vec::new();
-        for Source { path, text, plan, first } in &self.sources {
+        for SourceFile { path, text, plan, first } in &self.sources {
             let schema = Schema::new(text, plan, *first, dropped);
             let text = if path.ends_with("lib.rs") {
                 &format!("#![allow(warnings, unsafe_code)]\n{}{DECLARATIONS}", schema.text)
@@ -116,7 +118,7 @@ impl Scratch {
     }
 }
 
-fn sources(folder: &Path) -> io::Result<Vec<Source>> {
+fn sources(folder: &Path) -> io::Result<Vec<SourceFile>> {
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name() {
         let path = entry?.into_path();
@@ -135,12 +137,12 @@ fn sources(folder: &Path) -> io::Result<Vec<Source>> {
             if is_mutated { operators::plan(&text, &tree, &procedures) } else { Plan::default() };
         let first = count;
         count += plan.mutations.len();
-        Source { path, text, plan, first }
+        SourceFile { path, text, plan, first }
     };
     Ok(files.into_iter().map(source).collect())
 }
 
-impl Source {
+impl SourceFile {
     /// Each mutant's number, line and name, between tabs. The name outlasts most edits.
     fn describe(&self) -> impl Iterator<Item = (usize, String)> {
         let mut counts = BTreeMap::<String, usize>::new();
@@ -148,11 +150,27 @@ impl Source {
             let Mutation { range, line, function, replacement } = mutation;
             let [old, new] = [&self.text[range.clone()], replacement].map(|text| {
                 let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
-                words.chars().take(LONGEST_SHOWN).collect::<String>()
+                words.chars().take(MAX_SHOWN_CHARS).collect::<String>()
             });
             let name = format!("{} {function}: `{old}` -> `{new}`", self.path.display());
             let count = counts.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
             (id, format!("{id}\t{line}\t{name} #{count}\n"))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// After a rename in the verifier, an operator would otherwise make no mutant, in silence.
+    #[test]
+    fn every_operator_and_every_mutated_path_matches_the_verifier() {
+        let sources = sources(&crate::test_data().with_file_name(SOURCES)).unwrap();
+        for path in MUTATED {
+            assert!(sources.iter().any(|source| source.path.starts_with(path)), "{path}");
+        }
+        let used = sources.iter().flat_map(|source| &source.plan.operators).copied().collect();
+        assert_eq!(operators::names().difference(&used).collect::<Vec<_>>(), Vec::<&&str>::new());
     }
 }

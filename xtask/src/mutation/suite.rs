@@ -13,7 +13,7 @@ use vera_fixture::Fixture;
 use vera_ide::{CacheMode, CacheOptions, Cancelled, Host, Options, Report, Status};
 use vera_smt::{Abort, Backend, Budget, Outcome, Problem, Prover, Store, Z3Backend};
 
-use super::screen::Screen;
+use super::precheck::Precheck;
 use super::switch::{self, Coverage};
 use crate::corpus::{self, Error};
 use crate::expectations::{Expected, Findings};
@@ -29,7 +29,7 @@ pub(super) struct Suite {
     cases: Vec<Case>,
 }
 
-pub(super) enum Fate {
+pub(super) enum MutantResult {
     /// By this finding.
     Killed(String),
     Survived,
@@ -43,7 +43,7 @@ struct Case {
     /// The annotations that it meets without a mutant, in each file.
     expected: BTreeMap<PathBuf, Expected>,
     coverage: Coverage,
-    screen: Option<Screen>,
+    precheck: Option<Precheck>,
 }
 
 impl Suite {
@@ -52,8 +52,9 @@ impl Suite {
         let mut options = Options::default();
         (options.jobs, options.timeout_ms) = (NonZeroUsize::MIN, TIMEOUT_MS);
         let store = Store::new(CacheOptions::new(CacheMode::Use, cache));
-        let prover =
-            Arc::new(Prover::with_backend(Watched(Z3Backend::new(options.jobs))).with_store(store));
+        let prover = Arc::new(
+            Prover::with_backend(DeadlineRecorder(Z3Backend::new(options.jobs))).with_store(store),
+        );
         let mut suite =
             Suite { host: Host::with_prover(options, Arc::clone(&prover)), cases: Vec::new() };
         for folder in FOLDERS {
@@ -83,8 +84,9 @@ impl Suite {
                 switch::unmutated(|| self.verify(program, function.as_deref()));
             let report = report?;
             let expected = Findings::of(program, &report).annotated();
-            let screen = (!imports).then(|| Screen::new(&db, function.as_deref()));
-            let case = Case { program: program.to_owned(), function, expected, coverage, screen };
+            let precheck =
+                if imports { None } else { Some(Precheck::new(&db, function.as_deref())) };
+            let case = Case { program: program.to_owned(), function, expected, coverage, precheck };
             match case.mismatch(&report) {
                 None if !ran_out_of_budget(&report) => self.cases.push(case),
                 _ => eprintln!(
@@ -98,13 +100,13 @@ impl Suite {
     }
 
     /// Tries the functions that reach the mutant, until one does not match its annotations.
-    pub(super) fn try_mutant(&mut self, id: usize) -> Result<Fate, Cancelled> {
+    pub(super) fn try_mutant(&mut self, id: usize) -> Result<MutantResult, Cancelled> {
         // A new revision, in which the mutated queries run again.
         self.host.retry_timeouts();
-        let mut fate = Fate::Unreached;
+        let mut result = MutantResult::Unreached;
         for case in self.cases.iter().filter(|it| it.coverage.reached.contains(&id)) {
-            fate = Fate::Survived;
-            if case.screen.as_ref().is_some_and(|screen| screen.clears(id)) {
+            result = MutantResult::Survived;
+            if case.precheck.as_ref().is_some_and(|precheck| precheck.clears(id)) {
                 continue;
             }
             let verify = || self.verify(&case.program, case.function.as_deref());
@@ -113,10 +115,10 @@ impl Suite {
             // The tests have a larger budget, with which they might pass.
             let is_sure = !MISSED_A_DEADLINE.load(Relaxed) && !ran_out_of_budget(&report);
             if let Some(mismatch) = case.mismatch(&report).filter(|_| is_sure) {
-                return Ok(Fate::Killed(mismatch));
+                return Ok(MutantResult::Killed(mismatch));
             }
         }
-        Ok(fate)
+        Ok(result)
     }
 
     fn verify(&self, program: &Path, function: Option<&str>) -> Result<Report, Cancelled> {
@@ -144,9 +146,9 @@ fn ran_out_of_budget(report: &Report) -> bool {
 }
 
 /// Notes each missed deadline, since not all of them show in a report.
-struct Watched(Z3Backend);
+struct DeadlineRecorder(Z3Backend);
 
-impl Backend for Watched {
+impl Backend for DeadlineRecorder {
     fn decide(
         &self,
         problem: &Problem,

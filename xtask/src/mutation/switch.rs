@@ -9,10 +9,14 @@ use std::sync::{Mutex, PoisonError};
 const NONE: usize = usize::MAX;
 /// What a thread that runs mutants must have. A mutant may use half.
 pub(super) const STACK_BYTES: usize = 64 << 20;
+/// A mutant may pass this many times more switches than the unmutated run, and
+/// `MIN_STEP_LIMIT` more, before it is taken not to end.
+const MAX_SLOWDOWN: usize = 20;
+const MIN_STEP_LIMIT: usize = 50_000;
 
 static LIVE: AtomicUsize = AtomicUsize::new(NONE);
 static STEPS: AtomicUsize = AtomicUsize::new(0);
-static MOST_STEPS: AtomicUsize = AtomicUsize::new(usize::MAX);
+static MAX_STEPS: AtomicUsize = AtomicUsize::new(usize::MAX);
 static REACHED: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
 
 thread_local! {
@@ -26,7 +30,7 @@ pub(super) struct Coverage {
     pub(super) steps: usize,
 }
 
-/// Panics if the mutant has run away, which the verifier reports as an internal error.
+/// Panics if the mutant seems not to end, which the verifier reports as an internal error.
 #[expect(unsafe_code, reason = "the rewritten verifier links to this function by its name")]
 // SAFETY: no other symbol has this name.
 #[unsafe(no_mangle)]
@@ -34,7 +38,7 @@ fn is_live_mutant(id: usize) -> bool {
     let here = (&raw const id).addr();
     let top = STACK_TOP.get().max(here);
     STACK_TOP.set(top);
-    let in_time = STEPS.fetch_add(1, Relaxed) < MOST_STEPS.load(Relaxed);
+    let in_time = STEPS.fetch_add(1, Relaxed) < MAX_STEPS.load(Relaxed);
     assert!(in_time && top - here < STACK_BYTES / 2, "the mutant does not end");
     let live = LIVE.load(Relaxed);
     if live == NONE {
@@ -52,12 +56,12 @@ pub(super) fn unmutated<T>(work: impl FnOnce() -> T) -> (T, Coverage) {
 
 /// `usual` is what the same work does without a mutant.
 pub(super) fn mutated<T>(id: usize, usual: &Coverage, work: impl FnOnce() -> T) -> T {
-    run(id, 50_000 + 20 * usual.steps, work)
+    run(id, MIN_STEP_LIMIT + MAX_SLOWDOWN * usual.steps, work)
 }
 
-fn run<T>(id: usize, most_steps: usize, work: impl FnOnce() -> T) -> T {
+fn run<T>(id: usize, max_steps: usize, work: impl FnOnce() -> T) -> T {
     LIVE.store(id, Relaxed);
     STEPS.store(0, Relaxed);
-    MOST_STEPS.store(most_steps, Relaxed);
+    MAX_STEPS.store(max_steps, Relaxed);
     work()
 }

@@ -31,14 +31,14 @@ impl fmt::Display for Input {
     }
 }
 
-pub(super) struct Run {
+pub(super) struct ObservedRun {
     pub(super) input: Input,
     /// The result and the last value of the cell, if it returned.
     pub(super) ending: Option<(Value, Option<Value>)>,
 }
 
 /// The clauses of `main`, all of whose preconditions every one of `runs` meets.
-pub(super) fn clauses(program: &Program, runs: &[Run], random: &mut Rng) -> Vec<String> {
+pub(super) fn clauses(program: &Program, runs: &[ObservedRun], random: &mut Rng) -> Vec<String> {
     let mut clauses = vec![format!("requires({})", program.precondition)];
     // With one input left, even a check that is false for most inputs is put to the test.
     if let [only] = runs {
@@ -48,7 +48,7 @@ pub(super) fn clauses(program: &Program, runs: &[Run], random: &mut Rng) -> Vec<
         clauses.push(format!("ensures({})", program.postcondition));
     }
     let mut false_claims = Vec::new();
-    for Run { input, ending } in runs {
+    for ObservedRun { input, ending } in runs {
         let Some((result, cell)) = ending else { continue };
         let mut before = vec![arguments(program, input)];
         before.extend(input.cell.iter().map(|cell| format!("old(State<Int>) == {cell}")));

@@ -80,7 +80,7 @@ pub(super) fn variables(template: &str) -> Vec<char> {
     let marked = template.match_indices('{').filter_map(|(at, _)| {
         let is_marked = template[..at].ends_with(|mark| MARKS.contains(mark));
         let (written, _) = template[at + 1..].split_once('}')?;
-        is_marked.then_some(written)
+        if is_marked { Some(written) } else { None }
     });
     let words = marked.flat_map(|written| written.split(['<', '>', ',', ' ']));
     words.filter_map(|word| word.parse().ok()).collect()
@@ -131,7 +131,10 @@ fn builtin_rule(db: &dyn Db, builtin: Builtin) -> Option<Rule> {
     let hole = |ty| Some(format!("#{{{}}}", pattern(db, ty, variables)?));
     let args: Vec<String> = signature.params.iter().map(hole).collect::<Option<_>>()?;
     let result = Type::parse(&pattern(db, &signature.result, variables)?);
-    signature.effects.is_pure().then(|| Rule {
+    if !signature.effects.is_pure() {
+        return None;
+    }
+    Some(Rule {
         // Many give a string of which nothing is known, and they would crowd out the rest.
         weight: if result.head == "String" { 1 } else { 2 },
         result,

@@ -22,8 +22,8 @@ use std::sync::{Mutex, PoisonError};
 use vera_smt::Budget;
 
 use self::program::Edits;
-pub use self::tally::{Finding, Kind, Tally};
-use self::trial::{Bench, Trial};
+pub use self::tally::{Finding, FindingKind, Tally};
+use self::trial::{Trial, TrialRunner};
 
 /// Fits the deepest expansion that the verifier makes.
 const STACK_BYTES: usize = 64 << 20;
@@ -71,17 +71,17 @@ impl Campaign {
     fn work(self, started: &AtomicU64, tally: &Mutex<Tally>, report: &impl Fn(&Finding)) {
         let tally = || tally.lock().unwrap_or_else(PoisonError::into_inner);
         loop {
-            let bench = Bench::new(Budget::from_timeout_ms(self.timeout_ms));
+            let runner = TrialRunner::new(Budget::from_timeout_ms(self.timeout_ms));
             for _ in 0..MAX_PROGRAMS_PER_PROVER {
                 let count = started.fetch_add(1, Ordering::Relaxed);
                 if count >= self.programs || tally().findings.len() >= self.findings {
                     return;
                 }
                 let seed = self.seed.wrapping_add(count);
-                let (edits, refused_mutants) = bench.choose_mutant(seed);
-                let trial = bench.trial(seed, &edits);
+                let (edits, refused_mutants) = runner.choose_mutant(seed);
+                let trial = runner.trial(seed, &edits);
                 tally().count(seed, &trial, edits.mutated.is_some(), refused_mutants);
-                if let Some(finding) = shrink(&bench, seed, edits, trial) {
+                if let Some(finding) = shrink(&runner, seed, edits, trial) {
                     report(&finding);
                     tally().findings.push(finding);
                 }
@@ -92,13 +92,18 @@ impl Campaign {
 
 /// Turns expressions into leaves, outer ones first, for as long as the same kind of finding
 /// remains. `None` if the trial found nothing.
-fn shrink(bench: &Bench, seed: u64, mut edits: Edits, mut smallest: Trial) -> Option<Finding> {
+fn shrink(
+    runner: &TrialRunner,
+    seed: u64,
+    mut edits: Edits,
+    mut smallest: Trial,
+) -> Option<Finding> {
     let kind = smallest.kind()?;
     let mut tried = BTreeSet::new();
     while let Some(&branch) = smallest.branches.iter().find(|branch| !tried.contains(*branch)) {
         tried.insert(branch);
         edits.pruned.insert(branch);
-        let trial = bench.trial(seed, &edits);
+        let trial = runner.trial(seed, &edits);
         if trial.kind() == Some(kind) && trial.sources.size() < smallest.sources.size() {
             smallest = trial;
         } else {

@@ -5,7 +5,7 @@ use vera_hir::{Module, Site};
 use vera_types::Ty;
 use vera_verify::{CheckKind, CheckTarget, CheckVerdict, Db, ProofStatus};
 
-use super::Kind as Objection;
+use super::tally::FindingKind;
 
 /// The verdicts on a program.
 pub(super) struct Oracle<'db> {
@@ -58,7 +58,7 @@ impl<'db> Oracle<'db> {
     }
 
     /// What is wrong, if no unproved obligation accounts for the failure.
-    pub(super) fn objection(&self, failure: &CheckFailure) -> Option<Objection> {
+    pub(super) fn finding_kind(&self, failure: &CheckFailure) -> Option<FindingKind> {
         let kind = CheckKind::from(failure.check);
         let is_binding = matches!(kind, CheckKind::NatBind | CheckKind::RefineBind);
         // A function is converted in one place, and checked wherever it is applied.
@@ -71,8 +71,9 @@ impl<'db> Oracle<'db> {
             listed = self.listed(|it| it.kind == kind && self.contains(failure.site, it.site));
         }
         match listed[..] {
-            [] => Some(Objection::MissingObligation),
-            _ => listed.into_iter().all(|it| self.is_proved(it)).then_some(Objection::FalseProof),
+            [] => Some(FindingKind::MissingObligation),
+            _ if listed.iter().all(|it| self.is_proved(it)) => Some(FindingKind::FalseProof),
+            _ => None,
         }
     }
 

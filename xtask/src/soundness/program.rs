@@ -7,7 +7,7 @@ use fastrand::Rng;
 use super::grammar::{Grammar, Rule, Topic};
 use super::sources::Sources;
 use super::types::{Bindings, Type};
-use super::writer::{Place, Scope, Writer, reference};
+use super::writer::{MutationSite, Scope, Writer, reference};
 
 /// How a program departs from the one that its seed gives.
 #[derive(Clone, Default)]
@@ -15,7 +15,7 @@ pub(super) struct Edits {
     /// The seeds of the expressions that become leaves.
     pub(super) pruned: BTreeSet<u64>,
     /// Where the program is made wrong on purpose.
-    pub(super) mutated: Option<Place>,
+    pub(super) mutated: Option<MutationSite>,
 }
 
 /// The function `main`, whose contract is still to be written, and what it calls.
@@ -23,14 +23,14 @@ pub(super) struct Program {
     pub(super) params: Vec<Type>,
     pub(super) result: Type,
     /// Whether its body is one operator or built-in.
-    pub(super) lone: bool,
+    pub(super) is_single_operation: bool,
     /// Random conditions on the parameters, and on the result too.
     pub(super) precondition: String,
     pub(super) postcondition: String,
     /// The seed of each expression that is not a leaf, outer ones first.
     pub(super) branches: Vec<u64>,
     /// Where it can be mutated.
-    pub(super) places: Vec<Place>,
+    pub(super) places: Vec<MutationSite>,
     effects: Vec<Type>,
     /// Those of each module.
     functions: Vec<String>,
@@ -40,11 +40,12 @@ pub(super) struct Program {
 impl Program {
     pub(super) fn generate(grammar: &Grammar, seed: u64, edits: &Edits) -> Program {
         let mut random = Rng::with_seed(seed);
-        let lone = random.u32(..6) == 0;
-        let topics = if lone { Vec::new() } else { choose_topics(grammar, &mut random) };
+        let is_single_operation = random.u32(..6) == 0;
+        let topics =
+            if is_single_operation { Vec::new() } else { choose_topics(grammar, &mut random) };
         let mut writer = Writer::new(grammar, &topics, edits, random.usize(..));
         let mut effects = Vec::new();
-        if !lone && random.u32(..5) == 0 {
+        if !is_single_operation && random.u32(..5) == 0 {
             effects.extend(Type::parse_list("State<Int>, Async"));
         }
         if writer.has_topic("world") {
@@ -53,7 +54,7 @@ impl Program {
         if writer.has_topic("generics") {
             writer.write_invariant(random.u64(..));
         }
-        let (params, result, body) = if lone {
+        let (params, result, body) = if is_single_operation {
             lone_operation(grammar, &mut writer, &mut random)
         } else {
             let count = random.u32(1..=3);
@@ -67,7 +68,7 @@ impl Program {
         };
 
         let mut condition = |slots: Vec<Type>| match (random.u32(..4), random.u64(..)) {
-            (0, seed) if !lone => {
+            (0, seed) if !is_single_operation => {
                 writer.root(Scope::of_predicate(slots), &Type::parse("Bool"), 2, seed)
             }
             _ => "true".to_owned(),
@@ -81,7 +82,7 @@ impl Program {
         Program {
             params,
             result,
-            lone,
+            is_single_operation,
             precondition,
             postcondition,
             branches,
@@ -144,10 +145,10 @@ fn lone_operation(
     let mut bindings = Bindings::new();
     let holes = rule.template.split("#{").skip(1).filter_map(|rest| rest.split_once('}'));
     let params: Vec<Type> = holes
-        .map(|(ty, _)| Type::parse(ty).instantiate(&mut bindings, writer.palette(), random))
+        .map(|(ty, _)| Type::parse(ty).instantiate(&mut bindings, writer.choices(), random))
         .take_while(|ty| ty.head != "Fn")
         .collect();
-    let result = rule.result.instantiate(&mut bindings, writer.palette(), random);
+    let result = rule.result.instantiate(&mut bindings, writer.choices(), random);
     let body = writer.applied_to_slots(rule, bindings, params.clone(), random.fork());
     (params, result, body)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::trial::{Refusal, Trial};
+use super::trial::{Rejection, Trial};
 
 /// How many refused programs are kept, to show if there are too many.
 const MAX_REFUSALS_KEPT: usize = 3;
@@ -38,7 +38,7 @@ pub struct Finding {
     /// Generates it again.
     pub seed: u64,
     /// Which promise is broken.
-    pub kind: Kind,
+    pub kind: FindingKind,
     /// What went wrong, and on which input.
     pub description: String,
     /// The shrunk text of each file, under its name.
@@ -47,7 +47,7 @@ pub struct Finding {
 
 /// The ways in which a program can show a fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum FindingKind {
     /// A check that was proved fails.
     FalseProof,
     /// A check that no obligation lists fails.
@@ -60,22 +60,22 @@ pub enum Kind {
     InternalError,
 }
 
-impl Kind {
-    const ALL: [Kind; 5] = [
-        Kind::FalseProof,
-        Kind::MissingObligation,
-        Kind::WrongType,
-        Kind::OutsideRow,
-        Kind::InternalError,
+impl FindingKind {
+    const ALL: [FindingKind; 5] = [
+        FindingKind::FalseProof,
+        FindingKind::MissingObligation,
+        FindingKind::WrongType,
+        FindingKind::OutsideRow,
+        FindingKind::InternalError,
     ];
 
     fn as_str(self) -> &'static str {
         match self {
-            Kind::FalseProof => "false proof",
-            Kind::MissingObligation => "missing obligation",
-            Kind::WrongType => "value of the wrong type",
-            Kind::OutsideRow => "effect outside its row",
-            Kind::InternalError => "internal error",
+            FindingKind::FalseProof => "false proof",
+            FindingKind::MissingObligation => "missing obligation",
+            FindingKind::WrongType => "value of the wrong type",
+            FindingKind::OutsideRow => "effect outside its row",
+            FindingKind::InternalError => "internal error",
         }
     }
 }
@@ -99,7 +99,7 @@ impl Tally {
         refused_mutants: u64,
     ) {
         self.refused_mutants += refused_mutants;
-        if let Some(Refusal { error, is_of_inference }) = &trial.refusal {
+        if let Some(Rejection { error, is_of_inference }) = &trial.rejection {
             if *is_of_inference {
                 self.refused_uninferred += 1;
                 return;
@@ -130,8 +130,8 @@ impl fmt::Display for Finding {
 
 impl fmt::Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for refusal in self.first_refusals.iter().filter(|_| self.refuses_too_many()) {
-            writeln!(out, "{refusal}")?;
+        for rejection in self.first_refusals.iter().filter(|_| self.refuses_too_many()) {
+            writeln!(out, "{rejection}")?;
         }
         let Tally { programs, accepted_mutants, refused, .. } = self;
         writeln!(out, "programs: {programs}, of which {accepted_mutants} are mutants")?;
@@ -149,7 +149,7 @@ impl fmt::Display for Tally {
             writeln!(out, "{count:>10}  {kind}")?;
         }
         writeln!(out, "findings: {}", self.findings.len())?;
-        for kind in Kind::ALL {
+        for kind in FindingKind::ALL {
             let count = self.findings.iter().filter(|finding| finding.kind == kind).count();
             writeln!(out, "{count:>10}  {}", kind.as_str())?;
         }

@@ -1,4 +1,4 @@
-//! Puts one program to the test: runs it, writes its contract, verifies it and runs it again.
+//! Tests one program: runs it, writes its contract, verifies it and runs it again.
 
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -15,13 +15,13 @@ use vera_smt::{Budget, Prover};
 use vera_types::Ty;
 use vera_types::error::{ErrorKind, TypeError};
 
-use super::Kind;
-use super::claims::{self, Input, Run};
+use super::claims::{self, Input, ObservedRun};
 use super::grammar::Grammar;
 use super::oracle::{self, Oracle};
 use super::program::{Edits, Program};
 use super::sources::Sources;
-use super::writer::{Mutation, Place};
+use super::tally::FindingKind;
+use super::writer::{MutationKind, MutationSite};
 
 const INPUTS: u32 = 24;
 const LIMITS: Limits = Limits { fuel: 10_000, ..Limits::TRIAL };
@@ -32,7 +32,8 @@ const MAX_MUTANTS: usize = 8;
 /// How much of an expression a description quotes.
 const MAX_QUOTED_CHARS: usize = 200;
 
-pub(super) struct Bench {
+/// What the trials of one thread share.
+pub(super) struct TrialRunner {
     grammar: Grammar,
     prover: Arc<Prover>,
     budget: Budget,
@@ -44,17 +45,17 @@ pub(super) struct Trial {
     /// The seeds of the expressions that can be pruned.
     pub(super) branches: Vec<u64>,
     /// Why the checker refused the program, if it did.
-    pub(super) refusal: Option<Refusal>,
+    pub(super) rejection: Option<Rejection>,
     pub(super) proved: u64,
     pub(super) unproved: u64,
     /// The kind of each check that was seen to fail.
     pub(super) failed: Vec<&'static str>,
     /// With its description.
-    pub(super) finding: Option<(Kind, String)>,
+    pub(super) finding: Option<(FindingKind, String)>,
 }
 
 /// The first error that the checker found.
-pub(super) struct Refusal {
+pub(super) struct Rejection {
     pub(super) error: String,
     /// Programs leave type arguments for the checker to infer, and it may rightly find no answer.
     pub(super) is_of_inference: bool,
@@ -62,21 +63,21 @@ pub(super) struct Refusal {
 
 /// Why a program cannot be verified or run.
 enum LoadError {
-    Refused(Refusal),
+    Refused(Rejection),
     /// Inference accepted it, and the validator of the core did not.
     InvalidCore(String),
 }
 
 impl Trial {
-    pub(super) fn kind(&self) -> Option<Kind> {
+    pub(super) fn kind(&self) -> Option<FindingKind> {
         self.finding.as_ref().map(|(kind, _)| *kind)
     }
 }
 
-impl Bench {
-    pub(super) fn new(budget: Budget) -> Bench {
+impl TrialRunner {
+    pub(super) fn new(budget: Budget) -> TrialRunner {
         let prover = Arc::new(Prover::new(NonZeroUsize::MIN).with_intervals());
-        Bench { grammar: Grammar::new(&Fixture::new("")), prover, budget }
+        TrialRunner { grammar: Grammar::new(&Fixture::new("")), prover, budget }
     }
 
     /// For a third of the seeds, the first mutant that the checker accepts, if there is one.
@@ -110,14 +111,15 @@ impl Bench {
         let mut trial = Trial { sources: program.draft(), branches, ..Trial::default() };
         match catch_unwind(AssertUnwindSafe(|| self.examine(&program, seed, &mut trial))) {
             Ok(Ok(())) => {}
-            Ok(Err(LoadError::Refused(refusal))) => trial.refusal = Some(refusal),
+            Ok(Err(LoadError::Refused(rejection))) => trial.rejection = Some(rejection),
             Ok(Err(LoadError::InvalidCore(error))) => {
-                trial.finding = Some((Kind::InternalError, error));
+                trial.finding = Some((FindingKind::InternalError, error));
             }
             Err(panic) => {
                 let formatted = panic.downcast_ref::<String>().map(String::as_str);
                 let message = formatted.or_else(|| panic.downcast_ref::<&str>().copied());
-                trial.finding = Some((Kind::InternalError, message.unwrap_or("a panic").into()));
+                trial.finding =
+                    Some((FindingKind::InternalError, message.unwrap_or("a panic").into()));
             }
         }
         trial
@@ -127,7 +129,13 @@ impl Bench {
         let mut random = Rng::with_seed(!seed);
         let (db, main) = self.load(&trial.sources)?;
         let inputs = inputs(&db, main, program.is_stateful(), &mut random);
-        let runs = observe(&db, main, &inputs, if program.lone { 8 } else { 3 }, &mut random);
+        let runs = observe(
+            &db,
+            main,
+            &inputs,
+            if program.is_single_operation { 8 } else { 3 },
+            &mut random,
+        );
         trial.sources = program.sources(&claims::clauses(program, &runs, &mut random));
         let (db, main) = self.load(&trial.sources)?;
         trial.finding = judge(&db, main, &inputs, trial);
@@ -140,8 +148,8 @@ impl Bench {
             .without_explanations();
         for module in oracle::modules(&db, db.main()) {
             if let Some(error) = vera_hir::parse(&db, module.file(&db)).errors().first() {
-                let refusal = Refusal { error: format!("{error:?}"), is_of_inference: false };
-                return Err(LoadError::Refused(refusal));
+                let rejection = Rejection { error: format!("{error:?}"), is_of_inference: false };
+                return Err(LoadError::Refused(rejection));
             }
             let import_errors = vera_types::import_errors(&db, module).iter();
             let mut errors = import_errors.chain(vera_types::errors(&db, module));
@@ -155,7 +163,7 @@ impl Bench {
                     error.kind,
                     ErrorKind::UninferredEffect { .. } | ErrorKind::InconsistentTypeArguments(_)
                 );
-                return Err(LoadError::Refused(Refusal {
+                return Err(LoadError::Refused(Rejection {
                     error: describe(error),
                     is_of_inference,
                 }));
@@ -167,8 +175,8 @@ impl Bench {
 }
 
 /// Takes the kinds of mutation in turn, since most places are of the first two.
-fn choose_places(mut places: Vec<Place>, random: &mut Rng) -> Vec<Place> {
-    use Mutation::{Alternative, Expression, Row, WrittenType};
+fn choose_places(mut places: Vec<MutationSite>, random: &mut Rng) -> Vec<MutationSite> {
+    use MutationKind::{Alternative, Expression, Row, WrittenType};
     let mut kinds = [Expression, Expression, Expression, WrittenType, Row, Alternative];
     random.shuffle(&mut kinds);
     random.shuffle(&mut places);
@@ -216,9 +224,9 @@ fn observe(
     db: &Fixture,
     main: FunctionId,
     inputs: &[Input],
-    most: usize,
+    max_runs: usize,
     random: &mut Rng,
-) -> Vec<Run> {
+) -> Vec<ObservedRun> {
     // The audit keeps a value of the wrong type from being described.
     let mut evaluator = Evaluator::auditing(db);
     let (mut returned, mut trapped) = (Vec::new(), Vec::new());
@@ -228,9 +236,9 @@ fn observe(
         match result {
             Ok(value) => {
                 let cell = cells.pop().map(|(_, value)| value);
-                returned.push(Run { input, ending: Some((value, cell)) });
+                returned.push(ObservedRun { input, ending: Some((value, cell)) });
             }
-            Err(Stop::Failed(_)) => trapped.push(Run { input, ending: None }),
+            Err(Stop::Failed(_)) => trapped.push(ObservedRun { input, ending: None }),
             Err(_) => {}
         }
     }
@@ -238,7 +246,7 @@ fn observe(
         _ if returned.is_empty() => (trapped, 1),
         0 if !trapped.is_empty() => (trapped, 1),
         1 => (returned, 1),
-        _ => (returned, most),
+        _ => (returned, max_runs),
     };
     runs.truncate(count);
     runs
@@ -250,11 +258,11 @@ fn judge(
     main: FunctionId,
     inputs: &[Input],
     trial: &mut Trial,
-) -> Option<(Kind, String)> {
+) -> Option<(FindingKind, String)> {
     let oracle = Oracle::new(db, db.main());
     (trial.proved, trial.unproved) = oracle.counts();
     if let Some(fault) = oracle.internal_error() {
-        return Some((Kind::InternalError, fault));
+        return Some((FindingKind::InternalError, fault));
     }
     let mut evaluator = Evaluator::auditing(db);
     let mut seen = Vec::new();
@@ -269,11 +277,11 @@ fn judge(
                 seen.push(check);
                 let name = failure.check.as_str();
                 trial.failed.push(name);
-                let Some(kind) = oracle.objection(&failure) else { continue };
+                let Some(kind) = oracle.finding_kind(&failure) else { continue };
                 (kind, format!("fails the {name} check of {}", quote(db, failure.site)))
             }
             Err(Stop::Unsupported(reason)) => {
-                let Some((kind, fault)) = broken_promise(db, &reason) else { continue };
+                let Some((kind, fault)) = type_system_fault(db, &reason) else { continue };
                 let place = backtrace.first().map(|&site| format!(" at {}", quote(db, site)));
                 (kind, fault + &place.unwrap_or_default())
             }
@@ -285,16 +293,20 @@ fn judge(
 }
 
 /// `None` for a stop that a well-typed program may come to.
-fn broken_promise(db: &Fixture, reason: &Unsupported) -> Option<(Kind, String)> {
+fn type_system_fault(db: &Fixture, reason: &Unsupported) -> Option<(FindingKind, String)> {
     Some(match reason {
         Unsupported::WrongType(ty) => {
-            (Kind::WrongType, format!("has a value that is no {}", ty.display(db)))
+            (FindingKind::WrongType, format!("has a value that is no {}", ty.display(db)))
         }
-        Unsupported::IllTyped => (Kind::WrongType, "meets an operand of the wrong type".into()),
+        Unsupported::IllTyped => {
+            (FindingKind::WrongType, "meets an operand of the wrong type".into())
+        }
         Unsupported::OutsideRow(effect) => {
-            (Kind::OutsideRow, format!("performs {}", effect.display(db)))
+            (FindingKind::OutsideRow, format!("performs {}", effect.display(db)))
         }
-        Unsupported::Unchecked => (Kind::InternalError, "reaches code that has no core".into()),
+        Unsupported::Unchecked => {
+            (FindingKind::InternalError, "reaches code that has no core".into())
+        }
         _ => return None,
     })
 }

@@ -49,7 +49,7 @@ pub(super) type Bindings = Vec<(char, Type)>;
 
 /// What the types of one program are chosen from.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Palette<'a> {
+pub(super) struct TypeChoices<'a> {
     /// Patterns beyond those that every program uses.
     pub(super) extra: &'a [Type],
     /// Picks the member of each class that is chosen most often, so that types coincide.
@@ -117,21 +117,22 @@ impl Type {
         self.head == head || self.args.iter().any(|arg| arg.mentions(head))
     }
 
-    pub(super) fn random(variable: char, palette: Palette<'_>, random: &mut Rng) -> Type {
-        if palette.has_parameter && admits_parameter(variable) && random.bool() {
+    pub(super) fn random(variable: char, choices: TypeChoices<'_>, random: &mut Rng) -> Type {
+        if choices.has_parameter && admits_parameter(variable) && random.bool() {
             return Type::parse(PARAMETER);
         }
-        let class = class(variable).or((palette.nesting >= MAX_NESTING).then_some(INTEGERS));
+        let default_class = if choices.nesting >= MAX_NESTING { Some(INTEGERS) } else { None };
+        let class = class(variable).or(default_class);
         let is_member = |ty: &&Type| class.is_none_or(|class| ty.is_among(class));
-        let extra: Vec<&Type> = palette.extra.iter().filter(is_member).collect();
+        let extra: Vec<&Type> = choices.extra.iter().filter(is_member).collect();
         let pattern = if let Some(extra) = random.choice(extra).filter(|_| random.bool()) {
             extra.clone()
         } else {
             let class = class.unwrap_or(ANY);
-            let favourite = palette.favourite.filter(|_| random.bool());
+            let favourite = choices.favourite.filter(|_| random.bool());
             Type::parse(class[favourite.unwrap_or_else(|| random.usize(..)) % class.len()])
         };
-        let nested = Palette { nesting: palette.nesting + 1, ..palette };
+        let nested = TypeChoices { nesting: choices.nesting + 1, ..choices };
         pattern.instantiate(&mut Bindings::new(), nested, random)
     }
 
@@ -140,18 +141,18 @@ impl Type {
     pub(super) fn instantiate(
         &self,
         bindings: &mut Bindings,
-        palette: Palette<'_>,
+        choices: TypeChoices<'_>,
         random: &mut Rng,
     ) -> Type {
         let Some(variable) = self.variable() else {
-            return self.map_args(|arg| arg.instantiate(bindings, palette, random));
+            return self.map_args(|arg| arg.instantiate(bindings, choices, random));
         };
         if let Some(known) = bound(bindings, variable) {
             return known.clone();
         }
         let chosen = match variable {
-            'R' => Type::parse("B").instantiate(bindings, palette, random).relative(random),
-            _ => Type::random(variable, palette, random),
+            'R' => Type::parse("B").instantiate(bindings, choices, random).relative(random),
+            _ => Type::random(variable, choices, random),
         };
         bindings.push((variable, chosen.clone()));
         chosen
@@ -179,20 +180,20 @@ impl Type {
     }
 
     /// A type that differs from this one in one place.
-    pub(super) fn near_miss(&self, palette: Palette<'_>, random: &mut Rng) -> Type {
+    pub(super) fn near_miss(&self, choices: TypeChoices<'_>, random: &mut Rng) -> Type {
         if self.args.is_empty() || self.head != "Clause" && random.u32(..4) == 0 {
-            return Type::random('A', palette, random);
+            return Type::random('A', choices, random);
         }
-        self.with_other_argument(palette, random)
+        self.with_other_argument(choices, random)
     }
 
     /// Unchanged if it has no argument.
-    pub(super) fn with_other_argument(&self, palette: Palette<'_>, random: &mut Rng) -> Type {
+    pub(super) fn with_other_argument(&self, choices: TypeChoices<'_>, random: &mut Rng) -> Type {
         let mut changed = self.clone();
         let Some(position) = random.choice(0..self.args.len()) else { return changed };
         let own = &self.args[position];
         let sibling = random.choice(&self.args).filter(|sibling| *sibling != own);
-        changed.args[position] = sibling.cloned().unwrap_or_else(|| own.near_miss(palette, random));
+        changed.args[position] = sibling.cloned().unwrap_or_else(|| own.near_miss(choices, random));
         changed
     }
 
@@ -248,7 +249,7 @@ impl Type {
     /// Unlike the types of values, instances of an effect must agree exactly.
     pub(super) fn is_exactly(&self, wanted: &Type, bindings: &mut Bindings) -> bool {
         self.fits(wanted, bindings)
-            && self.instantiate(bindings, Palette::default(), &mut Rng::with_seed(0)) == *wanted
+            && self.instantiate(bindings, TypeChoices::default(), &mut Rng::with_seed(0)) == *wanted
     }
 
     /// What follows the `@` in a reference to a binding of this type.

@@ -8,7 +8,7 @@ use std::path::Path;
 use vera_diagnostics::entail::{self, Entailment, locate, rejection};
 use vera_diagnostics::{Location, Report, text_of};
 use vera_hir::File;
-use vera_sep::{Answer, Document, InputError, Problem, Script};
+use vera_sep::{Document, EntailmentAnswer, EntailmentProblem, InputError, Script};
 
 use self::queries::{EntailmentQuery, Solved, entailment_document, solve_entailment};
 use crate::cancellation::Cancelled;
@@ -116,8 +116,8 @@ fn document(db: &Database, file: File) -> Option<&Result<Document, Vec<InputErro
 /// Lets `vera-sep` read the answer in a memo, while the rest of the memo stays at hand.
 struct BorrowedAnswer<'db>(&'db Solved);
 
-impl Borrow<Answer> for BorrowedAnswer<'_> {
-    fn borrow(&self) -> &Answer {
+impl Borrow<EntailmentAnswer> for BorrowedAnswer<'_> {
+    fn borrow(&self) -> &EntailmentAnswer {
         &self.0.answer
     }
 }
@@ -149,7 +149,7 @@ fn script_checks(db: &Database, file: File, script: &Script) -> Vec<(Entailment,
     each.collect()
 }
 
-fn solve(db: &Database, problem: Problem, mode: EntailMode) -> &Solved {
+fn solve(db: &Database, problem: EntailmentProblem, mode: EntailMode) -> &Solved {
     let problem = if mode == EntailMode::Affine { problem.affine() } else { problem };
     solve_entailment(db, EntailmentQuery::new(db, problem, mode == EntailMode::Frame))
 }

@@ -7,7 +7,9 @@ use std::panic::AssertUnwindSafe;
 
 use vera_diagnostics::text_of;
 use vera_hir::File;
-use vera_sep::{Answer, Document, InputError, Problem, Resources, SOURCE_DIGEST};
+use vera_sep::{
+    Document, EntailmentAnswer, EntailmentProblem, InputError, Resources, SOURCE_DIGEST,
+};
 use vera_smt::{Audit, Digest};
 use vera_verify::Db;
 
@@ -18,13 +20,13 @@ pub(super) fn entailment_document(db: &dyn Db, file: File) -> Result<Document, V
 
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX)]
 pub(super) struct EntailmentQuery {
-    problem: Problem,
+    problem: EntailmentProblem,
     wants_frame: bool,
 }
 
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Solved {
-    pub(super) answer: Answer,
+    pub(super) answer: EntailmentAnswer,
     pub(super) frame: Option<String>,
     /// Whether the store held another answer, which an audit has now replaced.
     pub(super) is_disputed: bool,
@@ -39,7 +41,7 @@ pub(super) fn solve_entailment(db: &dyn Db, query: EntailmentQuery) -> Solved {
     let key = Digest::new("entailment", &asked);
     if let Some((frame, verdict)) = prover.store().get(&key) {
         return Solved {
-            answer: Answer { verdict, ever_aborted: false },
+            answer: EntailmentAnswer { verdict, ever_aborted: false },
             frame,
             is_disputed: false,
         };

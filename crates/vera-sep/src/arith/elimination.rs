@@ -22,7 +22,7 @@ pub(crate) enum Solution {
 }
 
 /// How an eliminated variable gets its value back.
-enum Step {
+enum BackSubstitution {
     Defined(Var, Term),
     Bounded(Var, Vec<Literal>),
 }
@@ -69,7 +69,8 @@ fn solve_splitting(
     result
 }
 
-/// What follows about the other variables, and whether it is equivalent to `exists hidden. literals`.
+/// What follows about the other variables, and whether it is equivalent to `exists hidden.
+/// literals`.
 pub(crate) fn project(
     literals: Vec<Literal>,
     hidden: &dyn Fn(Var) -> bool,
@@ -85,7 +86,7 @@ pub(crate) fn project(
 
 struct Elimination<'a> {
     literals: Vec<Literal>,
-    steps: Vec<Step>,
+    steps: Vec<BackSubstitution>,
     is_contradictory: bool,
     is_exact: bool,
     meter: &'a Meter<'a>,
@@ -104,7 +105,7 @@ impl<'a> Elimination<'a> {
             let shrunk = || equations.next().filter(|_| all).and_then(|e| shrink(&e.term));
             let Some((var, value)) = unit.or_else(shrunk) else { break };
             self.literals.iter_mut().for_each(|literal| literal.substitute(var, &value));
-            self.steps.push(Step::Defined(var, value));
+            self.steps.push(BackSubstitution::Defined(var, value));
             if self.meter.is_spent() {
                 break;
             }
@@ -167,7 +168,7 @@ impl<'a> Elimination<'a> {
             sum.add_scaled(lower, a);
             self.literals.push(Literal::new(Relation::AtMost, sum));
         }
-        self.steps.push(Step::Bounded(var, bounds));
+        self.steps.push(BackSubstitution::Bounded(var, bounds));
     }
 
     /// A candidate, which may break a literal that was dropped.
@@ -176,8 +177,8 @@ impl<'a> Elimination<'a> {
         for step in self.steps.iter().rev() {
             let mut value_of = |var| *values.entry(var).or_insert_with(|| choose(var, None, None));
             let (var, value) = match step {
-                Step::Defined(var, term) => (*var, term.evaluate(value_of)),
-                Step::Bounded(var, bounds) => {
+                BackSubstitution::Defined(var, term) => (*var, term.evaluate(value_of)),
+                BackSubstitution::Bounded(var, bounds) => {
                     let (mut low, mut high) = (None, None::<i64>);
                     for Literal { term, .. } in bounds {
                         let rest = term.evaluate(|v| if v == *var { 0 } else { value_of(v) });

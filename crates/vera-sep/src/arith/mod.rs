@@ -10,12 +10,15 @@ pub(crate) use self::elimination::{Assignment, Solution, project, solve};
 use crate::meter::Meter;
 use crate::term::{Literal, Relation, Term, Var};
 
+/// The distance between the values that unbounded variables are given.
+const SPREAD: i64 = 101;
+
 /// Whether the literals have a common solution, if that can be told.
 pub(crate) fn is_satisfiable(literals: &[Literal], meter: &Meter) -> Option<bool> {
     // Values far apart seldom break a disequality.
     let mut next = 0_i64;
     let mut spread = |_, low: Option<i64>, high: Option<i64>| {
-        next += 101;
+        next += SPREAD;
         low.or(high).unwrap_or(next)
     };
     match solve(literals, &mut spread, meter) {
@@ -58,18 +61,18 @@ pub(crate) fn has_witnesses(facts: &[Literal], claims: &[Literal], meter: &Meter
     meter.ask(&builder.finish(formula, Vec::new(), Effort::Modest)) == Outcome::Proved
 }
 
-/// Bounds that the literals put on a term. `spare` occurs in neither.
+/// Bounds that the literals put on a term. `unused` occurs in neither.
 pub(crate) fn bounds(
     literals: &[Literal],
     term: &Term,
-    spare: Var,
+    unused: Var,
     meter: &Meter,
 ) -> (Option<i64>, Option<i64>) {
     let mut literals = literals.to_vec();
-    literals.push(Literal::equal(term, &spare.into()));
+    literals.push(Literal::equal(term, &unused.into()));
     let (mut low, mut high) = (None, None::<i64>);
-    for Literal { relation, term } in project(literals, &|var| var != spare, meter).0 {
-        let sign = term.coefficient(spare);
+    for Literal { relation, term } in project(literals, &|var| var != unused, meter).0 {
+        let sign = term.coefficient(unused);
         let bound = -term.constant * sign.signum();
         let is_equation = relation == Relation::Equal && sign == 1;
         if is_equation || relation == Relation::AtMost && sign == -1 {

@@ -24,13 +24,13 @@ pub(super) struct Slot {
     pub(super) fields: Vec<Expr>,
 }
 
-pub(super) struct Encoder<'a> {
+pub(super) struct HeapEncoder<'a> {
     pub(super) builder: Builder,
     pub(super) layouts: Vec<Layout>,
     pub(super) meter: &'a Meter<'a>,
     /// Whether some wand was tried on too few extensions to be sure.
     pub(super) is_approximate: bool,
-    /// Whether the formula in hand lies under no negation, so that a witness can be a constant.
+    /// Whether the current formula lies under no negation, so that a witness can be a constant.
     pub(super) is_outermost: bool,
     /// Separating conjunctions under a negation, by the identity of their factors.
     pub(super) stars: FxHashMap<(Vec<*const Formula>, Vec<Slot>), Expr>,
@@ -55,7 +55,7 @@ fn count(formula: &Formula) -> usize {
     }
 }
 
-impl Encoder<'_> {
+impl HeapEncoder<'_> {
     /// A heap that can stand for any other as far as the formulas can tell, if they have no
     /// quantifier. Also returns its variables.
     pub(super) fn any_heap(&mut self, formulas: &[&Formula]) -> (Vec<Slot>, Vec<Expr>) {
@@ -143,7 +143,9 @@ impl Encoder<'_> {
             Formula::PointsTo(cell) => Some(self.points_to(cell, heap)),
             Formula::Star(_) => self.star(formula.factors(), heap),
             Formula::Not(inner) => self.negation(|this| this.holds(inner, heap)),
-            Formula::Wand(given, wanted) => self.negation(|this| this.spoils(given, wanted, heap)),
+            Formula::Wand(given, wanted) => {
+                self.negation(|this| this.wand_fails(given, wanted, heap))
+            }
             Formula::Exists(vars, body) => {
                 let mut cases = self.likely_instances(vars, body, heap)?;
                 cases.push(self.exists(vars, |this| this.holds(body, heap))?);
@@ -160,7 +162,8 @@ impl Encoder<'_> {
         &mut self,
         inner: impl FnOnce(&mut Self) -> Option<Expr>,
     ) -> Option<Expr> {
-        let outer = std::mem::replace(&mut self.is_outermost, false);
+        let outer = self.is_outermost;
+        self.is_outermost = false;
         let inner = inner(self);
         self.is_outermost = outer;
         Some(self.builder.not(inner?))
@@ -187,7 +190,10 @@ impl Encoder<'_> {
         body: &Formula,
         heap: &[Slot],
     ) -> Option<Vec<Expr>> {
-        let (&[var], false) = (vars, has_quantifier(body)) else { return Some(Vec::new()) };
+        let &[var] = vars else { return Some(Vec::new()) };
+        if has_quantifier(body) {
+            return Some(Vec::new());
+        }
         let mut terms = Vec::new();
         body.walk(&mut |part| match part {
             Formula::Pure(literal) if literal.term.coefficient(var) != 0 => {
@@ -322,7 +328,7 @@ impl Encoder<'_> {
     }
 
     /// That some extension satisfies `given`, and with the heap fails `wanted`.
-    fn spoils(&mut self, given: &Formula, wanted: &Formula, heap: &[Slot]) -> Option<Expr> {
+    fn wand_fails(&mut self, given: &Formula, wanted: &Formula, heap: &[Slot]) -> Option<Expr> {
         let extensions = match footprints(given) {
             Some(listed) => listed.iter().map(|cells| (self.heap_of(cells), Vec::new())).collect(),
             None => {
@@ -341,7 +347,10 @@ impl Encoder<'_> {
         Some(self.builder.or(cases))
     }
 
+    /// Counts the steps for `size` slots. `None` if the budget is spent or the problem is too
+    /// large.
     fn spend(&self, size: usize) -> Option<()> {
-        (self.meter.spend(4 + 8 * size) && self.builder.size() < MAX_NODES).then_some(())
+        let has_steps = self.meter.spend(4 + 8 * size);
+        if has_steps && self.builder.size() < MAX_NODES { Some(()) } else { None }
     }
 }

@@ -7,14 +7,14 @@
 mod encode;
 mod inline;
 
-use vera_smt::{Effort, Outcome, Value};
+use vera_smt::{Effort, Outcome, SolverValue};
 
-use self::encode::{Encoder, Slot};
+use self::encode::{HeapEncoder, Slot};
 use self::inline::inline;
 use crate::arith::{Builder, Expr};
 use crate::checker::{Block, State};
 use crate::footprint::footprints;
-use crate::formula::{Cell, Formula, Problem};
+use crate::formula::{Cell, EntailmentProblem, Formula};
 use crate::meter::Meter;
 
 pub(crate) enum Decision {
@@ -24,12 +24,12 @@ pub(crate) enum Decision {
     Refuted(State),
 }
 
-pub(crate) fn decide(problem: &Problem, meter: &Meter) -> Option<Decision> {
+pub(crate) fn decide(problem: &EntailmentProblem, meter: &Meter) -> Option<Decision> {
     let goal = &problem.goal;
     let negation = Formula::And(vec![goal.left.clone(), Formula::Not(goal.right.clone().into())]);
     let negation =
         without_witnesses(inline(&negation, &problem.definitions, goal.variables.len())?);
-    let mut encoder = Encoder {
+    let mut encoder = HeapEncoder {
         builder: Builder::default(),
         layouts: problem.layouts(),
         meter,
@@ -48,7 +48,7 @@ pub(crate) fn decide(problem: &Problem, meter: &Meter) -> Option<Decision> {
         }
     };
     let mut parts = vec![encoder.can_add(&[], &heap)?, encoder.holds(&negation, &heap)?];
-    let Encoder { mut builder, layouts, is_approximate, .. } = encoder;
+    let HeapEncoder { mut builder, layouts, is_approximate, .. } = encoder;
     for slot in &heap {
         let numbers: Vec<_> = (0..layouts.len() as i64).map(|number| builder.int(number)).collect();
         let cases: Vec<_> = numbers.into_iter().map(|n| builder.equal(slot.layout, n)).collect();
@@ -62,7 +62,8 @@ pub(crate) fn decide(problem: &Problem, meter: &Meter) -> Option<Decision> {
         observed.extend([slot.is_present, slot.address, slot.layout].iter().chain(&slot.fields));
     }
     let values = match meter.ask(&builder.finish(formula, observed, Effort::Full)) {
-        Outcome::Proved => return (!is_approximate).then_some(Decision::Valid(heap.len())),
+        Outcome::Proved if is_approximate => return None,
+        Outcome::Proved => return Some(Decision::Valid(heap.len())),
         Outcome::Refuted(model) => model.0.iter().map(integer).collect::<Option<Vec<i64>>>()?,
         Outcome::OppositeProved(_)
         | Outcome::Unknown
@@ -76,7 +77,9 @@ pub(crate) fn decide(problem: &Problem, meter: &Meter) -> Option<Decision> {
         let mut fields: Vec<i64> = values.by_ref().take(slot.fields.len()).collect();
         let &(tag, arity) = layouts.get(usize::try_from(layout).ok()?)?;
         fields.truncate(arity);
-        state.heap.extend((is_present == 1).then_some(Block { address, tag, fields }));
+        if is_present == 1 {
+            state.heap.push(Block { address, tag, fields });
+        }
     }
     Some(Decision::Refuted(state))
 }
@@ -98,7 +101,7 @@ fn without_witnesses(formula: Formula) -> Formula {
 }
 
 /// A slot for each cell that some footprint has.
-fn listed_heap(listed: &[Vec<&Cell>], encoder: &mut Encoder) -> Vec<Slot> {
+fn listed_heap(listed: &[Vec<&Cell>], encoder: &mut HeapEncoder) -> Vec<Slot> {
     if let [only] = listed {
         return encoder.heap_of(only);
     }
@@ -111,10 +114,10 @@ fn listed_heap(listed: &[Vec<&Cell>], encoder: &mut Encoder) -> Vec<Slot> {
     heap
 }
 
-fn integer(value: &Value) -> Option<i64> {
+fn integer(value: &SolverValue) -> Option<i64> {
     match *value {
-        Value::Bool(truth) => Some(truth.into()),
-        Value::Int(number) => i64::try_from(number).ok().filter(|&number| number != i64::MIN),
+        SolverValue::Bool(truth) => Some(truth.into()),
+        SolverValue::Int(number) => i64::try_from(number).ok().filter(|&number| number != i64::MIN),
         _ => None,
     }
 }

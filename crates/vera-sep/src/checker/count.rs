@@ -7,7 +7,7 @@
 use super::State;
 use crate::arith::{self, Solution};
 use crate::dependencies::reachable;
-use crate::formula::{Formula, Problem};
+use crate::formula::{EntailmentProblem, Formula};
 use crate::meter::Meter;
 use crate::term::{Literal, Relation, Term, Var};
 
@@ -21,7 +21,12 @@ const MAX_OFFSET: i64 = 2;
 const MAX_PARAMETERS: usize = 12;
 
 /// Whether no heap of the state's size satisfies `formula`, given the values of its variables.
-pub(super) fn excludes(problem: &Problem, formula: &Formula, state: &State, meter: &Meter) -> bool {
+pub(super) fn excludes(
+    problem: &EntailmentProblem,
+    formula: &Formula,
+    state: &State,
+    meter: &Meter,
+) -> bool {
     let equations = prove_equations(problem, formula, meter);
     let mut counter = Counter { equations: &equations, fresh: problem.goal.variables.len(), meter };
     let value = |var: Var| Term::from(state.values.get(&var).copied().unwrap_or(0));
@@ -41,7 +46,7 @@ type Equations = Vec<Vec<Term>>;
 
 /// Drops each guess that some case of a definition does not give, with the remaining guesses
 /// assumed of the calls in it, until none is dropped. What is left holds by induction.
-fn prove_equations(problem: &Problem, formula: &Formula, meter: &Meter) -> Equations {
+fn prove_equations(problem: &EntailmentProblem, formula: &Formula, meter: &Meter) -> Equations {
     let used = reachable(&problem.definitions, formula.predicates());
     let mut equations: Equations = vec![Vec::new(); problem.definitions.len()];
     for &predicate in &used {

@@ -7,7 +7,7 @@ mod search;
 mod wand;
 
 use crate::arith::Assignment;
-use crate::formula::{Formula, Layout, Problem};
+use crate::formula::{EntailmentProblem, Formula, Layout};
 use crate::meter::Meter;
 use crate::term::{Relation, Term, Var};
 
@@ -33,7 +33,7 @@ pub(crate) fn is_heap(blocks: &[Block]) -> bool {
 }
 
 pub(crate) struct Checker<'a> {
-    problem: &'a Problem,
+    problem: &'a EntailmentProblem,
     meter: &'a Meter<'a>,
     layouts: Vec<Layout>,
     /// The numbers that formulas compare with, or `None` if they do more than compare for equality.
@@ -41,7 +41,7 @@ pub(crate) struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub(crate) fn new(problem: &'a Problem, meter: &'a Meter<'a>) -> Checker<'a> {
+    pub(crate) fn new(problem: &'a EntailmentProblem, meter: &'a Meter<'a>) -> Checker<'a> {
         let (mut constants, mut only_compares) = (vec![0], true);
         for formula in problem.formulas() {
             formula.walk_terms(&mut |term| constants.extend([term.constant, -term.constant]));
@@ -59,7 +59,7 @@ impl<'a> Checker<'a> {
                 }
             });
         }
-        let constants = only_compares.then_some(constants);
+        let constants = if only_compares { Some(constants) } else { None };
         Checker { problem, meter, layouts: problem.layouts(), constants }
     }
 
@@ -91,7 +91,8 @@ impl<'a> Checker<'a> {
     pub(crate) fn holds(&self, formula: &Formula, state: &State) -> Option<bool> {
         let mut count = 0;
         formula.walk_terms(&mut |term| term.vars().for_each(|v| count = count.max(v.index() + 1)));
-        let mut run = Run { checker: self, slots: vec![None; count], trail: Vec::new(), depth: 0 };
+        let mut run =
+            CheckerRun { checker: self, slots: vec![None; count], trail: Vec::new(), depth: 0 };
         for var in formula.free_vars() {
             run.slots[var.index()] = Some(state.values.get(&var).copied().unwrap_or(0).into());
         }
@@ -112,7 +113,7 @@ impl<'a> Item<'a> {
     }
 }
 
-struct Run<'a> {
+struct CheckerRun<'a> {
     checker: &'a Checker<'a>,
     /// Each is empty, or a term over other slots.
     slots: Vec<Option<Term>>,
@@ -123,7 +124,7 @@ struct Run<'a> {
 
 const MAX_DEPTH: usize = 1200;
 
-impl<'a> Run<'a> {
+impl<'a> CheckerRun<'a> {
     /// Every free variable of the item has a value.
     fn holds(&mut self, item: Item<'a>, heap: &[Block]) -> Option<bool> {
         self.attempt(|run| match item.formula {

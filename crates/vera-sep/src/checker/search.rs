@@ -1,7 +1,7 @@
 //! Shares out the cells of a heap among the parts of a formula, by backtracking. Existential
 //! variables get their values from the cells that they meet.
 
-use super::{Block, Item, Run, any};
+use super::{Block, CheckerRun, Item, any};
 use crate::arith;
 use crate::formula::{Cell, Formula};
 use crate::term::{Literal, Relation, Term};
@@ -30,7 +30,7 @@ struct Agenda<'a> {
     idle: usize,
 }
 
-impl<'a> Run<'a> {
+impl<'a> CheckerRun<'a> {
     pub(super) fn search(&mut self, item: Item<'a>, heap: &[Block]) -> Option<bool> {
         let agenda = Agenda { unused: (0..heap.len()).collect(), ..Agenda::default() };
         self.branch(&agenda, heap, |run, agenda| run.add(item, false, agenda))
@@ -156,7 +156,8 @@ impl<'a> Run<'a> {
             self.attempt(add) != Some(false)
         });
         let first = possible.next()?;
-        possible.next().is_none().then_some(first)
+        let second = possible.next();
+        if second.is_none() { Some(first) } else { None }
     }
 
     fn revisit_constraints(&mut self, agenda: &mut Agenda) -> bool {

@@ -1,9 +1,9 @@
 //! Evaluates a wand by trying the heaps that could be added.
 
-use super::{Block, Item, Run, all, is_heap};
+use super::{Block, CheckerRun, Item, all, is_heap};
 use crate::footprint::footprints;
 
-impl<'a> Run<'a> {
+impl<'a> CheckerRun<'a> {
     pub(super) fn wand(
         &mut self,
         given: Item<'a>,

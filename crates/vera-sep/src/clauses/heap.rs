@@ -1,13 +1,13 @@
 //! Symbolic heaps: literals beside a separating conjunction of cells and calls.
 
-use crate::formula::{Call, Cell, Formula};
+use crate::formula::{Cell, Formula, PredicateCall};
 use crate::term::{Literal, Relation, Term, Var};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Heap {
     pub(crate) pure: Vec<Literal>,
     pub(crate) cells: Vec<Cell>,
-    pub(crate) calls: Vec<Call>,
+    pub(crate) calls: Vec<PredicateCall>,
     /// Whether there may be further cells, as in `... * true`.
     pub(crate) is_open: bool,
 }
@@ -91,7 +91,9 @@ impl Heap {
         let plain = self.map(|var| Var::new(var.index()).into());
         let mut factors: Vec<_> = plain.cells.into_iter().map(Formula::PointsTo).collect();
         factors.extend(plain.calls.into_iter().map(Formula::Call));
-        factors.extend(self.is_open.then_some(Formula::TRUE));
+        if self.is_open {
+            factors.push(Formula::TRUE);
+        }
         let mut formula = Formula::Star(factors);
         if !plain.pure.is_empty() {
             let conditions = plain.pure.into_iter().map(Formula::Pure);

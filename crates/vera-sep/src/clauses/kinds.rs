@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxBuildHasher;
 
-use crate::formula::{Formula, Layout, Problem};
+use crate::formula::{EntailmentProblem, Formula, Layout};
 use crate::term::{Term, Var};
 
 /// Whose variables are meant.
@@ -31,7 +31,7 @@ pub(crate) struct Kinds {
 }
 
 impl Kinds {
-    pub(crate) fn infer(problem: &Problem) -> Kinds {
+    pub(crate) fn infer(problem: &EntailmentProblem) -> Kinds {
         let mut kinds =
             Kinds { places: IndexSet::from_iter([ARITHMETIC]), classes: UnionFind::new(1) };
         for (number, definition) in problem.definitions.iter().enumerate() {

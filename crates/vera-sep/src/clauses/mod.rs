@@ -13,7 +13,7 @@ pub(crate) use self::heap::Heap;
 pub(crate) use self::kinds::{Kinds, Owner};
 use self::normal_form::{Approximation, MAX_ATOMS, clauses};
 use crate::dependencies::is_recursive;
-use crate::formula::{Call, Entailment, Formula, Problem};
+use crate::formula::{Entailment, EntailmentProblem, Formula, PredicateCall};
 use crate::term::{Term, Var};
 
 /// How many atoms and literals abbreviations may add to one problem.
@@ -78,7 +78,12 @@ impl Predicate {
 }
 
 /// A rule for the call, with its own variables numbered from `fresh`.
-pub(crate) fn instantiate(rule: &Heap, call: &Call, fresh: usize, existential: bool) -> Heap {
+pub(crate) fn instantiate(
+    rule: &Heap,
+    call: &PredicateCall,
+    fresh: usize,
+    existential: bool,
+) -> Heap {
     rule.map(|var| match call.args.get(var.index()) {
         Some(arg) => arg.clone(),
         None => {
@@ -88,7 +93,7 @@ pub(crate) fn instantiate(rule: &Heap, call: &Call, fresh: usize, existential: b
 }
 
 impl System {
-    pub(crate) fn new(problem: &Problem) -> System {
+    pub(crate) fn new(problem: &EntailmentProblem) -> System {
         let mut system = System {
             predicates: Vec::new(),
             kinds: Kinds::infer(problem),
@@ -116,7 +121,7 @@ impl System {
         system
     }
 
-    pub(crate) fn rules(&self, call: &Call) -> &[Heap] {
+    pub(crate) fn rules(&self, call: &PredicateCall) -> &[Heap] {
         &self.predicates[call.predicate].rules
     }
 
@@ -131,7 +136,7 @@ impl System {
         predicate.rules.len() == 1 && predicate.is_exact && !predicate.is_recursive
     }
 
-    fn read_definitions(&mut self, problem: &Problem) {
+    fn read_definitions(&mut self, problem: &EntailmentProblem) {
         for (number, definition) in problem.definitions.iter().enumerate() {
             let mark = |var| self.kinds.mark(Owner::Predicate(number), var);
             let (rules, is_exact) = clauses(&definition.body, Approximation::Weaker);
@@ -175,7 +180,7 @@ impl System {
     /// Replaces abbreviations by what they stand for, while there is room.
     fn expand(&self, mut heap: Heap, fresh: usize, existential: bool) -> Heap {
         let mut fresh = fresh.max(heap.next_index());
-        let mut pending: Vec<Call> = heap.calls.drain(..).rev().collect();
+        let mut pending: Vec<PredicateCall> = heap.calls.drain(..).rev().collect();
         let mut room = MAX_ATOMS.min(self.room.get());
         let size = |rule: &Heap| 1 + rule.atoms() + rule.pure.len();
         while let Some(call) = pending.pop() {
@@ -207,7 +212,7 @@ impl System {
         let mut predicate = Predicate::new("one_of_the_cases".into(), parameters, rules);
         predicate.tidy();
         let args = free.iter().map(|&var| var.into()).collect();
-        let call = Call { predicate: self.predicates.len(), args };
+        let call = PredicateCall { predicate: self.predicates.len(), args };
         self.predicates.push(predicate);
         Heap { calls: vec![call], ..Heap::default() }
     }

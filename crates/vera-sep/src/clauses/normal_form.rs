@@ -85,7 +85,7 @@ impl Converter {
         }
         if b.atoms() > 0 || !b.is_open && a.atoms() > 0 {
             self.is_exact = false;
-            return (self.approximation == Approximation::Weaker).then_some(a);
+            return if self.approximation == Approximation::Weaker { Some(a) } else { None };
         }
         Some(a)
     }

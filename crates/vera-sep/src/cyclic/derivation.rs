@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::goal::Goal;
+use super::goal::Sequent;
 use crate::clauses::Heap;
-use crate::formula::{Call, Cell};
+use crate::formula::{Cell, PredicateCall};
 use crate::print::Printer;
 use crate::proof::Proof;
 use crate::term::{Literal, Var};
@@ -15,14 +15,14 @@ use crate::term::{Literal, Var};
 pub(super) type NodeId = usize;
 
 #[derive(Clone)]
-pub(super) enum Rule {
+pub(super) enum ProofRule {
     Axiom,
     Contradiction,
     Simplify,
-    CancelCall(Call),
+    CancelCall(PredicateCall),
     CancelCell(Cell),
-    Fold(Call, usize),
-    Unfold(Call),
+    Fold(PredicateCall, usize),
+    Unfold(PredicateCall),
     Cases(Literal),
     /// Applies an ancestor to a strictly smaller heap.
     Induction(NodeId),
@@ -36,8 +36,8 @@ pub(super) enum Rule {
 
 pub(crate) struct Derivation {
     pub(super) id: NodeId,
-    pub(super) goal: Goal,
-    pub(super) rule: Rule,
+    pub(super) goal: Sequent,
+    pub(super) rule: ProofRule,
     pub(super) premises: Vec<Rc<Derivation>>,
     /// The oldest node that it takes as an induction hypothesis, or else its own.
     pub(super) oldest_hypothesis: NodeId,
@@ -49,13 +49,14 @@ impl Derivation {
         self.oldest_hypothesis >= self.id
     }
 
-    /// What each finished branch had to spare.
+    /// Collects the part of the left side that each finished branch did not use.
     pub(crate) fn leftovers(&self, out: &mut Vec<Heap>) {
         let rest = Heap { pure: Vec::new(), ..self.goal.left.clone() };
-        if matches!(self.rule, Rule::Axiom) && !rest.is_open && !out.contains(&rest) {
+        if matches!(self.rule, ProofRule::Axiom) && !rest.is_open && !out.contains(&rest) {
             out.push(rest);
         }
-        let lemmas = if matches!(self.rule, Rule::Exchange) { self.premises.len() - 1 } else { 0 };
+        let lemmas =
+            if matches!(self.rule, ProofRule::Exchange) { self.premises.len() - 1 } else { 0 };
         self.premises[lemmas..].iter().for_each(|premise| premise.leftovers(out));
     }
 
@@ -76,7 +77,7 @@ impl Writer<'_> {
         let number = self.proof.steps.len() + 1;
         self.numbers.insert(node.id, number);
         let unwritten = match &node.rule {
-            Rule::Lemma(lemma) if !self.numbers.contains_key(&lemma.id) => Some(lemma),
+            ProofRule::Lemma(lemma) if !self.numbers.contains_key(&lemma.id) => Some(lemma),
             _ => None,
         };
         let reason = self.reason(&node.rule, number + 1);
@@ -87,7 +88,7 @@ impl Writer<'_> {
         }
     }
 
-    fn sequent(&self, goal: &Goal) -> String {
+    fn sequent(&self, goal: &Sequent) -> String {
         let side = |heap: &Heap| self.printer.formula(&heap.to_formula(Var::is_existential));
         let mut text = format!("{} |- {}", side(&goal.left), side(&goal.right));
         if !goal.absent.is_empty() {
@@ -96,27 +97,29 @@ impl Writer<'_> {
         text
     }
 
-    fn reason(&self, rule: &Rule, next: usize) -> String {
+    fn reason(&self, rule: &ProofRule, next: usize) -> String {
         let step = |id| self.numbers.get(id).copied().unwrap_or(next);
         let printer = self.printer;
         match rule {
-            Rule::Axiom => "nothing is left to show".into(),
-            Rule::Contradiction => "the left side has no model".into(),
-            Rule::Simplify => "use the pure facts, and cancel cells at the same address".into(),
-            Rule::CancelCall(call) => format!("cancel {}", printer.call(call)),
-            Rule::CancelCell(cell) => format!("cancel {}", printer.cell(cell)),
-            Rule::Fold(call, rule) => {
+            ProofRule::Axiom => "nothing is left to show".into(),
+            ProofRule::Contradiction => "the left side has no model".into(),
+            ProofRule::Simplify => {
+                "use the pure facts, and cancel cells at the same address".into()
+            }
+            ProofRule::CancelCall(call) => format!("cancel {}", printer.call(call)),
+            ProofRule::CancelCell(cell) => format!("cancel {}", printer.cell(cell)),
+            ProofRule::Fold(call, rule) => {
                 format!("fold {} by its case {}", printer.call(call), rule + 1)
             }
-            Rule::Unfold(call) => format!("unfold {} on the left", printer.call(call)),
-            Rule::Cases(literal) => format!("either {} or not", printer.literal(literal)),
-            Rule::Induction(id) => {
+            ProofRule::Unfold(call) => format!("unfold {} on the left", printer.call(call)),
+            ProofRule::Cases(literal) => format!("either {} or not", printer.literal(literal)),
+            ProofRule::Induction(id) => {
                 format!("apply step {} to a smaller heap, by induction", step(id))
             }
-            Rule::Lemma(lemma) => format!("apply step {} as a lemma", step(&lemma.id)),
-            Rule::NamedLemma(name) => format!("apply the lemma {name}"),
-            Rule::Exchange => "exchange predicates for equivalent ones".into(),
-            Rule::Generalize => "by arithmetic, an instance of the next step".into(),
+            ProofRule::Lemma(lemma) => format!("apply step {} as a lemma", step(&lemma.id)),
+            ProofRule::NamedLemma(name) => format!("apply the lemma {name}"),
+            ProofRule::Exchange => "exchange predicates for equivalent ones".into(),
+            ProofRule::Generalize => "by arithmetic, an instance of the next step".into(),
         }
     }
 }

@@ -6,25 +6,25 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 
 use super::derivation::Derivation;
-use super::goal::Goal;
-use super::search::{Effort, Search};
+use super::goal::Sequent;
+use super::search::{ProofSearch, SearchEffort};
 use crate::clauses::{Heap, Predicate};
-use crate::formula::Call;
+use crate::formula::PredicateCall;
 use crate::shape::Theory;
 
-const EFFORTS: [Effort; 3] = [
-    Effort { depth: 2, retries: 0 },
-    Effort { depth: 4, retries: 0 },
-    Effort { depth: 5, retries: 1 },
+const EFFORTS: [SearchEffort; 3] = [
+    SearchEffort { depth: 2, retries: 0 },
+    SearchEffort { depth: 4, retries: 0 },
+    SearchEffort { depth: 5, retries: 1 },
 ];
-const STEPS_PER_LEMMA: u64 = 3_000_000;
+const MAX_STEPS_PER_LEMMA: u64 = 3_000_000;
 
 /// A goal that implies this one, and the lemmas that show it.
 pub(super) fn simplest(
-    goal: &Goal,
-    search: &mut Search,
+    goal: &Sequent,
+    search: &mut ProofSearch,
     theory: &Theory,
-) -> (Goal, Vec<Rc<Derivation>>) {
+) -> (Sequent, Vec<Rc<Derivation>>) {
     let predicates = &theory.system.predicates;
     let mut ranked: Vec<usize> =
         (0..predicates.len()).filter(|&p| predicates[p].is_recursive).collect();
@@ -49,7 +49,9 @@ pub(super) fn simplest(
                     .iter_mut()
                     .filter(|c| c.predicate == old)
                     .for_each(|c| c.predicate = new);
-                search.exchanges.extend(is_left.then(|| lemma.clone()));
+                if is_left {
+                    search.exchanges.push(lemma.clone());
+                }
                 lemmas.push(lemma);
             }
         }
@@ -68,18 +70,22 @@ fn complexity(predicate: &Predicate) -> (usize, usize, usize) {
 fn prove_exchange(
     from: usize,
     to: usize,
-    search: &mut Search,
+    search: &mut ProofSearch,
     theory: &Theory,
 ) -> Option<Rc<Derivation>> {
     let heap = |predicate: usize| {
         let args = theory.system.predicates[predicate].own_args();
         let first = theory.system.first_fresh;
-        let call = Call { predicate, args }.map(|var| var.renumbered(first + var.index()).into());
+        let call =
+            PredicateCall { predicate, args }.map(|var| var.renumbered(first + var.index()).into());
         Heap { calls: vec![call], ..Heap::default() }
     };
-    let (lemma, converse) = (Goal::new(heap(from), heap(to)), Goal::new(heap(to), heap(from)));
-    theory.meter.within(STEPS_PER_LEMMA, || {
-        let is_likely = search.oracle.is_plausible(&lemma) && search.oracle.is_plausible(&converse);
-        EFFORTS.iter().filter(|_| is_likely).find_map(|&effort| search.prove(&lemma, effort).ok())
+    let (lemma, converse) =
+        (Sequent::new(heap(from), heap(to)), Sequent::new(heap(to), heap(from)));
+    theory.meter.within(MAX_STEPS_PER_LEMMA, || {
+        if !search.tester.is_plausible(&lemma) || !search.tester.is_plausible(&converse) {
+            return None;
+        }
+        EFFORTS.iter().find_map(|&effort| search.prove(&lemma, effort).ok())
     })
 }

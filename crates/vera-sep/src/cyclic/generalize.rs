@@ -3,16 +3,19 @@
 
 use indexmap::IndexSet;
 
-use super::goal::Goal;
+use super::goal::Sequent;
 use crate::clauses::{Heap, Predicate};
-use crate::formula::Call;
+use crate::formula::PredicateCall;
 use crate::shape::{Facts, Theory, forms};
 use crate::term::{Literal, Term, Var};
 
+/// Each pair of numbers is compared, so a goal with more than this is not generalized by order.
+const MAX_ORDERED_TERMS: usize = 16;
+
 /// Conjectures that the shape is all that matters, if both sides have as many cells.
-pub(super) fn by_size(goal: &Goal, theory: &Theory) -> Option<Goal> {
+pub(super) fn by_size(goal: &Sequent, theory: &Theory) -> Option<Sequent> {
     let sizes = sizes(theory);
-    let mut abstraction = Abstraction::new(goal, theory);
+    let mut generalization = Generalization::new(goal, theory);
     let mut general = goal.clone();
     let (mut balance, mut conditions) = (Term::nil(), Vec::new());
     for (side, sign) in [(&mut general.left, 1), (&mut general.right, -1)] {
@@ -21,7 +24,7 @@ pub(super) fn by_size(goal: &Goal, theory: &Theory) -> Option<Goal> {
         for call in &mut side.calls {
             let size = sizes[call.predicate].as_ref()?;
             for position in size.vars().map(Var::index) {
-                call.args[position] = abstraction.name(&call.args[position]);
+                call.args[position] = generalization.name(&call.args[position]);
             }
             balance.add_scaled(&size.map(|var| call.args[var.index()].clone()), sign);
             if sign < 0 {
@@ -34,44 +37,48 @@ pub(super) fn by_size(goal: &Goal, theory: &Theory) -> Option<Goal> {
     conditions.retain(|literal| !literal.term.has_existential());
 
     let dropped = goal.right.pure.iter().filter(|literal| !literal.is_aliasing()).cloned();
-    let pure: Vec<_> = conditions.iter().map(|l| abstraction.instance(l)).chain(dropped).collect();
+    let pure: Vec<_> =
+        conditions.iter().map(|l| generalization.instance(l)).chain(dropped).collect();
     // The instance chooses these variables, so the conjecture must not choose them too.
-    let chosen = pure.iter().map(|l| &l.term).chain(&abstraction.terms).flat_map(Term::vars);
+    let chosen = pure.iter().map(|l| &l.term).chain(&generalization.terms).flat_map(Term::vars);
     if chosen.filter(|var| var.is_existential()).any(|var| general.right.vars().any(|v| v == var)) {
         return None;
     }
     let mut instance =
-        Goal { right: Heap { pure, is_open: true, ..Heap::default() }, ..goal.clone() };
-    instance.settle_right(theory);
+        Sequent { right: Heap { pure, is_open: true, ..Heap::default() }, ..goal.clone() };
+    instance.simplify_right(theory);
     general.left.pure.extend(conditions);
-    instance.is_axiom().then_some(general)
+    if instance.is_axiom() { Some(general) } else { None }
 }
 
 /// Conjectures that only the order of the numbers matters.
-pub(super) fn by_order(goal: &Goal, theory: &Theory) -> Option<Goal> {
-    let mut abstraction = Abstraction::new(goal, theory);
+pub(super) fn by_order(goal: &Sequent, theory: &Theory) -> Option<Sequent> {
+    let mut generalization = Generalization::new(goal, theory);
     let mut general = goal.clone();
     let is_number = |term: &Term| !term.is_pointer() && !term.has_existential();
     for term in general.left.spatial_terms_mut().chain(general.right.spatial_terms_mut()) {
         if is_number(term) {
-            let known = abstraction.terms.iter().position(|other| other == term);
+            let known = generalization.terms.iter().position(|other| other == term);
             *term = match known {
-                Some(index) => abstraction.var(index),
-                None => abstraction.name(term),
+                Some(index) => generalization.var(index),
+                None => generalization.name(term),
             };
         }
     }
     let is_unchanged = |var: Var| var.is_existential() || !var.is_numeric();
     let is_portable = goal.right.pure.iter().all(|literal| literal.term.vars().all(is_unchanged));
-    if !is_portable || abstraction.terms.len() > 16 {
+    if !is_portable || generalization.terms.len() > MAX_ORDERED_TERMS {
         return None;
     }
     general.left.pure.retain(Literal::is_aliasing);
     let mut facts = goal.facts(theory);
-    for (a, low) in abstraction.terms.iter().enumerate() {
-        for (b, high) in abstraction.terms.iter().enumerate().filter(|&(b, _)| a != b) {
+    for (a, low) in generalization.terms.iter().enumerate() {
+        for (b, high) in generalization.terms.iter().enumerate().filter(|&(b, _)| a != b) {
             if facts.entails(&Literal::at_most(low, high)) {
-                general.left.pure.push(Literal::at_most(&abstraction.var(a), &abstraction.var(b)));
+                general
+                    .left
+                    .pure
+                    .push(Literal::at_most(&generalization.var(a), &generalization.var(b)));
             }
         }
     }
@@ -82,18 +89,18 @@ pub(super) fn by_order(goal: &Goal, theory: &Theory) -> Option<Goal> {
             general.left.pure.insert(index, literal);
         }
     }
-    (!abstraction.terms.is_empty()).then_some(general)
+    if generalization.terms.is_empty() { None } else { Some(general) }
 }
 
 /// New variables, and the terms that they stand for.
-struct Abstraction {
+struct Generalization {
     first: usize,
     terms: Vec<Term>,
 }
 
-impl Abstraction {
-    fn new(goal: &Goal, theory: &Theory) -> Abstraction {
-        Abstraction { first: goal.fresh(theory), terms: Vec::new() }
+impl Generalization {
+    fn new(goal: &Sequent, theory: &Theory) -> Generalization {
+        Generalization { first: goal.fresh(theory), terms: Vec::new() }
     }
 
     fn var(&self, index: usize) -> Term {
@@ -143,8 +150,9 @@ fn counts_cells(
     sizes: &[Option<Term>],
     theory: &Theory,
 ) -> bool {
-    let size =
-        |call: &Call| Some(sizes[call.predicate].as_ref()?.map(|v| call.args[v.index()].clone()));
+    let size = |call: &PredicateCall| {
+        Some(sizes[call.predicate].as_ref()?.map(|v| call.args[v.index()].clone()))
+    };
     predicate.rules.iter().all(|rule| {
         let cells = Term::from(rule.cells.len() as i64);
         let total = rule.calls.iter().try_fold(cells, |total, call| Some(&total + &size(call)?));

@@ -14,16 +14,16 @@ const MAX_KEPT_APART: usize = 48;
 /// Every model of `left` in which no `absent` address is allocated satisfies `right`, for some
 /// values of the existential variables. Only `right` has those.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Goal {
+pub(crate) struct Sequent {
     pub(crate) left: Heap,
-    /// What is left of the cells that were cancelled.
+    /// The addresses of the cells that were cancelled.
     pub(crate) absent: Vec<Term>,
     pub(crate) right: Heap,
 }
 
-impl Goal {
-    pub(crate) fn new(left: Heap, right: Heap) -> Goal {
-        Goal { left, absent: Vec::new(), right }
+impl Sequent {
+    pub(crate) fn new(left: Heap, right: Heap) -> Sequent {
+        Sequent { left, absent: Vec::new(), right }
     }
 
     pub(super) fn size(&self) -> usize {
@@ -51,7 +51,7 @@ impl Goal {
     }
 
     /// The goal with a left call replaced by one of its rules.
-    pub(super) fn unfolded(&self, index: usize, rule: &Heap, theory: &Theory) -> Goal {
+    pub(super) fn unfolded(&self, index: usize, rule: &Heap, theory: &Theory) -> Sequent {
         let mut goal = self.clone();
         let call = goal.left.calls.remove(index);
         let mut body = instantiate(rule, &call, self.fresh(theory), false);
@@ -62,7 +62,7 @@ impl Goal {
 
     /// Uses the left side's equations, and unfolds each call that can only be a rule without calls.
     /// Says whether the left side may have a model.
-    pub(super) fn settle_left(&mut self, theory: &Theory) -> bool {
+    pub(super) fn simplify_left(&mut self, theory: &Theory) -> bool {
         loop {
             self.left.solve_equations(
                 |_| true,
@@ -81,7 +81,7 @@ impl Goal {
         }
     }
 
-    fn forced_case(&self, index: usize, theory: &Theory) -> Option<Goal> {
+    fn forced_case(&self, index: usize, theory: &Theory) -> Option<Sequent> {
         if theory.meter.is_spent() {
             return None;
         }
@@ -90,18 +90,20 @@ impl Goal {
             let goal = self.unfolded(index, rule, theory);
             let is_dead =
                 theory.meter.spend(2 * self.size()) && goal.facts(theory).is_unsatisfiable();
-            (!is_dead).then_some(goal)
+            if is_dead { None } else { Some(goal) }
         };
         if rules.iter().filter(|rule| !rule.calls.is_empty()).any(|rule| viable(rule).is_some()) {
             return None;
         }
         let mut cases = rules.iter().filter(|rule| rule.calls.is_empty()).filter_map(viable);
-        cases.next().filter(|_| cases.next().is_none())
+        let first = cases.next()?;
+        let second = cases.next();
+        if second.is_none() { Some(first) } else { None }
     }
 
     /// Cancels cells at the same address, and drops what the right side asks and the left gives.
     /// Returns how many cells it cancelled.
-    pub(super) fn settle_right(&mut self, theory: &Theory) -> usize {
+    pub(super) fn simplify_right(&mut self, theory: &Theory) -> usize {
         let mut cancelled = 0;
         loop {
             theory.meter.spend(4 + self.size());

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::goal::Goal;
+use super::goal::Sequent;
 use super::moves::agreement;
 use crate::arith;
 use crate::clauses::Heap;
@@ -11,15 +11,15 @@ use crate::shape::{Facts, Theory};
 use crate::term::{Literal, Term, Var};
 
 const MAX_RESULTS: usize = 6;
-const STEPS_PER_HYPOTHESIS: u64 = 100_000;
+const MAX_STEPS_PER_HYPOTHESIS: u64 = 100_000;
 
 /// The goals that result. With `needs_frame`, some cell must stay outside the part.
 pub(super) fn apply(
-    hypothesis: &Goal,
-    goal: &Goal,
+    hypothesis: &Sequent,
+    goal: &Sequent,
     needs_frame: bool,
     theory: &Theory,
-) -> Vec<Goal> {
+) -> Vec<Sequent> {
     let (pattern, target) = (&hypothesis.left, &goal.left);
     let count =
         |heap: &Heap, predicate| heap.calls.iter().filter(|c| c.predicate == predicate).count();
@@ -38,7 +38,7 @@ pub(super) fn apply(
         let index = fresh + seen.insert_full(var).0;
         Term::from(var.renumbered(index).existential(!var.is_existential()))
     };
-    let hypothesis = Goal {
+    let hypothesis = Sequent {
         left: hypothesis.left.map(&mut rename),
         absent: hypothesis.absent.iter().map(|term| term.map(&mut rename)).collect(),
         right: hypothesis.right.map(&mut rename),
@@ -56,7 +56,7 @@ pub(super) fn apply(
         conditions: Vec::new(),
         results: Vec::new(),
     };
-    theory.meter.within(STEPS_PER_HYPOTHESIS, || matcher.match_left(&atoms(&hypothesis.left)));
+    theory.meter.within(MAX_STEPS_PER_HYPOTHESIS, || matcher.match_left(&atoms(&hypothesis.left)));
     matcher.results
 }
 
@@ -77,8 +77,8 @@ fn atoms(heap: &Heap) -> Vec<Atom<'_>> {
 }
 
 struct Matcher<'a> {
-    hypothesis: &'a Goal,
-    goal: &'a Goal,
+    hypothesis: &'a Sequent,
+    goal: &'a Sequent,
     needs_frame: bool,
     /// The hypothesis's variables are numbered from here.
     fresh: usize,
@@ -89,7 +89,7 @@ struct Matcher<'a> {
     bindings: Vec<(Var, Term)>,
     /// Equations that matching could not solve.
     conditions: Vec<Literal>,
-    results: Vec<Goal>,
+    results: Vec<Sequent>,
 }
 
 impl Matcher<'_> {
@@ -112,7 +112,7 @@ impl Matcher<'_> {
     fn unify(&mut self, pattern: &Term, value: &Term) -> Option<Literal> {
         let equation = Literal::equal(&self.resolve(pattern), value);
         let solved = equation.term.solve_for(Var::is_existential);
-        let unsolved = solved.is_none().then_some(equation);
+        let unsolved = if solved.is_none() { Some(equation) } else { None };
         self.bindings.extend(solved);
         unsolved
     }
@@ -199,7 +199,7 @@ impl Matcher<'_> {
         theory.meter.spend(10 + 4 * (self.hypothesis.size() + goal.size()));
         let resolve = |var: Var| self.resolve(&var.into());
         let conclusion = self.hypothesis.right.map(resolve);
-        let mut result = Goal { left: self.frame(), ..goal.clone() };
+        let mut result = Sequent { left: self.frame(), ..goal.clone() };
         if conclusion.vars().any(Var::is_existential)
             || self.needs_frame && !theory.system.is_nonempty(&result.left)
         {

@@ -1,9 +1,9 @@
 //! The steps that make the right side of a goal smaller. Any of them may make a valid goal invalid.
 
-use super::derivation::Rule;
-use super::goal::Goal;
+use super::derivation::ProofRule;
+use super::goal::Sequent;
 use crate::clauses::{Heap, Predicate, instantiate};
-use crate::formula::{Call, Cell};
+use crate::formula::{Cell, PredicateCall};
 use crate::shape::Theory;
 use crate::term::{Literal, Term};
 
@@ -21,8 +21,8 @@ pub(super) enum Move {
 }
 
 pub(super) struct Moved {
-    pub(super) goal: Goal,
-    pub(super) rule: Rule,
+    pub(super) goal: Sequent,
+    pub(super) rule: ProofRule,
     /// At least so many cells are gone.
     pub(super) cancelled: usize,
 }
@@ -46,7 +46,7 @@ fn cell_agreement(given: &Cell, wanted: &Cell) -> Option<usize> {
 }
 
 /// Cancellations alone, the likeliest first.
-pub(super) fn cancellations(goal: &Goal) -> Vec<Move> {
+pub(super) fn cancellations(goal: &Sequent) -> Vec<Move> {
     let mut scored = Vec::new();
     for (left, given) in goal.left.calls.iter().enumerate() {
         for (right, wanted) in goal.right.calls.iter().enumerate() {
@@ -67,7 +67,7 @@ pub(super) fn cancellations(goal: &Goal) -> Vec<Move> {
 }
 
 /// Folds that use a left cell, and then those whose rule has no cell.
-pub(super) fn folds(goal: &Goal, theory: &Theory) -> Vec<Move> {
+pub(super) fn folds(goal: &Sequent, theory: &Theory) -> Vec<Move> {
     let fresh = goal.fresh(theory);
     let mut scored = Vec::new();
     for (call, wanted) in goal.right.calls.iter().enumerate() {
@@ -94,7 +94,7 @@ pub(super) fn folds(goal: &Goal, theory: &Theory) -> Vec<Move> {
 }
 
 impl Move {
-    pub(super) fn apply(self, parent: &Goal, theory: &Theory) -> Moved {
+    pub(super) fn apply(self, parent: &Sequent, theory: &Theory) -> Moved {
         theory.meter.spend(10 + 3 * parent.size());
         let mut goal = parent.clone();
         let (rule, cancelled) = match self {
@@ -102,11 +102,11 @@ impl Move {
                 let call = parent.left.calls[left].clone();
                 let is_nonempty = theory.system.predicates[call.predicate].is_nonempty;
                 goal.cancel_call(left, right, theory);
-                (Rule::CancelCall(call), usize::from(is_nonempty))
+                (ProofRule::CancelCall(call), usize::from(is_nonempty))
             }
             Move::CancelCells(left, right) => {
                 goal.cancel_cell(left, right);
-                (Rule::CancelCell(parent.left.cells[left].clone()), 1)
+                (ProofRule::CancelCell(parent.left.cells[left].clone()), 1)
             }
             Move::Fold { call: index, rule, cells } => {
                 let call = goal.right.calls.remove(index);
@@ -117,17 +117,17 @@ impl Move {
                 if let Some((left, own)) = cells {
                     goal.cancel_cell(left, parent.right.cells.len() + own);
                 }
-                (Rule::Fold(call, rule), usize::from(cells.is_some()))
+                (ProofRule::Fold(call, rule), usize::from(cells.is_some()))
             }
         };
-        let cancelled = cancelled + goal.settle_right(theory);
+        let cancelled = cancelled + goal.simplify_right(theory);
         Moved { goal, rule, cancelled }
     }
 }
 
 impl Moved {
     /// A condition on the parent's variables that the move needs and that may hold.
-    pub(super) fn open_condition(&self, parent: &Goal, theory: &Theory) -> Option<Literal> {
+    pub(super) fn open_condition(&self, parent: &Sequent, theory: &Theory) -> Option<Literal> {
         let unmet: Vec<Literal> = self.goal.unmet().cloned().collect();
         let mut facts = parent.facts(theory);
         if facts.refutes(&unmet) {
@@ -137,9 +137,10 @@ impl Moved {
     }
 }
 
-/// The left calls, in the order in which unfolding them is likely to give what the right side wants.
-pub(super) fn unfoldings(goal: &Goal, theory: &Theory) -> Vec<usize> {
-    let predicate = |call: &Call| &theory.system.predicates[call.predicate];
+/// The left calls, in the order in which unfolding them is likely to give what the right side
+/// wants.
+pub(super) fn unfoldings(goal: &Sequent, theory: &Theory) -> Vec<usize> {
+    let predicate = |call: &PredicateCall| &theory.system.predicates[call.predicate];
     let wanted = |with_fields: bool| -> Vec<&Term> {
         let in_calls = goal.right.calls.iter().flat_map(|c| exposed(predicate(c), c, with_fields));
         cell_terms(&goal.right, with_fields).chain(in_calls).filter(|t| !t.is_nil()).collect()
@@ -168,7 +169,7 @@ fn cell_terms(heap: &Heap, with_fields: bool) -> impl Iterator<Item = &Term> {
 /// The arguments that one unfolding puts into a cell.
 fn exposed<'a>(
     predicate: &'a Predicate,
-    call: &'a Call,
+    call: &'a PredicateCall,
     with_fields: bool,
 ) -> impl Iterator<Item = &'a Term> {
     let terms = predicate.rules.iter().flat_map(move |rule| cell_terms(rule, with_fields));

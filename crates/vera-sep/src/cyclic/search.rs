@@ -5,24 +5,24 @@
 
 use std::rc::Rc;
 
-use super::derivation::{Derivation, NodeId, Rule};
-use super::goal::Goal;
+use super::derivation::{Derivation, NodeId, ProofRule};
+use super::goal::Sequent;
 use super::hypothesis;
 use super::moves::{self, Move, Moved};
-use super::oracle::Oracle;
-use crate::formula::Call;
+use super::tester::ModelTester;
+use crate::formula::PredicateCall;
 use crate::shape::Theory;
 use crate::term::Literal;
 
 /// Bounds the stack.
 const MAX_HEIGHT: usize = 600;
 const MAX_LEARNED: usize = 24;
-const STEPS_PER_CLOSING: u64 = 200_000;
+const MAX_STEPS_PER_CLOSING: u64 = 200_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Failure {
     /// The goal looks false. This guides the search, and is no verdict.
-    Hopeless,
+    LooksFalse,
     /// More effort might prove it.
     Stuck,
 }
@@ -31,17 +31,17 @@ pub(super) type Attempt = Result<Rc<Derivation>, Failure>;
 
 /// How much a branch may still do.
 #[derive(Clone, Copy)]
-pub(super) struct Effort {
+pub(super) struct SearchEffort {
     /// Recursive unfoldings and uses of lemmas.
     pub(super) depth: usize,
     /// Times that it may try another step after one got stuck.
     pub(super) retries: usize,
 }
 
-/// Where a goal stands on its branch.
+/// What has happened on the branch that leads to a goal.
 #[derive(Clone, Copy)]
-struct Place {
-    effort: Effort,
+struct BranchState {
+    effort: SearchEffort,
     /// At least so many cells have been cancelled since the root.
     cancelled: usize,
     height: usize,
@@ -49,21 +49,21 @@ struct Place {
 
 struct Ancestor {
     id: NodeId,
-    goal: Goal,
+    goal: Sequent,
     cancelled: usize,
 }
 
-enum Step {
+enum Branching {
     Cases(Literal),
     Unfold(usize),
 }
 
-pub(super) struct Search<'a> {
+pub(super) struct ProofSearch<'a> {
     theory: &'a Theory<'a>,
-    pub(super) oracle: Oracle<'a>,
+    pub(super) tester: ModelTester<'a>,
     ancestors: Vec<Ancestor>,
     /// The user's lemmas.
-    named: Vec<(String, Goal)>,
+    named: Vec<(String, Sequent)>,
     /// Lemmas that replace a predicate by a simpler one.
     pub(super) exchanges: Vec<Rc<Derivation>>,
     /// Goals proved on the way, newest last.
@@ -71,17 +71,16 @@ pub(super) struct Search<'a> {
     next_id: NodeId,
 }
 
-impl<'a> Search<'a> {
-    pub(super) fn new(theory: &'a Theory<'a>, oracle: Oracle<'a>) -> Search<'a> {
-        let named = theory
-            .system
-            .lemmas
-            .iter()
-            .map(|(name, left, right)| (name.clone(), Goal::new(left.clone(), right.clone())));
+impl<'a> ProofSearch<'a> {
+    pub(super) fn new(theory: &'a Theory<'a>, tester: ModelTester<'a>) -> ProofSearch<'a> {
+        let named =
+            theory.system.lemmas.iter().map(|(name, left, right)| {
+                (name.clone(), Sequent::new(left.clone(), right.clone()))
+            });
         let (ancestors, learned) = (Vec::new(), Vec::new());
-        Search {
+        ProofSearch {
             theory,
-            oracle,
+            tester,
             ancestors,
             named: named.collect(),
             exchanges: Vec::new(),
@@ -90,15 +89,15 @@ impl<'a> Search<'a> {
         }
     }
 
-    pub(super) fn prove(&mut self, goal: &Goal, effort: Effort) -> Attempt {
-        self.enter(goal, Place { effort, cancelled: 0, height: 0 })
+    pub(super) fn prove(&mut self, goal: &Sequent, effort: SearchEffort) -> Attempt {
+        self.enter(goal, BranchState { effort, cancelled: 0, height: 0 })
     }
 
     /// A step that needs no induction hypothesis.
     pub(super) fn conclude(
         &mut self,
-        goal: &Goal,
-        rule: Rule,
+        goal: &Sequent,
+        rule: ProofRule,
         premises: Vec<Rc<Derivation>>,
     ) -> Rc<Derivation> {
         let id = self.new_id();
@@ -111,49 +110,49 @@ impl<'a> Search<'a> {
     }
 
     /// Proves a goal whose left side is new.
-    fn enter(&mut self, raw: &Goal, mut place: Place) -> Attempt {
+    fn enter(&mut self, raw: &Sequent, mut state: BranchState) -> Attempt {
         if self.theory.meter.is_spent() {
             return Err(Failure::Stuck);
         }
         let id = self.new_id();
         let mut goal = raw.clone();
-        if !goal.settle_left(self.theory) {
-            return Ok(node(id, raw, Rule::Contradiction, Vec::new()));
+        if !goal.simplify_left(self.theory) {
+            return Ok(node(id, raw, ProofRule::Contradiction, Vec::new()));
         }
-        place.cancelled += goal.settle_right(self.theory);
-        let proof = self.search(&goal, place)?;
+        state.cancelled += goal.simplify_right(self.theory);
+        let proof = self.search(&goal, state)?;
         let is_alike = goal.left.atoms() == raw.left.atoms() && goal.right == raw.right;
-        Ok(if is_alike { proof } else { node(id, raw, Rule::Simplify, vec![proof]) })
+        Ok(if is_alike { proof } else { node(id, raw, ProofRule::Simplify, vec![proof]) })
     }
 
-    fn search(&mut self, goal: &Goal, mut place: Place) -> Attempt {
+    fn search(&mut self, goal: &Sequent, mut state: BranchState) -> Attempt {
         let id = self.new_id();
         if goal.is_axiom() {
-            return Ok(node(id, goal, Rule::Axiom, Vec::new()));
+            return Ok(node(id, goal, ProofRule::Axiom, Vec::new()));
         }
-        place.height += 1;
-        if place.height > MAX_HEIGHT || !self.theory.meter.spend(20) {
+        state.height += 1;
+        if state.height > MAX_HEIGHT || !self.theory.meter.spend(20) {
             return Err(Failure::Stuck);
         }
         if let Some(proof) = self.close(goal) {
             return Ok(proof);
         }
         let mut rewrites = Vec::new();
-        for (rule, rewritten) in self.applications(goal, place) {
+        for (rule, rewritten) in self.applications(goal, state) {
             let mut settled = rewritten.clone();
-            if settled.settle_left(self.theory) {
-                settled.settle_right(self.theory);
+            if settled.simplify_left(self.theory) {
+                settled.simplify_right(self.theory);
                 if let Some(proof) = self.close(&settled) {
                     return Ok(node(id, goal, rule, vec![proof]));
                 }
             }
             // A goal proved on the way is seldom a useful lemma for part of a heap.
             let is_exchange = |lemma| self.exchanges.iter().any(|it| Rc::ptr_eq(it, lemma));
-            if !matches!(&rule, Rule::Lemma(lemma) if !is_exchange(lemma)) {
+            if !matches!(&rule, ProofRule::Lemma(lemma) if !is_exchange(lemma)) {
                 rewrites.push((rule, rewritten));
             }
         }
-        let mut failure = Failure::Hopeless;
+        let mut failure = Failure::LooksFalse;
         let (mut urgent_cases, mut other_cases) = (Vec::new(), Vec::new());
         for choice in self.moves(goal) {
             if self.theory.meter.is_spent() {
@@ -169,33 +168,33 @@ impl<'a> Search<'a> {
                 }
                 continue;
             }
-            match self.advance(&moved, place) {
+            match self.advance(&moved, state) {
                 Ok(proof) => return Ok(node(id, goal, moved.rule, vec![proof])),
-                Err(Failure::Hopeless) => {}
-                Err(Failure::Stuck) => failure = retry(&mut place)?,
+                Err(Failure::LooksFalse) => {}
+                Err(Failure::Stuck) => failure = retry(&mut state)?,
             }
         }
-        if let Some(depth) = place.effort.depth.checked_sub(1) {
-            let mut attempts = 2 + place.effort.retries;
+        if let Some(depth) = state.effort.depth.checked_sub(1) {
+            let mut attempts = 2 + state.effort.retries;
             for (rule, rewritten) in rewrites {
-                if attempts > 0 && self.oracle.is_plausible(&rewritten) {
+                if attempts > 0 && self.tester.is_plausible(&rewritten) {
                     attempts -= 1;
-                    let effort = Effort { depth, ..place.effort };
-                    if let Ok(proof) = self.enter(&rewritten, Place { effort, ..place }) {
+                    let effort = SearchEffort { depth, ..state.effort };
+                    if let Ok(proof) = self.enter(&rewritten, BranchState { effort, ..state }) {
                         return Ok(node(id, goal, rule, vec![proof]));
                     }
                 }
             }
         }
-        let steps = (urgent_cases.into_iter().take(1).map(Step::Cases))
-            .chain(moves::unfoldings(goal, self.theory).into_iter().map(Step::Unfold))
-            .chain(other_cases.into_iter().take(1).map(Step::Cases));
+        let steps = (urgent_cases.into_iter().take(1).map(Branching::Cases))
+            .chain(moves::unfoldings(goal, self.theory).into_iter().map(Branching::Unfold))
+            .chain(other_cases.into_iter().take(1).map(Branching::Cases));
         for step in steps {
-            self.ancestors.push(Ancestor { id, goal: goal.clone(), cancelled: place.cancelled });
-            let attempt = self.branch(id, goal, step, place);
+            self.ancestors.push(Ancestor { id, goal: goal.clone(), cancelled: state.cancelled });
+            let attempt = self.branch(id, goal, step, state);
             self.ancestors.pop();
             match attempt {
-                Err(Failure::Stuck) => failure = retry(&mut place)?,
+                Err(Failure::Stuck) => failure = retry(&mut state)?,
                 // The step loses nothing, so a false case makes the goal false.
                 settled => return settled.inspect(|proof| self.learn(proof)),
             }
@@ -203,78 +202,90 @@ impl<'a> Search<'a> {
         Err(failure)
     }
 
-    fn moves(&self, goal: &Goal) -> Vec<Move> {
+    fn moves(&self, goal: &Sequent) -> Vec<Move> {
         if goal.unmet().next().is_some() {
             return Vec::new();
         }
         [moves::cancellations(goal), moves::folds(goal, self.theory)].concat()
     }
 
-    fn advance(&mut self, moved: &Moved, mut place: Place) -> Attempt {
-        if !moved.goal.is_axiom() && !self.oracle.is_plausible(&moved.goal) {
-            return Err(Failure::Hopeless);
+    fn advance(&mut self, moved: &Moved, mut state: BranchState) -> Attempt {
+        if !moved.goal.is_axiom() && !self.tester.is_plausible(&moved.goal) {
+            return Err(Failure::LooksFalse);
         }
-        if let Rule::Fold(call, rule) = &moved.rule {
+        if let ProofRule::Fold(call, rule) = &moved.rule {
             let predicate = &self.theory.system.predicates[call.predicate];
             if moved.cancelled == 0
                 && predicate.is_recursive
                 && !predicate.rules[*rule].calls.is_empty()
             {
-                place.effort.depth = place.effort.depth.checked_sub(1).ok_or(Failure::Stuck)?;
+                state.effort.depth = state.effort.depth.checked_sub(1).ok_or(Failure::Stuck)?;
             }
         }
-        place.cancelled += moved.cancelled;
-        self.search(&moved.goal, place)
+        state.cancelled += moved.cancelled;
+        self.search(&moved.goal, state)
     }
 
     /// Proves every case of a step that loses nothing.
-    fn branch(&mut self, id: NodeId, goal: &Goal, step: Step, place: Place) -> Attempt {
+    fn branch(
+        &mut self,
+        id: NodeId,
+        goal: &Sequent,
+        step: Branching,
+        state: BranchState,
+    ) -> Attempt {
         let mut premises = Vec::new();
         let rule = match step {
-            Step::Cases(literal) => {
+            Branching::Cases(literal) => {
                 for side in [literal.clone(), literal.negated()] {
                     let mut case = goal.clone();
                     case.left.pure.push(side);
-                    premises.push(self.enter(&case, place)?);
+                    premises.push(self.enter(&case, state)?);
                 }
-                Rule::Cases(literal)
+                ProofRule::Cases(literal)
             }
-            Step::Unfold(index) => {
+            Branching::Unfold(index) => {
                 let call = &goal.left.calls[index];
                 let predicate = &self.theory.system.predicates[call.predicate];
                 let cost = |calls: usize| usize::from(predicate.is_recursive && calls > 0);
                 let mut rules: Vec<_> = predicate.rules.iter().collect();
                 rules.sort_by_key(|rule| rule.calls.len());
                 let costliest = cost(rules.last().map_or(0, |rule| rule.calls.len()));
-                if place.effort.depth < costliest {
+                if state.effort.depth < costliest {
                     return Err(Failure::Stuck);
                 }
                 for rule in rules {
-                    let effort = Effort {
-                        depth: place.effort.depth - cost(rule.calls.len()),
-                        ..place.effort
+                    let effort = SearchEffort {
+                        depth: state.effort.depth - cost(rule.calls.len()),
+                        ..state.effort
                     };
                     let case = goal.unfolded(index, rule, self.theory);
-                    premises.push(self.enter(&case, Place { effort, ..place })?);
+                    premises.push(self.enter(&case, BranchState { effort, ..state })?);
                 }
-                Rule::Unfold(call.clone())
+                ProofRule::Unfold(call.clone())
             }
         };
         Ok(node(id, goal, rule, premises))
     }
 
     /// Every way to apply a hypothesis or a lemma.
-    fn applications(&self, goal: &Goal, place: Place) -> Vec<(Rule, Goal)> {
+    fn applications(&self, goal: &Sequent, state: BranchState) -> Vec<(ProofRule, Sequent)> {
         let ancestors = self.ancestors.iter().map(|ancestor| {
-            (Rule::Induction(ancestor.id), &ancestor.goal, ancestor.cancelled == place.cancelled)
+            (
+                ProofRule::Induction(ancestor.id),
+                &ancestor.goal,
+                ancestor.cancelled == state.cancelled,
+            )
         });
-        let named =
-            self.named.iter().map(|(name, lemma)| (Rule::NamedLemma(name.clone()), lemma, false));
+        let named = self
+            .named
+            .iter()
+            .map(|(name, lemma)| (ProofRule::NamedLemma(name.clone()), lemma, false));
         let learned = self
             .exchanges
             .iter()
             .chain(self.learned.iter().rev())
-            .map(|proof| (Rule::Lemma(proof.clone()), &proof.goal, false));
+            .map(|proof| (ProofRule::Lemma(proof.clone()), &proof.goal, false));
         let mut found = Vec::new();
         for (rule, hypothesis, needs_frame) in ancestors.chain(named).chain(learned) {
             let results = hypothesis::apply(hypothesis, goal, needs_frame, self.theory);
@@ -284,8 +295,8 @@ impl<'a> Search<'a> {
     }
 
     /// Proves a goal by cancelling alone.
-    fn close(&mut self, goal: &Goal) -> Option<Rc<Derivation>> {
-        let sorted = |calls: &[Call]| {
+    fn close(&mut self, goal: &Sequent) -> Option<Rc<Derivation>> {
+        let sorted = |calls: &[PredicateCall]| {
             let mut predicates: Vec<_> = calls.iter().map(|call| call.predicate).collect();
             predicates.sort_unstable();
             predicates
@@ -296,13 +307,13 @@ impl<'a> Search<'a> {
             return None;
         }
         let meter = self.theory.meter;
-        meter.within(STEPS_PER_CLOSING, || self.cancel_all(goal, 0))
+        meter.within(MAX_STEPS_PER_CLOSING, || self.cancel_all(goal, 0))
     }
 
-    fn cancel_all(&mut self, goal: &Goal, height: usize) -> Option<Rc<Derivation>> {
+    fn cancel_all(&mut self, goal: &Sequent, height: usize) -> Option<Rc<Derivation>> {
         let id = self.new_id();
         if goal.is_axiom() {
-            return Some(node(id, goal, Rule::Axiom, Vec::new()));
+            return Some(node(id, goal, ProofRule::Axiom, Vec::new()));
         }
         if goal.unmet().next().is_some() || height > MAX_HEIGHT {
             return None;
@@ -338,13 +349,18 @@ impl<'a> Search<'a> {
 }
 
 /// Uses up a retry, or gives up.
-fn retry(place: &mut Place) -> Result<Failure, Failure> {
-    place.effort.retries = place.effort.retries.checked_sub(1).ok_or(Failure::Stuck)?;
+fn retry(state: &mut BranchState) -> Result<Failure, Failure> {
+    state.effort.retries = state.effort.retries.checked_sub(1).ok_or(Failure::Stuck)?;
     Ok(Failure::Stuck)
 }
 
-fn node(id: NodeId, goal: &Goal, rule: Rule, premises: Vec<Rc<Derivation>>) -> Rc<Derivation> {
-    let own = if let Rule::Induction(ancestor) = rule { ancestor } else { id };
+fn node(
+    id: NodeId,
+    goal: &Sequent,
+    rule: ProofRule,
+    premises: Vec<Rc<Derivation>>,
+) -> Rc<Derivation> {
+    let own = if let ProofRule::Induction(ancestor) = rule { ancestor } else { id };
     let open = premises.iter().filter(|premise| !premise.is_closed());
     let oldest_hypothesis = open.map(|premise| premise.oldest_hypothesis).fold(own, NodeId::min);
     Rc::new(Derivation { id, goal: goal.clone(), rule, premises, oldest_hypothesis })

@@ -70,7 +70,7 @@ impl Sampler<'_> {
             unfolded.extend(instantiate(rule, &call, fresh, false));
             let fits = self.theory.meter.spend(20 + unfolded.atoms())
                 && !Facts::new(self.theory, &unfolded, &[]).is_unsatisfiable();
-            fits.then_some(unfolded)
+            if fits { Some(unfolded) } else { None }
         })
     }
 }

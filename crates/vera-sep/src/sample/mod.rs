@@ -12,6 +12,10 @@ use crate::formula::Layout;
 use crate::shape::{Facts, Theory, arithmetic};
 use crate::term::{Literal, Relation, Term, Var};
 
+const SEED: u64 = 7;
+/// How many of a skeleton's unallocated pointers are tried as aliases.
+const MAX_ALIASED_POINTERS: usize = 64;
+
 pub(crate) struct Sampler<'a> {
     theory: &'a Theory<'a>,
     layouts: &'a [Layout],
@@ -19,7 +23,7 @@ pub(crate) struct Sampler<'a> {
     /// For each predicate, the fewest unfoldings that get rid of a call.
     heights: Vec<usize>,
     /// Whether any rule keeps two pointers apart, so that an alias can make it fail.
-    pub(crate) rules_fear_aliases: bool,
+    pub(crate) rules_have_disequality: bool,
 }
 
 /// A heap without calls, and what the variables that were substituted away stand for.
@@ -29,7 +33,7 @@ pub(crate) struct Skeleton {
     meanings: Vec<(Var, Term)>,
 }
 
-pub(crate) fn fears_aliases(heap: &Heap) -> bool {
+pub(crate) fn has_disequality(heap: &Heap) -> bool {
     heap.pure.iter().any(|literal| literal.relation == Relation::Unequal)
 }
 
@@ -57,7 +61,12 @@ impl Skeleton {
         pointers.dedup();
         let is_loose = |term: &&Term| !self.heap.cells.iter().any(|cell| cell.address == **term);
         let mut aliases = Vec::new();
-        for loose in pointers.iter().filter(|term| !term.is_nil()).filter(is_loose).take(64) {
+        for loose in pointers
+            .iter()
+            .filter(|term| !term.is_nil())
+            .filter(is_loose)
+            .take(MAX_ALIASED_POINTERS)
+        {
             let is_alike =
                 |other: &&Term| other.is_nil() || other.is_pointer() == loose.is_pointer();
             let others = pointers.iter().filter(|&other| other != loose).filter(is_alike);
@@ -77,17 +86,18 @@ impl<'a> Sampler<'a> {
             let least = |rules: &[Heap]| rules.iter().map(|rule| height(rule, &heights)).min();
             let next: Vec<_> =
                 predicates.iter().map(|p| least(&p.rules).unwrap_or(usize::MAX)).collect();
-            if next == std::mem::replace(&mut heights, next.clone()) {
+            if next == heights {
                 break;
             }
+            heights = next;
         }
-        let rules_fear_aliases = predicates.iter().flat_map(|p| &p.rules).any(|rule| {
+        let rules_have_disequality = predicates.iter().flat_map(|p| &p.rules).any(|rule| {
             let mut rule = rule.clone();
             let is_implied = |l: &Literal| rule.cells.iter().any(|cell| l.term == cell.address);
             rule.pure.retain(|literal| !is_implied(literal));
-            fears_aliases(&rule)
+            has_disequality(&rule)
         });
-        Sampler { theory, layouts, rng: Rng::with_seed(7), heights, rules_fear_aliases }
+        Sampler { theory, layouts, rng: Rng::with_seed(SEED), heights, rules_have_disequality }
     }
 
     pub(crate) fn rng(&mut self) -> &mut Rng {
@@ -176,14 +186,14 @@ impl<'a> Sampler<'a> {
         }
         let absent: Vec<i64> = absent.iter().map(evaluate).collect();
         if heap.is_open {
-            self.add_spare_cells(&mut state, next + 1);
+            self.add_extra_cells(&mut state, next + 1);
         }
         let is_model =
             is_heap(&state.heap) && !state.heap.iter().any(|b| absent.contains(&b.address));
-        is_model.then_some(state)
+        if is_model { Some(state) } else { None }
     }
 
-    fn add_spare_cells(&mut self, state: &mut State, unused: i64) {
+    fn add_extra_cells(&mut self, state: &mut State, unused: i64) {
         let mut values: Vec<i64> =
             state.values.values().copied().chain([unused, unused + 1, 0]).collect();
         values.sort_unstable();

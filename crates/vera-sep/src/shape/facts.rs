@@ -9,8 +9,11 @@ use super::join::{Atom, Join};
 use super::{Theory, alias_fact, arithmetic, atom, pointer_facts, witness};
 use crate::arith;
 use crate::clauses::Heap;
-use crate::formula::Call;
+use crate::formula::PredicateCall;
 use crate::term::{Literal, Term, Var};
+
+/// The percentage of the remaining steps for one search for values of the numeric arguments.
+const WITNESS_PERCENT: u64 = 20;
 
 pub(crate) struct Facts<'a> {
     theory: &'a Theory<'a>,
@@ -61,7 +64,9 @@ impl<'a> Facts<'a> {
         let mut numeric = self.arithmetic.clone();
         let is_consistent = literals.iter().all(|literal| {
             let fact = alias_fact(literal, |var| self.node(var));
-            numeric.extend(fact.is_none().then(|| literal.clone()));
+            if fact.is_none() {
+                numeric.push(literal.clone());
+            }
             fact.is_none_or(|fact| self.aliasing.assume(fact))
         });
         let is_refuted = !is_consistent || !self.may_have_model(&numeric);
@@ -95,7 +100,7 @@ impl<'a> Facts<'a> {
             let pairs = heap.calls.iter().cloned().zip(chosen.iter().flatten().copied());
             let calls: Vec<_> = pairs.filter(|_| theory.is_numeric).collect();
             let search = || witness::exists(theory, &self.arithmetic, &calls, heap.next_index());
-            is_found = theory.meter.share(20, search);
+            is_found = theory.meter.share(WITNESS_PERCENT, search);
             if is_found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         is_found
@@ -132,7 +137,7 @@ impl<'a> Facts<'a> {
 
     /// An address can be a number, so a proof may pass one for a pointer. Nothing is known of its
     /// aliases, so it gets a node of its own.
-    fn atom(&mut self, call: &Call) -> Atom {
+    fn atom(&mut self, call: &PredicateCall) -> Atom {
         let mut atom = atom(call, |var| self.node(var));
         let parameters = &self.theory.system.predicates[call.predicate].parameters;
         for ((node, arg), parameter) in atom.nodes[1..].iter_mut().zip(&call.args).zip(parameters) {

@@ -1,5 +1,5 @@
-//! Computes each predicate's base pairs as a least fixed point, after Brotherston, Fuhs, Gorogiannis
-//! and Navarro Pérez. They decide satisfiability exactly, arithmetic aside.
+//! Computes each predicate's base pairs as a least fixed point, after Brotherston, Fuhs,
+//! Gorogiannis and Navarro Pérez. They decide satisfiability exactly, arithmetic aside.
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
@@ -86,7 +86,10 @@ fn rules(system: &System, roots: Vec<usize>) -> Vec<Rule> {
 fn start(heap: &Heap, arity: usize) -> Option<(Aliasing, Vec<Atom>)> {
     let mut aliasing = Aliasing::new(heap.next_index().max(arity));
     let is_consistent = pointer_facts(heap, node).into_iter().all(|fact| aliasing.assume(fact));
-    is_consistent.then(|| (aliasing, heap.calls.iter().map(|call| atom(call, node)).collect()))
+    if !is_consistent {
+        return None;
+    }
+    Some((aliasing, heap.calls.iter().map(|call| atom(call, node)).collect()))
 }
 
 impl Fixpoint {

@@ -2,14 +2,14 @@
 //! interpretation. They hold of all models, so they can refute but never establish.
 
 use super::fixpoint::{Fixpoint, Production};
-use super::{SPARE, arithmetic};
+use super::{FIRST_SCRATCH_VARIABLE, arithmetic};
 use crate::arith;
 use crate::clauses::{Predicate, System};
 use crate::meter::Meter;
 use crate::term::{Literal, Term, Var};
 
 /// After so many changes to an invariant, a bound that moves again is dropped.
-const CHANGES_BEFORE_WIDENING: usize = 3;
+const MAX_CHANGES_BEFORE_WIDENING: usize = 3;
 const MAX_PARAMETERS: usize = 6;
 
 /// What is known of one linear form of the parameters.
@@ -60,7 +60,7 @@ impl Invariant {
 }
 
 fn has_parity(term: &Term, parity: i64, unique: usize) -> Literal {
-    let half = Term::from(Var::new(SPARE + 1 + unique).numeric(true));
+    let half = Term::from(Var::new(FIRST_SCRATCH_VARIABLE + 1 + unique).numeric(true));
     Literal::equal(term, &half.scaled(2).plus(parity))
 }
 
@@ -78,7 +78,7 @@ pub(super) fn infer(system: &System, fixpoint: &Fixpoint, meter: &Meter) -> Opti
             let slot = &mut known[production.predicate][production.pair];
             let changes = &mut changes[production.predicate][production.pair];
             let merged = match slot {
-                Some(old) => old.union(&found, *changes >= CHANGES_BEFORE_WIDENING),
+                Some(old) => old.union(&found, *changes >= MAX_CHANGES_BEFORE_WIDENING),
                 None => found,
             };
             if slot.as_ref() != Some(&merged) {
@@ -111,7 +111,8 @@ fn consequence(
         return None;
     }
     let range = |form: Term| {
-        let (low, high) = arith::bounds(&body, &form, Var::new(SPARE).numeric(true), meter);
+        let (low, high) =
+            arith::bounds(&body, &form, Var::new(FIRST_SCRATCH_VARIABLE).numeric(true), meter);
         let parity = (0..2).find(|parity| {
             let other = has_parity(&form, 1 - parity, body.len());
             arith::refutes(&[&body[..], &[other]].concat(), meter)

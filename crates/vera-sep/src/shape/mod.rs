@@ -1,7 +1,8 @@
 //! Summaries of the predicates, and what they say about a symbolic heap.
 //!
 //! Pointers and numbers are reasoned about apart: the first by base pairs, the second by an
-//! invariant for each base pair.
+//! invariant for each base pair. A *base pair* is what one kind of model of a predicate says about
+//! its parameters: which are allocated, and which are equal or different.
 
 mod aliasing;
 mod facts;
@@ -17,12 +18,14 @@ pub(crate) use self::invariants::forms;
 use self::invariants::{Invariant, Invariants};
 pub(crate) use self::join::{Atom, Join, Table};
 use crate::clauses::{Heap, System};
-use crate::formula::Call;
+use crate::formula::PredicateCall;
 use crate::meter::Meter;
 use crate::term::{Literal, Relation, Term, Var};
 
 /// Variables from this number up are free for use within one arithmetic question.
-const SPARE: usize = 1 << 29;
+const FIRST_SCRATCH_VARIABLE: usize = 1 << 29;
+/// The percentage of the remaining steps for inferring invariants.
+const INVARIANT_PERCENT: u64 = 30;
 
 /// The rules with their summaries.
 pub(crate) struct Theory<'a> {
@@ -47,8 +50,11 @@ impl<'a> Theory<'a> {
         let mut roots: Vec<_> = calls.map(|call| call.predicate).collect();
         roots.extend((0..system.predicates.len()).filter(|&p| !system.is_abbreviation(p)));
         let fixpoint = fixpoint::compute(system, roots, is_numeric, meter);
-        let infer = || meter.share(30, || invariants::infer(system, &fixpoint, meter));
-        let invariants = (is_numeric && fixpoint.is_complete).then(infer).flatten();
+        let invariants = if is_numeric && fixpoint.is_complete {
+            meter.share(INVARIANT_PERCENT, || invariants::infer(system, &fixpoint, meter))
+        } else {
+            None
+        };
         let hull = |pairs: &Vec<Option<Invariant>>| {
             pairs.iter().flatten().cloned().reduce(|a, b| a.union(&b, false)).unwrap_or_default()
         };
@@ -57,14 +63,14 @@ impl<'a> Theory<'a> {
     }
 
     /// Adds bounds on the arguments that hold in every model of the call.
-    pub(crate) fn add_bounds(&self, call: &Call, out: &mut Vec<Literal>) {
+    pub(crate) fn add_bounds(&self, call: &PredicateCall, out: &mut Vec<Literal>) {
         if let Some(hull) = self.hulls.get(call.predicate) {
             hull.bounds(&call.args, out);
         }
     }
 
     /// Whether the base pair may have a model.
-    fn add_invariant(&self, call: &Call, pair: usize, out: &mut Vec<Literal>) -> bool {
+    fn add_invariant(&self, call: &PredicateCall, pair: usize, out: &mut Vec<Literal>) -> bool {
         let Some(invariants) = &self.invariants else { return true };
         let invariant = invariants[call.predicate][pair].as_ref();
         invariant.inspect(|invariant| invariant.literals(&call.args, out)).is_some()
@@ -108,7 +114,7 @@ pub(crate) fn arithmetic(heap: &Heap, absent: &[Term]) -> Vec<Literal> {
 
 /// A number gets the node of `nil`. That is harmless only for a numeric parameter, which no base
 /// pair mentions.
-pub(crate) fn atom(call: &Call, mut node: impl FnMut(Option<Var>) -> Node) -> Atom {
+pub(crate) fn atom(call: &PredicateCall, mut node: impl FnMut(Option<Var>) -> Node) -> Atom {
     let args = call.args.iter().map(|arg| node(arg.as_var().filter(|var| !var.is_numeric())));
     Atom { predicate: call.predicate, nodes: std::iter::once(NIL).chain(args).collect() }
 }

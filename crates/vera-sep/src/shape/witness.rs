@@ -5,7 +5,7 @@ use super::fixpoint::Production;
 use super::{Theory, arithmetic};
 use crate::arith;
 use crate::clauses::{Heap, instantiate};
-use crate::formula::Call;
+use crate::formula::PredicateCall;
 use crate::term::{Literal, Relation, Term, Var};
 
 const MAX_UNFOLDINGS: usize = 40;
@@ -14,7 +14,7 @@ const MAX_UNFOLDINGS: usize = 40;
 pub(super) fn exists(
     theory: &Theory,
     literals: &[Literal],
-    calls: &[(Call, usize)],
+    calls: &[(PredicateCall, usize)],
     fresh: usize,
 ) -> bool {
     (calls.len()..=calls.len() + MAX_UNFOLDINGS)
@@ -24,7 +24,7 @@ pub(super) fn exists(
 fn derive(
     theory: &Theory,
     literals: &[Literal],
-    calls: &[(Call, usize)],
+    calls: &[(PredicateCall, usize)],
     fresh: usize,
     limit: usize,
 ) -> bool {
@@ -55,7 +55,12 @@ fn derive(
 
 /// The arithmetic of one or more turns. A convex guard that holds on the first and the last turn
 /// holds on those between.
-fn accelerate(production: &Production, rule: &Heap, call: &Call, fresh: usize) -> Option<Heap> {
+fn accelerate(
+    production: &Production,
+    rule: &Heap,
+    call: &PredicateCall,
+    fresh: usize,
+) -> Option<Heap> {
     let [inner] = &rule.calls[..] else { return None };
     let guards = arithmetic(rule, &[]);
     let is_convex = |guard: &Literal| {
@@ -80,6 +85,6 @@ fn accelerate(production: &Production, rule: &Heap, call: &Call, fresh: usize) -
     for args in [&call.args, &last] {
         pure.extend(guards.iter().map(|guard| guard.map(|var| args[var.index()].clone())));
     }
-    let calls = vec![Call { predicate: call.predicate, args: after }];
+    let calls = vec![PredicateCall { predicate: call.predicate, args: after }];
     Some(Heap { pure, calls, ..Heap::default() })
 }

@@ -12,9 +12,9 @@ use self::sexp::{Form, Sexp};
 use self::signature::{Parameters, Signature, Sort, Symbol};
 use self::terms::{Lowerer, Scope};
 use crate::dependencies::{MAX_DEFINITIONS, is_strictly_positive};
-use crate::error::{ErrorKind, InputError};
-use crate::formula::{Definition, Entailment, Formula, Problem};
-use crate::term::without_overflow;
+use crate::error::{InputError, InputErrorKind};
+use crate::formula::{Definition, Entailment, EntailmentProblem, Formula};
+use crate::overflow::without_overflow;
 
 /// How many terms a script may expand to, beside one for each of its bytes.
 const MAX_EXPANSION: usize = 2_000_000;
@@ -42,21 +42,22 @@ impl Script {
                 break;
             }
             let result = without_overflow(|| reader.command(command));
-            result.unwrap_or_else(|| Err(command.error(ErrorKind::Overflow)))?;
+            result.unwrap_or_else(|| Err(command.error(InputErrorKind::Overflow)))?;
         }
         if reader.script.checks.is_empty() {
             let end = source.trim_end().len();
-            return Err(ErrorKind::Expected("a `check-sat` command").at(end..end));
+            return Err(InputErrorKind::Expected("a `check-sat` command").at(end..end));
         }
         Ok(reader.script)
     }
 
-    /// For each `check-sat`, its place and an entailment that is valid just if the answer is `unsat`.
-    pub fn problems(&self) -> impl Iterator<Item = (Range<usize>, Problem)> {
+    /// For each `check-sat`, its place and an entailment that is valid just if the answer is
+    /// `unsat`.
+    pub fn problems(&self) -> impl Iterator<Item = (Range<usize>, EntailmentProblem)> {
         self.checks.iter().map(|(range, count)| (range.clone(), self.problem(*count)))
     }
 
-    fn problem(&self, assertions: usize) -> Problem {
+    fn problem(&self, assertions: usize) -> EntailmentProblem {
         let (mut left, mut right) = (Vec::new(), Vec::new());
         for conjunct in self.assertions[..assertions].iter().flat_map(Formula::conjuncts) {
             match conjunct {
@@ -69,7 +70,7 @@ impl Script {
             Entailment { variables: self.variables.clone(), left: Formula::And(left), right };
         let is_used = !goal.predicates().is_empty();
         let definitions = if is_used { self.definitions.clone() } else { Vec::new() };
-        Problem { definitions, lemmas: Vec::new(), goal }
+        EntailmentProblem { definitions, lemmas: Vec::new(), goal }
     }
 }
 
@@ -102,7 +103,7 @@ impl<'a> Reader<'a> {
                 for (head, cases) in matched(names, bodies)? {
                     let (name, arity) = head.pair()?;
                     if !is_zero(arity) {
-                        return Err(arity.error(ErrorKind::Expected("the arity 0")));
+                        return Err(arity.error(InputErrorKind::Expected("the arity 0")));
                     }
                     self.signature.declare_record(name, cases)?;
                 }
@@ -137,7 +138,7 @@ impl<'a> Reader<'a> {
             }
             (name, _) => {
                 let what = format!("the command `{name}` in this form or place");
-                return Err(command.error(ErrorKind::Unsupported(what)));
+                return Err(command.error(InputErrorKind::Unsupported(what)));
             }
         }
         Ok(())
@@ -188,13 +189,15 @@ impl<'a> Reader<'a> {
         let mut declared = Vec::new();
         for (number, &(head, body)) in (first..).zip(group) {
             let [name, parameters, result] = head else {
-                return Err(body.error(ErrorKind::Expected("a name, parameters and a sort first")));
+                return Err(
+                    body.error(InputErrorKind::Expected("a name, parameters and a sort first"))
+                );
             };
             if self.signature.sort(result)? != Sort::Bool {
-                return Err(result.error(ErrorKind::Expected("the sort Bool")));
+                return Err(result.error(InputErrorKind::Expected("the sort Bool")));
             }
             if number == MAX_DEFINITIONS {
-                return Err(name.error(ErrorKind::TooManyDefinitions));
+                return Err(name.error(InputErrorKind::TooManyDefinitions));
             }
             let parameters = self.signature.parameters(parameters.list()?)?;
             declared.push((name, parameters.clone(), body));
@@ -212,7 +215,7 @@ impl<'a> Reader<'a> {
         }
         for (number, (name, ..)) in (first..).zip(&declared) {
             if !is_strictly_positive(&self.script.definitions, number) {
-                return Err(name.error(ErrorKind::NotPositive(name.symbol()?.into())));
+                return Err(name.error(InputErrorKind::NotPositive(name.symbol()?.into())));
             }
         }
         Ok(())
@@ -229,7 +232,7 @@ fn matched<'a>(
     bodies: &'a Sexp<'a>,
 ) -> Parsed<impl Iterator<Item = (&'a Sexp<'a>, &'a Sexp<'a>)>> {
     if heads.list()?.len() != bodies.list()?.len() {
-        return Err(bodies.error(ErrorKind::Expected("one body for each name")));
+        return Err(bodies.error(InputErrorKind::Expected("one body for each name")));
     }
     Ok(heads.list()?.iter().zip(bodies.list()?))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::error::{ErrorKind, InputError};
+use crate::error::{InputError, InputErrorKind};
 use crate::formula::MAX_DEPTH;
 
 #[derive(Debug)]
@@ -21,35 +21,35 @@ pub(super) enum Form<'a> {
 }
 
 impl<'a> Sexp<'a> {
-    pub(super) fn error(&self, kind: ErrorKind) -> InputError {
+    pub(super) fn error(&self, kind: InputErrorKind) -> InputError {
         kind.at(self.range.clone())
     }
 
     pub(super) fn symbol(&self) -> Result<&'a str, InputError> {
         match self.form {
             Form::Symbol(text) => Ok(text),
-            _ => Err(self.error(ErrorKind::Expected("a symbol"))),
+            _ => Err(self.error(InputErrorKind::Expected("a symbol"))),
         }
     }
 
     pub(super) fn list(&self) -> Result<&[Sexp<'a>], InputError> {
         match &self.form {
             Form::List(items) => Ok(items),
-            _ => Err(self.error(ErrorKind::Expected("a list"))),
+            _ => Err(self.error(InputErrorKind::Expected("a list"))),
         }
     }
 
     /// A list that starts with a symbol.
     pub(super) fn application(&self) -> Result<(&'a str, &[Sexp<'a>]), InputError> {
         let split = self.list()?.split_first();
-        let (head, rest) = split.ok_or_else(|| self.error(ErrorKind::Expected("a symbol")))?;
+        let (head, rest) = split.ok_or_else(|| self.error(InputErrorKind::Expected("a symbol")))?;
         Ok((head.symbol()?, rest))
     }
 
     pub(super) fn pair(&self) -> Result<(&Sexp<'a>, &Sexp<'a>), InputError> {
         match self.list()? {
             [first, second] => Ok((first, second)),
-            _ => Err(self.error(ErrorKind::Expected("a list of two items"))),
+            _ => Err(self.error(InputErrorKind::Expected("a list of two items"))),
         }
     }
 }
@@ -60,22 +60,26 @@ pub(super) fn read(source: &str) -> Result<Vec<Sexp<'_>>, InputError> {
     let mut rest = source.trim_start_matches('\u{feff}').trim_start();
     while let Some(first) = rest.chars().next() {
         let here = source.len() - rest.len();
-        let error = |kind: ErrorKind| kind.at(here..here + 1);
+        let error = |kind: InputErrorKind| kind.at(here..here + 1);
         let mut start = here;
         let (form, length) = match first {
             ';' => (None, rest.find(['\n', '\r']).unwrap_or(rest.len())),
-            '(' if open.len() == MAX_DEPTH => return Err(error(ErrorKind::TooDeep)),
+            '(' if open.len() == MAX_DEPTH => return Err(error(InputErrorKind::TooDeep)),
             '(' => {
                 open.push((here, std::mem::take(&mut items)));
                 (None, 1)
             }
             ')' => {
-                let (opened, outer) = open.pop().ok_or_else(|| error(ErrorKind::Character(')')))?;
+                let (opened, outer) =
+                    open.pop().ok_or_else(|| error(InputErrorKind::Character(')')))?;
                 start = opened;
-                (Some(Form::List(std::mem::replace(&mut items, outer))), 1)
+                let list = Form::List(items);
+                items = outer;
+                (Some(list), 1)
             }
             '|' | '"' => {
-                let inside = rest[1..].find(first).ok_or_else(|| error(ErrorKind::Unclosed))?;
+                let inside =
+                    rest[1..].find(first).ok_or_else(|| error(InputErrorKind::Unclosed))?;
                 let symbol = Form::Symbol(&rest[1..=inside]);
                 (Some(if first == '|' { symbol } else { Form::String }), inside + 2)
             }
@@ -93,7 +97,7 @@ pub(super) fn read(source: &str) -> Result<Vec<Sexp<'_>>, InputError> {
         rest = rest[length..].trim_start();
     }
     match open.first() {
-        Some(&(start, _)) => Err(ErrorKind::Unclosed.at(start..start + 1)),
+        Some(&(start, _)) => Err(InputErrorKind::Unclosed.at(start..start + 1)),
         None => Ok(items),
     }
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Parsed;
 use super::sexp::Sexp;
-use crate::error::ErrorKind;
+use crate::error::InputErrorKind;
 use crate::term::Term;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +29,7 @@ impl<'a> Sort<'a> {
 
 /// One term, or for a record one for each field.
 #[derive(Clone, Debug)]
-pub(super) struct Value<'a> {
+pub(super) struct SortedTerms<'a> {
     pub(super) sort: Sort<'a>,
     pub(super) terms: Vec<Term>,
 }
@@ -37,7 +37,7 @@ pub(super) struct Value<'a> {
 pub(super) type Parameters<'a> = Vec<(&'a str, Sort<'a>)>;
 
 pub(super) enum Symbol<'a> {
-    Constant(Value<'a>),
+    Constant(SortedTerms<'a>),
     Constructor(&'a str),
     Selector { record: &'a str, field: usize },
     Macro { parameters: Parameters<'a>, body: &'a Sexp<'a> },
@@ -59,7 +59,7 @@ impl<'a> Signature<'a> {
             "Bool" => Ok(Sort::Bool),
             "Int" => Ok(Sort::Int),
             name => (self.sorts.get(name).copied())
-                .ok_or_else(|| sexp.error(ErrorKind::Undefined(name.into()))),
+                .ok_or_else(|| sexp.error(InputErrorKind::Undefined(name.into()))),
         }
     }
 
@@ -72,8 +72,9 @@ impl<'a> Signature<'a> {
         let mut parameters = indexmap::IndexMap::new();
         for parameter in list {
             let (name, sort) = parameter.pair()?;
-            if parameters.insert(name.symbol()?, self.sort(sort)?).is_some() {
-                return Err(name.error(ErrorKind::Duplicate(name.symbol()?.into())));
+            let earlier = parameters.insert(name.symbol()?, self.sort(sort)?);
+            if earlier.is_some() {
+                return Err(name.error(InputErrorKind::Duplicate(name.symbol()?.into())));
             }
         }
         Ok(parameters.into_iter().collect())
@@ -81,28 +82,28 @@ impl<'a> Signature<'a> {
 
     pub(super) fn declare(&mut self, name: &Sexp<'a>, symbol: Symbol<'a>) -> Parsed<()> {
         match self.symbols.insert(name.symbol()?, symbol) {
-            Some(_) => Err(name.error(ErrorKind::Duplicate(name.symbol()?.into()))),
+            Some(_) => Err(name.error(InputErrorKind::Duplicate(name.symbol()?.into()))),
             None => Ok(()),
         }
     }
 
     pub(super) fn declare_sort(&mut self, name: &Sexp<'a>, sort: Sort<'a>) -> Parsed<()> {
         if self.sort(name).is_ok() {
-            return Err(name.error(ErrorKind::Duplicate(name.symbol()?.into())));
+            return Err(name.error(InputErrorKind::Duplicate(name.symbol()?.into())));
         }
         self.sorts.insert(name.symbol()?, sort);
         Ok(())
     }
 
     pub(super) fn declare_record(&mut self, name: &Sexp<'a>, cases: &Sexp<'a>) -> Parsed<()> {
-        let unsupported = |what: &str| Err(cases.error(ErrorKind::Unsupported(what.into())));
+        let unsupported = |what: &str| Err(cases.error(InputErrorKind::Unsupported(what.into())));
         let [constructor] = cases.list()? else {
             return unsupported("a datatype that has not exactly one constructor");
         };
         // A constructor without fields is often written without its parentheses.
         let parts = constructor.list().unwrap_or(std::slice::from_ref(constructor));
         let Some((head, declared)) = parts.split_first() else {
-            return Err(constructor.error(ErrorKind::Expected("a constructor")));
+            return Err(constructor.error(InputErrorKind::Expected("a constructor")));
         };
         let (record, fields) = (name.symbol()?, self.parameters(declared)?);
         if fields.iter().any(|(_, sort)| matches!(sort, Sort::Bool | Sort::Record(_))) {
@@ -122,10 +123,10 @@ impl<'a> Signature<'a> {
         let (location, cell) = (self.sort(location)?, self.sort(cell)?);
         if !matches!(location, Sort::Declared(_)) || cell == Sort::Bool {
             let what = "a heap of Booleans, or whose locations are not of a declared sort";
-            return Err(pair.error(ErrorKind::Unsupported(what.into())));
+            return Err(pair.error(InputErrorKind::Unsupported(what.into())));
         }
         if self.heaps.iter().any(|heap| heap.0 == location) {
-            return Err(pair.error(ErrorKind::Duplicate(location.name().into())));
+            return Err(pair.error(InputErrorKind::Duplicate(location.name().into())));
         }
         self.heaps.push((location, cell));
         Ok(())

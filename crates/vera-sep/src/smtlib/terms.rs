@@ -7,14 +7,14 @@ use std::rc::Rc;
 
 use super::Parsed;
 use super::sexp::{Form, Sexp};
-use super::signature::{Parameters, Signature, Sort, Symbol, Value};
-use crate::error::ErrorKind;
-use crate::formula::{Call, Cell, Formula, MAX_DEPTH, MAX_VARIABLES};
+use super::signature::{Parameters, Signature, Sort, SortedTerms, Symbol};
+use crate::error::InputErrorKind;
+use crate::formula::{Cell, Formula, MAX_DEPTH, MAX_VARIABLES, PredicateCall};
 use crate::term::{Literal, Term, Var};
 
 #[derive(Clone)]
 enum Binding<'a> {
-    Value(Value<'a>),
+    SortedTerms(SortedTerms<'a>),
     Formula(&'a Sexp<'a>, Scope<'a>),
 }
 
@@ -38,7 +38,7 @@ impl<'a> Scope<'a> {
 
 enum Lowered<'a> {
     Formula(Formula),
-    Value(Value<'a>),
+    SortedTerms(SortedTerms<'a>),
 }
 
 pub(super) struct Lowerer<'a, 'b> {
@@ -62,7 +62,12 @@ impl<'a, 'b> Lowerer<'a, 'b> {
     }
 
     /// New variables for a value of this sort.
-    pub(super) fn fresh(&mut self, name: &str, sort: Sort<'a>, at: &Sexp) -> Parsed<Value<'a>> {
+    pub(super) fn fresh(
+        &mut self,
+        name: &str,
+        sort: Sort<'a>,
+        at: &Sexp,
+    ) -> Parsed<SortedTerms<'a>> {
         let first = self.variables.len();
         match sort {
             Sort::Record(record) => {
@@ -72,10 +77,10 @@ impl<'a, 'b> Lowerer<'a, 'b> {
             Sort::Bool | Sort::Int | Sort::Declared(_) => self.variables.push(name.into()),
         }
         if self.variables.len() > MAX_VARIABLES {
-            return Err(at.error(ErrorKind::TooManyVariables));
+            return Err(at.error(InputErrorKind::TooManyVariables));
         }
         let terms = (first..self.variables.len()).map(|index| Var::new(index).into()).collect();
-        Ok(Value { sort, terms })
+        Ok(SortedTerms { sort, terms })
     }
 
     pub(super) fn bind(
@@ -84,14 +89,14 @@ impl<'a, 'b> Lowerer<'a, 'b> {
         scope: &Scope<'a>,
         at: &Sexp,
     ) -> Parsed<Scope<'a>> {
-        let bind = |&(name, sort)| Ok((name, Binding::Value(self.fresh(name, sort, at)?)));
+        let bind = |&(name, sort)| Ok((name, Binding::SortedTerms(self.fresh(name, sort, at)?)));
         Ok(scope.with(parameters.iter().map(bind).collect::<Parsed<_>>()?))
     }
 
     pub(super) fn formula(&mut self, sexp: &'a Sexp<'a>, scope: &Scope<'a>) -> Parsed<Formula> {
         match self.lower(sexp, scope)? {
             Lowered::Formula(formula) => Ok(formula),
-            Lowered::Value(value) => Err(mismatch(sexp, Sort::Bool, value.sort)),
+            Lowered::SortedTerms(value) => Err(mismatch(sexp, Sort::Bool, value.sort)),
         }
     }
 
@@ -105,10 +110,12 @@ impl<'a, 'b> Lowerer<'a, 'b> {
         self.argument(sexp, sort, scope).map(drop)
     }
 
-    fn value(&mut self, sexp: &'a Sexp<'a>, scope: &Scope<'a>) -> Parsed<Value<'a>> {
+    fn value(&mut self, sexp: &'a Sexp<'a>, scope: &Scope<'a>) -> Parsed<SortedTerms<'a>> {
         match self.lower(sexp, scope)? {
-            Lowered::Value(value) => Ok(value),
-            Lowered::Formula(_) => Err(sexp.error(ErrorKind::Expected("a term, not a formula"))),
+            Lowered::SortedTerms(value) => Ok(value),
+            Lowered::Formula(_) => {
+                Err(sexp.error(InputErrorKind::Expected("a term, not a formula")))
+            }
         }
     }
 
@@ -126,24 +133,24 @@ impl<'a, 'b> Lowerer<'a, 'b> {
         match self.lower(sexp, scope)? {
             Lowered::Formula(_) if sort == Sort::Bool => Ok(Binding::Formula(sexp, scope.clone())),
             Lowered::Formula(_) => Err(mismatch(sexp, sort, Sort::Bool)),
-            Lowered::Value(value) if value.sort == sort => Ok(Binding::Value(value)),
-            Lowered::Value(value) => Err(mismatch(sexp, sort, value.sort)),
+            Lowered::SortedTerms(value) if value.sort == sort => Ok(Binding::SortedTerms(value)),
+            Lowered::SortedTerms(value) => Err(mismatch(sexp, sort, value.sort)),
         }
     }
 
     fn lower(&mut self, sexp: &'a Sexp<'a>, scope: &Scope<'a>) -> Parsed<Lowered<'a>> {
         if self.depth == MAX_DEPTH {
-            return Err(sexp.error(ErrorKind::TooDeep));
+            return Err(sexp.error(InputErrorKind::TooDeep));
         }
         self.spend(1, sexp)?;
         self.depth += 1;
         let lowered = match sexp.form {
             Form::Numeral(digits) => (digits.parse::<i64>())
                 .map(|number| integer(number.into()))
-                .map_err(|_| sexp.error(ErrorKind::Overflow)),
-            Form::String => Err(sexp.error(ErrorKind::Unsupported("strings".into()))),
+                .map_err(|_| sexp.error(InputErrorKind::Overflow)),
+            Form::String => Err(sexp.error(InputErrorKind::Unsupported("strings".into()))),
             Form::Symbol(name) => match scope.find(name) {
-                Some(Binding::Value(value)) => Ok(variable(value)),
+                Some(Binding::SortedTerms(value)) => Ok(variable(value)),
                 Some(Binding::Formula(sexp, scope)) => self.lower(sexp, scope),
                 None => self.apply(sexp, name, &[], scope),
             },
@@ -153,7 +160,7 @@ impl<'a, 'b> Lowerer<'a, 'b> {
         };
         self.depth -= 1;
         // A name can stand for a wide record or a long sum, which each use copies.
-        if let Ok(Lowered::Value(value)) = &lowered {
+        if let Ok(Lowered::SortedTerms(value)) = &lowered {
             let size: usize = value.terms.iter().map(|term| term.parts().len().max(1)).sum();
             self.spend(size.saturating_sub(1), sexp)?;
         }
@@ -162,7 +169,7 @@ impl<'a, 'b> Lowerer<'a, 'b> {
 
     fn spend(&self, terms: usize, at: &Sexp) -> Parsed<()> {
         let left = self.room.get().checked_sub(terms);
-        left.map(|left| self.room.set(left)).ok_or_else(|| at.error(ErrorKind::TooLarge))
+        left.map(|left| self.room.set(left)).ok_or_else(|| at.error(InputErrorKind::TooLarge))
     }
 
     fn apply(
@@ -176,9 +183,9 @@ impl<'a, 'b> Lowerer<'a, 'b> {
             ("as", [nil, sort]) if matches!(nil.symbol(), Ok("nil" | "sep.nil")) => {
                 match self.signature.sort(sort)? {
                     sort @ Sort::Declared(_) => {
-                        Ok(Lowered::Value(Value { sort, terms: vec![Term::nil()] }))
+                        Ok(Lowered::SortedTerms(SortedTerms { sort, terms: vec![Term::nil()] }))
                     }
-                    _ => Err(sort.error(ErrorKind::Expected("a sort of locations"))),
+                    _ => Err(sort.error(InputErrorKind::Expected("a sort of locations"))),
                 }
             }
             ("as", [name, sort]) if name.symbol().is_ok() => {
@@ -194,7 +201,7 @@ impl<'a, 'b> Lowerer<'a, 'b> {
                 for binding in bindings.list()? {
                     let (name, sexp) = binding.pair()?;
                     let meaning = match self.lower(sexp, scope)? {
-                        Lowered::Value(value) => Binding::Value(value),
+                        Lowered::SortedTerms(value) => Binding::SortedTerms(value),
                         Lowered::Formula(_) => Binding::Formula(sexp, scope.clone()),
                     };
                     bound.push((name.symbol()?, meaning));
@@ -244,7 +251,9 @@ impl<'a, 'b> Lowerer<'a, 'b> {
                 Formula::EMP
             }
             ("wand", [_, _]) if self.signature.heaps.len() > 1 => {
-                return Err(whole.error(ErrorKind::Unsupported("a wand over several heaps".into())));
+                return Err(
+                    whole.error(InputErrorKind::Unsupported("a wand over several heaps".into()))
+                );
             }
             ("wand", [a, b]) => {
                 Formula::Wand(self.formula(a, scope)?.into(), self.formula(b, scope)?.into())
@@ -271,11 +280,11 @@ impl<'a, 'b> Lowerer<'a, 'b> {
         to: &'a Sexp<'a>,
         scope: &Scope<'a>,
     ) -> Parsed<Formula> {
-        let Value { sort, mut terms } = self.value(at, scope)?;
+        let SortedTerms { sort, mut terms } = self.value(at, scope)?;
         let heaps = &self.signature.heaps;
         let (Some(tag), Some(address)) = (heaps.iter().position(|h| h.0 == sort), terms.pop())
         else {
-            return Err(at.error(ErrorKind::Expected("a location of a declared heap")));
+            return Err(at.error(InputErrorKind::Expected("a location of a declared heap")));
         };
         Ok(Formula::PointsTo(Cell { address, tag, fields: self.terms(to, heaps[tag].1, scope)? }))
     }
@@ -308,7 +317,7 @@ impl<'a, 'b> Lowerer<'a, 'b> {
 
     fn equality(&mut self, a: &'a Sexp<'a>, b: &'a Sexp<'a>, scope: &Scope<'a>) -> Parsed<Formula> {
         Ok(match self.lower(a, scope)? {
-            Lowered::Value(value) => {
+            Lowered::SortedTerms(value) => {
                 let others = self.terms(b, value.sort, scope)?;
                 let pairs = value.terms.iter().zip(&others);
                 conjunction(pairs.map(|(a, b)| Formula::Pure(Literal::equal(a, b))).collect())
@@ -342,7 +351,7 @@ impl<'a, 'b> Lowerer<'a, 'b> {
                 ("*", _, Some(factor)) => result.scaled(factor),
                 ("*", ..) => {
                     return Err(
-                        whole.error(ErrorKind::Unsupported("a product of variables".into()))
+                        whole.error(InputErrorKind::Unsupported("a product of variables".into()))
                     );
                 }
                 ("-", ..) if index > 0 || args.len() == 1 => &result - &term,
@@ -361,7 +370,7 @@ impl<'a, 'b> Lowerer<'a, 'b> {
     ) -> Parsed<Lowered<'a>> {
         let (signature, in_definition) = (self.signature, self.in_definition);
         let symbol = signature.symbols.get(name);
-        let symbol = symbol.ok_or_else(|| whole.error(ErrorKind::Undefined(name.into())))?;
+        let symbol = symbol.ok_or_else(|| whole.error(InputErrorKind::Undefined(name.into())))?;
         let selected;
         let parameters = match symbol {
             Symbol::Constant(_) => &[],
@@ -376,7 +385,7 @@ impl<'a, 'b> Lowerer<'a, 'b> {
         };
         if parameters.len() != args.len() {
             let (expected, found) = (parameters.len(), args.len());
-            return Err(whole.error(ErrorKind::Arity { name: name.into(), expected, found }));
+            return Err(whole.error(InputErrorKind::Arity { name: name.into(), expected, found }));
         }
         let pairs = || parameters.iter().zip(args);
         let mut flattened = || -> Parsed<Vec<Term>> {
@@ -385,19 +394,21 @@ impl<'a, 'b> Lowerer<'a, 'b> {
         };
         Ok(match *symbol {
             Symbol::Constant(_) if in_definition => {
-                return Err(whole.error(ErrorKind::FreeVariable(name.into())));
+                return Err(whole.error(InputErrorKind::FreeVariable(name.into())));
             }
             Symbol::Constant(ref value) => variable(value),
-            Symbol::Constructor(record) => {
-                Lowered::Value(Value { sort: Sort::Record(record), terms: flattened()? })
-            }
+            Symbol::Constructor(record) => Lowered::SortedTerms(SortedTerms {
+                sort: Sort::Record(record),
+                terms: flattened()?,
+            }),
             Symbol::Selector { record, field } => {
                 let terms = vec![flattened()?.swap_remove(field)];
-                Lowered::Value(Value { sort: signature.fields(record)[field].1, terms })
+                Lowered::SortedTerms(SortedTerms { sort: signature.fields(record)[field].1, terms })
             }
-            Symbol::Predicate { number, .. } => {
-                Lowered::Formula(Formula::Call(Call { predicate: number, args: flattened()? }))
-            }
+            Symbol::Predicate { number, .. } => Lowered::Formula(Formula::Call(PredicateCall {
+                predicate: number,
+                args: flattened()?,
+            })),
             Symbol::Macro { body, .. } => {
                 let bound = pairs()
                     .map(|(&(name, sort), arg)| Ok((name, self.argument(arg, sort, scope)?)));
@@ -409,16 +420,16 @@ impl<'a, 'b> Lowerer<'a, 'b> {
 }
 
 fn integer<'a>(term: Term) -> Lowered<'a> {
-    Lowered::Value(Value { sort: Sort::Int, terms: vec![term] })
+    Lowered::SortedTerms(SortedTerms { sort: Sort::Int, terms: vec![term] })
 }
 
 /// A Boolean variable is true where it is not zero.
-fn variable<'a>(value: &Value<'a>) -> Lowered<'a> {
+fn variable<'a>(value: &SortedTerms<'a>) -> Lowered<'a> {
     match (value.sort, &value.terms[..]) {
         (Sort::Bool, [term]) => {
             Lowered::Formula(Formula::Pure(Literal::unequal(term, &Term::nil())))
         }
-        _ => Lowered::Value(value.clone()),
+        _ => Lowered::SortedTerms(value.clone()),
     }
 }
 
@@ -427,5 +438,8 @@ fn conjunction(mut parts: Vec<Formula>) -> Formula {
 }
 
 fn mismatch(sexp: &Sexp, expected: Sort, found: Sort) -> crate::InputError {
-    sexp.error(ErrorKind::Sort { expected: expected.name().into(), found: found.name().into() })
+    sexp.error(InputErrorKind::Sort {
+        expected: expected.name().into(),
+        found: found.name().into(),
+    })
 }

@@ -11,9 +11,9 @@ use indexmap::IndexSet;
 use self::lexer::{Kind, Token, tokens};
 use self::parser::{Parsed, Parser, Signatures};
 use crate::dependencies::{MAX_DEFINITIONS, is_strictly_positive, reachable};
-use crate::error::{ErrorKind, InputError};
-use crate::formula::{Call, Definition, Entailment, Formula, Problem};
-use crate::{Answer, Verdict};
+use crate::error::{InputError, InputErrorKind};
+use crate::formula::{Definition, Entailment, EntailmentProblem, Formula, PredicateCall};
+use crate::{EntailmentAnswer, EntailmentVerdict};
 
 const BUILTINS: &str = include_str!("builtins.sl");
 
@@ -62,15 +62,15 @@ impl Document {
     }
 
     /// Answers the claims in order. Each may use the earlier lemmas that `solve` found valid.
-    pub fn solve_each<A: Borrow<Answer>>(
+    pub fn solve_each<A: Borrow<EntailmentAnswer>>(
         &self,
-        mut solve: impl FnMut(&Claim, Problem) -> A,
+        mut solve: impl FnMut(&Claim, EntailmentProblem) -> A,
     ) -> Vec<A> {
         let mut proved = Vec::new();
         let mut answers = Vec::new();
         for claim in &self.claims {
             let answer = solve(claim, self.problem(claim, &proved));
-            if claim.is_lemma && matches!(answer.borrow().verdict, Verdict::Valid(_)) {
+            if claim.is_lemma && matches!(answer.borrow().verdict, EntailmentVerdict::Valid(_)) {
                 proved.push(claim);
             }
             answers.push(answer);
@@ -79,7 +79,7 @@ impl Document {
     }
 
     /// Holds only the predicates that the claim reaches, and the lemmas about those alone.
-    fn problem(&self, claim: &Claim, lemmas: &[&Claim]) -> Problem {
+    fn problem(&self, claim: &Claim, lemmas: &[&Claim]) -> EntailmentProblem {
         let used = reachable(&self.definitions, claim.entailment.predicates());
         let renumbered = |claim: &Claim| Entailment {
             variables: claim.entailment.variables.clone(),
@@ -87,7 +87,7 @@ impl Document {
             right: renumber(&claim.entailment.right, &used),
         };
         let definitions = used.iter().map(|&predicate| &self.definitions[predicate]);
-        Problem {
+        EntailmentProblem {
             definitions: definitions
                 .map(|d| Definition { body: renumber(&d.body, &used), ..d.clone() })
                 .collect(),
@@ -104,7 +104,7 @@ fn renumber(formula: &Formula, used: &IndexSet<usize>) -> Formula {
     formula.map_atoms(&mut |atom| match atom {
         Formula::Call(call) => {
             let predicate = used.get_index_of(&call.predicate).expect("`used` is closed");
-            Formula::Call(Call { predicate, args: call.args.clone() })
+            Formula::Call(PredicateCall { predicate, args: call.args.clone() })
         }
         other => other.clone(),
     })
@@ -144,7 +144,8 @@ impl<'a> Reader<'a> {
         }
         for (offset, (_, name)) in bodies.iter().enumerate() {
             if !is_strictly_positive(&self.document.definitions, first + offset) {
-                self.errors.push(ErrorKind::NotPositive(name.text.into()).at(name.range.clone()));
+                self.errors
+                    .push(InputErrorKind::NotPositive(name.text.into()).at(name.range.clone()));
             }
         }
         let mut names = IndexSet::new();
@@ -160,10 +161,10 @@ impl<'a> Reader<'a> {
         let arity = parser.parameters()?;
         let number = self.document.definitions.len();
         if self.signatures.get(name.text).is_some_and(|&(earlier, _)| earlier >= first) {
-            return Err(ErrorKind::Duplicate(name.text.into()).at(name.range.clone()));
+            return Err(InputErrorKind::Duplicate(name.text.into()).at(name.range.clone()));
         }
         if number - first == MAX_DEFINITIONS {
-            return Err(ErrorKind::TooManyDefinitions.at(name.range.clone()));
+            return Err(InputErrorKind::TooManyDefinitions.at(name.range.clone()));
         }
         self.signatures.insert(name.text, (number, arity));
         let (variables, body) = (Vec::new(), Formula::FALSE);
@@ -185,8 +186,9 @@ impl<'a> Reader<'a> {
         if is_lemma || parser.peek(1).text == ":" {
             let token = parser.name("a name")?;
             parser.expect(":", "`:`")?;
-            if !names.insert(token.text) {
-                return Err(ErrorKind::Duplicate(token.text.into()).at(token.range.clone()));
+            let is_new = names.insert(token.text);
+            if !is_new {
+                return Err(InputErrorKind::Duplicate(token.text.into()).at(token.range.clone()));
             }
             name = Some(token.text.to_owned());
         }

@@ -5,9 +5,10 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::lexer::{Kind, Token};
-use crate::error::{ErrorKind, InputError};
-use crate::formula::{Call, Cell, Entailment, Formula, MAX_DEPTH, MAX_VARIABLES};
-use crate::term::{Literal, Term, Var, without_overflow};
+use crate::error::{InputError, InputErrorKind};
+use crate::formula::{Cell, Entailment, Formula, MAX_DEPTH, MAX_VARIABLES, PredicateCall};
+use crate::overflow::without_overflow;
+use crate::term::{Literal, Term, Var};
 
 pub(super) type Parsed<T> = Result<T, InputError>;
 /// The number and arity of each predicate.
@@ -124,7 +125,7 @@ impl<'a> Parser<'a> {
     /// Negating a bound moves it by one, which can overflow.
     fn negation(&self, formula: Formula, start: usize) -> Parsed<Formula> {
         without_overflow(|| formula.negated())
-            .ok_or_else(|| ErrorKind::Overflow.at(self.since(start)))
+            .ok_or_else(|| InputErrorKind::Overflow.at(self.since(start)))
     }
 
     fn call(&mut self, known: &Signatures) -> Parsed<Formula> {
@@ -133,12 +134,12 @@ impl<'a> Parser<'a> {
         let args = if self.eat(")") { Vec::new() } else { self.without_overflow(Self::terms)? };
         let error = match known.get(name.text) {
             Some(&(predicate, arity)) if arity == args.len() => {
-                return Ok(Formula::Call(Call { predicate, args }));
+                return Ok(Formula::Call(PredicateCall { predicate, args }));
             }
             Some(&(_, expected)) => {
-                ErrorKind::Arity { name: name.text.into(), expected, found: args.len() }
+                InputErrorKind::Arity { name: name.text.into(), expected, found: args.len() }
             }
-            None => ErrorKind::Undefined(name.text.into()),
+            None => InputErrorKind::Undefined(name.text.into()),
         };
         Err(error.at(name.range.clone()))
     }
@@ -203,7 +204,7 @@ impl<'a> Parser<'a> {
         } else if token.kind == Kind::Number {
             self.position += 1;
             let value = token.text.parse::<i64>();
-            let value = value.map_err(|_| ErrorKind::Overflow.at(token.range.clone()))?;
+            let value = value.map_err(|_| InputErrorKind::Overflow.at(token.range.clone()))?;
             let next = self.peek(0);
             let is_coefficient = next.kind == Kind::Name && next.range.start == token.range.end;
             Ok(if is_coefficient { self.operand(wanted)?.scaled(value) } else { value.into() })
@@ -218,7 +219,7 @@ impl<'a> Parser<'a> {
             return Ok(var);
         }
         let Some(free) = &self.free else {
-            return Err(ErrorKind::FreeVariable(name.text.into()).at(name.range.clone()));
+            return Err(InputErrorKind::FreeVariable(name.text.into()).at(name.range.clone()));
         };
         if let Some(&var) = free.get(name.text) {
             return Ok(var);
@@ -233,7 +234,7 @@ impl<'a> Parser<'a> {
         loop {
             let name = self.name("a variable")?;
             if self.bound[outer..].iter().any(|(text, _)| *text == name.text) {
-                return Err(ErrorKind::Duplicate(name.text.into()).at(name.range.clone()));
+                return Err(InputErrorKind::Duplicate(name.text.into()).at(name.range.clone()));
             }
             let var = self.declare(name)?;
             self.bound.push((name.text, var));
@@ -245,7 +246,7 @@ impl<'a> Parser<'a> {
 
     fn declare(&mut self, name: &Token) -> Parsed<Var> {
         if self.variables.len() == MAX_VARIABLES {
-            return Err(ErrorKind::TooManyVariables.at(name.range.clone()));
+            return Err(InputErrorKind::TooManyVariables.at(name.range.clone()));
         }
         self.variables.push(name.text.into());
         Ok(Var::new(self.variables.len() - 1))
@@ -263,7 +264,7 @@ impl<'a> Parser<'a> {
 
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth == MAX_DEPTH {
-            return Err(ErrorKind::TooDeep.at(self.peek(0).range.clone()));
+            return Err(InputErrorKind::TooDeep.at(self.peek(0).range.clone()));
         }
         self.depth += 1;
         let result = parse(self);
@@ -274,7 +275,7 @@ impl<'a> Parser<'a> {
     fn without_overflow<T>(&mut self, parse: fn(&mut Self) -> Parsed<T>) -> Parsed<T> {
         let start = self.peek(0).range.start;
         let result = without_overflow(|| parse(self));
-        result.unwrap_or_else(|| Err(ErrorKind::Overflow.at(self.since(start))))
+        result.unwrap_or_else(|| Err(InputErrorKind::Overflow.at(self.since(start))))
     }
 
     /// From `start` to the end of the last token read.
@@ -313,8 +314,10 @@ impl<'a> Parser<'a> {
     pub(super) fn unexpected(&self, wanted: &'static str) -> InputError {
         let token = self.peek(0);
         let kind = match token.kind {
-            Kind::Stray(character) => ErrorKind::Character(character),
-            Kind::Name | Kind::Number | Kind::Symbol | Kind::End => ErrorKind::Expected(wanted),
+            Kind::Stray(character) => InputErrorKind::Character(character),
+            Kind::Name | Kind::Number | Kind::Symbol | Kind::End => {
+                InputErrorKind::Expected(wanted)
+            }
         };
         kind.at(token.range.clone())
     }

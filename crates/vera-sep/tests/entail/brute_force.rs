@@ -2,7 +2,7 @@
 //! walk the heap, and are not read from their definitions.
 
 use fastrand::Rng;
-use vera_sep::{Document, Verdict, solve};
+use vera_sep::{Document, EntailmentVerdict, solve};
 use vera_smt::Budget;
 
 use crate::{last_problem, with_resources};
@@ -178,11 +178,11 @@ fn compare(cases: u64, generate: fn(&mut Rng) -> (Formula, Formula)) {
             let claim = format!("{} |- {}", left.text(), right.text());
             let document = Document::parse(&format!("{DEFINITIONS} check {claim}")).unwrap();
             match solve(&last_problem(&document), resources).verdict {
-                Verdict::Valid(proof) => {
+                EntailmentVerdict::Valid(proof) => {
                     valid += 1;
                     assert!(!has_small_countermodel(fails), "{claim}\n{proof}");
                 }
-                Verdict::Invalid(model) => {
+                EntailmentVerdict::Invalid(model) => {
                     invalid += 1;
                     let named = |name| model.variables.iter().find(|it| it.0 == name);
                     let values = NAMES.map(|name| named(name).map_or(0, |it| it.1.as_integer()));
@@ -190,7 +190,7 @@ fn compare(cases: u64, generate: fn(&mut Rng) -> (Formula, Formula)) {
                         model.cells.iter().map(|it| (it.0, it.1[0].as_integer())).collect();
                     assert!(heap.len() > 14 || fails(values, &heap), "{claim}\n{model:?}");
                 }
-                Verdict::Unknown(reason) => println!("{claim}: {reason}"),
+                EntailmentVerdict::Unknown(reason) => println!("{claim}: {reason}"),
             }
         }
     });

@@ -1,6 +1,6 @@
 //! What comes with an answer.
 
-use vera_sep::{Document, Reason, Resources, Verdict, infer_frame, solve};
+use vera_sep::{Document, EntailmentVerdict, Resources, UnknownReason, infer_frame, solve};
 use vera_smt::Budget;
 
 use crate::{AMPLE, last_problem, query, verdict, with_resources};
@@ -11,7 +11,9 @@ fn frame(text: &str) -> Option<String> {
 
 #[test]
 fn a_cyclic_proof_names_the_step_that_it_returns_to() {
-    let Verdict::Valid(proof) = verdict(&query("ls(x, y) * list(y) |- list(x)")) else { panic!() };
+    let EntailmentVerdict::Valid(proof) = verdict(&query("ls(x, y) * list(y) |- list(x)")) else {
+        panic!()
+    };
     assert_eq!(proof.steps[0].goal, "ls(x, y) * list(y) |- list(x)");
     assert_eq!(proof.steps[0].reason, "unfold ls(x, y) on the left");
     assert!(proof.to_string().contains("apply step 1 to a smaller heap, by induction"), "{proof}");
@@ -19,7 +21,9 @@ fn a_cyclic_proof_names_the_step_that_it_returns_to() {
 
 #[test]
 fn a_countermodel_is_a_heap_and_a_picture() {
-    let Verdict::Invalid(model) = verdict(&query("x |-> x |- ls(x, x)")) else { panic!() };
+    let EntailmentVerdict::Invalid(model) = verdict(&query("x |-> x |- ls(x, x)")) else {
+        panic!()
+    };
     assert_eq!((model.heap_text(), model.variables_text()), ("1 |-> 1".into(), "x = 1".into()));
     assert!(model.to_dot().contains("\"cell 1\":f0 -> \"cell 1\":address;"));
 }
@@ -50,7 +54,8 @@ fn only_a_proved_lemma_is_handed_on() {
         last.unwrap()
     };
     assert_eq!(last("lemma wrong: list(x) |- emp;"), last(""));
-    let Verdict::Valid(proof) = verdict(&last("lemma end: ls(y, nil) |- list(y);")) else {
+    let EntailmentVerdict::Valid(proof) = verdict(&last("lemma end: ls(y, nil) |- list(y);"))
+    else {
         panic!()
     };
     assert_eq!(proof.steps[0].reason, "apply the lemma end");
@@ -67,12 +72,12 @@ fn a_search_that_is_cut_short_is_unknown() {
         with_resources(AMPLE, |it| solve(&problem, Resources { cancelled: &|| true, ..it }));
     assert_eq!(
         (cancelled.verdict, cancelled.ever_aborted),
-        (Verdict::Unknown(Reason::Timeout), true)
+        (EntailmentVerdict::Unknown(UnknownReason::Timeout), true)
     );
 }
 
 #[test]
 fn overflow_is_unknown() {
     let problem = query("x = 9223372036854775807 & y = x + x |- y < 0");
-    assert_eq!(verdict(&problem), Verdict::Unknown(Reason::Overflow));
+    assert_eq!(verdict(&problem), EntailmentVerdict::Unknown(UnknownReason::Overflow));
 }

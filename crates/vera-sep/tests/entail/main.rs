@@ -7,7 +7,7 @@ mod input;
 
 use std::num::NonZeroUsize;
 
-use vera_sep::{Document, Problem, Resources, Verdict};
+use vera_sep::{Document, EntailmentProblem, EntailmentVerdict, Resources};
 use vera_smt::{Budget, Prover};
 
 /// The clock is far off, so only steps end a search.
@@ -24,22 +24,22 @@ fn with_resources<T: Send>(budget: Budget, work: impl FnOnce(Resources) -> T + S
 }
 
 /// The problem of a document's last claim, with no lemma.
-fn last_problem(document: &Document) -> Problem {
+fn last_problem(document: &Document) -> EntailmentProblem {
     let mut last = None;
     document.solve_each(|_, problem| {
         last = Some(problem);
-        vera_sep::Answer {
-            verdict: Verdict::Unknown(vera_sep::Reason::Inconclusive),
+        vera_sep::EntailmentAnswer {
+            verdict: EntailmentVerdict::Unknown(vera_sep::UnknownReason::Inconclusive),
             ever_aborted: false,
         }
     });
     last.unwrap()
 }
 
-fn query(text: &str) -> Problem {
+fn query(text: &str) -> EntailmentProblem {
     last_problem(&Document::parse_query(text).unwrap())
 }
 
-fn verdict(problem: &Problem) -> Verdict {
+fn verdict(problem: &EntailmentProblem) -> EntailmentVerdict {
     with_resources(AMPLE, |resources| vera_sep::solve(problem, resources).verdict)
 }

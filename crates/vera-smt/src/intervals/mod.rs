@@ -1,8 +1,9 @@
-//! The interval lane: screens easy goals without Z3, by the range of values that each term can take.
+//! The interval lane: screens easy goals without Z3, by the range of values that each term can
+//! take.
 //!
 //! It sees only the abstraction, so its result is one that the warm lane would give. It assumes the
-//! facts and the negation of the claim, and splits into cases. The goal is valid if each case narrows
-//! some term to an empty range, and invalid once a model has been found and checked.
+//! facts and the negation of the claim, and splits into cases. The goal is valid if each case
+//! narrows some term to an empty range, and invalid once a model has been found and checked.
 //!
 //! `vera verify --cache verify` also sends each goal that is decided here to Z3, and reports any
 //! difference.

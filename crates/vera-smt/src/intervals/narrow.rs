@@ -1,7 +1,8 @@
 //! Narrows the range of each term by those of its neighbours.
 //!
 //! This is trusted: no rule may drop a value that a model of the assumptions gives the term. A term
-//! that is neither an integer nor a Boolean keeps [`Range::ALL`], from which no rule infers anything.
+//! that is neither an integer nor a Boolean keeps [`Range::ALL`], from which no rule infers
+//! anything.
 
 use vera_smt_ir::Abstraction;
 

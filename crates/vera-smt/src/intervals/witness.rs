@@ -1,8 +1,8 @@
 //! Checks that a value for each integer and Boolean term extends to a model of the abstraction.
 //!
-//! In that model no function depends on an argument of another sort, and all the values of a data sort
-//! that the terms reach have one constructor and the same numbers in their fields. It cannot tell
-//! such values apart, so a term that compares or builds them is refused.
+//! In that model no function depends on an argument of another sort, and all the values of a data
+//! sort that the terms reach have one constructor and the same numbers in their fields. It cannot
+//! tell such values apart, so a term that compares or builds them is refused.
 
 use rustc_hash::FxHashMap;
 

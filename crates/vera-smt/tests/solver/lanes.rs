@@ -55,7 +55,7 @@ fn values_are_observed_only_if_the_opposite_is_proved() {
         for claim in [b.less(x, nine), b.less(y, nine), b.less(nine, x)] {
             b.ask(claim, Some(b.not(claim)), Effort::Full, &[x]);
         }
-        let certain = Outcome::OppositeProved(Model(vec![Value::Int(3)]));
+        let certain = Outcome::OppositeProved(Model(vec![SolverValue::Int(3)]));
         let fresh = if squared { 3 } else { 1 };
         assert_eq!(solve_counting(&b.problem()), (vec![Outcome::Proved, REFUTED, certain], fresh));
     }
@@ -183,7 +183,7 @@ fn large_problems_stay_in_the_warm_lane() {
 
 #[test]
 fn branches_do_not_multiply() {
-    let last = Outcome::Refuted(Model(vec![Value::Int(499)]));
+    let last = Outcome::Refuted(Model(vec![SolverValue::Int(499)]));
     assert_eq!(solve(&shapes::nested_ite(500)), [Outcome::Proved, last]);
     assert_eq!(solve(&shapes::diamonds(40)), vec![Outcome::Proved; 41]);
 }
@@ -199,6 +199,6 @@ fn a_very_deep_term_overflows_no_stack() {
     b.ask(b.equal(deep, b.int(2)), None, Effort::Full, &[x]);
     assert_eq!(
         solve(&b.problem()),
-        [Outcome::Proved, Outcome::Refuted(Model(vec![Value::Int(1)]))]
+        [Outcome::Proved, Outcome::Refuted(Model(vec![SolverValue::Int(1)]))]
     );
 }

@@ -6,7 +6,7 @@ use crate::builder::Builder;
 use crate::operations::sort_of;
 use crate::solve;
 
-fn observe(b: &Builder, terms: &[Term]) -> Vec<Value> {
+fn observe(b: &Builder, terms: &[Term]) -> Vec<SolverValue> {
     b.ask(b.node(Node::Bool(false)), None, Effort::Full, terms);
     match solve(&b.problem()).pop() {
         Some(Outcome::Refuted(Model(values))) => values,
@@ -16,15 +16,15 @@ fn observe(b: &Builder, terms: &[Term]) -> Vec<Value> {
 
 #[test]
 fn values_of_the_primitive_sorts() {
-    let mut cases = vec![(Node::Bool(true), Value::Bool(true))];
-    cases.extend([0, -3, i128::MIN, i128::MAX].map(|it| (Node::Int(it), Value::Int(it))));
+    let mut cases = vec![(Node::Bool(true), SolverValue::Bool(true))];
+    cases.extend([0, -3, i128::MIN, i128::MAX].map(|it| (Node::Int(it), SolverValue::Int(it))));
     let floats = [f64::NAN, 0.0, -0.0, 5e-324, -1e-310, -1.5, f64::MAX, f64::NEG_INFINITY];
-    cases.extend(floats.map(f64::to_bits).map(|it| (Node::Float(it), Value::Float(it))));
+    cases.extend(floats.map(f64::to_bits).map(|it| (Node::Float(it), SolverValue::Float(it))));
     let strings = [Vec::new(), (0..=255).collect(), br#"\u{41}"""#.to_vec()];
-    cases.extend(strings.map(|it| (Node::String(it[..].into()), Value::String(it))));
+    cases.extend(strings.map(|it| (Node::String(it[..].into()), SolverValue::String(it))));
 
     let b = Builder::default();
-    let pin = |(literal, _): &(Node, Value)| {
+    let pin = |(literal, _): &(Node, SolverValue)| {
         let name = b.constant(sort_of(literal));
         b.fact(b.equal(name, b.node(literal.clone())));
         name
@@ -40,7 +40,7 @@ fn a_term_that_no_fact_mentions_has_a_value() {
     let declared = [b.sort(SortDecl::Opaque), b.list(Sort::Float)].map(Sort::Declared);
     let terms: Vec<Term> = sorts.into_iter().chain(declared).map(|it| b.constant(it)).collect();
     let values = observe(&b, &terms);
-    assert!(values.len() == 6 && !values.contains(&Value::Unavailable), "{values:?}");
+    assert!(values.len() == 6 && !values.contains(&SolverValue::Unavailable), "{values:?}");
 }
 
 #[test]
@@ -56,8 +56,8 @@ fn mutually_recursive_data_keeps_the_sorts_of_the_whole_problem() {
     let name = b.constant(Sort::Declared(forest));
     b.fact(b.equal(name, make(forest, 1, &[make(tree, 0, &[b.int(-4), nil]), nil])));
 
-    let data = |sort, constructor, fields| Value::Data { sort, constructor, fields };
-    let leaf = data(tree, 0, vec![Value::Int(-4), data(forest, 0, vec![])]);
+    let data = |sort, constructor, fields| SolverValue::Data { sort, constructor, fields };
+    let leaf = data(tree, 0, vec![SolverValue::Int(-4), data(forest, 0, vec![])]);
     assert_eq!(observe(&b, &[name]), [data(forest, 1, vec![leaf, data(forest, 0, vec![])])]);
 }
 
@@ -68,7 +68,7 @@ fn opaque_elements_are_equal_when_their_numbers_are() {
     let [x, y, z] = [(); 3].map(|()| b.constant(sort));
     b.fact(b.not(b.equal(x, y)));
     b.fact(b.equal(x, z));
-    assert_eq!(observe(&b, &[x, y, z]), [0, 1, 0].map(Value::Opaque));
+    assert_eq!(observe(&b, &[x, y, z]), [0, 1, 0].map(SolverValue::Opaque));
 }
 
 #[test]
@@ -79,7 +79,7 @@ fn what_is_too_large_is_unavailable() {
     let double = |half, _| b.op(Op::Construct { sort, constructor: 1 }, &[half, half]);
     let tree = (0..500).fold(b.op(Op::Construct { sort, constructor: 0 }, &[]), double);
     let values = observe(&b, &[b.op(Op::Add, &[b.int(i128::MAX), b.int(1)]), tree]);
-    assert_eq!(values[0], Value::Unavailable);
+    assert_eq!(values[0], SolverValue::Unavailable);
     let printed = format!("{:?}", values[1]);
     assert!(printed.starts_with("Data") && printed.contains("Unavailable"));
     assert!(printed.len() < 1 << 20);

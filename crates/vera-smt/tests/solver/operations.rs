@@ -212,7 +212,7 @@ fn each_operation_means_the_same_in_a_fresh_context_and_in_a_script() {
     let [Outcome::Refuted(Model(values)), Outcome::Proved] = &outcomes[..] else {
         panic!("{outcomes:?}");
     };
-    assert_eq!(*values, vec![Value::Bool(true); examples.len()]);
+    assert_eq!(*values, vec![SolverValue::Bool(true); examples.len()]);
     assert_eq!(run_script(&goal_script(&problem, 0)), "sat\n");
     assert_eq!(run_script(&goal_script(&problem, 1)), "unsat\n");
 }

@@ -14,7 +14,7 @@ const CRATES: [(&str, &[&str]); 3] = [
         &["backend.rs", "background.rs", "digest.rs", "lib.rs", "memory.rs", "pool.rs", "store"],
     ),
 ];
-const REVIEWED: &str = "213fbf623567876a";
+const REVIEWED: &str = "a873b399ec6e7beb";
 
 #[test]
 fn a_change_to_the_lanes_was_weighed_against_stored_outcomes() {

@@ -1,4 +1,5 @@
-//! Builds Z3's terms for the decidable abstraction of a problem, with integers for strings and floats.
+//! Builds Z3's terms for the decidable abstraction of a problem, with integers for strings and
+//! floats.
 
 use rustc_hash::FxHashMap;
 use vera_smt_ir::{Abstraction, Node, Op, Problem, Sort, SortDecl, Term};

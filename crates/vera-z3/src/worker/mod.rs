@@ -1,11 +1,12 @@
 //! The child process: the only place where Z3 runs.
 //!
 //! A worker is the parent's own executable, taken over before `main`. One thread answers requests,
-//! and the main thread is a watchdog. A worker never outlives its parent: when idle it sees its socket
-//! close, and when busy the watchdog sees the parent change.
+//! and the main thread is a watchdog. A worker never outlives its parent: when idle it sees its
+//! socket close, and when busy the watchdog sees the parent change.
 //!
-//! A request either *screens* a goal, which checks its decidable abstraction (`screen`), or *solves*
-//! the goal itself (`solve`). `context` states the rules on which the `unsafe` blocks rest.
+//! A request either *screens* a goal, which checks its decidable abstraction (`screen`), or
+//! *solves* the goal itself (`solve`). `context` states the rules on which the `unsafe` blocks
+//! rest.
 
 mod abstract_terms;
 mod context;

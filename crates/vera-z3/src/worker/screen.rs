@@ -183,7 +183,8 @@ impl ProblemScreener<'_> {
         axioms[self.axioms..].iter().for_each(|&axiom| solver.assert(axiom));
         (self.facts, self.axioms) = (facts.len(), axioms.len());
 
-        // Until a check outside a goal's scope has processed a fact, Z3 walks it again at every check.
+        // Until a check outside a goal's scope has processed a fact, Z3 walks it again at every
+        // check.
         if should_flush
             && solver.check_assuming(self.terms.apply(Op::Or, &[])?)? == Validity::Undecided
         {

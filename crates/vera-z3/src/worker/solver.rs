@@ -5,7 +5,8 @@ use z3_sys::*;
 
 use super::context::{Context, Error, c_string, checked, text};
 
-/// The solver and preprocessing that Z3 uses. Its default solver is not among these, since that holds time limits.
+/// The solver and preprocessing that Z3 uses. Its default solver is not among these, since that
+/// holds time limits.
 #[derive(Clone, Copy)]
 pub(super) enum Strategy {
     /// The SMT core on the goal as given, so that triggers find the terms they expect.
@@ -173,7 +174,8 @@ impl Z3Model {
 
 impl Drop for Z3Model {
     fn drop(&mut self) {
-        // SAFETY: this gives back the reference that `Solver::model` took, and the context is alive.
+        // SAFETY: this gives back the reference that `Solver::model` took, and the context is
+        // alive.
         unsafe { Z3_model_dec_ref(self.context.raw(), self.raw) }
     }
 }

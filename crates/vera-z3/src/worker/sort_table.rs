@@ -175,8 +175,8 @@ impl SortTable {
             Sort::Bool | Sort::Int | Sort::Float | Sort::String => 0,
         };
         let mut places: Vec<u32> = fields.iter().map(place).collect();
-        // SAFETY: each array has one element for each field, and the sorts in them are held. A null sort
-        // is allowed, and an `Option` of a sort has the layout of a pointer.
+        // SAFETY: each array has one element for each field, and the sorts in them are held. A null
+        // sort is allowed, and an `Option` of a sort has the layout of a pointer.
         checked(unsafe {
             Z3_mk_constructor(
                 context.raw(),

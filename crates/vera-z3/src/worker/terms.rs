@@ -244,7 +244,8 @@ impl<'a> Terms<'a> {
         let patterns = triggers.iter().map(|it| pattern(it)).collect::<Result<Vec<_>, _>>()?;
         // The weight that SMT-LIB input gets. With none, a matching loop would never be cut off.
         let weight = 1;
-        // SAFETY: the variables, patterns and body are held, and each count is the length of its array.
+        // SAFETY: the variables, patterns and body are held, and each count is the length of its
+        // array.
         self.handles.term(unsafe {
             Z3_mk_forall_const(
                 c,

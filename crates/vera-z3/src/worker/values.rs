@@ -1,6 +1,6 @@
 //! Reads the values of terms out of a model, within bounds on their depth and size.
 
-use vera_smt_ir::{Model, Sort, SortRef, Value};
+use vera_smt_ir::{Model, SolverValue, Sort, SortRef};
 use z3_sys::*;
 
 use super::context::{Error, Handles, checked, text};
@@ -46,31 +46,31 @@ impl ModelReader<'_> {
         self.handles.term(self.model.evaluate(term))
     }
 
-    fn read(&mut self, value: Z3_ast, depth: u32) -> Result<Value, Error> {
+    fn read(&mut self, value: Z3_ast, depth: u32) -> Result<SolverValue, Error> {
         let c = self.handles.context.raw();
         self.parts += 1;
         if depth > MAX_DEPTH || self.parts > MAX_PARTS {
-            return Ok(Value::Unavailable);
+            return Ok(SolverValue::Unavailable);
         }
         // SAFETY: the value is held.
         if !unsafe { Z3_is_app(c, value) } {
-            return Ok(Value::Unavailable);
+            return Ok(SolverValue::Unavailable);
         }
         // SAFETY: the value is held.
         let sort = checked(unsafe { Z3_get_sort(c, value) })?;
         let read = match checked(self.sort_table.identify(sort))? {
             // SAFETY: the value is held.
             Sort::Bool => match unsafe { Z3_get_bool_value(c, value) } {
-                Z3_L_TRUE => Some(Value::Bool(true)),
-                Z3_L_FALSE => Some(Value::Bool(false)),
+                Z3_L_TRUE => Some(SolverValue::Bool(true)),
+                Z3_L_FALSE => Some(SolverValue::Bool(false)),
                 _ => None,
             },
-            Sort::Int => self.numeral(value).map(Value::Int),
-            Sort::Float => self.float(value)?.map(Value::Float),
-            Sort::String => self.string(value).map(Value::String),
+            Sort::Int => self.numeral(value).map(SolverValue::Int),
+            Sort::Float => self.float(value)?.map(SolverValue::Float),
+            Sort::String => self.string(value).map(SolverValue::String),
             Sort::Declared(sort) => self.declared(sort, value, depth)?,
         };
-        checked(Some(read.unwrap_or(Value::Unavailable)))
+        checked(Some(read.unwrap_or(SolverValue::Unavailable)))
     }
 
     fn numeral<T: std::str::FromStr>(&self, value: Z3_ast) -> Option<T> {
@@ -120,7 +120,7 @@ impl ModelReader<'_> {
         sort: SortRef,
         value: Z3_ast,
         depth: u32,
-    ) -> Result<Option<Value>, Error> {
+    ) -> Result<Option<SolverValue>, Error> {
         let c = self.handles.context.raw();
         // SAFETY: the value is held, and `read` has found it to be an application.
         let app = checked(unsafe { Z3_to_app(c, value) })?;
@@ -142,14 +142,14 @@ impl ModelReader<'_> {
             self.read(argument, depth + 1)
         };
         let fields = (0..count).map(field).collect::<Result<_, _>>()?;
-        Ok(Some(Value::Data { sort, constructor: constructor as u32, fields }))
+        Ok(Some(SolverValue::Data { sort, constructor: constructor as u32, fields }))
     }
 
-    fn element(&mut self, value: Z3_ast) -> Value {
+    fn element(&mut self, value: Z3_ast) -> SolverValue {
         let number = self.elements.iter().position(|&it| it == value).unwrap_or_else(|| {
             self.elements.push(value);
             self.elements.len() - 1
         });
-        Value::Opaque(number as u32)
+        SolverValue::Opaque(number as u32)
     }
 }

@@ -13,7 +13,7 @@ const GENERIC_TOPICS: [&str; 3] = ["closures", "generics", "modules"];
 
 /// A use of a rule whose functions are declared.
 #[derive(Clone)]
-pub(super) struct Call {
+pub(super) struct GeneratedCall {
     pub(super) rule: usize,
     /// Only those that the declarations depend on.
     pub(super) bindings: Bindings,
@@ -34,7 +34,7 @@ impl Writer<'_> {
     }
 
     /// An earlier call that can be made again, to give a `ty`.
-    pub(super) fn known_call(&self, ty: &Type) -> Option<Call> {
+    pub(super) fn known_call(&self, ty: &Type) -> Option<GeneratedCall> {
         self.calls.iter().find_map(|call| {
             let rule = &self.grammar.rules[call.rule];
             let is_visible =
@@ -42,7 +42,7 @@ impl Writer<'_> {
             let is_typed = self.has_parameter() || !mention_parameter(&call.bindings);
             let mut bindings = call.bindings.clone();
             let applies = is_visible && is_typed && self.applies(rule, ty, false, &mut bindings);
-            applies.then(|| Call { bindings, ..call.clone() })
+            if applies { Some(GeneratedCall { bindings, ..call.clone() }) } else { None }
         })
     }
 
@@ -53,7 +53,7 @@ impl Writer<'_> {
         call.name = format!("f{}", self.names);
         for variable in variables(&rule.template) {
             let variable = Type::parse(&variable.to_string());
-            variable.instantiate(&mut call.bindings, self.palette(), &mut call.random);
+            variable.instantiate(&mut call.bindings, self.choices(), &mut call.random);
         }
         let declarations = rule.declarations.concat();
         let mentioned = variables(&declarations);
@@ -86,7 +86,7 @@ impl Writer<'_> {
             self.add_function(&text);
         }
         let (name, module) = (call.name.clone(), self.module);
-        self.calls.push(Call { rule: position, bindings: shared, name, module });
+        self.calls.push(GeneratedCall { rule: position, bindings: shared, name, module });
         (self.scope, self.module) = (outer_scope, outer_module);
         Some(())
     }

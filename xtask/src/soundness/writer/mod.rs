@@ -9,12 +9,12 @@ mod templates;
 
 use fastrand::Rng;
 
-use self::functions::Call;
+use self::functions::GeneratedCall;
 use self::templates::Expansion;
 use super::grammar::{Grammar, Rule, Topic};
 use super::program::Edits;
 use super::sources::MODULES;
-use super::types::{Bindings, Palette, Type};
+use super::types::{Bindings, Type, TypeChoices};
 
 /// How many rules are tried for one leaf.
 const MAX_LEAF_ATTEMPTS: u32 = 3;
@@ -24,13 +24,13 @@ const TOPIC_FACTOR: u32 = 3;
 
 /// Somewhere that a program can be made wrong.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Place {
-    pub(super) mutation: Mutation,
+pub(super) struct MutationSite {
+    pub(super) mutation: MutationKind,
     seed: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Mutation {
+pub(super) enum MutationKind {
     /// An expression has another type than its place.
     Expression,
     /// Another type is written.
@@ -72,10 +72,10 @@ pub(super) struct Writer<'a> {
     /// The text of each function so far, with its module.
     functions: Vec<(usize, String)>,
     /// The functions that may be called again.
-    calls: Vec<Call>,
+    calls: Vec<GeneratedCall>,
     names: u32,
     branches: Vec<u64>,
-    places: Vec<Place>,
+    places: Vec<MutationSite>,
 }
 
 /// How a reference names the slot at `position`.
@@ -111,7 +111,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The functions of each module, the branches and the places.
-    pub(super) fn finish(self) -> (Vec<String>, Vec<u64>, Vec<Place>) {
+    pub(super) fn finish(self) -> (Vec<String>, Vec<u64>, Vec<MutationSite>) {
         let mut functions = vec![String::new(); self.module_count()];
         for (module, text) in &self.functions {
             functions[*module] += text;
@@ -127,10 +127,10 @@ impl<'a> Writer<'a> {
         if self.has_topic("modules") { MODULES.len() } else { 1 }
     }
 
-    pub(super) fn palette(&self) -> Palette<'_> {
-        Palette {
+    pub(super) fn choices(&self) -> TypeChoices<'_> {
+        TypeChoices {
             extra: if self.in_invariant { &[] } else { &self.extra_types },
-            favourite: (!self.topics.is_empty()).then_some(self.favourite),
+            favourite: if self.topics.is_empty() { None } else { Some(self.favourite) },
             has_parameter: self.has_parameter(),
             nesting: 0,
         }
@@ -141,7 +141,7 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn any_type(&self, random: &mut Rng) -> Type {
-        Type::random('A', self.palette(), random)
+        Type::random('A', self.choices(), random)
     }
 
     /// An expression that is part of no other.
@@ -276,8 +276,8 @@ impl<'a> Writer<'a> {
     }
 
     /// Notes a place, and says whether it is the one to mutate.
-    fn mutates(&mut self, mutation: Mutation, seed: u64) -> bool {
-        let place = Place { mutation, seed };
+    fn mutates(&mut self, mutation: MutationKind, seed: u64) -> bool {
+        let place = MutationSite { mutation, seed };
         self.places.push(place);
         self.edits.mutated == Some(place)
     }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use fastrand::Rng;
 
-use super::{Mutation, Writer};
+use super::{MutationKind, Writer};
 use crate::soundness::grammar::MARKS;
 use crate::soundness::types::{Bindings, Type};
 
@@ -38,7 +38,7 @@ impl Writer<'_> {
         let text = replace_choices(template, ("?(", ")?"), |count| random.usize(..count));
         let text = replace_choices(&text, ("$(", ")$"), |count| {
             let (seed, wrong) = (random.u64(..), random.usize(1..count));
-            if self.mutates(Mutation::Alternative, seed) { wrong } else { 0 }
+            if self.mutates(MutationKind::Alternative, seed) { wrong } else { 0 }
         });
         text.replace("REVEAL", "\n--@ reveal NAME\n")
             .replace("FUEL", "\n--@ reveal NAME fuel 4\n")
@@ -81,7 +81,7 @@ impl Writer<'_> {
 
     fn mark(&mut self, mark: char, written: &str, expansion: &mut Expansion) -> Option<String> {
         let Expansion { bindings, random, .. } = expansion;
-        let ty = Type::parse(written).instantiate(bindings, self.palette(), random);
+        let ty = Type::parse(written).instantiate(bindings, self.choices(), random);
         if self.in_invariant && (ty.mentions("Box") || ty.mentions("Held")) {
             return None;
         }
@@ -119,22 +119,22 @@ impl Writer<'_> {
 
     fn hole(&mut self, ty: Type, depth: u32, seed: u64) -> Option<String> {
         let mut random = Rng::with_seed(!seed);
-        if ty.head != "Statement" && self.mutates(Mutation::Expression, seed) {
-            let other = ty.near_miss(self.palette(), &mut random);
+        if ty.head != "Statement" && self.mutates(MutationKind::Expression, seed) {
+            let other = ty.near_miss(self.choices(), &mut random);
             let mutant = self.attempt(|writer| writer.expression(&other, depth, seed));
             return mutant.or_else(|| self.expression(&ty, depth, seed));
         }
-        if depth > 0 && self.mutates(Mutation::Row, seed) {
+        if depth > 0 && self.mutates(MutationKind::Row, seed) {
             let effect = Type::parse(STRAY_EFFECTS[random.usize(..STRAY_EFFECTS.len())]);
-            let effect = effect.instantiate(&mut Bindings::new(), self.palette(), &mut random);
+            let effect = effect.instantiate(&mut Bindings::new(), self.choices(), &mut random);
             self.scope.effects.push(effect);
         }
         self.expression(&ty, depth, seed)
     }
 
     fn written_type(&mut self, ty: Type, seed: u64) -> Type {
-        if self.mutates(Mutation::WrittenType, seed) {
-            return ty.near_miss(self.palette(), &mut Rng::with_seed(seed));
+        if self.mutates(MutationKind::WrittenType, seed) {
+            return ty.near_miss(self.choices(), &mut Rng::with_seed(seed));
         }
         ty
     }
@@ -142,12 +142,12 @@ impl Writer<'_> {
     fn permit(&mut self, effect: Type, seed: u64) {
         let is_predicate = effect.head == "predicate";
         self.scope.in_predicate |= is_predicate;
-        match (is_predicate || effect.head == "pure", self.mutates(Mutation::Row, seed)) {
+        match (is_predicate || effect.head == "pure", self.mutates(MutationKind::Row, seed)) {
             (true, false) => self.scope.effects.clear(),
             (true, true) => {}
             (false, false) => self.scope.effects.push(effect),
             (false, true) => {
-                let other = effect.with_other_argument(self.palette(), &mut Rng::with_seed(seed));
+                let other = effect.with_other_argument(self.choices(), &mut Rng::with_seed(seed));
                 self.scope.effects.push(other);
             }
         }

@@ -1,37 +1,37 @@
-//! Tests a goal on a few small models, so that the search does not follow a step that made it false.
-//! A wrong guess here can cost a proof, but never makes one.
+//! Tests a goal on a few small models, so that the search does not follow a step that made it
+//! false. A wrong guess here can cost a proof, but never makes one.
 
 use rustc_hash::FxHashMap;
 
-use super::goal::Goal;
+use super::goal::Sequent;
 use crate::checker::Checker;
-use crate::sample::{Sampler, fears_aliases};
+use crate::sample::{Sampler, has_disequality};
 use crate::shape::Theory;
 use crate::term::Var;
 
 /// How many optional unfoldings each sample has.
 const SIZES: [usize; 10] = [0, 1, 2, 1, 3, 2, 4, 3, 5, 7];
-const FORCED_UNFOLDINGS: usize = 14;
-const ALIASES_PER_SAMPLE: usize = 6;
-const STEPS_PER_CHECK: u64 = 20_000;
+const MAX_FORCED_UNFOLDINGS: usize = 14;
+const MAX_ALIASES_PER_SAMPLE: usize = 6;
+const MAX_STEPS_PER_CHECK: u64 = 20_000;
 
-pub(super) struct Oracle<'a> {
+pub(super) struct ModelTester<'a> {
     theory: &'a Theory<'a>,
     checker: &'a Checker<'a>,
     sampler: Sampler<'a>,
-    known: FxHashMap<Goal, bool>,
+    known: FxHashMap<Sequent, bool>,
 }
 
-impl<'a> Oracle<'a> {
+impl<'a> ModelTester<'a> {
     pub(super) fn new(
         theory: &'a Theory<'a>,
         checker: &'a Checker<'a>,
         sampler: Sampler<'a>,
     ) -> Self {
-        Oracle { theory, checker, sampler, known: FxHashMap::default() }
+        ModelTester { theory, checker, sampler, known: FxHashMap::default() }
     }
 
-    pub(super) fn is_plausible(&mut self, goal: &Goal) -> bool {
+    pub(super) fn is_plausible(&mut self, goal: &Sequent) -> bool {
         if let Some(&known) = self.known.get(goal) {
             return known;
         }
@@ -42,7 +42,7 @@ impl<'a> Oracle<'a> {
         is_plausible
     }
 
-    fn has_countermodel(&mut self, goal: &Goal) -> bool {
+    fn has_countermodel(&mut self, goal: &Sequent) -> bool {
         if goal.right.calls.iter().any(|call| !self.checker.knows(call.predicate)) {
             return false;
         }
@@ -51,18 +51,20 @@ impl<'a> Oracle<'a> {
         let mut named: Vec<Var> = goal.right.vars().filter(|var| !var.is_existential()).collect();
         named.sort_unstable();
         named.dedup();
-        let tries_aliases = self.sampler.rules_fear_aliases || fears_aliases(&goal.right);
+        let tries_aliases = self.sampler.rules_have_disequality || has_disequality(&goal.right);
         for extra in SIZES {
-            let limit = extra + 2 * goal.left.calls.len() + FORCED_UNFOLDINGS;
+            let limit = extra + 2 * goal.left.calls.len() + MAX_FORCED_UNFOLDINGS;
             let left = (&goal.left, &goal.absent[..]);
             let Some(skeleton) = self.sampler.unfold(left, &named, extra, limit) else {
                 return false;
             };
             let mut aliases = if tries_aliases { skeleton.aliases() } else { Vec::new() };
             self.sampler.rng().shuffle(&mut aliases);
-            for aliases in [&[][..]].into_iter().chain(aliases.chunks(1).take(ALIASES_PER_SAMPLE)) {
+            for aliases in
+                [&[][..]].into_iter().chain(aliases.chunks(1).take(MAX_ALIASES_PER_SAMPLE))
+            {
                 let Some(state) = self.sampler.state(&skeleton, aliases) else { continue };
-                match meter.within(STEPS_PER_CHECK, || self.checker.holds(&right, &state)) {
+                match meter.within(MAX_STEPS_PER_CHECK, || self.checker.holds(&right, &state)) {
                     Some(true) => {}
                     Some(false) => return true,
                     None => return false,

@@ -1,6 +1,6 @@
 //! Tells cheaply that a mutant changes no verdict on a function.
 //!
-//! Most of the time of a real run goes into counterexamples, and a screen looks for none.
+//! Most of the time of a real run goes into counterexamples, and this check looks for none.
 
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -12,7 +12,7 @@ use vera_verify::{Subject, SubjectReport};
 
 use super::switch::{self, Coverage};
 
-pub(super) struct Screen {
+pub(super) struct Precheck {
     db: Rc<RefCell<Fixture>>,
     subjects: Vec<Subject>,
     /// Without a mutant.
@@ -20,9 +20,9 @@ pub(super) struct Screen {
     coverage: Coverage,
 }
 
-impl Screen {
+impl Precheck {
     /// For a function and its helpers, or else for the whole program.
-    pub(super) fn new(db: &Rc<RefCell<Fixture>>, function: Option<&str>) -> Screen {
+    pub(super) fn new(db: &Rc<RefCell<Fixture>>, function: Option<&str>) -> Precheck {
         let subjects: Vec<Subject> = {
             let db = &*db.borrow();
             let is_within = |subject: &&Subject| {
@@ -32,7 +32,7 @@ impl Screen {
             vera_verify::subjects(db, db.main()).iter().filter(is_within).copied().collect()
         };
         let (reports, coverage) = switch::unmutated(|| reports(&mut db.borrow_mut(), &subjects));
-        Screen { db: Rc::clone(db), subjects, reports, coverage }
+        Precheck { db: Rc::clone(db), subjects, reports, coverage }
     }
 
     /// Whether the mutant is reached here, and leaves every verdict as it was.
