@@ -165,10 +165,15 @@ fn judge(
         Fidelity::Modelled | Fidelity::Unmodelled => false,
     };
     let two_checks = check.kind.needs_two_checks();
+    let may_fail = ProofStatus::Deferred(DeferralReason::MayFail);
+    let out_of_budget = ProofStatus::GaveUp(SolverLimit::Budget);
+    // Most unproved overflows can really happen, so they get a small effort on purpose. Spending it
+    // is not running out of budget.
+    let had_full_effort = check.kind != CheckKind::IntOverflow;
     match outcomes.outcome(task, check.goal) {
         Outcome::Proved => ProofStatus::Verified,
         Outcome::Aborted(abort) => abort.clone().into(),
-        Outcome::Unknown if !core && !two_checks => ProofStatus::GaveUp(SolverLimit::Budget),
+        Outcome::Unknown if !core && had_full_effort => out_of_budget,
         Outcome::Refuted(_)
         | Outcome::OppositeProved(_)
         | Outcome::Unknown
@@ -177,7 +182,7 @@ fn judge(
         {
             deferred
         }
-        Outcome::Refuted(_) if two_checks => ProofStatus::Deferred(DeferralReason::MayFail),
+        Outcome::Refuted(_) if two_checks => may_fail,
         Outcome::Refuted(_) | Outcome::OppositeProved(_) => ProofStatus::Violated(None),
         // The solver vouches for no model beside a quantifier, even one that has no bearing.
         Outcome::Unknown | Outcome::Saturated
@@ -188,10 +193,9 @@ fn judge(
         {
             ProofStatus::Violated(None)
         }
-        Outcome::Unknown | Outcome::Saturated if two_checks => {
-            ProofStatus::Deferred(DeferralReason::MayFail)
-        }
-        Outcome::Unknown | Outcome::Saturated => ProofStatus::GaveUp(SolverLimit::Budget),
+        Outcome::Unknown if !had_full_effort => may_fail,
+        Outcome::Saturated if two_checks => may_fail,
+        Outcome::Unknown | Outcome::Saturated => out_of_budget,
     }
 }
 

@@ -237,7 +237,8 @@ impl Encoder<'_> {
     /// Leaves to run time each kind of check that a value of type `to` could fail.
     fn give_up(&mut self, to: &Ty, present: Term, requirements: &mut Requirements) {
         let natural = to.any(&mut |ty| *ty == Ty::Nat);
-        let refined = to.any(&mut |ty| matches!(ty, Ty::Refined(_) | Ty::Fn(_) | Ty::Data(..)));
+        let is_checked = |ty: &Ty| matches!(ty, Ty::Refined(_) | Ty::Fn(_));
+        let refined = type_structure::may_hold(self.db, to, is_checked);
         let kinds = [(CheckKind::NatBind, natural), (CheckKind::RefineBind, refined)];
         for (kind, _) in kinds.into_iter().filter(|(_, needed)| *needed) {
             let holds = self.fresh_condition();
