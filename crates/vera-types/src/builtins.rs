@@ -19,7 +19,7 @@ pub enum BuiltinDomain {
     NotLeastInt,
     /// The floats within the range of an `Int`.
     FitsInt,
-    /// Those, the infinities and NaN.
+    /// Those above the least `Int`, the infinities and NaN.
     Printable,
     /// A string, and the index of one of its bytes.
     IndexInString,
