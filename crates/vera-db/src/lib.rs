@@ -6,6 +6,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `files`, `reading`, `roots` | One input for each file, and the folders in which imports are sought |
+//! | `walk` | Finds the sources below a folder |
 //! | `pool`, `questions` | The threads, and the place where panics and cancellations are caught |
 //! | [`check`], [`driver`], [`entail`] | Run the checker, the verifier and the separation logic prover |
 //! | `background` | Keeps a slow proof running after its query has stopped waiting |
@@ -44,7 +45,7 @@ mod roots;
 mod snapshot;
 mod solver_log;
 mod sync;
-mod workspace;
+mod walk;
 
 pub use crate::cache::{cache_usage, clear_cache};
 pub use crate::cancellation::{Cancelled, Interrupter};
@@ -57,4 +58,6 @@ pub use crate::questions::{Panic, parallel_map};
 pub use crate::reading::{MAX_FILE_BYTES, ReadError, read_source};
 pub use crate::snapshot::DbSnapshot;
 pub use crate::solver_log::{Progress, SolverStats};
-pub use crate::workspace::IgnoreFiles;
+pub use crate::walk::{
+    FolderSearch, IgnoreFiles, LeftOut, LeftOutReason, SearchError, has_extension, search_folder,
+};

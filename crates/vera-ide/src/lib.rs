@@ -46,8 +46,9 @@ mod why;
 
 pub use vera_db::entail::{EntailMode, EntailSyntax, Entailments};
 pub use vera_db::{
-    Cancelled, Change, Executions, IgnoreFiles, Interrupter, MAX_FILE_BYTES, Options, Progress,
-    ReadError, SolverStats, cache_usage, clear_cache, read_source,
+    Cancelled, Change, Executions, FolderSearch, IgnoreFiles, Interrupter, LeftOut, LeftOutReason,
+    MAX_FILE_BYTES, Options, Progress, ReadError, SearchError, SolverStats, cache_usage,
+    clear_cache, has_extension, read_source, search_folder,
 };
 pub use vera_diagnostics::entail::Entailment;
 pub use vera_diagnostics::text::is_unsafe_to_show;

@@ -6,12 +6,11 @@ use std::collections::BTreeSet;
 use std::num::NonZeroU64;
 
 use serde::Serialize;
-use vera_ide::{Diagnostic, Obligation, Report, SlotEnvironment, SolverStats};
+use vera_ide::{Diagnostic, LeftOut, Obligation, Report, SlotEnvironment, SolverStats};
 
 use crate::diagnostic::{DiagnosticJson, LocationJson};
 use crate::findings::{FileFindings, Findings};
 use crate::names::FileNames;
-use crate::walk::LeftOut;
 
 /// What a report says about how a program was verified.
 #[derive(Clone, Copy, Debug)]

@@ -7,10 +7,9 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
-use vera_ide::{Diagnostic, Report, SlotEnvironment, SolverStats};
+use vera_ide::{Diagnostic, LeftOut, Report, SlotEnvironment, SolverStats};
 
 use crate::names::FileNames;
-use crate::walk::LeftOut;
 
 /// All that one run of `check` or `verify` found.
 pub struct Findings {

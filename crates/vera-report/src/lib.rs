@@ -32,7 +32,6 @@ mod names;
 mod rerun;
 mod run;
 mod testing;
-mod walk;
 mod why;
 
 pub use crate::cache::CacheJson;
@@ -44,7 +43,4 @@ pub use crate::names::FileNames;
 pub use crate::rerun::rerun_command;
 pub use crate::run::RunJson;
 pub use crate::testing::{TestReportJson, TestSummary, counted};
-pub use crate::walk::{
-    FolderSearch, LeftOut, LeftOutReason, SearchError, has_extension, search_folder,
-};
 pub use crate::why::{FunctionTier, WhyJson};

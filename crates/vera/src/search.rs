@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
-use vera_report::{FolderSearch, LeftOut, LeftOutReason, search_folder};
+use vera_ide::{FolderSearch, LeftOut, LeftOutReason, search_folder};
 
 use crate::output::Output;
 use crate::text;

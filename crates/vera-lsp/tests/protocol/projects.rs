@@ -76,6 +76,32 @@ fn the_gate_sees_callers_in_other_folders() {
 }
 
 #[test]
+fn the_gate_and_references_see_ignored_folders() {
+    let mut client = Client::start("utf-16");
+    write(&client, ".gitignore", "out\ntarget\n");
+    write(&client, "target/CACHEDIR.TAG", "");
+    for name in ["out/tax.vera", "target/tax.vera", ".old/tax.vera"] {
+        write(&client, name, &tax());
+    }
+    client.open("util/num.vera", &function("num", "true", "1"));
+    let callers = [client.uri("out/tax.vera"), client.uri("target/tax.vera")];
+    let uris = |list: &Value| {
+        Value::from_iter(list.as_array().unwrap().iter().map(|item| item["uri"].clone()))
+    };
+
+    let answer = refused(&mut client, "util/num.vera", &function("num", "@Int.0 > 5", "1"));
+    assert_eq!(uris(&answer["proof_delta"]["newly_undischarged"]), json!(callers));
+
+    let params = json!({
+        "textDocument": { "uri": client.uri("util/num.vera") },
+        "position": { "line": 0, "character": 11 },
+        "context": { "includeDeclaration": false },
+    });
+    let id = client.ask("textDocument/references", params);
+    assert_eq!(uris(&client.wait(|it| it["id"] == id)["result"]), json!(callers));
+}
+
+#[test]
 fn the_gate_names_a_new_assumption_and_force_overrides_it() {
     let mut client = Client::start("utf-16");
     client.open("a.vera", &function("f", "true", "1"));

@@ -4,8 +4,7 @@ use std::collections::HashSet;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
-use vera_ide::Snapshot;
-use vera_report::{LeftOut, has_extension, search_folder};
+use vera_ide::{LeftOut, Snapshot, has_extension, search_folder};
 
 use super::args::{Shard, Task};
 use crate::program::{is_stdin, source_path};

@@ -11,8 +11,7 @@ use std::time::{Duration, Instant};
 
 use notify::event::ModifyKind;
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
-use vera_ide::Change;
-use vera_report::has_extension;
+use vera_ide::{Change, has_extension};
 
 use super::selection::{EXTENSIONS, Selection};
 use super::session::{self, Session};

@@ -145,3 +145,48 @@ fn a_long_list_is_cut_in_text_and_whole_in_json() {
     assert!(run.stderr.ends_with("p/.j.vera, and 2 more\n"), "{run}");
     assert_eq!(run.json()["left_out"].as_array().unwrap().len(), 12);
 }
+
+/// Each holds a source, so that looking into it would get it listed.
+fn project_with_tool_folders() -> Project {
+    let folders = ["node_modules", "target", ".venv", ".tox/py3", "web/node_modules"];
+    let project = project(&["p/a.vera"]);
+    folders.iter().for_each(|folder| project.write(&format!("p/{folder}/x/b.vera"), UNTIDY));
+    for marker in ["target/CACHEDIR.TAG", ".venv/pyvenv.cfg", ".tox/py3/pyvenv.cfg"] {
+        project.write(&format!("p/{marker}"), "");
+    }
+    project
+}
+
+#[test]
+fn the_folder_of_a_tool_is_passed_over_in_silence_if_it_is_ignored_or_hidden() {
+    let project = project_with_tool_folders();
+    project.write("p/.gitignore", "node_modules\ntarget/");
+    symlink("../../p/target", project.path("p/web/.build")).unwrap();
+    assert_eq!(project.run("check p").parts(), (Some(0), "OK: 1 file\n", ""));
+    project.write("p/web/a.vera", TIDY);
+    assert_eq!(project.run("check p/web").stdout, "OK: 2 files\n", "no ignore file is in it");
+    assert_eq!(project.run("check p/web").stderr, "", "a hidden link to a tool's folder");
+
+    std::fs::remove_file(project.path("p/target/CACHEDIR.TAG")).unwrap();
+    project.write("p/.tox/mine.vera", TIDY);
+    let left_out = [["p/.tox", "hidden"], ["p/target", "ignored"]];
+    let expected = json!([["p/a.vera", "p/web/a.vera"], left_out]);
+    assert_eq!(searched(&project.run("check --json p")), expected);
+}
+
+#[test]
+fn the_folder_of_a_tool_is_searched_if_it_is_not_ignored_or_is_tracked_or_named() {
+    let project = project_with_tool_folders();
+    let files = |folders: &[&str]| {
+        let sources = folders.iter().map(|folder| format!("p/{folder}/x/b.vera"));
+        json!([Value::from_iter(["p/a.vera".to_owned()].into_iter().chain(sources)), []])
+    };
+    let check = |line| searched(&run_with_git(&project, line));
+    assert_eq!(check("check --json p"), files(&["node_modules", "target", "web/node_modules"]));
+
+    git(&project, "p", "init");
+    git(&project, "p", "add target");
+    project.write("p/.gitignore", "node_modules\ntarget/");
+    assert_eq!(check("check --json p"), files(&["target"]));
+    assert_eq!(check("check --json p p/.venv"), files(&["target", ".venv"]));
+}

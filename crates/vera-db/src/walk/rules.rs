@@ -6,6 +6,20 @@ use ignore::{IncrementalIgnore, IncrementalMatch, WalkBuilder};
 
 use super::git;
 
+/// Build tools mark their caches with the first, and Python its virtual environments with the second.
+const TOOL_MARKERS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
+
+/// Whether `folder` plainly belongs to a tool, so that it holds none of the user's sources.
+pub(super) fn is_tool_folder(folder: &Path) -> bool {
+    folder.ends_with("node_modules") || TOOL_MARKERS.iter().any(|name| folder.join(name).is_file())
+}
+
+pub(super) fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// Which rule keeps a file or a folder out of a search.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Exclusion {
     /// The name starts with a dot.
     Hidden,
@@ -48,10 +62,9 @@ impl Rules {
 
     pub(super) fn exclusion(&mut self, path: &Path, is_folder: bool) -> Option<Exclusion> {
         let matched = self.all.matched(path, is_folder)?;
-        let name = path.file_name()?;
         if matched.is_whitelist() {
             None
-        } else if name.as_encoded_bytes().starts_with(b".") {
+        } else if is_hidden(path) {
             Some(Exclusion::Hidden)
         } else if !matched.is_ignore() {
             None

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::has_extension;
+use super::source_names::has_extension;
 
 /// Marks the top of a repository.
 pub(super) const FOLDER: &str = ".git";
