@@ -20,6 +20,7 @@ use crate::roots::{FolderMemo, RootFinder, Roots};
 use crate::solver_log::SolverLog;
 use crate::sync::lock;
 
+/// The inputs and memos of one host, with the state that is kept beside them.
 #[salsa::db]
 #[derive(Clone)]
 pub struct Database {

@@ -19,27 +19,27 @@ use crate::sync::lock;
 
 #[derive(Default)]
 pub(crate) struct Files {
-    table: Mutex<Table>,
+    table: Mutex<FileTable>,
     links: OnceLock<Links>,
 }
 
 #[derive(Default)]
-struct Table {
+struct FileTable {
     inputs: FxHashMap<PathBuf, File>,
     /// Files whose text was given in memory, and hides the disk's.
     overlaid: FxHashSet<File>,
     /// The real folder behind each folder that was asked for.
     folders: FxHashMap<PathBuf, PathBuf>,
     /// What each file looked like just before it was last read, where that shows later writes.
-    stamps: FxHashMap<PathBuf, Stamp>,
+    stamps: FxHashMap<PathBuf, FileStamp>,
     names: FolderNames,
 }
 
 /// Inode, length and time of last change; `None` where there is no file.
 #[derive(PartialEq, Eq)]
-struct Stamp(Option<(u64, u64, i64, i64)>);
+struct FileStamp(Option<(u64, u64, i64, i64)>);
 
-impl Stamp {
+impl FileStamp {
     /// The coarsest clock that a file system keeps, in seconds.
     const CLOCK_TICK_SECONDS: u64 = 2;
 
@@ -207,7 +207,7 @@ impl Files {
         *self.links.get_or_init(|| Links::builder(0).durability(Durability::HIGH).new(db))
     }
 
-    fn table(&self) -> MutexGuard<'_, Table> {
+    fn table(&self) -> MutexGuard<'_, FileTable> {
         lock(&self.table)
     }
 }
@@ -235,11 +235,12 @@ impl Update {
     }
 }
 
-impl Table {
+impl FileTable {
     /// The files on disk that may have been written since they were read.
     fn modified(&self) -> Vec<(PathBuf, File)> {
         let on_disk = self.inputs.iter().filter(|(_, file)| !self.overlaid.contains(file));
-        let modified = on_disk.filter(|(path, _)| self.stamps.get(*path) != Some(&Stamp::of(path)));
+        let modified =
+            on_disk.filter(|(path, _)| self.stamps.get(*path) != Some(&FileStamp::of(path)));
         modified.map(|(path, &file)| (path.clone(), file)).collect()
     }
 
@@ -266,7 +267,7 @@ impl Table {
     }
 
     fn read(&mut self, path: &Path) -> FileText {
-        match Stamp::of(path) {
+        match FileStamp::of(path) {
             stamp if stamp.is_settled() => self.stamps.insert(path.to_path_buf(), stamp),
             _ => self.stamps.remove(path),
         };

@@ -14,14 +14,14 @@ pub(crate) type FindingsMemo = RevisionMemo<FxHashMap<Policy, KnownFindings>>;
 /// What has been found under one policy.
 #[derive(Default)]
 pub(crate) struct KnownFindings {
-    pub(crate) modules: FxHashMap<Module, Arc<Findings>>,
+    pub(crate) modules: FxHashMap<Module, Arc<ModuleFindings>>,
     /// For a generic function, in the program that starts at a module.
     pub(crate) generics: FxHashMap<(Module, Subject), Arc<[Diagnostic]>>,
 }
 
 /// What one module has to report to any importer.
 #[derive(Default)]
-pub(crate) struct Findings {
+pub(crate) struct ModuleFindings {
     /// Those of the subjects that are not generic functions.
     pub(crate) diagnostics: Vec<Diagnostic>,
     /// Its generic functions that are not simply proved for every type.

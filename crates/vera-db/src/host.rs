@@ -20,7 +20,7 @@ use crate::roots::Roots;
 use crate::snapshot::DbSnapshot;
 use crate::solver_log::SolverStats;
 
-/// How many writes a database takes before `Host::collect_garbage` replaces it.
+/// How many writes a database takes before [`DbHost::collect_garbage`] replaces it.
 const MAX_WRITES: usize = 500;
 
 /// Files, and everything computed from them so far.
@@ -42,7 +42,7 @@ impl DbHost {
     }
 
     pub fn with_prover(options: Options, prover: Arc<Prover>) -> Self {
-        let log = options.count_executions.then(ExecutionLog::default);
+        let log = if options.count_executions { Some(ExecutionLog::default()) } else { None };
         let db = Database::new(&options, prover, log.as_ref());
         Self { current: DbSnapshot::new(db.clone()), db, log, writes: 0 }
     }

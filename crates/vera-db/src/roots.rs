@@ -104,8 +104,8 @@ impl<'db> RootFinder<'db> {
 
     /// What the program that starts at `entry`, in `folder`, needs.
     fn entry_needs(&self, entry: File, folder: &Path, root: &Path) -> NeededFolders {
-        // The walk that leaves the folder out serves every folder. It is the whole answer unless the
-        // folder may hold something that an import names.
+        // The walk that leaves the folder out serves every folder. It is the whole answer unless
+        // the folder may hold something that an import names.
         let shared = self.transitive_needs(entry, None, root);
         let may_supply =
             || self.memo.with(self.db, |all| self.files.may_hold_any(folder, &all.segments));
@@ -153,7 +153,7 @@ impl<'db> RootFinder<'db> {
     }
 
     /// Resolves the imports of `file` alone.
-    fn visit(&self, file: File, folder: Option<&Path>, root: &Path) -> Visit {
+    fn visit(&self, file: File, folder: Option<&Path>, root: &Path) -> FileVisit {
         let module = Module::new(self.db, file, root.to_path_buf());
         let entry_folder_is_declared = folder.is_some() && declared_root(self.db, file) == folder;
         let mut needs = NeededFolders { entry_folder_is_declared, ..NeededFolders::default() };
@@ -175,11 +175,11 @@ impl<'db> RootFinder<'db> {
             }
             unfollowed.extend(imported);
         }
-        Visit { file, needs, unfollowed }
+        FileVisit { file, needs, unfollowed }
     }
 
-    /// As [`find_import`], but most misses make no input. There could be one for every pair of a folder
-    /// and a module, and an editor looks at each of them on every keystroke.
+    /// As [`find_import`], but most misses make no input. There could be one for every pair of a
+    /// folder and a module, and an editor looks at each of them on every keystroke.
     fn find_in_folder(&self, folder: &Path, import: &str) -> Option<File> {
         if !self.files.may_hold(folder, first_segment(import)) {
             return None;
@@ -189,7 +189,7 @@ impl<'db> RootFinder<'db> {
 }
 
 /// A file whose imports are being followed.
-struct Visit {
+struct FileVisit {
     file: File,
     needs: NeededFolders,
     unfollowed: Vec<File>,

@@ -1,5 +1,5 @@
-//! Tells how far verification is, which functions reached the solver, and which cached entries
-//! proved false.
+//! Records how far verification has come, which functions reached the solver, and which cached
+//! entries turned out to be false.
 //!
 //! None of this is part of a query's result, so a warm report equals a cold one.
 
@@ -56,6 +56,7 @@ impl SolverLog {
         Self { disputed: Arc::default(), ..self.clone() }
     }
 
+    /// Adds to the subjects that were asked for, and to those that are done.
     pub(crate) fn advance(&self, asked: usize, done: usize) {
         let mut progress = lock(&self.progress);
         progress.asked += asked as u64;
@@ -66,6 +67,7 @@ impl SolverLog {
         *lock(&self.progress)
     }
 
+    /// Records what answering one problem of `subject` took.
     pub(crate) fn note(&self, db: &dyn Db, subject: Subject, work: Work) {
         if work.audit != Audit::Passed {
             lock(&self.disputed).push((subject, work.audit));

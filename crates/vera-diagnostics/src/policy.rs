@@ -21,11 +21,11 @@ use crate::report::{ObligationKind, Status};
 pub struct Policy {
     /// Whether an unproved obligation that no rule matches is denied.
     is_strict: bool,
-    rules: Vec<Rule>,
+    rules: Vec<PolicyRule>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Rule {
+struct PolicyRule {
     concern: Concern,
     denies: bool,
 }
@@ -39,14 +39,14 @@ impl Policy {
     /// Adds a rule that makes an error of `concern`.
     #[must_use]
     pub fn deny(mut self, concern: Concern) -> Self {
-        self.rules.push(Rule { concern, denies: true });
+        self.rules.push(PolicyRule { concern, denies: true });
         self
     }
 
     /// Adds a rule that exempts `concern` from what has been denied so far.
     #[must_use]
     pub fn allow(mut self, concern: Concern) -> Self {
-        self.rules.push(Rule { concern, denies: false });
+        self.rules.push(PolicyRule { concern, denies: false });
         self
     }
 
@@ -68,7 +68,7 @@ impl Policy {
         self.last_rule_on(&[Concern::Assume]).is_some_and(|rule| rule.denies)
     }
 
-    fn last_rule_on(&self, concerns: &[Concern]) -> Option<&Rule> {
+    fn last_rule_on(&self, concerns: &[Concern]) -> Option<&PolicyRule> {
         self.rules.iter().rfind(|rule| concerns.contains(&rule.concern))
     }
 }

@@ -73,7 +73,8 @@ pub fn trap(db: &dyn Db, call: &Invocation, stop: &Stop, backtrace: &[Site]) -> 
                 "The calls in progress need more than {} MiB of stack",
                 Limits::PROGRAM.stack_bytes >> 20
             ),
-            "Recurse in tail position, with an accumulator and `ensures(true)`: that takes no stack.",
+            "Recurse in tail position, with an accumulator and `ensures(true)`: that \
+             takes no stack.",
         ),
         Stop::Exhausted(Resource::Memory) => (
             "out_of_memory",
@@ -187,7 +188,8 @@ fn unsupported(db: &dyn Db, reason: &Unsupported) -> TrapText {
         }
         Unsupported::Operation(operation) => (
             format!(
-                "This implementation cannot perform `{}`; the reference compiler (`pip install veralang`) can",
+                "This implementation cannot perform `{}`; the reference compiler (`pip \
+                 install veralang`) can",
                 qualified(*operation)
             ),
             "Run the program with the reference, or supply the operation with a `handle`.",

@@ -6,6 +6,8 @@
 //! say where each comment goes. To debug a result, format it again: a difference shows what a
 //! single pass got wrong. `tests/format` has a snapshot of every construct.
 //!
+//! [`dump`] prints the tree itself, for `vera ast` and `vera parse`.
+//!
 //! ```
 //! let parse = vera_syntax::parse("type  Id=Int ; -- a key");
 //! assert_eq!(vera_fmt::format(&parse)?, "type Id = Int;  -- a key\n");

@@ -72,7 +72,8 @@ impl Host {
         self.db.set_timeout_ms(timeout_ms);
     }
 
-    /// Changes [`Options::folders`], cancelling every snapshot if they differ. Says whether they did.
+    /// Changes [`Options::folders`], cancelling every snapshot if they differ. Says whether they
+    /// did.
     pub fn set_folders(&mut self, folders: &[PathBuf]) -> bool {
         self.db.set_folders(folders)
     }
@@ -136,7 +137,8 @@ impl Default for Host {
 /// Any thread may ask, however small its stack: the work is done on the analysis's own threads.
 ///
 /// For the editor features, an offset counts bytes from the start of the file's text, and one that
-/// is out of range has no answer. A `workspace` lists the files to search, beside those they import.
+/// is out of range has no answer. A `workspace` lists the files to search, beside those they
+/// import.
 #[derive(Clone)]
 pub struct Snapshot {
     db: DbSnapshot,
@@ -158,8 +160,8 @@ impl Snapshot {
     }
 
     /// As [`Snapshot::verify`], but proves only the function `name` and its helpers, taking other
-    /// contracts on trust, in imports too. A helper's name is `parent.helper`. With no such function there is no
-    /// obligation.
+    /// contracts on trust, in imports too. A helper's name is `parent.helper`. With no such
+    /// function there is no obligation.
     pub fn verify_function(&self, path: impl AsRef<Path>, name: &str) -> Result<Report, Cancelled> {
         self.verify_with_policy(path, Some(name), &Policy::default())
     }
@@ -252,8 +254,8 @@ impl Snapshot {
     /// The same snapshot, for a run that verifies each of `paths` and shows all their reports.
     ///
     /// Where one of them imports another, the importer's report leaves the verifier's findings to
-    /// the import's own. It keeps only the first error, so it still fails. Without this, the reports
-    /// of a project grow with the square of its size.
+    /// the import's own. It keeps only the first error, so it still fails. Without this, the
+    /// reports of a project grow with the square of its size.
     pub fn for_run(&self, paths: &[impl AsRef<Path>]) -> Result<Self, Cancelled> {
         Ok(Self { db: self.db.for_run(paths)? })
     }
@@ -295,8 +297,8 @@ impl Snapshot {
 
     /// Verifies each function, and says how long that took: next to nothing if it was done before.
     ///
-    /// Empty for a program that does not pass [`Snapshot::check`]. With a `function`, it covers only
-    /// that one and its helpers.
+    /// Empty for a program that does not pass [`Snapshot::check`]. With a `function`, it covers
+    /// only that one and its helpers.
     pub fn function_times(
         &self,
         path: impl AsRef<Path>,
@@ -307,8 +309,8 @@ impl Snapshot {
 
     /// The goals behind the obligations, in their order. One that holds by its form has none.
     ///
-    /// Empty for a program that does not pass [`Snapshot::check`]. With a `function`, it covers only
-    /// that one and its helpers.
+    /// Empty for a program that does not pass [`Snapshot::check`]. With a `function`, it covers
+    /// only that one and its helpers.
     pub fn solver_queries(
         &self,
         path: impl AsRef<Path>,
@@ -319,8 +321,8 @@ impl Snapshot {
 
     /// Solves each obligation again, alone and past every cache. The costliest comes first.
     ///
-    /// Empty for a program that does not pass [`Snapshot::check`]. With a `function`, it covers only
-    /// that one and its helpers.
+    /// Empty for a program that does not pass [`Snapshot::check`]. With a `function`, it covers
+    /// only that one and its helpers.
     pub fn obligation_costs(
         &self,
         path: impl AsRef<Path>,
@@ -362,7 +364,8 @@ impl Snapshot {
         testing::test(&self.db, path.as_ref(), options)
     }
 
-    /// As [`Snapshot::execute`] without arguments, but a broken promise of the checker is a trap.
+    /// As [`Snapshot::execute`] without arguments, but traps if a value does not have its static
+    /// type or an effect leaves its row.
     #[doc(hidden)]
     pub fn execute_audited(
         &self,
@@ -374,7 +377,7 @@ impl Snapshot {
     }
 
     /// Runs each function of a program without errors on a few generated arguments, in a
-    /// simulated world. Gives the first broken promise of the checker in each.
+    /// simulated world. Gives the first such trap in each.
     #[doc(hidden)]
     pub fn audit(&self, path: &Path) -> Result<Vec<Trap>, Cancelled> {
         run::audit(&self.db, path)
@@ -433,10 +436,10 @@ impl Snapshot {
 
     /// The root of the project that `path` belongs to. It is the first of these that there is:
     ///
-    /// 1. [`Options::root`](Options::root);
+    /// 1. [`Options::root`];
     /// 2. the folder that the file's `module` line implies, as `module billing.tax;` in
     ///    `shop/billing/tax.vera` implies `shop`;
-    /// 3. the innermost of [`Options::folders`](Options::folders) that holds the file;
+    /// 3. the innermost of [`Options::folders`] that holds the file;
     /// 4. the file's own folder.
     pub fn project_root(&self, path: impl AsRef<Path>) -> Result<PathBuf, Cancelled> {
         let path = self.normalize(path)?;
@@ -536,8 +539,9 @@ impl Snapshot {
         offset: usize,
         workspace: &[PathBuf],
     ) -> Result<Vec<Reference>, Cancelled> {
-        let find =
-            |source: &features::Parsed<'_>, offset| features::references(source, offset, workspace);
+        let find = |source: &features::ParsedFile<'_>, offset| {
+            features::references(source, offset, workspace)
+        };
         Ok(features::at(&self.db, path.as_ref(), offset, find)?.unwrap_or_default())
     }
 

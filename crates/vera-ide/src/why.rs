@@ -201,22 +201,26 @@ fn dependents(db: &Database, function: FunctionId, others: &[PathBuf]) -> [Vec<P
     let home = function.module(db);
     let (file, name) = (home.file(db), qualified_name(db, function));
     // Under another root, the same file is another module.
-    let is_it =
+    let is_target =
         |found: FunctionId| found.module(db).file(db) == file && qualified_name(db, found) == name;
-    let imports_it = |&module: &Module| {
+    let imports_target = |&module: &Module| {
         vera_hir::transitive_imports(db, module).iter().any(|imported| imported.file(db) == file)
             && !check::diagnostics(db, module).iter().any(Diagnostic::is_error)
     };
-    let importers = others.iter().map(|path| db.entry_module(db.file(path))).filter(imports_it);
+    let importers = others.iter().map(|path| db.entry_module(db.file(path))).filter(imports_target);
     let mut found = [Vec::new(), Vec::new()];
     for module in [home].into_iter().chain(importers) {
         for &subject in vera_verify::subjects(db, module) {
             let read = dependencies(db, subject);
-            let itself = subject.function(db).is_some_and(is_it);
+            let itself = subject.function(db).is_some_and(is_target);
+            // Whether an edit to the body, and whether one to the contract, reaches this subject.
             let edits = [
                 itself
-                    || read.iter().any(|read| matches!(*read, Read::Definition(it) if is_it(it))),
-                itself || read.iter().any(|read| matches!(*read, Read::Contract(it) if is_it(it))),
+                    || read
+                        .iter()
+                        .any(|read| matches!(*read, Read::Definition(it) if is_target(it))),
+                itself
+                    || read.iter().any(|read| matches!(*read, Read::Contract(it) if is_target(it))),
             ];
             let named = match *subject.kind(db) {
                 vera_verify::SubjectKind::Function(function, _) => Read::Contract(function),

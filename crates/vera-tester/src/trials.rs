@@ -21,7 +21,7 @@ const FUEL_PER_TRIAL: u64 = 50_000;
 /// The budgets are never smaller than for this many trials.
 const MIN_BUDGET: usize = 30;
 const MAX_SHRINK_RUNS: usize = 2_000;
-const SHRINK_FUEL: u64 = 2_000_000;
+const MAX_SHRINK_FUEL: u64 = 2_000_000;
 /// A product of four such numbers fits an `Int`.
 const MAX_SMALL_NUMBER: u64 = 1 << 15;
 
@@ -184,7 +184,8 @@ impl TrialRecorder {
             return;
         }
 
-        let (mut runs, fuel) = (0, runner.fuel_used + SHRINK_FUEL);
+        // Shrinks each value in turn, until a whole cycle makes none of them simpler.
+        let (mut runs, fuel) = (0, runner.fuel_used + MAX_SHRINK_FUEL);
         let (types, mut position, mut positions_unchanged) = (runner.types.clone(), 0, 0);
         while positions_unchanged < types.len() && runs < MAX_SHRINK_RUNS {
             positions_unchanged += 1;

@@ -15,7 +15,7 @@ use vera_verify::{ProofStatus, Subject, own_subjects};
 use super::progress::map_subjects;
 use crate::cancellation::Cancelled;
 use crate::database::Database;
-use crate::findings::{Findings, KnownFindings};
+use crate::findings::{KnownFindings, ModuleFindings};
 use crate::snapshot::{DbSnapshot, NamedFiles};
 
 /// How many files verification covers for all of `paths` together.
@@ -117,7 +117,7 @@ pub(super) fn errors(db: &Database, entry: Module, subject: Subject) -> Vec<Diag
 }
 
 /// The findings of each of `modules`.
-fn findings_of(db: &Database, modules: &[Module], policy: &Policy) -> Vec<Arc<Findings>> {
+fn findings_of(db: &Database, modules: &[Module], policy: &Policy) -> Vec<Arc<ModuleFindings>> {
     let unverified: Vec<Module> = with_known(db, policy, |known| {
         modules.iter().copied().filter(|module| !known.modules.contains_key(module)).collect()
     });
@@ -133,7 +133,7 @@ fn verify_modules(
     db: &Database,
     modules: &[Module],
     policy: &Policy,
-) -> FxHashMap<Module, Findings> {
+) -> FxHashMap<Module, ModuleFindings> {
     let mut subjects = Vec::new();
     let mut all = FxHashMap::default();
     for &module in modules {
@@ -142,7 +142,10 @@ fn verify_modules(
         let used_generics =
             vera_verify::subjects(db, module).iter().copied().filter(is_imported).collect();
         let is_own_entry = db.entry_module(module.file(db)) == module;
-        all.insert(module, Findings { used_generics, is_own_entry, ..Findings::default() });
+        all.insert(
+            module,
+            ModuleFindings { used_generics, is_own_entry, ..ModuleFindings::default() },
+        );
     }
     // `None` for a generic function that has to be reported for each program.
     let results = map_subjects(db, &subjects, |db, &(module, subject)| {
@@ -169,7 +172,7 @@ fn open_generics(
     db: &Database,
     entry: Module,
     imports: &[Module],
-    findings: &[Arc<Findings>],
+    findings: &[Arc<ModuleFindings>],
 ) -> Vec<(Module, Subject)> {
     if findings.iter().all(|found| found.open_generics.is_empty()) {
         return Vec::new();

@@ -24,12 +24,12 @@ pub struct Rounds<'a, T> {
     pub checked: Report,
     snapshot: &'a DbSnapshot,
     /// `None` if the file cannot be read, or is not a Vera program.
-    program: Option<Program<T>>,
+    program: Option<BackgroundDriver<T>>,
     /// Errors that belong to no subject's result, such as the cache's false entries.
     other_errors: Vec<Diagnostic>,
 }
 
-struct Program<T> {
+struct BackgroundDriver<T> {
     driver: Driver<T>,
     background: Arc<Background>,
     batch: Batch,
@@ -51,7 +51,7 @@ impl<'a, T: Send> Rounds<'a, T> {
             };
             let driver = Driver::new(db, module, &checked, scope, gather);
             let background = Arc::clone(&db.proofs.background);
-            program = Some(Program { driver, batch: background.new_batch(), background });
+            program = Some(BackgroundDriver { driver, batch: background.new_batch(), background });
             checked
         })?;
         Ok(Self { checked, snapshot, program, other_errors: Vec::new() })
@@ -86,7 +86,7 @@ impl<'a, T: Send> Rounds<'a, T> {
 
     /// Tries each subject that is not waiting for a proof, for as long as a round lasts.
     pub fn round(&mut self) -> Result<(), Cancelled> {
-        let Some(Program { driver, batch, .. }) = &mut self.program else { return Ok(()) };
+        let Some(BackgroundDriver { driver, batch, .. }) = &mut self.program else { return Ok(()) };
         if !driver.is_ready() {
             return Ok(());
         }

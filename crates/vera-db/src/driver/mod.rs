@@ -9,10 +9,10 @@
 //!
 //! The two entry points differ in how a query waits for the solver.
 //!
-//! | Entry point | A slow proof | Imports |
-//! |---|---|---|
-//! | [`verify`] | Blocks its thread, so one round finishes everything | All that `imports` finds, remembered for the other files of the run |
-//! | [`Rounds`] | Goes on in the background, and a later round picks it up | Their errors, as further tasks |
+//! - In [`verify`] it blocks its thread, so one round finishes everything. Then `imports` reports
+//!   on the imported modules, and remembers that for the other files of the run.
+//! - In [`Rounds`] a slow proof goes on in the background, and a later round picks it up. The
+//!   subjects of imports are further tasks, of which only the errors are reported.
 //!
 //! To debug it, read the spans `verify`, `check` and `round` that `VERA_LOG=vera_db=debug` shows.
 

@@ -22,7 +22,7 @@ pub enum Scope<'a> {
 
 /// One subject to verify.
 #[derive(Clone, Copy)]
-pub(super) enum Task {
+pub(super) enum SubjectTask {
     /// One of the file's, whose whole result is wanted.
     Own(Subject),
     /// One of an import's, of which only the errors are wanted.
@@ -36,7 +36,7 @@ pub(super) fn tasks(
     module: Module,
     checked: &Report,
     scope: Scope<'_>,
-) -> Vec<Task> {
+) -> Vec<SubjectTask> {
     let mut own = if checked.is_ok() {
         vera_verify::subjects(db, module).clone()
     } else {
@@ -50,7 +50,8 @@ pub(super) fn tasks(
         }),
         Scope::FunctionAndHelpers(name) => own.retain(|&subject| is_within(db, subject, name)),
         Scope::File => {}
-        // With no unaffected subject, the errors may be in an import, which cannot then be verified.
+        // With no unaffected subject, the errors may be in an import, which cannot then be
+        // verified.
         Scope::Program(_) if !checked.is_ok() && own.is_empty() => {}
         Scope::Program(verified) => {
             let modules = imports::unseen_imports(db, module, verified);
@@ -67,7 +68,10 @@ pub(super) fn tasks(
             }
         }
     }
-    own.into_iter().map(Task::Own).chain(imported.into_iter().map(Task::Imported)).collect()
+    own.into_iter()
+        .map(SubjectTask::Own)
+        .chain(imported.into_iter().map(SubjectTask::Imported))
+        .collect()
 }
 
 /// The subjects of `module`. With `only`, just those of the function of that name and its helpers.

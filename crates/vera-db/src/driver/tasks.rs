@@ -10,7 +10,7 @@ use vera_verify::Subject;
 
 use super::imports;
 use super::progress::map_subjects;
-use super::scope::{self, Scope, Task};
+use super::scope::{self, Scope, SubjectTask};
 use crate::database::Database;
 use crate::questions::Panic;
 
@@ -36,10 +36,10 @@ pub fn obligations(
 pub(super) struct Driver<T> {
     module: Module,
     gather: Gather<T>,
-    tasks: Vec<(Task, State<T>)>,
+    tasks: Vec<(SubjectTask, TaskState<T>)>,
 }
 
-enum State<T> {
+enum TaskState<T> {
     Untried,
     /// Its query has unwound, and is run again when this proof ends.
     Waiting(Ticket),
@@ -58,7 +58,7 @@ impl<T: Send> Driver<T> {
         gather: Gather<T>,
     ) -> Self {
         let tasks = scope::tasks(db, module, checked, scope).into_iter();
-        Self { module, gather, tasks: tasks.map(|task| (task, State::Untried)).collect() }
+        Self { module, gather, tasks: tasks.map(|task| (task, TaskState::Untried)).collect() }
     }
 
     /// Tries each subject that is not waiting for a proof. If `db` waits for the solver, that
@@ -66,15 +66,15 @@ impl<T: Send> Driver<T> {
     pub(super) fn round(&mut self, db: &Database) {
         let (module, gather) = (self.module, self.gather);
         let ready: Vec<_> = self.tasks.iter_mut().filter(|(_, state)| state.is_ready()).collect();
-        let tasks: Vec<Task> = ready.iter().map(|(task, _)| *task).collect();
+        let tasks: Vec<SubjectTask> = ready.iter().map(|(task, _)| *task).collect();
         let _span = tracing::debug_span!("round", subjects = tasks.len()).entered();
 
         let deadline = Instant::now() + MAX_ROUND_TIME;
         let results = map_subjects(db, &tasks, |db, &task| {
-            let (Task::Own(subject) | Task::Imported(subject)) = task;
+            let (SubjectTask::Own(subject) | SubjectTask::Imported(subject)) = task;
             let verify = || match task {
-                Task::Own(_) => State::Found(gather(db, module, subject)),
-                Task::Imported(_) => State::Errors(imports::errors(db, module, subject)),
+                SubjectTask::Own(_) => TaskState::Found(gather(db, module, subject)),
+                SubjectTask::Imported(_) => TaskState::Errors(imports::errors(db, module, subject)),
             };
             if db.proofs.batch.is_none() {
                 return Some(verify());
@@ -82,13 +82,17 @@ impl<T: Send> Driver<T> {
             if Instant::now() >= deadline {
                 return None;
             }
-            Some(db.proofs.attempt(module.file(db), subject, verify).unwrap_or_else(State::Waiting))
+            Some(
+                db.proofs
+                    .attempt(module.file(db), subject, verify)
+                    .unwrap_or_else(TaskState::Waiting),
+            )
         });
         for ((_, state), result) in ready.into_iter().zip(results) {
             match result {
                 Ok(None) => {}
                 Ok(Some(next)) => *state = next,
-                Err(panic) => *state = State::Errors(vec![panic.diagnostic()]),
+                Err(panic) => *state = TaskState::Errors(vec![panic.diagnostic()]),
             }
         }
     }
@@ -96,7 +100,7 @@ impl<T: Send> Driver<T> {
     /// Ends the subjects of a round that could not be run.
     pub(super) fn fail_round(&mut self, panic: &Panic) {
         for (_, state) in self.tasks.iter_mut().filter(|(_, state)| state.is_ready()) {
-            *state = State::Errors(vec![panic.diagnostic()]);
+            *state = TaskState::Errors(vec![panic.diagnostic()]);
         }
     }
 
@@ -108,35 +112,37 @@ impl<T: Send> Driver<T> {
     /// How many subjects have no result yet.
     pub(super) fn pending(&self) -> usize {
         let states = self.tasks.iter().map(|(_, state)| state);
-        states.filter(|state| matches!(state, State::Untried | State::Waiting(_))).count()
+        states.filter(|state| matches!(state, TaskState::Untried | TaskState::Waiting(_))).count()
     }
 
     /// The results of the file's own subjects so far, in their order.
     pub(super) fn found(&self) -> impl Iterator<Item = &SubjectResult<T>> {
         self.tasks.iter().filter_map(|(_, state)| match state {
-            State::Found(found) => Some(found),
-            State::Untried | State::Waiting(_) | State::Errors(_) => None,
+            TaskState::Found(found) => Some(found),
+            TaskState::Untried | TaskState::Waiting(_) | TaskState::Errors(_) => None,
         })
     }
 
     /// What was gathered from each subject, without a copy.
     pub(super) fn into_gathered(self) -> impl Iterator<Item = T> {
         self.tasks.into_iter().filter_map(|(_, state)| match state {
-            State::Found((gathered, _)) => Some(gathered),
-            State::Untried | State::Waiting(_) | State::Errors(_) => None,
+            TaskState::Found((gathered, _)) => Some(gathered),
+            TaskState::Untried | TaskState::Waiting(_) | TaskState::Errors(_) => None,
         })
     }
 
     /// The diagnostics of all subjects so far, in their order.
     pub(super) fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
         self.tasks.iter().flat_map(|(_, state)| match state {
-            State::Found((_, diagnostics)) | State::Errors(diagnostics) => diagnostics.as_slice(),
-            State::Untried | State::Waiting(_) => &[],
+            TaskState::Found((_, diagnostics)) | TaskState::Errors(diagnostics) => {
+                diagnostics.as_slice()
+            }
+            TaskState::Untried | TaskState::Waiting(_) => &[],
         })
     }
 }
 
-impl<T> State<T> {
+impl<T> TaskState<T> {
     fn is_ready(&self) -> bool {
         match self {
             Self::Untried => true,

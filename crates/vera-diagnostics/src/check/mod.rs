@@ -1,6 +1,8 @@
 //! Locates and words what parsing, resolution and typing found.
 
+mod description;
 mod hints;
+mod mismatch;
 mod wording;
 
 use rustc_hash::FxHashSet;

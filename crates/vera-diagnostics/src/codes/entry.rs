@@ -21,7 +21,7 @@ pub struct CodeInfo {
 }
 
 /// The texts of one code. The name of the constant and its file supply the code and the phase.
-pub(super) struct Entry {
+pub(super) struct CatalogueEntry {
     title: &'static str,
     since: &'static str,
     rationale: &'static str,
@@ -29,7 +29,7 @@ pub(super) struct Entry {
     spec_ref: &'static str,
 }
 
-impl Entry {
+impl CatalogueEntry {
     /// A code that the reference lists. Without more, this toolchain never reports it.
     pub(super) const fn listed(title: &'static str, since: &'static str) -> Self {
         Self { title, since, rationale: "", fix: "", spec_ref: "" }

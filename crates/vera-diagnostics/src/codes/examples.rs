@@ -60,10 +60,11 @@ impl CodeInfo {
     }
 
     fn entry(&self) -> Option<&'static str> {
-        ENTRIES.iter().flat_map(|text| text.split("=== ")).find_map(|entry| {
-            let (codes, body) = entry.split_once('\n')?;
-            codes.split(' ').any(|code| code == self.code).then_some(body)
-        })
+        let entries = ENTRIES.iter().flat_map(|text| text.split("=== "));
+        let mut entries = entries.filter_map(|entry| entry.split_once('\n'));
+        let (_, body) =
+            entries.find(|(codes, _)| codes.split(' ').any(|code| code == self.code))?;
+        Some(body)
     }
 }
 

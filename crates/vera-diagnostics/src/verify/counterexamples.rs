@@ -33,7 +33,8 @@ pub(super) fn attach(
         Replay::Passed { weak_callee: Some(callee) } => {
             let name = callee.name(db);
             diagnostic.description += &format!(
-                " Running it on these inputs passes: the contract of '{name}' is too weak, since it allows a result that '{name}' does not give."
+                " Running it on these inputs passes: the contract of '{name}' is too \
+                 weak, since it allows a result that '{name}' does not give."
             );
             diagnostic = diagnostic
                 .with_fix(format!("Say more about the result in the `ensures` of '{name}'."));

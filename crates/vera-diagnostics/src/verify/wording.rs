@@ -129,7 +129,8 @@ pub(super) fn diagnostic(
         }
         ProofStatus::Deferred(_) if verdict.kind == CheckKind::Requires => {
             let description = format!(
-                "In {place}, the precondition `{text}` uses something that the verifier does not model. \
+                "In {place}, the precondition `{text}` uses something that the verifier \
+                 does not model. \
                  It is checked at run time."
             );
             Diagnostic::warning(code(verdict)?, description, at.clone()).with_tier(3)
@@ -183,7 +184,8 @@ fn explained(db: &dyn Db, mut diagnostic: Diagnostic, verdict: &CheckVerdict) ->
             (
                 format!("The proof ran out of fuel for '{name}'."),
                 format!(
-                    "Add the line `--@ reveal {name} fuel {fuel}` inside the function; the claim is then proved."
+                    "Add the line `--@ reveal {name} fuel {fuel}` inside the function; \
+                     the claim is then proved."
                 ),
             )
         }

@@ -5,10 +5,10 @@ use vera_syntax::{LineIndex, Parse, SyntaxKind as K, SyntaxNode, SyntaxToken, Te
 
 use super::tree::AstValue;
 
-type Fields = Vec<(&'static str, AstValue)>;
+type AstFields = Vec<(&'static str, AstValue)>;
 
 pub(super) fn program(parse: &Parse) -> AstValue {
-    let builder = Builder { lines: LineIndex::new(&parse.syntax().to_string()) };
+    let builder = AstBuilder { lines: LineIndex::new(&parse.syntax().to_string()) };
     let (mut module, mut imports, mut declarations) = (AstValue::Null, Vec::new(), Vec::new());
     for item in parse.tree().items() {
         let value = builder.item(&item);
@@ -38,15 +38,15 @@ pub(super) fn program(parse: &Parse) -> AstValue {
     AstValue::Node("Program", fields)
 }
 
-struct Builder {
+struct AstBuilder {
     lines: LineIndex,
 }
 
 /// Declarations.
-impl Builder {
+impl AstBuilder {
     fn item(&self, item: &ast::Item) -> AstValue {
         let declared = |token, params| vec![("name", name(token)), ("type_params", params)];
-        let operations = |mut fields: Fields, ops: Vec<ast::OpDecl>| {
+        let operations = |mut fields: AstFields, ops: Vec<ast::OpDecl>| {
             fields.push(("operations", list(ops.into_iter(), |op| self.operation(&op))));
             fields
         };
@@ -138,7 +138,7 @@ impl Builder {
 }
 
 /// Types and effects.
-impl Builder {
+impl AstBuilder {
     fn ty(&self, ty: Option<Type>) -> AstValue {
         let Some(ty) = ty else { return AstValue::Null };
         let (kind, fields) = match &ty {
@@ -196,7 +196,7 @@ impl Builder {
 }
 
 /// Expressions, statements and patterns.
-impl Builder {
+impl AstBuilder {
     fn expr(&self, expr: Option<impl Into<Expr>>) -> AstValue {
         let expr = expr.map(Into::into).and_then(Expr::without_parens);
         let Some((expr, (kind, fields))) = expr.and_then(|it| Some((it.clone(), self.parts(it)?)))
@@ -210,7 +210,7 @@ impl Builder {
         list(exprs, |expr| self.expr(Some(expr)))
     }
 
-    fn parts(&self, expr: Expr) -> Option<(&'static str, Fields)> {
+    fn parts(&self, expr: Expr) -> Option<(&'static str, AstFields)> {
         Some(match expr {
             Expr::Paren(it) => self.parts(it.expr()?)?,
             Expr::Literal(it) => literal(&it, ["IntLit", "FloatLit", "BoolLit", "StringLit"])?,
@@ -310,7 +310,7 @@ impl Builder {
     }
 
     /// The call of the stage, with the piped value as its first argument.
-    fn pipe(&self, pipe: &ast::PipeExpr) -> Option<(&'static str, Fields)> {
+    fn pipe(&self, pipe: &ast::PipeExpr) -> Option<(&'static str, AstFields)> {
         let stage = pipe.rhs()?;
         let span = self.span(ast::location(stage.syntax()));
         let (kind, mut fields) = self.parts(stage)?;
@@ -322,7 +322,7 @@ impl Builder {
         Some((kind, fields))
     }
 
-    fn slot_type(&self, ty: Type) -> Option<Fields> {
+    fn slot_type(&self, ty: Type) -> Option<AstFields> {
         let Type::Named(ty) = ty else { return None };
         Some(vec![("type_name", name(ty.name())), self.type_args(ty.args())])
     }
@@ -342,7 +342,7 @@ impl Builder {
         AstValue::List(parts)
     }
 
-    fn handler(&self, it: &ast::HandleExpr) -> Fields {
+    fn handler(&self, it: &ast::HandleExpr) -> AstFields {
         let state = optional(it.state(), |it| {
             let fields =
                 vec![("type_expr", self.ty(it.ty())), ("init_expr", self.expr(it.value()))];
@@ -403,7 +403,7 @@ impl Builder {
         optional(parts, |(kind, fields)| self.node(kind, pattern.syntax(), fields))
     }
 
-    fn node(&self, kind: &'static str, syntax: &SyntaxNode, mut fields: Fields) -> AstValue {
+    fn node(&self, kind: &'static str, syntax: &SyntaxNode, mut fields: AstFields) -> AstValue {
         fields.insert(0, ("span", self.span(ast::location(syntax))));
         AstValue::Node(kind, fields)
     }
@@ -416,7 +416,7 @@ impl Builder {
 fn literal(
     literal: &ast::Literal,
     [int, float, boolean, string]: [&'static str; 4],
-) -> Option<(&'static str, Fields)> {
+) -> Option<(&'static str, AstFields)> {
     let (kind, value) = match literal.value()? {
         LiteralValue::Int(_) => (int, AstValue::Int(literal.syntax().to_string())),
         LiteralValue::Float(value) => (float, AstValue::Float(value)),

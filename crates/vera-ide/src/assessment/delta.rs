@@ -68,7 +68,7 @@ impl ProofDelta {
     }
 }
 
-type Identity<'a> = (&'a PathBuf, &'a Option<String>, ObligationKind, String);
+type ObligationKey<'a> = (&'a PathBuf, &'a Option<String>, ObligationKind, String);
 /// Positions in a list of obligations, with their statuses.
 type Group = Vec<(usize, Status)>;
 
@@ -91,7 +91,7 @@ fn matches(before: &[Obligation], after: &[Obligation]) -> FxHashMap<usize, usiz
     matches
 }
 
-fn groups(obligations: &[Obligation]) -> FxHashMap<Identity<'_>, Group> {
+fn groups(obligations: &[Obligation]) -> FxHashMap<ObligationKey<'_>, Group> {
     let mut groups = FxHashMap::<_, Group>::default();
     for (position, obligation) in obligations.iter().enumerate() {
         let Obligation { location, function, kind, description, status, .. } = obligation;

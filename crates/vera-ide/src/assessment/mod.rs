@@ -19,12 +19,14 @@ use crate::speculation::{FileEdit, ScratchFiles};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Assessment {
-    /// Every error of the edited program and of its imports, then the errors that are new in other files.
+    /// Every error of the edited program and of its imports, then the errors that are new in other
+    /// files.
     pub errors: Vec<Diagnostic>,
     /// `None` if the edited program does not parse or type-check.
     pub delta: Option<ProofDelta>,
     /// Each `assume` that the edit adds, or whose meaning it may change: by its text, the values of
-    /// its slots, the branch that it is in, or a function that it calls. Empty if `delta` is `None`.
+    /// its slots, the branch that it is in, or a function that it calls. Empty if `delta` is
+    /// `None`.
     pub new_assumptions: Vec<Assumption>,
 }
 

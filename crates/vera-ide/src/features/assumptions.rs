@@ -14,9 +14,9 @@ use vera_hir::Item;
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, SyntaxToken, TextRange};
 
-use super::names::Definition;
-use super::parsed::{Parsed, one_line};
-use super::slots::Binder;
+use super::names::NameTarget;
+use super::parsed::{ParsedFile, one_line};
+use super::slots::BindingNode;
 
 /// An `assume`: a claim that proofs rest on, and that nothing proves or checks.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,10 +38,10 @@ pub(crate) fn assumptions(
     snapshot: &DbSnapshot,
     path: &Path,
 ) -> Result<Result<Vec<(Assumption, Fingerprint)>, Panic>, Cancelled> {
-    snapshot.run(|db| assumptions_in(&Parsed::open(db, path)))
+    snapshot.run(|db| assumptions_in(&ParsedFile::open(db, path)))
 }
 
-fn assumptions_in(source: &Parsed<'_>) -> Vec<(Assumption, Fingerprint)> {
+fn assumptions_in(source: &ParsedFile<'_>) -> Vec<(Assumption, Fingerprint)> {
     if !source.text.contains("assume") {
         return Vec::new();
     }
@@ -58,8 +58,8 @@ fn assumptions_in(source: &Parsed<'_>) -> Vec<(Assumption, Fingerprint)> {
 }
 
 fn fingerprint(
-    source: &Parsed<'_>,
-    binders: &FxHashMap<TextRange, Binder>,
+    source: &ParsedFile<'_>,
+    binders: &FxHashMap<TextRange, BindingNode>,
     assume: &SyntaxNode,
     function: Option<&str>,
 ) -> Fingerprint {
@@ -91,9 +91,9 @@ enum Referent {
 }
 
 struct FingerprintWriter<'a, 'db> {
-    source: &'a Parsed<'db>,
+    source: &'a ParsedFile<'db>,
     /// For the range of each slot of `source`.
-    binders: &'a FxHashMap<TextRange, Binder>,
+    binders: &'a FxHashMap<TextRange, BindingNode>,
     words: Fingerprint,
     /// In order of first mention, so a binding keeps its number when its slot's index changes.
     numbers: FxHashMap<Referent, usize>,
@@ -121,16 +121,16 @@ impl FingerprintWriter<'_, '_> {
         }
     }
 
-    fn token(&mut self, source: &Parsed<'_>, token: &SyntaxToken) {
+    fn token(&mut self, source: &ParsedFile<'_>, token: &SyntaxToken) {
         if token.kind().is_trivia() {
             return;
         }
         self.words.push(token.text().to_owned());
         match source.mention(token).map(|mention| mention.definition) {
-            Some(Definition::Item(item @ (Item::Function(_) | Item::Alias(_)))) => {
+            Some(NameTarget::Item(item @ (Item::Function(_) | Item::Alias(_)))) => {
                 self.refer_to(Referent::Declaration(item));
             }
-            Some(Definition::Operation(..)) => self.uses_an_effect = true,
+            Some(NameTarget::Operation(..)) => self.uses_an_effect = true,
             _ => {}
         }
     }
@@ -210,7 +210,7 @@ impl FingerprintWriter<'_, '_> {
 
     /// Writes what an alias stands for, or what a function computes.
     fn declaration(&mut self, item: Item) {
-        let Some(declared) = Definition::Item(item).declared(self.source.db) else { return };
+        let Some(declared) = NameTarget::Item(item).declared(self.source.db) else { return };
         let computes = |part: &SyntaxNode| {
             !matches!(
                 part.kind(),

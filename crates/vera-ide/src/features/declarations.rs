@@ -1,4 +1,4 @@
-//! Where a [`Definition`] is declared, and how it reads.
+//! Where a [`NameTarget`] is declared, and how it reads.
 
 use std::ops::Range;
 
@@ -9,46 +9,48 @@ use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken, TextRange};
 use vera_types::{BuiltinEffect, Ty, core};
 
-use super::names::{Definition, Interface, SymbolKind};
-use super::parsed::{Parsed, indentation, name_of, one_line, tokens_before};
+use super::names::{NameTarget, OperationOwner, SymbolKind};
+use super::parsed::{ParsedFile, indentation, name_of, one_line, tokens_before};
 use super::slots::label_after;
 
 /// A declaration is cut after this many lines.
 const MAX_LINES: usize = 40;
 
 /// A declaration in a user's file.
-pub(super) struct Declared<'db> {
-    pub source: Parsed<'db>,
+pub(super) struct SourceDeclaration<'db> {
+    pub source: ParsedFile<'db>,
     pub node: SyntaxNode,
     pub name: SyntaxToken,
 }
 
 /// How to call something, on one line.
-pub(super) struct Callable {
+pub(super) struct CallSignature {
     pub label: String,
     /// Byte ranges in the label.
     pub parameters: Vec<Range<usize>>,
 }
 
-impl Definition {
+impl NameTarget {
     /// `None` for what is built in, and for modules and type parameters.
-    pub(super) fn declared<'db>(&self, db: &'db Database) -> Option<Declared<'db>> {
+    pub(super) fn declared<'db>(&self, db: &'db Database) -> Option<SourceDeclaration<'db>> {
         let (item, member) = match *self {
             Self::Item(item) => (item, None),
             Self::Constructor(data, ref name) => (Item::Data(data), Some(name)),
-            Self::Operation(Interface::Effect(id), ref name) => (Item::Effect(id), Some(name)),
-            Self::Operation(Interface::Ability(id), ref name) => (Item::Ability(id), Some(name)),
+            Self::Operation(OperationOwner::Effect(id), ref name) => (Item::Effect(id), Some(name)),
+            Self::Operation(OperationOwner::Ability(id), ref name) => {
+                (Item::Ability(id), Some(name))
+            }
             _ => return None,
         };
         let part = *item.parts().first()?;
-        let source = Parsed::of(db, part.module(db)?);
+        let source = ParsedFile::of(db, part.module(db)?);
         let mut node = source.node_of(part.declaration())?;
         if let Some(member) = member {
             let mut members =
                 node.children().filter(|it| matches!(it.kind(), K::Constructor | K::OpDecl));
             node = members.find(|it| name_of(it).is_some_and(|name| name.text() == member))?;
         }
-        Some(Declared { source, name: name_of(&node)?, node })
+        Some(SourceDeclaration { source, name: name_of(&node)?, node })
     }
 
     /// The place of the declared name. It is the same from whichever entry file it is reached,
@@ -68,9 +70,8 @@ impl Definition {
             }
             Self::Item(Item::Data(_)) => SymbolKind::Data,
             Self::Item(Item::Alias(_)) => SymbolKind::Alias,
-            Self::Item(Item::Ability(_)) | Self::BuiltinInterface(Interface::BuiltinAbility(_)) => {
-                SymbolKind::Ability
-            }
+            Self::Item(Item::Ability(_))
+            | Self::BuiltinInterface(OperationOwner::BuiltinAbility(_)) => SymbolKind::Ability,
             Self::Item(Item::Effect(_)) | Self::BuiltinInterface(_) => SymbolKind::Effect,
             Self::Constructor(..) => SymbolKind::Constructor,
             Self::Operation(..) => SymbolKind::Operation,
@@ -83,14 +84,14 @@ impl Definition {
     pub(super) fn is_builtin(&self, db: &Database) -> bool {
         match self {
             Self::Item(Item::Data(data)) | Self::Constructor(data, _) => data.module(db).is_none(),
-            Self::Operation(Interface::Effect(_) | Interface::Ability(_), _) => false,
+            Self::Operation(OperationOwner::Effect(_) | OperationOwner::Ability(_), _) => false,
             Self::Item(_) | Self::TypeParam(..) | Self::Module(_) => false,
             Self::Operation(..) | Self::Builtin(_) | Self::Intrinsic => true,
             Self::BuiltinType | Self::BuiltinInterface(_) => true,
         }
     }
 
-    pub(super) fn callable(&self, db: &Database) -> Option<Callable> {
+    pub(super) fn callable(&self, db: &Database) -> Option<CallSignature> {
         if let Some(declared) = self.declared(db) {
             return callable(&declared.node);
         }
@@ -101,14 +102,14 @@ impl Definition {
                 let constructors = &vera_types::data_def(db, *data).constructors;
                 let constructor = constructors.iter().find(|each| each.name == *name)?;
                 let fields = constructor.fields.iter().map(|field| field.display(db));
-                return Some(Callable::new(name, fields, None));
+                return Some(CallSignature::new(name, fields, None));
             }
             _ => return None,
         };
         let at = if matches!(self, Self::Builtin(_)) { "@" } else { "" };
         let shown = |ty: &Ty| format!("{at}{}", ty.display(db));
         let params = signature.params.iter().map(shown);
-        let mut callable = Callable::new(&head, params, Some(shown(&signature.result)));
+        let mut callable = CallSignature::new(&head, params, Some(shown(&signature.result)));
         if !signature.effects.is_pure() {
             callable.label += &format!(" effects({})", signature.effects.display(db));
         }
@@ -116,7 +117,7 @@ impl Definition {
     }
 
     /// The declaration as Vera text; of a function, everything before its body.
-    pub(super) fn text(&self, source: &Parsed<'_>) -> Option<String> {
+    pub(super) fn text(&self, source: &ParsedFile<'_>) -> Option<String> {
         let db = source.db;
         if let Some(declared) = self.declared(db) {
             return Some(declared.text());
@@ -133,16 +134,16 @@ impl Definition {
             }
             Self::BuiltinInterface(owner) => {
                 let head = match owner {
-                    Interface::BuiltinEffect(name) => {
+                    OperationOwner::BuiltinEffect(name) => {
                         format!(
                             "effect {}",
                             generic(name, BuiltinEffect::from_name(name)?.type_params)
                         )
                     }
-                    Interface::BuiltinAbility(ability) => {
+                    OperationOwner::BuiltinAbility(ability) => {
                         format!("ability {}<{}>", ability.name(), vera_types::Ability::TYPE_PARAM)
                     }
-                    Interface::Effect(_) | Interface::Ability(_) => return None,
+                    OperationOwner::Effect(_) | OperationOwner::Ability(_) => return None,
                 };
                 let operations = source.operations(owner).into_iter();
                 let labels = operations.filter_map(|name| label(Self::Operation(owner, name)));
@@ -155,7 +156,7 @@ impl Definition {
     }
 }
 
-impl Declared<'_> {
+impl SourceDeclaration<'_> {
     fn text(&self) -> String {
         let mut range = self.node.text_range();
         if let Some(function) = ast::FnDecl::cast(self.node.clone()) {
@@ -199,7 +200,7 @@ impl Declared<'_> {
     }
 }
 
-impl Callable {
+impl CallSignature {
     /// Without a result it is a constructor, which has no parentheses if it has no fields.
     fn new(head: &str, params: impl Iterator<Item = String>, result: Option<String>) -> Self {
         let (mut label, mut parameters) = (head.to_owned(), Vec::new());
@@ -219,14 +220,18 @@ impl Callable {
 }
 
 /// The written signature of a function, an operation or a constructor.
-pub(super) fn callable(declaration: &SyntaxNode) -> Option<Callable> {
+pub(super) fn callable(declaration: &SyntaxNode) -> Option<CallSignature> {
     let name = name_of(declaration)?;
     let (keyword, at) = match declaration.kind() {
         K::FnDecl => ("fn", "@"),
         K::OpDecl => ("op", ""),
         _ => {
             let fields = ast::Constructor::cast(declaration.clone())?.fields();
-            return Some(Callable::new(name.text(), fields.map(|it| one_line(it.syntax())), None));
+            return Some(CallSignature::new(
+                name.text(),
+                fields.map(|it| one_line(it.syntax())),
+                None,
+            ));
         }
     };
     let shown = |ty: ast::Type| {
@@ -236,7 +241,7 @@ pub(super) fn callable(declaration: &SyntaxNode) -> Option<Callable> {
     let signature = declaration.children().find_map(ast::Signature::cast)?;
     let result = signature.return_type().map_or_else(|| "?".to_owned(), shown);
     let head = format!("{keyword} {}", name.text());
-    let mut callable = Callable::new(&head, signature.params().map(shown), Some(result));
+    let mut callable = CallSignature::new(&head, signature.params().map(shown), Some(result));
     let row = declaration.children().find_map(ast::EffectClause::cast);
     if let Some(row) = row.filter(|row| !row.is_pure()) {
         callable.label += &format!(" {}", one_line(row.syntax()));
@@ -245,10 +250,10 @@ pub(super) fn callable(declaration: &SyntaxNode) -> Option<Callable> {
 }
 
 /// A built-in operation, with its effect's own name for the type parameter.
-fn operation(db: &Database, owner: Interface, name: &Name) -> Option<core::Signature> {
+fn operation(db: &Database, owner: OperationOwner, name: &Name) -> Option<core::Signature> {
     match owner {
-        Interface::BuiltinAbility(ability) => Some(ability.signature(db)),
-        Interface::BuiltinEffect(effect) => {
+        OperationOwner::BuiltinAbility(ability) => Some(ability.signature(db)),
+        OperationOwner::BuiltinEffect(effect) => {
             let effect = BuiltinEffect::from_name(effect)?;
             let mut signature = effect.operation(name)?.signature(db);
             let params = (0..).zip(effect.type_params);
@@ -259,7 +264,7 @@ fn operation(db: &Database, owner: Interface, name: &Name) -> Option<core::Signa
             }
             Some(signature)
         }
-        Interface::Effect(_) | Interface::Ability(_) => None,
+        OperationOwner::Effect(_) | OperationOwner::Ability(_) => None,
     }
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use vera_syntax::{SyntaxKind as K, SyntaxToken, TextRange};
 
 use super::names::{Mention, SymbolKind};
-use super::parsed::{Parsed, parent_kind};
+use super::parsed::{ParsedFile, parent_kind};
 
 /// A stretch of one line. The tokens of a file are in order, and never empty or overlapping.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,7 +44,7 @@ pub enum TokenKind {
     Comment,
 }
 
-pub(crate) fn semantic_tokens(source: &Parsed<'_>) -> Vec<SemanticToken> {
+pub(crate) fn semantic_tokens(source: &ParsedFile<'_>) -> Vec<SemanticToken> {
     let slots = source.slot_uses(source.root.text_range()).into_iter();
     let parameters: FxHashSet<TextRange> =
         slots.filter(|slot| slot.binder.is_parameter()).map(|slot| slot.range).collect();

@@ -9,8 +9,8 @@ use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxKind as K, SyntaxToken, TextRange, TextSize};
 
 use super::markdown::{code_block, code_span, escaped};
-use super::names::Definition;
-use super::parsed::{Parsed, one_line};
+use super::names::NameTarget;
+use super::parsed::{ParsedFile, one_line};
 use super::slots::slot_node;
 
 /// How many obligations the Markdown lists.
@@ -36,7 +36,11 @@ pub struct Hover {
     pub obligations: Vec<Obligation>,
 }
 
-pub(crate) fn hover(source: &Parsed<'_>, offset: TextSize, known: &[Obligation]) -> Option<Hover> {
+pub(crate) fn hover(
+    source: &ParsedFile<'_>,
+    offset: TextSize,
+    known: &[Obligation],
+) -> Option<Hover> {
     let db = source.db;
     let token = source.token_at(offset)?;
     let slot = slot_node(&token);
@@ -86,7 +90,7 @@ fn names_a_value(token: &SyntaxToken) -> bool {
 }
 
 /// The smallest expression at the cursor, or else one that ends there, and its type if known.
-fn expression_at(source: &Parsed<'_>, offset: TextSize) -> Option<(TextRange, Option<String>)> {
+fn expression_at(source: &ParsedFile<'_>, offset: TextSize) -> Option<(TextRange, Option<String>)> {
     let db = source.db;
     let sites = vera_hir::sites_at(db, source.module, offset).into_iter();
     // Whatever a syntax error left out has the site of its whole declaration.
@@ -103,12 +107,12 @@ fn expression_at(source: &Parsed<'_>, offset: TextSize) -> Option<(TextRange, Op
 }
 
 fn function_obligations(
-    source: &Parsed<'_>,
-    definition: &Definition,
+    source: &ParsedFile<'_>,
+    definition: &NameTarget,
     known: &[Obligation],
 ) -> Vec<Obligation> {
     let declared = match definition {
-        Definition::Item(Item::Function(_)) => definition.declared(source.db),
+        NameTarget::Item(Item::Function(_)) => definition.declared(source.db),
         _ => None,
     };
     let Some(declared) = declared else { return Vec::new() };

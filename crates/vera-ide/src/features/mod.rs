@@ -34,7 +34,7 @@ pub(crate) use self::hover::hover;
 pub use self::names::SymbolKind;
 pub use self::navigation::Reference;
 pub(crate) use self::navigation::{definition, references};
-pub(crate) use self::parsed::{Parsed, at, in_file};
+pub(crate) use self::parsed::{ParsedFile, at, in_file};
 pub use self::rename::RenameError;
 pub(crate) use self::rename::{rename, renameable_range};
 pub use self::signature_help::SignatureHelp;

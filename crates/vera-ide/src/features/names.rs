@@ -8,7 +8,7 @@ use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken, TextRange, TextSize};
 use vera_types::{Ability, Builtin, BuiltinEffect};
 
-use super::parsed::{Parsed, code_before};
+use super::parsed::{ParsedFile, code_before};
 
 /// What a name stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,10 +37,10 @@ pub enum SymbolKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Definition {
+pub(super) enum NameTarget {
     Item(Item),
     Constructor(DataId, Name),
-    Operation(Interface, Name),
+    Operation(OperationOwner, Name),
     /// With the name's place in the list that declares it.
     TypeParam(File, TextRange),
     Module(Module),
@@ -49,12 +49,12 @@ pub(super) enum Definition {
     Intrinsic,
     /// A built-in type without constructors, or `Tuple`.
     BuiltinType,
-    BuiltinInterface(Interface),
+    BuiltinInterface(OperationOwner),
 }
 
 /// An effect or an ability.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Interface {
+pub(super) enum OperationOwner {
     Effect(EffectId),
     Ability(EffectId),
     BuiltinEffect(&'static str),
@@ -64,10 +64,10 @@ pub(super) enum Interface {
 /// One use or declaration of a name.
 pub(super) struct Mention {
     pub range: TextRange,
-    pub definition: Definition,
+    pub definition: NameTarget,
 }
 
-impl Parsed<'_> {
+impl ParsedFile<'_> {
     pub(super) fn mention_at(&self, offset: TextSize) -> Option<Mention> {
         self.mention(&self.token_at(offset)?).filter(|it| it.range.contains_inclusive(offset))
     }
@@ -83,24 +83,24 @@ impl Parsed<'_> {
         }
     }
 
-    pub(super) fn classify(&self, token: &SyntaxToken) -> Option<Definition> {
+    pub(super) fn classify(&self, token: &SyntaxToken) -> Option<NameTarget> {
         let (parent, name) = (token.parent()?, &Name::from(token.text()));
         let is_lower = token.kind() == K::LowerIdent;
         match parent.kind() {
-            K::FnDecl => Some(Definition::Item(Item::Function(self.function_around(&parent)?))),
+            K::FnDecl => Some(NameTarget::Item(Item::Function(self.function_around(&parent)?))),
             K::DataDecl | K::TypeAlias => self.declared_type(self.module, name),
             K::EffectDecl | K::AbilityDecl => Some(self.declared_interface(&parent)?.into()),
             K::OpDecl => {
                 let owner = self.declared_interface(&parent.parent()?)?;
-                Some(Definition::Operation(owner, name.clone()))
+                Some(NameTarget::Operation(owner, name.clone()))
             }
             K::Constructor => {
                 let data = Name::from(ast::DataDecl::cast(parent.parent()?)?.name()?.text());
                 let data = DataId::new(self.db, Some(self.module), data);
-                Some(Definition::Constructor(data, name.clone()))
+                Some(NameTarget::Constructor(data, name.clone()))
             }
             K::ForallClause | K::TypeParams => {
-                Some(Definition::TypeParam(self.file(), token.text_range()))
+                Some(NameTarget::TypeParam(self.file(), token.text_range()))
             }
             K::Constraint if ast::Constraint::cast(parent.clone())?.ability()? == *token => {
                 Some(self.ability(name)?.into())
@@ -108,7 +108,7 @@ impl Parsed<'_> {
             K::Constraint => self.type_param(&parent, name),
             K::NamedType => self.type_param(&parent, name).or_else(|| self.named_type(name)),
             K::EffectRef => {
-                self.effect(name).map(Definition::from).or_else(|| self.type_param(&parent, name))
+                self.effect(name).map(NameTarget::from).or_else(|| self.type_param(&parent, name))
             }
             K::ConstructorExpr | K::ConstructorPattern => self.constructor(name),
             // Its name may be the type's or the constructor's.
@@ -127,14 +127,14 @@ impl Parsed<'_> {
                 self.operation(self.handled(&ast::HandleExpr::cast(parent.parent()?)?)?, name)
             }
             K::ModulePath => {
-                self.module_at(&dotted(&ast::ModulePath::cast(parent)?)).map(Definition::Module)
+                self.module_at(&dotted(&ast::ModulePath::cast(parent)?)).map(NameTarget::Module)
             }
             K::ImportList => {
                 let path = dotted(&ast::ImportDecl::cast(parent.parent()?)?.path()?);
                 let module = self.module_at(&path)?;
                 let function = || found(resolve::function(self.db, module, None, name));
                 let local = function().filter(|function| function.module(self.db) == module);
-                let function = local.map(|function| Definition::Item(Item::Function(function)));
+                let function = local.map(|function| NameTarget::Item(Item::Function(function)));
                 function.or_else(|| self.declared_type(module, name))
             }
             _ => self.skipped(token, &parent, name),
@@ -142,7 +142,7 @@ impl Parsed<'_> {
     }
 
     /// A name that the parser skipped, judged by the tokens before it.
-    fn skipped(&self, token: &SyntaxToken, at: &SyntaxNode, name: &Name) -> Option<Definition> {
+    fn skipped(&self, token: &SyntaxToken, at: &SyntaxNode, name: &Name) -> Option<NameTarget> {
         let mut before = code_before(token);
         match (token.kind(), before.next().map(|previous| previous.kind())) {
             (K::UpperIdent, Some(K::At | K::Lt)) => self.named_type(name),
@@ -168,37 +168,37 @@ impl Parsed<'_> {
     }
 
     /// In the order in which the checker tries them.
-    pub(super) fn bare_call(&self, at: &SyntaxNode, name: &Name) -> Option<Definition> {
+    pub(super) fn bare_call(&self, at: &SyntaxNode, name: &Name) -> Option<NameTarget> {
         if let Some(builtin) = Builtin::from_name(name) {
-            return Some(Definition::Builtin(builtin));
+            return Some(NameTarget::Builtin(builtin));
         }
         if matches!(name.as_str(), "apply_fn" | "resume") {
-            return Some(Definition::Intrinsic);
+            return Some(NameTarget::Intrinsic);
         }
         self.function(at, name).or_else(|| {
             let declared = resolve::operation_owners(self.db, self.module, name);
             let builtins = BuiltinEffect::ALL.iter().rev();
             (self.effects_in_scope(at).into_iter())
-                .chain(builtins.map(|effect| Interface::BuiltinEffect(effect.name)))
-                .chain(declared.effect.map(Interface::Effect))
-                .chain(Ability::ALL.map(Interface::BuiltinAbility))
-                .chain(declared.ability.map(Interface::Ability))
+                .chain(builtins.map(|effect| OperationOwner::BuiltinEffect(effect.name)))
+                .chain(declared.effect.map(OperationOwner::Effect))
+                .chain(Ability::ALL.map(OperationOwner::BuiltinAbility))
+                .chain(declared.ability.map(OperationOwner::Ability))
                 .find_map(|owner| self.operation(owner, name))
         })
     }
 
-    pub(super) fn function(&self, at: &SyntaxNode, name: &Name) -> Option<Definition> {
+    pub(super) fn function(&self, at: &SyntaxNode, name: &Name) -> Option<NameTarget> {
         let function = resolve::function(self.db, self.module, self.function_around(at), name);
-        Some(Definition::Item(Item::Function(found(function)?)))
+        Some(NameTarget::Item(Item::Function(found(function)?)))
     }
 
-    pub(super) fn qualified_function(&self, path: &Name, name: &Name) -> Option<Definition> {
+    pub(super) fn qualified_function(&self, path: &Name, name: &Name) -> Option<NameTarget> {
         let function = resolve::qualified_function(self.db, self.module, path, name).ok()?;
-        Some(Definition::Item(Item::Function(function)))
+        Some(NameTarget::Item(Item::Function(function)))
     }
 
     /// The effects that are handled or declared around `at`, innermost first.
-    pub(super) fn effects_in_scope(&self, at: &SyntaxNode) -> Vec<Interface> {
+    pub(super) fn effects_in_scope(&self, at: &SyntaxNode) -> Vec<OperationOwner> {
         let mut written = Vec::new();
         for (inner, outer) in at.ancestors().zip(at.ancestors().skip(1)) {
             if let Some(handle) = ast::HandleExpr::cast(outer.clone()) {
@@ -215,52 +215,53 @@ impl Parsed<'_> {
         written.iter().filter_map(|effect| self.effect(&effect.name()?.text().into())).collect()
     }
 
-    pub(super) fn handled(&self, handle: &ast::HandleExpr) -> Option<Interface> {
+    pub(super) fn handled(&self, handle: &ast::HandleExpr) -> Option<OperationOwner> {
         self.effect(&handle.effect()?.name()?.text().into())
     }
 
     /// The `Owner` of `Owner.operation(...)`. An effect and an ability may share a name.
-    pub(super) fn owner(&self, name: &Name, operation: Option<&Name>) -> Option<Interface> {
+    pub(super) fn owner(&self, name: &Name, operation: Option<&Name>) -> Option<OperationOwner> {
         let owners = || self.effect(name).into_iter().chain(self.ability(name));
         let has_it =
-            |owner: &Interface| operation.and_then(|it| self.operation(*owner, it)).is_some();
+            |owner: &OperationOwner| operation.and_then(|it| self.operation(*owner, it)).is_some();
         owners().find(has_it).or_else(|| owners().next())
     }
 
-    pub(super) fn effect(&self, name: &Name) -> Option<Interface> {
+    pub(super) fn effect(&self, name: &Name) -> Option<OperationOwner> {
         let declared = || resolve::interfaces(self.db, self.module, name).effect;
-        let builtin = BuiltinEffect::from_name(name).map(|it| Interface::BuiltinEffect(it.name));
-        builtin.or_else(|| declared().map(Interface::Effect))
+        let builtin =
+            BuiltinEffect::from_name(name).map(|it| OperationOwner::BuiltinEffect(it.name));
+        builtin.or_else(|| declared().map(OperationOwner::Effect))
     }
 
-    pub(super) fn ability(&self, name: &Name) -> Option<Interface> {
+    pub(super) fn ability(&self, name: &Name) -> Option<OperationOwner> {
         let declared = || resolve::interfaces(self.db, self.module, name).ability;
-        let builtin = Ability::from_name(name).map(Interface::BuiltinAbility);
-        builtin.or_else(|| declared().map(Interface::Ability))
+        let builtin = Ability::from_name(name).map(OperationOwner::BuiltinAbility);
+        builtin.or_else(|| declared().map(OperationOwner::Ability))
     }
 
-    fn declared_interface(&self, declaration: &SyntaxNode) -> Option<Interface> {
+    fn declared_interface(&self, declaration: &SyntaxNode) -> Option<OperationOwner> {
         let id = |name: SyntaxToken| EffectId::new(self.db, self.module, Name::from(name.text()));
         match ast::Item::cast(declaration.clone())? {
-            ast::Item::Effect(effect) => Some(Interface::Effect(id(effect.name()?))),
-            ast::Item::Ability(ability) => Some(Interface::Ability(id(ability.name()?))),
+            ast::Item::Effect(effect) => Some(OperationOwner::Effect(id(effect.name()?))),
+            ast::Item::Ability(ability) => Some(OperationOwner::Ability(id(ability.name()?))),
             _ => None,
         }
     }
 
-    fn operation(&self, owner: Interface, name: &Name) -> Option<Definition> {
+    fn operation(&self, owner: OperationOwner, name: &Name) -> Option<NameTarget> {
         if !self.operations(owner).contains(name) {
             return None;
         }
-        Some(Definition::Operation(owner, name.clone()))
+        Some(NameTarget::Operation(owner, name.clone()))
     }
 
-    pub(super) fn operations(&self, owner: Interface) -> Vec<Name> {
+    pub(super) fn operations(&self, owner: OperationOwner) -> Vec<Name> {
         let declared = match owner {
-            Interface::Effect(id) => vera_hir::effect(self.db, id),
-            Interface::Ability(id) => vera_hir::ability(self.db, id),
-            Interface::BuiltinAbility(ability) => return vec![ability.operation().into()],
-            Interface::BuiltinEffect(name) => {
+            OperationOwner::Effect(id) => vera_hir::effect(self.db, id),
+            OperationOwner::Ability(id) => vera_hir::ability(self.db, id),
+            OperationOwner::BuiltinAbility(ability) => return vec![ability.operation().into()],
+            OperationOwner::BuiltinEffect(name) => {
                 let effect = BuiltinEffect::from_name(name).into_iter();
                 return effect.flat_map(|it| it.operations).map(|it| it.name().into()).collect();
             }
@@ -268,31 +269,31 @@ impl Parsed<'_> {
         declared.iter().flat_map(|it| &it.operations).map(|it| it.name.clone()).collect()
     }
 
-    pub(super) fn named_type(&self, name: &Name) -> Option<Definition> {
+    pub(super) fn named_type(&self, name: &Name) -> Option<NameTarget> {
         if vera_types::builtin_type_names().contains(&name.as_str()) {
-            return Some(Definition::BuiltinType);
+            return Some(NameTarget::BuiltinType);
         }
         match vera_types::prelude_types(self.db).find(|data| data.name(self.db) == name) {
-            Some(data) => Some(Definition::Item(Item::Data(data))),
+            Some(data) => Some(NameTarget::Item(Item::Data(data))),
             None => Some(found(resolve::named_type(self.db, self.module, name))?.into()),
         }
     }
 
-    fn declared_type(&self, module: Module, name: &Name) -> Option<Definition> {
+    fn declared_type(&self, module: Module, name: &Name) -> Option<NameTarget> {
         match resolve::named_type(self.db, module, name) {
             Lookup::Local(declared) => Some(declared.into()),
             Lookup::Imported(_) | Lookup::Ambiguous | Lookup::Missing => None,
         }
     }
 
-    fn type_param(&self, at: &SyntaxNode, name: &Name) -> Option<Definition> {
+    fn type_param(&self, at: &SyntaxNode, name: &Name) -> Option<NameTarget> {
         let declared = type_params_around(at).find(|param| param.text() == name)?;
-        Some(Definition::TypeParam(self.file(), declared.text_range()))
+        Some(NameTarget::TypeParam(self.file(), declared.text_range()))
     }
 
-    pub(super) fn constructor(&self, name: &Name) -> Option<Definition> {
+    pub(super) fn constructor(&self, name: &Name) -> Option<NameTarget> {
         if name == "Tuple" {
-            return Some(Definition::BuiltinType);
+            return Some(NameTarget::BuiltinType);
         }
         let db = self.db;
         let has_it = |data: &DataId| {
@@ -303,7 +304,7 @@ impl Parsed<'_> {
             other => (vera_types::prelude_types(db).find(has_it).or(found(other)))
                 .or_else(|| resolve::unimported_constructor(db, self.module, name))?,
         };
-        Some(Definition::Constructor(data, name.clone()))
+        Some(NameTarget::Constructor(data, name.clone()))
     }
 
     /// The module that this one imports as `path`, or this one if that is its own.
@@ -362,7 +363,7 @@ fn found<T>(lookup: Lookup<T>) -> Option<T> {
     }
 }
 
-impl From<NamedType> for Definition {
+impl From<NamedType> for NameTarget {
     fn from(named: NamedType) -> Self {
         Self::Item(match named {
             NamedType::Data(data) => Item::Data(data),
@@ -371,11 +372,11 @@ impl From<NamedType> for Definition {
     }
 }
 
-impl From<Interface> for Definition {
-    fn from(interface: Interface) -> Self {
+impl From<OperationOwner> for NameTarget {
+    fn from(interface: OperationOwner) -> Self {
         match interface {
-            Interface::Effect(id) => Self::Item(Item::Effect(id)),
-            Interface::Ability(id) => Self::Item(Item::Ability(id)),
+            OperationOwner::Effect(id) => Self::Item(Item::Effect(id)),
+            OperationOwner::Ability(id) => Self::Item(Item::Ability(id)),
             builtin => Self::BuiltinInterface(builtin),
         }
     }

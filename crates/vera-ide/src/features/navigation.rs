@@ -8,9 +8,9 @@ use vera_diagnostics::{Location, text_of};
 use vera_hir::{Db as _, File, Module};
 use vera_syntax::{SyntaxKind as K, SyntaxToken, TextRange, TextSize};
 
-use super::names::{Definition, Mention};
-use super::parsed::Parsed;
-use super::slots::{Binder, slot_node};
+use super::names::{Mention, NameTarget};
+use super::parsed::ParsedFile;
+use super::slots::{BindingNode, slot_node};
 
 /// One place where a name or a binding occurs.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,9 +22,9 @@ pub struct Reference {
     pub is_declaration: bool,
 }
 
-pub(super) type Place = (File, TextRange);
+pub(super) type FileRange = (File, TextRange);
 
-pub(crate) fn definition(source: &Parsed<'_>, offset: TextSize) -> Option<Location> {
+pub(crate) fn definition(source: &ParsedFile<'_>, offset: TextSize) -> Option<Location> {
     let token = source.token_at(offset)?;
     let place = || source.mention_at(offset)?.definition.place(source.db);
     let named = || place().map(|(file, range)| Location::new(source.db, file, range));
@@ -36,7 +36,7 @@ pub(crate) fn definition(source: &Parsed<'_>, offset: TextSize) -> Option<Locati
 }
 
 pub(crate) fn references(
-    source: &Parsed<'_>,
+    source: &ParsedFile<'_>,
     offset: TextSize,
     workspace: &[PathBuf],
 ) -> Option<Vec<Reference>> {
@@ -46,7 +46,7 @@ pub(crate) fn references(
     let binder = match source.slot_around(&token) {
         Some(_) if is_type_argument(&token) && names_a_users_type => None,
         Some(slot) => Some(slot.binder),
-        None => Binder::declared_at(&token).filter(|_| !names_a_users_type),
+        None => BindingNode::declared_at(&token).filter(|_| !names_a_users_type),
     };
     let (places, declaration) = match binder {
         Some(binder) => {
@@ -61,7 +61,7 @@ pub(crate) fn references(
             (occurrences(db, &modules, source.slice(range), &definition), definition.place(db))
         }
     };
-    let reference = |place @ (file, range): Place| Reference {
+    let reference = |place @ (file, range): FileRange| Reference {
         location: Location::new(db, file, range),
         is_declaration: Some(place) == declaration,
     };
@@ -73,14 +73,14 @@ pub(super) fn occurrences(
     db: &Database,
     modules: &[Module],
     name: &str,
-    target: &Definition,
-) -> Vec<Place> {
+    target: &NameTarget,
+) -> Vec<FileRange> {
     let declaration = target.place(db);
-    let is_target = |found: &Definition| {
+    let is_target = |found: &NameTarget| {
         found == target || declaration.is_some() && found.place(db) == declaration
     };
     let mentions = mentions_of(db, modules, name).into_iter();
-    let mut places: Vec<Place> = mentions
+    let mut places: Vec<FileRange> = mentions
         .filter(|(_, mention)| is_target(&mention.definition))
         .map(|(module, mention)| (module.file(db), mention.range))
         .collect();
@@ -93,7 +93,7 @@ pub(super) fn occurrences(
 pub(super) fn mentions_of(db: &Database, modules: &[Module], name: &str) -> Vec<(Module, Mention)> {
     let mut found = Vec::new();
     for &module in modules.iter().filter(|it| text_of(db, it.file(db)).contains(name)) {
-        let source = Parsed::of(db, module);
+        let source = ParsedFile::of(db, module);
         let tokens = source.tokens().filter(|token| token.text().contains(name));
         let mentions = tokens.filter_map(|token| source.mention(&token));
         found.extend(mentions.filter(|it| source.slice(it.range) == name).map(|it| (module, it)));
@@ -103,7 +103,7 @@ pub(super) fn mentions_of(db: &Database, modules: &[Module], name: &str) -> Vec<
 
 /// Each file as the start of a program, and all that it imports. A file may come more than once,
 /// because what its imports find depends on where the program starts.
-pub(super) fn modules(source: &Parsed<'_>, workspace: &[PathBuf]) -> Vec<Module> {
+pub(super) fn modules(source: &ParsedFile<'_>, workspace: &[PathBuf]) -> Vec<Module> {
     let db = source.db;
     let entries = workspace.iter().map(|path| db.entry_module(db.file(path)));
     let reached = std::iter::once(source.module).chain(entries).flat_map(|entry| {

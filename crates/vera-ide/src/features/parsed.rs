@@ -10,14 +10,14 @@ use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, SyntaxToken, TextR
 
 /// One module, ready for questions. Its tree belongs to one thread.
 #[derive(Clone)]
-pub(crate) struct Parsed<'db> {
+pub(crate) struct ParsedFile<'db> {
     pub(super) db: &'db Database,
     pub(super) module: Module,
     pub(super) text: &'db str,
     pub(super) root: SyntaxNode,
 }
 
-impl<'db> Parsed<'db> {
+impl<'db> ParsedFile<'db> {
     pub(super) fn open(db: &'db Database, path: &Path) -> Self {
         Self::of(db, db.entry_module(db.file(path)))
     }
@@ -131,7 +131,7 @@ pub(crate) fn at<T: Send>(
     snapshot: &DbSnapshot,
     path: &Path,
     offset: usize,
-    ask: impl FnOnce(&Parsed<'_>, TextSize) -> Option<T> + Send,
+    ask: impl FnOnce(&ParsedFile<'_>, TextSize) -> Option<T> + Send,
 ) -> Result<Option<T>, Cancelled> {
     in_file(snapshot, path, |source| ask(source, source.offset(offset)?))
 }
@@ -140,9 +140,9 @@ pub(crate) fn at<T: Send>(
 pub(crate) fn in_file<T: Default + Send>(
     snapshot: &DbSnapshot,
     path: &Path,
-    ask: impl FnOnce(&Parsed<'_>) -> T + Send,
+    ask: impl FnOnce(&ParsedFile<'_>) -> T + Send,
 ) -> Result<T, Cancelled> {
-    Ok(snapshot.run(|db| ask(&Parsed::open(db, path)))?.unwrap_or_default())
+    Ok(snapshot.run(|db| ask(&ParsedFile::open(db, path)))?.unwrap_or_default())
 }
 
 pub(super) fn name_of(declaration: &SyntaxNode) -> Option<SyntaxToken> {

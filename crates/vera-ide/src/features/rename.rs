@@ -11,9 +11,9 @@ use vera_hir::{File, Module};
 use vera_syntax::{SyntaxKind as K, TextRange, TextSize};
 
 use super::edits::{self, EditedDatabase, TextEdit};
-use super::names::{Definition, Mention};
+use super::names::{Mention, NameTarget};
 use super::navigation::{mentions_of, modules, occurrences};
-use super::parsed::{Parsed, parent_kind};
+use super::parsed::{ParsedFile, parent_kind};
 
 /// Why a name cannot be changed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -49,16 +49,16 @@ pub enum RenameError {
 }
 
 pub(crate) fn renameable_range(
-    source: &Parsed<'_>,
+    source: &ParsedFile<'_>,
     offset: TextSize,
 ) -> Result<Range<usize>, RenameError> {
     Ok(renameable(source, offset)?.range.into())
 }
 
-fn renameable(source: &Parsed<'_>, offset: TextSize) -> Result<Mention, RenameError> {
+fn renameable(source: &ParsedFile<'_>, offset: TextSize) -> Result<Mention, RenameError> {
     let mention = source.mention_at(offset).ok_or(RenameError::NoName)?;
     match &mention.definition {
-        Definition::Module(_) => Err(RenameError::Module),
+        NameTarget::Module(_) => Err(RenameError::Module),
         builtin if builtin.is_builtin(source.db) => {
             Err(RenameError::Builtin(source.slice(mention.range).to_owned()))
         }
@@ -67,7 +67,7 @@ fn renameable(source: &Parsed<'_>, offset: TextSize) -> Result<Mention, RenameEr
 }
 
 pub(crate) fn rename(
-    source: &Parsed<'_>,
+    source: &ParsedFile<'_>,
     offset: TextSize,
     new_name: &str,
     workspace: &[PathBuf],
@@ -157,7 +157,7 @@ fn skipped_use(db: &Database, module: Module, name: &str) -> Option<Location> {
     if vera_hir::parse(db, file).errors().is_empty() || !text_of(db, file).contains(name) {
         return None;
     }
-    let mut tokens = Parsed::of(db, module).tokens();
+    let mut tokens = ParsedFile::of(db, module).tokens();
     let token = tokens.find(|token| token.text() == name && parent_kind(token) == K::Error)?;
     Some(Location::new(db, file, token.text_range()))
 }

@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use vera_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken, TextSize};
 
-use super::declarations::Callable;
-use super::parsed::{Parsed, code_before, one_line, parent_kind, tokens_before};
+use super::declarations::CallSignature;
+use super::parsed::{ParsedFile, code_before, one_line, parent_kind, tokens_before};
 
 /// How to call a function, an operation or a constructor.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,10 +25,10 @@ pub struct SignatureHelp {
     pub documentation: Option<String>,
 }
 
-pub(crate) fn signature_help(source: &Parsed<'_>, offset: TextSize) -> Option<SignatureHelp> {
+pub(crate) fn signature_help(source: &ParsedFile<'_>, offset: TextSize) -> Option<SignatureHelp> {
     let (callee, commas) = open_call(source.root.token_at_offset(offset).left_biased()?)?;
     let definition = source.classify(&callee)?;
-    let Callable { label, parameters } = definition.callable(source.db)?;
+    let CallSignature { label, parameters } = definition.callable(source.db)?;
     let declared = definition.declared(source.db);
     let clauses = declared.iter().flat_map(|it| it.node.children());
     let says_something = |clause: &SyntaxNode| {

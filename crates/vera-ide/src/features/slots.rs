@@ -9,7 +9,7 @@ use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken, TextRange, TextSize};
 use vera_types::core::ExprKind;
 
-use super::parsed::{Parsed, name_of};
+use super::parsed::{ParsedFile, name_of};
 
 /// A label is cut after this many characters.
 const MAX_LABEL_CHARS: usize = 32;
@@ -28,14 +28,14 @@ pub struct InlayHint {
 
 pub(super) struct SlotUse {
     pub range: TextRange,
-    pub binder: Binder,
+    pub binder: BindingNode,
 }
 
 /// The written type of a binding; for an invariant's value, the data declaration.
 #[derive(Clone, PartialEq, Eq)]
-pub(super) struct Binder(SyntaxNode);
+pub(super) struct BindingNode(SyntaxNode);
 
-pub(crate) fn inlay_hints(source: &Parsed<'_>, range: Range<usize>) -> Vec<InlayHint> {
+pub(crate) fn inlay_hints(source: &ParsedFile<'_>, range: Range<usize>) -> Vec<InlayHint> {
     let clamped =
         |offset: usize| TextSize::try_from(offset.min(source.text.len())).unwrap_or_default();
     let range = TextRange::new(clamped(range.start.min(range.end)), clamped(range.end));
@@ -49,7 +49,7 @@ pub(crate) fn inlay_hints(source: &Parsed<'_>, range: Range<usize>) -> Vec<Inlay
         .collect()
 }
 
-impl Parsed<'_> {
+impl ParsedFile<'_> {
     /// The resolved slots of every declaration that touches `range`, in order.
     pub(super) fn slot_uses(&self, range: TextRange) -> Vec<SlotUse> {
         let db = self.db;
@@ -77,10 +77,14 @@ impl Parsed<'_> {
         self.slot_uses(range).into_iter().find(|slot| slot.range == range)
     }
 
-    pub(super) fn binder(&self, site: Site) -> Option<Binder> {
+    pub(super) fn binder(&self, site: Site) -> Option<BindingNode> {
         let is_invariant = matches!(site.part, Part::Data(_)) && site == site.part.declaration();
         let node = self.node_of(site)?;
-        if is_invariant || ast::Type::can_cast(node.kind()) { Some(Binder(node)) } else { None }
+        if is_invariant || ast::Type::can_cast(node.kind()) {
+            Some(BindingNode(node))
+        } else {
+            None
+        }
     }
 }
 
@@ -88,7 +92,7 @@ pub(super) fn slot_node(token: &SyntaxToken) -> Option<SyntaxNode> {
     token.parent_ancestors().find(|node| matches!(node.kind(), K::SlotRef | K::ResultRef))
 }
 
-impl Binder {
+impl BindingNode {
     /// The binding that is declared by the `@` or the outermost type name at `token`.
     pub(super) fn declared_at(token: &SyntaxToken) -> Option<Self> {
         let ty = match token.kind() {
@@ -108,7 +112,7 @@ impl Binder {
         name.map_or(self.0.text_range(), |name| name.text_range())
     }
 
-    pub(super) fn location(&self, source: &Parsed<'_>) -> Location {
+    pub(super) fn location(&self, source: &ParsedFile<'_>) -> Location {
         Location::new(source.db, source.file(), self.range())
     }
 
@@ -129,14 +133,14 @@ impl Binder {
     }
 
     /// The label, if there is one, and where the binding comes from.
-    pub(super) fn description(&self, source: &Parsed<'_>) -> String {
+    pub(super) fn description(&self, source: &ParsedFile<'_>) -> String {
         match self.label() {
             Some(label) => format!("{label}: {}", self.origin(source)),
             None => self.origin(source),
         }
     }
 
-    fn origin(&self, source: &Parsed<'_>) -> String {
+    fn origin(&self, source: &ParsedFile<'_>) -> String {
         let Some(parent) = self.0.parent() else { return String::new() };
         let owner = parent.parent();
         let line = || self.location(source).start.line;

@@ -10,7 +10,7 @@ use vera_syntax::{SyntaxKind as K, SyntaxNode};
 
 use super::declarations::callable;
 use super::names::SymbolKind;
-use super::parsed::{Parsed, name_of, one_line};
+use super::parsed::{ParsedFile, name_of, one_line};
 
 /// A declaration.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,12 +32,13 @@ pub struct Symbol {
     pub children: Vec<Symbol>,
 }
 
-pub(crate) fn document_symbols(source: &Parsed<'_>) -> Vec<Symbol> {
+pub(crate) fn document_symbols(source: &ParsedFile<'_>) -> Vec<Symbol> {
     symbols_in(source, &source.root, None)
 }
 
 pub(crate) fn workspace_symbols(db: &Database, query: &str, workspace: &[PathBuf]) -> Vec<Symbol> {
-    let sources = workspace.iter().map(|path| Parsed::open(db, path)).unique_by(Parsed::file);
+    let sources =
+        workspace.iter().map(|path| ParsedFile::open(db, path)).unique_by(ParsedFile::file);
     let mut pending: Vec<Symbol> = sources.flat_map(|it| document_symbols(&it)).collect();
     let (query, mut found) = (query.to_ascii_lowercase(), Vec::new());
     while let Some(mut symbol) = pending.pop() {
@@ -59,7 +60,11 @@ fn rank(name: &str, query: &str) -> Option<usize> {
         .position(|&holds| holds)
 }
 
-fn symbols_in(source: &Parsed<'_>, parent: &SyntaxNode, container: Option<&str>) -> Vec<Symbol> {
+fn symbols_in(
+    source: &ParsedFile<'_>,
+    parent: &SyntaxNode,
+    container: Option<&str>,
+) -> Vec<Symbol> {
     let symbol = |node: SyntaxNode| {
         let kind = match node.kind() {
             K::FnDecl => SymbolKind::Function,

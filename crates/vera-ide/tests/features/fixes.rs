@@ -198,3 +198,24 @@ fn a_branch_that_a_contract_cannot_test_is_left_out() {
         { if Random.random_bool(()) then { 1 $0/ @Int.0 } else { 0 } }";
     mends(text, "Add requires(@Int.0 != 0)");
 }
+
+#[test]
+fn the_precondition_of_a_built_in_is_required_of_its_arguments() {
+    let clause = "@Int.1 >= 0 && @Int.1 < string_length(@String.1)";
+    let text = format!(
+        "public fn f(@String, @Int, @String, @Int -> @Int) requires(«true|{clause}») {TAIL}
+         {{ $0string_char_code(@String.1, @Int.1) }}"
+    );
+    mends(&text, &format!("Add requires({clause})"));
+}
+
+#[test]
+fn clauses_that_differ_only_in_the_spaces_of_a_string_are_told_apart() {
+    let text = format!(
+        r#"public fn g(@String -> @Int) requires(@String.0 != "ab") requires(@String.0 != "a b")
+             {TAIL} {{ 1 }}
+           public fn f(@String -> @Int) requires(@String.0 != "ab")«| requires(@String.0 != "a b")»
+             {TAIL} {{ $0g(@String.0) }}"#
+    );
+    mends(&text, r#"Add requires(@String.0 != "a b")"#);
+}

@@ -13,7 +13,7 @@ use vera_syntax::{SyntaxKind as K, SyntaxToken, TextRange, TextSize};
 
 pub use self::item::{Completion, CompletionKind};
 use super::names::after_hint_keyword;
-use super::parsed::{Parsed, code_before, parent_kind};
+use super::parsed::{ParsedFile, code_before, parent_kind};
 
 /// Suggestions, best first. They are not filtered by what has been typed of them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -25,12 +25,12 @@ pub struct Completions {
     pub items: Vec<Completion>,
 }
 
-pub(crate) fn completions(source: &Parsed<'_>, offset: TextSize) -> Option<Completions> {
+pub(crate) fn completions(source: &ParsedFile<'_>, offset: TextSize) -> Option<Completions> {
     let (range, items) = suggestions(source, offset)?;
     Some(Completions { range: range.into(), items })
 }
 
-fn suggestions(source: &Parsed<'_>, offset: TextSize) -> Option<(TextRange, Vec<Completion>)> {
+fn suggestions(source: &ParsedFile<'_>, offset: TextSize) -> Option<(TextRange, Vec<Completion>)> {
     let word = word_at(source.text, offset);
     let before = source.slice(TextRange::up_to(word.start()));
     if let Some(left) = source.root.token_at_offset(offset).left_biased() {

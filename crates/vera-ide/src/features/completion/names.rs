@@ -11,9 +11,9 @@ use super::slots::{self, SlotFilter};
 
 use crate::features::declarations::callable;
 use crate::features::names::{
-    Definition, Interface, SymbolKind, dotted, path_before, type_params_around,
+    NameTarget, OperationOwner, SymbolKind, dotted, path_before, type_params_around,
 };
-use crate::features::parsed::{Parsed, code_before, parent_kind};
+use crate::features::parsed::{ParsedFile, code_before, parent_kind};
 
 const ITEM_KEYWORDS: &[&str] =
     &["public", "private", "type", "effect", "ability", "import", "module", "where"];
@@ -23,11 +23,11 @@ const EXPRESSION_KEYWORDS: &[&str] = &[
 ];
 
 /// What could replace `word`, which may be empty.
-pub(super) fn for_word(source: &Parsed<'_>, word: TextRange) -> Vec<Completion> {
+pub(super) fn for_word(source: &ParsedFile<'_>, word: TextRange) -> Vec<Completion> {
     suggest(source, word).unwrap_or_default()
 }
 
-fn suggest(source: &Parsed<'_>, word: TextRange) -> Option<Vec<Completion>> {
+fn suggest(source: &ParsedFile<'_>, word: TextRange) -> Option<Vec<Completion>> {
     let name = placeholder(source, word)?;
     let at = name.parent()?;
     let mut before = code_before(&name);
@@ -59,7 +59,7 @@ fn suggest(source: &Parsed<'_>, word: TextRange) -> Option<Vec<Completion>> {
 }
 
 /// The token that a capitalised name becomes when it replaces `word`, in a tree of its own.
-fn placeholder(source: &Parsed<'_>, word: TextRange) -> Option<SyntaxToken> {
+fn placeholder(source: &ParsedFile<'_>, word: TextRange) -> Option<SyntaxToken> {
     let (before, after) =
         (source.text.get(..word.start().into())?, source.text.get(word.end().into()..)?);
     let root = vera_syntax::parse(&[before, "X", after].concat()).syntax();
@@ -70,7 +70,7 @@ fn placeholder(source: &Parsed<'_>, word: TextRange) -> Option<SyntaxToken> {
 }
 
 fn where_no_name_fits(
-    source: &Parsed<'_>,
+    source: &ParsedFile<'_>,
     word: TextRange,
     at: &SyntaxNode,
     previous: Option<SyntaxToken>,
@@ -110,17 +110,17 @@ fn where_no_name_fits(
     }))
 }
 
-fn expressions(source: &Parsed<'_>, word: TextRange, at: &SyntaxNode) -> Vec<Completion> {
+fn expressions(source: &ParsedFile<'_>, word: TextRange, at: &SyntaxNode) -> Vec<Completion> {
     let is_in = |kind| at.ancestors().any(|node| node.kind() == kind);
     let mut items = slots::in_scope(source, word, SlotFilter::All);
     items.extend(functions(source, at));
     items.extend(constructors(source));
     // The other effects' operations need their effect's name, unless a handler is in scope.
     let routed = source.effects_in_scope(at).into_iter().filter(|effect| {
-        matches!(effect, Interface::BuiltinEffect("State" | "Exn")) || is_in(K::HandleExpr)
+        matches!(effect, OperationOwner::BuiltinEffect("State" | "Exn")) || is_in(K::HandleExpr)
     });
     let abilities = own_names(source, EntryKind::Ability).filter_map(|name| source.ability(&name));
-    let owners = routed.chain(abilities).chain(Ability::ALL.map(Interface::BuiltinAbility));
+    let owners = routed.chain(abilities).chain(Ability::ALL.map(OperationOwner::BuiltinAbility));
     let operations = owners.flat_map(|owner| source.operations(owner));
     let builtins = Builtin::ALL.iter().map(|builtin| builtin.name().into());
     let intrinsics: &[&str] =
@@ -130,14 +130,14 @@ fn expressions(source: &Parsed<'_>, word: TextRange, at: &SyntaxNode) -> Vec<Com
     items.extend(effects(source));
     let paths =
         vera_hir::outline(source.db, source.module).imports.iter().map(|it| it.path.clone());
-    items.extend(named(source, paths, |path| source.module_at(path).map(Definition::Module)));
+    items.extend(named(source, paths, |path| source.module_at(path).map(NameTarget::Module)));
     items.extend(keywords(EXPRESSION_KEYWORDS));
     items.extend(keywords(if is_in(K::EnsuresClause) { &["old", "new"] } else { &[] }));
     items
 }
 
 /// The helpers in scope, then the module's own functions, then the imported ones.
-pub(super) fn functions(source: &Parsed<'_>, at: &SyntaxNode) -> Vec<Completion> {
+pub(super) fn functions(source: &ParsedFile<'_>, at: &SyntaxNode) -> Vec<Completion> {
     let caller = source.function_around(at);
     let items = vera_hir::outline(source.db, source.module).items(source.db, source.module);
     let lineage: Vec<_> = std::iter::successors(caller, |it| it.parent(source.db)).collect();
@@ -150,7 +150,7 @@ pub(super) fn functions(source: &Parsed<'_>, at: &SyntaxNode) -> Vec<Completion>
     named(source, names, |name| source.function(at, name))
 }
 
-fn constructors(source: &Parsed<'_>) -> Vec<Completion> {
+fn constructors(source: &ParsedFile<'_>) -> Vec<Completion> {
     let declared = reachable(source, EntryKind::Data).flat_map(|data| data.members.iter().cloned());
     let prelude = vera_types::prelude_types(source.db)
         .flat_map(|data| &vera_types::data_def(source.db, data).constructors);
@@ -158,7 +158,7 @@ fn constructors(source: &Parsed<'_>) -> Vec<Completion> {
     named(source, names, |name| source.constructor(name))
 }
 
-fn types(source: &Parsed<'_>, at: &SyntaxNode) -> Vec<Completion> {
+fn types(source: &ParsedFile<'_>, at: &SyntaxNode) -> Vec<Completion> {
     let declared = reachable(source, EntryKind::Data).map(|data| data.name.clone());
     let names = (declared.chain(own_names(source, EntryKind::Alias)))
         .chain(vera_types::builtin_type_names().map(Name::from))
@@ -171,33 +171,33 @@ fn type_params(at: &SyntaxNode) -> impl Iterator<Item = Completion> + use<> {
         .map(|it| bare(it.text(), CompletionKind::Name(SymbolKind::TypeParameter)))
 }
 
-fn effects(source: &Parsed<'_>) -> Vec<Completion> {
+fn effects(source: &ParsedFile<'_>) -> Vec<Completion> {
     let builtin = BuiltinEffect::ALL.iter().map(|effect| effect.name.into());
     let names = own_names(source, EntryKind::Effect).chain(builtin);
     named(source, names, |name| Some(source.effect(name)?.into()))
 }
 
-fn operations(source: &Parsed<'_>, owner: Interface) -> Vec<Completion> {
+fn operations(source: &ParsedFile<'_>, owner: OperationOwner) -> Vec<Completion> {
     let names = source.operations(owner).into_iter();
-    named(source, names, |name| Some(Definition::Operation(owner, name.clone())))
+    named(source, names, |name| Some(NameTarget::Operation(owner, name.clone())))
 }
 
 /// The public names of the module that an import list draws on, but for those it already has.
-fn exports(source: &Parsed<'_>, list: &SyntaxNode) -> Option<Vec<Completion>> {
+fn exports(source: &ParsedFile<'_>, list: &SyntaxNode) -> Option<Vec<Completion>> {
     let import = ast::ImportDecl::cast(list.parent()?)?;
     let listed: Vec<SyntaxToken> = import.list()?.names().collect();
     let module = source.module_at(&dotted(&import.path()?))?;
     let entries = vera_hir::outline(source.db, module).entries.iter();
     let entries =
         entries.filter(|it| it.is_public() && listed.iter().all(|name| name.text() != it.name));
-    let library = Parsed::of(source.db, module);
+    let library = ParsedFile::of(source.db, module);
     Some(named(source, entries.map(|it| it.name.clone()), |name| {
         library.function(&library.root, name).or_else(|| library.named_type(name))
     }))
 }
 
 fn entries<'db>(
-    source: &Parsed<'db>,
+    source: &ParsedFile<'db>,
     module: Module,
     kind: EntryKind,
 ) -> impl Iterator<Item = &'db Entry> + use<'db> {
@@ -205,12 +205,15 @@ fn entries<'db>(
     entries.filter(move |entry| entry.kind == kind && entry.parent.is_none())
 }
 
-fn own_names<'db>(source: &Parsed<'db>, kind: EntryKind) -> impl Iterator<Item = Name> + use<'db> {
+fn own_names<'db>(
+    source: &ParsedFile<'db>,
+    kind: EntryKind,
+) -> impl Iterator<Item = Name> + use<'db> {
     entries(source, source.module, kind).map(|entry| entry.name.clone())
 }
 
 /// The module's own declarations of a kind, then those that its imports supply.
-fn reachable<'db>(source: &Parsed<'db>, kind: EntryKind) -> impl Iterator<Item = &'db Entry> {
+fn reachable<'db>(source: &ParsedFile<'db>, kind: EntryKind) -> impl Iterator<Item = &'db Entry> {
     let imports = vera_hir::outline(source.db, source.module).imports.iter();
     let imported = imports.zip(vera_hir::imported_modules(source.db, source.module)).flat_map(
         move |(import, module)| {
@@ -223,9 +226,9 @@ fn reachable<'db>(source: &Parsed<'db>, kind: EntryKind) -> impl Iterator<Item =
 
 /// Those of `names` that resolve, each once.
 fn named(
-    source: &Parsed<'_>,
+    source: &ParsedFile<'_>,
     names: impl Iterator<Item = Name>,
-    resolve: impl Fn(&Name) -> Option<Definition>,
+    resolve: impl Fn(&Name) -> Option<NameTarget>,
 ) -> Vec<Completion> {
     let completion = |name: Name| {
         let definition = resolve(&name)?;

@@ -8,7 +8,7 @@ use vera_types::{Binding, Hole};
 
 use super::item::{Completion, CompletionKind};
 use crate::features::edits::{EditedDatabase, TextEdit};
-use crate::features::parsed::{Parsed, code_before, parent_kind};
+use crate::features::parsed::{ParsedFile, code_before, parent_kind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum SlotFilter {
@@ -19,7 +19,11 @@ pub(super) enum SlotFilter {
 }
 
 /// The slots that could replace `range`, innermost first.
-pub(super) fn in_scope(source: &Parsed<'_>, range: TextRange, keep: SlotFilter) -> Vec<Completion> {
+pub(super) fn in_scope(
+    source: &ParsedFile<'_>,
+    range: TextRange,
+    keep: SlotFilter,
+) -> Vec<Completion> {
     let as_written = || at_hole(source, range.start(), keep).filter(|_| source.slice(range) == "?");
     let with_hole = |range: TextRange| {
         // The line breaks are kept, so that bindings are described by their real lines.
@@ -28,7 +32,7 @@ pub(super) fn in_scope(source: &Parsed<'_>, range: TextRange, keep: SlotFilter) 
             TextEdit::new(Location::new(source.db, source.file(), range), format!("?{breaks}"));
         let edited = EditedDatabase::new(source.db, &[edit]).ok()?;
         at_hole(
-            &Parsed::of(&edited.db, edited.corresponding_module(source.db, source.module)),
+            &ParsedFile::of(&edited.db, edited.corresponding_module(source.db, source.module)),
             range.start(),
             keep,
         )
@@ -41,7 +45,7 @@ pub(super) fn in_scope(source: &Parsed<'_>, range: TextRange, keep: SlotFilter) 
 }
 
 /// The start of the innermost statement or arm that was still open where the parser gave up.
-fn statement_start(source: &Parsed<'_>, offset: TextSize) -> Option<TextSize> {
+fn statement_start(source: &ParsedFile<'_>, offset: TextSize) -> Option<TextSize> {
     let cursor = source.root.token_at_offset(offset).right_biased()?;
     let is_parsed =
         |it: &SyntaxToken| it.text_range().end() <= offset && parent_kind(it) != K::Error;
@@ -63,7 +67,7 @@ fn statement_start(source: &Parsed<'_>, offset: TextSize) -> Option<TextSize> {
     Some(boundaries.filter(is_parsed).last()?.text_range().end())
 }
 
-fn at_hole(source: &Parsed<'_>, offset: TextSize, keep: SlotFilter) -> Option<Vec<Completion>> {
+fn at_hole(source: &ParsedFile<'_>, offset: TextSize, keep: SlotFilter) -> Option<Vec<Completion>> {
     let db = source.db;
     let sites = vera_hir::sites_at(db, source.module, offset + TextSize::of('?'));
     let hole = sites.into_iter().find_map(|site| vera_types::hole_at(db, site))?;
@@ -84,13 +88,13 @@ fn at_hole(source: &Parsed<'_>, offset: TextSize, keep: SlotFilter) -> Option<Ve
     Some(slots.into_iter().map(completion).collect())
 }
 
-fn in_ensures(source: &Parsed<'_>, hole: &Hole) -> Option<FunctionId> {
+fn in_ensures(source: &ParsedFile<'_>, hole: &Hole) -> Option<FunctionId> {
     let mut around = source.node_of(hole.site)?.ancestors();
     let clause = around.find(|it| matches!(it.kind(), K::EnsuresClause | K::RefinementType))?;
     hole.site.part.function().filter(|_| clause.kind() == K::EnsuresClause)
 }
 
-fn result(source: &Parsed<'_>, function: FunctionId) -> Option<Binding> {
+fn result(source: &ParsedFile<'_>, function: FunctionId) -> Option<Binding> {
     let written = vera_hir::signature(source.db, function)?;
     let site = Part::Signature(function).at(written.store.types[written.result].node);
     let code = vera_types::code_in(source.db, Part::Contract(function)).next()?;

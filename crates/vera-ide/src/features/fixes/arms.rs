@@ -11,7 +11,7 @@ use vera_types::error::ErrorKind;
 
 use super::builder::{FixBuilder, QuickFix};
 use crate::features::edits::TextEdit;
-use crate::features::parsed::{Parsed, in_file, tokens_before};
+use crate::features::parsed::{ParsedFile, in_file, tokens_before};
 
 /// The checker names one missing pattern at a time. Past this many, `_` stands for the rest.
 const MAX_ARMS: usize = 32;
@@ -26,7 +26,7 @@ pub(super) struct ArmInsertion {
     separator: String,
 }
 
-pub(super) fn find(source: &Parsed<'_>, range: &Range<usize>) -> Vec<ArmInsertion> {
+pub(super) fn find(source: &ParsedFile<'_>, range: &Range<usize>) -> Vec<ArmInsertion> {
     let errors = vera_types::errors(source.db, source.module).iter();
     let errors = errors.filter(|error| matches!(error.kind, ErrorKind::NotExhaustive { .. }));
     let insertion = |site| {
@@ -79,7 +79,7 @@ impl ArmInsertion {
 }
 
 /// A pattern that the `match` at `start` does not cover.
-fn missing(source: &Parsed<'_>, start: usize) -> Option<String> {
+fn missing(source: &ParsedFile<'_>, start: usize) -> Option<String> {
     vera_types::errors(source.db, source.module).iter().find_map(|error| {
         let ErrorKind::NotExhaustive { scrutinee, missing } = &error.kind else { return None };
         source.touching(error.site, &(start..start)).filter(|at| at.range.start == start)?;
@@ -88,7 +88,7 @@ fn missing(source: &Parsed<'_>, start: usize) -> Option<String> {
 }
 
 /// `Some(@Int)` for `Some(_)`, so that the field can be used.
-fn with_bindings(source: &Parsed<'_>, scrutinee: &Ty, pattern: &str) -> Option<String> {
+fn with_bindings(source: &ParsedFile<'_>, scrutinee: &Ty, pattern: &str) -> Option<String> {
     let (Ty::Data(data, args), (name, fields)) = (scrutinee.unrefined(), pattern.split_once('(')?)
     else {
         return None;
@@ -113,7 +113,7 @@ fn with_bindings(source: &Parsed<'_>, scrutinee: &Ty, pattern: &str) -> Option<S
 }
 
 /// A field's type may be one that this module does not import.
-fn can_name(source: &Parsed<'_>, word: &str, args: &[Ty]) -> bool {
+fn can_name(source: &ParsedFile<'_>, word: &str, args: &[Ty]) -> bool {
     let is_param = |arg: &Ty| matches!(arg, Ty::Param(_, name) if name == word);
     args.iter().any(is_param) || source.named_type(&word.into()).is_some()
 }

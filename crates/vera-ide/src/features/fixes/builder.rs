@@ -11,7 +11,7 @@ use vera_hir::Site;
 use vera_syntax::TextRange;
 
 use crate::features::edits::{self, TextEdit, edited_files};
-use crate::features::parsed::{Parsed, indentation};
+use crate::features::parsed::{ParsedFile, indentation};
 use crate::speculation::ScratchFiles;
 
 /// A checked way to remove an error.
@@ -54,7 +54,7 @@ impl FixBuilder<'_> {
     }
 }
 
-impl Parsed<'_> {
+impl ParsedFile<'_> {
     pub(super) fn location(&self, range: TextRange) -> Location {
         Location::new(self.db, self.file(), range)
     }

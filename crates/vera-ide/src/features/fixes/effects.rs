@@ -13,7 +13,7 @@ use vera_types::{BuiltinOperation, Effect, Ty};
 
 use super::builder::{FixBuilder, QuickFix};
 use crate::features::edits::{self, TextEdit};
-use crate::features::parsed::{Parsed, in_file, one_line};
+use crate::features::parsed::{ParsedFile, in_file, one_line};
 use crate::source;
 use crate::speculation::{EditError, FileEdit, ScratchFiles, add_effect, row_extension};
 
@@ -30,12 +30,16 @@ pub(super) struct MissingEffects {
     inner_row: Option<TextEdit>,
 }
 
-pub(super) fn find(source: &Parsed<'_>, range: &Range<usize>) -> Vec<MissingEffects> {
+pub(super) fn find(source: &ParsedFile<'_>, range: &Range<usize>) -> Vec<MissingEffects> {
     let errors = vera_types::errors(source.db, source.module).iter();
     errors.filter_map(|error| missing(source, error, range)).collect()
 }
 
-fn missing(source: &Parsed<'_>, error: &TypeError, range: &Range<usize>) -> Option<MissingEffects> {
+fn missing(
+    source: &ParsedFile<'_>,
+    error: &TypeError,
+    range: &Range<usize>,
+) -> Option<MissingEffects> {
     let (ErrorKind::ImpureFunction(_, row) | ErrorKind::EffectNotAllowed { missing: row, .. }) =
         &error.kind
     else {
@@ -60,7 +64,7 @@ fn missing(source: &Parsed<'_>, error: &TypeError, range: &Range<usize>) -> Opti
 }
 
 /// With no row to say, the type of a `State` or an `Exn` comes from its operations.
-fn with_inferred_type(source: &Parsed<'_>, site: Site, effect: &Effect) -> Effect {
+fn with_inferred_type(source: &ParsedFile<'_>, site: Site, effect: &Effect) -> Effect {
     let mut used = vera_types::code_in(source.db, site.part).flat_map(|code| {
         code.exprs.values().filter_map(move |expr| match &expr.kind {
             ExprKind::Call { callee: Callee::Operation { operation, effect: reached }, args }
@@ -79,7 +83,7 @@ fn with_inferred_type(source: &Parsed<'_>, site: Site, effect: &Effect) -> Effec
     }
 }
 
-fn extended(source: &Parsed<'_>, owner: &SyntaxNode, effect: &str) -> Option<TextEdit> {
+fn extended(source: &ParsedFile<'_>, owner: &SyntaxNode, effect: &str) -> Option<TextEdit> {
     let row = owner.children().find_map(ast::EffectClause::cast)?;
     let (range, text) = row_extension(&row, effect)?;
     Some(TextEdit::new(source.location(range), text))
@@ -93,7 +97,7 @@ impl FixBuilder<'_> {
         missing: MissingEffects,
     ) -> Result<Option<QuickFix>, Cancelled> {
         let MissingEffects { error, function, effects, .. } = &missing;
-        let remaining = |source: &Parsed<'_>| {
+        let remaining = |source: &ParsedFile<'_>| {
             find(source, &(0..usize::MAX)).into_iter().find(|it| {
                 let first = it.effects.first();
                 it.function == *function

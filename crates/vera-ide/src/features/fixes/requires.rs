@@ -14,9 +14,9 @@ use vera_types::Builtin;
 use super::builder::{FixBuilder, QuickFix, touches};
 use crate::analysis::verify_function_in_background;
 use crate::features::edits::{self, TextEdit};
-use crate::features::names::Definition;
-use crate::features::parsed::{Parsed, name_of};
-use crate::features::slots::{Binder, SlotUse};
+use crate::features::names::NameTarget;
+use crate::features::parsed::{ParsedFile, name_of};
+use crate::features::slots::{BindingNode, SlotUse};
 use crate::speculation::parse_alone;
 
 /// In bytes. Inlining a chain of `let`s can double the text at each.
@@ -31,7 +31,7 @@ pub(super) struct CandidateClause {
 
 /// For each violation, the clauses to try, weakest first.
 pub(super) fn find(
-    source: &Parsed<'_>,
+    source: &ParsedFile<'_>,
     range: &Range<usize>,
     known: &[Obligation],
 ) -> Vec<Vec<CandidateClause>> {
@@ -44,7 +44,7 @@ pub(super) fn find(
     known.iter().filter(is_wanted).filter_map(|violated| candidates(source, violated)).collect()
 }
 
-fn candidates(source: &Parsed<'_>, violated: &Obligation) -> Option<Vec<CandidateClause>> {
+fn candidates(source: &ParsedFile<'_>, violated: &Obligation) -> Option<Vec<CandidateClause>> {
     let node = node_at(source, &violated.location.range)?;
     let function = node.ancestors().find_map(ast::FnDecl::cast)?;
     let caller = ExprPrinter::new(source, &function)?;
@@ -100,7 +100,7 @@ fn guard(caller: &ExprPrinter<'_>, node: &SyntaxNode) -> Option<String> {
     if conditions.is_empty() { None } else { Some(conditions.join(" && ")) }
 }
 
-fn node_at(source: &Parsed<'_>, range: &Range<usize>) -> Option<SyntaxNode> {
+fn node_at(source: &ParsedFile<'_>, range: &Range<usize>) -> Option<SyntaxNode> {
     let start = source.offset(range.start)?;
     let range = TextRange::new(start, source.offset(range.end)?.max(start));
     source.root.covering_element(range).into_node()
@@ -123,10 +123,10 @@ fn precondition(
     let args: Vec<SyntaxNode> = piped.into_iter().chain(written).collect();
     let argument = |position: usize| caller.operand(args.get(position)?, 0);
     let callee = match caller.source.classify(&name_of(&stage)?)? {
-        Definition::Builtin(builtin) => {
+        NameTarget::Builtin(builtin) => {
             return builtin_precondition(caller.source, builtin, &argument);
         }
-        function @ Definition::Item(Item::Function(_)) => function.declared(caller.source.db)?,
+        function @ NameTarget::Item(Item::Function(_)) => function.declared(caller.source.db)?,
         _ => return None,
     };
     let declaration = ast::FnDecl::cast(callee.node)?;
@@ -144,7 +144,7 @@ fn precondition(
 
 /// The precondition of `builtin`, with an `argument` in place of the slot of each parameter.
 fn builtin_precondition(
-    source: &Parsed<'_>,
+    source: &ParsedFile<'_>,
     builtin: Builtin,
     argument: &dyn Fn(usize) -> Option<String>,
 ) -> Option<String> {
@@ -180,14 +180,14 @@ fn parameter_slot<N: PartialEq + Display>(names: &[N], position: usize) -> Optio
 
 /// Writes the expressions of one function with other text in place of their free slots.
 struct ExprPrinter<'a> {
-    source: &'a Parsed<'a>,
+    source: &'a ParsedFile<'a>,
     uses: Vec<SlotUse>,
     params: Vec<TextRange>,
     slot_names: Vec<vera_hir::Name>,
 }
 
 impl<'a> ExprPrinter<'a> {
-    fn new(source: &'a Parsed<'a>, function: &ast::FnDecl) -> Option<Self> {
+    fn new(source: &'a ParsedFile<'a>, function: &ast::FnDecl) -> Option<Self> {
         Some(Self {
             source,
             uses: source.slot_uses(function.syntax().text_range()),
@@ -199,7 +199,7 @@ impl<'a> ExprPrinter<'a> {
         })
     }
 
-    fn position(&self, binder: &Binder) -> Option<usize> {
+    fn position(&self, binder: &BindingNode) -> Option<usize> {
         self.params.iter().position(|&param| param == binder.range())
     }
 
@@ -214,7 +214,11 @@ impl<'a> ExprPrinter<'a> {
     }
 
     /// On one line. `None` if `free` has no text for a slot.
-    fn print(&self, expr: &SyntaxNode, free: &dyn Fn(&Binder) -> Option<String>) -> Option<String> {
+    fn print(
+        &self,
+        expr: &SyntaxNode,
+        free: &dyn Fn(&BindingNode) -> Option<String>,
+    ) -> Option<String> {
         let (mut text, mut done) = (String::new(), expr.text_range().start());
         for element in expr.descendants_with_tokens() {
             let range = element.text_range();
