@@ -93,20 +93,33 @@ pub(crate) fn verify_function_in_background(
     Ok(rounds.found().next().cloned().unwrap_or_default())
 }
 
+/// What to do with a file that does not type-check.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum BesideErrors {
+    ProveNothing,
+    /// Reports the diagnostics of the functions that cannot reach an error, but no obligations.
+    ProveTheRest,
+}
+
 /// The report of `Snapshot::verify`, from proofs that other analyses can share. Imports add
 /// only their errors, and only if they are not yet in `verified`, which they join.
 pub(crate) fn verify_in_background(
     snapshot: &DbSnapshot,
     path: &Path,
     verified: &mut FxHashSet<Module>,
+    beside_errors: BesideErrors,
     interrupted: &dyn Fn() -> bool,
 ) -> Result<Report, Cancelled> {
     let mut rounds = Rounds::new(snapshot, path, Scope::Program(verified), obligations)?;
-    if !rounds.checked.is_ok() {
+    let is_well_typed = rounds.checked.is_ok();
+    if !is_well_typed && beside_errors == BesideErrors::ProveNothing {
         return Ok(rounds.checked);
     }
     rounds.finish(interrupted, |_| {})?;
     let diagnostics = rounds.diagnostics();
+    if !is_well_typed {
+        return Ok(Report::checked(diagnostics));
+    }
     let obligations = rounds.found().flat_map(|(obligations, _)| obligations).cloned();
     let verification = Verification::new(obligations.collect(), &diagnostics);
     Ok(Report::verified(diagnostics, verification))

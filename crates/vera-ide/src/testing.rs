@@ -16,9 +16,20 @@ pub(crate) fn test(
     let mut done = None;
     let report = snapshot.report(path, |db, module| {
         let report = Report::checked(check::diagnostics(db, module));
-        if report.is_ok() {
-            done = Some(test_checked(db, module, options));
+        if !report.is_ok() {
+            return report;
         }
+        let tested = test_checked(db, module, options);
+        // To test nothing is no success, and a misspelt name would be just that.
+        if let Some(name) = &options.function
+            && tested.is_ok()
+            && tested.functions.is_empty()
+        {
+            let sought = if options.all { "function" } else { "public function" };
+            let error = Diagnostic::plain(format!("no {sought} is named `{name}`"));
+            return Report::checked(vec![error]);
+        }
+        done = Some(tested);
         report
     })?;
     Ok(done.map_or(Testing::Refused(report), Testing::Done))

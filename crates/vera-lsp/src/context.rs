@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gen_lsp_types::{self as lsp, Uri};
-use vera_ide::{Cancelled, IgnoreFiles, Interrupter, Location, Snapshot};
+use vera_ide::{Cancelled, IgnoreFiles, Interrupter, Location, Snapshot, has_extension};
 
 use crate::client::Client;
 use crate::documents::{self, Document};
@@ -121,25 +121,38 @@ impl Context {
     }
 
     /// The open documents, and the Vera files under the workspace folders and under the roots that
-    /// those documents' `module` lines imply.
+    /// those documents' `module` lines imply. Outside all of those, the files beside a document.
     pub(crate) fn workspace_files(
         &self,
         ignore_files: IgnoreFiles,
     ) -> std::result::Result<Vec<PathBuf>, Cancelled> {
         let folders = self.client.roots.iter().map(|root| root.canonicalize());
         let mut folders: Vec<PathBuf> = folders.flatten().collect();
+        let mut neighbours = Vec::new();
         for document in self.open.values() {
             let root = self.snapshot.project_root(&document.path)?;
-            // A stray file's own folder may be a home directory, and says nothing of a project.
-            let is_implied = document.path.parent() != Some(&root);
-            if is_implied && !folders.iter().any(|folder| root.starts_with(folder)) {
+            if folders.iter().any(|folder| root.starts_with(folder)) {
+                continue;
+            }
+            // A stray file's own folder may be a home directory, so nothing below it is searched.
+            if document.path.parent() == Some(&root) {
+                neighbours.extend(sources_in(&root));
+            } else {
                 folders.push(root);
             }
         }
         let mut paths = self.snapshot.search_sources(&folders, ignore_files, &self.interrupter)?;
+        paths.extend(neighbours);
         paths.extend(self.open.values().map(|document| document.path.clone()));
         paths.sort();
         paths.dedup();
         Ok(paths)
     }
+}
+
+/// The Vera files that are directly in `folder`. One that cannot be listed has none.
+fn sources_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let paths = entries.map(|entry| entry.path());
+    paths.filter(|path| has_extension(path, &["vera"]) && path.is_file()).collect()
 }

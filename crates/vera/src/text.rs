@@ -181,6 +181,7 @@ pub(crate) fn tiers(out: &mut impl Write, verifications: &[&Verification]) -> io
         (sum(Verification::tier1_verified), "verified (Tier 1)"),
         (sum(Verification::tier3_runtime), "runtime checks (Tier 3)"),
         (sum(|it| it.count(Status::Violated)), "violated"),
+        (sum(|it| it.count(Status::Tier3Unguarded)), "unproved under contradictory premises"),
     ];
     let counts = counts.iter().filter(|(count, _)| *count > 0);
     let counts: Vec<_> = counts.map(|(count, what)| format!("{count} {what}")).collect();

@@ -11,8 +11,9 @@ use vera_db::{Cancelled, DbSnapshot};
 use vera_diagnostics::{Diagnostic, Obligation, Report};
 
 pub use self::delta::{ProofChange, ProofDelta};
-use crate::analysis::verify_in_background;
+use crate::analysis::{BesideErrors, verify_in_background};
 use crate::features::{self, Assumption, Fingerprint};
+use crate::source;
 use crate::speculation::{FileEdit, ScratchFiles};
 
 /// What an edit would do, as [`assess`](crate::Speculation::assess) found it.
@@ -24,9 +25,9 @@ pub struct Assessment {
     pub errors: Vec<Diagnostic>,
     /// `None` if the edited program does not parse or type-check.
     pub delta: Option<ProofDelta>,
-    /// Each `assume` that the edit adds, or whose meaning it may change: by its text, the values of
-    /// its slots, the branch that it is in, or a function that it calls. Empty if `delta` is
-    /// `None`.
+    /// Each `assume` that the edit adds or imports, or whose meaning it may change: by its text, the
+    /// values of its slots, the branch that it is in, or a function that it calls. Empty if `delta`
+    /// is `None`.
     pub new_assumptions: Vec<Assumption>,
 }
 
@@ -54,26 +55,51 @@ pub(crate) fn assess(
     let edited = scratch.with_edits(edits)?;
     let path = edited.normalize(path)?;
     let mut verified = FxHashSet::default();
-    let after = verify_in_background(&edited, &path, &mut verified, &interrupted)?;
+    let after = verify_in_background(
+        &edited,
+        &path,
+        &mut verified,
+        BesideErrors::ProveNothing,
+        &interrupted,
+    )?;
     let mut errors: Vec<Diagnostic> = after.errors().cloned().collect();
     let Some(after) = after.verification else {
         return Ok(Assessment { errors, delta: None, new_assumptions: Vec::new() });
     };
     let files = edits.iter().map(|edit| edited.normalize(&edit.path));
     let others = scratch.dependents(&edited, &path, &files.collect::<Result<Vec<_>, _>>()?)?;
-    let others_after = others
-        .iter()
-        .map(|other| verify_in_background(&edited, other, &mut verified, &interrupted));
+    // An old type error in an importer must not hide what the edit does to its other functions.
+    let others_after = others.iter().map(|other| {
+        verify_in_background(
+            &edited,
+            other,
+            &mut verified,
+            BesideErrors::ProveTheRest,
+            &interrupted,
+        )
+    });
     let others_after = others_after.collect::<Result<Vec<_>, _>>()?;
     let affected = Vec::from_iter([&path].into_iter().chain(&others));
     let assumed_after = assumptions(&edited, &affected, &mut errors)?;
 
     let unedited = scratch.with_edits(&[])?;
     let mut verified = FxHashSet::default();
-    let before = verify_in_background(&unedited, &path, &mut verified, &interrupted)?;
-    let others_before = others
-        .iter()
-        .map(|other| verify_in_background(&unedited, other, &mut verified, &interrupted));
+    let before = verify_in_background(
+        &unedited,
+        &path,
+        &mut verified,
+        BesideErrors::ProveNothing,
+        &interrupted,
+    )?;
+    let others_before = others.iter().map(|other| {
+        verify_in_background(
+            &unedited,
+            other,
+            &mut verified,
+            BesideErrors::ProveTheRest,
+            &interrupted,
+        )
+    });
     let others_before = others_before.collect::<Result<Vec<_>, _>>()?;
     let assumed_before = assumptions(&unedited, &affected, &mut errors)?;
 
@@ -98,14 +124,19 @@ pub(crate) fn assess(
     Ok(Assessment { errors, delta: Some(delta), new_assumptions })
 }
 
-/// Those of all `files`. A bug in finding them joins `errors`, so that it closes the gate.
+/// Those of all `files` and of what they import, since a new import can bring an old `assume` into
+/// a program. A bug in finding them joins `errors`, so that it closes the gate.
 fn assumptions(
     snapshot: &DbSnapshot,
     files: &[&PathBuf],
     errors: &mut Vec<Diagnostic>,
 ) -> Result<Vec<(Assumption, Fingerprint)>, Cancelled> {
-    let mut all = Vec::new();
+    let mut reached: Vec<PathBuf> = files.iter().copied().cloned().collect();
     for file in files {
+        reached.extend(source::imports(snapshot, file)?);
+    }
+    let mut all = Vec::new();
+    for file in reached.iter().unique() {
         match features::assumptions(snapshot, file)? {
             Ok(found) => all.extend(found),
             Err(panic) => errors.push(panic.diagnostic()),

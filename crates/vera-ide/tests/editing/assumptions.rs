@@ -93,3 +93,16 @@ fn a_clause_cannot_bring_an_assumption_in() {
     let assessment = Editor::new(&[(MAIN, &before)]).speculate().assess(MAIN, &edit(MAIN, &after));
     assert_eq!(assessment.unwrap().new_assumptions.len(), 1);
 }
+
+#[test]
+fn an_assumption_that_a_new_import_brings_is_new() {
+    let importer = format!("import lib;\n{}", plain("f", "pure", "1"));
+    let new_if_main_was = |before: &str| {
+        let library = plain("g", "pure", "assume(@Int.0 > 0); 1");
+        let editor = Editor::new(&[(MAIN, before), (LIB, &library)]);
+        let after = importer.replace("{ 1 }", "{ 2 }");
+        editor.speculate().assess(MAIN, &edit(MAIN, &after)).unwrap().new_assumptions.len()
+    };
+    assert_eq!(new_if_main_was(&importer), 0);
+    assert_eq!(new_if_main_was(&plain("f", "pure", "1")), 1);
+}

@@ -83,3 +83,17 @@ fn a_speculation_keeps_the_files_of_its_moment_and_none_of_an_earlier_one() {
     let assessment = speculation.assess(MAIN, &edit(MAIN, &main)).unwrap();
     assert_eq!(assessment.errors[0].code, Some("E012"));
 }
+
+#[test]
+fn an_old_type_error_in_an_importer_hides_no_broken_caller() {
+    let ill_typed = plain("other", "pure", "true");
+    let importer = format!("import lib;\n{}{ill_typed}", plain("caller", "pure", "g(3)"));
+    let editor = Editor::new(&[(MAIN, &importer), (LIB, &plain("g", "pure", "1"))]);
+    let errors_if_g_requires = |condition: &str| {
+        let stricter = function("g", condition, "true", "pure", "1");
+        let assessment = editor.speculate().assess(LIB, &edit(LIB, &stricter)).unwrap();
+        Vec::from_iter(assessment.errors.iter().map(|error| error.code))
+    };
+    assert_eq!(errors_if_g_requires("@Int.0 > 2"), []);
+    assert_eq!(errors_if_g_requires("@Int.0 > 3"), [Some("E501")]);
+}

@@ -114,3 +114,16 @@ fn the_gate_names_a_new_assumption_and_force_overrides_it() {
     client.ask("vera/proposeEdit", json!({ "uri": uri, "text": text, "force": true }));
     client.wait(|message| message["method"] == "workspace/applyEdit");
 }
+
+#[test]
+fn without_a_workspace_the_gate_sees_the_callers_beside_a_file() {
+    let mut client = Client::start("utf-16");
+    remove_the_workspace_folder(&mut client);
+    write(&client, "user.vera", &format!("import lib;\n{}", function("user", "true", "f(0)")));
+    client.open("lib.vera", &function("f", "true", "1"));
+    let answer = refused(&mut client, "lib.vera", &function("f", "@Int.0 > 5", "1"));
+    assert_eq!(
+        answer["proof_delta"]["newly_undischarged"][0]["uri"],
+        json!(client.uri("user.vera"))
+    );
+}

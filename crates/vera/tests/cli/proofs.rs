@@ -114,3 +114,16 @@ fn a_limit_that_leaves_a_check_open_is_named() {
     let description = warning["description"].as_str().unwrap();
     assert!(description.contains("limit of 500 elements in an array literal"), "{description}");
 }
+
+#[test]
+fn the_summary_counts_what_contradictory_premises_leave_unproved() {
+    let project = Project::new();
+    project.write(
+        "vacuous.vera",
+        "private fn one(-> @Int) requires(true) ensures(@Int.result == 1) effects(pure) { 1 }
+         public fn f(-> @Int) requires(true) ensures(true) effects(pure) { assume(one() < 0); 1 }",
+    );
+    let run = project.run("verify vacuous.vera");
+    let said = format!("{run}");
+    assert!(said.contains("2 verified (Tier 1), 2 unproved under contradictory premises"), "{run}");
+}

@@ -207,3 +207,11 @@ fn distrust_refutes_a_false_proof() {
     assert_eq!(function["failures"][0]["args"], json!({"@Int.0": 7}));
     assert_eq!(function["failures"][0]["refutes"][0]["expr"], "@Int.result != 7");
 }
+
+#[test]
+fn a_name_that_selects_no_function_fails() {
+    let project = Project::new();
+    assert_eq!(project.run("test proved.vera --fn next").code, Some(0));
+    let run = project.run("test proved.vera --fn nxet");
+    assert!(run.code == Some(1) && run.stderr.contains("no public function is named"), "{run}");
+}
