@@ -135,7 +135,7 @@ impl Worker {
     pub fn receive_screening(&mut self, limits: &mut WaitLimits) -> Result<Screening, Abort> {
         match self.receive(limits)? {
             Reply::Screened(screening) => Ok(screening),
-            Reply::Ready | Reply::Solved(_) | Reply::Failed(_) => Err(unexpected_reply()),
+            _ => Err(unexpected_reply()),
         }
     }
 
@@ -143,7 +143,7 @@ impl Worker {
     pub fn receive_outcome(&mut self, limits: &mut WaitLimits) -> Result<Outcome, Abort> {
         match self.receive(limits)? {
             Reply::Solved(outcome) => Ok(outcome),
-            Reply::Ready | Reply::Screened(_) | Reply::Failed(_) => Err(unexpected_reply()),
+            _ => Err(unexpected_reply()),
         }
     }
 
@@ -154,7 +154,7 @@ impl Worker {
                 let reply = postcard::from_bytes(body);
                 self.received.drain(..size);
                 return match reply {
-                    Ok(Reply::Failed(reason)) if !self.ready => {
+                    Ok(Reply::CannotLoad(reason)) => {
                         library::record_load_failure(&reason);
                         Err(Abort::Failed(reason))
                     }

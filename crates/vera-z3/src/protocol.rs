@@ -36,8 +36,10 @@ pub(crate) enum Reply {
     Ready,
     Screened(Screening),
     Solved(Outcome),
-    /// The worker's last message.
+    /// The worker's last message. Another worker may do better.
     Failed(String),
+    /// Sent in place of `Ready` if the library does not load, which no other worker will mend.
+    CannotLoad(String),
 }
 
 /// The start of a frame: the size of its body, in little-endian order.

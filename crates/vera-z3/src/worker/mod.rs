@@ -120,7 +120,7 @@ fn exit_now(status: i32) -> ! {
 fn serve(watchdog: &Thread) -> io::Result<()> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     if let Err(failure) = load_z3() {
-        return send(&socket, [Reply::Failed(failure.to_string())]);
+        return send(&socket, [Reply::CannotLoad(failure.to_string())]);
     }
     // After an error, nothing that the process holds is trusted again.
     match answer_requests(&socket, watchdog) {

@@ -96,6 +96,10 @@ fn workers_that_keep_dying_fail_the_run_and_are_not_remembered() {
 #[test]
 fn workers_that_are_refused_memory_fail_the_run() {
     failed_report(&Project::new(), |worker| {
+        // A worker that cannot even load Z3 reports a faulty installation instead.
+        if !is_busy(&worker) {
+            return;
+        }
         let limit = libc::rlimit { rlim_cur: 1, rlim_max: 1 };
         // SAFETY: `limit` is valid, and the old one is not asked for.
         unsafe { libc::prlimit(worker.as_raw(), libc::RLIMIT_DATA, &limit, std::ptr::null_mut()) };
