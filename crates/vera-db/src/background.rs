@@ -48,7 +48,9 @@ impl BackgroundProofs {
             if let Some(result) = ticket.result() {
                 return result.clone();
             }
-            if cancelled() || ticket.running_for().is_none_or(|age| age >= MAX_WAIT) {
+            // A proof that has not started is queued behind others, so its answer is not near.
+            let is_answer_near = ticket.running_for().is_some_and(|age| age < MAX_WAIT);
+            if cancelled() || !is_answer_near {
                 tracing::debug!("leaving a proof to run in the background");
                 resume_unwind(Box::new(ticket));
             }

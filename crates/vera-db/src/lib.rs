@@ -7,7 +7,7 @@
 //! |---|---|
 //! | `files`, `reading`, `roots` | One input for each file, and the folders in which imports are sought |
 //! | `walk` | Finds the sources below a folder |
-//! | `pool`, `questions` | The threads, and the place where panics and cancellations are caught |
+//! | `pool`, `execution` | The threads, and the place where panics and cancellations are caught |
 //! | [`check`], [`driver`], [`entail`] | Run the checker, the verifier and the separation logic prover |
 //! | `background` | Keeps a slow proof running after its query has stopped waiting |
 //!
@@ -31,6 +31,7 @@ pub mod check;
 mod database;
 pub mod driver;
 pub mod entail;
+mod execution;
 mod executions;
 mod files;
 mod findings;
@@ -38,7 +39,6 @@ mod folder_names;
 mod host;
 mod options;
 mod pool;
-mod questions;
 mod reading;
 mod revision_memo;
 mod roots;
@@ -51,10 +51,10 @@ pub use crate::cache::{cache_usage, clear_cache};
 pub use crate::cancellation::{Cancelled, Interrupter};
 pub use crate::change::Change;
 pub use crate::database::{Database, ScratchSlot};
+pub use crate::execution::{Panic, parallel_map};
 pub use crate::executions::Executions;
 pub use crate::host::DbHost;
 pub use crate::options::Options;
-pub use crate::questions::{Panic, parallel_map};
 pub use crate::reading::{MAX_FILE_BYTES, ReadError, read_source};
 pub use crate::snapshot::DbSnapshot;
 pub use crate::solver_log::{Progress, SolverStats};

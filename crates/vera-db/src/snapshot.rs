@@ -11,8 +11,8 @@ use vera_verify::Db as _;
 
 use crate::cancellation::Cancelled;
 use crate::database::Database;
+use crate::execution::{self, Panic};
 use crate::pool;
-use crate::questions::{self, Panic};
 use crate::reading::not_found_message;
 use crate::solver_log::Progress;
 use crate::sync::lock;
@@ -51,7 +51,7 @@ impl DbSnapshot {
         let mut db = self.database()?;
         db.limit_jobs(self.max_jobs);
         db.solver_log = db.solver_log.for_one_question();
-        questions::run(db, |db| {
+        execution::run(db, |db| {
             let answer = work(db);
             db.prover().store().flush();
             answer

@@ -1,4 +1,5 @@
-//! Sends each goal down the cheapest lane that settles it.
+//! The two lanes that use Z3. A goal goes down the cheaper one that settles it. The third lane,
+//! which reasons with intervals, runs before these and needs no solver.
 //!
 //! The warm lane checks the abstraction of a whole problem in a reused context. All that is kept
 //! from it is validity or invalidity of a decidable formula, which no history can change. Where it
@@ -130,7 +131,7 @@ impl Lanes<'_> {
     fn screen_warm(&self, goals: &[usize]) -> Vec<Result<Screening, Abort>> {
         let _span = debug_span!("warm_lane", goals = goals.len()).entered();
         let mut results = Vec::with_capacity(goals.len());
-        let mut group_size = GROUP_SIZE;
+        let mut is_first_pass = true;
         while results.len() < goals.len() {
             let mut lease = match self.backend.pool.lease(self.cancelled) {
                 Ok(lease) => lease,
@@ -140,19 +141,20 @@ impl Lanes<'_> {
                 }
             };
             let done = results.len();
-            if group_size == GROUP_SIZE {
+            let group_size = if is_first_pass { GROUP_SIZE } else { NonZeroUsize::MIN };
+            if is_first_pass {
                 self.backend.problems.fetch_add(1, Ordering::Relaxed);
             }
             let outcome =
                 self.screen_batch(&mut lease.worker, &goals[done..], group_size, &mut results);
             // An abort in a group does not show which goal caused it, so the rest go one by one.
-            let grouped = group_size == GROUP_SIZE && goals.len() - results.len() > 1;
+            let grouped = is_first_pass && goals.len() - results.len() > 1;
             match outcome {
                 Ok(()) => lease.release(),
                 Err(Abort::Deadline | Abort::MemoryCap | Abort::Failed(_)) if grouped => {}
                 Err(abort) => results.push(Err(abort)),
             }
-            group_size = NonZeroUsize::MIN;
+            is_first_pass = false;
             self.backend.warm_goals.fetch_add((results.len() - done) as u64, Ordering::Relaxed);
         }
         results

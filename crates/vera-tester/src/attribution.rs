@@ -57,8 +57,10 @@ fn is_covered(
 ) -> bool {
     let db: &dyn Db = runner.db;
     let is_instantiated = |function| !vera_verify::instantiations(db, module, function).is_empty();
+    if !owner.is_some_and(is_instantiated) {
+        return true;
+    }
+    let is_entry_covered = runner.type_args.is_empty() || is_instantiated(runner.function);
     let mut callers = outcome.backtrace.iter().filter_map(|site| site.part.function());
-    !owner.is_some_and(is_instantiated)
-        || (runner.type_args.is_empty() || is_instantiated(runner.function))
-            && callers.all(|caller| caller.module(db) == module || is_instantiated(caller))
+    is_entry_covered && callers.all(|caller| caller.module(db) == module || is_instantiated(caller))
 }

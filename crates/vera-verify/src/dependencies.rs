@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use vera_types::cycle;
 
-use crate::encode::Purpose;
+use crate::encode::{Purpose, Unfolding};
 use crate::solve::{Task, obligations, termination};
 use crate::{Db, Dependency, Subject};
 
@@ -11,7 +11,8 @@ use crate::{Db, Dependency, Subject};
 pub fn dependencies(db: &dyn Db, subject: Subject) -> Vec<Dependency> {
     let function = subject.function(db);
     let recursive = function.filter(|&function| !cycle(db, function).is_empty());
-    let descent = recursive.map(|function| termination::task(db, function, true));
+    let descent =
+        recursive.map(|function| termination::task(db, function, Unfolding::WithRecursive));
     let tasks = [Task::of(db, subject, Purpose::Checks)].into_iter().chain(descent);
     let read = tasks.flat_map(|task| &obligations(db, task).dependencies);
     let distinct: IndexSet<Dependency> = read.copied().collect();

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use vera_smt::{Outcome, Problem};
 use vera_types::contract;
 
-use crate::encode::{Diagnosis, Purpose};
+use crate::encode::{Diagnosis, Purpose, Unfolding};
 use crate::explain::explain;
 use crate::limit::{Limit, MAX_EXPLAINED_FAILURES};
 use crate::obligation::{Fidelity, RaisedCheck};
@@ -87,9 +87,9 @@ fn limit_behind(check: &RaisedCheck, status: &ProofStatus, is_searched: bool) ->
     if !matches!(status, ProofStatus::Deferred(DeferralReason::Code | DeferralReason::Clause)) {
         return None;
     }
-    let is_error_if_reproduced =
-        !check.kind.needs_two_checks() && check.kind != CheckKind::Requires;
-    if check.limit.is_none() && is_error_if_reproduced && !is_searched {
+    let is_worth_searching =
+        !check.kind.is_error_only_if_always_false() && check.kind != CheckKind::Requires;
+    if check.limit.is_none() && is_worth_searching && !is_searched {
         return Some(Limit::ExplainedFailures);
     }
     check.limit
@@ -115,7 +115,9 @@ fn measures(db: &dyn Db, subject: Subject) -> Vec<CheckVerdict> {
         let (status, limit) = match termination::clause_holds(db, function, position) {
             Ok(true) => (ProofStatus::Verified, None),
             Ok(false) => {
-                let limit = obligations(db, termination::task(db, function, true)).limit;
+                let limit =
+                    obligations(db, termination::task(db, function, Unfolding::WithRecursive))
+                        .limit;
                 (ProofStatus::Deferred(DeferralReason::MayFail), limit)
             }
             Err(abort) => (abort.into(), None),
@@ -152,50 +154,50 @@ fn judge(
         DeferralReason::Code
     });
     if check.kind == CheckKind::Requires {
-        return if check.fidelity < Fidelity::Unmodelled {
+        return if check.fidelity.is_at_least(Fidelity::Modelled) {
             ProofStatus::Verified
         } else {
             deferred
         };
     }
     let task = Task::of(db, subject, Purpose::Checks);
-    let core = match check.fidelity {
+    let is_core = match check.fidelity {
         Fidelity::Core => true,
         Fidelity::Input => check.kind == CheckKind::CallPre,
         Fidelity::Modelled | Fidelity::Unmodelled => false,
     };
-    let two_checks = check.kind.needs_two_checks();
+    let must_always_fail = check.kind.is_error_only_if_always_false();
     let may_fail = ProofStatus::Deferred(DeferralReason::MayFail);
     let out_of_budget = ProofStatus::GaveUp(SolverLimit::Budget);
     // Most unproved overflows can really happen, so they get a small effort on purpose. Spending it
     // is not running out of budget.
     let had_full_effort = check.kind != CheckKind::IntOverflow;
-    match outcomes.outcome(task, check.goal) {
-        Outcome::Proved => ProofStatus::Verified,
-        Outcome::Aborted(abort) => abort.clone().into(),
-        Outcome::Unknown if !core && had_full_effort => out_of_budget,
-        Outcome::Refuted(_)
-        | Outcome::OppositeProved(_)
-        | Outcome::Unknown
-        | Outcome::Saturated
-            if !core =>
-        {
-            deferred
-        }
-        Outcome::Refuted(_) if two_checks => may_fail,
-        Outcome::Refuted(_) | Outcome::OppositeProved(_) => ProofStatus::Violated(None),
-        // The solver vouches for no model beside a quantifier, even one that has no bearing.
-        Outcome::Unknown | Outcome::Saturated
-            if may_search
-                && is_quantified(db, task)
-                && (!two_checks || always_fails(outcomes, subject, position, check))
-                && !models::candidates(outcomes, subject, position).is_empty() =>
-        {
+    // The solver vouches for no model beside a quantifier, even one that has no bearing. So the
+    // model is sought again without the quantifiers.
+    let has_model_without_quantifiers = || {
+        may_search
+            && is_quantified(db, task)
+            && (!must_always_fail || always_fails(outcomes, subject, position, check))
+            && !models::candidates(outcomes, subject, position).is_empty()
+    };
+    match (outcomes.outcome(task, check.goal), is_core) {
+        (Outcome::Proved, _) => ProofStatus::Verified,
+        (Outcome::Aborted(abort), _) => abort.clone().into(),
+
+        // Outside the core fragment, a model may be no real run.
+        (Outcome::Unknown, false) if had_full_effort => out_of_budget,
+        (_, false) => deferred,
+
+        // Inside it, a model is a real run.
+        (Outcome::Refuted(_), true) if must_always_fail => may_fail,
+        (Outcome::Refuted(_) | Outcome::OppositeProved(_), true) => ProofStatus::Violated(None),
+        (Outcome::Unknown | Outcome::Saturated, true) if has_model_without_quantifiers() => {
             ProofStatus::Violated(None)
         }
-        Outcome::Unknown if !had_full_effort => may_fail,
-        Outcome::Saturated if two_checks => may_fail,
-        Outcome::Unknown | Outcome::Saturated => out_of_budget,
+        (Outcome::Unknown, true) if !had_full_effort => may_fail,
+        (Outcome::Saturated, true) if must_always_fail => may_fail,
+        // The check is stated exactly, so only the solver's own limits keep it undecided.
+        (Outcome::Unknown | Outcome::Saturated, true) => out_of_budget,
     }
 }
 
@@ -211,12 +213,13 @@ fn is_error_if_reproduced(
         _ if matches!(check.kind, CheckKind::Requires | CheckKind::StateDecl) => false,
         ProofStatus::Violated(_) => true,
         ProofStatus::Deferred(_) | ProofStatus::GaveUp(_) | ProofStatus::SolverFailed(_) => {
-            !check.kind.needs_two_checks() || always_fails(outcomes, subject, position, check)
+            !check.kind.is_error_only_if_always_false()
+                || always_fails(outcomes, subject, position, check)
         }
     }
 }
 
-/// Whether a check of a kind that takes two is proved to fail wherever it is reached.
+/// Whether the check is proved to fail wherever it is reached.
 fn always_fails(
     outcomes: &OutcomeReader,
     subject: Subject,
@@ -255,7 +258,8 @@ pub fn goals(db: &dyn Db, verdict: &CheckVerdict) -> Vec<(Arc<Problem>, usize)> 
     let Provenance { subject, check, .. } = verdict.provenance;
     let (encoding, goals): (_, Vec<Option<usize>>) = match (check, subject.function(db)) {
         (None, Some(function)) => {
-            let encoding = obligations(db, termination::task(db, function, true));
+            let encoding =
+                obligations(db, termination::task(db, function, Unfolding::WithRecursive));
             (encoding, encoding.recursive_calls.iter().map(|edge| edge.falls).collect())
         }
         (check, _) => {

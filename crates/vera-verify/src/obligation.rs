@@ -70,14 +70,23 @@ pub enum CheckKind {
 
 impl CheckKind {
     /// Whether it takes a proof of failure, and not just a counterexample, to make an error.
-    pub(crate) fn needs_two_checks(self) -> bool {
-        matches!(
-            self,
+    pub(crate) fn is_error_only_if_always_false(self) -> bool {
+        match self {
             CheckKind::Assert
-                | CheckKind::IndexBounds
-                | CheckKind::IntOverflow
-                | CheckKind::FloatToIntDomain
-        )
+            | CheckKind::IndexBounds
+            | CheckKind::IntOverflow
+            | CheckKind::FloatToIntDomain => true,
+            CheckKind::Requires
+            | CheckKind::Ensures
+            | CheckKind::Decreases
+            | CheckKind::CallPre
+            | CheckKind::NatSub
+            | CheckKind::DivZero
+            | CheckKind::NatBind
+            | CheckKind::RefineBind
+            | CheckKind::StateDecl
+            | CheckKind::Invariant => false,
+        }
     }
 }
 
@@ -102,7 +111,8 @@ impl From<vera_eval::Check> for CheckKind {
 }
 
 /// How far a solver's model can be believed. A proof can be believed at every level.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// The variants go from the most to the least believable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Fidelity {
     /// In the core fragment, where a model is a fault of the program or its contracts.
     Core,
@@ -112,6 +122,23 @@ pub(crate) enum Fidelity {
     Modelled,
     /// Stands on a value of which only the type is known.
     Unmodelled,
+}
+
+impl Fidelity {
+    /// Whether a model can be believed as far as at the level `other`, or further.
+    pub(crate) fn is_at_least(self, other: Fidelity) -> bool {
+        self as u8 <= other as u8
+    }
+
+    /// The less believable of the two.
+    pub(crate) fn limited_to(self, other: Fidelity) -> Fidelity {
+        if self.is_at_least(other) { other } else { self }
+    }
+
+    /// The more believable of the two.
+    pub(crate) fn raised_to(self, other: Fidelity) -> Fidelity {
+        if self.is_at_least(other) { self } else { other }
+    }
 }
 
 /// What an obligation is about, for its description.

@@ -33,12 +33,15 @@ impl Terms {
         if let Some(&term) = self.known.get(&node) {
             return term;
         }
-        let free_in = |terms: &[Term]| terms.iter().fold(0, |bits, &term| bits | self.free(term));
+        let free_in =
+            |terms: &[Term]| terms.iter().fold(0, |bits, &term| bits | self.free_variables(term));
         let free = match &node {
             Node::Bool(_) | Node::Int(_) | Node::Float(_) | Node::String(_) => 0,
             Node::Variable { id, .. } => 1 << id,
             Node::Apply(_, args) => free_in(args),
-            Node::Forall { variables, body, .. } => self.free(*body) & !free_in(variables),
+            Node::Forall { variables, body, .. } => {
+                self.free_variables(*body) & !free_in(variables)
+            }
         };
         let term = Term(self.nodes.len() as u32);
         self.nodes.push(node.clone());
@@ -51,8 +54,15 @@ impl Terms {
         &self.nodes[term.0 as usize]
     }
 
-    pub(crate) fn free(&self, term: Term) -> u64 {
+    /// The bound variables that are free in the term, as a set of bits. Bit `n` stands for the
+    /// variable of the quantifier at depth `n`.
+    pub(crate) fn free_variables(&self, term: Term) -> u64 {
         self.free[term.0 as usize]
+    }
+
+    /// The depth of the innermost quantifier whose variable is free in the term.
+    pub(crate) fn innermost_quantifier(&self, term: Term) -> Option<u32> {
+        self.free_variables(term).checked_ilog2()
     }
 
     pub(crate) fn declare(&mut self, params: Vec<Sort>, result: Sort) -> FunctionRef {
@@ -88,7 +98,7 @@ impl Terms {
     }
 
     pub(crate) fn forall(&mut self, variable: Term, triggers: &[Term], body: Term) -> Term {
-        if self.free(body) & self.free(variable) == 0 {
+        if self.free_variables(body) & self.free_variables(variable) == 0 {
             return body;
         }
         let triggers = triggers.iter().map(|&trigger| Box::from([trigger])).collect();

@@ -13,7 +13,7 @@ use super::tasks::{Driver, obligations};
 use super::{imports, start};
 use crate::cancellation::Cancelled;
 use crate::database::Database;
-use crate::questions::parallel_map;
+use crate::execution::parallel_map;
 use crate::snapshot::{DbSnapshot, NamedFiles};
 
 /// What the verifier found in a program that passes the checker.

@@ -243,24 +243,28 @@ fn condition(db: &dyn Db, verdict: &CheckVerdict, text: &str) -> String {
 }
 
 fn claim(db: &dyn Db, verdict: &CheckVerdict, text: &str) -> String {
-    match &verdict.target {
-        CheckTarget::Narrowing(_, ty) => format!("`{text}` has the type {}", ty.display(db)),
-        _ if verdict.kind == CheckKind::Decreases => {
-            format!(
-                "the measure `{text}` falls, and stays at or above zero, on every call of the cycle"
-            )
-        }
-        _ if verdict.kind == CheckKind::Requires => format!("the precondition `{text}` can be met"),
-        _ if verdict.kind == CheckKind::DivZero => format!("the divisor of `{text}` is never zero"),
-        _ if verdict.kind == CheckKind::NatSub => format!("`{text}` never goes below zero"),
-        _ if verdict.kind == CheckKind::IndexBounds => {
-            format!("the index of `{text}` is in bounds")
-        }
-        _ if verdict.kind == CheckKind::IntOverflow => format!("`{text}` never overflows"),
-        _ if verdict.kind == CheckKind::FloatToIntDomain => {
+    if let CheckTarget::Narrowing(_, ty) = &verdict.target {
+        return format!("`{text}` has the type {}", ty.display(db));
+    }
+    match verdict.kind {
+        CheckKind::Decreases => format!(
+            "the measure `{text}` falls, and stays at or above zero, on every call of the cycle"
+        ),
+        CheckKind::Requires => format!("the precondition `{text}` can be met"),
+        CheckKind::DivZero => format!("the divisor of `{text}` is never zero"),
+        CheckKind::NatSub => format!("`{text}` never goes below zero"),
+        CheckKind::IndexBounds => format!("the index of `{text}` is in bounds"),
+        CheckKind::IntOverflow => format!("`{text}` never overflows"),
+        CheckKind::FloatToIntDomain => {
             format!("the float in `{text}` is within the range of an Int")
         }
-        _ => format!("{} holds", condition(db, verdict, text)),
+        CheckKind::Ensures
+        | CheckKind::CallPre
+        | CheckKind::Assert
+        | CheckKind::NatBind
+        | CheckKind::RefineBind
+        | CheckKind::StateDecl
+        | CheckKind::Invariant => format!("{} holds", condition(db, verdict, text)),
     }
 }
 
@@ -283,7 +287,15 @@ fn failure(db: &dyn Db, verdict: &CheckVerdict, text: &str, is_confirmed: bool) 
             "an instantiation gives the handler's state another type than its cell".to_owned()
         }
         (CheckKind::Assert, _) => format!("{} is false", condition(db, verdict, text)),
-        _ => format!("{} {may} be false", condition(db, verdict, text)),
+        (
+            CheckKind::Requires
+            | CheckKind::Ensures
+            | CheckKind::Decreases
+            | CheckKind::CallPre
+            | CheckKind::RefineBind
+            | CheckKind::Invariant,
+            _,
+        ) => format!("{} {may} be false", condition(db, verdict, text)),
     }
 }
 

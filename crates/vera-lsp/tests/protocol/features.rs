@@ -7,6 +7,29 @@ use serde_json::{Value, json};
 use crate::client::Client;
 use crate::{function, importer, library, range};
 
+#[test]
+fn the_server_announces_each_feature() {
+    let (_client, server) = Client::start_with("utf-16", json!({}));
+    let keys = server.as_object().unwrap().keys();
+    let mut announced: Vec<&str> = keys.filter_map(|key| key.strip_suffix("Provider")).collect();
+    announced.sort_unstable();
+    let expected = [
+        "completion",
+        "definition",
+        "documentFormatting",
+        "documentHighlight",
+        "documentSymbol",
+        "hover",
+        "inlayHint",
+        "references",
+        "rename",
+        "semanticTokens",
+        "signatureHelp",
+        "workspaceSymbol",
+    ];
+    assert_eq!(announced, expected);
+}
+
 /// The result of a request about a place in `main.vera`, or else its error.
 fn ask(
     client: &mut Client,

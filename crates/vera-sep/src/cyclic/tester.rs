@@ -60,10 +60,10 @@ impl<'a> ModelTester<'a> {
             };
             let mut aliases = if tries_aliases { skeleton.aliases() } else { Vec::new() };
             self.sampler.rng().shuffle(&mut aliases);
-            for aliases in
-                [&[][..]].into_iter().chain(aliases.chunks(1).take(MAX_ALIASES_PER_SAMPLE))
-            {
-                let Some(state) = self.sampler.state(&skeleton, aliases) else { continue };
+            // The first sample has no alias, and each of the others has one.
+            let single_aliases = aliases.into_iter().take(MAX_ALIASES_PER_SAMPLE).map(Some);
+            for alias in std::iter::once(None).chain(single_aliases) {
+                let Some(state) = self.sampler.state(&skeleton, alias.as_slice()) else { continue };
                 match meter.within(MAX_STEPS_PER_CHECK, || self.checker.holds(&right, &state)) {
                     Some(true) => {}
                     Some(false) => return true,

@@ -24,8 +24,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Notes that in some context a `{` could come next. A contract keyword in such a
-    /// place has the code of one that stands before a body.
+    /// Notes that in some context a `{` could come next. A contract keyword in such a place is
+    /// reported as `MisplacedContract`.
     pub(crate) fn allow_brace(&mut self) {
         self.brace_allowed_at = Some(self.token.start);
     }

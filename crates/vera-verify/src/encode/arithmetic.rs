@@ -125,7 +125,7 @@ impl<'db> Encoder<'db> {
     fn product(&mut self, left: Term, right: Term) -> Term {
         let terms = &mut self.terms;
         let product = terms.multiply(left, right);
-        if terms.is_literal(left) || terms.is_literal(right) || terms.free(product) != 0 {
+        if terms.is_literal(left) || terms.is_literal(right) || terms.free_variables(product) != 0 {
             return product;
         }
         let (zero, one, commuted) = (terms.int(0), terms.int(1), terms.multiply(right, left));

@@ -47,12 +47,12 @@ impl<'db> Encoder<'db> {
         if values.len() > MAX_STATED_ELEMENTS {
             self.reach_limit(Limit::ArrayLiteral);
         }
-        let floor = if values.is_empty() || values.len() > MAX_STATED_ELEMENTS {
+        let cap = if values.is_empty() || values.len() > MAX_STATED_ELEMENTS {
             Fidelity::Modelled
         } else {
             Fidelity::Core
         };
-        let array = SymbolicValue::new(term, ty, lowest_fidelity(values).max(floor));
+        let array = SymbolicValue::new(term, ty, lowest_fidelity(values).limited_to(cap));
         let count = self.terms.int(values.len() as i64);
         self.define_length(&array, count);
         for (position, value) in (0..).zip(values.iter().take(MAX_STATED_ELEMENTS)) {
@@ -127,7 +127,7 @@ impl<'db> Encoder<'db> {
         length: Term,
         mut element: impl FnMut(&mut Self, Term) -> SymbolicValue,
     ) -> SymbolicValue {
-        let array = self.derived(builtin, args, ty);
+        let array = self.modelled_result(builtin, args, ty);
         let symbol = self.length(&array);
         let equal = self.terms.same(symbol, length);
         self.assume(equal, FactOrigin::Derived);
@@ -139,17 +139,6 @@ impl<'db> Encoder<'db> {
         });
         self.assume(all, FactOrigin::Derived);
         array
-    }
-
-    /// The result of a built-in whose meaning the caller goes on to state.
-    pub(super) fn derived(
-        &mut self,
-        builtin: Builtin,
-        args: &[SymbolicValue],
-        ty: &Ty,
-    ) -> SymbolicValue {
-        let value = self.opaque(Uninterpreted::Builtin(builtin), args, ty);
-        SymbolicValue { fidelity: lowest_fidelity(args).max(Fidelity::Modelled), ..value }
     }
 
     fn satisfies(&mut self, predicate: &SymbolicValue, value: SymbolicValue) -> Term {
@@ -253,11 +242,15 @@ impl<'db> Encoder<'db> {
                     Quantifier::Exists
                 };
                 let term = self.elements_satisfy(quantifier, array, predicate);
-                SymbolicValue::new(term, Ty::Bool, lowest_fidelity(args).max(Fidelity::Modelled))
+                SymbolicValue::new(
+                    term,
+                    Ty::Bool,
+                    lowest_fidelity(args).limited_to(Fidelity::Modelled),
+                )
             }
             // length <= n;  forall i < length . p(r[i])
             (Builtin::ArrayFilter, [array, predicate]) => {
-                let result = self.derived(builtin, args, ty);
+                let result = self.modelled_result(builtin, args, ty);
                 let (length, whole) = (self.length(&result), self.length(array));
                 let facts = [
                     self.terms.at_most(length, whole),
@@ -268,7 +261,7 @@ impl<'db> Encoder<'db> {
             }
             // r is Some <==> exists i < n . p(a[i]);  r == Some(x) ==> p(x)
             (Builtin::ArrayFind, [array, predicate]) => {
-                let result = self.derived(builtin, args, ty);
+                let result = self.modelled_result(builtin, args, ty);
                 let found = self.is_constructor(&result, SOME);
                 let any = self.elements_satisfy(Quantifier::Exists, array, predicate);
                 let agree = self.terms.same(found, any);
@@ -297,7 +290,7 @@ impl<'db> Encoder<'db> {
         ty: &Ty,
         length: Term,
     ) -> SymbolicValue {
-        let result = self.derived(builtin, args, ty);
+        let result = self.modelled_result(builtin, args, ty);
         let symbol = self.length(&result);
         let equal = self.terms.same(symbol, length);
         self.assume(equal, FactOrigin::Derived);

@@ -20,15 +20,12 @@ impl Encoder<'_> {
         site: Site,
     ) -> SymbolicValue {
         self.assert_domain(builtin, args, site);
-        let earlier_limit = self.output.limit;
         // Stating an array's meaning takes a quantifier, which a constant can do without.
         if matches!(ty, Ty::Array(_))
-            && let Some(constant) = self.evaluate(builtin, args, ty)
+            && let Some(constant) = self.evaluate_if_small(builtin, args, ty)
         {
             return constant;
         }
-        // A constant that is too large to evaluate costs nothing where the meaning is stated.
-        self.output.limit = earlier_limit;
         let Some(stated) = self.meaning(builtin, args, ty) else {
             let evaluated = self.evaluate(builtin, args, ty);
             return evaluated
@@ -37,10 +34,32 @@ impl Encoder<'_> {
         if self.is_constant(stated.term) || stated.fidelity == Fidelity::Core {
             return stated;
         }
+        self.evaluate_if_small(builtin, args, ty).unwrap_or(stated)
+    }
+
+    /// Evaluates a call of constants, but reports no limit if they are too large. The caller has
+    /// another way to state the result, so the limit costs no proof.
+    fn evaluate_if_small(
+        &mut self,
+        builtin: Builtin,
+        args: &[SymbolicValue],
+        ty: &Ty,
+    ) -> Option<SymbolicValue> {
         let earlier_limit = self.output.limit;
         let evaluated = self.evaluate(builtin, args, ty);
         self.output.limit = earlier_limit;
-        evaluated.unwrap_or(stated)
+        evaluated
+    }
+
+    /// The result of a built-in whose meaning the caller goes on to state.
+    pub(super) fn modelled_result(
+        &mut self,
+        builtin: Builtin,
+        args: &[SymbolicValue],
+        ty: &Ty,
+    ) -> SymbolicValue {
+        let value = self.opaque(Uninterpreted::Builtin(builtin), args, ty);
+        SymbolicValue { fidelity: lowest_fidelity(args).limited_to(Fidelity::Modelled), ..value }
     }
 
     /// `None` for a built-in of which only the result type is known. The match is exhaustive, so
@@ -133,6 +152,6 @@ impl Encoder<'_> {
         };
         let [on_success, on_failure] = [on_success, on_failure].map(|value| self.retype(value, ty));
         let chosen = self.select(vec![(present, &on_success), (TRUE, &on_failure)])?;
-        Some(chosen.limited_to(lowest_fidelity(args).max(Fidelity::Modelled)))
+        Some(chosen.limited_to(lowest_fidelity(args).limited_to(Fidelity::Modelled)))
     }
 }

@@ -109,8 +109,8 @@ impl<'db> Encoder<'db> {
             self.perform_anything();
             return self.havoc(ty);
         };
-        let floor = if call.type_args.is_empty() { Fidelity::Core } else { Fidelity::Modelled };
-        self.assert_preconditions(&call, contract, floor, site);
+        let cap = if call.type_args.is_empty() { Fidelity::Core } else { Fidelity::Modelled };
+        self.assert_preconditions(&call, contract, cap, site);
         self.assert_descent(&call, contract);
 
         let before = self.path.cells.clone();
@@ -129,7 +129,8 @@ impl<'db> Encoder<'db> {
             let sort = self.sort(ty);
             self.fresh(sort)
         };
-        let result = SymbolicValue::new(term, ty.clone(), lowest_fidelity(&call.args).max(floor));
+        let result =
+            SymbolicValue::new(term, ty.clone(), lowest_fidelity(&call.args).limited_to(cap));
         let result = self.assume_postconditions(&call, contract, before, result);
         self.note_call(site, call.function, &result);
         if pure && *ty != Ty::Unit { self.specify(call, result) } else { result }
@@ -139,7 +140,7 @@ impl<'db> Encoder<'db> {
         &mut self,
         call: &SymbolicCall,
         contract: &'db Contract,
-        floor: Fidelity,
+        cap: Fidelity,
         site: Site,
     ) {
         let mode = if self.context.mode == Mode::Assume { Mode::Assume } else { Mode::Guard };
@@ -159,7 +160,12 @@ impl<'db> Encoder<'db> {
                     clause: clause.site,
                     condition: written,
                 },
-                ..RuntimeCheck::at(site, CheckKind::CallPre, holds.term, holds.fidelity.max(floor))
+                ..RuntimeCheck::at(
+                    site,
+                    CheckKind::CallPre,
+                    holds.term,
+                    holds.fidelity.limited_to(cap),
+                )
             });
         }
     }
@@ -180,11 +186,12 @@ impl<'db> Encoder<'db> {
             for clause in &contract.ensures {
                 let holds = encoder.condition(&mut frame, clause.condition);
                 encoder.assume_promise(holds.term, FactOrigin::Derived);
-                fidelity = fidelity.max(holds.fidelity);
+                fidelity = fidelity.limited_to(holds.fidelity);
             }
             fidelity
         });
-        let fidelity = learned.map_or(Fidelity::Modelled, |found| found.min(Fidelity::Modelled));
+        let fidelity =
+            learned.map_or(Fidelity::Modelled, |found| found.raised_to(Fidelity::Modelled));
         // A lemma speaks of its arguments, and nothing reads its result.
         if result.ty == Ty::Unit && !contract.ensures.is_empty() {
             self.note_premise_fidelity(fidelity);

@@ -21,7 +21,7 @@ impl Encoder<'_> {
         let missed = self.terms.not(condition);
         let past = self.terms.and(path_condition, missed);
         let is_due = (position + 1).is_multiple_of(MAX_CHAIN_LENGTH);
-        if is_due && !self.terms.is_literal(past) && self.terms.free(past) == 0 {
+        if is_due && !self.terms.is_literal(past) && self.terms.free_variables(past) == 0 {
             return self.named(past, Sort::Bool);
         }
         past
@@ -37,7 +37,7 @@ impl Encoder<'_> {
         otherwise: Term,
     ) -> Option<Term> {
         let mut terms = cases.iter().flat_map(|&(condition, value)| [condition, value]);
-        let is_ground = |term| self.terms.free(term) == 0;
+        let is_ground = |term| self.terms.free_variables(term) == 0;
         // A map or a set is known by tracing the choices that it came from.
         let is_opaque = matches!(sort, Sort::Declared(_)) && self.sorts.datatype(sort).is_none();
         if cases.len() < MAX_CHAIN_LENGTH

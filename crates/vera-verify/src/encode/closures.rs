@@ -85,7 +85,7 @@ impl<'db> Encoder<'db> {
         let result = SymbolicValue::new(
             term,
             signature.result.clone(),
-            lowest_fidelity(operands).max(Fidelity::Modelled),
+            lowest_fidelity(operands).limited_to(Fidelity::Modelled),
         );
         self.assume_type(&result);
         if let Some(known) = self.closures.get(&function.term).cloned() {

@@ -34,7 +34,7 @@ impl Encoder<'_> {
         args: &[SymbolicValue],
         ty: &Ty,
     ) -> Option<SymbolicValue> {
-        let fidelity = lowest_fidelity(args).max(Fidelity::Modelled);
+        let fidelity = lowest_fidelity(args).limited_to(Fidelity::Modelled);
         Some(match (builtin, args) {
             // size = 0, and no key is a member
             (Builtin::MapNew | Builtin::SetNew, []) => {

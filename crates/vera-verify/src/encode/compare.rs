@@ -38,7 +38,9 @@ impl Encoder<'_> {
             CompareOp::Greater => self.order(&right, &left, true),
             CompareOp::GreaterOrEqual => self.order(&right, &left, false),
         };
-        result.limited_to(stated.into_iter().fold(lowest_fidelity([&left, &right]), Ord::max))
+        result.limited_to(
+            stated.into_iter().fold(lowest_fidelity([&left, &right]), Fidelity::limited_to),
+        )
     }
 
     /// `compare(left, right)`, of the type `Ordering`.
@@ -125,7 +127,7 @@ impl Encoder<'_> {
             let (lefts, rights) = (self.fields(left, constructor), self.fields(right, constructor));
             for (left, right) in lefts.iter().zip(&rights) {
                 let equal = self.equal(left, right, open, parts);
-                fidelity = fidelity.max(lowest_fidelity([&equal, left, right]));
+                fidelity = fidelity.limited_to(lowest_fidelity([&equal, left, right]));
                 all.push(equal.term);
             }
             cases.push(self.terms.all(all));

@@ -34,7 +34,7 @@ impl Encoder<'_> {
         Some(SymbolicValue::new(
             value.term,
             ty.clone(),
-            lowest_fidelity(args).max(Fidelity::Modelled),
+            lowest_fidelity(args).limited_to(Fidelity::Modelled),
         ))
     }
 

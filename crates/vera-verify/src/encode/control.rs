@@ -96,13 +96,13 @@ impl<'db> Encoder<'db> {
         for (position, arm) in arms.iter().enumerate() {
             self.path = unmatched.clone();
             let test = self.test(frame, arm.pattern, &value);
-            fidelity = fidelity.max(test.fidelity);
+            fidelity = fidelity.limited_to(test.fidelity);
             if position + 1 < arms.len() {
                 self.enter(&unmatched, test.term, fidelity);
                 unmatched.condition = self.past_case(unmatched.condition, test.term, position);
             } else {
                 // The checker has shown the match exhaustive.
-                self.path.fidelity = self.path.fidelity.max(fidelity);
+                self.path.fidelity = self.path.fidelity.limited_to(fidelity);
                 self.assume(test.term, FactOrigin::Derived);
             }
             exits.push(self.branch(test.term, frame.code.exprs[arm.body].site, |encoder| {
@@ -117,7 +117,7 @@ impl<'db> Encoder<'db> {
     pub(super) fn enter(&mut self, start: &PathState, condition: Term, fidelity: Fidelity) {
         self.path = PathState {
             condition: self.terms.and(start.condition, condition),
-            fidelity: start.fidelity.max(fidelity),
+            fidelity: start.fidelity.limited_to(fidelity),
             cells: start.cells.clone(),
         };
     }
@@ -195,8 +195,10 @@ impl<'db> Encoder<'db> {
         let mut path = start.clone();
         if !exits.iter().all(|exit| exit.complete) {
             path.condition = self.terms.any(exits.iter().map(|exit| exit.path.condition));
-            path.fidelity =
-                exits.iter().map(|exit| exit.path.fidelity).fold(path.fidelity, Ord::max);
+            path.fidelity = exits
+                .iter()
+                .map(|exit| exit.path.fidelity)
+                .fold(path.fidelity, Fidelity::limited_to);
         }
         let paths: Vec<_> = exits.iter().map(|exit| (exit.condition, &exit.path)).collect();
         path.cells = self.merge_cells(start, &paths);

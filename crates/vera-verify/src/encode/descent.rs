@@ -33,7 +33,7 @@ impl<'db> Encoder<'db> {
     pub(super) fn begin_function(&mut self, function: FunctionId, contract: &Contract) {
         self.descent.function = Some(function);
         let mut components = contract.decreases.iter().flat_map(|clause| &clause.components);
-        self.descent.structural = matches!(self.purpose, Purpose::Descent { .. })
+        self.descent.structural = matches!(self.purpose, Purpose::Descent(_))
             && components.any(|&component| has_size(&contract.code.exprs[component].ty));
     }
 
@@ -51,7 +51,7 @@ impl<'db> Encoder<'db> {
 
     /// Whether the termination of `function` is in question, so that its contract may be vacuous.
     pub(super) fn is_being_measured(&self, function: FunctionId) -> bool {
-        matches!(self.purpose, Purpose::Descent { .. }) && self.is_own(function)
+        matches!(self.purpose, Purpose::Descent(_)) && self.is_own(function)
     }
 
     // g(a) on the cycle, with the measure m on entry:  two goals, that 0 <= measure_g(a) < m

@@ -34,7 +34,7 @@ impl Encoder<'_> {
             (BuiltinDomain::IndexInString, [text, index]) => {
                 let length = self.byte_length(text.term);
                 let claim = self.terms.in_bounds(index.term, length);
-                let fidelity = lowest_fidelity(args).max(self.exact_only_if_constant(text));
+                let fidelity = lowest_fidelity(args).limited_to(self.exact_only_if_constant(text));
                 let target = CheckTarget::BuiltinPrecondition(builtin);
                 self.assert_then_assume(RuntimeCheck {
                     kind: CheckKind::CallPre,
@@ -70,7 +70,7 @@ impl Encoder<'_> {
     }
 
     fn assert_float_domain(&mut self, claim: Term, value: &SymbolicValue, site: Site) {
-        let fidelity = value.fidelity.max(self.exact_only_if_constant(value));
+        let fidelity = value.fidelity.limited_to(self.exact_only_if_constant(value));
         self.assert_then_assume(RuntimeCheck::at(
             site,
             CheckKind::FloatToIntDomain,

@@ -209,7 +209,7 @@ impl<'db> Encoder<'db> {
         let handlers = std::mem::take(&mut self.handlers);
         self.in_optional_branch(|encoder| {
             encoder.path.cells.clear();
-            encoder.with(|context| context.floor = Fidelity::Modelled, work);
+            encoder.with(|context| context.max_fidelity = Fidelity::Modelled, work);
         });
         self.handlers = handlers;
     }

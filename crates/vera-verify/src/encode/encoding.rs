@@ -16,11 +16,20 @@ pub(crate) enum Purpose {
     /// A goal for every obligation but termination.
     Checks,
     /// Goals for the calls on the function's cycle, which see none of the cycle's postconditions.
-    Descent { unfold_recursive: bool },
+    Descent(Unfolding),
     /// Goals that tell why the check at this position is not proved.
     Explain { check: usize, diagnosis: Diagnosis },
     /// Goals whose models are varied inputs that meet the premises.
     Samples,
+}
+
+/// Which definitions a proof of termination may unfold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Unfolding {
+    /// Only those that are not recursive.
+    WithoutRecursive,
+    /// Also the recursive ones that are proved to terminate.
+    WithRecursive,
 }
 
 /// One way to find out why a check is not proved.

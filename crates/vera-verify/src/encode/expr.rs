@@ -25,7 +25,7 @@ impl<'db> Encoder<'db> {
             // x:  the value that was bound, with the type that was established for it
             ExprKind::Local(local) => {
                 let value = frame.locals.get(*local).expect("a valid core binds each slot first");
-                value.clone().limited_to(self.context.floor)
+                value.clone().limited_to(self.context.max_fidelity)
             }
             // "\(a)\(b)"  is  show(a) ++ show(b)
             ExprKind::Interpolate(parts) => self.interpolate(frame, parts),
@@ -242,7 +242,7 @@ impl<'db> Encoder<'db> {
             let (left, right) = parts.split_at(parts.len() / 2);
             let [left, right] = [left, right].map(|half| self.interpolate(frame, half));
             let text = self.concatenate(left.term, right.term);
-            return SymbolicValue::new(text, Ty::String, left.fidelity.max(right.fidelity));
+            return SymbolicValue::new(text, Ty::String, left.fidelity.limited_to(right.fidelity));
         }
         let mut text: Term = self.terms.string(b"");
         let mut fidelity = Fidelity::Modelled;
@@ -250,7 +250,7 @@ impl<'db> Encoder<'db> {
             let value = self.eval(frame, part);
             let shown = self.show(&value, frame.code.exprs[part].site);
             text = self.concatenate(text, shown.term);
-            fidelity = fidelity.max(shown.fidelity);
+            fidelity = fidelity.limited_to(shown.fidelity);
         }
         SymbolicValue::new(text, Ty::String, fidelity)
     }

@@ -98,7 +98,7 @@ impl Encoder<'_> {
 
     pub(super) fn record(&mut self, fact: Term, origin: FactOrigin) {
         // A fact belongs to the innermost quantifier whose variable it mentions.
-        let scope = match self.terms.free(fact).checked_ilog2() {
+        let scope = match self.terms.innermost_quantifier(fact) {
             None => Some(&mut self.facts.ground),
             Some(depth) => self.facts.quantified.get_mut(depth as usize),
         };
@@ -115,7 +115,7 @@ impl Encoder<'_> {
 
     /// A premise outside the core fragment puts every later goal outside it too.
     pub(super) fn note_premise_fidelity(&mut self, fidelity: Fidelity) {
-        self.facts.is_inexact |= fidelity > Fidelity::Input;
+        self.facts.is_inexact |= !fidelity.is_at_least(Fidelity::Input);
     }
 
     /// Whether what `work` assumes is in the core fragment. It has no bearing on later goals.
@@ -146,7 +146,18 @@ impl Encoder<'_> {
                 | CheckKind::Invariant,
             ) => self.path.condition = self.terms.and(self.path.condition, claim),
             // Nothing is assumed on the strength of the other checks.
-            (Mode::Guard, _) => {}
+            (
+                Mode::Guard,
+                CheckKind::Requires
+                | CheckKind::Ensures
+                | CheckKind::Decreases
+                | CheckKind::Assert
+                | CheckKind::IntOverflow
+                | CheckKind::DivZero
+                | CheckKind::IndexBounds
+                | CheckKind::FloatToIntDomain
+                | CheckKind::StateDecl,
+            ) => {}
         }
     }
 
@@ -156,16 +167,16 @@ impl Encoder<'_> {
             return;
         }
         let RuntimeCheck { kind, site, target, claim, mut fidelity } = check;
-        fidelity = fidelity.max(self.path.fidelity);
+        fidelity = fidelity.limited_to(self.path.fidelity);
         if self.facts.is_inexact {
-            fidelity = fidelity.max(Fidelity::Modelled);
+            fidelity = fidelity.limited_to(Fidelity::Modelled);
         }
         let goal = match self.purpose {
             Purpose::Checks => self.check_goal(kind, claim),
             Purpose::Explain { check, diagnosis } if check == self.output.checks.len() => {
                 self.diagnostic_goals(diagnosis, kind, claim)
             }
-            Purpose::Explain { .. } | Purpose::Descent { .. } | Purpose::Samples => None,
+            Purpose::Explain { .. } | Purpose::Descent(_) | Purpose::Samples => None,
         };
         let listing_order = match (kind, self.listing_order) {
             (CheckKind::CallPre, _) => ListingOrder::Calls,
@@ -207,7 +218,7 @@ impl Encoder<'_> {
     }
 
     fn check_goal(&mut self, kind: CheckKind, claim: Term) -> Option<usize> {
-        let question = if kind.needs_two_checks() {
+        let question = if kind.is_error_only_if_always_false() {
             let fails = self.terms.not(claim);
             Question::ValidOrOpposite { opposite: self.terms.implies(self.path.condition, fails) }
         } else {

@@ -248,7 +248,8 @@ impl<'db> Encoder<'db> {
 
         let paths: Vec<(_, &PathState)> =
             throws.iter().map(|(path, _)| (path.condition, path)).collect();
-        self.path = PathState { fidelity: start.fidelity.max(Fidelity::Modelled), ..start.clone() };
+        self.path =
+            PathState { fidelity: start.fidelity.limited_to(Fidelity::Modelled), ..start.clone() };
         self.path.condition =
             self.terms.any(paths.iter().map(|(path_condition, _)| *path_condition));
         self.path.cells = self.merge_cells(&start, &paths);

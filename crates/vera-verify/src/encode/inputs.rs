@@ -82,7 +82,7 @@ impl<'db> Encoder<'db> {
 
     /// Asks for inputs on which `claim` fails, the smallest first.
     pub(super) fn counterexample_goals(&mut self, kind: CheckKind, claim: Term) {
-        if kind.needs_two_checks() {
+        if kind.is_error_only_if_always_false() {
             let fails = self.terms.not(claim);
             self.output.always_fails = self.goal(fails, Question::Valid, Effort::Modest);
         }

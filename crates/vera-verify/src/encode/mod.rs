@@ -64,7 +64,7 @@ use vera_smt::{Abort, FunctionRef, Goal, Problem, Term};
 use vera_types::Ty;
 use vera_types::core::{Code, LocalId};
 
-pub(crate) use self::encoding::{Diagnosis, Encoding, Purpose};
+pub(crate) use self::encoding::{Diagnosis, Encoding, Purpose, Unfolding};
 pub(crate) use self::facts::FactOrigin;
 pub(crate) use self::inputs::{Observed, Probe};
 pub(crate) use self::premises::{PremiseSet, premise_problem};
@@ -124,7 +124,7 @@ fn run(
             mode: Mode::Assert,
             function: subject.function(db),
             in_specification: false,
-            floor: Fidelity::Core,
+            max_fidelity: Fidelity::Core,
             depth: 0,
             resumes: false,
             unchecked: Vec::new(),
@@ -198,7 +198,7 @@ struct Context {
     /// Whether a function called here is a specification function.
     in_specification: bool,
     /// The best fidelity that a slot has here.
-    floor: Fidelity,
+    max_fidelity: Fidelity,
     /// How many contracts, predicates and definitions are open.
     depth: u32,
     /// Whether this is a clause run at its operation, so that `resume` gives that its result.
@@ -234,12 +234,12 @@ impl SymbolicValue {
 
     /// The same value, believed no further than `fidelity`.
     fn limited_to(self, fidelity: Fidelity) -> SymbolicValue {
-        SymbolicValue { fidelity: self.fidelity.max(fidelity), ..self }
+        SymbolicValue { fidelity: self.fidelity.limited_to(fidelity), ..self }
     }
 }
 
 fn lowest_fidelity<'a>(values: impl IntoIterator<Item = &'a SymbolicValue>) -> Fidelity {
-    values.into_iter().map(|value| value.fidelity).max().unwrap_or(Fidelity::Core)
+    values.into_iter().map(|value| value.fidelity).fold(Fidelity::Core, Fidelity::limited_to)
 }
 
 /// One run of a contract, body or predicate.
@@ -314,7 +314,7 @@ impl Encoder<'_> {
         let enter = |context: &mut Context| {
             context.mode = mode;
             context.depth += 1;
-            context.floor = Fidelity::Core;
+            context.max_fidelity = Fidelity::Core;
         };
         let result = self.with(enter, work);
         (self.path, self.facts.is_inexact) = (path, is_inexact);

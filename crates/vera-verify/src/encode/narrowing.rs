@@ -34,7 +34,7 @@ impl Requirements {
         let slot = if kind == CheckKind::NatBind { &mut self.natural } else { &mut self.refined };
         let requirement = slot.get_or_insert(Requirement { claims: Vec::new(), fidelity });
         requirement.claims.push(claim);
-        requirement.fidelity = requirement.fidelity.max(fidelity);
+        requirement.fidelity = requirement.fidelity.limited_to(fidelity);
     }
 }
 
@@ -118,22 +118,22 @@ impl Encoder<'_> {
                 });
                 let claim = self.terms.implies(present, holds.term);
                 let beyond_core = matches!(to.unrefined(), Ty::Array(_) | Ty::Byte | Ty::Unit);
-                let floor = if beyond_core { Fidelity::Modelled } else { Fidelity::Core };
+                let cap = if beyond_core { Fidelity::Modelled } else { Fidelity::Core };
                 requirements.add(
                     CheckKind::RefineBind,
                     claim,
-                    value.fidelity.max(holds.fidelity).max(floor),
+                    value.fidelity.limited_to(holds.fidelity).limited_to(cap),
                 );
             }
             // v : Nat  needs  v >= 0
             (_, Ty::Nat) => {
                 let holds = self.terms.non_negative(value.term);
-                let floor =
+                let cap =
                     if requirements.open.is_empty() { Fidelity::Core } else { Fidelity::Modelled };
                 requirements.add(
                     CheckKind::NatBind,
                     self.terms.implies(present, holds),
-                    value.fidelity.max(floor),
+                    value.fidelity.limited_to(cap),
                 );
             }
             // v : D<T>  needs, for each constructor C,  v is C ==> its fields have their types

@@ -116,7 +116,7 @@ impl Encoder<'_> {
 
     /// A converted `Int` is finite and keeps its sign. The solver is too slow to be told more.
     fn converted_int(&mut self, args: &[SymbolicValue], value: Term) -> SymbolicValue {
-        let result = self.derived(Builtin::IntToFloat, args, &Ty::Float);
+        let result = self.modelled_result(Builtin::IntToFloat, args, &Ty::Float);
         let terms = &mut self.terms;
         let (zero, float) = (terms.int(0), result.term);
         let [least, minus_one, float_zero, one, most] =
@@ -149,12 +149,11 @@ impl Encoder<'_> {
                 &Ty::Int,
             );
         };
-        let floor =
-            if builtin == Builtin::FloatToInt { Fidelity::Core } else { Fidelity::Modelled };
+        let cap = if builtin == Builtin::FloatToInt { Fidelity::Core } else { Fidelity::Modelled };
         SymbolicValue::new(
             self.terms.int(round(constant) as i64),
             Ty::Int,
-            value.fidelity.max(floor),
+            value.fidelity.limited_to(cap),
         )
     }
 }

@@ -32,7 +32,7 @@ impl<'db> Encoder<'db> {
         result: &Ty,
     ) -> SymbolicValue {
         let bound = self.eval_as(frame, bound, &Ty::Int);
-        let mut fidelity = bound.fidelity.max(Fidelity::Modelled);
+        let mut fidelity = bound.fidelity.limited_to(Fidelity::Modelled);
         let performs = self.may_perform(frame.code, body);
         let mut at = |encoder: &mut Self, position: Term| {
             frame.locals.insert(
@@ -60,7 +60,7 @@ impl<'db> Encoder<'db> {
         }
         let term = self.quantified(quantifier, bound.term, |encoder, position| {
             let value = at(encoder, position);
-            fidelity = fidelity.max(value.fidelity);
+            fidelity = fidelity.limited_to(value.fidelity);
             value.term
         });
         SymbolicValue::new(term, Ty::Bool, fidelity)

@@ -11,7 +11,7 @@ use vera_types::{Ty, body, cycle};
 
 use super::calls::SymbolicCall;
 use super::symbols::Uninterpreted;
-use super::{Diagnosis, Encoder, FactOrigin, Frame, Mode, Purpose, SymbolicValue};
+use super::{Diagnosis, Encoder, FactOrigin, Frame, Mode, Purpose, SymbolicValue, Unfolding};
 use crate::Dependency;
 use crate::obligation::{Fidelity, MissingDefinition};
 use crate::terms::TRUE;
@@ -76,8 +76,10 @@ impl Encoder<'_> {
 
     /// Forgets calls that mention a quantifier's variable, which the next quantifier reuses.
     pub(super) fn forget_unfoldings(&mut self, variable: Term) {
-        let bit = self.terms.free(variable);
-        self.specification.unfolded.retain(|&returns, _| self.terms.free(returns) & bit == 0);
+        let bit = self.terms.free_variables(variable);
+        self.specification
+            .unfolded
+            .retain(|&returns, _| self.terms.free_variables(returns) & bit == 0);
     }
 
     // f(a) with result r:  assume returns_f(a);  define returns_f(a) ==> r == body_f(a)
@@ -120,7 +122,7 @@ impl Encoder<'_> {
             self.note_definition(result.term, value.term);
             let constant = self.is_constant(value.term).then_some(value.term);
             let unfolded =
-                Unfolded { fuel, fidelity: value.fidelity.min(Fidelity::Modelled), constant };
+                Unfolded { fuel, fidelity: value.fidelity.raised_to(Fidelity::Modelled), constant };
             self.specification.unfolded.insert(returns, unfolded);
             Some(unfolded)
         });
@@ -152,7 +154,7 @@ impl Encoder<'_> {
         if members.is_empty() {
             return Ok(1);
         }
-        if self.purpose == (Purpose::Descent { unfold_recursive: false }) {
+        if self.purpose == Purpose::Descent(Unfolding::WithoutRecursive) {
             self.output.withheld_definitions = true;
             return Err(MissingDefinition::MayNotTerminate(function));
         }
@@ -178,7 +180,7 @@ impl Encoder<'_> {
             }
             Purpose::Explain { diagnosis: Diagnosis::Conjuncts, .. }
             | Purpose::Checks
-            | Purpose::Descent { .. } => {}
+            | Purpose::Descent(_) => {}
         }
         if call.args.iter().all(|arg| self.is_constant(arg.term)) {
             fuel = fuel.max(FUEL_FOR_CONSTANTS);

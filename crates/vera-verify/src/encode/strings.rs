@@ -62,7 +62,8 @@ impl Encoder<'_> {
                 | Builtin::CharToLower,
                 &[text],
             ) => {
-                let (result, length) = (self.derived(builtin, args, ty), self.byte_length(text));
+                let (result, length) =
+                    (self.modelled_result(builtin, args, ty), self.byte_length(text));
                 self.assume_byte_length(result.term, length);
                 result
             }
@@ -147,7 +148,7 @@ impl Encoder<'_> {
     fn shown(&mut self, value: &SymbolicValue) -> SymbolicValue {
         let ty = type_structure::erase(&value.ty);
         let modelled = |term: Term| {
-            SymbolicValue::new(term, Ty::String, value.fidelity.max(Fidelity::Modelled))
+            SymbolicValue::new(term, Ty::String, value.fidelity.limited_to(Fidelity::Modelled))
         };
         match (&ty, self.terms.as_int(value.term)) {
             (Ty::String, _) => return modelled(value.term),

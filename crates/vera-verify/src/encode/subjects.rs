@@ -84,7 +84,7 @@ impl<'db> Encoder<'db> {
         self.measure_entry(&mut outer, contract);
         let value =
             self.eval(&mut Frame::new(&body.code, type_args, &body.params, &args), body.root);
-        if matches!(self.purpose, Purpose::Descent { .. }) {
+        if matches!(self.purpose, Purpose::Descent(_)) {
             return;
         }
 
@@ -168,11 +168,11 @@ impl<'db> Encoder<'db> {
                     clause.site,
                     CheckKind::Ensures,
                     holds.term,
-                    holds.fidelity.max(body),
+                    holds.fidelity.limited_to(body),
                 )
             });
             if let Some(check) = self.output.checks.last_mut() {
-                check.clause_is_cause = body == Fidelity::Core && holds.fidelity > Fidelity::Core;
+                check.clause_is_cause = body == Fidelity::Core && holds.fidelity != Fidelity::Core;
             }
         }
     }

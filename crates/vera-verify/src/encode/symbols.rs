@@ -116,7 +116,7 @@ impl Encoder<'_> {
     pub(super) fn choose(&mut self, sort: Sort, condition: Term, then: Term, other: Term) -> Term {
         let term = self.terms.ite(condition, then, other);
         let is_ite = matches!(self.terms.node(term), Node::Apply(Op::Ite, _));
-        if !is_ite || sort == Sort::Bool || self.terms.free(term) != 0 {
+        if !is_ite || sort == Sort::Bool || self.terms.free_variables(term) != 0 {
             return term;
         }
         let name = self.named(term, sort);

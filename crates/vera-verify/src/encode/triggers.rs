@@ -15,13 +15,13 @@ pub(super) fn choose(terms: &Terms, variable: Term, body: Term) -> Vec<Term> {
         .iter()
         .filter(|found| found.args.contains(&variable) && found.matchable)
         .collect();
-    let bit = terms.free(variable);
+    let bit = terms.free_variables(variable);
     let loops = |candidate: &Application<'_>| {
         applications.iter().any(|other| {
             other.op == candidate.op
                 && other.term != candidate.term
                 && candidate.args.iter().zip(other.args).all(|(&own, &theirs)| {
-                    own == theirs || own == variable && terms.free(theirs) & bit != 0
+                    own == theirs || own == variable && terms.free_variables(theirs) & bit != 0
                 })
         })
     };
@@ -36,11 +36,11 @@ pub(super) fn shift(terms: &Terms, variable: Term, body: Term) -> Option<Term> {
     if applications.iter().any(|found| found.args.contains(&variable)) {
         return None;
     }
-    let bit = terms.free(variable);
+    let bit = terms.free_variables(variable);
     applications.iter().flat_map(|found| found.args).find_map(|&arg| match terms.node(arg) {
         Node::Apply(Op::Add, parts) => match parts[..] {
-            [left, right] if left == variable && terms.free(right) < bit => Some(right),
-            [left, right] if right == variable && terms.free(left) < bit => Some(left),
+            [left, right] if left == variable && terms.free_variables(right) < bit => Some(right),
+            [left, right] if right == variable && terms.free_variables(left) < bit => Some(left),
             _ => None,
         },
         _ => None,
@@ -56,19 +56,19 @@ struct Application<'a> {
 
 /// The applications of uninterpreted functions that mention the variable, and no inner one.
 fn applications(terms: &Terms, variable: Term, body: Term) -> Vec<Application<'_>> {
-    let bit = terms.free(variable);
+    let bit = terms.free_variables(variable);
     let mut found = Vec::new();
     let mut seen = FxHashSet::default();
     let mut pending = vec![body];
     while let Some(term) = pending.pop() {
         let is_new = seen.insert(term);
-        if !is_new || terms.free(term) & bit == 0 {
+        if !is_new || terms.free_variables(term) & bit == 0 {
             continue;
         }
         match terms.node(term) {
             Node::Apply(op, args) => {
                 pending.extend(args.iter().rev());
-                if matches!(op, Op::Function(_)) && terms.free(term) < bit << 1 {
+                if matches!(op, Op::Function(_)) && terms.free_variables(term) < bit << 1 {
                     found.push(Application {
                         term,
                         op: *op,

@@ -33,8 +33,10 @@ impl<'db> Encoder<'db> {
     ) {
         let fact = match &value.ty {
             // Under a quantifier these bounds cost much and seldom help.
-            Ty::Int if self.terms.free(value.term) != 0 => return,
-            Ty::Nat if self.terms.free(value.term) != 0 => self.terms.non_negative(value.term),
+            Ty::Int if self.terms.free_variables(value.term) != 0 => return,
+            Ty::Nat if self.terms.free_variables(value.term) != 0 => {
+                self.terms.non_negative(value.term)
+            }
             Ty::Int => self.terms.between(i64::MIN, value.term, i64::MAX),
             Ty::Nat => self.terms.between(0, value.term, i64::MAX),
             Ty::Byte => self.terms.between(0, value.term, 255),
@@ -129,7 +131,7 @@ impl<'db> Encoder<'db> {
 
     pub(super) fn assert_invariant(&mut self, value: &SymbolicValue, site: Site) {
         if let Some((holds, target)) = self.invariant(value, Mode::Guard) {
-            let fidelity = holds.fidelity.max(value.fidelity);
+            let fidelity = holds.fidelity.limited_to(value.fidelity);
             self.assert_then_assume(RuntimeCheck {
                 kind: CheckKind::Invariant,
                 site,

@@ -95,7 +95,7 @@ pub(crate) fn obligations(db: &dyn Db, task: Task) -> Encoding {
             // A proof of termination may rest only on those that unfold nothing recursive. That
             // keeps these queries, which ask each other, free of cycles.
             let terminates = match purpose {
-                Purpose::Descent { .. } => termination::terminates_plainly,
+                Purpose::Descent(_) => termination::terminates_plainly,
                 Purpose::Checks | Purpose::Explain { .. } | Purpose::Samples => {
                     termination::terminates
                 }

@@ -11,7 +11,7 @@ use vera_smt::Abort;
 use vera_types::{body, contract, cycle};
 
 use super::{OutcomeReader, Task, obligations};
-use crate::encode::Purpose;
+use crate::encode::{Purpose, Unfolding};
 use crate::{Db, Subject};
 
 /// Whether termination is proved, or the abort that may have kept it from being proved.
@@ -24,18 +24,22 @@ pub(crate) fn terminates(db: &dyn Db, function: FunctionId) -> Termination {
 /// Whether it is shown to terminate with no recursive definition unfolded. Asking only this while
 /// proving termination keeps the queries free of cycles.
 pub(crate) fn terminates_plainly(db: &dyn Db, function: FunctionId) -> Termination {
-    cycle(db, function).first().map_or(Ok(true), |&first| descends(db, first, 0, false))
+    cycle(db, function)
+        .first()
+        .map_or(Ok(true), |&first| descends(db, first, 0, Unfolding::WithoutRecursive))
 }
 
 /// Whether the function's `decreases` clause at this position is true.
 pub(crate) fn clause_holds(db: &dyn Db, function: FunctionId, clause: usize) -> Termination {
-    cycle(db, function).first().map_or(Ok(true), |&first| descends(db, first, clause, true))
+    cycle(db, function)
+        .first()
+        .map_or(Ok(true), |&first| descends(db, first, clause, Unfolding::WithRecursive))
 }
 
 #[salsa::tracked(returns(clone))]
-fn descends(db: &dyn Db, first: FunctionId, clause: usize, unfold_recursive: bool) -> Termination {
+fn descends(db: &dyn Db, first: FunctionId, clause: usize, unfolding: Unfolding) -> Termination {
     let outcomes = OutcomeReader::new(db);
-    if prove_descent(&outcomes, first, clause, unfold_recursive) {
+    if prove_descent(&outcomes, first, clause, unfolding) {
         return Ok(true);
     }
     outcomes.abort().map_or(Ok(false), Err)
@@ -45,7 +49,7 @@ fn prove_descent(
     outcomes: &OutcomeReader,
     first: FunctionId,
     clause: usize,
-    unfold_recursive: bool,
+    unfolding: Unfolding,
 ) -> bool {
     let db = outcomes.db;
     let members = cycle(db, first);
@@ -57,7 +61,7 @@ fn prove_descent(
         if !measured || body(db, member).is_none() {
             return false;
         }
-        let task = task(db, member, unfold_recursive);
+        let task = task(db, member, unfolding);
         for edge in
             obligations(db, task).recursive_calls.iter().filter(|edge| edge.clause == clause)
         {
@@ -74,8 +78,12 @@ fn prove_descent(
 }
 
 /// The goals on one member's calls. Most measures need no recursive definition.
-pub(crate) fn task(db: &dyn Db, member: FunctionId, unfold_recursive: bool) -> Task {
+pub(crate) fn task(db: &dyn Db, member: FunctionId, unfolding: Unfolding) -> Task {
     let subject = Subject::of_function(db, member);
-    let task = |unfold_recursive| Task::of(db, subject, Purpose::Descent { unfold_recursive });
-    task(unfold_recursive && obligations(db, task(false)).withheld_definitions)
+    let task = |unfolding| Task::of(db, subject, Purpose::Descent(unfolding));
+    let plain = task(Unfolding::WithoutRecursive);
+    if unfolding == Unfolding::WithRecursive && obligations(db, plain).withheld_definitions {
+        return task(Unfolding::WithRecursive);
+    }
+    plain
 }
