@@ -7,7 +7,7 @@
 //! |---|---|
 //! | `files`, `reading`, `roots` | One input for each file, and the folders in which imports are sought |
 //! | `walk` | Finds the sources below a folder |
-//! | `pool`, `execution` | The threads, and the place where panics and cancellations are caught |
+//! | `pool`, `threads` | The threads, and the place where panics and cancellations are caught |
 //! | [`check`], [`driver`], [`entail`] | Run the checker, the verifier and the separation logic prover |
 //! | `background` | Keeps a slow proof running after its query has stopped waiting |
 //!
@@ -31,7 +31,6 @@ pub mod check;
 mod database;
 pub mod driver;
 pub mod entail;
-mod execution;
 mod executions;
 mod files;
 mod findings;
@@ -45,19 +44,20 @@ mod roots;
 mod snapshot;
 mod solver_log;
 mod sync;
+mod threads;
 mod walk;
 
 pub use crate::cache::{cache_usage, clear_cache};
 pub use crate::cancellation::{Cancelled, Interrupter};
 pub use crate::change::Change;
 pub use crate::database::{Database, ScratchSlot};
-pub use crate::execution::{Panic, parallel_map};
 pub use crate::executions::Executions;
 pub use crate::host::DbHost;
 pub use crate::options::Options;
 pub use crate::reading::{MAX_FILE_BYTES, ReadError, read_source};
 pub use crate::snapshot::DbSnapshot;
 pub use crate::solver_log::{Progress, SolverStats};
+pub use crate::threads::{Panic, parallel_map};
 pub use crate::walk::{
     FolderSearch, IgnoreFiles, LeftOut, LeftOutReason, SearchError, has_extension, search_folder,
 };

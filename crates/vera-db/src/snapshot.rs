@@ -11,11 +11,11 @@ use vera_verify::Db as _;
 
 use crate::cancellation::Cancelled;
 use crate::database::Database;
-use crate::execution::{self, Panic};
 use crate::pool;
 use crate::reading::not_found_message;
 use crate::solver_log::Progress;
 use crate::sync::lock;
+use crate::threads::{self, Panic};
 
 /// Each file may use this many threads however many files are in hand, so that a large one at
 /// the end does not run alone.
@@ -51,7 +51,7 @@ impl DbSnapshot {
         let mut db = self.database()?;
         db.limit_jobs(self.max_jobs);
         db.solver_log = db.solver_log.for_one_question();
-        execution::run(db, |db| {
+        threads::run(db, |db| {
             let answer = work(db);
             db.prover().store().flush();
             answer

@@ -5,9 +5,8 @@
 
 use vera_hir::Db;
 
-use crate::core::Signature;
 use crate::template::Template::{self, *};
-use crate::{Effect, template};
+use crate::{Effect, Signature, template};
 
 /// The arguments on which a built-in returns. On any others it fails a run-time check, for which
 /// the verifier raises an obligation.

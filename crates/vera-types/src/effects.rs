@@ -2,9 +2,8 @@
 
 use vera_hir::{Db, Name};
 
-use crate::core::Signature;
 use crate::template::Template::{self, *};
-use crate::{Effect, Ty, template};
+use crate::{Effect, Signature, Ty, template};
 
 /// An effect that every program has, and none may declare.
 pub struct BuiltinEffect {

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 use vera_hir::{DataId, Db, EffectId, FunctionId, Name, Part, hir, resolve};
 
-use crate::core::{Constructor, DataDef, Signature};
+use crate::core::{Constructor, DataDef};
 use crate::error::ErrorKind;
 use crate::resolver::{Binder, Findings, Resolver};
-use crate::{Ability, EffectRow, Ty, prelude};
+use crate::{Ability, EffectRow, Signature, Ty, prelude};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct CheckedSignature {

@@ -51,5 +51,5 @@ pub use crate::prelude::{builtin_type_names, prelude_tag, prelude_types};
 pub use crate::queries::{body, code_in, contract, expr_at, hole_at, invariant, predicate};
 pub use crate::recursion::{cycle, share_a_cycle};
 pub use crate::relate::interchangeable;
-pub use crate::ty::{Effect, EffectRow, FnTy, Refined, Ty};
+pub use crate::ty::{Effect, EffectRow, FnTy, Refined, Signature, Ty};
 pub use crate::type_traversal::{MAX_TYPE_DEPTH, MAX_TYPE_SIZE};

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use vera_hir::{DataId, Db, Name};
 
-use crate::core::Signature;
-use crate::{EffectRow, FnTy, Ty};
+use crate::{EffectRow, FnTy, Signature, Ty};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Template {

@@ -39,6 +39,16 @@ pub struct FnTy {
     pub effects: EffectRow,
 }
 
+/// The declared types of a function or an operation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature {
+    /// Those of the enclosing functions, outermost first, then the function's own.
+    pub type_params: Vec<Name>,
+    pub params: Vec<Ty>,
+    pub result: Ty,
+    pub effects: EffectRow,
+}
+
 /// `{ @base | predicate }`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Refined {

@@ -4,7 +4,7 @@
 use vera_hir::{FunctionId, Item, Module};
 
 use crate::database::Database;
-use crate::execution::parallel_map;
+use crate::threads::parallel_map;
 
 /// Neighbours call each other, so a thread that takes several seldom waits for another.
 const FUNCTIONS_PER_CHUNK: usize = 32;

@@ -13,8 +13,8 @@ use super::tasks::{Driver, obligations};
 use super::{imports, start};
 use crate::cancellation::Cancelled;
 use crate::database::Database;
-use crate::execution::parallel_map;
 use crate::snapshot::{DbSnapshot, NamedFiles};
+use crate::threads::parallel_map;
 
 /// What the verifier found in a program that passes the checker.
 pub struct VerifiedProgram {

@@ -1,7 +1,7 @@
 //! Verifies many subjects at once, and counts them for a progress bar.
 
 use crate::database::Database;
-use crate::execution::{Panic, parallel_map};
+use crate::threads::{Panic, parallel_map};
 
 /// Fewer subjects do not repay another thread.
 const MIN_SUBJECTS_FOR_EXTRA_THREAD: usize = 64;

@@ -12,7 +12,7 @@ use super::imports;
 use super::progress::map_subjects;
 use super::scope::{self, Scope, SubjectTask};
 use crate::database::Database;
-use crate::execution::Panic;
+use crate::threads::Panic;
 
 /// In the background, no subject is begun after a round has lasted this long.
 const MAX_ROUND_TIME: Duration = Duration::from_millis(100);

@@ -1,10 +1,8 @@
 //! Functions with their contracts, predicates and closures.
 
 use vera_hir::FunctionId;
-use vera_types::core::{
-    Body, Clause, Closure, Contract, ExprKind, Literal, LocalId, Predicate, Signature,
-};
-use vera_types::{Effect, EffectRow, Ty, body, contract, cycle, signature};
+use vera_types::core::{Body, Clause, Closure, Contract, ExprKind, Literal, LocalId, Predicate};
+use vera_types::{Effect, EffectRow, Signature, Ty, body, contract, cycle, signature};
 
 use super::types::function_type;
 use super::{Compiler, Destination, FunctionScope, Variable};

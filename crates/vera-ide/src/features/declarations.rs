@@ -7,7 +7,7 @@ use vera_diagnostics::text::lines;
 use vera_hir::{File, Item, Name};
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken, TextRange};
-use vera_types::{BuiltinEffect, Ty, core};
+use vera_types::{BuiltinEffect, Signature, Ty};
 
 use super::names::{NameTarget, OperationOwner, SymbolKind};
 use super::parsed::{ParsedFile, indentation, name_of, one_line, tokens_before};
@@ -250,7 +250,7 @@ pub(super) fn callable(declaration: &SyntaxNode) -> Option<CallSignature> {
 }
 
 /// A built-in operation, with its effect's own name for the type parameter.
-fn operation(db: &Database, owner: OperationOwner, name: &Name) -> Option<core::Signature> {
+fn operation(db: &Database, owner: OperationOwner, name: &Name) -> Option<Signature> {
     match owner {
         OperationOwner::BuiltinAbility(ability) => Some(ability.signature(db)),
         OperationOwner::BuiltinEffect(effect) => {

@@ -25,16 +25,6 @@ pub type PatId = Idx<Pat>;
 /// A binding of one [`Code`].
 pub type LocalId = Idx<Local>;
 
-/// The declared types of a function or an operation.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Signature {
-    /// Those of the enclosing functions, outermost first, then the function's own.
-    pub type_params: Vec<Name>,
-    pub params: Vec<Ty>,
-    pub result: Ty,
-    pub effects: EffectRow,
-}
-
 /// The clauses of a function, each kind in the order written.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Contract {

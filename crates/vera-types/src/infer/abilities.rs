@@ -4,11 +4,11 @@ use rustc_hash::FxHashSet;
 use vera_hir::{DataId, Db, Name, Node, hir, resolve};
 
 use super::Checker;
-use crate::core::{Callee, CompareOp, ExprId, ExprKind, Signature};
+use crate::core::{Callee, CompareOp, ExprId, ExprKind};
 use crate::error::{CalleeKind, ErrorKind, MismatchContext};
 use crate::items::checked_ability;
 use crate::relate::fits;
-use crate::{Ability, Ty, data_def};
+use crate::{Ability, Signature, Ty, data_def};
 
 impl Checker<'_> {
     /// `None` if no ability, or not `owner`, has such an operation.

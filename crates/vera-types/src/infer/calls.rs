@@ -6,10 +6,10 @@ use vera_hir::{Db, FunctionId, Name, Node, Part};
 
 use super::Checker;
 use super::generics::{Application, InstantiatedCall};
-use crate::core::{Callee, ExprId, ExprKind, Signature};
+use crate::core::{Callee, ExprId, ExprKind};
 use crate::error::{CalleeKind, ErrorKind, MismatchContext};
 use crate::items::checked_signature;
-use crate::{Builtin, FnTy, Ty};
+use crate::{Builtin, FnTy, Signature, Ty};
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, node: Node, call: &hir::Call, expected: Option<&Ty>) -> ExprId {

@@ -5,11 +5,11 @@ use vera_hir::{DataId, Db, Name, Node, hir};
 
 use super::Checker;
 use super::generics::Application;
-use crate::core::{Constructor, ExprId, ExprKind, Signature};
+use crate::core::{Constructor, ExprId, ExprKind};
 use crate::error::{CalleeKind, ConstructorUse, ErrorKind};
 use crate::items::{checked_data, constructor_positions};
 use crate::resolver::identity;
-use crate::{EffectRow, Ty, prelude};
+use crate::{EffectRow, Signature, Ty, prelude};
 
 #[derive(Clone, Copy)]
 pub(super) struct FoundConstructor<'db> {

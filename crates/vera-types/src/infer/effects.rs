@@ -3,11 +3,12 @@
 use vera_hir::{Db, EffectId, Name, Node, hir, resolve};
 
 use super::Checker;
-use crate::core::{Callee, ExprId, ExprKind, HandledOperation, HandlerClause, Signature};
+use crate::core::{Callee, ExprId, ExprKind, HandledOperation, HandlerClause};
 use crate::error::{CalleeKind, ErrorKind};
 use crate::items::checked_effect;
 use crate::{
-    BuiltinEffect, BuiltinOperation, Effect, EffectRow, Ty, same_effect, unhandled_operations,
+    BuiltinEffect, BuiltinOperation, Effect, EffectRow, Signature, Ty, same_effect,
+    unhandled_operations,
 };
 
 /// The effects of one function, closure or predicate.

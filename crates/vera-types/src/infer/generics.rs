@@ -8,11 +8,11 @@ use std::sync::Arc;
 use vera_hir::{Db, Name, Node, hir};
 
 use super::Checker;
-use crate::core::{Callee, ExprId, ExprKind, Signature};
+use crate::core::{Callee, ExprId, ExprKind};
 use crate::error::{CalleeKind, ErrorKind, MismatchContext};
 use crate::relate::{INT_LITERAL, fits};
 use crate::resolver::identity;
-use crate::{Effect, EffectRow, FnTy, Ty};
+use crate::{Effect, EffectRow, FnTy, Signature, Ty};
 
 /// Each round fills an unknown type, but may bring new ones in. Past this, the validator has the
 /// last word.

@@ -4,12 +4,12 @@ use rustc_hash::FxHashSet;
 use vera_hir::{Node, hir};
 
 use super::Checker;
-use crate::core::{ExprId, ExprKind, Handler, HandlerClause, HandlerState, LocalId, Signature};
+use crate::core::{ExprId, ExprKind, Handler, HandlerClause, HandlerState, LocalId};
 use crate::error::{CalleeKind, Declared, ErrorKind, MismatchContext};
 use crate::identity::same_type;
 use crate::relate::fits;
 use crate::resolver::Binder;
-use crate::{Effect, EffectRow, Ty};
+use crate::{Effect, EffectRow, Signature, Ty};
 
 impl Checker<'_> {
     pub(super) fn handle(&mut self, node: Node, written: &hir::Handler) -> ExprId {

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 use vera_hir::{FunctionId, Name, Part, Site};
 
 use super::{Validator, Violation, malformed, require, require_complete};
-use crate::core::{Callee, ExprId, HandledOperation, Signature};
+use crate::core::{Callee, ExprId, HandledOperation};
 use crate::items::checked_ability;
-use crate::{Ability, Effect, EffectRow, FnTy, Ty, signature};
+use crate::{Ability, Effect, EffectRow, FnTy, Signature, Ty, signature};
 
 impl Validator<'_> {
     /// Gives the result type of a call, for which the core records `recorded`.

@@ -3,9 +3,9 @@
 use vera_hir::Site;
 
 use super::{Validation, Validator, Violation, malformed, require, require_complete};
-use crate::core::{ExprId, HandledOperation, Handler, HandlerClause, Signature};
+use crate::core::{ExprId, HandledOperation, Handler, HandlerClause};
 use crate::error::BrokenRule;
-use crate::{BuiltinEffect, Effect, EffectRow, Ty, effect_operations, same_effect};
+use crate::{BuiltinEffect, Effect, EffectRow, Signature, Ty, effect_operations, same_effect};
 
 /// What the code of one function, closure or predicate may perform at some point.
 pub(super) struct EffectScope<'a> {

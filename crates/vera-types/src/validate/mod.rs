@@ -16,9 +16,9 @@ use la_arena::ArenaMap;
 use vera_hir::{Db, Site};
 
 use self::effects::EffectScope;
-use crate::core::{Body, Code, Contract, ExprId, LocalId, Predicate, Signature};
+use crate::core::{Body, Code, Contract, ExprId, LocalId, Predicate};
 use crate::error::BrokenRule;
-use crate::{EffectRow, Ty};
+use crate::{EffectRow, Signature, Ty};
 
 /// A place where the core breaks a typing rule.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use vera_fixture::Fixture;
-use vera_types::core::{Body, Callee, Expr, ExprKind, Literal, Signature};
+use vera_types::core::{Body, Callee, Expr, ExprKind, Literal};
 use vera_types::error::BrokenRule;
 use vera_types::validate;
-use vera_types::{Effect, EffectRow, FnTy, Ty};
+use vera_types::{Effect, EffectRow, FnTy, Signature, Ty};
 
 use crate::support::Checked;
 

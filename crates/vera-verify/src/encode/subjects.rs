@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use vera_hir::{FunctionId, Site};
 use vera_smt::{Effort, Node, Op, Question};
-use vera_types::core::{Body, Contract, ExprKind, Predicate, Signature, Statement};
-use vera_types::{Ty, body, contract, invariant, predicate, signature};
+use vera_types::core::{Body, Contract, ExprKind, Predicate, Statement};
+use vera_types::{Signature, Ty, body, contract, invariant, predicate, signature};
 
 use super::calls::is_literal_true;
 use super::facts::RuntimeCheck;
