@@ -14,44 +14,65 @@ use crate::sync::lock;
 ///
 /// [`Options::count_executions`]: crate::Options::count_executions
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Executions(BTreeMap<String, usize>);
+pub struct Executions {
+    executed: BTreeMap<String, usize>,
+    confirmed: BTreeMap<String, usize>,
+}
 
 impl Executions {
     /// How many times `query` ran.
     pub fn of(&self, query: &str) -> usize {
-        self.0.get(query).copied().unwrap_or(0)
+        self.executed.get(query).copied().unwrap_or(0)
+    }
+
+    /// How many remembered results of `query` were confirmed to be still right, without running it.
+    pub fn confirmations_of(&self, query: &str) -> usize {
+        self.confirmed.get(query).copied().unwrap_or(0)
     }
 
     /// How many times any query ran.
     pub fn total(&self) -> usize {
-        self.0.values().sum()
+        self.executed.values().sum()
     }
 
     /// The queries that ran, by name.
     pub fn iter(&self) -> impl Iterator<Item = (&str, usize)> {
-        self.0.iter().map(|(query, &count)| (query.as_str(), count))
+        self.executed.iter().map(|(query, &count)| (query.as_str(), count))
     }
 }
 
 #[derive(Default)]
-pub(crate) struct ExecutionLog(Arc<Mutex<FxHashMap<IngredientIndex, usize>>>);
+pub(crate) struct ExecutionLog(Arc<Mutex<Counts>>);
+
+#[derive(Default)]
+struct Counts {
+    executed: FxHashMap<IngredientIndex, usize>,
+    confirmed: FxHashMap<IngredientIndex, usize>,
+}
 
 impl ExecutionLog {
     pub(crate) fn recorder(&self) -> Box<dyn Fn(Event) + Send + Sync> {
         let counts = Arc::clone(&self.0);
-        Box::new(move |event| {
-            if let EventKind::WillExecute { database_key } = event.kind {
-                let mut counts = lock(&counts);
-                *counts.entry(database_key.ingredient_index()).or_default() += 1;
+        Box::new(move |event| match event.kind {
+            EventKind::WillExecute { database_key } => {
+                *lock(&counts).executed.entry(database_key.ingredient_index()).or_default() += 1;
             }
+            EventKind::DidValidateMemoizedValue { database_key } => {
+                *lock(&counts).confirmed.entry(database_key.ingredient_index()).or_default() += 1;
+            }
+            _ => {}
         })
     }
 
     pub(crate) fn take(&self, db: &dyn salsa::Database) -> Executions {
-        let mut by_name = BTreeMap::new();
-        for (query, count) in lock(&self.0).drain() {
-            *by_name.entry(db.ingredient_debug_name(query).into_owned()).or_default() += count;
-        }
-        Executions(by_name)
+        let by_name = |counts: FxHashMap<IngredientIndex, usize>| {
+            let mut named = BTreeMap::new();
+            for (query, count) in counts {
+                *named.entry(db.ingredient_debug_name(query).into_owned()).or_default() += count;
+            }
+            named
+        };
+        let Counts { executed, confirmed } = std::mem::take(&mut *lock(&self.0));
+        Executions { executed: by_name(executed), confirmed: by_name(confirmed) }
     }
 }

@@ -3,6 +3,10 @@
 //! A file is named by its real folder and its own name. Resolving the folder keeps `..` right
 //! behind a symbolic link, and turns a loop of links into an ordinary import cycle. Keeping the
 //! name means that a linked file seeks its imports beside the link.
+//!
+//! A file that is first met on disk has a higher durability than one that is first given in memory.
+//! So after an edit in memory, salsa confirms in one step any memo that read only files on disk.
+//! A file keeps its durability, because lowering it would run again all that depends on the file.
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
@@ -73,7 +77,7 @@ impl Files {
         self.links(db).generation(db);
         let mut table = self.table();
         let path = table.normalize(path);
-        table.input(db, path)
+        table.input(db, path, Durability::MEDIUM)
     }
 
     pub(crate) fn normalize(&self, path: &Path) -> PathBuf {
@@ -244,18 +248,19 @@ impl FileTable {
         modified.map(|(path, &file)| (path.clone(), file)).collect()
     }
 
-    fn input(&mut self, db: &dyn Db, path: PathBuf) -> File {
+    /// `durability` applies only if the file is new.
+    fn input(&mut self, db: &dyn Db, path: PathBuf, durability: Durability) -> File {
         if let Some(&file) = self.inputs.get(&path) {
             return file;
         }
-        let file = File::new(db, path.clone(), self.read(&path));
+        let file = File::builder(path.clone(), self.read(&path)).durability(durability).new(db);
         self.inputs.insert(path, file);
         file
     }
 
     fn overlay(&mut self, db: &dyn Db, path: PathBuf, text: FileText) -> Update {
         self.names.add_in_memory(&path);
-        let file = self.input(db, path);
+        let file = self.input(db, path, Durability::LOW);
         self.overlaid.insert(file);
         self.stamps.remove(file.path(db));
         match text {

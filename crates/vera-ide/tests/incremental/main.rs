@@ -1,5 +1,6 @@
 //! What an edit re-runs, shown by counting queries.
 
+mod durability;
 mod edits;
 mod explanations;
 mod failures;
