@@ -198,6 +198,10 @@ fn unsupported(db: &dyn Db, reason: &Unsupported) -> TrapText {
             format!("No handler takes this operation of `{}`", effect.display(db)),
             "Run the call inside a `handle` that has a clause for the operation.",
         ),
+        Unsupported::NotShowable => (
+            "`show` has no text for a map, a set or a function".into(),
+            "Show an array of its contents, from `map_keys`, `map_values` or `set_to_array`.",
+        ),
         Unsupported::Ability => (
             "An operation of a user's ability has no implementation to run".into(),
             "Pass the operation as a function argument.",

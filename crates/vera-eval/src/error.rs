@@ -11,6 +11,8 @@ pub enum OpError {
     Cancelled,
     /// `json_stringify` met a NaN or an infinity.
     NonFiniteJson,
+    /// `show` met a map, a set or a function.
+    NotShowable,
     /// The arguments are not of the types that the operation takes.
     IllTyped,
 }

@@ -94,6 +94,8 @@ pub enum Unsupported {
     TypeTooLarge,
     /// `json_stringify` met a NaN or an infinity.
     NonFiniteJson,
+    /// `show` of a map, a set or a function. As in the reference, the checker lets it pass.
+    NotShowable,
     /// An operation met a value of the wrong type.
     IllTyped,
     /// An audit found a value that does not have the shape of this, its static type.
@@ -115,6 +117,7 @@ impl Stop {
         match (error, site) {
             (OpError::Exhausted(resource), _) => Stop::Exhausted(resource),
             (OpError::NonFiniteJson, _) => Stop::Unsupported(Unsupported::NonFiniteJson),
+            (OpError::NotShowable, _) => Stop::Unsupported(Unsupported::NotShowable),
             (OpError::Cancelled, _) => Stop::Cancelled,
             (OpError::Failed(check), Some(site)) => {
                 Stop::Failed(CheckFailure { check, site, clause: None, binding: None })

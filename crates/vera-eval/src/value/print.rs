@@ -61,7 +61,7 @@ pub(crate) fn show(value: &Value, out: &mut Vec<u8>, meter: &Meter<'_>) -> Resul
                 out.extend(value.to_string().bytes());
             }
             Piece::Value(Value::Map(_) | Value::Set(_) | Value::Function(_)) => {
-                return Err(OpError::IllTyped);
+                return Err(OpError::NotShowable);
             }
         }
     }

@@ -85,3 +85,18 @@ fn a_generic_function_is_not_run_without_types() {
     let refused = project.run("run generic.vera --fn one");
     assert!(refused.code == Some(1) && refused.stderr.contains("`one` is generic"), "{refused}");
 }
+
+#[test]
+fn showing_a_set_names_the_cause() {
+    let project = Project::new();
+    let run = |shown: &str| {
+        let head = "public fn main(-> @String) requires(true) ensures(true) effects(pure)";
+        let body = format!("let @Set<Int> = set_add(set_new(), 7); show({shown})");
+        project.write("shown.vera", format!("{head} {{ {body} }}"));
+        project.run("run shown.vera")
+    };
+    let set = run("[@Set<Int>.0]");
+    assert!(set.code == Some(1) && set.stderr.contains("`show` has no text for"), "{set}");
+    let array = run("set_to_array(@Set<Int>.0)");
+    assert_eq!((array.code, array.stdout.trim()), (Some(0), "[7]"), "{array}");
+}
