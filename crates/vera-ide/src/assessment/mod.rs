@@ -9,6 +9,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use vera_db::{Cancelled, DbSnapshot};
 use vera_diagnostics::{Diagnostic, Obligation, Report};
+use vera_hir::Module;
 
 pub use self::delta::{ProofChange, ProofDelta};
 use crate::analysis::{BesideErrors, verify_in_background};
@@ -68,17 +69,7 @@ pub(crate) fn assess(
     };
     let files = edits.iter().map(|edit| edited.normalize(&edit.path));
     let others = scratch.dependents(&edited, &path, &files.collect::<Result<Vec<_>, _>>()?)?;
-    // An old type error in an importer must not hide what the edit does to its other functions.
-    let others_after = others.iter().map(|other| {
-        verify_in_background(
-            &edited,
-            other,
-            &mut verified,
-            BesideErrors::ProveTheRest,
-            &interrupted,
-        )
-    });
-    let others_after = others_after.collect::<Result<Vec<_>, _>>()?;
+    let others_after = verify_importers(&edited, &others, &mut verified, &interrupted)?;
     let affected = Vec::from_iter([&path].into_iter().chain(&others));
     let assumed_after = assumptions(&edited, &affected, &mut errors)?;
 
@@ -91,16 +82,7 @@ pub(crate) fn assess(
         BesideErrors::ProveNothing,
         &interrupted,
     )?;
-    let others_before = others.iter().map(|other| {
-        verify_in_background(
-            &unedited,
-            other,
-            &mut verified,
-            BesideErrors::ProveTheRest,
-            &interrupted,
-        )
-    });
-    let others_before = others_before.collect::<Result<Vec<_>, _>>()?;
+    let others_before = verify_importers(&unedited, &others, &mut verified, &interrupted)?;
     let assumed_before = assumptions(&unedited, &affected, &mut errors)?;
 
     let mut old_errors = distinct_errors([&before].into_iter().chain(&others_before));
@@ -122,6 +104,19 @@ pub(crate) fn assess(
 
     let new_assumptions = new_assumptions(&assumed_before, &assumed_after, &delta);
     Ok(Assessment { errors, delta: Some(delta), new_assumptions })
+}
+
+/// An old type error in an importer must not hide what the edit does to its other functions.
+fn verify_importers(
+    snapshot: &DbSnapshot,
+    importers: &[PathBuf],
+    verified: &mut FxHashSet<Module>,
+    interrupted: &dyn Fn() -> bool,
+) -> Result<Vec<Report>, Cancelled> {
+    let verify = |importer: &PathBuf| {
+        verify_in_background(snapshot, importer, verified, BesideErrors::ProveTheRest, interrupted)
+    };
+    importers.iter().map(verify).collect()
 }
 
 /// Those of all `files` and of what they import, since a new import can bring an old `assume` into
