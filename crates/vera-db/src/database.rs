@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use salsa::Durability;
 use vera_hir::{File, FileText, Module};
 use vera_smt::{Answer, Background, Budget, Problem, Prover, Work};
+use vera_syntax::Parse;
 use vera_verify::{Settings, Subject};
 
 use crate::background::BackgroundProofs;
@@ -19,6 +20,7 @@ use crate::revision_memo::RevisionMemo;
 use crate::roots::{FolderMemo, RootFinder, Roots};
 use crate::solver_log::SolverLog;
 use crate::sync::lock;
+use crate::trees::RecentTrees;
 
 /// The inputs and memos of one host, with the state that is kept beside them.
 #[salsa::db]
@@ -26,6 +28,7 @@ use crate::sync::lock;
 pub struct Database {
     storage: salsa::Storage<Self>,
     files: Arc<Files>,
+    trees: Arc<RecentTrees>,
     prover: Arc<Prover>,
     pub(crate) solver_log: SolverLog,
     pub(crate) proofs: BackgroundProofs,
@@ -48,6 +51,7 @@ impl Database {
         let db = Self {
             storage: salsa::Storage::new(log.map(ExecutionLog::recorder)),
             files: Arc::default(),
+            trees: Arc::default(),
             proofs: BackgroundProofs::new(Background::new(Arc::clone(&prover), options.jobs)),
             scratch_slot: ScratchSlot::default(),
             clean_modules: RevisionMemo::default(),
@@ -71,7 +75,8 @@ impl Database {
             Options { jobs: self.jobs, trust_imports: self.trust_imports, ..Options::default() };
         let proofs = BackgroundProofs::new(Arc::clone(&self.proofs.background));
         let roots = Arc::clone(&self.roots);
-        Self { proofs, roots, ..Self::new(&options, Arc::clone(&self.prover), log) }
+        let trees = Arc::clone(&self.trees);
+        Self { proofs, roots, trees, ..Self::new(&options, Arc::clone(&self.prover), log) }
     }
 
     /// `file` as the start of a program. Must not be called from a query.
@@ -156,6 +161,10 @@ impl salsa::Database for Database {}
 impl vera_hir::Db for Database {
     fn file(&self, path: &Path) -> File {
         self.files.input(self, path)
+    }
+
+    fn parse_text(&self, path: &Path, text: &Arc<str>) -> Parse {
+        self.trees.parse(path, text)
     }
 }
 

@@ -150,12 +150,12 @@ impl Files {
         self.table()
             .inputs
             .iter()
-            .map(|(path, file)| (path.clone(), file.text(db).clone()))
+            .map(|(path, file)| (path.clone(), file.input_text(db).clone()))
             .collect()
     }
 
     pub(crate) fn overlays(&self, db: &dyn Db) -> Vec<(PathBuf, FileText)> {
-        let entry = |file: &File| (file.path(db).clone(), file.text(db).clone());
+        let entry = |file: &File| (file.path(db).clone(), file.input_text(db).clone());
         self.table().overlaid.iter().map(entry).collect()
     }
 
@@ -183,7 +183,7 @@ impl Files {
         for (path, file) in modified {
             // A pipe or a device would give other bytes, or block.
             let can_be_read_again = path.metadata().map_or(true, |it| it.is_file());
-            if can_be_read_again && read_file(&path) != *file.text(db) {
+            if can_be_read_again && read_file(&path) != *file.input_text(db) {
                 paths.push(path);
             }
         }
@@ -220,7 +220,7 @@ impl Update {
     /// Salsa's setters never compare, so equal text must be skipped here.
     pub(crate) fn changes_anything(&self, db: &dyn Db) -> bool {
         match self {
-            Self::Text(file, text) => file.text(db) != text,
+            Self::Text(file, text) => file.input_text(db) != text,
             Self::Links => true,
         }
     }
@@ -228,7 +228,7 @@ impl Update {
     pub(crate) fn write(self, db: &mut dyn Db, files: &Files) {
         match self {
             Self::Text(file, text) => {
-                file.set_text(db).to(text);
+                file.set_text(db, text);
             }
             Self::Links => {
                 let links = files.links(db);
@@ -253,7 +253,7 @@ impl FileTable {
         if let Some(&file) = self.inputs.get(&path) {
             return file;
         }
-        let file = File::builder(path.clone(), self.read(&path)).durability(durability).new(db);
+        let file = File::create(db, path.clone(), self.read(&path), durability);
         self.inputs.insert(path, file);
         file
     }

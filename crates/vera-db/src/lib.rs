@@ -45,6 +45,7 @@ mod snapshot;
 mod solver_log;
 mod sync;
 mod threads;
+mod trees;
 mod walk;
 
 pub use crate::cache::{cache_usage, clear_cache};

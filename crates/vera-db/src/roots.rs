@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use vera_hir::{
-    Db, File, Module, declared_root, find_import, folder_of, found_beside, imported_modules,
-    outline,
+    Db, File, Module, declared_root, file_header, find_import, folder_of, found_beside,
+    imported_modules,
 };
 
 use crate::files::{Files, real_folder};
@@ -159,7 +159,7 @@ impl<'db> RootFinder<'db> {
         let mut needs = NeededFolders { entry_folder_is_declared, ..NeededFolders::default() };
         let mut unfollowed = Vec::new();
         let imports =
-            outline(self.db, module).imports.iter().zip(imported_modules(self.db, module));
+            file_header(self.db, file).imports.iter().zip(imported_modules(self.db, module));
         for ((import, without_folder), is_beside) in imports.zip(found_beside(self.db, file)) {
             let mut imported = without_folder.map(|module| module.file(self.db));
             if !is_beside {

@@ -10,7 +10,8 @@ use vera_verify::Contradiction;
 fn locate(text: &str, span: &str) -> Location {
     let host = DbHost::new(Options::default());
     let db = host.snapshot().database().unwrap();
-    let file = File::new(&db, "/a.vera".into(), FileText::Present(text.into()));
+    let file =
+        File::create(&db, "/a.vera".into(), FileText::Present(text.into()), Default::default());
     let start = text.find(span).unwrap() as u32;
     Location::new(&db, file, TextRange::at(start.into(), (span.len() as u32).into()))
 }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use salsa::{Durability, Setter as _, Storage};
+use salsa::{Durability, Storage};
 use vera_hir::{DataId, Db, File, FileText, FunctionId, Module, Name, Site};
 
 use crate::query_log::{Executed, QueryLog};
@@ -31,7 +31,7 @@ impl salsa::Database for Fixture {}
 #[salsa::db]
 impl Db for Fixture {
     fn file(&self, path: &Path) -> File {
-        let missing = || File::new(self, path.to_owned(), FileText::Missing);
+        let missing = || File::create(self, path.to_owned(), FileText::Missing, Durability::LOW);
         *self.files.lock().unwrap().entry(path.to_owned()).or_insert_with(missing)
     }
 }
@@ -51,9 +51,9 @@ impl Fixture {
         let (entry, _) = files.first().expect("a project has an entry");
         let fixture = Fixture::empty(Storage::default(), entry.into(), QueryLog::default());
         for (path, text) in files {
-            let file = File::builder(path.into(), FileText::Present(text.as_str().into()));
+            let text = FileText::Present(text.as_str().into());
             // A new revision then confirms at once all that depends on the files alone.
-            let file = file.durability(Durability::HIGH).new(&fixture);
+            let file = File::create(&fixture, path.into(), text, Durability::HIGH);
             fixture.files.lock().unwrap().insert(path.into(), file);
         }
         fixture
@@ -72,7 +72,7 @@ impl Fixture {
 
     /// Creates or replaces the file of a module.
     pub fn set(&mut self, module: &str, text: &str) {
-        self.file(&path_of(module)).set_text(self).to(FileText::Present(text.into()));
+        self.file(&path_of(module)).set_text(self, FileText::Present(text.into()));
     }
 
     /// Replaces `old`, which must occur exactly once in the module.
@@ -85,7 +85,7 @@ impl Fixture {
 
     /// Deletes the file of a module.
     pub fn remove(&mut self, module: &str) {
-        self.file(&path_of(module)).set_text(self).to(FileText::Missing);
+        self.file(&path_of(module)).set_text(self, FileText::Missing);
     }
 
     /// The text of a module.

@@ -16,7 +16,7 @@ pub type PatId = Idx<Pat>;
 pub type TypeId = Idx<Type>;
 
 /// The expressions, patterns and types of one [`crate::Part`].
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Store {
     pub exprs: Arena<Expr>,
     pub pats: Arena<Pat>,
@@ -28,7 +28,7 @@ pub struct Store {
 }
 
 /// A function's header, without its contract. No effects means `pure`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Signature {
     pub store: Store,
     pub type_params: Vec<Name>,
@@ -39,7 +39,7 @@ pub struct Signature {
 }
 
 /// `Eq<T>` in a `forall` clause.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Constraint {
     pub node: Node,
     pub ability: Name,
@@ -47,21 +47,21 @@ pub struct Constraint {
 }
 
 /// A function's clauses, in the order written.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Contract {
     pub store: Store,
     pub clauses: Vec<Clause>,
 }
 
 /// One clause of a contract.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Clause {
     pub node: Node,
     pub kind: ClauseKind,
 }
 
 /// The keyword of a clause, with its operands.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ClauseKind {
     Requires(ExprId),
     Ensures(ExprId),
@@ -69,14 +69,14 @@ pub enum ClauseKind {
 }
 
 /// A function's block, without its `where` helpers.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Body {
     pub store: Store,
     pub root: ExprId,
 }
 
 /// A `data` declaration.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Data {
     pub store: Store,
     pub type_params: Vec<Name>,
@@ -85,7 +85,7 @@ pub struct Data {
 }
 
 /// One alternative of a `data` declaration.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Constructor {
     pub node: Node,
     pub name: Name,
@@ -93,7 +93,7 @@ pub struct Constructor {
 }
 
 /// A `type` declaration.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Alias {
     pub store: Store,
     pub type_params: Vec<Name>,
@@ -101,7 +101,7 @@ pub struct Alias {
 }
 
 /// An effect or an ability.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Interface {
     pub store: Store,
     pub type_params: Vec<Name>,
@@ -109,7 +109,7 @@ pub struct Interface {
 }
 
 /// An `op` of an effect or an ability.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Operation {
     pub node: Node,
     pub name: Name,
@@ -118,14 +118,14 @@ pub struct Operation {
 }
 
 /// A written type, with its number in the part.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Type {
     pub node: Node,
     pub kind: TypeKind,
 }
 
 /// The form of a written type. `Missing` stands for what a syntax error left out.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum TypeKind {
     Missing,
     Named {
@@ -146,7 +146,7 @@ pub enum TypeKind {
 }
 
 /// An effect named in a row, a handler, `old` or `new`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct EffectRef {
     pub node: Node,
     /// With its dot, if it is qualified.
@@ -155,14 +155,14 @@ pub struct EffectRef {
 }
 
 /// An expression, with its number in the part.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Expr {
     pub node: Node,
     pub kind: ExprKind,
 }
 
 /// Operands are in the order written. `Missing` stands for what a syntax error left out.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ExprKind {
     Missing,
     Literal(Literal),
@@ -199,7 +199,7 @@ pub enum ExprKind {
 }
 
 /// A constant, with its escapes decoded.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Literal {
     /// One too large for an `i128` is `i128::MAX`, which is outside the range of every type.
     Int(i128),
@@ -211,7 +211,7 @@ pub enum Literal {
 }
 
 /// Every infix operator but the pipe.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BinaryOp {
     Add,
     Subtract,
@@ -230,7 +230,7 @@ pub enum BinaryOp {
 }
 
 /// A call of a function, a constructor or an operation.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Call {
     /// The call as written: in a pipe, the stage alone.
     pub stage: Node,
@@ -241,7 +241,7 @@ pub struct Call {
 }
 
 /// How the callee is written.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum CallTarget {
     Bare,
     Constructor,
@@ -252,7 +252,7 @@ pub enum CallTarget {
 }
 
 /// An anonymous `fn`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Closure {
     pub params: Vec<TypeId>,
     pub result: TypeId,
@@ -261,7 +261,7 @@ pub struct Closure {
 }
 
 /// What stands before the last expression of a block.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Statement {
     Let(TypeId, ExprId),
     Destructure { node: Node, name: Name, bindings: Vec<TypeId>, value: ExprId },
@@ -269,14 +269,14 @@ pub enum Statement {
 }
 
 /// A pattern, with its number in the part.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Pat {
     pub node: Node,
     pub kind: PatKind,
 }
 
 /// What a pattern accepts and binds.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum PatKind {
     Wildcard,
     Bind(TypeId),
@@ -286,7 +286,7 @@ pub enum PatKind {
 }
 
 /// A `handle` expression. `state` is the type and the first value of its cell.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Handler {
     pub effect: EffectRef,
     pub state: Option<(TypeId, ExprId)>,
@@ -295,7 +295,7 @@ pub struct Handler {
 }
 
 /// The code for one operation. `update` is its `with`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct HandlerClause {
     pub node: Node,
     pub operation: Name,

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::{
+    Db, EntryKind, File, FileText, Import, Module, Name, Node, Part, Read, Site, file_header,
+    outline,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::{Db, EntryKind, File, FileText, Import, Module, Name, Node, Part, Site, outline};
 
 /// The most imports in one chain from an entry module. Nothing further along it is loaded.
 pub const MAX_IMPORT_DEPTH: usize = 4_000;
@@ -54,6 +56,7 @@ pub fn transitive_imports(db: &dyn Db, module: Module) -> &[Module] {
 #[salsa::tracked]
 pub fn imported_modules(db: &dyn Db, module: Module) -> Vec<Option<Module>> {
     let _span = tracing::debug_span!("imported_modules", module = %module.label(db)).entered();
+    Read::Imports(module.file(db)).note(db);
     let (root, entry_folder) = (module.root(db), module.entry_folder(db));
     let folders = [module.file(db).path(db).parent(), entry_folder.as_deref(), Some(root)];
     let find = |path: &Name| {
@@ -61,17 +64,21 @@ pub fn imported_modules(db: &dyn Db, module: Module) -> Vec<Option<Module>> {
             folders.into_iter().flatten().find_map(|folder| find_import(db, folder, path))?;
         Some(Module::with_entry_folder(db, file, root.clone(), entry_folder.clone()))
     };
-    outline(db, module).imports.iter().map(|import| find(&import.path)).collect()
+    file_header(db, module.file(db)).imports.iter().map(|import| find(&import.path)).collect()
 }
 
-/// The file that the dotted `path` names in `folder`, if there is one.
+/// The file that the dotted `path` names in `folder`, if there is one. A query that calls this
+/// must note a [`Read`] that covers the answer.
 pub fn find_import(db: &dyn Db, folder: &Path, path: &str) -> Option<File> {
     let relative = path.split('.').collect::<PathBuf>().with_extension("vera");
     let file = db.file(&folder.join(relative));
-    match file.text(db) {
-        FileText::Missing => None,
-        FileText::Present(_) | FileText::Unreadable(_) => Some(file),
-    }
+    if exists(db, file) { Some(file) } else { None }
+}
+
+/// A query of its own, so that an edit to a file does not resolve its importers' imports again.
+#[salsa::tracked(returns(copy))]
+fn exists(db: &dyn Db, file: File) -> bool {
+    *file.unnoted_text(db) != FileText::Missing
 }
 
 /// In order, every import whose module may have a public function, type or constructor `name`.
@@ -178,7 +185,8 @@ pub fn import_graph(db: &dyn Db, entry: Module) -> ImportGraph {
 
 impl<'db> ImportFrame<'db> {
     fn new(db: &'db dyn Db, module: Module) -> Self {
-        let (imports, sources) = (&outline(db, module).imports, imported_modules(db, module));
+        let imports = &file_header(db, module.file(db)).imports;
+        let sources = imported_modules(db, module);
         ImportFrame { module, imports, sources, followed: 0, height: 0 }
     }
 

@@ -1,9 +1,15 @@
 //! The only facts that come from outside, which text each path holds, and the parse of that text.
+//!
+//! Code outside this crate can reach a text or a tree only through [`File::text`] and [`parse`],
+//! which note the [`Read`]. A query here that uses the private forms must note a narrower one.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use salsa::{Durability, Setter};
 use vera_syntax::Parse;
+
+use crate::Read;
 
 /// A database that can load files.
 #[salsa::db]
@@ -11,6 +17,11 @@ pub trait Db: salsa::Database {
     /// The one input for `path`, made on first use. A path with no file has an input too, so
     /// that creating the file later invalidates whoever looked for it.
     fn file(&self, path: &Path) -> File;
+
+    /// Must equal [`vera_syntax::parse`] of `text`. A database may reuse an earlier tree of `path`.
+    fn parse_text(&self, _path: &Path, text: &Arc<str>) -> Parse {
+        vera_syntax::parse(text)
+    }
 }
 
 /// A path, and what it holds.
@@ -18,15 +29,11 @@ pub trait Db: salsa::Database {
 pub struct File {
     /// Absolute and normalised. Only import resolution and diagnostics may read it.
     pub path: PathBuf,
-    /// What the editor has, or else the disk.
-    pub text: FileText,
-    /// A cache outside salsa. It saves work, and changes no result.
-    #[default]
-    pub(crate) last_parse: LastParse,
+    pub(crate) unnoted_text: FileText,
 }
 
 /// The result of reading a path.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum FileText {
     /// With any byte-order mark still in it.
     Present(Arc<str>),
@@ -36,21 +43,53 @@ pub enum FileText {
     Unreadable(Arc<str>),
 }
 
-/// The latest text of a file with its tree, from which the next parse takes what has not changed.
-#[derive(Debug, Default)]
-pub struct LastParse(Mutex<Option<(Arc<str>, Parse)>>);
+impl File {
+    /// A new input. Only [`Db::file`] should need one.
+    pub fn create(db: &dyn Db, path: PathBuf, text: FileText, durability: Durability) -> Self {
+        Self::builder(path, text).durability(durability).new(db)
+    }
+
+    /// What the editor has, or else the disk.
+    pub fn text(self, db: &dyn Db) -> &FileText {
+        note_whole_text(db, self);
+        self.unnoted_text(db)
+    }
+
+    /// As [`File::text`], for code that is not part of a query. It takes no part in cancellation,
+    /// and may be called while a query of another database runs.
+    pub fn input_text(self, db: &dyn Db) -> &FileText {
+        self.unnoted_text(db)
+    }
+
+    /// Starts a new revision, even if the text is the same.
+    pub fn set_text(self, db: &mut dyn Db, text: FileText) {
+        self.set_unnoted_text(db).to(text);
+    }
+}
 
 /// A file that is missing or cannot be read parses as an empty one.
-// The tree is lossless, so new text never gives an equal one.
-#[salsa::tracked(no_eq)]
-pub fn parse(db: &dyn Db, file: File) -> Parse {
-    let _span = tracing::debug_span!("parse", file = %file.path(db).display()).entered();
-    let FileText::Present(text) = file.text(db) else { return vera_syntax::parse("") };
-    let mut last = file.last_parse(db).0.lock().unwrap_or_else(PoisonError::into_inner);
-    let parse = match last.take() {
-        Some((old_text, old)) => vera_syntax::reparse(&old_text, &old, text),
-        None => vera_syntax::parse(text),
-    };
-    *last = Some((Arc::clone(text), parse.clone()));
-    parse
+pub fn parse(db: &dyn Db, file: File) -> &Parse {
+    note_whole_text(db, file);
+    unnoted::parse(db, file)
+}
+
+/// Notes that the calling query depends on all of the text.
+#[salsa::tracked]
+pub(crate) fn note_whole_text(db: &dyn Db, file: File) {
+    Read::Text(file).note(db);
+}
+
+/// The query behind [`parse`].
+pub(crate) mod unnoted {
+    use super::{Db, File, FileText, Parse};
+
+    // The tree is lossless, so new text never gives an equal one.
+    #[salsa::tracked(no_eq)]
+    pub(crate) fn parse(db: &dyn Db, file: File) -> Parse {
+        let _span = tracing::debug_span!("parse", file = %file.path(db).display()).entered();
+        match file.unnoted_text(db) {
+            FileText::Present(text) => db.parse_text(file.path(db), text),
+            FileText::Missing | FileText::Unreadable(_) => vera_syntax::parse(""),
+        }
+    }
 }

@@ -1,18 +1,19 @@
 //! Splits a file into its items, and records where each is.
 //!
 //! The tree holds offsets, so nearly every edit changes it, and the queries that read it run again:
-//! `file_outline`, `written_hints`, and the first query of every item in `parts`. Each of those
-//! gives an equal value unless the edit concerns it, and that is where an edit stops spreading.
-//! So read the tree only to find the syntax or the position of an item; for names, read the
-//! [`Outline`].
+//! `file_outline`, `function_nodes`, and the lowering of each type and effect. Each of those gives
+//! an equal value unless the edit concerns it, and that is where an edit stops spreading. So read
+//! the tree only to find the syntax or the position of an item; for names, read the [`Outline`].
 
 use std::sync::Arc;
 
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{GreenNode, SyntaxNode, SyntaxToken, TextRange, TextSize};
 
-use crate::lower::{dotted, name};
-use crate::{Db, Entry, EntryKind, File, Import, Module, Outline, Visibility, parse};
+use crate::header::import_path;
+use crate::input::unnoted;
+use crate::lower::name;
+use crate::{Db, Entry, EntryKind, File, Module, Outline, Read, Visibility, file_header};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct ItemTree {
@@ -58,21 +59,24 @@ pub fn outline(db: &dyn Db, module: Module) -> &Outline {
 /// What a file declares and imports.
 #[salsa::tracked]
 pub fn file_outline(db: &dyn Db, file: File) -> Arc<Outline> {
+    Read::Outline(file).note(db);
     item_tree(db, file).outline.clone()
 }
 
 #[salsa::tracked]
 pub(crate) fn item_tree(db: &dyn Db, file: File) -> ItemTree {
     let _span = tracing::debug_span!("item_tree", file = %file.path(db).display()).entered();
-    let parse = parse(db, file);
+    let parse = unnoted::parse(db, file);
     let mut errors: Vec<TextSize> = parse.errors().iter().map(|e| e.range.start()).collect();
     errors.sort();
     let mut collector = Collector { errors, ..Collector::default() };
     for item in parse.tree().items() {
         collector.item(&item);
     }
-    let Collector { outline, imports, entries, .. } = collector;
-    debug_assert_eq!(imports.len(), outline.imports.len());
+    let Collector { mut outline, imports, entries, .. } = collector;
+    let header = file_header(db, file);
+    outline.path.clone_from(&header.path);
+    outline.imports.clone_from(&header.imports);
     debug_assert_eq!(entries.len(), outline.entries.len());
     ItemTree { outline: Arc::new(outline), imports, entries }
 }
@@ -94,18 +98,11 @@ impl Collector {
             ops.map(|operation| name(operation.name())).collect()
         };
         let entry = match item {
-            ast::Item::Module(module) => {
-                self.outline.path = module.path().map(|path| dotted(&path));
-                return;
-            }
+            ast::Item::Module(_) => return,
             ast::Item::Import(import) => {
-                let Some(path) = import.path().filter(|path| path.segments().next().is_some())
-                else {
-                    return;
-                };
-                let names = import.list().map(|list| list.names().map(Some).map(name).collect());
-                self.outline.imports.push(Import { path: dotted(&path), names });
-                self.imports.push(import.syntax().text_range());
+                if import_path(import).is_some() {
+                    self.imports.push(import.syntax().text_range());
+                }
                 return;
             }
             ast::Item::Fn(function) => return self.function(function, None),

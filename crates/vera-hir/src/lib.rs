@@ -6,14 +6,18 @@
 //!
 //! | Step | Modules |
 //! |---|---|
-//! | The text of a file, and its tree | `input` |
-//! | Its items, with and without positions | `item_tree`, `outline`, `ids` |
-//! | The signature, contract and body of each | `parts`, `lower`, [`hir`] |
+//! | The text of a file, and its tree | `input`, `header` |
+//! | Its items, with and without positions | `item_tree`, `function_nodes`, `outline`, `ids` |
+//! | The signature, contract and body of each | `parts`, `lower`, [`hir`], `hint_comments` |
 //! | What a name means | `imports`, [`resolve`], `proof_hints` |
+//! | What a result rests on, in terms that outlive the database | `reads`, `portable_names` |
 //!
 //! To see which queries an edit runs again, set `VERA_LOG=vera_hir=debug`. To pin that down in a
 //! test, see `tests/hir/incremental.rs`.
 
+mod function_nodes;
+mod header;
+mod hint_comments;
 pub mod hir;
 mod ids;
 mod imports;
@@ -22,10 +26,14 @@ mod item_tree;
 mod lower;
 mod outline;
 mod parts;
+mod portable_names;
 mod project_root;
 mod proof_hints;
+mod reads;
 pub mod resolve;
 
+pub use crate::header::{Header, file_header};
+pub use crate::hint_comments::{Hint, HintError, MAX_FUEL};
 pub use crate::ids::{
     AliasId, DataId, EffectId, FunctionId, Module, Name, Node, Part, RefinementId, Site,
 };
@@ -40,7 +48,7 @@ pub use crate::parts::{
     ability, alias, body, contract, data, effect, locate, refinement, refinements, signature,
     sites_at, store, type_params,
 };
+pub use crate::portable_names::{FunctionName, PartName};
 pub use crate::project_root::{declared_root, folder_of, found_beside, undeclared_root};
-pub use crate::proof_hints::{
-    HINT_PREFIX, Hint, HintError, MAX_FUEL, WrittenHint, hints, written_hints,
-};
+pub use crate::proof_hints::{HINT_PREFIX, WrittenHint, hints, written_hints};
+pub use crate::reads::{Fingerprint, NotedRead, Read, ReadName, text_fingerprint};

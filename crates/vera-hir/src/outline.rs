@@ -2,6 +2,7 @@
 //! changes it.
 
 use std::collections::hash_map;
+use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -24,8 +25,16 @@ pub struct Outline {
     helpers: FxHashMap<Name, usize>,
 }
 
+impl Hash for Outline {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        // The tables follow from the entries.
+        let Self { path, imports, entries, declared: _, members: _, helpers: _ } = self;
+        (path, imports, entries).hash(state);
+    }
+}
+
 /// One `import` line.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Import {
     /// With its dots.
     pub path: Name,
@@ -47,6 +56,12 @@ impl NameList {
     }
 }
 
+impl Hash for NameList {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.written.hash(state);
+    }
+}
+
 impl FromIterator<Name> for NameList {
     fn from_iter<I: IntoIterator<Item = Name>>(names: I) -> Self {
         let written = Vec::from_iter(names);
@@ -64,7 +79,7 @@ impl<'a> IntoIterator for &'a NameList {
 }
 
 /// One declaration.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Entry {
     pub kind: EntryKind,
     pub name: Name,
@@ -88,7 +103,7 @@ pub enum EntryKind {
 }
 
 /// Whether other modules may import a declaration.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Visibility {
     Public,
     Private,

@@ -8,12 +8,15 @@ use std::sync::Arc;
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxNode, TextRange, TextSize};
 
+use crate::function_nodes::function_syntax;
+use crate::hint_comments::{self, HintComment, UnresolvedHint};
+use crate::input::note_whole_text;
 use crate::item_tree::{ItemSyntax, LocatedItem, item_tree};
 use crate::lower::{self, SourceMap};
 use crate::outline::Namespace;
 use crate::{
-    AliasId, DataId, Db, EffectId, File, FunctionId, Module, Name, Node, Part, RefinementId, Site,
-    hir, outline,
+    AliasId, DataId, Db, EffectId, File, FunctionId, Module, Name, Node, Part, Read, RefinementId,
+    Site, hir, outline,
 };
 
 #[derive(Debug, PartialEq, Eq)]
@@ -28,12 +31,13 @@ struct LoweredFunction {
     signature: WithSourceMap<hir::Signature>,
     contract: WithSourceMap<hir::Contract>,
     body: WithSourceMap<hir::Body>,
+    hints: Vec<HintComment>,
 }
 
 /// Declares the query that drops a part's source map, and its accessor. The result holds no
 /// position, so it is equal after an edit that only moves or reformats the part.
 macro_rules! part {
-    ($name:ident, $query:ident, $id:ty, $value:ty, $lowered:ident $(.$field:ident)?) => {
+    ($name:ident, $query:ident, $part:ident($id:ty), $value:ty, $lowered:ident $(.$field:ident)?) => {
         /// `None` if the item no longer exists.
         pub fn $name(db: &dyn Db, id: $id) -> Option<&$value> {
             $query(db, id).as_deref()
@@ -41,18 +45,43 @@ macro_rules! part {
 
         #[salsa::tracked]
         fn $query(db: &dyn Db, id: $id) -> Option<Arc<$value>> {
+            Read::Part(Part::$part(id)).note(db);
             Some($lowered(db, id).as_ref()?$(.$field)?.value.clone())
         }
     };
 }
 
-part!(signature, written_signature, FunctionId, hir::Signature, lowered_function.signature);
-part!(contract, written_contract, FunctionId, hir::Contract, lowered_function.contract);
-part!(body, written_body, FunctionId, hir::Body, lowered_function.body);
-part!(data, written_data, DataId, hir::Data, lowered_data);
-part!(alias, written_alias, AliasId, hir::Alias, lowered_alias);
-part!(effect, written_effect, EffectId, hir::Interface, lowered_effect);
-part!(ability, written_ability, EffectId, hir::Interface, lowered_ability);
+part!(
+    signature,
+    written_signature,
+    Signature(FunctionId),
+    hir::Signature,
+    lowered_function.signature
+);
+part!(contract, written_contract, Contract(FunctionId), hir::Contract, lowered_function.contract);
+part!(body, written_body, Body(FunctionId), hir::Body, lowered_function.body);
+part!(data, written_data, Data(DataId), hir::Data, lowered_data);
+part!(alias, written_alias, Alias(AliasId), hir::Alias, lowered_alias);
+part!(effect, written_effect, Effect(EffectId), hir::Interface, lowered_effect);
+part!(ability, written_ability, Ability(EffectId), hir::Interface, lowered_ability);
+
+/// The function's well-formed hints, with their names as written.
+#[salsa::tracked]
+pub(crate) fn unresolved_hints(db: &dyn Db, id: FunctionId) -> Vec<UnresolvedHint> {
+    Read::Hints(id).note(db);
+    let comments = lowered_function(db, id).iter().flat_map(|function| &function.hints);
+    comments.filter_map(|comment| comment.parsed.clone().ok()).collect()
+}
+
+/// The function's hints, well formed or not, with their ranges in its file.
+pub(crate) fn located_hints(db: &dyn Db, id: FunctionId) -> Vec<HintComment> {
+    note_whole_text(db, id.module(db).file(db));
+    let Some(function) = lowered_function(db, id).as_ref().filter(|it| !it.hints.is_empty()) else {
+        return Vec::new();
+    };
+    let Some(item) = located(db, Part::Signature(id)) else { return Vec::new() };
+    function.hints.iter().map(|comment| comment.shifted(item.offset)).collect()
+}
 
 /// The syntax of a part. `None` if it no longer exists, or holds no expression or type.
 pub fn store(db: &dyn Db, part: Part) -> Option<&hir::Store> {
@@ -112,6 +141,7 @@ pub fn refinement(db: &dyn Db, id: RefinementId) -> Option<(&hir::Store, &hir::T
 /// Where a site is now. `None` if it no longer exists, or belongs to the prelude.
 pub fn locate(db: &dyn Db, site: Site) -> Option<(File, TextRange)> {
     let file = site.part.module(db)?.file(db);
+    note_whole_text(db, file);
     let index = site.node.0 as usize;
     let range = match site.part {
         Part::Imports(_) => *item_tree(db, file).imports.get(index)?,
@@ -123,6 +153,7 @@ pub fn locate(db: &dyn Db, site: Site) -> Option<(File, TextRange)> {
 
 /// The sites whose text holds `offset`, narrowest first.
 pub fn sites_at(db: &dyn Db, module: Module, offset: TextSize) -> Vec<Site> {
+    note_whole_text(db, module.file(db));
     let mut found = Vec::new();
     let items = outline(db, module).items(db, module);
     for ((entry, _, item), located) in items.iter().zip(&item_tree(db, module.file(db)).entries) {
@@ -170,21 +201,16 @@ fn located(db: &dyn Db, part: Part) -> Option<&LocatedItem> {
     Some(&tree.entries[position?])
 }
 
-/// Runs for every function after every edit, and is equal for those that the edit left alone.
-#[salsa::tracked]
-fn function_syntax(db: &dyn Db, id: FunctionId) -> Option<ItemSyntax> {
-    Some(located(db, Part::Signature(id))?.syntax.clone())
-}
-
 #[salsa::tracked]
 fn lowered_function(db: &dyn Db, id: FunctionId) -> Option<LoweredFunction> {
     let _span = tracing::debug_span!("lowered_function", name = %id.name(db)).entered();
-    let syntax = function_syntax(db, id).as_ref()?;
+    let syntax = function_syntax(db, id)?;
     let function: ast::FnDecl = cast_item(syntax)?;
     Some(LoweredFunction {
         signature: with_source_map(lower::signature(&function, syntax.header_has_error)),
         contract: with_source_map(lower::contract(&function, syntax.header_has_error)),
         body: with_source_map(lower::body(&function, syntax.has_error)),
+        hints: hint_comments::outside_functions(&syntax.green),
     })
 }
 

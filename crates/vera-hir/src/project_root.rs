@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Db, File, Module, file_outline, find_import, transitive_imports};
+use crate::{Db, File, Module, Read, file_header, find_import, transitive_imports};
 
 /// The root that the file's `module` line implies, if the line names the folders that the file is
 /// in. A line without a dot names none, and so says nothing about the root.
 pub fn declared_root(db: &dyn Db, file: File) -> Option<&Path> {
-    let (folders, _) = file_outline(db, file).path.as_ref()?.rsplit_once('.')?;
+    let (folders, _) = file_header(db, file).path.as_ref()?.rsplit_once('.')?;
     let mut root = file.path(db).parent()?;
     for segment in folders.rsplit('.') {
         if !root.file_name()?.eq_ignore_ascii_case(segment) {
@@ -32,8 +32,9 @@ pub fn undeclared_root(db: &dyn Db, module: Module) -> Option<PathBuf> {
 /// For each import of `file`, whether it is found beside the file.
 #[salsa::tracked]
 pub fn found_beside(db: &dyn Db, file: File) -> Vec<bool> {
+    Read::FoundBeside(file).note(db);
     let folder = folder_of(file.path(db));
-    let imports = file_outline(db, file).imports.iter();
+    let imports = file_header(db, file).imports.iter();
     imports.map(|import| find_import(db, folder, &import.path).is_some()).collect()
 }
 

@@ -12,6 +12,7 @@
 //! | `parser`, `builder` | The cursor over tokens, error recovery, and the tree |
 //! | `grammar` | One function for each rule |
 //! | `reuse` | Takes unchanged declarations from an earlier tree |
+//! | `header` | Finds the end of the imports without a parse |
 //! | [`ast`] | Typed views of the nodes |
 //! | `line_index` | Lines and columns |
 //!
@@ -21,6 +22,7 @@ pub mod ast;
 mod builder;
 mod error;
 mod grammar;
+mod header;
 mod kind;
 mod lexer;
 mod line_index;
@@ -29,6 +31,7 @@ mod parser;
 mod reuse;
 
 pub use error::{Expected, Found, SyntaxError, SyntaxErrorKind};
+pub use header::header_len;
 pub use kind::{SyntaxElement, SyntaxKind, SyntaxNode, SyntaxNodePtr, SyntaxToken, Vera};
 pub use line_index::{Encoding, LineCol, LineIndex, Position};
 pub use literal::EscapeError;

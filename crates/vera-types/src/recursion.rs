@@ -20,11 +20,43 @@ use crate::module_items::declarations;
 /// not recursive. Calls in closures count; calls in contracts do not.
 #[salsa::tracked(returns(deref))]
 pub fn cycle(db: &dyn Db, function: FunctionId) -> Arc<[FunctionId]> {
-    call_cycles(db, function.module(db)).of(function)
+    // Most functions reach few others. Their answer then rests on those bodies alone, so an edit
+    // to the rest of a library does not concern an importer that unfolds one of them.
+    match nearby_functions(db, function) {
+        Some(nearby) if nearby.iter().any(|&it| callees(db, it).contains(&function)) => {
+            cycles_among(db, &nearby).of(function)
+        }
+        Some(_) => Arc::default(),
+        None => call_cycles(db, function.module(db)).of(function),
+    }
+}
+
+/// `function` and all that it reaches by calls within its module, unless those are many.
+fn nearby_functions(db: &dyn Db, function: FunctionId) -> Option<Vec<FunctionId>> {
+    const MAX_NEARBY_FUNCTIONS: usize = 16;
+    let module = function.module(db);
+    let mut found = vec![function];
+    let mut followed = 0;
+    while let Some(&caller) = found.get(followed) {
+        followed += 1;
+        for &callee in callees(db, caller) {
+            if callee.module(db) != module || found.contains(&callee) {
+                continue;
+            }
+            if found.len() == MAX_NEARBY_FUNCTIONS {
+                return None;
+            }
+            found.push(callee);
+        }
+    }
+    Some(found)
 }
 
 /// Whether each leads to a call of the other. Takes constant time, however long the [`cycle`].
 pub fn share_a_cycle(db: &dyn Db, one: FunctionId, other: FunctionId) -> bool {
+    if one.module(db) != other.module(db) {
+        return false;
+    }
     cycle(db, one).first().is_some_and(|first| cycle(db, other).first() == Some(first))
 }
 
@@ -73,7 +105,11 @@ fn callees(db: &dyn Db, function: FunctionId) -> Vec<FunctionId> {
 
 #[salsa::tracked]
 fn call_cycles(db: &dyn Db, module: Module) -> Cycles<FunctionId> {
-    let functions = declarations(db, module).functions.iter();
+    cycles_among(db, &declarations(db, module).functions)
+}
+
+fn cycles_among(db: &dyn Db, functions: &[FunctionId]) -> Cycles<FunctionId> {
+    let functions = functions.iter();
     let calls =
         functions.flat_map(|&caller| callees(db, caller).iter().map(move |&to| (caller, to)));
     let mut cycles = Cycles::new(calls);

@@ -7,7 +7,7 @@ use crate::diagnostic::Diagnostic;
 use crate::location::Location;
 
 pub(super) fn errors(db: &dyn Db, module: Module) -> impl Iterator<Item = Diagnostic> {
-    written_hints(db, module).iter().filter_map(move |hint| {
+    written_hints(db, module).into_iter().filter_map(move |hint| {
         let (code, description) = match hint.meaning.as_ref().err()? {
             HintError::Malformed => {
                 (E190, "A hint is `hide f`, `reveal f` or `reveal f fuel N`.".to_owned())

@@ -6,8 +6,8 @@ use vera_hir::{Hint, HintError, MAX_FUEL, hints, written_hints};
 /// What `comment` means in the body of a function `f`, if it is a hint.
 fn meaning(comment: &str) -> Option<Result<Hint, HintError>> {
     let db = Fixture::new(&function("fn f(-> @Int)", &format!("{comment}\n 1")));
-    let written = written_hints(&db, db.main()).first()?;
-    Some(written.meaning.clone().map(|(_, hint)| hint))
+    let written = written_hints(&db, db.main()).into_iter().next()?;
+    Some(written.meaning.map(|(_, hint)| hint))
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn only_a_line_comment_is_a_hint() {
 #[test]
 fn outside_a_function_only_a_well_formed_hint_is_an_error() {
     let db = Fixture::new(&format!("--@ author\n--@ hide f\n{}", function("fn f(-> @Int)", "1")));
-    let meanings = written_hints(&db, db.main()).iter().map(|hint| hint.meaning.clone());
+    let meanings = written_hints(&db, db.main()).into_iter().map(|hint| hint.meaning);
     assert_eq!(Vec::from_iter(meanings), [Err(HintError::OutsideFunction)]);
 }
 

@@ -106,6 +106,6 @@ fn a_new_declaration_reaches_only_the_users_of_its_name() {
 fn a_body_edit_in_an_import_does_not_reach_the_importer() {
     let executed = executed_after(|db| db.edit("lib", "7", "8"));
     assert_eq!(executed.count("parse"), 1);
-    assert_eq!(executed.count("function_syntax"), 0);
+    assert_eq!(executed.count("function_node"), 0);
     assert_eq!(executed.with_prefix("reads_"), NOTHING);
 }

@@ -11,6 +11,7 @@ use std::cell::RefCell;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
+use vera_hir::Read;
 use vera_smt::{Abort, Outcome, Problem};
 
 use crate::encode::{Encoding, PremiseSet, Purpose, encode, premise_problem};
@@ -130,6 +131,7 @@ fn solve(db: &dyn Db, task: Task) -> Vec<Outcome> {
     // and they would keep the timeout.
     if answer.ever_aborted {
         db.report_untracked_read();
+        Read::Unrepeatable.note(db);
     }
     answer.outcomes
 }
