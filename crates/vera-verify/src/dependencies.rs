@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use vera_types::cycle;
 
 use crate::encode::{Purpose, Unfolding};
-use crate::solve::{Task, obligations, termination};
+use crate::solve::{Task, obligations, termination, totality};
 use crate::{Db, Dependency, Subject};
 
 /// In the order of first use, without the subject's own contract and body.
@@ -13,9 +13,14 @@ pub fn dependencies(db: &dyn Db, subject: Subject) -> Vec<Dependency> {
     let recursive = function.filter(|&function| !cycle(db, function).is_empty());
     let descent =
         recursive.map(|function| termination::task(db, function, Unfolding::WithRecursive));
-    let tasks = [Task::of(db, subject, Purpose::Checks)].into_iter().chain(descent);
+    let induction = totality::induction(db, subject);
+    let tasks =
+        [Task::of(db, subject, Purpose::Checks)].into_iter().chain(descent).chain(induction);
     let read = tasks.flat_map(|task| &obligations(db, task).dependencies);
-    let distinct: IndexSet<Dependency> = read.copied().collect();
+    let mut distinct: IndexSet<Dependency> = read.copied().collect();
+    if induction.is_some() {
+        distinct.extend(totality::bodies_read(db, subject));
+    }
     let own_contract = function.map(Dependency::Contract);
     distinct.into_iter().filter(|&dependency| Some(dependency) != own_contract).collect()
 }

@@ -13,7 +13,7 @@ use crate::encode::{Diagnosis, Purpose, Unfolding};
 use crate::explain::explain;
 use crate::limit::{Limit, MAX_EXPLAINED_FAILURES};
 use crate::obligation::{Fidelity, RaisedCheck};
-use crate::solve::{OutcomeReader, Task, obligations, termination};
+use crate::solve::{OutcomeReader, Task, obligations, termination, totality};
 use crate::verdict::Provenance;
 use crate::{
     CheckKind, CheckTarget, CheckVerdict, Db, DeferralReason, Explanation, ProofStatus,
@@ -160,6 +160,9 @@ fn judge(
             deferred
         };
     }
+    if totality::needs_and_has_induction(outcomes, subject, check) {
+        return ProofStatus::Verified;
+    }
     let task = Task::of(db, subject, Purpose::Checks);
     let is_core = match check.fidelity {
         Fidelity::Core => true,
@@ -264,7 +267,9 @@ pub fn goals(db: &dyn Db, verdict: &CheckVerdict) -> Vec<(Arc<Problem>, usize)> 
         }
         (check, _) => {
             let encoding = obligations(db, Task::of(db, subject, Purpose::Checks));
-            (encoding, vec![check.and_then(|check| encoding.checks.get(check)?.goal)])
+            let own = check.and_then(|check| encoding.checks.get(check));
+            totality::goals(db, subject, own)
+                .unwrap_or_else(|| (encoding, vec![own.and_then(|check| check.goal)]))
         }
     };
     goals.into_iter().flatten().map(|goal| (encoding.problem.clone(), goal)).collect()

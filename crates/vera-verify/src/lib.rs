@@ -5,7 +5,7 @@
 //! | Module | Step |
 //! |---|---|
 //! | `encode` | Runs the typed core on symbolic values, and raises a goal for every check |
-//! | `solve` | Asks the solver, and decides whether call cycles terminate |
+//! | `solve` | Asks the solver, decides whether call cycles terminate, and tries induction |
 //! | `judge` | Turns outcomes into verdicts, with `premises` and `explain` |
 //! | `replay` | Runs the subject on the solver's `models`, to see a check fail |
 //! | `generics` | Combines the verdicts of a generic function's instances |
@@ -27,6 +27,7 @@ mod models;
 mod obligation;
 mod parametric;
 mod premises;
+mod reachable;
 mod replay;
 mod samples;
 mod settings;

@@ -17,6 +17,12 @@ pub(crate) const MAX_NARROWED_PARTS: u32 = 500;
 pub(crate) const MAX_COMPARED_PARTS: u32 = 64;
 /// A built-in is not run on a constant, or to a result, that has more parts.
 pub(crate) const MAX_CONSTANT_PARTS: u32 = 200;
+/// Nor is a specification run on a constant that has more than these.
+pub(crate) const MAX_INPUT_PARTS: u32 = 1_000;
+/// How many calls and turns of loops one run of a specification on constants may take.
+pub(crate) const MAX_EVALUATION_FUEL: u64 = 1_000_000;
+/// How many all the runs for one subject may take.
+pub(crate) const MAX_EVALUATION_FUEL_IN_ALL: u64 = 4_000_000;
 /// How many earlier versions of a map or set one question looks through.
 pub(crate) const MAX_COLLECTION_VERSIONS: usize = 100;
 /// How many quantifiers may be open at once.
@@ -61,6 +67,8 @@ pub enum Limit {
     Instances,
     /// A function had too many open checks for a failing input to be sought for each.
     ExplainedFailures,
+    /// A specification took too long to run on constants.
+    EvaluationFuel,
 }
 
 impl fmt::Display for Limit {
@@ -86,6 +94,9 @@ impl fmt::Display for Limit {
                     out,
                     "{MAX_CONSTANT_PARTS} parts in a constant that a built-in takes or gives"
                 )
+            }
+            Limit::EvaluationFuel => {
+                write!(out, "{MAX_EVALUATION_FUEL} steps to run a specification on constants")
             }
             Limit::CollectionVersions => {
                 write!(out, "{MAX_COLLECTION_VERSIONS} changes to a map or set")

@@ -70,7 +70,7 @@ impl<'a> Compiler<'a> {
         self.scope.variables.insert(Variable::History, history);
     }
 
-    fn bind_params(&mut self, params: &[LocalId]) {
+    pub(super) fn bind_params(&mut self, params: &[LocalId]) {
         self.scope.variables =
             params.iter().map(|&param| Variable::Local(param)).zip(0..).collect();
     }

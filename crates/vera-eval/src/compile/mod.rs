@@ -38,15 +38,7 @@ pub(crate) fn compile(db: &dyn Db, program: &mut Program, routine: u32) -> Addre
     let entry = program.ops.len() as Address;
     let no_code = Code::default();
     let wanted = program.routines.get(routine).clone();
-    let mut compiler = Compiler {
-        db,
-        program,
-        code: &no_code,
-        type_args: Arc::default(),
-        body_of: None,
-        site: None,
-        scope: FunctionScope::default(),
-    };
+    let mut compiler = Compiler::new(db, program, &no_code);
     compiler.window(0, |compiler| match wanted {
         Routine::Function { function, type_args, traced } => {
             (compiler.type_args, compiler.scope.traced) = (type_args, traced);
@@ -65,6 +57,23 @@ pub(crate) fn compile(db: &dyn Db, program: &mut Program, routine: u32) -> Addre
     debug_assert_eq!(program.ops.len(), program.sites.len());
     program.entries[routine as usize] = Some(entry);
     entry
+}
+
+/// Compiles one expression, as a routine whose parameters are the locals that are free in it.
+pub(crate) fn compile_expression(
+    db: &dyn Db,
+    program: &mut Program,
+    (code, id): (&Code, ExprId),
+    type_args: &[Ty],
+    locals: &[LocalId],
+) -> Address {
+    let mut compiler = Compiler { type_args: type_args.into(), ..Compiler::new(db, program, code) };
+    compiler.window(locals.len() as u32, |compiler| {
+        compiler.bind_params(locals);
+        let result = compiler.allocate(1);
+        compiler.expr(id, result);
+        compiler.emit(Op::Return { from: result });
+    })
 }
 
 struct Compiler<'a> {
@@ -122,6 +131,11 @@ enum Destination<'s> {
 type Jumps = Vec<Address>;
 
 impl<'a> Compiler<'a> {
+    fn new(db: &'a dyn Db, program: &'a mut Program, code: &'a Code) -> Self {
+        let scope = FunctionScope::default();
+        Compiler { db, program, code, type_args: Arc::default(), body_of: None, site: None, scope }
+    }
+
     fn expr_node(&self, id: ExprId) -> &'a Expr {
         &self.code.exprs[id]
     }

@@ -4,8 +4,10 @@
 mod tests;
 
 use vera_hir::{DataId, Db, FunctionId, RefinementId};
+use vera_types::core::{Code, ExprId, LocalId};
 use vera_types::{Effect, Ty, invariant, signature};
 
+use crate::compile::compile_expression;
 use crate::compile::types::needs_guard;
 use crate::machine::Machine;
 use crate::meter::Meter;
@@ -136,6 +138,32 @@ impl<'db> Evaluator<'db> {
             }
             let routine = machine.program.routine(Routine::Invariant(data, type_args.into()));
             machine.run(routine, vec![value.clone()])
+        })
+    }
+
+    /// Runs an expression that performs no effect. Each local that is free in it needs a value of
+    /// its type, which is not checked.
+    pub fn expression(
+        &mut self,
+        code: &Code,
+        id: ExprId,
+        type_args: &[Ty],
+        locals: &[(LocalId, Value)],
+        options: &EvalOptions<'_>,
+    ) -> Evaluation {
+        let (locals, values): (Vec<_>, Vec<_>) = locals.iter().cloned().unzip();
+        let entry = compile_expression(self.db, &mut self.program, (code, id), type_args, &locals);
+        self.with_machine(options, &mut SimulatedWorld::new(0), |machine, _| {
+            machine.run_from(entry, values)
+        })
+    }
+
+    /// The functions that its runs have entered, once for each list of type arguments.
+    pub fn functions_run(&self) -> impl Iterator<Item = FunctionId> {
+        let entered = (0..).zip(&self.program.entries).filter(|(_, entry)| entry.is_some());
+        entered.filter_map(|(routine, _)| match self.program.routines.get(routine) {
+            Routine::Function { function, .. } => Some(*function),
+            Routine::Refinement(..) | Routine::Invariant(..) | Routine::Guard(..) => None,
         })
     }
 

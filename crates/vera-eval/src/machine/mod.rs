@@ -96,7 +96,13 @@ impl<'a> Machine<'a> {
 
     /// Runs a routine to its end. After a stop, only [`Machine::finish`] may follow.
     pub(crate) fn run(&mut self, routine: u32, args: Vec<Value>) -> Result<Value, Stop> {
-        (self.stack, self.base, self.next) = (args, 0, self.entry(routine));
+        let entry = self.entry(routine);
+        self.run_from(entry, args)
+    }
+
+    /// The same for code that is compiled already.
+    pub(crate) fn run_from(&mut self, entry: Address, args: Vec<Value>) -> Result<Value, Stop> {
+        (self.stack, self.base, self.next) = (args, 0, entry);
         self.frames.push(CallFrame { next: OUTSIDE, base: 0, to: 0, call: OUTSIDE });
         self.execute().map_err(|error| match error {
             MachineError::Stop(stop) => *stop,

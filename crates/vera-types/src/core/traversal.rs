@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use vera_hir::{FunctionId, Site};
 
-use super::{Callee, Code, ExprId, ExprKind, Statement};
+use super::{Callee, Code, ExprId, ExprKind, LocalId, Pat, Statement};
 use crate::Ty;
 
 /// A call of a function that the program declares.
@@ -38,6 +39,42 @@ impl Code {
             found.extend(self.exprs[id].kind.children());
         }
         found
+    }
+
+    /// The locals that `root` reads and does not bind, each once.
+    pub fn free_locals(&self, root: ExprId) -> Vec<LocalId> {
+        let (mut read, mut bound, mut patterns) = (Vec::new(), FxHashSet::default(), Vec::new());
+        for id in self.descendants(root) {
+            match &self.exprs[id].kind {
+                ExprKind::Local(local) => read.push(*local),
+                ExprKind::Closure(closure) => bound.extend(&closure.params),
+                ExprKind::Quantify { index, .. } => bound.extend([*index]),
+                ExprKind::Match { arms, .. } => patterns.extend(arms.iter().map(|arm| arm.pattern)),
+                ExprKind::Block { statements, .. } => {
+                    patterns.extend(statements.iter().filter_map(|statement| match statement {
+                        Statement::Let { pattern, .. } => Some(*pattern),
+                        Statement::Discard(_) => None,
+                    }));
+                }
+                ExprKind::Handle(handler) => {
+                    bound.extend(handler.state.as_ref().map(|state| state.local));
+                    let params = handler.clauses.iter().flat_map(|clause| &clause.params);
+                    bound.extend(params.map(|(local, _)| *local));
+                }
+                _ => {}
+            }
+        }
+        while let Some(pattern) = patterns.pop() {
+            match &self.pats[pattern] {
+                Pat::Bind(local) => bound.extend([*local]),
+                Pat::Tuple(fields) | Pat::Constructor { fields, .. } => patterns.extend(fields),
+                Pat::Wildcard | Pat::Literal(_) => {}
+            }
+        }
+        read.retain(|local| !bound.contains(local));
+        read.sort_unstable();
+        read.dedup();
+        read
     }
 }
 

@@ -75,10 +75,14 @@ impl<'db> Encoder<'db> {
         self.assert_then_assume(RuntimeCheck::at(site, CheckKind::IntOverflow, claim, fidelity));
     }
 
-    fn assert_non_zero(&mut self, divisor: &SymbolicValue, site: Site) {
+    pub(super) fn is_non_zero(&mut self, term: Term) -> Term {
         let zero = self.terms.int(0);
-        let is_zero = self.terms.same(divisor.term, zero);
-        let claim = self.terms.not(is_zero);
+        let is_zero = self.terms.same(term, zero);
+        self.terms.not(is_zero)
+    }
+
+    fn assert_non_zero(&mut self, divisor: &SymbolicValue, site: Site) {
+        let claim = self.is_non_zero(divisor.term);
         self.assert_then_assume(RuntimeCheck::at(
             site,
             CheckKind::DivZero,
@@ -87,7 +91,6 @@ impl<'db> Encoder<'db> {
         ));
     }
 
-    /// Truncates toward zero, where the solver's division is Euclidean.
     fn division(
         &mut self,
         op: ArithmeticOp,
@@ -109,20 +112,36 @@ impl<'db> Encoder<'db> {
                 lowest_fidelity([left, right]),
             ));
         }
-        let positive = if is_natural(left) { TRUE } else { self.terms.non_negative(left.term) };
-        let magnitude = self.signed(positive, left.term);
-        if constant.is_none() {
-            self.division_lemmas(magnitude, right.term);
+        let result = self.truncated(op, left.term, is_natural(left), right.term);
+        match op {
+            ArithmeticOp::Divide => self.quotient_lemmas(left.term, right.term, result),
+            _ => self.remainder_lemmas(left.term, right.term, result),
+        }
+        result
+    }
+
+    /// A quotient or a remainder that truncates toward zero, where the solver's are Euclidean.
+    pub(super) fn truncated(
+        &mut self,
+        op: ArithmeticOp,
+        dividend: Term,
+        is_natural: bool,
+        divisor: Term,
+    ) -> Term {
+        let positive = if is_natural { TRUE } else { self.terms.non_negative(dividend) };
+        let magnitude = self.signed(positive, dividend);
+        if !self.terms.is_literal(divisor) {
+            self.division_lemmas(magnitude, divisor);
         }
         let result = match op {
-            ArithmeticOp::Divide => self.terms.euclidean_divide(magnitude, right.term),
-            _ => self.terms.euclidean_modulo(magnitude, right.term),
+            ArithmeticOp::Divide => self.terms.euclidean_divide(magnitude, divisor),
+            _ => self.terms.euclidean_modulo(magnitude, divisor),
         };
         self.signed(positive, result)
     }
 
     /// A product, with the linear truths about it that let the warm lane settle most goals.
-    fn product(&mut self, left: Term, right: Term) -> Term {
+    pub(super) fn product(&mut self, left: Term, right: Term) -> Term {
         let terms = &mut self.terms;
         let product = terms.multiply(left, right);
         if terms.is_literal(left) || terms.is_literal(right) || terms.free_variables(product) != 0 {

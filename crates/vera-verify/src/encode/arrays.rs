@@ -34,7 +34,9 @@ impl<'db> Encoder<'db> {
     ) -> SymbolicValue {
         let element = element_type(ty);
         let values = self.arguments(frame, elements.iter().map(|&id| (id, element.clone())));
-        self.array_of(&values, Ty::Array(Arc::new(element)))
+        let array = self.array_of(&values, Ty::Array(Arc::new(element)));
+        self.learn_array_size(&array, &values);
+        array
     }
 
     pub(super) fn array_of(&mut self, values: &[SymbolicValue], ty: Ty) -> SymbolicValue {
@@ -104,6 +106,7 @@ impl<'db> Encoder<'db> {
     pub(super) fn element(&mut self, array: &SymbolicValue, index: Term) -> SymbolicValue {
         let element = self.element_untyped(array, index);
         self.assume_type(&element);
+        self.learn_size_of_part(array, &element);
         element
     }
 

@@ -54,7 +54,11 @@ impl<'db> Encoder<'db> {
                 self.call_function(SymbolicCall { function: *function, type_args, args }, &ty, site)
             }
             // A built-in: see `builtin`.
-            (Callee::Builtin(builtin), _) => self.builtin(*builtin, &args, &ty, site),
+            (Callee::Builtin(builtin), _) => {
+                let result = self.builtin(*builtin, &args, &ty, site);
+                self.learn_size_of_result(*builtin, &args, &result);
+                result
+            }
             // compare(a, b)  is  ite(a < b, Less, ite(a == b, Equal, Greater))
             (Callee::Compare, [left, right]) => self.three_way(left.clone(), right.clone()),
             // show(a): see `show`.
@@ -115,7 +119,7 @@ impl<'db> Encoder<'db> {
 
         let before = self.path.cells.clone();
         self.perform_all(&signature.effects.substitute(&call.type_args));
-        if self.is_being_measured(call.function) {
+        if self.withholds_postcondition(call.function) {
             return self.havoc(ty);
         }
         let pure = signature.effects.is_pure();
@@ -170,7 +174,7 @@ impl<'db> Encoder<'db> {
         }
     }
 
-    fn assume_postconditions(
+    pub(super) fn assume_postconditions(
         &mut self,
         call: &SymbolicCall,
         contract: &'db Contract,

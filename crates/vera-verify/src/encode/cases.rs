@@ -1,5 +1,6 @@
 //! Keeps a choice among hundreds of cases linear for the solver.
 
+use rustc_hash::FxHashSet;
 use vera_smt::{Node, Op, Sort, Term};
 
 use super::Encoder;
@@ -56,16 +57,51 @@ impl Encoder<'_> {
             return Some(chain);
         }
         let name = self.symbol(Uninterpreted::Alias(chain), &[], sort);
+        let exclusive = self.exclusive_cases(cases);
         let mut path_condition = TRUE;
         for (position, &(condition, value)) in cases.iter().chain([&(TRUE, otherwise)]).enumerate()
         {
-            let (taken, agrees) =
-                (self.terms.and(path_condition, condition), self.agree(sort, name, value));
+            // The solver learns only one pair at a time that two constructors exclude each other.
+            let taken = if position < exclusive {
+                condition
+            } else {
+                self.terms.and(path_condition, condition)
+            };
+            let agrees = self.agree(sort, name, value);
             let fact = self.terms.implies(taken, agrees);
             self.define(fact);
             path_condition = self.past_case(path_condition, condition, position);
         }
         Some(name)
+    }
+
+    /// How many cases at the start test one value for different constructors, so that at most one
+    /// of them applies.
+    fn exclusive_cases(&self, cases: &[(Term, Term)]) -> usize {
+        let mut tested = None;
+        let mut constructors = FxHashSet::default();
+        for (position, &(condition, _)) in cases.iter().enumerate() {
+            let Some((value, constructor)) = self.first_test(condition) else { return position };
+            let is_same_value = *tested.get_or_insert(value) == value;
+            let is_new = constructors.insert(constructor);
+            if !is_same_value || !is_new {
+                return position;
+            }
+        }
+        cases.len()
+    }
+
+    /// The value and the constructor of the test with which a conjunction starts.
+    fn first_test(&self, mut condition: Term) -> Option<(Term, u32)> {
+        loop {
+            match self.terms.node(condition) {
+                Node::Apply(Op::And, parts) => condition = *parts.first()?,
+                Node::Apply(Op::Is { constructor, .. }, value) => {
+                    return Some((*value.first()?, *constructor));
+                }
+                _ => return None,
+            }
+        }
     }
 
     /// Z3 rules out a bound by propagation, but splits on each equation of integers that is false.

@@ -24,6 +24,9 @@ impl Encoder<'_> {
         right: SymbolicValue,
     ) -> SymbolicValue {
         let (left, right) = self.align(left, right);
+        if matches!(op, CompareOp::Equal | CompareOp::NotEqual) {
+            self.note_equation(left.term, right.term);
+        }
         // Equality tells each side about the fields of the other.
         let stated =
             [self.assume_fields_along(&left, &right), self.assume_fields_along(&right, &left)];

@@ -9,7 +9,7 @@ use vera_types::{Builtin, Ty};
 use super::arrays::element_type;
 use super::symbols::Uninterpreted;
 use super::{Encoder, SymbolicValue, lowest_fidelity};
-use crate::limit::{Limit, MAX_CONSTANT_PARTS, MAX_STRING_BYTES};
+use crate::limit::{Limit, MAX_CONSTANT_PARTS, MAX_INPUT_PARTS, MAX_STRING_BYTES};
 use crate::obligation::Fidelity;
 
 impl Encoder<'_> {
@@ -19,8 +19,10 @@ impl Encoder<'_> {
         args: &[SymbolicValue],
         ty: &Ty,
     ) -> Option<SymbolicValue> {
-        let values: Vec<Value> =
-            args.iter().map(|arg| self.constant(arg, &mut 0)).collect::<Option<_>>()?;
+        let values: Vec<Value> = args
+            .iter()
+            .map(|arg| self.constant(arg, &mut { MAX_CONSTANT_PARTS }))
+            .collect::<Option<_>>()?;
         let result = evaluate_builtin(builtin, &values).ok()?;
         let value = match &result {
             // The solver has no such values, but a later built-in can be run on this one.
@@ -38,22 +40,30 @@ impl Encoder<'_> {
         ))
     }
 
-    /// `parts` counts the parts met so far.
-    fn constant(&mut self, value: &SymbolicValue, parts: &mut u32) -> Option<Value> {
-        *parts += 1;
-        if *parts > MAX_CONSTANT_PARTS {
+    /// The value of a constant. One that is too large reaches no limit, since it is encoded too.
+    pub(super) fn input_of_run(&mut self, value: &SymbolicValue) -> Option<Value> {
+        let earlier_limit = self.output.limit;
+        let constant = self.constant(value, &mut { MAX_INPUT_PARTS });
+        self.output.limit = earlier_limit;
+        constant
+    }
+
+    fn constant(&mut self, value: &SymbolicValue, parts_left: &mut u32) -> Option<Value> {
+        if *parts_left == 0 {
             self.reach_limit(Limit::ConstantParts);
             return None;
         }
+        *parts_left -= 1;
+        let most_elements = *parts_left as usize + 1;
         if let Some(known) = self.constants.get(&value.term) {
             return Some(known.clone());
         }
         let mut all = |encoder: &mut Self, values: Vec<SymbolicValue>| -> Option<Vec<Value>> {
-            values.iter().map(|value| encoder.constant(value, parts)).collect()
+            values.iter().map(|value| encoder.constant(value, parts_left)).collect()
         };
         if let Some(elements) = self.arrays.get(&value.term) {
             let element = |&term| SymbolicValue::new(term, element_type(&value.ty), value.fidelity);
-            let elements = elements.iter().take(MAX_CONSTANT_PARTS as usize).map(element).collect();
+            let elements = elements.iter().take(most_elements).map(element).collect();
             return Some(Value::array(all(self, elements)?));
         }
         if let Some((constructor, _)) = self.terms.as_construction(value.term) {
@@ -75,7 +85,12 @@ impl Encoder<'_> {
         }
     }
 
-    fn quote(&mut self, value: &Value, ty: &Ty, parts: &mut u32) -> Option<SymbolicValue> {
+    pub(super) fn quote(
+        &mut self,
+        value: &Value,
+        ty: &Ty,
+        parts: &mut u32,
+    ) -> Option<SymbolicValue> {
         *parts += 1;
         let term = match (value, ty.unrefined()) {
             _ if *parts > MAX_CONSTANT_PARTS => {

@@ -2,12 +2,12 @@
 
 use vera_hir::FunctionId;
 use vera_smt::{Effort, Question, Term};
-use vera_types::core::{Contract, Measure};
+use vera_types::core::{Contract, ExprId};
 use vera_types::{Ty, share_a_cycle};
 
 use super::calls::SymbolicCall;
-use super::symbols::Uninterpreted;
-use super::{Encoder, FactOrigin, Frame, Mode, Purpose, SymbolicValue};
+use super::sizes::{Sizing, has_size};
+use super::{Encoder, Frame, Mode, Purpose};
 use crate::terms::{FALSE, TRUE};
 
 /// One call on the cycle, measured by one `decreases` clause.
@@ -26,20 +26,27 @@ pub(super) struct Descent {
     pub(super) function: Option<FunctionId>,
     /// The components of each clause, on entry.
     measures: Vec<Vec<Term>>,
-    structural: bool,
+    /// How sizes are counted, if the problem compares any.
+    pub(super) sizing: Option<Sizing>,
 }
 
 impl<'db> Encoder<'db> {
     pub(super) fn begin_function(&mut self, function: FunctionId, contract: &Contract) {
         self.descent.function = Some(function);
         let mut components = contract.decreases.iter().flat_map(|clause| &clause.components);
-        self.descent.structural = matches!(self.purpose, Purpose::Descent(_))
-            && components.any(|&component| has_size(&contract.code.exprs[component].ty));
+        if let Purpose::Descent(attempt) = self.purpose
+            && components.any(|&component| has_size(&contract.code.exprs[component].ty))
+        {
+            self.descent.sizing = Some(attempt.sizing);
+        }
     }
 
     pub(super) fn measure_entry(&mut self, frame: &mut Frame<'db>, contract: &Contract) {
-        self.descent.measures =
-            contract.decreases.iter().map(|clause| self.measure(frame, clause)).collect();
+        self.descent.measures = contract
+            .decreases
+            .iter()
+            .map(|clause| self.measure(frame, &clause.components))
+            .collect();
     }
 
     /// Whether `function` is the subject or on its cycle.
@@ -49,9 +56,18 @@ impl<'db> Encoder<'db> {
             .is_some_and(|own| own == function || share_a_cycle(self.db, own, function))
     }
 
-    /// Whether the termination of `function` is in question, so that its contract may be vacuous.
-    pub(super) fn is_being_measured(&self, function: FunctionId) -> bool {
+    /// Whether the termination of `function` is in question.
+    fn is_being_measured(&self, function: FunctionId) -> bool {
         matches!(self.purpose, Purpose::Descent(_)) && self.is_own(function)
+    }
+
+    /// Whether nothing is to be known of the result of a call of `function`.
+    ///
+    /// It is sound to know the postcondition. The goals of a call are raised before it, so none
+    /// sees its own, and a later call is made only if the earlier one has returned and met it.
+    pub(super) fn withholds_postcondition(&self, function: FunctionId) -> bool {
+        matches!(self.purpose, Purpose::Descent(attempt) if !attempt.with_postconditions)
+            && self.is_own(function)
     }
 
     // g(a) on the cycle, with the measure m on entry:  two goals, that 0 <= measure_g(a) < m
@@ -63,7 +79,7 @@ impl<'db> Encoder<'db> {
         for (clause, entry) in self.descent.measures.clone().iter().enumerate() {
             let next = contract.decreases.get(clause).and_then(|measure| {
                 self.expand(Mode::Guard, |encoder| {
-                    encoder.measure(&mut call.frame(contract), measure)
+                    encoder.measure(&mut call.frame(contract), &measure.components)
                 })
             });
             let (falls, level) =
@@ -86,7 +102,7 @@ impl<'db> Encoder<'db> {
 
     /// Whether `next` is below `entry`, and whether they are level. A missing component counts
     /// as greater than any number.
-    fn lexicographic(&mut self, next: &[Term], entry: &[Term]) -> (Term, Term) {
+    pub(super) fn lexicographic(&mut self, next: &[Term], entry: &[Term]) -> (Term, Term) {
         let (mut falls, mut level) = (FALSE, TRUE);
         for (&next, &entry) in next.iter().zip(entry) {
             let below = self.terms.in_bounds(next, entry);
@@ -98,7 +114,7 @@ impl<'db> Encoder<'db> {
         (falls, if next.len() >= entry.len() { level } else { FALSE })
     }
 
-    fn measure(&mut self, frame: &mut Frame<'db>, measure: &Measure) -> Vec<Term> {
+    pub(super) fn measure(&mut self, frame: &mut Frame<'db>, components: &[ExprId]) -> Vec<Term> {
         let component = |encoder: &mut Self, frame: &mut Frame<'db>, id| {
             let value = encoder.eval(frame, id);
             if has_size(&value.ty) {
@@ -109,33 +125,7 @@ impl<'db> Encoder<'db> {
         };
         self.with(
             |context| context.in_specification = true,
-            |encoder| measure.components.iter().map(|&id| component(encoder, frame, id)).collect(),
+            |encoder| components.iter().map(|&id| component(encoder, frame, id)).collect(),
         )
     }
-
-    fn size(&mut self, value: &SymbolicValue) -> Term {
-        let size = self.symbol_of(Uninterpreted::Size, &[value], &Ty::Int);
-        let natural = self.terms.non_negative(size);
-        self.define(natural);
-        size
-    }
-
-    /// States the size of a value that is built from `fields` where execution is.
-    pub(super) fn learn_size(&mut self, value: &SymbolicValue, fields: &[SymbolicValue]) {
-        if !self.descent.structural {
-            return;
-        }
-        let mut total = self.terms.int(1);
-        for field in fields.iter().filter(|field| has_size(&field.ty)) {
-            let size = self.size(field);
-            total = self.terms.add(total, size);
-        }
-        let size = self.size(value);
-        let fact = self.terms.same(size, total);
-        self.assume(fact, FactOrigin::Derived);
-    }
-}
-
-fn has_size(ty: &Ty) -> bool {
-    matches!(ty.unrefined(), Ty::Data(..) | Ty::Tuple(_) | Ty::Param(..))
 }

@@ -6,7 +6,7 @@ use vera_hir::{FunctionId, Site};
 use vera_smt::{Abort, Problem, Term};
 
 use super::descent::RecursiveCall;
-use super::{FactOrigin, Observed};
+use super::{FactOrigin, Observed, Sizing};
 use crate::obligation::RaisedCheck;
 use crate::{Dependency, Limit};
 
@@ -15,12 +15,33 @@ use crate::{Dependency, Limit};
 pub(crate) enum Purpose {
     /// A goal for every obligation but termination.
     Checks,
-    /// Goals for the calls on the function's cycle, which see none of the cycle's postconditions.
-    Descent(Unfolding),
+    /// Goals for the calls on the function's cycle.
+    Descent(DescentAttempt),
+    /// The goals of `Checks` with unbounded integers, and the hypotheses of an induction on the
+    /// measure at this position.
+    Totality { induction: Option<usize> },
     /// Goals that tell why the check at this position is not proved.
     Explain { check: usize, diagnosis: Diagnosis },
     /// Goals whose models are varied inputs that meet the premises.
     Samples,
+}
+
+/// What one attempt to prove termination knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct DescentAttempt {
+    pub(crate) unfolding: Unfolding,
+    pub(crate) sizing: Sizing,
+    /// Whether a call on the cycle has its postcondition, once its own goals are raised.
+    pub(crate) with_postconditions: bool,
+    pub(crate) integers: Integers,
+}
+
+/// The integers that code is taken to run on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Integers {
+    /// Those of 64 bits. A run that leaves them stops.
+    Machine,
+    Unbounded,
 }
 
 /// Which definitions a proof of termination may unfold.
@@ -44,6 +65,14 @@ pub(crate) enum Diagnosis {
 }
 
 impl Purpose {
+    pub(super) fn integers(self) -> Integers {
+        match self {
+            Purpose::Descent(attempt) => attempt.integers,
+            Purpose::Totality { .. } => Integers::Unbounded,
+            _ => Integers::Machine,
+        }
+    }
+
     pub(super) fn seeks_inputs(self) -> bool {
         matches!(self, Purpose::Explain { diagnosis: Diagnosis::Inputs, .. } | Purpose::Samples)
     }
@@ -74,6 +103,8 @@ pub(crate) struct Encoding {
     pub(crate) conjuncts: Vec<(Site, Option<usize>)>,
     /// Whether a definition was kept back because of the purpose.
     pub(crate) withheld_definitions: bool,
+    /// How many measures an induction could be tried on.
+    pub(crate) induction_measures: usize,
     /// The last limit that was reached.
     pub(crate) limit: Option<Limit>,
     /// Set if a definition is missing because the proof of its termination was aborted.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use vera_hir::Site;
 use vera_smt::{Effort, Goal, Question, Term};
 
-use super::{Diagnosis, Encoder, Mode, Purpose};
+use super::{Diagnosis, Encoder, Integers, Mode, Purpose};
 use crate::obligation::{CheckKind, CheckTarget, Fidelity, ListingOrder, RaisedCheck};
 use crate::terms::TRUE;
 
@@ -129,6 +129,9 @@ impl Encoder<'_> {
     /// Accounts for a check that the code makes at run time.
     pub(super) fn assert_then_assume(&mut self, check: RuntimeCheck) {
         let RuntimeCheck { kind, claim, .. } = check;
+        if kind == CheckKind::IntOverflow && self.purpose.integers() == Integers::Unbounded {
+            return;
+        }
         self.raise(check);
         match (self.context.mode, kind) {
             // The bounds of every sum in a callee's contract would only slow the solver down.
@@ -167,12 +170,17 @@ impl Encoder<'_> {
             return;
         }
         let RuntimeCheck { kind, site, target, claim, mut fidelity } = check;
+        let claim = if self.context.is_known_to_pass { TRUE } else { claim };
         fidelity = fidelity.limited_to(self.path.fidelity);
         if self.facts.is_inexact {
             fidelity = fidelity.limited_to(Fidelity::Modelled);
         }
         let goal = match self.purpose {
             Purpose::Checks => self.check_goal(kind, claim),
+            Purpose::Totality { .. } => {
+                self.assume_hypotheses();
+                self.goal(claim, Question::Valid, Effort::Full)
+            }
             Purpose::Explain { check, diagnosis } if check == self.output.checks.len() => {
                 self.diagnostic_goals(diagnosis, kind, claim)
             }

@@ -38,16 +38,20 @@ mod descent;
 mod domains;
 mod effects;
 mod encoding;
+mod evaluation;
 mod expr;
 mod facts;
 mod field_types;
 mod handlers;
+mod induction;
 mod inputs;
+mod modular;
 mod narrowing;
 mod numbers;
 mod patterns;
 mod premises;
 mod quantifiers;
+mod sizes;
 mod specification;
 mod strings;
 mod subjects;
@@ -64,10 +68,13 @@ use vera_smt::{Abort, FunctionRef, Goal, Problem, Term};
 use vera_types::Ty;
 use vera_types::core::{Code, LocalId};
 
-pub(crate) use self::encoding::{Diagnosis, Encoding, Purpose, Unfolding};
+pub(crate) use self::encoding::{
+    DescentAttempt, Diagnosis, Encoding, Integers, Purpose, Unfolding,
+};
 pub(crate) use self::facts::FactOrigin;
 pub(crate) use self::inputs::{Observed, Probe};
 pub(crate) use self::premises::{PremiseSet, premise_problem};
+pub(crate) use self::sizes::{Sizing, has_children_in_collections};
 use self::specification::Specification;
 use crate::limit::{Limit, MAX_EXPANSION_DEPTH, MAX_EXPANSIONS};
 use crate::obligation::{Fidelity, ListingOrder, Subject};
@@ -127,6 +134,7 @@ fn run(
             max_fidelity: Fidelity::Core,
             depth: 0,
             resumes: false,
+            is_known_to_pass: false,
             unchecked: Vec::new(),
         },
         listing_order: ListingOrder::Requires,
@@ -141,6 +149,9 @@ fn run(
         signature_data: FxHashSet::default(),
         search: inputs::InputSearch::default(),
         descent: descent::Descent::default(),
+        induction: induction::Induction::default(),
+        modular: modular::Modular::default(),
+        runs: evaluation::Runs::default(),
     };
     encoder.subject(subject);
     encoder
@@ -177,6 +188,9 @@ struct Encoder<'db> {
     signature_data: FxHashSet<DataId>,
     search: inputs::InputSearch,
     descent: descent::Descent,
+    induction: induction::Induction<'db>,
+    modular: modular::Modular,
+    runs: evaluation::Runs,
 }
 
 /// What differs from branch to branch.
@@ -203,6 +217,8 @@ struct Context {
     depth: u32,
     /// Whether this is a clause run at its operation, so that `resume` gives that its result.
     resumes: bool,
+    /// Whether the code has been run on the only values that it can have, and passed its checks.
+    is_known_to_pass: bool,
     /// Types of which a value may be at hand whose invariant is still to be checked.
     unchecked: Vec<DataId>,
 }

@@ -67,7 +67,7 @@ impl<'db> Encoder<'db> {
     }
 
     /// Whether one run of `body` may change what the next one, or the code after it, sees.
-    fn may_perform(&self, code: &Code, body: ExprId) -> bool {
+    pub(super) fn may_perform(&self, code: &Code, body: ExprId) -> bool {
         code.descendants(body).into_iter().any(|id| match &code.exprs[id].kind {
             ExprKind::Call { callee, .. } => match callee {
                 Callee::Function { function, .. } => {

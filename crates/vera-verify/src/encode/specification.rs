@@ -20,6 +20,8 @@ use crate::terms::TRUE;
 const FUEL: usize = 2;
 /// The same where every argument is a constant, so that unfolding is evaluation.
 const FUEL_FOR_CONSTANTS: usize = 20;
+/// The same in an induction hypothesis, whose calls are mostly those that the claim unfolds to.
+const FUEL_FOR_HYPOTHESES: usize = 1;
 /// An explanation gets more fuel only up to this many terms. Unfolding a tree grows exponentially.
 const MAX_TERMS_FOR_MORE_FUEL: usize = 600;
 const MAX_CONSTANT_TERMS: usize = 200;
@@ -33,8 +35,8 @@ pub(super) struct Specification {
     pub(super) missing_definitions: Vec<MissingDefinition>,
     /// By the symbol that says that the call returns.
     unfolded: FxHashMap<Term, Unfolded>,
-    /// The functions being unfolded, outermost first.
-    open: Vec<FunctionId>,
+    /// The calls being unfolded, outermost first.
+    open: Vec<SymbolicCall>,
 }
 
 #[derive(Clone, Copy)]
@@ -62,7 +64,7 @@ impl Encoder<'_> {
             self.specification.functions.insert(call.function);
         }
         if self.specification.functions.contains(&call.function) {
-            return self.unfold(&call, result);
+            return self.unfold_or_run(&call, result);
         }
         self.specification.passed_over.insert(call.function);
         result
@@ -74,12 +76,39 @@ impl Encoder<'_> {
         hints.iter().rev().find(|(named, _)| *named == function).map(|(_, hint)| *hint)
     }
 
+    pub(super) fn is_hidden(&self, function: FunctionId) -> bool {
+        self.hint(function) == Some(Hint::Hide)
+    }
+
     /// Forgets calls that mention a quantifier's variable, which the next quantifier reuses.
     pub(super) fn forget_unfoldings(&mut self, variable: Term) {
         let bit = self.terms.free_variables(variable);
         self.specification
             .unfolded
             .retain(|&returns, _| self.terms.free_variables(returns) & bit == 0);
+    }
+
+    /// Runs a call of constants only where unfolding ends. The unfoldings are facts that calls of
+    /// unknowns may need, and unlike a run they compute each inner call once.
+    fn unfold_or_run(&mut self, call: &SymbolicCall, result: SymbolicValue) -> SymbolicValue {
+        let mut open = self.specification.open.iter().rev();
+        if let Some(outer) = open.find(|outer| outer.function == call.function).cloned() {
+            self.note_recursion(&outer, call);
+        }
+        let (limit, failures) = (self.output.limit, self.runs.failures);
+        let missing = self.specification.missing_definitions.len();
+        let unfolded = self.unfold(call, result);
+        // A run that failed for an inner call would fail for this one too.
+        let is_worth_running = !self.is_constant(unfolded.term)
+            && self.runs.failures == failures
+            && !self.is_hidden(call.function)
+            && !self.is_own(call.function);
+        if is_worth_running && let Some(constant) = self.run_call(call, &unfolded) {
+            self.output.limit = limit;
+            self.specification.missing_definitions.truncate(missing);
+            return constant;
+        }
+        unfolded
     }
 
     // f(a) with result r:  assume returns_f(a);  define returns_f(a) ==> r == body_f(a)
@@ -101,10 +130,14 @@ impl Encoder<'_> {
         let returns = self.symbol_of(meaning, &args, &Ty::Bool);
         self.assume(returns, FactOrigin::Derived);
 
-        let known = self.specification.unfolded.get(&returns).filter(|known| known.fuel >= fuel);
+        let known = self
+            .specification
+            .unfolded
+            .get(&returns)
+            .filter(|known| known.fuel >= fuel || known.constant.is_some());
         let unfolded = known.copied().or_else(|| {
             let handlers = std::mem::take(&mut self.handlers);
-            self.specification.open.push(call.function);
+            self.specification.open.push(call.clone());
             let value = self.expand(Mode::Guard, |encoder| {
                 encoder.context.function = Some(call.function);
                 encoder.context.in_specification = true;
@@ -154,7 +187,9 @@ impl Encoder<'_> {
         if members.is_empty() {
             return Ok(1);
         }
-        if self.purpose == Purpose::Descent(Unfolding::WithoutRecursive) {
+        if let Purpose::Descent(attempt) = self.purpose
+            && attempt.unfolding == Unfolding::WithoutRecursive
+        {
             self.output.withheld_definitions = true;
             return Err(MissingDefinition::MayNotTerminate(function));
         }
@@ -180,12 +215,17 @@ impl Encoder<'_> {
             }
             Purpose::Explain { diagnosis: Diagnosis::Conjuncts, .. }
             | Purpose::Checks
-            | Purpose::Descent(_) => {}
+            | Purpose::Descent(_)
+            | Purpose::Totality { .. } => {}
+        }
+        if self.induction.is_assuming {
+            fuel = FUEL_FOR_HYPOTHESES;
         }
         if call.args.iter().all(|arg| self.is_constant(arg.term)) {
             fuel = fuel.max(FUEL_FOR_CONSTANTS);
         }
-        let spent = self.specification.open.iter().filter(|open| members.contains(open)).count();
+        let spent =
+            self.specification.open.iter().filter(|open| members.contains(&open.function)).count();
         if spent < fuel { Ok(fuel - spent) } else { Err(MissingDefinition::OutOfFuel(function)) }
     }
 

@@ -7,7 +7,7 @@ use vera_smt::{Effort, Node, Op, Question};
 use vera_types::core::{Body, Contract, ExprKind, Predicate, Statement};
 use vera_types::{Signature, Ty, body, contract, invariant, predicate, signature};
 
-use super::calls::is_literal_true;
+use super::calls::{SymbolicCall, is_literal_true};
 use super::facts::RuntimeCheck;
 use super::{Encoder, FactOrigin, Frame, Purpose, SymbolicValue};
 use crate::obligation::{
@@ -65,6 +65,11 @@ impl<'db> Encoder<'db> {
             self.note_signature_data(&outer.ty(ty));
         }
         let args = self.parameters(&mut outer, &contract.params);
+        if let Purpose::Totality { induction: Some(measure) } = self.purpose {
+            let call =
+                SymbolicCall { function: id, type_args: type_args.clone(), args: args.clone() };
+            self.begin_induction(call, contract, outer.ty(&signature.result), measure);
+        }
         self.requires(&mut outer, contract);
         self.note_non_linear_premises(&args);
         self.output.premises.site = premise_site(contract, body);

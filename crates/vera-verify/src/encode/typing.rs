@@ -11,7 +11,7 @@ use vera_types::{Refined, Ty, invariant, predicate};
 
 use super::facts::RuntimeCheck;
 use super::field_types::Opened;
-use super::{Encoder, FactOrigin, Frame, Mode, SymbolicValue};
+use super::{Encoder, FactOrigin, Frame, Integers, Mode, SymbolicValue};
 use crate::Dependency;
 use crate::invariants::{invariant_callees, invariant_observes_type_arguments};
 use crate::obligation::{CheckKind, CheckTarget, Fidelity};
@@ -31,12 +31,12 @@ impl<'db> Encoder<'db> {
         origin: FactOrigin,
         opened: &mut Opened,
     ) {
+        // Under a quantifier the bounds of 64 bits cost much and seldom help.
+        let omits_bounds = self.terms.free_variables(value.term) != 0
+            || self.purpose.integers() == Integers::Unbounded;
         let fact = match &value.ty {
-            // Under a quantifier these bounds cost much and seldom help.
-            Ty::Int if self.terms.free_variables(value.term) != 0 => return,
-            Ty::Nat if self.terms.free_variables(value.term) != 0 => {
-                self.terms.non_negative(value.term)
-            }
+            Ty::Int if omits_bounds => return,
+            Ty::Nat if omits_bounds => self.terms.non_negative(value.term),
             Ty::Int => self.terms.between(i64::MIN, value.term, i64::MAX),
             Ty::Nat => self.terms.between(0, value.term, i64::MAX),
             Ty::Byte => self.terms.between(0, value.term, 255),

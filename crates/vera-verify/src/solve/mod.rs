@@ -6,6 +6,7 @@
 //! To see what is asked, run `vera verify --dump-smt2 DIR`. `--stats` counts what was solved.
 
 pub(crate) mod termination;
+pub(crate) mod totality;
 
 use std::cell::RefCell;
 use std::panic::AssertUnwindSafe;
@@ -97,9 +98,10 @@ pub(crate) fn obligations(db: &dyn Db, task: Task) -> Encoding {
             // keeps these queries, which ask each other, free of cycles.
             let terminates = match purpose {
                 Purpose::Descent(_) => termination::terminates_plainly,
-                Purpose::Checks | Purpose::Explain { .. } | Purpose::Samples => {
-                    termination::terminates
-                }
+                Purpose::Checks
+                | Purpose::Totality { .. }
+                | Purpose::Explain { .. }
+                | Purpose::Samples => termination::terminates,
             };
             encode(db, subject, purpose, terminates)
         }

@@ -1,0 +1,88 @@
+//! Finds all the code that a function, an invariant or a refinement may run.
+
+use indexmap::IndexSet;
+use vera_hir::{DataId, FunctionId, RefinementId};
+use vera_types::core::{Callee, Code, ExprKind};
+use vera_types::{Ty, body, contract, invariant, predicate};
+
+use crate::{Db, type_structure};
+
+/// Something whose code runs when other code uses it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Runnable {
+    Function(FunctionId),
+    Invariant(DataId),
+    Refinement(RefinementId),
+}
+
+/// All that may run while `start` does, itself included. `None` if that cannot be told.
+pub(crate) fn reachable(db: &dyn Db, start: Runnable) -> Option<IndexSet<Runnable>> {
+    let mut reached = IndexSet::from([start]);
+    let mut next = 0;
+    while let Some(&runnable) = reached.get_index(next) {
+        next += 1;
+        for code in runnable.code(db) {
+            reached.extend(used_by(db, code)?);
+        }
+    }
+    Some(reached)
+}
+
+impl Runnable {
+    pub(crate) fn code(self, db: &dyn Db) -> Vec<&Code> {
+        match self {
+            Runnable::Function(function) => {
+                let contract = contract(db, function).iter().map(|found| &found.code);
+                contract.chain(body(db, function).iter().map(|found| &found.code)).collect()
+            }
+            Runnable::Invariant(data) => invariant(db, data).iter().map(|it| &it.code).collect(),
+            Runnable::Refinement(id) => predicate(db, id).iter().map(|it| &it.code).collect(),
+        }
+    }
+}
+
+/// What `code` runs directly. `None` if that cannot be told.
+fn used_by(db: &dyn Db, code: &Code) -> Option<Vec<Runnable>> {
+    let mut used: Vec<Runnable> =
+        code.calls().map(|call| Runnable::Function(call.callee)).collect();
+    let mut types: IndexSet<&Ty> = code.locals.values().map(|local| &local.ty).collect();
+    for expr in code.exprs.values() {
+        if applies_unknown_function(code, &expr.kind) {
+            return None;
+        }
+        types.insert(&expr.ty);
+        match &expr.kind {
+            ExprKind::Construct { data, .. } => used.push(Runnable::Invariant(*data)),
+            ExprKind::Call { args, .. } => types.extend(args.iter().map(|(_, declared)| declared)),
+            _ => {}
+        }
+    }
+    // A value that enters a type is tested with every refinement in it.
+    let mut note_refinement = |ty: &Ty| {
+        if let Ty::Refined(refined) = ty {
+            used.push(Runnable::Refinement(refined.predicate));
+        }
+        false
+    };
+    for ty in types {
+        let is_too_large_to_search = type_structure::may_hold(db, ty, &mut note_refinement);
+        if is_too_large_to_search {
+            return None;
+        }
+    }
+    Some(used)
+}
+
+/// Whether the expression runs a function value whose code is not written right there.
+fn applies_unknown_function(code: &Code, kind: &ExprKind) -> bool {
+    match kind {
+        ExprKind::Apply { .. } => true,
+        ExprKind::Call { callee: Callee::Builtin(_), args } => {
+            args.iter().any(|(arg, declared)| {
+                matches!(declared, Ty::Fn(_))
+                    && !matches!(code.exprs[*arg].kind, ExprKind::Closure(_))
+            })
+        }
+        _ => false,
+    }
+}
