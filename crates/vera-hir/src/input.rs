@@ -30,6 +30,10 @@ pub struct File {
     /// Absolute and normalised. Only import resolution and diagnostics may read it.
     pub path: PathBuf,
     pub(crate) unnoted_text: FileText,
+    /// Whether the text is part of this program, and so the same in every run of it.
+    #[default]
+    #[returns(copy)]
+    pub(crate) is_embedded: bool,
 }
 
 /// The result of reading a path.
@@ -47,6 +51,12 @@ impl File {
     /// A new input. Only [`Db::file`] should need one.
     pub fn create(db: &dyn Db, path: PathBuf, text: FileText, durability: Durability) -> Self {
         Self::builder(path, text).durability(durability).new(db)
+    }
+
+    /// A new input for a text that is compiled into this program. No [`Read`] of it is noted.
+    pub fn embedded(db: &dyn Db, path: PathBuf, text: &'static str) -> Self {
+        let file = Self::builder(path, FileText::Present(text.into())).is_embedded(true);
+        file.durability(Durability::HIGH).new(db)
     }
 
     /// What the editor has, or else the disk.

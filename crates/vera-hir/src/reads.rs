@@ -55,7 +55,9 @@ pub struct Fingerprint([u8; 32]);
 impl Read {
     /// Must be called from the query that reads it.
     pub fn note(self, db: &dyn Db) {
-        NotedRead(self).accumulate(db);
+        if !self.file(db).is_some_and(|file| file.is_embedded(db)) {
+            NotedRead(self).accumulate(db);
+        }
     }
 
     /// What was read of [`Self::file`]. `None` if it cannot be read again.

@@ -3,7 +3,7 @@
 //! | Part | Modules |
 //! |---|---|
 //! | Types and the core | `ty`, [`core`], `type_traversal`, `fields`, `display` |
-//! | What every program has | `builtins`, `effects`, `prelude`, `template` |
+//! | What every program has | `builtins`, `facts`, `effects`, `prelude`, `template` |
 //! | How types relate | `relate`, `identity`, `handlers` |
 //! | Declarations | `resolver`, `items`, `names`, `module_items`, `recursion` |
 //! | Code | `infer` builds the core, and [`validate`] checks it independently |
@@ -20,6 +20,7 @@ pub mod core;
 mod display;
 mod effects;
 pub mod error;
+mod facts;
 mod fields;
 mod handlers;
 mod identity;
@@ -40,6 +41,7 @@ pub mod validate;
 
 pub use crate::builtins::{Builtin, BuiltinDomain};
 pub use crate::effects::{Ability, BuiltinEffect, BuiltinOperation};
+pub use crate::facts::{BuiltinFacts, Lemma, LemmaTrigger};
 pub use crate::fields::has_params_in_refinements;
 pub use crate::handlers::unhandled_operations;
 pub use crate::identity::same_effect;

@@ -5,6 +5,8 @@
 use rustc_hash::FxHashMap;
 use vera_smt::{FunctionDecl, FunctionRef, Node, Op, Sort, SortRef, Term};
 
+use crate::limit::MAX_QUANTIFIER_DEPTH;
+
 pub(crate) const TRUE: Term = Term(0);
 pub(crate) const FALSE: Term = Term(1);
 
@@ -103,6 +105,18 @@ impl Terms {
         }
         let triggers = triggers.iter().map(|&trigger| Box::from([trigger])).collect();
         self.intern(Node::Forall { variables: Box::new([variable]), triggers, body })
+    }
+
+    /// A variable of an [`axiom`](Terms::axiom). Its number is above that of any open quantifier.
+    pub(crate) fn axiom_variable(&mut self, position: u32, sort: Sort) -> Term {
+        self.intern(Node::Variable { id: MAX_QUANTIFIER_DEPTH + 1 + position, sort })
+    }
+
+    /// That `body` holds for all values of the variables. Each trigger is a set of terms that
+    /// together mention them all.
+    pub(crate) fn axiom(&mut self, variables: &[Term], triggers: &[&[Term]], body: Term) -> Term {
+        let triggers = triggers.iter().map(|&trigger| Box::from(trigger)).collect();
+        self.intern(Node::Forall { variables: variables.into(), triggers, body })
     }
 
     pub(crate) fn as_int(&self, term: Term) -> Option<i128> {

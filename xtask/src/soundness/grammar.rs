@@ -18,7 +18,7 @@
 //! | `!{E}`, `!{pure}` | An effect may be performed from here on; none may |
 //! | `!{predicate}` | None may, even in a closure |
 //! | `[[`, `]]` | Where such slots and effects begin and end |
-//! | `?(a ~ b)?` | One of these |
+//! | `?(a ~ b)?` | One of these, which may hold choices of its own |
 //! | `$(a ~ b ~ c)$` | The first, or in a mutant one of the others |
 //! | `*(3 text)*` | The text, expanded once and written three times |
 //! | `NAME` | The rule's function |

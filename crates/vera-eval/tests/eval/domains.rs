@@ -10,6 +10,8 @@ use vera_eval::{
 use vera_fixture::{Fixture, function};
 use vera_types::{Builtin, BuiltinDomain, Ty};
 
+use crate::arguments::{INT_LIMIT, boundary_values, combinations};
+
 const SEED: u64 = 1;
 
 /// Half of them are large enough to include the extremes of each type.
@@ -17,9 +19,6 @@ const SIZES: std::ops::Range<u32> = 0..2 * Generator::LARGE;
 
 /// Each type parameter is tried at each of these.
 const TYPE_ARGUMENTS: [Ty; 3] = [Ty::Int, Ty::Float, Ty::String];
-
-/// 2^63.
-const INT_LIMIT: f64 = 9_223_372_036_854_775_808.0;
 
 /// The check that must fail on these arguments, if one must.
 fn expected_failure(domain: BuiltinDomain, args: &[Value]) -> Option<Check> {
@@ -40,43 +39,17 @@ fn expected_failure(domain: BuiltinDomain, args: &[Value]) -> Option<Check> {
     if is_inside { None } else { Some(check) }
 }
 
-/// The values of a scalar type at which something changes. Empty for other types.
-fn boundary_values(ty: &Ty) -> Vec<Value> {
-    let naturals = [0, 1, 2, 3, 255, 256, i64::MAX];
-    match ty {
-        Ty::Nat => naturals.map(Value::Int).into(),
-        Ty::Int => {
-            naturals.into_iter().chain([-1, i64::MIN + 1, i64::MIN]).map(Value::Int).collect()
-        }
-        Ty::Byte => [0, 127, 128, 255].map(Value::Byte).into(),
-        Ty::Float => {
-            let near_limit = [INT_LIMIT.next_down(), INT_LIMIT, INT_LIMIT.next_up()];
-            let others = [0.0, 0.5, 0.999_999_9, f64::MAX, f64::INFINITY, f64::NAN];
-            let magnitudes = near_limit.into_iter().chain(others);
-            magnitudes.flat_map(|float| [float, -float]).map(Value::Float).collect()
-        }
-        // The last is not UTF-8.
-        Ty::String => [&b""[..], b"a", "é!".as_bytes(), b"\xff"].map(Value::string).into(),
-        _ => Vec::new(),
-    }
-}
-
 /// Generated arguments of each size, and every combination of boundary values.
 fn argument_lists(generator: &mut Generator<'_>, params: &[Ty]) -> Vec<Vec<Value>> {
-    let mut lists = vec![Vec::new()];
+    let mut choices = Vec::new();
     for ty in params {
         let mut values = boundary_values(ty);
         if values.is_empty() {
             values.extend([0, Generator::LARGE].map(|size| generator.value(ty, size).unwrap()));
         }
-        let mut longer = Vec::new();
-        for list in &lists {
-            for value in &values {
-                longer.push([&list[..], std::slice::from_ref(value)].concat());
-            }
-        }
-        lists = longer;
+        choices.push(values);
     }
+    let mut lists = combinations(&choices, usize::MAX);
     for size in SIZES {
         lists.push(params.iter().map(|ty| generator.value(ty, size).unwrap()).collect());
     }

@@ -84,7 +84,7 @@ public fn sum(@Nat -> @Int) requires(true) ensures(true) decreases(@Nat.0) effec
 
 /// True, but only a model that no run confirms is found for it.
 fn unproved() -> String {
-    function("f(@Json -> @Int)", "true", "@Int.result > 0", "string_length(json_type(@Json.0))")
+    function("f(@Ordering -> @Int)", "true", "@Int.result > 0", "string_length(show(@Ordering.0))")
 }
 
 #[test]

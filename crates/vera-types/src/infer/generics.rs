@@ -53,6 +53,10 @@ struct TypeArguments<'db> {
     bound: Vec<Ty>,
     /// A type parameter for which two arguments disagree below the top level.
     conflict: Option<usize>,
+    /// The type parameters for which an empty map or set stands beside another argument.
+    beside_empty: Vec<usize>,
+    /// The type parameters that the type of a function argument mentions.
+    in_functions: Vec<usize>,
     /// The effects that arguments give to row variables.
     rows: Vec<(Name, Effect)>,
 }
@@ -78,6 +82,7 @@ impl Checker<'_> {
         }
         self.conclude(call, &args, &mut inference, wanted.bound);
 
+        let conflict = inference.conflict();
         let rows = Rows {
             variables: signature.type_params.iter().skip(call.inherited).cloned().collect(),
             given: inference.rows,
@@ -88,7 +93,7 @@ impl Checker<'_> {
             inference.bound.iter().map(|ty| ty.with_literals_as(&Ty::Int)).collect();
         let declared = params.iter().map(|param| rows.instantiate(param, &type_args));
         let args: Vec<(ExprId, Ty)> = args.into_iter().zip(declared).collect();
-        let conflict = inference.conflict.filter(|_| callee_kind == CalleeKind::Function);
+        let conflict = conflict.filter(|_| callee_kind == CalleeKind::Function);
         if call.args.len() != params.len() {
             let (name, expected, found) = (name.clone(), params.len(), call.args.len());
             self.resolver.report(node, ErrorKind::Arity { callee_kind, name, expected, found });
@@ -253,7 +258,23 @@ impl Checker<'_> {
 
 impl<'db> TypeArguments<'db> {
     fn new(db: &'db dyn Db, bound: Vec<Ty>) -> Self {
-        TypeArguments { db, bound, conflict: None, rows: Vec::new() }
+        TypeArguments {
+            db,
+            bound,
+            conflict: None,
+            beside_empty: Vec::new(),
+            in_functions: Vec::new(),
+            rows: Vec::new(),
+        }
+    }
+
+    /// A type parameter on which the arguments do not agree.
+    ///
+    /// As in the reference, `map_new()` and `set_new()` take no type from a sibling. They do take
+    /// it from a function, as the seed of a fold must.
+    fn conflict(&self) -> Option<usize> {
+        let mut untyped = self.beside_empty.iter().filter(|it| !self.in_functions.contains(it));
+        self.conflict.or_else(|| untyped.next().copied())
     }
 
     /// What is known of a parameter so far, with an unknown type for whatever may still change.
@@ -280,6 +301,11 @@ impl<'db> TypeArguments<'db> {
             }
             if let (Ty::Fn(param), Ty::Fn(arg)) = (param, arg.unrefined()) {
                 self.bind_row(&param.effects, &arg.effects);
+                let is_mentioned = |&index: &usize| {
+                    let mut types = param.params.iter().chain([&param.result]);
+                    types.any(|ty| ty.mentions_param(index as u32))
+                };
+                self.in_functions.extend((0..self.bound.len()).filter(is_mentioned));
             }
         }
     }
@@ -308,13 +334,12 @@ impl<'db> TypeArguments<'db> {
             _ if *old == INT_LITERAL && (!nested || new.is_integer()) => new.clone(),
             (Ty::Fn(_), _) => old.filled(new),
             _ if old.same_head(new.unrefined()) => {
-                // As in the reference, `map_new()` and `set_new()` take no type from a sibling.
                 let is_untyped = |ty: &Ty| {
                     matches!(ty, Ty::Map(..) | Ty::Set(_))
                         && ty.components().any(|part| *part == Ty::Unknown)
                 };
                 if is_untyped(old) || is_untyped(new) {
-                    self.conflict.get_or_insert(index);
+                    self.beside_empty.push(index);
                 }
                 let mut others = new.unrefined().components();
                 old.map_children(|own| {

@@ -118,7 +118,7 @@ impl<'db> Encoder<'db> {
         SymbolicValue::new(term, element_type(&array.ty), array.fidelity)
     }
 
-    fn element_symbol(&mut self, array: &SymbolicValue, index: Term) -> Term {
+    pub(super) fn element_symbol(&mut self, array: &SymbolicValue, index: Term) -> Term {
         let (sort, element) = (self.sort(&array.ty), self.sort(&element_type(&array.ty)));
         self.symbol(Uninterpreted::Element, &[(array.term, sort), (index, Sort::Int)], element)
     }

@@ -11,7 +11,8 @@ use crate::terms::TRUE;
 
 impl Encoder<'_> {
     // f(args):  assert args are in the domain of f;  the result is f's value on constants, else
-    //           its stated meaning, else an uninterpreted function of the arguments
+    //           its stated meaning or definition, else an uninterpreted function of the
+    //           arguments;  assume the lemmas about f
     pub(super) fn builtin(
         &mut self,
         builtin: Builtin,
@@ -20,6 +21,18 @@ impl Encoder<'_> {
         site: Site,
     ) -> SymbolicValue {
         self.assert_domain(builtin, args, site);
+        let result = self.builtin_result(builtin, args, ty);
+        self.note_builtin_call(builtin, args);
+        self.relate_to_collections(builtin, args, &result);
+        result
+    }
+
+    fn builtin_result(
+        &mut self,
+        builtin: Builtin,
+        args: &[SymbolicValue],
+        ty: &Ty,
+    ) -> SymbolicValue {
         // Stating an array's meaning takes a quantifier, which a constant can do without.
         if matches!(ty, Ty::Array(_))
             && let Some(constant) = self.evaluate_if_small(builtin, args, ty)
@@ -29,6 +42,7 @@ impl Encoder<'_> {
         let Some(stated) = self.meaning(builtin, args, ty) else {
             let evaluated = self.evaluate(builtin, args, ty);
             return evaluated
+                .or_else(|| self.defined_result(builtin, args, ty))
                 .unwrap_or_else(|| self.opaque(Uninterpreted::Builtin(builtin), args, ty));
         };
         if self.is_constant(stated.term) || stated.fidelity == Fidelity::Core {
@@ -62,8 +76,8 @@ impl Encoder<'_> {
         SymbolicValue { fidelity: lowest_fidelity(args).limited_to(Fidelity::Modelled), ..value }
     }
 
-    /// `None` for a built-in of which only the result type is known. The match is exhaustive, so
-    /// that whoever adds a built-in decides what the solver is told of it.
+    /// `None` for a built-in of which only the result type and its file of facts are known. The
+    /// match is exhaustive, so that whoever adds a built-in decides what the solver is told of it.
     #[rustfmt::skip]
     fn meaning(&mut self, builtin: Builtin, args: &[SymbolicValue], ty: &Ty) -> Option<SymbolicValue> {
         use Builtin::*;
@@ -72,7 +86,7 @@ impl Encoder<'_> {
                 self.integer_builtin(builtin, args, ty)
             }
             Ceil | E | FloatClamp | FloatIsInfinite | FloatIsNan | FloatToInt | Floor | Infinity
-            | IntToFloat | Nan | Pi | Round | Sqrt => {
+            | IntToFloat | Nan | Pi | Pow | Round | Sqrt => {
                 self.float_builtin(builtin, args, ty)
             }
             BoolToString | ByteToString | CharToLower | CharToUpper | FloatToString
@@ -85,11 +99,11 @@ impl Encoder<'_> {
             | ArrayMapi | ArrayRange | ArrayReverse | ArraySlice | ArraySortBy => {
                 self.array_builtin(builtin, args, ty)
             }
-            MapContains | MapGet | MapInsert | MapKeys | MapNew | MapRemove | MapValues | SetAdd
-            | SetContains | SetNew | SetRemove | SetToArray => {
+            MapContains | MapGet | MapInsert | MapKeys | MapNew | MapRemove | MapSize | MapValues
+            | SetAdd | SetContains | SetNew | SetRemove | SetSize | SetToArray => {
                 self.collection_builtin(builtin, args, ty)
             }
-            ArrayLength | MapSize | SetSize => {
+            ArrayLength => {
                 args.first().map(|of| SymbolicValue::new(self.length(of), Ty::Int, of.fidelity))
             }
             OptionUnwrapOr | ResultUnwrapOr | OptionMap | OptionAndThen | ResultMap => {
@@ -97,6 +111,7 @@ impl Encoder<'_> {
             }
             Async => Some(self.construct(ty.clone(), 0, args).limited_to(Fidelity::Modelled)),
             Await => args.first().and_then(|future| self.content(future, 0)),
+            StringJoin => self.joined(args),
             Acos | ArrayFlatten | ArrayFold | Asin | Atan | Atan2 | Base64Decode
             | Base64DecodeBytes | Base64Encode | Base64EncodeBytes | BytesToString | Cos
             | DecimalAbs | DecimalAdd | DecimalCompare | DecimalDiv | DecimalEq
@@ -108,8 +123,8 @@ impl Encoder<'_> {
             | JsonGet | JsonGetArray | JsonGetBool | JsonGetInt | JsonGetNumber | JsonGetString
             | JsonHasField | JsonKeys | JsonParse | JsonStringify | JsonType | Log | Log10
             | Log2 | MdExtractCodeBlocks | MdHasCodeBlock | MdHasHeading | MdParse | MdRender
-            | ParseBool | ParseFloat64 | ParseInt | ParseNat | Pow | RegexFind | RegexFindAll
-            | RegexMatch | RegexReplace | Sin | StringFromCharCode | StringIndexOf | StringJoin
+            | ParseBool | ParseFloat64 | ParseInt | ParseNat | RegexFind | RegexFindAll
+            | RegexMatch | RegexReplace | Sin | StringFromCharCode | StringIndexOf
             | StringLines | StringPadEnd | StringPadStart | StringRepeat | StringReplace
             | StringSplit | StringStrip | StringTrimEnd | StringTrimStart | StringWords | Tan
             | UrlDecode | UrlEncode | UrlJoin | UrlParse => None,

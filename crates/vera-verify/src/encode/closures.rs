@@ -13,8 +13,8 @@ use crate::obligation::Fidelity;
 /// A pure closure, with the slots that it captured.
 #[derive(Clone)]
 pub(super) struct KnownClosure<'db> {
-    closure: &'db Closure,
-    frame: Rc<Frame<'db>>,
+    pub(super) closure: &'db Closure,
+    pub(super) frame: Rc<Frame<'db>>,
 }
 
 impl<'db> Encoder<'db> {

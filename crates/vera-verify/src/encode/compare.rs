@@ -104,6 +104,9 @@ impl Encoder<'_> {
         if *ty == Ty::Float {
             return exact(self.terms.float_op(Op::FloatEqual, &[left.term, right.term]));
         }
+        if type_structure::may_hold(self.db, ty, |ty| *ty == Ty::String) {
+            self.note_string_comparison();
+        }
         if !type_structure::may_hold(self.db, ty, is_not_identity) {
             return exact(self.terms.same(left.term, right.term));
         }

@@ -211,7 +211,7 @@ impl<'db> Encoder<'db> {
         SymbolicValue::new(term, ty, Fidelity::Core)
     }
 
-    fn statement(&mut self, frame: &mut Frame<'db>, statement: &Statement) {
+    pub(super) fn statement(&mut self, frame: &mut Frame<'db>, statement: &Statement) {
         match statement {
             Statement::Let { pattern, value: written } => {
                 let mut value = self.eval(frame, *written);

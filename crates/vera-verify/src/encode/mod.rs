@@ -24,6 +24,7 @@
 
 mod arithmetic;
 mod arrays;
+mod builtin_facts;
 mod builtins;
 mod calls;
 mod cases;
@@ -33,6 +34,7 @@ mod compare;
 mod conjuncts;
 mod constants;
 mod control;
+mod conversions;
 mod data;
 mod descent;
 mod domains;
@@ -45,6 +47,7 @@ mod field_types;
 mod handlers;
 mod induction;
 mod inputs;
+mod joins;
 mod modular;
 mod narrowing;
 mod numbers;
@@ -143,7 +146,8 @@ fn run(
         closures: FxHashMap::default(),
         arrays: FxHashMap::default(),
         constants: FxHashMap::default(),
-        collections: FxHashMap::default(),
+        collections: collections::Collections::default(),
+        builtin_uses: builtin_facts::BuiltinUses::default(),
         specification,
         conjuncts: conjuncts::WrittenConjuncts::default(),
         signature_data: FxHashSet::default(),
@@ -180,8 +184,8 @@ struct Encoder<'db> {
     arrays: FxHashMap<Term, Arc<[Term]>>,
     /// The values of constants that the solver cannot hold.
     constants: FxHashMap<Term, vera_eval::Value>,
-    /// How each map or set was made from another.
-    collections: FxHashMap<Term, collections::CollectionVersion>,
+    collections: collections::Collections,
+    builtin_uses: builtin_facts::BuiltinUses<'db>,
     specification: Specification,
     conjuncts: conjuncts::WrittenConjuncts,
     /// The data types that the subject's signature mentions, at any depth.

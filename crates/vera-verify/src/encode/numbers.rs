@@ -85,6 +85,10 @@ impl Encoder<'_> {
                 core(self.terms.float_op(Op::FloatIsInfinite, &terms))
             }
             (Builtin::Sqrt, [_]) => modelled(self.terms.float_op(Op::FloatSqrt, &terms)),
+            // The interpreter multiplies too. Any other power has only its lemmas.
+            (Builtin::Pow, &[base, exponent]) if self.terms.as_int(exponent) == Some(2) => {
+                modelled(self.terms.float_op(Op::FloatMultiply, &[base, base]))
+            }
             (Builtin::FloatClamp, &[value, low, high]) => {
                 let raised = self.float_extreme(value, low, false);
                 core(self.float_extreme(raised, high, true))
@@ -114,7 +118,7 @@ impl Encoder<'_> {
         self.choose(Sort::Float, nan, not_a_number, ordered)
     }
 
-    /// A converted `Int` is finite and keeps its sign. The solver is too slow to be told more.
+    /// A converted `Int` is finite and keeps its sign and its bounds.
     fn converted_int(&mut self, args: &[SymbolicValue], value: Term) -> SymbolicValue {
         let result = self.modelled_result(Builtin::IntToFloat, args, &Ty::Float);
         let terms = &mut self.terms;
@@ -130,10 +134,11 @@ impl Encoder<'_> {
             [[low, float], [float, high]].map(|pair| terms.float_op(Op::FloatLessOrEqual, &pair));
         let fact = terms.all(bounds);
         self.assume(fact, FactOrigin::Derived);
+        self.bound_converted(value, float);
         result
     }
 
-    /// Only a constant is rounded. Of any other result just the type is known.
+    /// Only a constant is rounded. Any other result keeps the bounds of its argument.
     fn rounded(
         &mut self,
         builtin: Builtin,
@@ -143,11 +148,10 @@ impl Encoder<'_> {
         let constant = self.terms.as_float(value.term);
         let Some(constant) = constant.filter(|float| (-INT_LIMIT..INT_LIMIT).contains(float))
         else {
-            return self.opaque(
-                Uninterpreted::Builtin(builtin),
-                std::slice::from_ref(value),
-                &Ty::Int,
-            );
+            let args = std::slice::from_ref(value);
+            let result = self.opaque(Uninterpreted::Builtin(builtin), args, &Ty::Int);
+            self.bound_rounded(value.term, result.term, round);
+            return result;
         };
         let cap = if builtin == Builtin::FloatToInt { Fidelity::Core } else { Fidelity::Modelled };
         SymbolicValue::new(

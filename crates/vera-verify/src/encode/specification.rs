@@ -7,9 +7,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use vera_hir::{FunctionId, Hint, hints};
 use vera_smt::Term;
-use vera_types::{Ty, body, cycle};
+use vera_types::core::Contract;
+use vera_types::{Ty, body, contract, cycle};
 
-use super::calls::SymbolicCall;
+use super::calls::{SymbolicCall, is_literal_true};
 use super::symbols::Uninterpreted;
 use super::{Diagnosis, Encoder, FactOrigin, Frame, Mode, Purpose, SymbolicValue, Unfolding};
 use crate::Dependency;
@@ -60,7 +61,7 @@ impl Encoder<'_> {
     /// Adds the definition to what is known of `result`, if the function is a specification here.
     pub(super) fn specify(&mut self, call: SymbolicCall, result: SymbolicValue) -> SymbolicValue {
         let revealed = matches!(self.hint(call.function), Some(Hint::Reveal { .. }));
-        if self.context.in_specification || revealed {
+        if self.context.in_specification || revealed || self.is_plain_builder(&call, &result) {
             self.specification.functions.insert(call.function);
         }
         if self.specification.functions.contains(&call.function) {
@@ -68,6 +69,19 @@ impl Encoder<'_> {
         }
         self.specification.passed_over.insert(call.function);
         result
+    }
+
+    /// Whether the callee makes a map or set for its own module, and promises nothing of it. Such
+    /// values have no `==`, so its postcondition could not simply repeat its body, as others can.
+    fn is_plain_builder(&self, call: &SymbolicCall, result: &SymbolicValue) -> bool {
+        let (db, function) = (self.db, call.function);
+        let promises_nothing = |contract: &Contract| {
+            contract.ensures.iter().all(|clause| is_literal_true(&contract.code, clause.condition))
+        };
+        matches!(result.ty, Ty::Map(..) | Ty::Set(_))
+            && self.descent.function.is_some_and(|own| own.module(db) == function.module(db))
+            && contract(db, function).as_ref().is_some_and(promises_nothing)
+            && cycle(db, function).is_empty()
     }
 
     /// What the subject's last hint on `function` says.

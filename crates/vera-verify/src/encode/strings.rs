@@ -167,6 +167,7 @@ impl Encoder<'_> {
             let length = self.byte_length(shown.term);
             let digits = self.terms.between(1, length, i64::MIN.to_string().len() as i64);
             self.assume(digits, FactOrigin::Derived);
+            self.note_builtin_call(Builtin::ToString, std::slice::from_ref(value));
         }
         shown
     }

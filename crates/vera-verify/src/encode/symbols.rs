@@ -33,6 +33,12 @@ pub(super) enum Uninterpreted {
     Size,
     Member,
     Lookup,
+    /// The one value that stands for all that are the same key as the argument.
+    CanonicalKey,
+    /// The index of a key among those of a map or set.
+    KeyPosition,
+    /// The number of keys that two maps or sets have in common.
+    CommonKeys,
     /// A name for this term.
     Alias(Term),
     /// The constructors, tests and fields of a data type too large to declare.
@@ -121,7 +127,7 @@ impl Encoder<'_> {
         }
         let name = self.named(term, sort);
         if matches!(sort, Sort::Declared(_)) {
-            self.collections.insert(name, CollectionVersion::Either(then, other));
+            self.collections.versions.insert(name, CollectionVersion::Either(then, other));
         }
         name
     }

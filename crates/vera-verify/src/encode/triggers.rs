@@ -85,7 +85,7 @@ fn applications(terms: &Terms, variable: Term, body: Term) -> Vec<Application<'_
 }
 
 /// The solver refuses a trigger that holds a connective or a comparison.
-fn is_matchable(terms: &Terms, term: Term) -> bool {
+pub(super) fn is_matchable(terms: &Terms, term: Term) -> bool {
     let mut seen = FxHashSet::default();
     let mut pending = vec![term];
     while let Some(term) = pending.pop() {

@@ -7,23 +7,23 @@ use vera_verify::{CheckKind, ProofStatus, Replay};
 use crate::support::Status::{Deferred, Verified, Violated};
 use crate::support::{status, verdict, with_f};
 
-/// The solver knows nothing of the result of `url_encode`.
-fn url_encode_ensuring(condition: &str) -> Fixture {
+/// The solver knows nothing of the text of a data value.
+fn shown_ensuring(condition: &str) -> Fixture {
     let clauses = format!("ensures({condition})");
-    with_f("", "@String -> @String", &clauses, "url_encode(@String.0)")
+    with_f("", "@String -> @String", &clauses, "show(Some(@String.0))")
 }
 
 #[test]
 fn a_true_claim_about_an_unmodelled_value_is_left_to_run_time() {
-    let db = url_encode_ensuring("!string_contains(@String.result, \" \")");
+    let db = shown_ensuring("string_contains(@String.result, \"Some\")");
     assert_eq!(status(&db, "f", CheckKind::Ensures), Deferred);
 }
 
 #[test]
 fn a_false_claim_about_an_unmodelled_value_is_an_error_only_once_a_run_fails_it() {
-    let claim = "string_length(@String.result) > 0";
-    assert_eq!(status(&url_encode_ensuring(claim), "f", CheckKind::Ensures), Violated);
-    let never_run = url_encode_ensuring(claim).without_explanations();
+    let claim = "string_length(@String.result) > 6";
+    assert_eq!(status(&shown_ensuring(claim), "f", CheckKind::Ensures), Violated);
+    let never_run = shown_ensuring(claim).without_explanations();
     assert_eq!(status(&never_run, "f", CheckKind::Ensures), Deferred);
 }
 

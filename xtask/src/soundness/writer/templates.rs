@@ -161,14 +161,26 @@ fn replace_choices(
     mut choose: impl FnMut(usize) -> usize,
 ) -> String {
     let (mut text, mut rest) = (String::new(), template);
-    while let Some((before, inside)) = rest.split_once(open) {
-        let (choices, after) = inside.split_once(close).expect("a choice is closed");
-        let choices: Vec<&str> = choices.split(" ~ ").collect();
-        text += before;
-        text += choices[choose(choices.len())];
-        rest = after;
+    // Where in `text` each open list starts.
+    let mut starts = Vec::new();
+    while let Some(next) = rest.chars().next() {
+        if let Some(after) = rest.strip_prefix(close)
+            && let Some(start) = starts.pop()
+        {
+            let list = text.split_off(start);
+            let choices: Vec<&str> = list.split(" ~ ").collect();
+            text += choices[choose(choices.len())];
+            rest = after;
+        } else if let Some(after) = rest.strip_prefix(open) {
+            starts.push(text.len());
+            rest = after;
+        } else {
+            text.push(next);
+            rest = &rest[next.len_utf8()..];
+        }
     }
-    text + rest
+    assert!(starts.is_empty(), "a choice is not closed in {template}");
+    text
 }
 
 /// The count, the repeated part, and what follows it.
