@@ -2,11 +2,16 @@
 
 use std::sync::LazyLock;
 
-use vera_ide::Options;
+use vera_ide::{CacheMode, CacheOptions, Options};
 use xtask::Summary;
 
+/// A run refutes most near misses before the solver sees them. Under `--cache verify` the solver is
+/// asked all the same, so a fact that proves a near miss is an internal error.
 static RUN: LazyLock<Summary> = LazyLock::new(|| {
-    xtask::corpus::run(&xtask::test_data(), Options::default()).expect("test-data can be read")
+    let cache = tempfile::tempdir().expect("a temporary folder can be made");
+    let mut options = Options::default();
+    options.cache = CacheOptions::new(CacheMode::Verify, cache.path());
+    xtask::corpus::run(&xtask::test_data(), options).expect("test-data can be read")
 });
 
 #[test]

@@ -124,7 +124,8 @@ impl Database {
         self.jobs = self.jobs.min(max_jobs);
     }
 
-    pub(crate) fn trusts_imports(&self) -> bool {
+    /// Whether imported modules are left unverified.
+    pub fn trusts_imports(&self) -> bool {
         self.trust_imports
     }
 

@@ -37,11 +37,11 @@ mod world;
 pub use crate::builtins::evaluate_builtin;
 pub use crate::error::{Check, OpError, Resource};
 pub use crate::evaluator::{Evaluator, Invocation};
-pub use crate::generate::{Generator, shrink};
+pub use crate::generate::{Generator, Proposer, shrink};
 pub use crate::meter::Limits;
 pub use crate::options::EvalOptions;
 pub use crate::outcome::{
-    CheckFailure, Evaluation, Rejection, Stop, TraceEvent, TraceStep, Unsupported,
+    CheckFailure, Evaluation, FailedDescent, Rejection, Stop, TraceEvent, TraceStep, Unsupported,
 };
 pub use crate::value::{Array, Decimal, Function, Map, Record, Text, Value};
 pub use crate::world::{SimulatedWorld, World};

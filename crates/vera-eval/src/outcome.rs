@@ -19,6 +19,18 @@ pub struct Evaluation {
     pub trace: Vec<TraceStep>,
     /// In the units of [`Limits::fuel`](crate::Limits).
     pub fuel_used: u64,
+    /// How the measure changed, if the run failed a [`Check::Decreases`].
+    pub failed_descent: Option<FailedDescent>,
+}
+
+/// The values of the component that decided the comparison of two measures. For a data value that
+/// is its size, and they are equal if no component differs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FailedDescent {
+    /// At the function's last entry on the chain of recursive calls.
+    pub before: i128,
+    /// At this entry.
+    pub after: i128,
 }
 
 impl Evaluation {

@@ -28,7 +28,7 @@ use crate::features::{
     SignatureHelp, Symbol, TextEdit,
 };
 use crate::format::{self, Formatted};
-use crate::inspect::{self, FunctionTime, ObligationCost, SolverQuery};
+use crate::inspect::{self, FunctionTime, ObligationCost, SolverQuery, StepTime};
 use crate::listing::{self, SlotEnvironment};
 use crate::run::{self, Run};
 use crate::source::{self, Source};
@@ -305,6 +305,19 @@ impl Snapshot {
         function: Option<&str>,
     ) -> Result<Vec<FunctionTime>, Cancelled> {
         inspect::function_times(&self.db, path.as_ref(), function)
+    }
+
+    /// Verifies the program, and times each step of that for each function. Together they are all
+    /// of the work, so call it first: work that is remembered takes no time.
+    ///
+    /// Empty for a program that does not pass [`Snapshot::check`]. With a `function`, it covers
+    /// only that one and its helpers.
+    pub fn step_times(
+        &self,
+        path: impl AsRef<Path>,
+        function: Option<&str>,
+    ) -> Result<Vec<StepTime>, Cancelled> {
+        inspect::step_times(&self.db, path.as_ref(), function)
     }
 
     /// The goals behind the obligations, in their order. One that holds by its form has none.

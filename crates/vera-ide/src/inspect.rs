@@ -9,8 +9,8 @@ use vera_db::{Cancelled, Database, DbSnapshot, check, parallel_map};
 use vera_diagnostics::verify::obligation;
 use vera_diagnostics::{Obligation, qualified_name};
 use vera_hir::{Db as _, Module};
-use vera_smt::Problem;
-use vera_verify::Db as _;
+use vera_smt::{Lanes, Problem};
+use vera_verify::{Db as _, Step, Subject};
 
 /// One question to the solver.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,6 +42,69 @@ pub struct FunctionTime {
     pub time: Duration,
 }
 
+/// What one step of verifying a program took.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct StepTime {
+    /// What was done, in words, such as `running small inputs`.
+    pub step: &'static str,
+    /// As in [`Obligation::function`]. `None` for a predicate, and for work on the whole program.
+    pub function: Option<String>,
+    /// By the clock.
+    pub time: Duration,
+}
+
+pub(crate) fn step_times(
+    snapshot: &DbSnapshot,
+    path: &Path,
+    function: Option<&str>,
+) -> Result<Vec<StepTime>, Cancelled> {
+    let start = Instant::now();
+    inspect(snapshot, path, |db, module| {
+        let whole = |step, start: Instant| StepTime { step, function: None, time: start.elapsed() };
+        let subjects = chosen_subjects(db, module, function);
+        let mut times = vec![whole("parsing and type checking", start)];
+        let timed = parallel_map(db, &subjects, |db, &subject| time_steps(db, module, subject));
+        times.extend(timed.into_iter().flatten().flatten());
+        let imports = vera_hir::transitive_imports(db, module);
+        if function.is_none() && !db.trusts_imports() && !imports.is_empty() {
+            let start = Instant::now();
+            let subjects = imports.iter().flat_map(|&import| vera_verify::own_subjects(db, import));
+            parallel_map(db, &Vec::from_iter(subjects), |db, &subject| {
+                vera_verify::general_report(db, subject);
+            });
+            times.push(whole("verifying imports", start));
+        }
+        times
+    })
+}
+
+fn time_steps(db: &Database, module: Module, subject: Subject) -> Vec<StepTime> {
+    let function = subject.function(db).map(|function| qualified_name(db, function));
+    let timed = |step, work: &dyn Fn()| {
+        let start = Instant::now();
+        work();
+        StepTime { step, function: function.clone(), time: start.elapsed() }
+    };
+    let take = |step| timed(step_name(step), &|| vera_verify::take_step(db, subject, step));
+    let mut times = Vec::from(Step::ALL.map(take));
+    times.push(timed("finding counterexamples and causes, and verifying instances", &|| {
+        vera_verify::report(db, module, subject);
+    }));
+    times
+}
+
+fn step_name(step: Step) -> &'static str {
+    match step {
+        Step::Termination => "proving termination",
+        Step::Encoding => "making goals",
+        Step::Screening => "screening goals, and testing the facts for a contradiction",
+        Step::Running => "running small inputs",
+        Step::Solving => "solving the goals that stay open",
+        Step::Premises => "testing the premises",
+    }
+}
+
 pub(crate) fn function_times(
     snapshot: &DbSnapshot,
     path: &Path,
@@ -67,7 +130,7 @@ pub(crate) fn solver_queries(
         let budget = db.settings().budget(db);
         let mut queries = Vec::new();
         for (obligation, goals) in goals(db, module, function) {
-            queries.extend(goals.iter().map(|(problem, goal)| SolverQuery {
+            queries.extend(goals.iter().map(|(problem, goal, _)| SolverQuery {
                 obligation: obligation.clone(),
                 script: vera_smt::limited_goal_script(problem, *goal, budget),
             }));
@@ -85,8 +148,9 @@ pub(crate) fn obligation_costs(
         let budget = db.settings().budget(db);
         db.prover().prewarm();
         let timed = parallel_map(db, &goals(db, module, function), |db, (obligation, goals)| {
-            let times =
-                goals.iter().map(|(problem, goal)| db.prover().time(problem, *goal, budget));
+            let times = (goals.iter()).map(|(problem, goal, lanes)| {
+                db.prover().time(problem, *goal, budget.in_lanes(*lanes))
+            });
             let time = times.sum();
             salsa::Database::unwind_if_revision_cancelled(db);
             ObligationCost { obligation: obligation.clone(), time }
@@ -110,7 +174,7 @@ fn inspect<T: Send>(
     Ok(found.unwrap_or_default())
 }
 
-type Goals = Vec<(Arc<Problem>, usize)>;
+type Goals = Vec<(Arc<Problem>, usize, Lanes)>;
 
 fn goals(db: &Database, module: Module, only: Option<&str>) -> Vec<(Obligation, Goals)> {
     let mut found = Vec::new();

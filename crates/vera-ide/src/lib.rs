@@ -79,7 +79,7 @@ pub use crate::features::{
     RenameError, SemanticToken, SignatureHelp, Symbol, SymbolKind, TextEdit, TokenKind,
 };
 pub use crate::format::Formatted;
-pub use crate::inspect::{FunctionTime, ObligationCost, SolverQuery};
+pub use crate::inspect::{FunctionTime, ObligationCost, SolverQuery, StepTime};
 pub use crate::listing::{
     BuiltinInfo, EffectInfo, Slot, SlotEnvironment, builtins, effects, error_codes,
 };

@@ -5,6 +5,8 @@
 
 use std::time::Duration;
 
+use serde::Serialize;
+
 use crate::Effort;
 
 /// Resource units for each millisecond of the deadline: about a quarter of what Z3 spends in one
@@ -15,8 +17,10 @@ const UNITS_PER_MS: u64 = 1000;
 /// small enough for it would not even set a goal up, and that failure would be remembered.
 const MIN_TIMEOUT_MS: u64 = 250;
 
-/// The whole resource limit is divided by this for a goal of less than full effort.
+/// The whole resource limit is divided by this for a quick or a modest goal.
 const MODEST_DIVISOR: u32 = 25;
+/// The whole resource limit is divided by this for a goal of minimal effort.
+const MINIMAL_DIVISOR: u32 = 200;
 /// The whole resource limit is divided by this for the warm lane.
 const WARM_DIVISOR: u32 = 100;
 
@@ -24,12 +28,35 @@ const WARM_DIVISOR: u32 = 100;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Budget {
     timeout_ms: u64,
+    lanes: Lanes,
+}
+
+/// Which lanes a goal may take. A caller that asks for the two halves in turn can settle a goal in
+/// some other way between them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+pub enum Lanes {
+    /// Screening, and then solving.
+    All,
+    /// Only the goal's abstraction is decided. A goal that this does not settle is `Unknown`.
+    Screening,
+    /// Only the goal itself is solved. This is for a goal that screening has left `Unknown`.
+    Solving,
 }
 
 impl Budget {
     /// The budget that goes with a deadline.
     pub const fn from_timeout_ms(timeout_ms: u64) -> Budget {
-        Budget { timeout_ms }
+        Budget { timeout_ms, lanes: Lanes::All }
+    }
+
+    /// The same limits, in only these lanes.
+    pub const fn in_lanes(self, lanes: Lanes) -> Budget {
+        Budget { lanes, ..self }
+    }
+
+    /// The lanes that a goal may take.
+    pub const fn lanes(self) -> Lanes {
+        self.lanes
     }
 
     /// The deadline, in milliseconds.
@@ -47,6 +74,7 @@ impl Budget {
         match effort {
             Effort::Quick | Effort::Modest => self.share(MODEST_DIVISOR),
             Effort::Full => self.share(1),
+            Effort::Minimal => self.share(MINIMAL_DIVISOR),
         }
     }
 

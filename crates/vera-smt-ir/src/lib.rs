@@ -10,12 +10,16 @@
 
 mod abstraction;
 mod budget;
+mod float_rank;
 mod graph;
 mod outcome;
 mod problem;
 
 pub use crate::abstraction::{Abstraction, Screening, Validity};
-pub use crate::budget::Budget;
+pub use crate::budget::{Budget, Lanes};
+pub use crate::float_rank::{
+    INFINITY_RANK, MINUS_INFINITY_RANK, NAN_RANK, float_of_rank, float_rank,
+};
 pub use crate::outcome::{Abort, Answer, Model, Outcome, SolverValue};
 pub use crate::problem::{
     Effort, FunctionDecl, FunctionRef, Goal, Node, Op, Problem, Question, Sort, SortDecl, SortRef,

@@ -53,6 +53,9 @@ pub enum Effort {
     Modest,
     /// Go on to the goal itself, on the whole budget.
     Full,
+    /// Try only the abstraction, on the smallest share. The outcome is `Proved` or `Unknown`. This
+    /// is for a claim that is expected not to follow, whose model may be very hard to find.
+    Minimal,
 }
 
 /// An index into [`Problem::nodes`].

@@ -14,7 +14,7 @@ pub const FORMAT_VERSION: u32 = 1;
 /// Stands for Z3's options and the logic of the lanes. Any new text makes every stored outcome
 /// miss. `tests/solver/revision.rs` fails when that code changes, so that nobody forgets to ask
 /// whether an outcome can.
-const REVISION: &str = "f6de66423c4db7b2e7434a17887bf7c54539b3dc6da9879db2b5cfcdcc0e1aaa";
+const REVISION: &str = "5b0c1f7e9a3d42c68e17d0b4a9f25c83716e4d0a2b9c58f3e1a7046dc3b8925f";
 
 /// The key of an entry in the [`Store`](crate::Store).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,7 +34,7 @@ impl Digest {
 
     /// The key of a problem's outcomes, which are stored as a `Vec<Option<Outcome>>`.
     pub fn of_problem(problem: &Problem, budget: Budget) -> Digest {
-        Digest::new("outcomes", &(budget.timeout_ms(), problem))
+        Digest::new("outcomes", &(budget.timeout_ms(), budget.lanes(), problem))
     }
 
     /// Covers the key too, so that a sound value under another's key counts as damage.

@@ -17,13 +17,16 @@ use vera_z3::{Request, RequestKind, WaitLimits, Worker};
 use crate::pool::Pool;
 use crate::screening::settle;
 use crate::slice::Slice;
-use crate::{Abort, Backend, Budget, Effort, Goal, Outcome, Problem, Stats};
+use crate::{Abort, Backend, Budget, Effort, Goal, Lanes, Outcome, Problem, Stats};
 
 const DEFAULT_MEMORY_CAP: u64 = 1 << 30;
 /// How often a goal is tried if its worker dies, hangs or cannot start.
 const MAX_ATTEMPTS: usize = 3;
 /// How many goals the warm lane tries in one check.
 const GROUP_SIZE: NonZeroUsize = NonZeroUsize::new(16).unwrap();
+/// In a larger problem, a goal of minimal effort skips the warm lane. It would mostly spend its
+/// budget there, and a fresh context costs little beside so many terms.
+const MAX_TERMS_FOR_MINIMAL_WARM: usize = 2_000;
 
 /// Decides goals on Z3, in child processes.
 pub struct Z3Backend {
@@ -76,8 +79,8 @@ impl Backend for Z3Backend {
     ) -> Vec<Outcome> {
         debug_assert!(goals.is_sorted(), "a goal would see the facts of a later one");
         let abstraction = Abstraction::new(problem);
-        let lanes = Lanes { backend: self, problem, abstraction, budget, cancelled };
-        let mut outcomes = lanes.attempt(goals);
+        let attempts = Attempts { backend: self, problem, abstraction, budget, cancelled };
+        let mut outcomes = attempts.attempt(goals);
         for _ in 1..MAX_ATTEMPTS {
             let has_failed =
                 |&index: &usize| matches!(outcomes[index], Outcome::Aborted(Abort::Failed(_)));
@@ -87,7 +90,7 @@ impl Backend for Z3Backend {
             }
             tracing::debug!(goals = failed.len(), "retrying goals whose worker failed");
             let failed_goals: Vec<usize> = failed.iter().map(|&index| goals[index]).collect();
-            for (index, outcome) in failed.into_iter().zip(lanes.attempt(&failed_goals)) {
+            for (index, outcome) in failed.into_iter().zip(attempts.attempt(&failed_goals)) {
                 outcomes[index] = outcome;
             }
         }
@@ -110,7 +113,7 @@ impl Backend for Z3Backend {
 }
 
 /// The work on one problem.
-struct Lanes<'a> {
+struct Attempts<'a> {
     backend: &'a Z3Backend,
     problem: &'a Problem,
     abstraction: Abstraction,
@@ -118,17 +121,29 @@ struct Lanes<'a> {
     cancelled: &'a dyn Fn() -> bool,
 }
 
-impl Lanes<'_> {
+impl Attempts<'_> {
     /// Tries each goal once.
     fn attempt(&self, goals: &[usize]) -> Vec<Outcome> {
-        let screenings = self.screen_warm(goals);
-        let goals = goals.iter().map(|&goal| &self.problem.goals[goal]);
-        let outcomes = goals.zip(screenings).map(|(goal, warm)| self.finish(goal, warm?));
-        outcomes.map(|outcome| outcome.unwrap_or_else(Outcome::Aborted)).collect()
+        let is_for_warm_lane = |&goal: &usize| self.takes_warm_lane(&self.problem.goals[goal]);
+        let warm_goals: Vec<usize> = goals.iter().copied().filter(is_for_warm_lane).collect();
+        let mut screenings = self.screen_warm(&warm_goals).into_iter();
+        let outcome = |goal: &usize| {
+            let warm = if is_for_warm_lane(goal) { screenings.next().transpose()? } else { None };
+            self.finish(&self.problem.goals[*goal], warm)
+        };
+        goals.iter().map(outcome).map(|outcome| outcome.unwrap_or_else(Outcome::Aborted)).collect()
+    }
+
+    fn takes_warm_lane(&self, goal: &Goal) -> bool {
+        let is_large = self.problem.nodes.len() > MAX_TERMS_FOR_MINIMAL_WARM;
+        self.budget.lanes() != Lanes::Solving && !(goal.effort == Effort::Minimal && is_large)
     }
 
     /// The warm lane. An abort costs the current goal, and the rest go on in another worker.
     fn screen_warm(&self, goals: &[usize]) -> Vec<Result<Screening, Abort>> {
+        if goals.is_empty() {
+            return Vec::new();
+        }
         let _span = debug_span!("warm_lane", goals = goals.len()).entered();
         let mut results = Vec::with_capacity(goals.len());
         let mut is_first_pass = true;
@@ -181,11 +196,19 @@ impl Lanes<'_> {
     }
 
     /// Gives the outcome that the warm lane has settled, or else sends the goal to the fresh lane.
-    fn finish(&self, goal: &Goal, warm: Screening) -> Result<Outcome, Abort> {
+    fn finish(&self, goal: &Goal, warm: Option<Screening>) -> Result<Outcome, Abort> {
         let is_exact = self.abstraction.is_exact(goal);
-        if warm.is_decided()
-            && let Some(outcome) = settle(goal, warm, is_exact)
-        {
+        let screening = match self.budget.lanes() {
+            // Screening has had its turn, and has left the goal open.
+            Lanes::Solving => Some(Screening { claim: Validity::Undecided, opposite: None }),
+            // A goal of minimal effort has less budget in a fresh context than in the warm one.
+            // So only the fresh one may prove it, or history would decide whether it is proved.
+            Lanes::All | Lanes::Screening if goal.effort == Effort::Minimal => {
+                warm.filter(|warm| warm.claim == Validity::Invalid)
+            }
+            Lanes::All | Lanes::Screening => warm.filter(|warm| warm.is_decided()),
+        };
+        if let Some(outcome) = screening.and_then(|it| self.settle(goal, it, is_exact)) {
             return Ok(outcome);
         }
 
@@ -203,15 +226,18 @@ impl Lanes<'_> {
         // Both requests share one deadline.
         let mut limits = self.limits();
 
-        let screening = if warm.is_decided() {
-            warm
-        } else {
-            // Whatever the goal's effort, the limit must be far above the warm one. Otherwise the
-            // history of the warm context could decide whether the goal is settled.
-            lease.worker.send(&request(RequestKind::ScreenFresh, Effort::Full), &mut limits)?;
-            lease.worker.receive_screening(&mut limits)?
+        let screening = match screening {
+            Some(screening) => screening,
+            None => {
+                // For any other effort, the limit must be far above the warm one. Otherwise the
+                // history of the warm context could decide whether the goal is settled.
+                let effort =
+                    if goal.effort == Effort::Minimal { Effort::Minimal } else { Effort::Full };
+                lease.worker.send(&request(RequestKind::ScreenFresh, effort), &mut limits)?;
+                lease.worker.receive_screening(&mut limits)?
+            }
         };
-        let outcome = match settle(goal, screening, is_exact) {
+        let outcome = match self.settle(goal, screening, is_exact) {
             Some(outcome) => outcome,
             None => {
                 let opposite_proved = screening.opposite == Some(Validity::Valid);
@@ -221,7 +247,17 @@ impl Lanes<'_> {
             }
         };
         lease.release();
+        tracing::debug!(is_proved = outcome == Outcome::Proved);
         Ok(outcome)
+    }
+
+    /// The outcome of a goal, unless the goal itself is still to be solved.
+    fn settle(&self, goal: &Goal, screening: Screening, is_exact: bool) -> Option<Outcome> {
+        let outcome = settle(goal, screening, is_exact);
+        match self.budget.lanes() {
+            Lanes::Screening => outcome.or(Some(Outcome::Unknown)),
+            Lanes::All | Lanes::Solving => outcome,
+        }
     }
 
     /// The limit to send to a worker, where the budget gives `limit`.

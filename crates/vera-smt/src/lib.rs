@@ -53,8 +53,8 @@ mod sorts;
 mod store;
 
 pub use vera_smt_ir::{
-    Abort, Answer, Budget, Effort, FunctionDecl, FunctionRef, Goal, Model, Node, Op, Outcome,
-    Problem, Question, SolverValue, Sort, SortDecl, SortRef, Term,
+    Abort, Answer, Budget, Effort, FunctionDecl, FunctionRef, Goal, Lanes, Model, Node, Op,
+    Outcome, Problem, Question, SolverValue, Sort, SortDecl, SortRef, Term,
 };
 pub use vera_z3::{Stopwatch, Z3_VERSION, Z3Unavailable, check_z3};
 
@@ -64,6 +64,7 @@ pub use crate::digest::{Digest, FORMAT_VERSION};
 pub use crate::lanes::Z3Backend;
 pub use crate::prover::{Prover, Work};
 pub use crate::script::{goal_script, limited_goal_script};
+pub use crate::slice::isolate;
 pub use crate::store::{
     Audit, CacheError, CacheMode, CacheOptions, CacheUsage, Store, UnknownCacheMode,
 };

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use crate::memory::{MemoryCache, final_outcomes};
 use crate::{
-    Abort, Answer, Audit, Backend, Budget, Digest, Goal, Node, Outcome, Problem, Stats, Store,
-    Z3Backend, intervals, sorts,
+    Abort, Answer, Audit, Backend, Budget, Digest, Goal, Lanes, Node, Outcome, Problem, Stats,
+    Store, Z3Backend, intervals, sorts,
 };
 
 /// How many workers start before any problem is made. Few, because a small program needs no more,
@@ -100,7 +100,9 @@ impl Prover {
     pub fn time(&self, problem: &Problem, goal: usize, budget: Budget) -> Duration {
         let start = Instant::now();
         if goal < problem.goals.len() && sorts::check(problem).is_ok() {
-            self.backend.decide(problem, &[goal], budget, &|| false);
+            let mut known = vec![Some(Outcome::Unknown); problem.goals.len()];
+            known[goal] = None;
+            self.complete(problem, known, budget, &|| false, &mut Audit::Passed);
         }
         start.elapsed()
     }
@@ -171,7 +173,7 @@ impl Prover {
         audit: &mut Audit,
     ) -> Vec<Outcome> {
         let mut open: Vec<usize> = (0..known.len()).filter(|&goal| known[goal].is_none()).collect();
-        if self.tries_intervals && !open.is_empty() {
+        if self.tries_intervals && budget.lanes() != Lanes::Solving && !open.is_empty() {
             for (&goal, outcome) in open.iter().zip(intervals::decide(problem, &open)) {
                 self.interval_goals.fetch_add(outcome.is_some().into(), Ordering::Relaxed);
                 known[goal] = outcome;

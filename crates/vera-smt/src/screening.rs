@@ -26,6 +26,8 @@ pub(crate) fn settle(goal: &Goal, screening: Screening, is_exact: bool) -> Optio
     };
     match goal.effort {
         Effort::Quick => outcome.or(Some(Outcome::Unknown)),
+        Effort::Minimal if screening.claim == Validity::Valid => outcome,
+        Effort::Minimal => Some(Outcome::Unknown),
         Effort::Modest | Effort::Full => outcome,
     }
 }

@@ -11,6 +11,12 @@ use crate::{
     Sort, SortDecl, SortRef, Term,
 };
 
+/// A problem of `goal` alone, over the terms of `whole`, in which `given` is one more fact. Its
+/// sorts are numbered afresh.
+pub fn isolate(whole: &Problem, goal: &Goal, given: Option<Term>) -> Problem {
+    Slice::given(whole, goal, given).problem
+}
+
 pub(crate) struct Slice {
     /// Has one goal, which sees every fact.
     pub(crate) problem: Problem,
@@ -20,6 +26,10 @@ pub(crate) struct Slice {
 
 impl Slice {
     pub(crate) fn new(whole: &Problem, goal: &Goal) -> Slice {
+        Slice::given(whole, goal, None)
+    }
+
+    fn given(whole: &Problem, goal: &Goal, given: Option<Term>) -> Slice {
         let mut builder = SliceBuilder {
             whole,
             slice: Slice { problem: Problem::default(), original_sorts: Vec::new() },
@@ -28,9 +38,10 @@ impl Slice {
             functions: FxHashMap::default(),
             variables: FxHashMap::default(),
         };
-        let facts = whole.facts_of(goal).iter().map(|&fact| builder.term(fact)).collect();
+        let facts = whole.facts_of(goal).iter().copied().chain(given);
+        let facts: Vec<Term> = facts.map(|fact| builder.term(fact)).collect();
         let goal = Goal {
-            facts: goal.facts,
+            facts: facts.len() as u32,
             claim: builder.term(goal.claim),
             question: match goal.opposite() {
                 Some(it) => Question::ValidOrOpposite { opposite: builder.term(it) },

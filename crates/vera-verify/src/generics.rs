@@ -11,9 +11,8 @@ use vera_hir::{FunctionId, Module, Site};
 use vera_types::core::Code;
 use vera_types::{Ty, body, contract, declarations, invariant, predicate, signature};
 
-use crate::judge::verdicts;
 use crate::limit::{Limit, MAX_INSTANCES, MAX_TYPE_ARGUMENT_SIZE};
-use crate::replay::replayed;
+use crate::subject_report::verdicts;
 use crate::{
     CheckKind, CheckTarget, CheckVerdict, Contradiction, Db, DeferralReason, ProofStatus, Subject,
     SubjectKind, SubjectReport, type_structure,
@@ -57,22 +56,18 @@ pub fn own_subjects(db: &dyn Db, module: Module) -> Vec<Subject> {
 pub fn report(db: &dyn Db, module: Module, subject: Subject) -> &SubjectReport {
     match subject.function(db).filter(|&function| is_generic(db, function)) {
         Some(function) => generic_report(db, module, function),
-        None => final_report(db, subject),
+        None => verdicts(db, subject),
     }
 }
 
 /// The verdicts on `subject` that hold in every program: for a generic function, at every type.
 pub fn general_report(db: &dyn Db, subject: Subject) -> &SubjectReport {
-    final_report(db, subject)
-}
-
-fn final_report(db: &dyn Db, subject: Subject) -> &SubjectReport {
-    replayed(db, subject).as_ref().unwrap_or_else(|| verdicts(db, subject))
+    verdicts(db, subject)
 }
 
 #[salsa::tracked]
 fn generic_report(db: &dyn Db, module: Module, function: FunctionId) -> SubjectReport {
-    let general = final_report(db, Subject::of_function(db, function));
+    let general = verdicts(db, Subject::of_function(db, function));
     if general.verdicts.iter().all(|verdict| verdict.status == ProofStatus::Verified) {
         return general.clone();
     }
@@ -84,7 +79,10 @@ fn generic_report(db: &dyn Db, module: Module, function: FunctionId) -> SubjectR
         SubjectReport { assumptions: general.assumptions.clone(), ..SubjectReport::default() };
     let mut positions: FxHashMap<Key, usize> = FxHashMap::default();
     for found in callable_instances(db, function, all) {
-        merged.contradiction = merged.contradiction.or(found.contradiction);
+        if merged.contradiction.is_none() {
+            merged.contradiction = found.contradiction;
+            merged.contradicting_callee = found.contradicting_callee;
+        }
         for (key, verdict) in keyed(&found.verdicts) {
             let position = *positions.entry(key).or_insert(merged.verdicts.len());
             match merged.verdicts.get_mut(position) {
@@ -109,7 +107,7 @@ fn callable_instances(
     let subject =
         |type_args: TypeArgs| Subject::new(db, SubjectKind::Function(function, type_args));
     let mut reports: Vec<&SubjectReport> =
-        all.into_iter().map(|type_args| final_report(db, subject(type_args))).collect();
+        all.into_iter().map(|type_args| verdicts(db, subject(type_args))).collect();
     let is_callable = |report: &&SubjectReport| {
         !matches!(report.contradiction, Some((Contradiction::Written, _)))
     };

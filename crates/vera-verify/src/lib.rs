@@ -6,8 +6,10 @@
 //! |---|---|
 //! | `encode` | Runs the typed core on symbolic values, and raises a goal for every check |
 //! | `solve` | Asks the solver, decides whether call cycles terminate, and tries induction |
-//! | `judge` | Turns outcomes into verdicts, with `premises` and `explain` |
-//! | `replay` | Runs the subject on the solver's `models`, to see a check fail |
+//! | `replay` | Runs the subject on small inputs and on the solver's `models`, to see a check fail |
+//! | `judge` | Gives one check its status, from the outcomes and the runs |
+//! | `explain` | Finds why a check is not proved, and tries hints that would prove it |
+//! | `subject_report` | Takes those steps for each check and measure, and asks about the `premises` |
 //! | `generics` | Combines the verdicts of a generic function's instances |
 //!
 //! Nothing here holds a text offset, so moving code runs nothing again.
@@ -33,6 +35,8 @@ mod samples;
 mod settings;
 mod solve;
 mod sorts;
+mod steps;
+mod subject_report;
 mod terms;
 mod type_structure;
 mod verdict;
@@ -46,7 +50,6 @@ pub use crate::dependencies::dependencies;
 pub use crate::generics::{
     general_report, instantiations, is_generic, own_subjects, report, subjects,
 };
-pub use crate::judge::goals;
 pub use crate::limit::Limit;
 pub use crate::obligation::{
     CheckKind, CheckTarget, Dependency, MissingDefinition, Subject, SubjectKind,
@@ -54,9 +57,10 @@ pub use crate::obligation::{
 pub use crate::replay::witness;
 pub use crate::samples::samples;
 pub use crate::settings::Settings;
+pub use crate::steps::{Step, goals, take_step};
 pub use crate::verdict::{
-    Advice, CheckVerdict, Contradiction, DeferralReason, Explanation, ProofStatus, SolverFailure,
-    SolverLimit, SubjectReport,
+    Advice, CheckVerdict, Contradiction, DeferralReason, Explanation, MeasureChange, MeasureFault,
+    ProofStatus, SolverFailure, SolverLimit, SubjectReport, Unknown,
 };
 
 /// What verification needs beyond the program: a solver and its budget.

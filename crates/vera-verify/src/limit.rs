@@ -3,6 +3,8 @@
 
 use std::fmt;
 
+use crate::CheckKind;
+
 /// How deep contracts, predicates and definitions may be opened within each other.
 pub(crate) const MAX_EXPANSION_DEPTH: u32 = 24;
 /// How many of them may be opened for one statement of the subject.
@@ -39,6 +41,33 @@ pub(crate) const MAX_TYPE_ARGUMENT_SIZE: usize = 64;
 /// Each explanation runs the whole subject again, so only its first failures get one, and a search
 /// for an input that fails them.
 pub(crate) const MAX_EXPLAINED_FAILURES: usize = 20;
+
+/// Counts the open checks of one subject for which a failing input is sought. Claims are counted
+/// apart from the checks that only draw a warning, so that those cannot crowd out an error.
+#[derive(Default)]
+pub(crate) struct SearchAllowance {
+    claims: usize,
+    warnings: usize,
+    overflows: usize,
+}
+
+impl SearchAllowance {
+    pub(crate) fn has_room_for(&mut self, kind: CheckKind) -> bool {
+        *self.count(kind) < MAX_EXPLAINED_FAILURES
+    }
+
+    pub(crate) fn spend(&mut self, kind: CheckKind) {
+        *self.count(kind) += 1;
+    }
+
+    fn count(&mut self, kind: CheckKind) -> &mut usize {
+        match kind {
+            CheckKind::IntOverflow => &mut self.overflows,
+            _ if kind.warns_if_it_can_fail() => &mut self.warnings,
+            _ => &mut self.claims,
+        }
+    }
+}
 
 /// A limit that the verifier reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

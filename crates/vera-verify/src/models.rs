@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 use vera_hir::{DataId, FunctionId, Site};
-use vera_smt::{Model, Outcome, SolverValue};
+use vera_smt::{Effort, Model, Outcome, SolverValue};
 use vera_types::core::{Code, LocalId};
 use vera_types::{Ty, data_def};
 
-use crate::encode::{Diagnosis, Observed, Probe, Purpose};
-use crate::solve::{OutcomeReader, Task, obligations};
+use crate::encode::{Diagnosis, Encoding, Observed, Probe, Purpose};
+use crate::solve::{LoneGoal, OutcomeReader, Task, obligations};
 use crate::{Db, Subject};
 
 /// One model of a failing check.
@@ -46,41 +46,44 @@ pub(crate) enum ModelValue {
     Any,
 }
 
-/// Inputs on which the facts allow the check at this position to fail, the smallest first.
+/// Inputs on which the facts allow the check at this position to fail, the smallest first. Each is
+/// asked for only when it is read, and with no more than `max_effort`.
 pub(crate) fn candidates(
     outcomes: &OutcomeReader,
     subject: Subject,
     check: usize,
-) -> Vec<ModelInputs> {
-    models(
-        outcomes,
-        Task::of(outcomes.db, subject, Purpose::Explain { check, diagnosis: Diagnosis::Inputs }),
-    )
+    max_effort: Effort,
+) -> impl Iterator<Item = ModelInputs> {
+    let db = outcomes.db;
+    let task = Task::of(db, subject, Purpose::Explain { check, diagnosis: Diagnosis::Inputs });
+    let encoding = obligations(db, task);
+    encoding.attempts.iter().filter_map(move |&goal| {
+        let goal = match encoding.problem.goals[goal].effort {
+            Effort::Full => LoneGoal::new(goal).with_effort(max_effort),
+            Effort::Minimal | Effort::Quick | Effort::Modest => LoneGoal::new(goal),
+        };
+        inputs_in(db, encoding, outcomes.alone(task, goal))
+    })
 }
 
-pub(crate) fn models(outcomes: &OutcomeReader, task: Task) -> Vec<ModelInputs> {
-    let db = outcomes.db;
-    let encoding = obligations(db, task);
-    let models =
-        encoding.attempts.iter().filter_map(|&goal| match outcomes.outcome(task, Some(goal)) {
-            Outcome::Refuted(model) => Some(model),
-            Outcome::Proved
-            | Outcome::OppositeProved(_)
-            | Outcome::Unknown
-            | Outcome::Saturated
-            | Outcome::Aborted(_) => None,
-        });
-    let rebuild = |model: &Model| {
-        let value = |observed: &Observed| read(db, model, &observed.probe, &observed.ty);
-        let calls = encoding.calls.iter().map(|(site, function, result)| ModelledCall {
-            site: *site,
-            function: *function,
-            ty: result.ty.clone(),
-            result: value(result),
-        });
-        ModelInputs { inputs: encoding.inputs.iter().map(value).collect(), calls: calls.collect() }
-    };
-    models.map(rebuild).collect()
+/// The inputs in the model of one of the encoding's attempts, if the outcome has a model.
+pub(crate) fn inputs_in(
+    db: &dyn Db,
+    encoding: &Encoding,
+    outcome: &Outcome,
+) -> Option<ModelInputs> {
+    let Outcome::Refuted(model) = outcome else { return None };
+    let value = |observed: &Observed| read(db, model, &observed.probe, &observed.ty);
+    let calls = encoding.calls.iter().map(|(site, function, result)| ModelledCall {
+        site: *site,
+        function: *function,
+        ty: result.ty.clone(),
+        result: value(result),
+    });
+    Some(ModelInputs {
+        inputs: encoding.inputs.iter().map(value).collect(),
+        calls: calls.collect(),
+    })
 }
 
 /// How the code refers to each parameter, as in `@Int.0`.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use vera_hir::{DataId, FunctionId, RefinementId, Site};
+use vera_smt::Term;
 use vera_types::{Builtin, Ty};
 
 use crate::Limit;
@@ -69,6 +70,23 @@ pub enum CheckKind {
 }
 
 impl CheckKind {
+    /// A function's own precondition rejects an input, and no run stops at a handler's state.
+    pub(crate) fn can_fail_in_a_run(self) -> bool {
+        !matches!(self, CheckKind::Requires | CheckKind::StateDecl)
+    }
+
+    /// Whether an input that fails the check draws a warning, where it makes no error. Nearly all
+    /// arithmetic overflows on some input, so that draws none.
+    pub(crate) fn warns_if_it_can_fail(self) -> bool {
+        self.is_error_only_if_always_false() && self != CheckKind::IntOverflow
+    }
+
+    /// Most overflows and conversions that are not proved at once can really fail, and the solver
+    /// is slow to find how. So they get a small effort, and spending it is not running out of budget.
+    pub(crate) fn gets_full_effort(self) -> bool {
+        !matches!(self, CheckKind::IntOverflow | CheckKind::FloatToIntDomain)
+    }
+
     /// Whether it takes a proof of failure, and not just a counterexample, to make an error.
     pub(crate) fn is_error_only_if_always_false(self) -> bool {
         match self {
@@ -204,7 +222,51 @@ pub(crate) struct RaisedCheck {
     pub(crate) limit: Option<Limit>,
     /// Its position among the problem's goals; `None` if it holds by its form.
     pub(crate) goal: Option<usize>,
+    /// True exactly when execution comes to it.
+    pub(crate) reached: Term,
     pub(crate) listing_order: ListingOrder,
+}
+
+/// One check of a subject.
+#[derive(Clone, Copy)]
+pub(crate) struct SubjectCheck<'db> {
+    pub(crate) subject: Subject,
+    /// Among the subject's checks.
+    pub(crate) position: usize,
+    pub(crate) raised: &'db RaisedCheck,
+}
+
+impl RaisedCheck {
+    pub(crate) fn in_runs(&self) -> RunCheck {
+        RunCheck::new(self.kind, [self.site, self.trap_site], &self.target)
+    }
+}
+
+/// A check, as a run that fails it reports it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct RunCheck {
+    pub(crate) kind: CheckKind,
+    /// The run names one of these.
+    sites: [Site; 2],
+    /// The `requires` clause, for a precondition of a user's function.
+    clause: Option<Site>,
+}
+
+impl RunCheck {
+    pub(crate) fn new(kind: CheckKind, sites: [Site; 2], target: &CheckTarget) -> RunCheck {
+        let clause = if let CheckTarget::Precondition { clause, .. } = target {
+            Some(*clause)
+        } else {
+            None
+        };
+        RunCheck { kind, sites, clause }
+    }
+
+    pub(crate) fn is_failed_by(self, failure: &vera_eval::CheckFailure) -> bool {
+        CheckKind::from(failure.check) == self.kind
+            && self.sites.contains(&failure.site)
+            && failure.clause == self.clause
+    }
 }
 
 /// The order in which a function's obligations are listed.

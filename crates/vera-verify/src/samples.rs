@@ -18,12 +18,14 @@ pub fn samples(
 ) -> Result<Vec<Vec<Value>>, SolverFailure> {
     let subject = Subject::new(db, SubjectKind::Function(function, type_args.into()));
     let task = Task::of(db, subject, Purpose::Samples);
-    let observed = &obligations(db, task).inputs;
+    let encoding = obligations(db, task);
+    let observed = &encoding.inputs;
     let values = |model: models::ModelInputs| {
         model.inputs.iter().zip(observed).map(|(input, it)| value_of(db, input, &it.ty)).collect()
     };
     let outcomes = OutcomeReader::new(db);
-    let found = models::models(&outcomes, task);
+    let model = |&goal: &usize| models::inputs_in(db, encoding, outcomes.outcome(task, Some(goal)));
+    let found: Vec<_> = encoding.attempts.iter().filter_map(model).collect();
     match outcomes.failure() {
         Some(failure) => Err(failure),
         None => Ok(found.into_iter().filter_map(values).collect()),

@@ -2,7 +2,9 @@
 
 use vera_hir::{FunctionId, Site};
 use vera_smt::Abort;
+use vera_types::Builtin;
 
+use crate::obligation::RunCheck;
 use crate::{CheckKind, CheckTarget, Counterexample, Limit, MissingDefinition, Subject};
 
 /// All that is found about one subject.
@@ -14,6 +16,8 @@ pub struct SubjectReport {
     pub assumptions: Vec<Site>,
     /// If present, the proofs are vacuous.
     pub contradiction: Option<(Contradiction, Site)>,
+    /// A callee whose contract takes part in that contradiction.
+    pub contradicting_callee: Option<FunctionId>,
 }
 
 /// What became of one obligation.
@@ -36,8 +40,17 @@ pub(crate) struct Provenance {
     /// Its position among the subject's checks; `None` for a measure.
     pub(crate) check: Option<usize>,
     pub(crate) trap_site: Site,
-    /// Whether a run that fails the check would make it an error, or confirm it as one.
-    pub(crate) is_error_if_reproduced: bool,
+}
+
+impl CheckVerdict {
+    /// Whether this is the obligation for the check that a run failed.
+    pub fn is_failed_by(&self, failure: &vera_eval::CheckFailure) -> bool {
+        self.in_runs().is_failed_by(failure)
+    }
+
+    pub(crate) fn in_runs(&self) -> RunCheck {
+        RunCheck::new(self.kind, [self.site, self.provenance.trap_site], &self.target)
+    }
 }
 
 /// Whether an obligation holds.
@@ -98,21 +111,64 @@ pub enum Contradiction {
 }
 
 /// Why a check is not proved, as far as can be told.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Explanation {
+    /// An input on which a run fails a check that is left to run time all the same.
+    pub failing_input: Option<Box<Counterexample>>,
     /// The first operand of an `&&` that is not proved.
     pub conjunct: Option<Site>,
-    /// Given only where the check is left to run time.
+    /// The first arm of the body for which a postcondition is not proved.
+    pub arm: Option<Site>,
+    /// What the claim depends on, and the proof knows only in part.
+    pub unknowns: Box<[Unknown]>,
+    /// A definition that the proof lacks, which may or may not be the cause.
+    pub missing_definition: Option<MissingDefinition>,
+    /// A change of hints with which the check is proved.
     pub advice: Option<Advice>,
+    /// Where and how a measure fails to fall.
+    pub measure: Option<Box<MeasureFault>>,
 }
 
-/// What might complete a proof that reads a specification function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Something whose result a proof does not know exactly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unknown {
+    /// Only its contract is known.
+    Callee(FunctionId),
+    /// Its type is known, and at most a few lemmas.
+    UnmodelledBuiltin(Builtin),
+    /// Some of its properties are known.
+    PartlyModelledBuiltin(Builtin),
+}
+
+/// A change of the subject's hints. Each has been tried, and proves the check.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Advice {
-    /// The check is proved with this much fuel.
+    /// Reveal the function with this much fuel.
     MoreFuel(FunctionId, u32),
-    /// The proof lacks this, which may or may not be the cause.
-    Missing(MissingDefinition),
+    /// Reveal all of these.
+    Reveal(Box<[FunctionId]>),
+    /// Hide the function. The subject's other proofs still hold then.
+    Hide(FunctionId),
+    /// Remove the hint that hides the function.
+    StopHiding(FunctionId),
+}
+
+/// A call on a cycle at which the measure is not proved to fall.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MeasureFault {
+    pub call: Site,
+    pub change: MeasureChange,
+    /// The deciding component before the call and at it, if a run has shown the fault.
+    pub values: Option<(i128, i128)>,
+}
+
+/// What a measure does, or may do, in place of falling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MeasureChange {
+    Rises,
+    StaysLevel,
+    /// It gets lower, but also negative.
+    GoesBelowZero,
 }
 
 impl ProofStatus {

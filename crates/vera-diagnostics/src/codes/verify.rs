@@ -122,8 +122,8 @@ pub(super) const E524: CatalogueEntry =
     CatalogueEntry::listed("Cannot verify postcondition (timeout)", "0.0.43").explained(
         "The solver reached its limit without an answer, so the postcondition is checked at run \
      time. It may still be true or false.",
-        "Add `assert`s as intermediate steps, split the clause or the function, avoid multiplying \
-     unknowns together, or raise `--timeout-ms`.",
+        "Add `assert`s as intermediate steps, split the clause or the function, or avoid \
+     multiplying unknowns together.",
         "Chapter 6, Section 6.4.4 \"SMT Solver Integration\"",
     );
 
@@ -286,8 +286,8 @@ pub(super) const E570: CatalogueEntry =
     CatalogueEntry::listed("Cannot verify operation's safety (timeout)", "0.2.5").explained(
         "The solver reached its limit without an answer, so the operation is checked at run time. \
      It may still fail there.",
-        "Test the operands with an `if`, state what is needed in a `requires`, avoid multiplying \
-     unknowns together, or raise `--timeout-ms`.",
+        "Test the operands with an `if`, state what is needed in a `requires`, or avoid \
+     multiplying unknowns together.",
         "Chapter 6, Section 6.4.4 \"SMT Solver Integration\"",
     );
 
@@ -307,4 +307,21 @@ pub(super) const E572: CatalogueEntry =
         "Split the function or the value that the message names, or test the operands \
          with an `if`.",
         "Chapter 6, Section 6.4.4 \"SMT Solver Integration\"",
+    );
+
+pub(super) const E580: CatalogueEntry =
+    CatalogueEntry::listed("Termination metric fails to decrease", "0.2.5").explained(
+        "A run on this input makes a recursive call at which the measure does not fall, or is \
+         negative. That run traps.",
+        "Choose a measure that this call lowers, such as the distance to a bound, or add the base \
+         case or the `requires` that keeps it at or above zero.",
+        "Chapter 5, Section 5.6.1 \"Decreases Clauses\"",
+    );
+
+pub(super) const E581: CatalogueEntry =
+    CatalogueEntry::listed("Operation can fail at run time", "0.2.5").explained(
+        "The language leaves an index or a conversion to a run-time check unless it always fails. \
+         A run on this input traps there.",
+        "Rule the input out with a `requires`, or test the operand with an `if`.",
+        "Chapter 6, Section 6.4.3 \"Primitive Operation Safety\"",
     );

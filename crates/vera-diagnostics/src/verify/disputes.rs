@@ -1,4 +1,4 @@
-//! Words an outcome on which the cache, or the interval analysis, disagreed with Z3.
+//! Words an outcome on which the cache, the interval analysis or a run disagreed with Z3.
 
 use vera_hir::Site;
 use vera_smt::Audit;
@@ -18,10 +18,19 @@ pub fn dispute(db: &dyn Db, subject: Subject, audit: Audit) -> Diagnostic {
         SubjectKind::Invariant(data) => (format!("'{}'", data.name(db)), data.site()),
     };
     let location = locate(db, site);
-    if audit == Audit::IntervalsDiffered {
-        let description = format!("Internal error: for {name}, intervals and Z3 disagree.");
+    let bug = match audit {
+        Audit::IntervalsDiffered => {
+            Some(("intervals and Z3 disagree", "This report rests on Z3's outcome."))
+        }
+        Audit::RunDiffered => {
+            Some(("Z3 proves a check that a run fails", "This report rests on the run."))
+        }
+        Audit::Passed | Audit::Differed => None,
+    };
+    if let Some((finding, consequence)) = bug {
+        let description = format!("Internal error: for {name}, {finding}.");
         return Diagnostic::new(Severity::Error, Some(DiagnosticCode::E699), description, location)
-            .with_rationale("This is a bug in the verifier. This report rests on Z3's outcome.");
+            .with_rationale(format!("This is a bug in the verifier. {consequence}"));
     }
     let description = format!("The cache's outcome for {name} differs from the solver's.");
     Diagnostic::new(Severity::Error, None, description, location)

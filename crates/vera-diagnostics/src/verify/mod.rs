@@ -1,5 +1,6 @@
 //! Locates and words the verifier's verdicts.
 
+mod causes;
 mod counterexamples;
 mod disputes;
 mod obligations;
@@ -77,9 +78,10 @@ pub fn locate_verdicts(
         });
     }
     if let Some((contradiction, site)) = report.contradiction {
-        diagnostics.push(match locate(db, site) {
-            Some(location) => wording::contradiction(contradiction, &place, location),
-            None => unlocated("a contradiction"),
+        diagnostics.push(match (locate(db, site), report.contradicting_callee) {
+            (Some(at), Some(callee)) => wording::contradicting_callee(db, callee, &place, at),
+            (Some(at), None) => wording::contradiction(contradiction, &place, at),
+            (None, _) => unlocated("a contradiction"),
         });
     }
     (obligations, diagnostics)

@@ -1,15 +1,15 @@
 //! The code and the words for each verdict. `place` names the function, in quotes.
 
+use vera_hir::FunctionId;
 use vera_verify::{
-    Advice, CheckKind, CheckTarget, CheckVerdict, Contradiction, Counterexample, Db,
-    DeferralReason, MissingDefinition, ProofStatus, Replay, SolverLimit,
+    CheckKind, CheckTarget, CheckVerdict, Contradiction, Counterexample, Db, DeferralReason,
+    ProofStatus, Replay, SolverLimit,
 };
 
-use super::counterexamples;
+use super::{causes, counterexamples};
 use crate::codes::DiagnosticCode::{self, *};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::location::{Location, locate};
-use crate::text::one_line;
 
 const SOLVER_FAILURE: DiagnosticCode = E571;
 
@@ -44,6 +44,7 @@ pub(super) fn code(verdict: &CheckVerdict) -> Option<DiagnosticCode> {
         ProofStatus::Deferred(reason) => {
             let is_limited = verdict.limit.is_some() || verdict.explanation.advice.is_some();
             match deferral_code(verdict.kind, reason) {
+                None if failing_input(verdict).is_some() => Some(E581),
                 None if is_limited => Some(E572),
                 code => code,
             }
@@ -65,8 +66,15 @@ fn violation_code(kind: CheckKind) -> Option<DiagnosticCode> {
         CheckKind::FloatToIntDomain => E529,
         CheckKind::StateDecl => E533,
         CheckKind::Invariant => E550,
-        CheckKind::Requires | CheckKind::Decreases => return None,
+        CheckKind::Decreases => E580,
+        CheckKind::Requires => return None,
     })
+}
+
+/// The input that is shown with a check that is left to run time. Nearly all arithmetic overflows
+/// on some input, so that is not shown.
+fn failing_input(verdict: &CheckVerdict) -> Option<&Counterexample> {
+    verdict.explanation.failing_input.as_deref().filter(|_| verdict.kind != CheckKind::IntOverflow)
 }
 
 fn deferral_code(kind: CheckKind, reason: DeferralReason) -> Option<DiagnosticCode> {
@@ -122,6 +130,13 @@ pub(super) fn diagnostic(
             let consequence = format!("In {place}, it is not known whether {}", claim());
             Diagnostic::solver_failure(&consequence, &failure.cause, Some(at.clone()))
         }
+        ProofStatus::Deferred(_) if failing_input(verdict).is_some() => {
+            let description = format!(
+                "In {place}, {}. It is checked at run time.",
+                possible_failure(db, verdict, text)
+            );
+            Diagnostic::warning(code(verdict)?, description, at.clone()).with_tier(3)
+        }
         ProofStatus::GaveUp(SolverLimit::Budget) => warning("the solver ran out of budget")?,
         ProofStatus::GaveUp(SolverLimit::Memory) => warning("the solver ran out of memory")?,
         ProofStatus::Deferred(_) if let Some(limit) = verdict.limit => {
@@ -136,7 +151,7 @@ pub(super) fn diagnostic(
             Diagnostic::warning(code(verdict)?, description, at.clone()).with_tier(3)
         }
         ProofStatus::Deferred(reason) => warning(match reason {
-            _ if verdict.explanation.advice.is_some() => "a definition is known only in part",
+            _ if let Some(cause) = causes::summary(&verdict.explanation) => cause,
             DeferralReason::MayFail => "it does not follow from what is known there",
             DeferralReason::Code => "it depends on code that the verifier models only in part",
             DeferralReason::Clause => {
@@ -153,10 +168,13 @@ pub(super) fn diagnostic(
             Diagnostic::error(code(verdict)?, description, at.clone())
         }
     };
-    let mut diagnostic = explained(db, diagnostic, verdict);
+    let mut diagnostic = causes::locate_cause(db, diagnostic, &verdict.explanation);
     if let ProofStatus::Violated(Some(found)) = &verdict.status {
         diagnostic = counterexamples::attach(db, diagnostic, found);
+    } else if let Some(found) = failing_input(verdict) {
+        diagnostic = counterexamples::attach(db, diagnostic, found);
     }
+    let diagnostic = causes::advise(db, diagnostic, &verdict.explanation);
     let related = match verdict.target {
         CheckTarget::Precondition { condition: site, .. } => Some(("The precondition", site)),
         CheckTarget::Invariant(_, site) => Some(("The invariant", site)),
@@ -168,58 +186,6 @@ pub(super) fn diagnostic(
         Some((message, location)) => diagnostic.with_related(message, location),
         None => diagnostic,
     })
-}
-
-/// Adds which part of the claim fails, and what would help.
-fn explained(db: &dyn Db, mut diagnostic: Diagnostic, verdict: &CheckVerdict) -> Diagnostic {
-    if let Some(at) = verdict.explanation.conjunct.and_then(|site| locate(db, site)) {
-        diagnostic.description +=
-            &format!(" The first conjunct that fails to follow is `{}`.", one_line(at.text()));
-        diagnostic = diagnostic.with_related("The failing conjunct", at);
-    }
-    let (finding, fix) = match verdict.explanation.advice {
-        None => return diagnostic,
-        Some(Advice::MoreFuel(function, fuel)) => {
-            let name = function.name(db);
-            (
-                format!("The proof ran out of fuel for '{name}'."),
-                format!(
-                    "Add the line `--@ reveal {name} fuel {fuel}` inside the function; \
-                     the claim is then proved."
-                ),
-            )
-        }
-        Some(Advice::Missing(MissingDefinition::OutOfFuel(function))) => {
-            let name = function.name(db);
-            (
-                format!("The proof ran out of fuel for '{name}'."),
-                format!(
-                    "If the claim needs induction, prove it in a recursive lemma and call that. \
-                     Otherwise unfold further with `--@ reveal {name} fuel N`."
-                ),
-            )
-        }
-        Some(Advice::Missing(MissingDefinition::Hidden(function))) => {
-            let name = function.name(db);
-            (
-                format!("The definition of '{name}' is hidden here."),
-                format!(
-                    "Remove `--@ hide {name}`, or call a lemma that states what is needed of it."
-                ),
-            )
-        }
-        Some(Advice::Missing(MissingDefinition::MayNotTerminate(function))) => {
-            let name = function.name(db);
-            (
-                format!(
-                    "The definition of '{name}' is not used, since it is not proved to terminate."
-                ),
-                format!("Give '{name}' a `decreases` clause that is proved."),
-            )
-        }
-    };
-    diagnostic.description += &format!(" {finding}");
-    diagnostic.with_fix(fix)
 }
 
 /// The condition that must hold, as a noun phrase.
@@ -268,6 +234,17 @@ fn claim(db: &dyn Db, verdict: &CheckVerdict, text: &str) -> String {
     }
 }
 
+/// What a run has shown of a check that is an error only if it always fails.
+fn possible_failure(db: &dyn Db, verdict: &CheckVerdict, text: &str) -> String {
+    match verdict.kind {
+        CheckKind::IndexBounds => format!("the index of `{text}` can be out of bounds"),
+        CheckKind::FloatToIntDomain => {
+            format!("the float in `{text}` can be outside the range of an Int")
+        }
+        _ => format!("{} can be false", condition(db, verdict, text)),
+    }
+}
+
 /// `is_confirmed` is whether a run has failed the check.
 fn failure(db: &dyn Db, verdict: &CheckVerdict, text: &str, is_confirmed: bool) -> String {
     let may = if is_confirmed { "can" } else { "may" };
@@ -286,11 +263,11 @@ fn failure(db: &dyn Db, verdict: &CheckVerdict, text: &str, is_confirmed: bool) 
         (CheckKind::StateDecl, _) => {
             "an instantiation gives the handler's state another type than its cell".to_owned()
         }
+        (CheckKind::Decreases, _) => format!("the measure `{text}` {may} fail to fall"),
         (CheckKind::Assert, _) => format!("{} is false", condition(db, verdict, text)),
         (
             CheckKind::Requires
             | CheckKind::Ensures
-            | CheckKind::Decreases
             | CheckKind::CallPre
             | CheckKind::RefineBind
             | CheckKind::Invariant,
@@ -301,6 +278,28 @@ fn failure(db: &dyn Db, verdict: &CheckVerdict, text: &str, is_confirmed: bool) 
 
 pub(super) fn assumption(place: &str, at: Location) -> Diagnostic {
     Diagnostic::warning(W003, format!("An assumption in {place} is believed without proof."), at)
+}
+
+/// A derived contradiction that goes away without the contract of `callee`.
+pub(super) fn contradicting_callee(
+    db: &dyn Db,
+    callee: FunctionId,
+    place: &str,
+    at: Location,
+) -> Diagnostic {
+    let name = callee.name(db);
+    let description = format!(
+        "The contract of '{name}' contradicts what else is known in {place}, so nothing in \
+         {place} counts as proved."
+    );
+    let diagnostic = Diagnostic::warning(E539, description, at).with_fix(format!(
+        "Mend any error in '{name}' first. If it has none, compare its `ensures` with the \
+         `requires` and `assume`s of {place}."
+    ));
+    match locate(db, callee.site()) {
+        Some(at) => diagnostic.with_related("The callee", at),
+        None => diagnostic,
+    }
 }
 
 pub(super) fn contradiction(contradiction: Contradiction, place: &str, at: Location) -> Diagnostic {

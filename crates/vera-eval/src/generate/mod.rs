@@ -3,6 +3,7 @@
 //! A value has the shape of its type, and a `Nat` is never negative. Nothing here runs code, so
 //! refinements and invariants are for the caller to check.
 
+mod proposer;
 mod scalars;
 mod shrink;
 mod simplest;
@@ -10,6 +11,7 @@ mod simplest;
 use vera_hir::{DataId, Db};
 use vera_types::{FnTy, Ty};
 
+pub use self::proposer::Proposer;
 use self::scalars::Scalars;
 pub use self::shrink::shrink;
 use self::simplest::Simplest;

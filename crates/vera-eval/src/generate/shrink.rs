@@ -179,7 +179,10 @@ fn floats(float: f64) -> Vec<f64> {
     let length = |float: f64| format!("{float:e}").len();
     let shorter = rounded.filter(|it| it.is_finite() && length(*it) < length(float));
     let whole = [0.0, 1.0, -1.0, float.trunc()].into_iter().filter(|it| it.abs() <= EXACT);
-    let mut candidates: Vec<f64> = whole.chain(shorter).collect();
+    // Vera writes a float without an exponent, so a huge one takes hundreds of digits.
+    let powers_of_ten = (16..=22).map(|exponent| 10_f64.powi(exponent).copysign(float));
+    let smaller = powers_of_ten.filter(|it| it.abs() < float.abs());
+    let mut candidates: Vec<f64> = whole.chain(smaller).chain(shorter).collect();
     candidates.dedup();
     candidates
 }

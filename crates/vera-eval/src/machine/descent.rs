@@ -5,7 +5,7 @@ use std::slice;
 
 use super::Machine;
 use crate::program::Register;
-use crate::{Check, Map, OpError, Record, Value};
+use crate::{Check, FailedDescent, Map, OpError, Record, Value};
 
 impl Machine<'_> {
     /// The history is a unit at the start of a chain of recursive calls. After that it is the
@@ -66,35 +66,38 @@ impl Machine<'_> {
             }
             _ => (slice::from_ref(last), slice::from_ref(next)),
         };
+        let Some(failed) = failed_descent(last, next, |record| Ok(record.size()))? else {
+            return Ok(());
+        };
         // By size, a child that is held in an array is no smaller than its parent.
-        if decreases(last, next, |record| Ok(record.size()))?
-            || decreases(last, next, |record| record.deep_size(self.meter))?
-        {
+        if failed_descent(last, next, |record| record.deep_size(self.meter))?.is_none() {
             return Ok(());
         }
+        self.failed_descent.set(Some(failed));
         Err(OpError::Failed(Check::Decreases))
     }
 }
 
-/// The first component that differs must be smaller, and not negative.
-fn decreases(
+/// The first component that differs must be smaller, and not negative. `None` if it is.
+fn failed_descent(
     last: &[Value],
     next: &[Value],
     size: impl Fn(&Record) -> Result<u64, OpError>,
-) -> Result<bool, OpError> {
+) -> Result<Option<FailedDescent>, OpError> {
     let rank = |value: &Value| match value.as_record() {
         Some(record) => size(record).map(i128::from),
         None => value.as_int().map(i128::from).ok_or(OpError::IllTyped),
     };
+    let mut change = FailedDescent { before: 0, after: 0 };
     for (last, next) in last.iter().zip(next) {
-        let next = rank(next)?;
-        match next.cmp(&rank(last)?) {
-            Ordering::Less => return Ok(next >= 0),
-            Ordering::Greater => return Ok(false),
+        change = FailedDescent { before: rank(last)?, after: rank(next)? };
+        match change.after.cmp(&change.before) {
+            Ordering::Less if change.after >= 0 => return Ok(None),
+            Ordering::Less | Ordering::Greater => break,
             // Sharing can make values too large to count, and then a decrease cannot be seen.
-            Ordering::Equal if next == u64::MAX.into() => return Ok(true),
+            Ordering::Equal if change.after == u64::MAX.into() => return Ok(None),
             Ordering::Equal => {}
         }
     }
-    Ok(false)
+    Ok(Some(change))
 }

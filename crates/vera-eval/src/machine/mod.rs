@@ -13,6 +13,8 @@ mod effects;
 mod execute;
 mod io;
 
+use std::cell::Cell;
+
 use vera_hir::{Db, Site};
 use vera_types::{Effect, Ty};
 
@@ -21,7 +23,9 @@ use crate::builtins::Iteration;
 use crate::compile::compile;
 use crate::meter::Meter;
 use crate::program::{Address, Op, Program, Register};
-use crate::{EvalOptions, Evaluation, OpError, Resource, Stop, TraceStep, Value, World};
+use crate::{
+    EvalOptions, Evaluation, FailedDescent, OpError, Resource, Stop, TraceStep, Value, World,
+};
 
 pub(crate) struct Machine<'a> {
     db: &'a dyn Db,
@@ -37,6 +41,7 @@ pub(crate) struct Machine<'a> {
     next: Address,
     base: usize,
     trace: Vec<TraceStep>,
+    failed_descent: Cell<Option<FailedDescent>>,
 }
 
 /// Where a call returns to.
@@ -91,6 +96,7 @@ impl<'a> Machine<'a> {
             next: 0,
             base: 0,
             trace: Vec::new(),
+            failed_descent: Cell::new(None),
         }
     }
 
@@ -129,6 +135,7 @@ impl<'a> Machine<'a> {
             cells: self.outer_cells(),
             trace: self.trace,
             fuel_used: self.meter.used(),
+            failed_descent: self.failed_descent.get(),
         }
     }
 

@@ -125,7 +125,7 @@ fn a_definition_is_a_dependency_unless_it_is_hidden() {
 }
 
 #[test]
-fn a_callee_body_edit_replays_and_solves_nothing() {
+fn a_callee_body_edit_replays_and_screens_nothing_again() {
     let greedy =
         function("greedy(@Int -> @Int)", "true", "@Int.result > 10", "at_least_ten(@Int.0)");
     let main = format!("import library;\n{greedy}");
@@ -135,7 +135,10 @@ fn a_callee_body_edit_replays_and_solves_nothing() {
     assert!(confirmed(&project.verify(MAIN)));
 
     let run = project.replace(LIBRARY, "max(@Int.0, 10)", "11");
-    assert_eq!((run.solved(), run.executions.of("replayed"), confirmed(&run)), (0, 1, false));
+    assert_eq!(
+        (run.solved(), run.executions.of("run_small_inputs"), confirmed(&run)),
+        (0, 1, false)
+    );
     assert!(
         run.report.diagnostics[0]
             .description

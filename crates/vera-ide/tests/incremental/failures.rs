@@ -94,7 +94,8 @@ fn a_failure_on_a_measure_is_an_error() {
 
 #[test]
 fn a_failure_on_the_termination_of_a_definition_is_an_error_of_its_user() {
-    let text = SUM.to_owned() + &function("f(-> @Int)", "true", "@Int.result == sum(2)", "2");
+    let text = SUM.to_owned()
+        + &function("f(@Nat -> @Int)", "@Nat.0 == 1", "@Int.result == sum(@Nat.0)", "1");
     assert_each_failure_shows(&[(MAIN, &text)], 1, |project| {
         project.host.snapshot().verify_function(MAIN, "f").unwrap().errors().cloned().collect()
     });

@@ -1,13 +1,14 @@
 //! The interval lane: screens easy goals without Z3, by the range of values that each term can
 //! take.
 //!
-//! It sees only the abstraction, so its result is one that the warm lane would give. It assumes the
-//! facts and the negation of the claim, and splits into cases. The goal is valid if each case
-//! narrows some term to an empty range, and invalid once a model has been found and checked.
+//! It sees the abstraction, as the warm lane does, and also the bounds of products and of float
+//! arithmetic. It assumes the facts and the negation of the claim, and splits into cases. The goal
+//! is valid if each case narrows some term to an empty range, and invalid once a model is checked.
 //!
 //! `vera verify --cache verify` also sends each goal that is decided here to Z3, and reports any
 //! difference.
 
+mod floats;
 mod narrow;
 mod range;
 mod witness;
@@ -107,6 +108,10 @@ impl IntervalSearch<'_> {
                 return Some(Validity::Invalid);
             }
             self.allowed = self.spent + MAX_ROUNDS_PER_CLAIM;
+        }
+        // Facts are seldom contradictory, so with no model to find, cases would be split in vain.
+        if !can_check_model && *self.problem.node(claim) == Node::Bool(false) {
+            return None;
         }
         let mut cases = vec![negated];
         while let Some(case) = cases.pop() {

@@ -1,11 +1,11 @@
 //! Narrows the range of each term by those of its neighbours.
 //!
 //! This is trusted: no rule may drop a value that a model of the assumptions gives the term. A term
-//! that is neither an integer nor a Boolean keeps [`Range::ALL`], from which no rule infers
-//! anything.
+//! that is no integer, float or Boolean keeps [`Range::ALL`], from which no rule infers anything.
 
 use vera_smt_ir::Abstraction;
 
+use super::floats;
 use super::range::Range;
 use crate::sorts::TermSorts;
 use crate::{Node, Op, Problem, Sort, Term};
@@ -13,7 +13,8 @@ use crate::{Node, Op, Problem, Sort, Term};
 /// The assumptions have no model.
 pub(super) struct Conflict;
 
-/// A term as a function of others. Whatever the abstraction does not interpret has no rule.
+/// A term as a function of others. Of what the abstraction leaves out, only products and floats
+/// have rules.
 #[derive(Clone, Copy)]
 pub(super) struct Rule<'a> {
     pub(super) term: Term,
@@ -30,6 +31,9 @@ impl<'a> Rule<'a> {
                 | Modulo | Less | LessOrEqual),
                 operands,
             ) if !abstraction.is_uninterpreted(term) => Some(Rule { term, op: *op, operands }),
+            Node::Apply(op, operands) if *op == Op::Multiply || floats::has_rule(*op) => {
+                Some(Rule { term, op: *op, operands })
+            }
             _ => None,
         }
     }
@@ -46,6 +50,8 @@ impl Ranges {
         let widest = |(index, node): (u32, &Node)| match node {
             Node::Bool(value) => Range::of((*value).into()),
             Node::Int(value) => Range::of(*value),
+            Node::Float(bits) => floats::only(f64::from_bits(*bits)),
+            _ if sorted.sort(Term(index)) == Sort::Float => floats::any(),
             _ if sorted.sort(Term(index)) == Sort::Bool => Range::EITHER,
             _ => Range::ALL,
         };
@@ -93,6 +99,8 @@ impl Ranges {
             (Op::Multiply, _) => all.fold(Range::of(1), Range::times),
             (Op::Divide, &[a, b]) => get(a).quotient(get(b)),
             (Op::Modulo, &[a, b]) => get(a).remainder(get(b)),
+            (op, &[a]) if floats::has_rule(op) => floats::unary(op, get(a)),
+            (op, &[a, b]) if floats::has_rule(op) => floats::binary(op, get(a), get(b)),
             _ => Range::ALL,
         }
     }
@@ -144,6 +152,14 @@ impl Ranges {
             (Op::Subtract, &[a, b], _) => {
                 self.assume(a, own.plus(self.get(b)))?;
                 self.assume(b, self.get(a).minus(own))
+            }
+            (op, &[a], _) if floats::has_rule(op) => {
+                self.assume(a, floats::operand(op, own, self.get(a)))
+            }
+            (op, &[a, b], _) if floats::has_rule(op) => {
+                let (left, right) = floats::operands(op, own, self.get(a), self.get(b));
+                self.assume(a, left)?;
+                self.assume(b, right)
             }
             _ => Ok(()),
         }

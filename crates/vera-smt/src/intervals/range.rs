@@ -18,7 +18,7 @@ impl Range {
     pub(super) const TRUE: Range = Range { low: 1, high: 1 };
     pub(super) const EITHER: Range = Range { low: 0, high: 1 };
 
-    fn new(low: i128, high: i128) -> Range {
+    pub(super) fn new(low: i128, high: i128) -> Range {
         Range {
             low: if low < -MAX_BOUND { -UNBOUNDED } else { low.min(MAX_BOUND) },
             high: if high > MAX_BOUND { UNBOUNDED } else { high.max(-MAX_BOUND) },
@@ -27,6 +27,11 @@ impl Range {
 
     pub(super) fn of(value: i128) -> Range {
         Range::new(value, value)
+    }
+
+    /// The least and the greatest member.
+    pub(super) fn bounds(self) -> (i128, i128) {
+        (self.low, self.high)
     }
 
     pub(super) fn value(self) -> Option<i128> {

@@ -76,6 +76,8 @@ pub enum Audit {
     Differed,
     /// Z3 contradicts the interval lane, which is a bug in the lane.
     IntervalsDiffered,
+    /// Z3 proves a check that a run has failed, which is a bug in whatever made the problem.
+    RunDiffered,
 }
 
 /// Trouble with the store. It costs time, and never changes an answer.
@@ -127,7 +129,7 @@ impl Store {
         Store { options, clock: seconds_now, state: Mutex::default() }
     }
 
-    pub(crate) fn audits(&self) -> bool {
+    pub fn audits(&self) -> bool {
         self.options.mode == CacheMode::Verify
     }
 

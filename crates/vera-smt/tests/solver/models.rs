@@ -84,3 +84,14 @@ fn what_is_too_large_is_unavailable() {
     assert!(printed.starts_with("Data") && printed.contains("Unavailable"));
     assert!(printed.len() < 1 << 20);
 }
+
+#[test]
+fn a_string_of_a_given_length_is_spelled_out() {
+    let b = Builder::default();
+    let text = b.constant(Sort::String);
+    b.fact(b.equal(b.op(Op::StringLength, &[text]), b.int(9)));
+    b.fact(b.op(Op::StringStartsWith, &[text, b.node(Node::String(b"AB"[..].into()))]));
+    let values = observe(&b, &[text]);
+    let [SolverValue::String(bytes)] = &values[..] else { panic!("{values:?}") };
+    assert!(bytes.len() == 9 && bytes.starts_with(b"AB"), "{bytes:?}");
+}

@@ -28,7 +28,7 @@ pub(super) struct BuiltinUses<'db> {
     /// Each lemma that was stated, with its arguments and then its condition.
     stated: FxHashSet<(FunctionId, Vec<Term>)>,
     /// Whether the code at hand is a lemma, whose calls trigger nothing.
-    is_in_lemma: bool,
+    pub(super) is_in_lemma: bool,
 }
 
 #[derive(Clone)]
@@ -54,6 +54,7 @@ impl<'db> Encoder<'db> {
     ) -> Option<SymbolicValue> {
         let definition = body(self.db, builtin.facts(self.db)?.definition?).as_ref()?;
         let value = self.expand(Mode::Assume, |encoder| {
+            encoder.context.in_builtin_definition = true;
             let mut frame = Frame::new(&definition.code, &Arc::default(), &definition.params, args);
             encoder.eval_as(&mut frame, definition.root, ty)
         })?;

@@ -57,6 +57,7 @@ impl<'db> Encoder<'db> {
             (Callee::Builtin(builtin), _) => {
                 let result = self.builtin(*builtin, &args, &ty, site);
                 self.learn_size_of_result(*builtin, &args, &result);
+                self.note_builtin_result(*builtin, &args, &result);
                 result
             }
             // compare(a, b)  is  ite(a < b, Less, ite(a == b, Equal, Greater))
@@ -115,7 +116,7 @@ impl<'db> Encoder<'db> {
         };
         let cap = if call.type_args.is_empty() { Fidelity::Core } else { Fidelity::Modelled };
         self.assert_preconditions(&call, contract, cap, site);
-        self.assert_descent(&call, contract);
+        self.assert_descent(&call, contract, site);
 
         let before = self.path.cells.clone();
         self.perform_all(&signature.effects.substitute(&call.type_args));
@@ -135,7 +136,10 @@ impl<'db> Encoder<'db> {
         };
         let result =
             SymbolicValue::new(term, ty.clone(), lowest_fidelity(&call.args).limited_to(cap));
+        let first_fact = self.facts.count();
         let result = self.assume_postconditions(&call, contract, before, result);
+        self.note_promises(call.function, first_fact);
+        self.note_callee_result(call.function, &result);
         self.note_call(site, call.function, &result);
         if pure && *ty != Ty::Unit { self.specify(call, result) } else { result }
     }

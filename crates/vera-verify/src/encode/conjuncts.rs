@@ -14,7 +14,8 @@ const MAX_STEPS: usize = 500;
 #[derive(Default)]
 pub(super) struct WrittenConjuncts {
     operands: FxHashMap<Term, [(Term, Site); 2]>,
-    definitions: FxHashMap<Term, Term>,
+    /// The body of each call that was unfolded.
+    pub(super) definitions: FxHashMap<Term, Term>,
 }
 
 struct Conjunct {
@@ -25,7 +26,7 @@ struct Conjunct {
 }
 
 impl Encoder<'_> {
-    fn is_splitting(&self) -> bool {
+    pub(super) fn is_splitting(&self) -> bool {
         matches!(self.purpose, Purpose::Explain { diagnosis: Diagnosis::Conjuncts, .. })
     }
 

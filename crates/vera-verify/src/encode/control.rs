@@ -7,7 +7,7 @@ use vera_types::core::{Arm, ExprId, LogicOp};
 
 use super::effects::Cell;
 use super::patterns::has_literal;
-use super::{Encoder, FactOrigin, Frame, PathState, SymbolicValue, lowest_fidelity};
+use super::{Encoder, FactOrigin, Frame, Mode, PathState, Purpose, SymbolicValue, lowest_fidelity};
 use crate::obligation::Fidelity;
 use crate::terms::FALSE;
 use crate::type_structure;
@@ -151,6 +151,9 @@ impl<'db> Encoder<'db> {
         work: impl FnOnce(&mut Self) -> SymbolicValue,
     ) -> BranchExit {
         let (entered, is_inexact) = (self.path.condition, self.facts.is_inexact);
+        if self.purpose == Purpose::Checks && self.context.mode == Mode::Assert {
+            self.output.branches.push((site, entered));
+        }
         let value = work(self);
         let is_inexact = std::mem::replace(&mut self.facts.is_inexact, is_inexact);
         let complete = self.path.condition == entered;

@@ -1,11 +1,12 @@
 //! Compares measures across the calls on a cycle.
 
-use vera_hir::FunctionId;
+use vera_hir::{FunctionId, Site};
 use vera_smt::{Effort, Question, Term};
 use vera_types::core::{Contract, ExprId};
 use vera_types::{Ty, share_a_cycle};
 
 use super::calls::SymbolicCall;
+use super::measure_claims::MeasureClaims;
 use super::sizes::{Sizing, has_size};
 use super::{Encoder, Frame, Mode, Purpose};
 use crate::terms::{FALSE, TRUE};
@@ -19,6 +20,9 @@ pub(crate) struct RecursiveCall {
     pub(crate) falls: Option<usize>,
     /// The goal that it does not rise.
     pub(crate) never_rises: Option<usize>,
+    pub(crate) site: Site,
+    /// `None` if the callee's measure could not be stated.
+    pub(crate) claims: Option<MeasureClaims>,
 }
 
 #[derive(Default)]
@@ -72,7 +76,12 @@ impl<'db> Encoder<'db> {
 
     // g(a) on the cycle, with the measure m on entry:  two goals, that 0 <= measure_g(a) < m
     // lexicographically, and that it is below or equal
-    pub(super) fn assert_descent(&mut self, call: &SymbolicCall, contract: &'db Contract) {
+    pub(super) fn assert_descent(
+        &mut self,
+        call: &SymbolicCall,
+        contract: &'db Contract,
+        site: Site,
+    ) {
         if self.context.mode != Mode::Assert || !self.is_being_measured(call.function) {
             return;
         }
@@ -82,6 +91,7 @@ impl<'db> Encoder<'db> {
                     encoder.measure(&mut call.frame(contract), &measure.components)
                 })
             });
+            let claims = next.as_ref().map(|next| self.measure_claims(next, entry));
             let (falls, level) =
                 next.map_or((FALSE, FALSE), |next| self.lexicographic(&next, entry));
             let never_rises = self.terms.or(falls, level);
@@ -96,6 +106,8 @@ impl<'db> Encoder<'db> {
                 callee: call.function,
                 falls,
                 never_rises,
+                site,
+                claims,
             });
         }
     }

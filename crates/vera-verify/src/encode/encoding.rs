@@ -1,14 +1,15 @@
 //! What the encoder is asked for, and what it gives.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use vera_hir::{FunctionId, Site};
 use vera_smt::{Abort, Problem, Term};
 
 use super::descent::RecursiveCall;
-use super::{FactOrigin, Observed, Sizing};
+use super::{FactOrigin, Observed, Sizing, TriedHints};
 use crate::obligation::RaisedCheck;
-use crate::{Dependency, Limit};
+use crate::{Dependency, Limit, Unknown};
 
 /// Which goals to make of a subject. The facts are nearly the same for all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,10 +59,10 @@ pub(crate) enum Unfolding {
 pub(crate) enum Diagnosis {
     /// Goals without quantifiers, whose models are inputs on which the check may fail.
     Inputs,
-    /// A goal for each conjunct of the claim.
+    /// A goal for each conjunct of the claim, and the unknowns on which the claim depends.
     Conjuncts,
-    /// The same goal, with recursive definitions unfolded this deep.
-    Fuel(u32),
+    /// The goal of every check, as if the subject had these hints too.
+    Hints(TriedHints),
 }
 
 impl Purpose {
@@ -101,6 +102,10 @@ pub(crate) struct Encoding {
     pub(crate) always_fails: Option<usize>,
     /// Each conjunct of the explained claim, with its goal.
     pub(crate) conjuncts: Vec<(Site, Option<usize>)>,
+    /// What the explained claim depends on, and the proof knows only in part.
+    pub(crate) unknowns: Vec<Unknown>,
+    /// Each branch of the subject's own code, with the condition under which it is entered.
+    pub(crate) branches: Vec<(Site, Term)>,
     /// Whether a definition was kept back because of the purpose.
     pub(crate) withheld_definitions: bool,
     /// How many measures an induction could be tried on.
@@ -109,6 +114,15 @@ pub(crate) struct Encoding {
     pub(crate) limit: Option<Limit>,
     /// Set if a definition is missing because the proof of its termination was aborted.
     pub(crate) abort: Option<Abort>,
+}
+
+impl Encoding {
+    /// Each check with its position, in the order of a report.
+    pub(crate) fn listed_checks(&self) -> Vec<(usize, &RaisedCheck)> {
+        let mut checks: Vec<_> = self.checks.iter().enumerate().collect();
+        checks.sort_by_key(|(_, check)| check.listing_order);
+        checks
+    }
 }
 
 /// What it takes to ask whether the premises contradict each other.
@@ -122,4 +136,6 @@ pub(crate) struct Premises {
     pub(crate) core: bool,
     /// If they are also non-linear: that some argument is not small.
     pub(crate) non_linear: Option<Term>,
+    /// The positions of the facts that each call's contract gave, inner calls first.
+    pub(crate) promises: Vec<(FunctionId, Range<usize>)>,
 }

@@ -45,6 +45,11 @@ impl Facts {
         self.quantified.len() as u32
     }
 
+    /// How many facts there are outside any quantifier.
+    pub(super) fn count(&self) -> usize {
+        self.ground.facts.len()
+    }
+
     pub(super) fn is_quantified(&self) -> bool {
         self.depth() + self.unrolling > 0
     }
@@ -176,13 +181,16 @@ impl Encoder<'_> {
             fidelity = fidelity.limited_to(Fidelity::Modelled);
         }
         let goal = match self.purpose {
-            Purpose::Checks => self.check_goal(kind, claim),
+            Purpose::Checks | Purpose::Explain { diagnosis: Diagnosis::Hints(_), .. } => {
+                self.check_goal(kind, claim)
+            }
             Purpose::Totality { .. } => {
                 self.assume_hypotheses();
                 self.goal(claim, Question::Valid, Effort::Full)
             }
             Purpose::Explain { check, diagnosis } if check == self.output.checks.len() => {
-                self.diagnostic_goals(diagnosis, kind, claim)
+                self.diagnostic_goals(diagnosis, kind, claim);
+                None
             }
             Purpose::Explain { .. } | Purpose::Descent(_) | Purpose::Samples => None,
         };
@@ -205,24 +213,22 @@ impl Encoder<'_> {
             missing_definitions,
             limit: self.output.limit,
             goal,
+            reached: self.path.condition,
             listing_order,
         };
         self.output.checks.push(check);
     }
 
-    /// Makes the goals that explain a check, and gives the one that stands for the check itself.
-    fn diagnostic_goals(
-        &mut self,
-        diagnosis: Diagnosis,
-        kind: CheckKind,
-        claim: Term,
-    ) -> Option<usize> {
+    /// Makes the goals that explain a check.
+    fn diagnostic_goals(&mut self, diagnosis: Diagnosis, kind: CheckKind, claim: Term) {
         match diagnosis {
             Diagnosis::Inputs => self.counterexample_goals(kind, claim),
-            Diagnosis::Conjuncts => self.conjunct_goals(claim),
-            Diagnosis::Fuel(_) => return self.goal(claim, Question::Valid, Effort::Modest),
+            Diagnosis::Conjuncts => {
+                self.output.unknowns = self.unknowns_behind(claim);
+                self.conjunct_goals(claim);
+            }
+            Diagnosis::Hints(_) => {}
         }
-        None
     }
 
     fn check_goal(&mut self, kind: CheckKind, claim: Term) -> Option<usize> {
@@ -232,8 +238,7 @@ impl Encoder<'_> {
         } else {
             Question::Valid
         };
-        // Most unproved overflows are possible ones, which no effort would prove.
-        let effort = if kind == CheckKind::IntOverflow { Effort::Modest } else { Effort::Full };
+        let effort = if kind.gets_full_effort() { Effort::Full } else { Effort::Modest };
         self.goal(claim, question, effort)
     }
 

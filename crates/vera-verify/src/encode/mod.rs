@@ -48,6 +48,7 @@ mod handlers;
 mod induction;
 mod inputs;
 mod joins;
+mod measure_claims;
 mod modular;
 mod narrowing;
 mod numbers;
@@ -59,8 +60,10 @@ mod specification;
 mod strings;
 mod subjects;
 mod symbols;
+mod tried_hints;
 mod triggers;
 mod typing;
+mod unknowns;
 
 use std::sync::Arc;
 
@@ -71,6 +74,7 @@ use vera_smt::{Abort, FunctionRef, Goal, Problem, Term};
 use vera_types::Ty;
 use vera_types::core::{Code, LocalId};
 
+pub(crate) use self::descent::RecursiveCall;
 pub(crate) use self::encoding::{
     DescentAttempt, Diagnosis, Encoding, Integers, Purpose, Unfolding,
 };
@@ -79,6 +83,7 @@ pub(crate) use self::inputs::{Observed, Probe};
 pub(crate) use self::premises::{PremiseSet, premise_problem};
 pub(crate) use self::sizes::{Sizing, has_children_in_collections};
 use self::specification::Specification;
+pub(crate) use self::tried_hints::{MAX_TRIED_HINTS, TriedHint, TriedHints};
 use crate::limit::{Limit, MAX_EXPANSION_DEPTH, MAX_EXPANSIONS};
 use crate::obligation::{Fidelity, ListingOrder, Subject};
 use crate::sorts::Sorts;
@@ -134,6 +139,7 @@ fn run(
             mode: Mode::Assert,
             function: subject.function(db),
             in_specification: false,
+            in_builtin_definition: false,
             max_fidelity: Fidelity::Core,
             depth: 0,
             resumes: false,
@@ -150,6 +156,7 @@ fn run(
         builtin_uses: builtin_facts::BuiltinUses::default(),
         specification,
         conjuncts: conjuncts::WrittenConjuncts::default(),
+        results: unknowns::CallResults::default(),
         signature_data: FxHashSet::default(),
         search: inputs::InputSearch::default(),
         descent: descent::Descent::default(),
@@ -188,6 +195,7 @@ struct Encoder<'db> {
     builtin_uses: builtin_facts::BuiltinUses<'db>,
     specification: Specification,
     conjuncts: conjuncts::WrittenConjuncts,
+    results: unknowns::CallResults,
     /// The data types that the subject's signature mentions, at any depth.
     signature_data: FxHashSet<DataId>,
     search: inputs::InputSearch,
@@ -215,6 +223,8 @@ struct Context {
     function: Option<FunctionId>,
     /// Whether a function called here is a specification function.
     in_specification: bool,
+    /// Whether this is the definition of a built-in, whose calls the user has not written.
+    in_builtin_definition: bool,
     /// The best fidelity that a slot has here.
     max_fidelity: Fidelity,
     /// How many contracts, predicates and definitions are open.

@@ -23,7 +23,7 @@ const FUEL: usize = 2;
 const FUEL_FOR_CONSTANTS: usize = 20;
 /// The same in an induction hypothesis, whose calls are mostly those that the claim unfolds to.
 const FUEL_FOR_HYPOTHESES: usize = 1;
-/// An explanation gets more fuel only up to this many terms. Unfolding a tree grows exponentially.
+/// A search for inputs gets more fuel only up to this many terms, since a tree unfolds exponentially.
 const MAX_TERMS_FOR_MORE_FUEL: usize = 600;
 const MAX_CONSTANT_TERMS: usize = 200;
 
@@ -48,6 +48,11 @@ struct Unfolded {
 }
 
 impl Specification {
+    /// Whether the subject's proof reads the definition of `function`, as far as it can.
+    pub(super) fn includes(&self, function: FunctionId) -> bool {
+        self.functions.contains(&function)
+    }
+
     /// The start of another run, if this one learned too late that a call is to be unfolded.
     pub(super) fn for_another_run(&self) -> Option<Specification> {
         if self.functions.is_disjoint(&self.passed_over) {
@@ -86,6 +91,9 @@ impl Encoder<'_> {
 
     /// What the subject's last hint on `function` says.
     fn hint(&self, function: FunctionId) -> Option<Hint> {
+        if let Some(tried) = self.tried_hint(function) {
+            return Some(tried);
+        }
         let hints = hints(self.db, self.descent.function?);
         hints.iter().rev().find(|(named, _)| *named == function).map(|(_, hint)| *hint)
     }
@@ -224,10 +232,7 @@ impl Encoder<'_> {
             Purpose::Explain { diagnosis: Diagnosis::Inputs, .. } | Purpose::Samples => {
                 fuel = fuel.max(FUEL + 2)
             }
-            Purpose::Explain { diagnosis: Diagnosis::Fuel(more), .. } => {
-                fuel = fuel.max(more as usize)
-            }
-            Purpose::Explain { diagnosis: Diagnosis::Conjuncts, .. }
+            Purpose::Explain { diagnosis: Diagnosis::Conjuncts | Diagnosis::Hints(_), .. }
             | Purpose::Checks
             | Purpose::Descent(_)
             | Purpose::Totality { .. } => {}

@@ -101,7 +101,8 @@ impl<'db> Encoder<'db> {
 
         if self.purpose == Purpose::Checks && self.facts.may_contradict {
             self.path.condition = TRUE;
-            self.output.premises.all_facts_goal = self.goal(FALSE, Question::Valid, Effort::Quick);
+            self.output.premises.all_facts_goal =
+                self.goal(FALSE, Question::Valid, Effort::Minimal);
         }
     }
 
@@ -119,6 +120,7 @@ impl<'db> Encoder<'db> {
                 fidelity: holds.fidelity,
                 clause_is_cause: true,
                 goal: None,
+                reached: TRUE,
                 listing_order: ListingOrder::Requires,
             });
             self.assume_promise(holds.term, FactOrigin::Premise);

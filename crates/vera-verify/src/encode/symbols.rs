@@ -49,7 +49,7 @@ pub(super) enum Uninterpreted {
 
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Symbol {
-    meaning: Uninterpreted,
+    pub(super) meaning: Uninterpreted,
     params: Vec<Sort>,
     result: Sort,
 }

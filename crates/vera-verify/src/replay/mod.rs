@@ -1,84 +1,132 @@
-//! Runs the subject on the solver's models, and on small inputs, to see a check fail.
+//! Runs the subject, to see a check fail.
 //!
-//! Running reads the bodies of callees, so it is a query of its own after solving, and asks the
-//! solver nothing that depends on how a run went.
+//! Running reads the bodies of callees. So nothing here runs until a check is open, and each search
+//! is a query of its own. All are seeded and bounded by counts, and find the same on every run.
 
 mod search;
+mod small_inputs;
 mod trial;
 pub(crate) mod values;
 
-use vera_eval::Value;
-use vera_smt::Outcome;
+use vera_eval::{FailedDescent, Value};
+use vera_hir::Site;
+use vera_smt::{Abort, Effort, Outcome};
 
-use self::trial::{Trial, TrialRunner};
+use self::search::{LONG_SEARCH, Search};
+pub(crate) use self::small_inputs::{SeenFailure, SeenFailures, seen_failures};
+use self::trial::TrialRunner;
 use crate::encode::Purpose;
-use crate::judge::verdicts;
 use crate::models::{self, ModelInputs};
+use crate::obligation::{RunCheck, SubjectCheck};
 use crate::solve::{OutcomeReader, Task, obligations};
-use crate::{CheckVerdict, Counterexample, Db, ProofStatus, Subject, SubjectReport};
-
-/// The verdicts once each doubtful one has been tried. Only a failure seen makes a new error.
-#[salsa::tracked]
-pub(crate) fn replayed(db: &dyn Db, subject: Subject) -> Option<SubjectReport> {
-    let solved = verdicts(db, subject);
-    if !solved.verdicts.iter().any(|verdict| verdict.provenance.is_error_if_reproduced) {
-        return None;
-    }
-    let _span = tracing::debug_span!("replayed", subject = subject.label(db)).entered();
-    let mut report = solved.clone();
-    let mut trials = TrialRunner::new(db, subject);
-    for verdict in
-        report.verdicts.iter_mut().filter(|verdict| verdict.provenance.is_error_if_reproduced)
-    {
-        let outcomes = OutcomeReader::new(db);
-        let candidates = candidates(&outcomes, verdict);
-        if let Some(found) = reproduce(&mut trials, verdict, &candidates) {
-            verdict.status = ProofStatus::Violated(Some(found));
-            verdict.explanation.advice = None;
-        } else if let (ProofStatus::Violated(found), Some(model)) =
-            (&mut verdict.status, candidates.first())
-        {
-            *found = Some(trials.describe_model(model));
-        } else if let Some(abort) = outcomes.abort() {
-            // The model that was not found might have shown an error.
-            verdict.status.interrupt(abort.into());
-        }
-    }
-    Some(report)
-}
+use crate::{CheckKind, CheckVerdict, Counterexample, Db, Subject, SubjectKind, samples};
 
 /// Inputs on which a run fails the check of a verdict that is not proved, if any are found.
 pub fn witness(db: &dyn Db, verdict: &CheckVerdict) -> Option<Counterexample> {
-    let candidates = candidates(&OutcomeReader::new(db), verdict);
-    reproduce(&mut TrialRunner::new(db, verdict.provenance.subject), verdict, &candidates)
-}
-
-fn candidates(outcomes: &OutcomeReader, verdict: &CheckVerdict) -> Vec<ModelInputs> {
-    let subject = verdict.provenance.subject;
-    let Some(check) = verdict.provenance.check else { return Vec::new() };
-    // A solver that ran past its deadline or failed is not asked again.
-    if was_aborted(outcomes.db, subject, check) {
-        return Vec::new();
+    if let Some(found) = &verdict.explanation.failing_input {
+        return Some(Counterexample::clone(found));
     }
-    models::candidates(outcomes, subject, check)
+    let (subject, position) = (verdict.provenance.subject, verdict.provenance.check?);
+    replayed(db, subject, position, Effort::Full).0.clone()
 }
 
-fn was_aborted(db: &dyn Db, subject: Subject, check: usize) -> bool {
-    let task = Task::of(db, subject, Purpose::Checks);
-    let goal = obligations(db, task).checks.get(check).and_then(|check| check.goal);
-    matches!(OutcomeReader::new(db).outcome(task, goal), Outcome::Aborted(_))
-}
-
-fn reproduce(
-    trials: &mut TrialRunner<'_>,
-    verdict: &CheckVerdict,
-    candidates: &[ModelInputs],
+/// Inputs on which a run fails `check`. The solver gets its full effort only for an error.
+pub(crate) fn reproduce(
+    outcomes: &OutcomeReader,
+    check: SubjectCheck,
+    is_error: bool,
 ) -> Option<Counterexample> {
-    let from_models: Vec<Vec<Value>> =
-        candidates.iter().filter_map(|model| trials.inputs_of(model)).collect();
-    let failing = from_models.iter().find(|inputs| trials.run(inputs).fails(verdict)).cloned();
-    let failing = failing.or_else(|| search::find(trials, verdict, &from_models))?;
-    let smallest = search::shrink(trials, verdict, failing);
-    let trial: Trial = trials.trace(&smallest);
-    trial.fails(verdict).then(|| trials.describe_failure(&smallest, &trial))
+    let effort = if is_error { Effort::Full } else { Effort::Modest };
+    let (found, abort) = replayed(outcomes.db, check.subject, check.position, effort);
+    // A warning is not worth a change of status.
+    if let Some(abort) = abort.as_ref().filter(|_| is_error && found.is_none()) {
+        outcomes.note(abort);
+    }
+    found.clone()
+}
+
+/// The solver's first model of a check that no run has failed, and what came of running it.
+pub(crate) fn first_model(outcomes: &OutcomeReader, check: SubjectCheck) -> Option<Counterexample> {
+    let model = candidates(outcomes, check.subject, check.position, Effort::Full).next()?;
+    Some(TrialRunner::new(outcomes.db, check.subject).describe_model(&model))
+}
+
+/// Runs each model as it comes, and then inputs like them. Also gives the reason why a model is
+/// lacking, if one is.
+#[salsa::tracked]
+fn replayed(
+    db: &dyn Db,
+    subject: Subject,
+    position: usize,
+    max_effort: Effort,
+) -> (Option<Counterexample>, Option<Abort>) {
+    let _span = tracing::debug_span!("replayed", subject = subject.label(db)).entered();
+    let check = obligations(db, Task::of(db, subject, Purpose::Checks)).checks[position].in_runs();
+    let outcomes = OutcomeReader::new(db);
+    let mut trials = TrialRunner::new(db, subject);
+    let mut from_models: Vec<Vec<Value>> = Vec::new();
+    // The solver is slow on floats at any effort, and chance soon finds one that is too large.
+    let is_left_to_chance = check.kind == CheckKind::FloatToIntDomain && max_effort != Effort::Full;
+    if trials.has_inputs() && !is_left_to_chance {
+        for model in candidates(&outcomes, subject, position, max_effort) {
+            let Some(inputs) = trials.inputs_of(&model) else { continue };
+            if trials.run(&inputs).fails(check) {
+                return (search::minimized(&mut trials, check, inputs).map(|it| it.0), None);
+            }
+            from_models.push(inputs);
+        }
+    }
+    let failing = Search::new(&trials, LONG_SEARCH, from_models).find(&mut trials, check);
+    let found = failing.and_then(|inputs| search::minimized(&mut trials, check, inputs));
+    (found.map(|it| it.0), outcomes.abort())
+}
+
+fn candidates(
+    outcomes: &OutcomeReader,
+    subject: Subject,
+    position: usize,
+    max_effort: Effort,
+) -> impl Iterator<Item = ModelInputs> {
+    let db = outcomes.db;
+    let task = Task::of(db, subject, Purpose::Checks);
+    let goal = obligations(db, task).checks[position].goal;
+    let max_effort = match OutcomeReader::new(db).outcome(task, goal) {
+        // A solver that ran past its deadline or failed is not asked again.
+        Outcome::Aborted(_) => None,
+        // With no quantifier to spell out, the question is the one that has just spent its budget.
+        Outcome::Unknown if !obligations(db, task).problem.is_quantified() => Some(Effort::Modest),
+        _ => Some(max_effort),
+    };
+    let models = max_effort.map(|effort| models::candidates(outcomes, subject, position, effort));
+    models.into_iter().flatten()
+}
+
+/// A run in which a measure did not fall.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct FailedMeasure {
+    pub(crate) counterexample: Counterexample,
+    pub(crate) descent: Option<FailedDescent>,
+    /// The innermost call on the stack. A tail call is not on it.
+    pub(crate) call: Option<Site>,
+}
+
+/// Seeks an input on which a run fails the `decreases` clause that `check` stands for.
+#[salsa::tracked]
+pub(crate) fn failed_measure(
+    db: &dyn Db,
+    subject: Subject,
+    check: RunCheck,
+) -> Option<FailedMeasure> {
+    let _span = tracing::debug_span!("failed_measure", subject = subject.label(db)).entered();
+    let SubjectKind::Function(function, type_args) = subject.kind(db) else { return None };
+    let mut trials = TrialRunner::new(db, subject);
+    let mut search = Search::new(&trials, LONG_SEARCH, Vec::new());
+    let mut failing = search.find(&mut trials, check);
+    if failing.is_none() && search.was_mostly_rejected() {
+        let accepted = samples(db, *function, type_args).unwrap_or_default();
+        failing = Search::new(&trials, LONG_SEARCH, accepted).find(&mut trials, check);
+    }
+    let (counterexample, run) = search::minimized(&mut trials, check, failing?)?;
+    let call = run.backtrace.get(1).copied();
+    Some(FailedMeasure { counterexample, descent: run.failed_descent, call })
 }

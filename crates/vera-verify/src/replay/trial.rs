@@ -11,18 +11,20 @@ use vera_types::{Effect, Ty, contract, invariant, predicate, signature};
 
 use super::values::value_of;
 use crate::models::{ModelInputs, slot_names};
-use crate::{
-    CheckKind, CheckTarget, CheckVerdict, Counterexample, Db, PathEvent, PathStep, Replay, Subject,
-    SubjectKind,
-};
+use crate::obligation::RunCheck;
+use crate::{Counterexample, Db, PathEvent, PathStep, Replay, Subject, SubjectKind};
 
 const MAX_PATH_STEPS: usize = 40;
 const MAX_VALUE_LENGTH: usize = 300;
+/// For testing the refinements and invariants of one part of an input.
+const MAX_TYPE_TEST_FUEL: u64 = 2_000;
+/// What each such test is charged.
+const TYPE_TEST_COST: u64 = 20;
 
 /// The inputs of a run are the subject's parameters, and then the cells of its effect row.
 pub(super) struct TrialRunner<'db> {
     pub(super) db: &'db dyn Db,
-    subject: Subject,
+    pub(super) subject: Subject,
     evaluator: Evaluator<'db>,
     type_args: Arc<[Ty]>,
     names: Vec<String>,
@@ -36,23 +38,9 @@ pub(super) struct TrialRunner<'db> {
 pub(super) struct Trial(pub(super) Evaluation);
 
 impl Trial {
-    /// Whether the run stopped at the check of `verdict`.
-    pub(super) fn fails(&self, verdict: &CheckVerdict) -> bool {
-        matches!(&self.0.result, Err(Stop::Failed(failure)) if verdict.is_failed_by(failure))
-    }
-}
-
-impl CheckVerdict {
-    /// Whether this is the obligation for the check that a run failed.
-    pub fn is_failed_by(&self, failure: &vera_eval::CheckFailure) -> bool {
-        let clause = if let CheckTarget::Precondition { clause, .. } = self.target {
-            Some(clause)
-        } else {
-            None
-        };
-        CheckKind::from(failure.check) == self.kind
-            && [self.site, self.provenance.trap_site].contains(&failure.site)
-            && failure.clause == clause
+    /// Whether the run stopped at `check`.
+    pub(super) fn fails(&self, check: RunCheck) -> bool {
+        matches!(&self.0.result, Err(Stop::Failed(failure)) if check.is_failed_by(failure))
     }
 }
 
@@ -125,17 +113,38 @@ impl<'db> TrialRunner<'db> {
         (values.len() == self.types.len()).then_some(values)
     }
 
+    /// Whether one run can differ from another.
+    pub(super) fn has_inputs(&self) -> bool {
+        self.types.iter().any(|ty| *ty != Ty::Unit)
+    }
+
+    /// Whether a part of an input meets its refinements and invariants. If it has none, it is left
+    /// to the run to check, which costs less than asking here.
+    pub(super) fn has_type(&mut self, value: &Value, ty: &Ty) -> bool {
+        if matches!(ty, Ty::Data(data, _) if invariant(self.db, *data).is_none()) {
+            return true;
+        }
+        let mut options = EvalOptions::default();
+        options.limits.fuel = MAX_TYPE_TEST_FUEL;
+        self.fuel_used += TYPE_TEST_COST;
+        matches!(self.evaluator.has_type(value, ty, &options), Ok(true))
+    }
+
     pub(super) fn run(&mut self, inputs: &[Value]) -> Trial {
-        self.run_with(inputs, 0)
+        self.run_on_fuel(inputs, Limits::TRIAL.fuel)
+    }
+
+    pub(super) fn run_on_fuel(&mut self, inputs: &[Value], fuel: u64) -> Trial {
+        self.run_with(inputs, fuel, 0)
     }
 
     pub(super) fn trace(&mut self, inputs: &[Value]) -> Trial {
-        self.run_with(inputs, MAX_PATH_STEPS)
+        self.run_with(inputs, Limits::TRIAL.fuel, MAX_PATH_STEPS)
     }
 
-    fn run_with(&mut self, inputs: &[Value], trace: usize) -> Trial {
-        let options =
-            EvalOptions { limits: Limits::TRIAL, check_assumptions: true, trace, cancelled: None };
+    fn run_with(&mut self, inputs: &[Value], fuel: u64, trace: usize) -> Trial {
+        let limits = Limits { fuel, ..Limits::TRIAL };
+        let options = EvalOptions { limits, check_assumptions: true, trace, cancelled: None };
         let only = inputs.first().cloned().unwrap_or_default();
         let outcome = match self.subject.kind(self.db) {
             SubjectKind::Function(function, _) => {

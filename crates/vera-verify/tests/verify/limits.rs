@@ -44,8 +44,8 @@ fn claiming_depth(result: u32, hint: &str) -> Fixture {
 fn a_recursive_definition_is_unfolded_as_far_as_its_fuel() {
     let db = claiming_depth(3, "");
     assert_eq!(status(&db, "f", CheckKind::Ensures), Deferred);
-    let advice = verdict(&db, "f", CheckKind::Ensures).explanation.advice;
-    let Some(Advice::MoreFuel(function, fuel)) = advice else { panic!("{advice:?}") };
+    let advice = &verdict(&db, "f", CheckKind::Ensures).explanation.advice;
+    let Some(Advice::MoreFuel(function, fuel)) = *advice else { panic!("{advice:?}") };
     assert_eq!(function, db.function("depth"));
 
     let hint = format!("--@ reveal depth fuel {fuel}");
@@ -57,6 +57,7 @@ fn a_recursive_definition_is_unfolded_as_far_as_its_fuel() {
 fn a_hidden_definition_is_named_as_what_the_proof_lacks() {
     let db = claiming_depth(3, "--@ hide depth");
     let hidden = MissingDefinition::Hidden(db.function("depth"));
-    let advice = verdict(&db, "f", CheckKind::Ensures).explanation.advice;
-    assert_eq!(advice, Some(Advice::Missing(hidden)));
+    let explanation = &verdict(&db, "f", CheckKind::Ensures).explanation;
+    // Without the hint the claim would still lack fuel, so removing it is not offered.
+    assert_eq!((explanation.missing_definition, &explanation.advice), (Some(hidden), &None));
 }

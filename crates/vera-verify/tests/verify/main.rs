@@ -2,10 +2,12 @@
 //!
 //! What can be proved is tested at length by the programs in `test-data`.
 
+mod causes;
 mod dependencies;
 mod fidelity;
 mod generics;
 mod incremental;
 mod limits;
+mod small_inputs;
 mod support;
 mod verdicts;

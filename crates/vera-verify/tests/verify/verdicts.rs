@@ -1,7 +1,7 @@
 //! Each kind of obligation is raised at its site, proved when it holds, and not in a near miss.
 
 use vera_fixture::function_with;
-use vera_verify::{CheckKind, CheckTarget, Contradiction, DeferralReason, ProofStatus, Replay};
+use vera_verify::{CheckKind, CheckTarget, Contradiction, ProofStatus, Replay};
 
 use crate::support::Status::{self, Deferred, Vacuous, Verified, Violated};
 use crate::support::{report, status, verdict, with_f};
@@ -107,7 +107,7 @@ fn a_measure_falls() {
         verdict(&db, "f", CheckKind::Decreases).status.clone()
     };
     assert_eq!(recursing_on("@Nat.0 - 1"), ProofStatus::Verified);
-    assert_eq!(recursing_on("@Nat.0"), ProofStatus::Deferred(DeferralReason::MayFail));
+    assert!(matches!(recursing_on("@Nat.0"), ProofStatus::Violated(Some(_))));
 }
 
 #[test]

@@ -2,11 +2,11 @@
 //! floats.
 
 use rustc_hash::FxHashMap;
-use vera_smt_ir::{Abstraction, Node, Op, Problem, Sort, SortDecl, Term};
+use vera_smt_ir::{Abstraction, Node, Op, Problem, Sort, SortDecl, Term, float_rank};
 use z3_sys::Z3_ast;
 
 use super::context::Error;
-use super::floats::{Ranks, rank};
+use super::floats::Ranks;
 use super::sort_table::SortTable;
 use super::terms::Terms;
 
@@ -61,7 +61,7 @@ impl<'a> Translation<'a> {
         }
         let built = match terms.problem.node(term) {
             Node::Bool(_) | Node::Int(_) | Node::Variable { .. } => terms.build(term)?,
-            Node::Float(bits) => terms.int(rank(*bits).into())?,
+            Node::Float(bits) => terms.int(float_rank(*bits).into())?,
             Node::String(bytes) => {
                 let next = self.string_numbers.len() as i128;
                 terms.int(*self.string_numbers.entry(bytes).or_insert(next))?

@@ -1,29 +1,11 @@
 //! Floats as integers, for the abstraction. Comparing them is then linear arithmetic, where Z3's
 //! own floats cost a circuit of 64 bits.
-//!
-//! The ranks are in one-to-one correspondence with SMT-LIB's floats, so nothing is lost: `+0` is 0,
-//! `-0` is -1, the others follow in order out to the infinities, and NaN comes last.
 
-use vera_smt_ir::Op;
+use vera_smt_ir::{INFINITY_RANK, MINUS_INFINITY_RANK, NAN_RANK, Op};
 use z3_sys::Z3_ast;
 
 use super::context::Error;
 use super::terms::Terms;
-
-const SIGN: u64 = 1 << 63;
-const INFINITY: i64 = f64::INFINITY.to_bits() as i64;
-const MINUS_INFINITY: i64 = -INFINITY - 1;
-const NAN: i64 = INFINITY + 1;
-
-/// The integer that stands for the float with these bits.
-pub(super) fn rank(bits: u64) -> i64 {
-    let magnitude = (bits & !SIGN) as i64;
-    match bits & SIGN {
-        _ if magnitude > INFINITY => NAN,
-        0 => magnitude,
-        _ => -magnitude - 1,
-    }
-}
 
 /// Builds the operations on floats out of those on their ranks.
 pub(super) struct Ranks<'a>(pub(super) &'a Terms<'a>);
@@ -32,11 +14,14 @@ type Built = Result<Z3_ast, Error>;
 
 impl Ranks<'_> {
     pub(super) fn is_float(&self, x: Z3_ast) -> Built {
-        self.all(&[self.le(self.number(MINUS_INFINITY)?, x)?, self.le(x, self.number(NAN)?)?])
+        self.all(&[
+            self.le(self.number(MINUS_INFINITY_RANK)?, x)?,
+            self.le(x, self.number(NAN_RANK)?)?,
+        ])
     }
 
     pub(super) fn is_nan(&self, x: Z3_ast) -> Built {
-        self.le(self.number(NAN)?, x)
+        self.le(self.number(NAN_RANK)?, x)
     }
 
     pub(super) fn is_negative(&self, x: Z3_ast) -> Built {
@@ -45,7 +30,7 @@ impl Ranks<'_> {
 
     pub(super) fn is_infinite(&self, x: Z3_ast) -> Built {
         let is = |rank| self.0.apply(Op::Equal, &[x, self.number(rank)?]);
-        let either = [is(INFINITY)?, is(MINUS_INFINITY)?];
+        let either = [is(INFINITY_RANK)?, is(MINUS_INFINITY_RANK)?];
         self.0.apply(Op::Or, &either)
     }
 

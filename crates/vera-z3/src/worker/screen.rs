@@ -1,7 +1,7 @@
 //! Checks the abstraction of a problem's goals in turn, asserting each fact once.
 
 use rustc_hash::FxHashMap;
-use vera_smt_ir::{Budget, Goal, Node, Op, Problem, Screening, SortDecl, Validity};
+use vera_smt_ir::{Budget, Effort, Goal, Node, Op, Problem, Screening, SortDecl, Validity};
 use z3_sys::Z3_ast;
 
 use super::abstract_terms::AbstractTerms;
@@ -29,7 +29,7 @@ pub(super) fn in_fresh_context(
             best = *informative.unwrap_or(&best);
             Ok(())
         })?;
-        if best.is_decided() {
+        if best.is_decided() || problem.goals[goal].effort == Effort::Minimal {
             break;
         }
     }

@@ -67,7 +67,7 @@ impl ModelReader<'_> {
             },
             Sort::Int => self.numeral(value).map(SolverValue::Int),
             Sort::Float => self.float(value)?.map(SolverValue::Float),
-            Sort::String => self.string(value).map(SolverValue::String),
+            Sort::String => self.string(value)?.map(SolverValue::String),
             Sort::Declared(sort) => self.declared(sort, value, depth)?,
         };
         checked(Some(read.unwrap_or(SolverValue::Unavailable)))
@@ -98,12 +98,33 @@ impl ModelReader<'_> {
         Ok(self.numeral(self.evaluate(bits)?))
     }
 
-    fn string(&self, value: Z3_ast) -> Option<Vec<u8>> {
+    /// Z3 gives some strings in a short form, such as a power of a character. Those are read one
+    /// byte at a time.
+    fn string(&self, value: Z3_ast) -> Result<Option<Vec<u8>>, Error> {
         let c = self.handles.context.raw();
         // SAFETY: the value is held.
-        if !unsafe { Z3_is_string(c, value) } {
-            return None;
+        if unsafe { Z3_is_string(c, value) } {
+            return Ok(self.string_literal(value));
         }
+        // SAFETY: the value is a held string.
+        let length = self.handles.term(unsafe { Z3_mk_seq_length(c, value) })?;
+        let length = self.numeral::<u32>(self.evaluate(length)?);
+        let Some(length @ ..=MAX_PARTS) = length else { return Ok(None) };
+        let int = self.sort_table.sort(Sort::Int)?;
+        let byte = |index| {
+            // SAFETY: the table holds the sort.
+            let index = self.handles.term(unsafe { Z3_mk_unsigned_int(c, index, int) })?;
+            // SAFETY: the value is a held string, and the index a held integer.
+            let character = self.handles.term(unsafe { Z3_mk_seq_at(c, value, index) })?;
+            // SAFETY: the character is a held string.
+            let code = self.handles.term(unsafe { Z3_mk_string_to_code(c, character) })?;
+            Ok(self.numeral::<u8>(self.evaluate(code)?))
+        };
+        (0..length).map(byte).collect()
+    }
+
+    fn string_literal(&self, value: Z3_ast) -> Option<Vec<u8>> {
+        let c = self.handles.context.raw();
         // SAFETY: the value is a held string literal.
         let length = unsafe { Z3_get_string_length(c, value) };
         if length > MAX_STRING_BYTES {

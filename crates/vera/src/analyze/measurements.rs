@@ -4,17 +4,17 @@ use std::collections::HashMap;
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use vera_ide::{
-    Cancelled, FunctionTime, Obligation, ObligationCost, Snapshot, SolverQuery, Status,
+    Cancelled, FunctionTime, Obligation, ObligationCost, Snapshot, SolverQuery, Status, StepTime,
 };
 use vera_report::{FileFindings, Findings};
 
 use super::args::VerifyArgs;
 use crate::snippet::visible;
 
-/// How many obligations `--profile` lists.
+/// How many obligations, and how many steps of single functions, `--profile` lists.
 const MAX_PROFILE_ROWS: usize = 10;
 /// How much of a function's name goes into the name of a file.
 const MAX_NAME_CHARS: usize = 100;
@@ -23,7 +23,10 @@ const MAX_NAME_CHARS: usize = 100;
 #[derive(Default)]
 pub(super) struct Measurements {
     times: Vec<FunctionTime>,
+    steps: Vec<StepTime>,
     costs: Vec<ObligationCost>,
+    /// What it took to measure `costs`.
+    costs_time: Duration,
     queries: Vec<SolverQuery>,
 }
 
@@ -36,16 +39,33 @@ impl Measurements {
     ) -> Result<Measurements, Cancelled> {
         let mut measured = Measurements::default();
         let only = args.function.as_deref();
+        if args.profile {
+            measured.steps = snapshot.step_times(path, only)?;
+            let start = Instant::now();
+            measured.costs = snapshot.obligation_costs(path, only)?;
+            measured.costs_time = start.elapsed();
+        }
         if args.verbose {
             measured.times = snapshot.function_times(path, only)?;
-        }
-        if args.profile {
-            measured.costs = snapshot.obligation_costs(path, only)?;
+            measured.add_steps_to_times();
         }
         if args.dump_smt2.is_some() {
             measured.queries = snapshot.solver_queries(path, only)?;
         }
         Ok(measured)
+    }
+
+    /// Timing the steps has done the work, so it is missing from the functions' own times.
+    fn add_steps_to_times(&mut self) {
+        let mut by_function: HashMap<&str, Duration> = HashMap::new();
+        for step in &self.steps {
+            if let Some(function) = &step.function {
+                *by_function.entry(function).or_default() += step.time;
+            }
+        }
+        for FunctionTime { function, time, .. } in &mut self.times {
+            *time += by_function.remove(function.as_str()).unwrap_or_default();
+        }
     }
 }
 
@@ -78,6 +98,45 @@ pub(super) fn write_tables(
         for (file, cost) in costs.into_iter().take(MAX_PROFILE_ROWS) {
             writeln!(out, "  {}  {}", milliseconds(cost.time), title(file, &cost.obligation))?;
         }
+        write_costliest_steps(out, findings, measurements)?;
+        write_step_totals(out, measurements)?;
+    }
+    Ok(())
+}
+
+fn write_costliest_steps(
+    out: &mut dyn Write,
+    findings: &Findings,
+    measurements: &[Measurements],
+) -> io::Result<()> {
+    writeln!(out, "Costliest steps:")?;
+    let mut steps = Vec::new();
+    for (file, measured) in findings.files.iter().zip(measurements) {
+        steps.extend(measured.steps.iter().map(|step| (file, step)));
+    }
+    steps.sort_by_key(|(_, step)| std::cmp::Reverse(step.time));
+    for (file, StepTime { step, function, time, .. }) in steps.into_iter().take(MAX_PROFILE_ROWS) {
+        let path = visible(&file.names.argument);
+        let function = function.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+        writeln!(out, "  {}  {path}: {function}{step}", milliseconds(*time))?;
+    }
+    Ok(())
+}
+
+fn write_step_totals(out: &mut dyn Write, measurements: &[Measurements]) -> io::Result<()> {
+    writeln!(out, "All the time, summed over threads:")?;
+    let mut totals: Vec<(&str, Duration)> = Vec::new();
+    for StepTime { step, time, .. } in measurements.iter().flat_map(|measured| &measured.steps) {
+        match totals.iter_mut().find(|(known, _)| known == step) {
+            Some((_, total)) => *total += *time,
+            None => totals.push((step, *time)),
+        }
+    }
+    let costs_time = measurements.iter().map(|measured| measured.costs_time).sum();
+    totals.push(("solving each obligation again, for this profile", costs_time));
+    totals.push(("in all", totals.iter().map(|(_, time)| *time).sum()));
+    for (step, time) in totals {
+        writeln!(out, "  {}  {step}", milliseconds(time))?;
     }
     Ok(())
 }

@@ -119,14 +119,20 @@ fn stats_and_clear() {
     assert!(project.run("cache").stderr.contains("not provided: <stats|clear>"));
 }
 
-/// Release 0.1.0 wrote the file, on these two programs.
+/// Release 0.1.0 wrote the file, on these two programs. Its lanes were others, so its outcomes are
+/// kept and not used.
 #[test]
-fn a_cache_of_the_first_release_is_replayed_and_passes_an_audit() {
+fn a_cache_of_the_first_release_opens_whole_and_takes_new_entries() {
     let project = Project::new();
     let stored = include_bytes!("../../../../test-data/cache/outcomes-v1.sqlite");
     project.write(".cache/outcomes-v1.sqlite", stored);
-    let entries = project.entries();
+    let old_entries = project.entries().as_u64().unwrap();
+    assert!(old_entries > 0);
+    assert_eq!(project.counts("proved.vera refuted.vera"), (2, 0));
     assert_eq!(project.counts("proved.vera refuted.vera"), (0, 2));
     assert_eq!(project.counts("proved.vera refuted.vera --cache verify"), (2, 0));
-    assert_eq!(project.entries(), entries);
+
+    let empty = Project::new();
+    empty.counts("proved.vera refuted.vera");
+    assert_eq!(project.entries(), json!(old_entries + empty.entries().as_u64().unwrap()));
 }

@@ -37,10 +37,27 @@ fn the_command_in_a_counterexample_reproduces_it() {
 }
 
 #[test]
+fn profile_gives_each_step_and_their_sum() {
+    let run = project().run("verify --profile --quiet mixed.vera");
+    let (_, totals) = run.stdout.split_once("All the time, summed over threads:\n").unwrap();
+    let rows = Vec::from_iter(totals.lines().filter_map(|line| line.split_once(" ms  ")));
+    let steps = Vec::from_iter(rows.iter().map(|(_, step)| *step));
+    assert_eq!(steps.first(), Some(&"parsing and type checking"));
+    assert!(steps.contains(&"running small inputs") && steps.contains(&"testing the premises"));
+    assert_eq!(steps.last(), Some(&"in all"));
+    let mut times =
+        Vec::from_iter(rows.iter().map(|(time, _)| time.trim().parse::<f64>().unwrap()));
+    let total = times.pop().unwrap();
+    // Each row is rounded to a tenth.
+    assert!((times.iter().sum::<f64>() - total).abs() <= 0.1 * rows.len() as f64, "{totals}");
+}
+
+#[test]
 fn verbose_and_profile_list_functions_and_obligations() {
     let run = project().run("verify --verbose --profile --quiet mixed.vera");
+    let (tables, _) = run.stdout.split_once("Costliest steps:").unwrap();
     let mut rows: Vec<_> =
-        run.stdout.lines().map(|line| line.split_once(" ms  ").map_or(line, |it| it.1)).collect();
+        tables.lines().map(|line| line.split_once(" ms  ").map_or(line, |it| it.1)).collect();
     rows[4..].sort_unstable();
     assert_eq!(
         rows,
