@@ -43,5 +43,5 @@ pub use crate::options::EvalOptions;
 pub use crate::outcome::{
     CheckFailure, Evaluation, FailedDescent, Rejection, Stop, TraceEvent, TraceStep, Unsupported,
 };
-pub use crate::value::{Array, Decimal, Function, Map, Record, Text, Value};
+pub use crate::value::{Array, BigInt, Decimal, Function, Map, Record, Text, Value};
 pub use crate::world::{SimulatedWorld, World};

@@ -23,6 +23,22 @@ pub(crate) enum Operand {
     Int(i32),
 }
 
+/// An operation on integers of any size.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum UnboundedOp {
+    Arithmetic(ArithmeticOp),
+    NatSubtract,
+    Negate,
+    Abs,
+    Min,
+    Max,
+    Identity,
+    /// Fails with an overflow unless the integer has 64 bits.
+    Fit,
+    /// The nearest integer of 64 bits.
+    Saturate,
+}
+
 /// An instruction. `to` is the register of its result. Its arguments, if it has a list of them,
 /// are `count` registers in a row from `args`.
 #[derive(Clone, Copy, Debug)]
@@ -61,6 +77,12 @@ pub(crate) enum Op {
         to: Register,
         left: Register,
         right: Register,
+    },
+    Unbounded {
+        op: UnboundedOp,
+        to: Register,
+        args: Register,
+        count: u32,
     },
     FloatArithmetic {
         op: ArithmeticOp,

@@ -30,7 +30,7 @@ pub(crate) fn first_parts(
         (_, Ty::Param(..) | Ty::Unknown)
         | (Value::Unit, Ty::Unit)
         | (Value::Bool(_), Ty::Bool)
-        | (Value::Int(_), Ty::Int | Ty::Nat)
+        | (Value::Int(_) | Value::BigInt(_), Ty::Int | Ty::Nat)
         | (Value::Byte(_), Ty::Byte)
         | (Value::Float(_), Ty::Float)
         | (Value::String(_), Ty::String)

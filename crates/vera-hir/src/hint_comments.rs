@@ -34,8 +34,14 @@ pub enum HintError {
     UnknownFunction(Name),
 }
 
-/// The name of a function as written, and what is asked for it.
-pub(crate) type UnresolvedHint = (Name, Hint);
+/// A well-formed hint, as written.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum UnresolvedHint {
+    /// Marks the function that it is written in.
+    Ghost,
+    /// The name of a function, and what is asked for it.
+    On(Name, Hint),
+}
 
 /// A comment that starts like a hint.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,11 +84,13 @@ fn collect(node: &GreenNodeData, start: TextSize, found: &mut Vec<HintComment>) 
 fn parse_hint(text: &str) -> Result<UnresolvedHint, HintError> {
     // A comment may follow a hint.
     let words = text.split_whitespace().take_while(|word| !word.starts_with("--"));
+    let on = |name: &str, hint| Ok(UnresolvedHint::On(name.into(), hint));
     match *Vec::from_iter(words) {
-        ["hide", name] => Ok((name.into(), Hint::Hide)),
-        ["reveal", name] => Ok((name.into(), Hint::Reveal { fuel: None })),
+        ["ghost"] => Ok(UnresolvedHint::Ghost),
+        ["hide", name] => on(name, Hint::Hide),
+        ["reveal", name] => on(name, Hint::Reveal { fuel: None }),
         ["reveal", name, "fuel", fuel] => match fuel.parse() {
-            Ok(fuel @ 1..=MAX_FUEL) => Ok((name.into(), Hint::Reveal { fuel: Some(fuel) })),
+            Ok(fuel @ 1..=MAX_FUEL) => on(name, Hint::Reveal { fuel: Some(fuel) }),
             Ok(_) | Err(_) => Err(HintError::BadFuel),
         },
         _ => Err(HintError::Malformed),

@@ -4,7 +4,7 @@
 use vera_syntax::TextRange;
 pub use vera_syntax::ast::HINT_PREFIX;
 
-use crate::hint_comments::{self, HintComment};
+use crate::hint_comments::{self, HintComment, UnresolvedHint};
 use crate::parts::{located_hints, unresolved_hints};
 use crate::resolve::{self, Lookup};
 use crate::{Db, FileText, FunctionId, Hint, HintError, Item, Module, Name, outline, parse};
@@ -23,12 +23,19 @@ pub struct WrittenHint {
 /// The well-formed hints of a function, in order. Those of its `where` helpers are their own.
 #[salsa::tracked]
 pub fn hints(db: &dyn Db, function: FunctionId) -> Vec<(FunctionId, Hint)> {
-    let resolved =
-        |(name, hint): &(Name, Hint)| Some((resolve_target(db, function, name).ok()?, *hint));
+    let resolved = |written: &UnresolvedHint| match written {
+        UnresolvedHint::On(name, hint) => Some((resolve_target(db, function, name).ok()?, *hint)),
+        UnresolvedHint::Ghost => None,
+    };
     unresolved_hints(db, function).iter().filter_map(resolved).collect()
 }
 
-/// Every hint of a module, well formed or not, in order.
+/// Whether the hint `ghost` is written in the function itself.
+pub fn is_marked_ghost(db: &dyn Db, function: FunctionId) -> bool {
+    unresolved_hints(db, function).contains(&UnresolvedHint::Ghost)
+}
+
+/// Every hint of a module that names a function or is wrong, in order.
 pub fn written_hints(db: &dyn Db, module: Module) -> Vec<WrittenHint> {
     let file = module.file(db);
     if !matches!(file.text(db), FileText::Present(text) if text.contains(HINT_PREFIX)) {
@@ -45,8 +52,13 @@ pub fn written_hints(db: &dyn Db, module: Module) -> Vec<WrittenHint> {
     for (entry, _, item) in outline(db, module).items(db, module) {
         let (Item::Function(owner), false) = (item, entry.duplicate) else { continue };
         for HintComment { range, parsed } in located_hints(db, owner) {
-            let meaning =
-                parsed.and_then(|(name, hint)| Ok((resolve_target(db, owner, &name)?, hint)));
+            let meaning = match parsed {
+                Ok(UnresolvedHint::Ghost) => continue,
+                Ok(UnresolvedHint::On(name, hint)) => {
+                    resolve_target(db, owner, &name).map(|function| (function, hint))
+                }
+                Err(error) => Err(error),
+            };
             written.push(WrittenHint { range, owner: Some(owner), meaning });
         }
     }

@@ -249,6 +249,10 @@ pub enum ErrorKind {
     },
     CircularContract(FunctionId),
 
+    // Ghost functions.
+    GhostCall(FunctionId),
+    ImpureGhost(FunctionId),
+
     /// A fault of the toolchain: inference accepted code whose core breaks this rule.
     InvalidCore(BrokenRule),
 }

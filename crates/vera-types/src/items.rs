@@ -6,7 +6,7 @@ use vera_hir::{DataId, Db, EffectId, FunctionId, Name, Part, hir, resolve};
 use crate::core::{Constructor, DataDef};
 use crate::error::ErrorKind;
 use crate::resolver::{Binder, Findings, Resolver};
-use crate::{Ability, EffectRow, Signature, Ty, prelude};
+use crate::{Ability, EffectRow, Signature, Ty, is_ghost, prelude};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct CheckedSignature {
@@ -99,6 +99,9 @@ pub(crate) fn checked_signature(db: &dyn Db, function: FunctionId) -> Option<Che
     let params: Vec<Binder> = written.params.iter().map(|&param| resolver.binder(param)).collect();
     let result = resolver.binder(written.result);
     let effects = resolver.row(&written.effects);
+    if !effects.is_pure() && is_ghost(db, function) {
+        resolver.report(function.site().node, ErrorKind::ImpureGhost(function));
+    }
     Some(CheckedSignature {
         inherited,
         signature: Signature {

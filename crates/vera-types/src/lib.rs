@@ -6,7 +6,7 @@
 //! | What every program has | `builtins`, `facts`, `effects`, `prelude`, `template` |
 //! | How types relate | `relate`, `identity`, `handlers` |
 //! | Declarations | `resolver`, `items`, `names`, `module_items`, `recursion` |
-//! | Code | `infer` builds the core, and [`validate`] checks it independently |
+//! | Code | `infer` builds the core, and [`validate`] checks it independently. `ghost` says which integers are unbounded |
 //! | Results | `queries`, `module_errors`, [`error`] |
 //!
 //! Signatures, contracts, bodies and predicates are each checked by a query of their own, which
@@ -22,6 +22,7 @@ mod effects;
 pub mod error;
 mod facts;
 mod fields;
+mod ghost;
 mod handlers;
 mod identity;
 mod infer;
@@ -43,6 +44,7 @@ pub use crate::builtins::{Builtin, BuiltinDomain};
 pub use crate::effects::{Ability, BuiltinEffect, BuiltinOperation};
 pub use crate::facts::{BuiltinFacts, Lemma, LemmaTrigger};
 pub use crate::fields::has_params_in_refinements;
+pub use crate::ghost::{is_ghost, unbounded_parameters};
 pub use crate::handlers::unhandled_operations;
 pub use crate::identity::same_effect;
 pub use crate::infer::{Binding, Hole, MAX_HOLE_BINDINGS};

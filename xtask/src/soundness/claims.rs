@@ -125,7 +125,9 @@ fn equals(subject: &str, ty: &Type, value: &Value, depth: u32) -> String {
             };
             built(subject, record.name(), &types, record.fields(), depth)
         }
-        Value::Unit | Value::Decimal(_) | Value::Function(_) => "true".to_owned(),
+        Value::Unit | Value::Decimal(_) | Value::Function(_) | Value::BigInt(_) => {
+            "true".to_owned()
+        }
     }
 }
 

@@ -23,6 +23,7 @@
 //! | `*(3 text)*` | The text, expanded once and written three times |
 //! | `NAME` | The rule's function |
 //! | `REVEAL`, `FUEL` | A hint that names it |
+//! | `GHOST` | The hint that marks the function which it is in |
 
 use vera_hir::Db;
 use vera_types::{Builtin, Ty};

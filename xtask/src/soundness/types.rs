@@ -43,7 +43,7 @@ const ANY: &[&str] = &[
 ];
 
 /// These name a kind of syntax, or a type that only some places may have. No variable takes one.
-const SPECIAL: &[&str] = &["Fn", "Statement", "Clause", "Never"];
+const SPECIAL: &[&str] = &["Fn", "Statement", "Clause", "Never", "Ghost"];
 
 pub(super) type Bindings = Vec<(char, Type)>;
 

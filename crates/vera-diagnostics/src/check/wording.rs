@@ -487,6 +487,16 @@ pub(super) fn describe(db: &dyn Db, kind: &ErrorKind) -> CodedDescription {
                 ),
             )
         }
+        ErrorKind::GhostCall(callee) => coded(
+            E192,
+            format!(
+                "'{}' is ghost, so only a specification or a lemma may call it.",
+                callee.name(db)
+            ),
+        ),
+        ErrorKind::ImpureGhost(function) => {
+            coded(E193, format!("'{}' is ghost, so it must be pure.", function.name(db)))
+        }
         ErrorKind::CircularContract(callee) => coded(
             E138,
             format!("Calling '{}' here leads back to this very predicate.", callee.name(db)),

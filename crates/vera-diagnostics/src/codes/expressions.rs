@@ -180,8 +180,8 @@ pub(super) const E190: CatalogueEntry = CatalogueEntry::listed("Malformed proof 
     .explained(
         "Inside a function, a comment that starts with `--@` steers its proof, so a mistake in one \
      must not pass in silence.",
-        "Write `--@ hide f`, `--@ reveal f` or `--@ reveal f fuel N` inside the function, or put a \
-     space after `--` to make it a plain comment.",
+        "Write `--@ ghost`, `--@ hide f`, `--@ reveal f` or `--@ reveal f fuel N` inside the \
+     function, or put a space after `--` to make it a plain comment.",
         "Chapter 1, Section 1.3 \"Comments\"",
     );
 
@@ -191,4 +191,20 @@ pub(super) const E191: CatalogueEntry =
         "Correct the name, import the function, or qualify it as `module::name`. Built-in \
      functions take no hints.",
         "Chapter 8, Section 8.5 \"Name Resolution\"",
+    );
+
+pub(super) const E192: CatalogueEntry =
+    CatalogueEntry::listed("Ghost function called from executable code", "0.2.5").explained(
+        "A function with the hint `ghost` exists for proofs. Its integers are unbounded, so no \
+     value of the program may depend on it.",
+        "Call it only in a contract, a predicate, an `assert` or a lemma. Otherwise mark the \
+     caller `--@ ghost` too, or remove the hint from the callee.",
+        "Chapter 6, Section 6.2 \"Contract Forms\"",
+    );
+
+pub(super) const E193: CatalogueEntry =
+    CatalogueEntry::listed("Ghost function has effects", "0.2.5").explained(
+        "A function with the hint `ghost` is called from specifications, which must be pure.",
+        "Declare it `effects(pure)`, or remove the hint.",
+        "Chapter 6, Section 6.2 \"Contract Forms\"",
     );

@@ -18,17 +18,18 @@ impl Compiler<'_> {
         &mut self,
         id: ExprId,
         callee: &Callee,
-        args: &[(ExprId, Ty)],
+        written: &[(ExprId, Ty)],
         to: Option<Register>,
     ) {
         debug_assert!(to.is_some() || matches!(callee, Callee::Function { .. }));
         let (ids, types): (Vec<_>, Vec<_>) =
-            args.iter().map(|(arg, ty)| (*arg, self.ty(ty))).unzip();
+            written.iter().map(|(arg, ty)| (*arg, self.ty(ty))).unzip();
         let (args, count) = self.arguments(&ids, &types);
         let result_register = to;
         let to = to.unwrap_or(args);
         match callee {
             Callee::Function { function, type_args } => {
+                self.fit_arguments(*function, written, args);
                 self.call_function(*function, type_args, args, result_register);
             }
             Callee::UserOperation { effect, operation } => {

@@ -4,6 +4,7 @@ use vera_hir::Site;
 use vera_types::Ty;
 use vera_types::core::{
     Arm, Callee, CompareOp, ExprId, ExprKind, LocalId, LogicOp, Pat, PatId, Quantifier, Statement,
+    Width,
 };
 
 use super::expressions::literal_value;
@@ -53,6 +54,7 @@ impl Compiler<'_> {
                 ExprKind::Call { callee: callee @ Callee::Function { .. }, args },
                 Destination::Return(ty, _),
             ) if implies(self.db, &self.guaranteed_type(id), ty)
+                && self.keeps_its_width(id)
                 && self.may_replace_frame(callee) =>
             {
                 self.call(id, callee, args, None);
@@ -106,7 +108,7 @@ impl Compiler<'_> {
                 jumps
             }
             ExprKind::Compare { op, left, right }
-                if self.is_integer(left) && self.is_integer(right) =>
+                if self.is_machine_integer(left) && self.is_machine_integer(right) =>
             {
                 let op = if is { op } else { opposite(op) };
                 let (left, right) = (self.operand(left), self.int_operand(right));
@@ -143,8 +145,9 @@ impl Compiler<'_> {
         }
     }
 
-    fn is_integer(&self, id: ExprId) -> bool {
+    fn is_machine_integer(&self, id: ExprId) -> bool {
         matches!(self.ty(&self.expr_node(id).ty).unrefined(), Ty::Int | Ty::Nat)
+            && self.code.width(id) == Width::Machine
     }
 
     fn statement(&mut self, statement: &Statement) {

@@ -1,7 +1,7 @@
 //! Expressions that compute a value into a register. Those that branch are in `control`.
 
 use vera_hir::DataId;
-use vera_types::core::{ArithmeticOp, Domain, ExprId, ExprKind, Literal};
+use vera_types::core::{ArithmeticOp, Domain, ExprId, ExprKind, Literal, Width};
 use vera_types::{Effect, Ty, data_def, invariant};
 
 use super::{Compiler, Destination, Variable};
@@ -13,13 +13,18 @@ impl Compiler<'_> {
     /// `to` is written last, and the registers from the top up may be overwritten.
     pub(super) fn expr(&mut self, id: ExprId, to: Register) {
         let site = self.expr_node(id).site;
-        self.at(site, |compiler| compiler.scoped(|compiler| compiler.compute(id, to)));
+        let compute = match self.code.width(id) {
+            Width::Machine => Self::compute,
+            Width::Unbounded | Width::Checked | Width::Saturated => Self::compute_unbounded,
+        };
+        self.at(site, |compiler| compiler.scoped(|compiler| compute(compiler, id, to)));
         self.audit_expr(id, to);
     }
 
     /// A register that holds the value, which must not be written.
     pub(super) fn operand(&mut self, id: ExprId) -> Register {
         if let ExprKind::Local(local) = self.expr_node(id).kind
+            && self.keeps_its_width(id)
             && let Some(&register) = self.scope.variables.get(&Variable::Local(local))
         {
             self.audit_expr(id, register);
@@ -52,7 +57,7 @@ impl Compiler<'_> {
         (first, ids.len() as u32)
     }
 
-    fn compute(&mut self, id: ExprId, to: Register) {
+    pub(super) fn compute(&mut self, id: ExprId, to: Register) {
         let expr = self.expr_node(id);
         let op = match &expr.kind {
             ExprKind::Literal(literal) => {

@@ -9,6 +9,7 @@
 //! | `expressions`, `control`, `calls` | Values; branches and patterns; calls |
 //! | `guards` | The check where a value enters a type. `types` says where none is needed |
 //! | `handlers` | `handle` and `resume` |
+//! | `unbounded` | The integers of ghost code |
 //! | `audit` | The extra checks of an auditing evaluator |
 //!
 //! To debug it, print `program.ops` at the end of `compile`. `program.sites` has the place of each.
@@ -21,6 +22,7 @@ mod functions;
 mod guards;
 mod handlers;
 pub(crate) mod types;
+mod unbounded;
 
 use std::sync::Arc;
 

@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::slice;
 
+use num_bigint::Sign;
+
 use super::Machine;
 use crate::program::Register;
 use crate::{Check, FailedDescent, Map, OpError, Record, Value};
@@ -90,6 +92,22 @@ fn failed_descent(
     };
     let mut change = FailedDescent { before: 0, after: 0 };
     for (last, next) in last.iter().zip(next) {
+        if let (Value::BigInt(_), _) | (_, Value::BigInt(_)) = (last, next) {
+            let (last, next) = last.as_integer().zip(next.as_integer()).ok_or(OpError::IllTyped)?;
+            if next < last && next.sign() != Sign::Minus {
+                return Ok(None);
+            }
+            match (i128::try_from(&*last), i128::try_from(&*next)) {
+                (Ok(before), Ok(after)) => change = FailedDescent { before, after },
+                _ if next == last => {}
+                // The check fails, by numbers that are too large to be reported.
+                _ => return Err(OpError::Failed(Check::Decreases)),
+            }
+            if next == last {
+                continue;
+            }
+            break;
+        }
         change = FailedDescent { before: rank(last)?, after: rank(next)? };
         match change.after.cmp(&change.before) {
             Ordering::Less if change.after >= 0 => return Ok(None),

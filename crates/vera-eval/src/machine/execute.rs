@@ -2,7 +2,7 @@
 
 use vera_types::Ty;
 
-use super::{Machine, MachineError, OUTSIDE, arithmetic};
+use super::{Machine, MachineError, OUTSIDE, arithmetic, unbounded};
 use crate::builtins::{self, Args, Iteration};
 use crate::program::{Op, Operand, Register, TraceKind};
 use crate::value::{self, Callable, Function, Record, Tag, prelude};
@@ -93,7 +93,11 @@ impl Machine<'_> {
                     }
                 }
                 Op::RequireNatural { from } => {
-                    if self.int(from)? < 0 {
+                    let is_negative = match self.get(from) {
+                        Value::BigInt(big) => big.is_negative(),
+                        _ => self.int(from)? < 0,
+                    };
+                    if is_negative {
                         return self.fail_binding(Check::NatBind, from, Ty::Nat);
                     }
                 }
@@ -119,6 +123,9 @@ impl Machine<'_> {
                 _ => return Err(OpError::IllTyped.into()),
             },
             Op::Negate { to, from } => self.set(to, arithmetic::negate(self.get(from))?),
+            Op::Unbounded { op, to, args, count } => {
+                self.set(to, unbounded::apply(op, self.registers(args, count), self.meter)?);
+            }
             Op::ThreeWay { to, args } => {
                 let order = value::order(self.get(args), self.get(args + 1), self.meter)?;
                 self.set(to, prelude::ordering(order));

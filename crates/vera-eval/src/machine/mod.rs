@@ -12,6 +12,7 @@ mod descent;
 mod effects;
 mod execute;
 mod io;
+mod unbounded;
 
 use std::cell::Cell;
 

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use vera_types::prelude_tag;
 
-use super::{Callable, Function, Value};
+use super::{Callable, Function, Value, big_int};
 use crate::OpError;
 use crate::meter::Meter;
 
@@ -86,6 +86,7 @@ fn shallow_equal(
             meter.scan(left.len().min(right.len()))?;
             left.len() == right.len() && left.read(meter)? == right.read(meter)?
         }
+        (Value::BigInt(_), Value::BigInt(_)) => order(left, right, meter)? == Some(Ordering::Equal),
         _ => left.as_int().is_some_and(|left| Some(left) == right.as_int()),
     })
 }
@@ -124,6 +125,12 @@ pub(crate) fn order(
             meter.scan(left.len().min(right.len()))?;
             Ok(Some(left.read(meter)?.cmp(right.read(meter)?)))
         }
+        (Value::BigInt(big), _) | (_, Value::BigInt(big)) => {
+            meter.scan(big_int::bytes(big.get()))?;
+            let (left, right) =
+                left.as_integer().zip(right.as_integer()).ok_or(OpError::IllTyped)?;
+            Ok(Some(left.cmp(&right)))
+        }
         _ => {
             let (left, right) = left.as_int().zip(right.as_int()).ok_or(OpError::IllTyped)?;
             Ok(Some(left.cmp(&right)))
@@ -152,7 +159,8 @@ fn fold_hash(value: &Value, normalize: fn(f64) -> f64, meter: &Meter<'_>) -> Res
     let mut next = value.clone();
     loop {
         let (mut hash, parts) = match &next {
-            Value::Unit | Value::Function(_) => (0, Vec::new()),
+            // A big integer is hashed only as a key that is sought, and no map holds one.
+            Value::Unit | Value::Function(_) | Value::BigInt(_) => (0, Vec::new()),
             Value::Bool(value) => ((*value).into(), Vec::new()),
             Value::Int(value) => (value.cast_unsigned(), Vec::new()),
             Value::Byte(value) => ((*value).into(), Vec::new()),

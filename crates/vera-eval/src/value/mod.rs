@@ -1,6 +1,7 @@
 //! Immutable values that are cheap to clone. Nothing done to one recurses on the real stack.
 
 mod array;
+pub(crate) mod big_int;
 mod compare;
 mod decimal;
 mod float;
@@ -17,6 +18,7 @@ use vera_hir::{DataId, Db};
 use vera_types::{Ty, data_def, invariant};
 
 pub use self::array::Array;
+pub use self::big_int::BigInt;
 pub(crate) use self::compare::{equal, hash, order};
 pub use self::decimal::Decimal;
 pub(crate) use self::float::{float_repr, float_text, float_to_int};
@@ -48,6 +50,8 @@ pub enum Value {
     Tuple(Record),
     Data(Record),
     Function(Function),
+    /// An `Int` or a `Nat` beyond 64 bits, in ghost code. No other value holds one.
+    BigInt(BigInt),
 }
 
 impl Value {

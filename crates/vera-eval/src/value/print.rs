@@ -57,7 +57,7 @@ pub(crate) fn show(value: &Value, out: &mut Vec<u8>, meter: &Meter<'_>) -> Resul
                     push_list(&mut pending, record.fields().iter().cloned(), ")");
                 }
             }
-            Piece::Value(value @ (Value::Bool(_) | Value::Int(_))) => {
+            Piece::Value(value @ (Value::Bool(_) | Value::Int(_) | Value::BigInt(_))) => {
                 out.extend(value.to_string().bytes());
             }
             Piece::Value(Value::Map(_) | Value::Set(_) | Value::Function(_)) => {
@@ -135,6 +135,7 @@ fn write_head(
         Value::Unit => out.write_str("()"),
         Value::Bool(value) => write!(out, "{value}"),
         Value::Int(value) => write!(out, "{value}"),
+        Value::BigInt(value) => write!(out, "{value}"),
         Value::Byte(value) => write!(out, "{value}"),
         Value::Float(float) if float.is_nan() => out.write_str("nan()"),
         Value::Float(float) if float.is_infinite() => {

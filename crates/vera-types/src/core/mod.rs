@@ -13,6 +13,7 @@ mod traversal;
 use std::sync::Arc;
 
 use la_arena::{Arena, Idx};
+use rustc_hash::FxHashMap;
 use vera_hir::{DataId, EffectId, FunctionId, Name, RefinementId, Site};
 
 pub use self::traversal::FunctionCall;
@@ -105,6 +106,30 @@ pub struct Code {
     pub locals: Arena<Local>,
     /// Whether a `?` is written in it.
     pub has_hole: bool,
+    /// Those that are not [`Width::Machine`].
+    pub widths: FxHashMap<ExprId, Width>,
+}
+
+impl Code {
+    /// Whether the expression computes with integers beyond 64 bits.
+    pub fn width(&self, id: ExprId) -> Width {
+        self.widths.get(&id).copied().unwrap_or(Width::Machine)
+    }
+}
+
+/// How large the integer that an expression gives may be. Only ghost code exceeds 64 bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Width {
+    /// It has 64 bits, or is no integer.
+    Machine,
+    /// It has any size, and the operation that gives it cannot overflow. For the closure of a
+    /// fold, this is said of the accumulator.
+    Unbounded,
+    /// It is computed at any size, and it is then an overflow unless it fits in 64 bits.
+    Checked,
+    /// It is computed at any size, and is an index or a bound, for which the nearest integer of 64
+    /// bits does as well.
+    Saturated,
 }
 
 /// A parameter, or what a `let`, a pattern or a clause binds.

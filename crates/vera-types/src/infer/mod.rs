@@ -17,6 +17,7 @@ mod effects;
 mod exhaustive;
 mod expressions;
 mod generics;
+mod ghost;
 mod handlers;
 mod operators;
 mod patterns;
@@ -102,6 +103,7 @@ pub(crate) fn checked_body(db: &dyn Db, function: FunctionId) -> Checked<Body> {
         MismatchContext::Body(name.clone()),
     );
     checker.report_impurity(Node(0), Some(name));
+    checker.ghost_rules_in_body(function, &header.signature, &params, root);
     checker.finish(
         |code| Body { code, params, root },
         |body| validate::body(db, &header.signature, body),
@@ -142,6 +144,10 @@ pub(crate) fn checked_contract(db: &dyn Db, function: FunctionId) -> Checked<Con
             }
         }
     }
+    let conditions = requires.iter().chain(&ensures).map(|clause| clause.condition);
+    let components = decreases.iter().flat_map(|clause| clause.components.iter().copied());
+    let slots = [&params[..], &[result]].concat();
+    checker.ghost_rules_in_contract(function, &slots, conditions.chain(components));
     checker.finish(
         |code| Contract { code, params, result, requires, ensures, decreases },
         |contract| validate::contract(db, &header.signature, contract),
@@ -163,6 +169,7 @@ pub(crate) fn checked_predicate(db: &dyn Db, refinement: RefinementId) -> Checke
     checker.refines_byte = *binder.ty.unrefined() == Ty::Byte;
     let value = checker.bind(binder);
     let condition = checker.predicate(predicate, MismatchContext::Refinement);
+    checker.ghost_rules_in_predicate(condition);
     checker.finish(
         |code| Predicate { code, value, condition },
         |predicate| validate::predicate(db, predicate),
@@ -181,6 +188,7 @@ pub(crate) fn checked_invariant(db: &dyn Db, data: DataId) -> Checked<Predicate>
     let slot = applied(db, data.name(db), &args).into();
     let value = checker.bind(Binder { ty: Ty::Data(data, args.into()), slot, site: data.site() });
     let condition = checker.predicate(invariant, MismatchContext::Invariant);
+    checker.ghost_rules_in_predicate(condition);
     checker.finish(
         |code| Predicate { code, value, condition },
         |predicate| validate::predicate(db, predicate),

@@ -37,19 +37,20 @@ impl<'db> Encoder<'db> {
         &mut self,
         frame: &mut Frame<'db>,
         callee: &Callee,
-        args: &[(ExprId, Ty)],
+        written: &[(ExprId, Ty)],
         ty: Ty,
         site: Site,
     ) -> SymbolicValue {
         if self.path.condition == FALSE && self.context.mode != Mode::Assert {
             return self.fresh_value(&ty, Fidelity::Core);
         }
-        let declared: Vec<_> = args.iter().map(|(arg, ty)| (*arg, frame.ty(ty))).collect();
+        let declared: Vec<_> = written.iter().map(|(arg, ty)| (*arg, frame.ty(ty))).collect();
         let args = self.arguments(frame, declared.into_iter());
         match (callee, &args[..]) {
             // f(a):  assert requires(a);  the cells in its row become fresh, and it may throw;
             // r = result_f(a) if f is pure, else fresh;  assume r : its type;  assume ensures(a, r)
             (Callee::Function { function, type_args }, _) => {
+                self.fit_arguments(frame, *function, written, &args);
                 let type_args = type_args.iter().map(|ty| frame.ty(ty)).collect();
                 self.call_function(SymbolicCall { function: *function, type_args, args }, &ty, site)
             }

@@ -104,6 +104,7 @@ impl Encoder<'_> {
             (Value::Unit, Ty::Unit) => self.unit().term,
             (Value::Bool(truth), Ty::Bool) => self.terms.bool(*truth),
             (Value::Int(number), Ty::Int | Ty::Nat) => self.terms.int(*number),
+            (Value::BigInt(number), Ty::Int | Ty::Nat) => self.terms.int(number.to_i128()?),
             (Value::Byte(number), Ty::Byte) => self.terms.int(*number),
             (Value::Float(number), Ty::Float) => self.terms.float(*number),
             (Value::String(text), Ty::String) => self.terms.string(text.as_bytes()),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use vera_eval::{EvalOptions, Evaluation, Evaluator, Invocation, Limits, SimulatedWorld, Value};
 use vera_types::Ty;
-use vera_types::core::{Callee, ExprId, ExprKind};
+use vera_types::core::{Callee, Code, ExprId, ExprKind, Width};
 
 use super::calls::SymbolicCall;
 use super::{Encoder, FactOrigin, Frame, SymbolicValue};
@@ -25,8 +25,12 @@ pub(super) struct Runs {
 }
 
 /// Whether the solver may be unable to compute this kind of expression, even from constants.
-pub(super) fn iterates(kind: &ExprKind) -> bool {
-    match kind {
+pub(super) fn is_worth_running(code: &Code, id: ExprId) -> bool {
+    match &code.exprs[id].kind {
+        // A term holds no integer beyond 128 bits.
+        ExprKind::Compare { left, right, .. } => {
+            [left, right].into_iter().any(|&side| code.width(side) == Width::Unbounded)
+        }
         ExprKind::Quantify { .. } => true,
         ExprKind::Call { callee: Callee::Builtin(builtin), .. } => builtin.is_higher_order(),
         _ => false,

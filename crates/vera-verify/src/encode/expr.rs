@@ -6,7 +6,7 @@ use vera_types::Ty;
 use vera_types::core::{Callee, Code, Expr, ExprId, ExprKind, Literal, Statement};
 
 use super::cases::MAX_CHAIN_LENGTH;
-use super::evaluation::iterates;
+use super::evaluation::is_worth_running;
 use super::facts::RuntimeCheck;
 use super::{Encoder, FactOrigin, Frame, Mode, SymbolicValue};
 use crate::limit::{Limit, MAX_STRING_BYTES};
@@ -17,10 +17,13 @@ use crate::type_structure;
 impl<'db> Encoder<'db> {
     pub(super) fn eval(&mut self, frame: &mut Frame<'db>, id: ExprId) -> SymbolicValue {
         let may_be_run = self.context.in_specification && !self.context.is_known_to_pass;
-        if may_be_run && iterates(&frame.code.exprs[id].kind) {
-            return self.run_and_encode(frame, id);
-        }
-        self.encode_expression(frame, id)
+        self.at_width(frame, id, |encoder, frame| {
+            if may_be_run && is_worth_running(frame.code, id) {
+                encoder.run_and_encode(frame, id)
+            } else {
+                encoder.encode_expression(frame, id)
+            }
+        })
     }
 
     pub(super) fn encode_expression(

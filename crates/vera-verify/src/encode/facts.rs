@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use vera_hir::Site;
 use vera_smt::{Effort, Goal, Question, Term};
 
-use super::{Diagnosis, Encoder, Integers, Mode, Purpose};
+use super::{Diagnosis, Encoder, Mode, Purpose};
 use crate::obligation::{CheckKind, CheckTarget, Fidelity, ListingOrder, RaisedCheck};
 use crate::terms::TRUE;
 
@@ -134,7 +134,7 @@ impl Encoder<'_> {
     /// Accounts for a check that the code makes at run time.
     pub(super) fn assert_then_assume(&mut self, check: RuntimeCheck) {
         let RuntimeCheck { kind, claim, .. } = check;
-        if kind == CheckKind::IntOverflow && self.purpose.integers() == Integers::Unbounded {
+        if kind == CheckKind::IntOverflow && self.has_unbounded_integers() {
             return;
         }
         self.raise(check);

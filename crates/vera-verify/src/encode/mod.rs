@@ -64,6 +64,7 @@ mod tried_hints;
 mod triggers;
 mod typing;
 mod unknowns;
+mod widths;
 
 use std::sync::Arc;
 
@@ -144,6 +145,7 @@ fn run(
             depth: 0,
             resumes: false,
             is_known_to_pass: false,
+            is_unbounded: false,
             unchecked: Vec::new(),
         },
         listing_order: ListingOrder::Requires,
@@ -233,6 +235,8 @@ struct Context {
     resumes: bool,
     /// Whether the code has been run on the only values that it can have, and passed its checks.
     is_known_to_pass: bool,
+    /// Whether the innermost expression is ghost code whose integer may exceed 64 bits.
+    is_unbounded: bool,
     /// Types of which a value may be at hand whose invariant is still to be checked.
     unchecked: Vec<DataId>,
 }

@@ -64,7 +64,7 @@ impl<'db> Encoder<'db> {
         for ty in signature.params.iter().chain([&signature.result]) {
             self.note_signature_data(&outer.ty(ty));
         }
-        let args = self.parameters(&mut outer, &contract.params);
+        let args = self.parameters_of(id, &mut outer, &contract.params);
         if let Purpose::Totality { induction: Some(measure) } = self.purpose {
             let call =
                 SymbolicCall { function: id, type_args: type_args.clone(), args: args.clone() };

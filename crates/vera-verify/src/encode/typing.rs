@@ -11,7 +11,7 @@ use vera_types::{Refined, Ty, invariant, predicate};
 
 use super::facts::RuntimeCheck;
 use super::field_types::Opened;
-use super::{Encoder, FactOrigin, Frame, Integers, Mode, SymbolicValue};
+use super::{Encoder, FactOrigin, Frame, Mode, SymbolicValue};
 use crate::Dependency;
 use crate::invariants::{invariant_callees, invariant_observes_type_arguments};
 use crate::obligation::{CheckKind, CheckTarget, Fidelity};
@@ -32,8 +32,8 @@ impl<'db> Encoder<'db> {
         opened: &mut Opened,
     ) {
         // Under a quantifier the bounds of 64 bits cost much and seldom help.
-        let omits_bounds = self.terms.free_variables(value.term) != 0
-            || self.purpose.integers() == Integers::Unbounded;
+        let omits_bounds =
+            self.terms.free_variables(value.term) != 0 || self.has_unbounded_integers();
         let fact = match &value.ty {
             Ty::Int if omits_bounds => return,
             Ty::Nat if omits_bounds => self.terms.non_negative(value.term),

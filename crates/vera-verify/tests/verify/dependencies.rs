@@ -1,9 +1,10 @@
 //! What a proof is recorded to have read.
 
 use vera_fixture::Fixture;
-use vera_verify::{Dependency, Subject};
+use vera_verify::{CheckKind, Dependency, Subject};
 
-use crate::support::with_f;
+use crate::support::Status::Verified;
+use crate::support::{status, with_f};
 
 const DECLARATIONS: &str = "
 type Positive = { @Int | @Int.0 > 0 };
@@ -49,4 +50,31 @@ fn the_types_of_the_parameters_are_read() {
 
     let db = with_f(DECLARATIONS, "@Int -> @Int", "requires(true)", "@Int.0");
     assert_eq!(dependencies(&db), []);
+}
+
+/// `count(n)` is `2 * n`. Only a run that goes to the bottom calls `start`.
+const COUNT: &str = "
+private fn start(-> @Int) requires(true) ensures(@Int.result == 0) effects(pure) { 0 }
+private fn count(@Nat -> @Int) requires(true) decreases(@Nat.0) effects(pure) {
+  if @Nat.0 == 0 then { start() } else { count(@Nat.0 - 1) + 2 }
+}
+";
+
+#[test]
+fn a_run_on_constants_reads_each_body_that_it_enters() {
+    let mut db = with_f(COUNT, "-> @Int", "ensures(@Int.result == count(50))", "100");
+    assert!(dependencies(&db).contains(&Dependency::Definition(db.function("start"))));
+    assert_eq!(status(&db, "f", CheckKind::Ensures), Verified);
+    db.edit("main", "{ 0 }", "{ 1 }");
+    assert_ne!(status(&db, "f", CheckKind::Ensures), Verified);
+}
+
+#[test]
+fn an_induction_reads_each_body_that_the_lemma_can_run() {
+    let claim = "ensures(count(@Nat.0) == 2 * @Nat.0)";
+    let mut db = with_f(COUNT, "@Nat -> @Unit", claim, "--@ hide start\n ()");
+    assert!(dependencies(&db).contains(&Dependency::Definition(db.function("start"))));
+    assert_eq!(status(&db, "f", CheckKind::Ensures), Verified);
+    db.edit("main", "{ 0 }", "{ 1 }");
+    assert_ne!(status(&db, "f", CheckKind::Ensures), Verified);
 }

@@ -6,6 +6,7 @@ mod causes;
 mod dependencies;
 mod fidelity;
 mod generics;
+mod ghost;
 mod incremental;
 mod limits;
 mod small_inputs;

@@ -42,6 +42,7 @@ impl Writer<'_> {
         });
         text.replace("REVEAL", "\n--@ reveal NAME\n")
             .replace("FUEL", "\n--@ reveal NAME fuel 4\n")
+            .replace("GHOST", "\n--@ ghost\n")
             .replace("NAME", &expansion.name)
     }
 
