@@ -5,6 +5,7 @@ mod queries;
 use std::borrow::Borrow;
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
 use vera_diagnostics::entail::{self, Entailment, locate, rejection};
 use vera_diagnostics::{Location, Report, text_of};
 use vera_hir::File;
@@ -129,14 +130,20 @@ fn claims(
     document: &Document,
     mode: EntailMode,
 ) -> Vec<(Entailment, bool)> {
+    // A claim may be asked twice, and the store may dispute either answer.
+    let mut disputed = FxHashSet::default();
     let answers = document.solve_each(|claim, problem| {
-        BorrowedAnswer(solve(db, problem, if claim.is_lemma { EntailMode::Exact } else { mode }))
+        let solved = solve(db, problem, if claim.is_lemma { EntailMode::Exact } else { mode });
+        if solved.is_disputed {
+            disputed.insert(claim.range.start);
+        }
+        BorrowedAnswer(solved)
     });
     let each = document.claims().iter().zip(answers).map(|(claim, BorrowedAnswer(solved))| {
         let mut entailment = result(locate(db, file, &claim.range), solved);
         entailment.name = claim.name.clone();
         entailment.is_lemma = claim.is_lemma;
-        (entailment, solved.is_disputed)
+        (entailment, disputed.contains(&claim.range.start))
     });
     each.collect()
 }

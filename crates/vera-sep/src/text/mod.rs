@@ -1,5 +1,6 @@
 //! The text syntax: one query, or a file of predicates, lemmas and checks.
 
+mod lemmas;
 mod lexer;
 mod parser;
 
@@ -8,12 +9,13 @@ use std::ops::Range;
 
 use indexmap::IndexSet;
 
+use self::lemmas::ProvedLemmas;
 use self::lexer::{Kind, Token, tokens};
 use self::parser::{Parsed, Parser, Signatures};
 use crate::dependencies::{MAX_DEFINITIONS, is_strictly_positive, reachable};
 use crate::error::{InputError, InputErrorKind};
 use crate::formula::{Definition, Entailment, EntailmentProblem, Formula, PredicateCall};
-use crate::{EntailmentAnswer, EntailmentVerdict};
+use crate::{EntailmentAnswer, EntailmentVerdict, UnknownReason};
 
 const BUILTINS: &str = include_str!("builtins.sl");
 
@@ -62,42 +64,60 @@ impl Document {
     }
 
     /// Answers the claims in order. Each may use the earlier lemmas that `solve` found valid.
+    ///
+    /// Where those are many, a claim is first asked with some of them. If that leaves it undecided,
+    /// `solve` is called on it again, with them all.
     pub fn solve_each<A: Borrow<EntailmentAnswer>>(
         &self,
         mut solve: impl FnMut(&Claim, EntailmentProblem) -> A,
     ) -> Vec<A> {
-        let mut proved = Vec::new();
+        let mut proved = ProvedLemmas::default();
         let mut answers = Vec::new();
-        for claim in &self.claims {
-            let answer = solve(claim, self.problem(claim, &proved));
+        for (position, claim) in self.claims.iter().enumerate() {
+            let used = reachable(&self.definitions, claim.entailment.predicates());
+            let lemmas = proved.about(&used);
+            let first_choice = lemmas.first_choice();
+            let mut answer = solve(claim, self.problem(claim, &used, &first_choice));
+            if first_choice.len() < lemmas.count() && may_need_more_lemmas(answer.borrow()) {
+                answer = solve(claim, self.problem(claim, &used, &lemmas.all()));
+            }
             if claim.is_lemma && matches!(answer.borrow().verdict, EntailmentVerdict::Valid(_)) {
-                proved.push(claim);
+                proved.add(position, claim.entailment.predicates());
             }
             answers.push(answer);
         }
         answers
     }
 
-    /// Holds only the predicates that the claim reaches, and the lemmas about those alone.
-    fn problem(&self, claim: &Claim, lemmas: &[&Claim]) -> EntailmentProblem {
-        let used = reachable(&self.definitions, claim.entailment.predicates());
+    /// Holds only the predicates that are `used`, and the claims at the positions `lemmas`.
+    fn problem(
+        &self,
+        claim: &Claim,
+        used: &IndexSet<usize>,
+        lemmas: &[usize],
+    ) -> EntailmentProblem {
         let renumbered = |claim: &Claim| Entailment {
             variables: claim.entailment.variables.clone(),
-            left: renumber(&claim.entailment.left, &used),
-            right: renumber(&claim.entailment.right, &used),
+            left: renumber(&claim.entailment.left, used),
+            right: renumber(&claim.entailment.right, used),
         };
         let definitions = used.iter().map(|&predicate| &self.definitions[predicate]);
         EntailmentProblem {
             definitions: definitions
-                .map(|d| Definition { body: renumber(&d.body, &used), ..d.clone() })
+                .map(|d| Definition { body: renumber(&d.body, used), ..d.clone() })
                 .collect(),
             lemmas: (lemmas.iter())
-                .filter(|lemma| lemma.entailment.predicates().iter().all(|it| used.contains(it)))
+                .map(|&position| &self.claims[position])
                 .map(|lemma| (lemma.name.clone().unwrap_or_default(), renumbered(lemma)))
                 .collect(),
             goal: renumbered(claim),
         }
     }
+}
+
+/// A failure of the solver is an error, which a second attempt must not hide.
+fn may_need_more_lemmas(answer: &EntailmentAnswer) -> bool {
+    matches!(&answer.verdict, EntailmentVerdict::Unknown(reason) if !matches!(reason, UnknownReason::Solver(_)))
 }
 
 fn renumber(formula: &Formula, used: &IndexSet<usize>) -> Formula {
