@@ -4,7 +4,7 @@
 //! where the encoding is exact. Elsewhere the check is left to run time, unless `replay` finds an
 //! input on which a run fails it.
 
-use vera_smt::{Audit, Effort, Outcome, Work};
+use vera_smt::{Audit, Effort, Lanes, Outcome, Work};
 
 use crate::encode::{Diagnosis, Purpose};
 use crate::obligation::{Fidelity, SubjectCheck};
@@ -32,10 +32,15 @@ pub(crate) fn judge_failed(
 fn fails_wherever_reached(outcomes: &OutcomeReader, check: SubjectCheck) -> bool {
     let db = outcomes.db;
     let task = Task::of(db, check.subject, Purpose::Checks);
-    let open_goal = check.raised.goal.filter(|&goal| outcomes.needs_solving(task, goal));
-    let Some(goal) = open_goal else { return always_fails(outcomes, check) };
+    let is_open = |&goal: &usize| *outcomes.screened(task, Some(goal)) == Outcome::Unknown;
+    let Some(goal) = check.raised.goal.filter(is_open) else {
+        return always_fails(outcomes, check);
+    };
     let Some(opposite) = obligations(db, task).problem.goals[goal].opposite() else { return false };
-    match outcomes.alone(task, LoneGoal::new(goal).claiming(opposite)) {
+    // Solving is slow on floats, and screening knows their bounds.
+    let is_about_floats = check.raised.kind == CheckKind::FloatToIntDomain;
+    let lanes = if is_about_floats { Lanes::Screening } else { Lanes::All };
+    match outcomes.alone(task, LoneGoal::new(goal).claiming(opposite).in_lanes(lanes)) {
         Outcome::Proved => true,
         Outcome::Unknown | Outcome::Saturated => always_fails_without_quantifiers(outcomes, check),
         Outcome::Refuted(_) | Outcome::OppositeProved(_) | Outcome::Aborted(_) => false,
@@ -143,7 +148,7 @@ fn always_fails(outcomes: &OutcomeReader, check: SubjectCheck) -> bool {
 fn always_fails_without_quantifiers(outcomes: &OutcomeReader, check: SubjectCheck) -> bool {
     let db = outcomes.db;
     let checks = Task::of(db, check.subject, Purpose::Checks);
-    if check.raised.kind == CheckKind::IntOverflow || !is_quantified(db, checks) {
+    if !check.raised.kind.gets_full_effort() || !is_quantified(db, checks) {
         return false;
     }
     let purpose = Purpose::Explain { check: check.position, diagnosis: Diagnosis::Inputs };

@@ -6,8 +6,8 @@ use vera_smt::{Effort, Model, Outcome, SolverValue};
 use vera_types::core::{Code, LocalId};
 use vera_types::{Ty, data_def};
 
-use crate::encode::{Diagnosis, Encoding, Observed, Probe, Purpose};
-use crate::solve::{LoneGoal, OutcomeReader, Task, obligations};
+use crate::encode::{Diagnosis, Encoding, Observed, Probe, Purpose, Unfolding};
+use crate::solve::{LoneGoal, OutcomeReader, Task, obligations, termination};
 use crate::{Db, Subject};
 
 /// One model of a failing check.
@@ -84,6 +84,32 @@ pub(crate) fn inputs_in(
         inputs: encoding.inputs.iter().map(value).collect(),
         calls: calls.collect(),
     })
+}
+
+/// Arguments, of these `types`, for which a call in `function` may not lower the measure.
+pub(crate) fn of_open_descents(
+    outcomes: &OutcomeReader,
+    function: FunctionId,
+    types: &[Ty],
+) -> Vec<ModelInputs> {
+    /// How many calls are asked about.
+    const MAX_CALLS: usize = 4;
+    let db = outcomes.db;
+    let task = termination::task(db, function, Unfolding::WithRecursive);
+    let goals = obligations(db, task).recursive_calls.iter().filter_map(|call| call.falls);
+    let open =
+        goals.filter(|&goal| matches!(outcomes.outcome(task, Some(goal)), Outcome::Refuted(_)));
+    let model = |goal| {
+        let outcome = outcomes.alone(task, LoneGoal::trial(goal).observing_parameters());
+        let Outcome::Refuted(model) = outcome else { return None };
+        // The cells come after the parameters, and are left open.
+        let input = |(position, ty)| read(db, model, &Probe::Whole(position), ty);
+        Some(ModelInputs {
+            inputs: types.iter().enumerate().map(input).collect(),
+            calls: Vec::new(),
+        })
+    };
+    open.take(MAX_CALLS).filter_map(model).collect()
 }
 
 /// How the code refers to each parameter, as in `@Int.0`.

@@ -172,7 +172,15 @@ fn measures(db: &dyn Db, subject: Subject) -> Vec<CheckVerdict> {
         if !db.explains() || matches!(verdict.status, ProofStatus::SolverFailed(_)) {
             return verdict;
         }
-        let failed = replay::failed_measure(db, subject, verdict.in_runs()).as_ref();
+        let failed = match replay::failed_measure(db, subject, verdict.in_runs()) {
+            Ok(failed) => failed.as_ref(),
+            Err(failure) => {
+                return CheckVerdict {
+                    status: ProofStatus::SolverFailed(failure.clone()),
+                    ..verdict
+                };
+            }
+        };
         let outcomes = OutcomeReader::new(db);
         verdict.explanation.measure =
             measure_fault(&outcomes, function, position, failed).map(Box::new);

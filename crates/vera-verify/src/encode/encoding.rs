@@ -94,6 +94,8 @@ pub(crate) struct Encoding {
     pub(crate) assumptions: Vec<Site>,
     /// The parameters, and then the cells of the effect row.
     pub(crate) inputs: Vec<Observed>,
+    /// The parameters as they are, which costs no goal or fact. Kept only for a proof of termination.
+    pub(crate) parameters: Vec<Term>,
     /// The results of the calls before the explained check.
     pub(crate) calls: Vec<(Site, FunctionId, Observed)>,
     /// The goals whose models are counterexamples, the smallest first.

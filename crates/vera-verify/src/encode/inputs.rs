@@ -6,7 +6,7 @@ use vera_types::Ty;
 use vera_types::core::LocalId;
 
 use super::quantifiers::MAX_UNROLLED;
-use super::{Encoder, FactOrigin, Frame, Mode, SymbolicValue};
+use super::{Encoder, FactOrigin, Frame, Mode, Purpose, SymbolicValue};
 use crate::obligation::{CheckKind, Fidelity};
 use crate::terms::TRUE;
 
@@ -58,6 +58,9 @@ impl<'db> Encoder<'db> {
             let value = SymbolicValue::new(self.fresh(sort), ty, Fidelity::Core);
             self.assume_type_as(&value, FactOrigin::Premise);
             self.note_input(&value);
+            if matches!(self.purpose, Purpose::Descent(_)) {
+                self.output.parameters.push(value.term);
+            }
             frame.locals.insert(param, value.clone());
             values.push(value);
         }

@@ -39,6 +39,7 @@ mod data;
 mod descent;
 mod domains;
 mod effects;
+mod effort;
 mod encoding;
 mod evaluation;
 mod expr;
@@ -108,13 +109,14 @@ pub(crate) fn encode(
     let Encoder { terms, sorts, facts, goals, mut output, .. } = encoder;
     output.dependencies.extend(sorts.data.iter().copied().map(Dependency::Data));
     let (facts, origins) = facts.finish();
-    let problem = Problem {
+    let mut problem = Problem {
         sorts: sorts.finish(),
         functions: terms.functions,
         nodes: terms.nodes,
         facts,
         goals,
     };
+    effort::spare_float_circuits(&mut problem, &output.checks);
     Encoding { problem: Arc::new(problem), origins, ..output }
 }
 

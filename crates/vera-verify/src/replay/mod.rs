@@ -19,7 +19,9 @@ use crate::encode::Purpose;
 use crate::models::{self, ModelInputs};
 use crate::obligation::{RunCheck, SubjectCheck};
 use crate::solve::{OutcomeReader, Task, obligations};
-use crate::{CheckKind, CheckVerdict, Counterexample, Db, Subject, SubjectKind, samples};
+use crate::{
+    CheckKind, CheckVerdict, Counterexample, Db, SolverFailure, Subject, SubjectKind, samples,
+};
 
 /// Inputs on which a run fails the check of a verdict that is not proved, if any are found.
 pub fn witness(db: &dyn Db, verdict: &CheckVerdict) -> Option<Counterexample> {
@@ -116,17 +118,28 @@ pub(crate) fn failed_measure(
     db: &dyn Db,
     subject: Subject,
     check: RunCheck,
-) -> Option<FailedMeasure> {
+) -> Result<Option<FailedMeasure>, SolverFailure> {
     let _span = tracing::debug_span!("failed_measure", subject = subject.label(db)).entered();
-    let SubjectKind::Function(function, type_args) = subject.kind(db) else { return None };
+    let SubjectKind::Function(function, type_args) = subject.kind(db) else { return Ok(None) };
     let mut trials = TrialRunner::new(db, subject);
     let mut search = Search::new(&trials, LONG_SEARCH, Vec::new());
     let mut failing = search.find(&mut trials, check);
-    if failing.is_none() && search.was_mostly_rejected() {
-        let accepted = samples(db, *function, type_args).unwrap_or_default();
-        failing = Search::new(&trials, LONG_SEARCH, accepted).find(&mut trials, check);
+    if failing.is_none() {
+        let outcomes = OutcomeReader::new(db);
+        let models = models::of_open_descents(&outcomes, *function, &trials.types);
+        outcomes.failure().map_or(Ok(()), Err)?;
+        let mut given: Vec<_> = models.iter().filter_map(|model| trials.inputs_of(model)).collect();
+        if search.was_mostly_rejected() {
+            given.extend(samples(db, *function, type_args)?);
+        }
+        if !given.is_empty() {
+            failing = Search::new(&trials, LONG_SEARCH, given).find(&mut trials, check);
+        }
     }
-    let (counterexample, run) = search::minimized(&mut trials, check, failing?)?;
-    let call = run.backtrace.get(1).copied();
-    Some(FailedMeasure { counterexample, descent: run.failed_descent, call })
+    let found = failing.and_then(|inputs| search::minimized(&mut trials, check, inputs));
+    Ok(found.map(|(counterexample, run)| FailedMeasure {
+        counterexample,
+        descent: run.failed_descent,
+        call: run.backtrace.get(1).copied(),
+    }))
 }

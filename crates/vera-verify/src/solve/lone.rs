@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use vera_smt::{Budget, Effort, Goal, Lanes, Outcome, Question, Term};
 
-use super::{Task, ask, problem};
+use super::{Task, ask, obligations, problem};
 use crate::Db;
 
 /// A trial's budget is the whole one divided by this.
@@ -23,12 +23,21 @@ pub(crate) struct LoneGoal {
     claim: Option<Term>,
     effort: Option<Effort>,
     is_trial: bool,
+    observes_parameters: bool,
 }
 
 impl LoneGoal {
     pub(crate) fn new(position: usize) -> LoneGoal {
         let lanes = Lanes::All;
-        LoneGoal { position, lanes, given: None, claim: None, effort: None, is_trial: false }
+        LoneGoal {
+            position,
+            lanes,
+            given: None,
+            claim: None,
+            effort: None,
+            is_trial: false,
+            observes_parameters: false,
+        }
     }
 
     /// A trial asks only whether the claim is proved, on a share of the budget. An explanation may
@@ -47,6 +56,11 @@ impl LoneGoal {
 
     pub(crate) fn claiming(self, claim: Term) -> LoneGoal {
         LoneGoal { claim: Some(claim), ..self }
+    }
+
+    /// A model then holds the value of each of the encoding's `parameters`.
+    pub(crate) fn observing_parameters(self) -> LoneGoal {
+        LoneGoal { observes_parameters: true, ..self }
     }
 
     pub(crate) fn with_effort(self, effort: Effort) -> LoneGoal {
@@ -68,7 +82,12 @@ pub(super) fn solve_alone(db: &dyn Db, task: Task, lone: LoneGoal) -> Outcome {
         } else {
             written.question
         },
-        ..written.clone()
+        observe: if lone.observes_parameters {
+            obligations(db, task).parameters.clone()
+        } else {
+            written.observe.clone()
+        },
+        facts: written.facts,
     };
     let budget = db.settings().budget(db);
     let budget = if lone.is_trial { share_for_trial(budget) } else { budget };

@@ -124,3 +124,11 @@ fn the_premises_of_a_large_function_are_still_found_to_contradict() {
     assert!(between("requires(@Int.0 < @Int.1) requires(@Int.1 < @Int.0 + 1)"));
     assert!(!between("requires(@Int.0 < @Int.1) requires(@Int.1 < @Int.0 + 2)"));
 }
+
+#[test]
+fn a_measure_that_only_one_input_fails_is_confirmed_on_the_model() {
+    let body = "if @Int.0 > 0 && @Int.0 * 3 == 370368 then { f(@Int.0 + 1) } else { 0 }";
+    let db = with_f("", "@Int -> @Int", "requires(true) decreases(@Int.0)", body);
+    let fault = verdict(&db, "f", CheckKind::Decreases).explanation.measure.as_deref().unwrap();
+    assert_eq!(fault.values, Some((123_456, 123_457)));
+}
