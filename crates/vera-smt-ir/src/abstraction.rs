@@ -6,7 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Goal, Node, Op, Problem, Term};
+use crate::{Effort, Goal, Node, Op, Problem, Term};
 
 /// The result of *screening* a goal: of checking its abstraction in place of the goal itself.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -37,6 +37,8 @@ pub struct Abstraction {
     terms: Vec<AbstractTerm>,
     /// How many facts, from the first, have no uninterpreted term in them.
     exact_facts: usize,
+    /// The same if optional facts are passed over, as they are for a goal of less than full effort.
+    exact_required_facts: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -51,7 +53,7 @@ struct AbstractTerm {
 impl Abstraction {
     pub fn new(problem: &Problem) -> Abstraction {
         let terms = Vec::with_capacity(problem.nodes.len());
-        let mut this = Abstraction { terms, exact_facts: 0 };
+        let mut this = Abstraction { terms, exact_facts: 0, exact_required_facts: 0 };
         for node in &problem.nodes {
             let (constant, uninterpreted) = match node {
                 Node::Int(value) => (Some(*value), false),
@@ -67,6 +69,9 @@ impl Abstraction {
             this.terms.push(AbstractTerm { constant, uninterpreted, exact });
         }
         this.exact_facts = problem.facts.iter().take_while(|&&fact| this.exact(fact)).count();
+        let is_optional = |fact| matches!(problem.node(fact), Node::Apply(Op::Optional { .. }, _));
+        this.exact_required_facts =
+            problem.facts.iter().take_while(|&&fact| this.exact(fact) || is_optional(fact)).count();
         this
     }
 
@@ -82,7 +87,11 @@ impl Abstraction {
 
     /// Whether the abstraction of a goal is the goal itself.
     pub fn is_exact(&self, goal: &Goal) -> bool {
-        goal.facts as usize <= self.exact_facts
+        let exact_facts = match goal.effort {
+            Effort::Full => self.exact_facts,
+            Effort::Minimal | Effort::Quick | Effort::Modest => self.exact_required_facts,
+        };
+        goal.facts as usize <= exact_facts
             && self.exact(goal.claim)
             && goal.opposite().is_none_or(|opposite| self.exact(opposite))
     }
@@ -146,6 +155,7 @@ impl Abstraction {
             | Op::StringEndsWith
             | Op::StringLess
             | Op::StringLessOrEqual => false,
+            Op::Optional { .. } => false,
         }
     }
 }

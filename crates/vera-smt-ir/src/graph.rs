@@ -1,6 +1,6 @@
 //! Walks over the terms of a problem, never recursively. Terms passed in must be in range.
 
-use crate::{Goal, Node, Problem, Question, Term};
+use crate::{Goal, Node, Op, Problem, Question, Term};
 
 impl Problem {
     /// Whether any term is a quantifier, beside which Z3 vouches for no model.
@@ -34,7 +34,43 @@ impl Goal {
     }
 }
 
+impl Op {
+    /// Whether it needs the theory of strings, which equality does not.
+    pub fn is_on_strings(self) -> bool {
+        matches!(
+            self,
+            Op::StringLength
+                | Op::StringConcat
+                | Op::StringSubstring
+                | Op::StringCodeAt
+                | Op::StringContains
+                | Op::StringStartsWith
+                | Op::StringEndsWith
+                | Op::StringLess
+                | Op::StringLessOrEqual
+        )
+    }
+}
+
 impl Node {
+    /// The same node over other children.
+    pub fn map_children(&self, mut change: impl FnMut(Term) -> Term) -> Node {
+        let mut all = |terms: &[Term]| terms.iter().map(|&term| change(term)).collect();
+        match self {
+            Node::Apply(op, operands) => Node::Apply(*op, all(operands)),
+            Node::Forall { variables, triggers, body } => Node::Forall {
+                variables: all(variables),
+                triggers: triggers.iter().map(|trigger| all(trigger)).collect(),
+                body: change(*body),
+            },
+            Node::Bool(_)
+            | Node::Int(_)
+            | Node::Float(_)
+            | Node::String(_)
+            | Node::Variable { .. } => self.clone(),
+        }
+    }
+
     /// Every term that this node names, variables and triggers included.
     pub fn children(&self) -> impl DoubleEndedIterator<Item = Term> {
         let (first, groups, last): (&[Term], &[Box<[Term]>], _) = match self {

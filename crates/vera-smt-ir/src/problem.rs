@@ -181,4 +181,9 @@ pub enum Op {
     StringEndsWith,
     StringLess,
     StringLessOrEqual,
+    /// A fact that few proofs need, and that may slow the others. It means its operand, and may be
+    /// taken for `true` instead. Those of a lower level are tried first, and levels start at 1.
+    Optional {
+        level: u8,
+    },
 }

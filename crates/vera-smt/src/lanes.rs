@@ -14,6 +14,7 @@ use tracing::debug_span;
 use vera_smt_ir::{Abstraction, Screening, Validity};
 use vera_z3::{Request, RequestKind, WaitLimits, Worker};
 
+use crate::attempts;
 use crate::pool::Pool;
 use crate::screening::settle;
 use crate::slice::Slice;
@@ -217,13 +218,7 @@ impl Attempts<'_> {
         let mut lease = self.backend.pool.lease(self.cancelled)?;
         self.backend.fresh_goals.fetch_add(1, Ordering::Relaxed);
         let slice = Slice::new(self.problem, goal);
-        let request = |kind, effort| Request {
-            problem: Cow::Borrowed(&slice.problem),
-            goals: Cow::Borrowed(&[0]),
-            kind,
-            limit: self.resource_limit(self.budget.limit(effort)),
-        };
-        // Both requests share one deadline.
+        // All requests share one deadline.
         let mut limits = self.limits();
 
         let screening = match screening {
@@ -233,7 +228,9 @@ impl Attempts<'_> {
                 // history of the warm context could decide whether the goal is settled.
                 let effort =
                     if goal.effort == Effort::Minimal { Effort::Minimal } else { Effort::Full };
-                lease.worker.send(&request(RequestKind::ScreenFresh, effort), &mut limits)?;
+                let limit = self.budget.limit(effort);
+                let request = self.lone_request(&slice.problem, RequestKind::ScreenFresh, limit);
+                lease.worker.send(&request, &mut limits)?;
                 lease.worker.receive_screening(&mut limits)?
             }
         };
@@ -241,9 +238,13 @@ impl Attempts<'_> {
             Some(outcome) => outcome,
             None => {
                 let opposite_proved = screening.opposite == Some(Validity::Valid);
-                let kind = RequestKind::Solve { opposite_proved };
-                lease.worker.send(&request(kind, goal.effort), &mut limits)?;
-                slice.restore(lease.worker.receive_outcome(&mut limits)?)
+                let outcome = attempts::decide(&slice.problem, |form, divisor| {
+                    let kind = RequestKind::Solve { opposite_proved };
+                    let limit = self.budget.limit(goal.effort).div_ceil(divisor);
+                    lease.worker.send(&self.lone_request(form, kind, limit), &mut limits)?;
+                    lease.worker.receive_outcome(&mut limits)
+                });
+                slice.restore(outcome?)
             }
         };
         lease.release();
@@ -260,9 +261,10 @@ impl Attempts<'_> {
         }
     }
 
-    /// The limit to send to a worker, where the budget gives `limit`.
-    fn resource_limit(&self, limit: u32) -> u32 {
-        if self.backend.limits_resources { limit } else { u32::MAX }
+    /// A request about the one goal of `problem`, to which the budget gives `limit`.
+    fn lone_request<'p>(&self, problem: &'p Problem, kind: RequestKind, limit: u32) -> Request<'p> {
+        let limit = if self.backend.limits_resources { limit } else { u32::MAX };
+        Request { problem: Cow::Borrowed(problem), goals: Cow::Borrowed(&[0]), kind, limit }
     }
 
     fn limits(&self) -> WaitLimits<'_> {

@@ -38,9 +38,11 @@
 
 #![forbid(unsafe_code)]
 
+mod attempts;
 mod backend;
 mod background;
 mod digest;
+mod formula;
 mod intervals;
 mod lanes;
 mod memory;
@@ -61,6 +63,7 @@ pub use vera_z3::{Stopwatch, Z3_VERSION, Z3Unavailable, check_z3};
 pub use crate::backend::{Backend, Stats};
 pub use crate::background::{Background, Batch, Ticket};
 pub use crate::digest::{Digest, FORMAT_VERSION};
+pub use crate::formula::{Formula, FormulaWriter, Operand, write_formulas};
 pub use crate::lanes::Z3Backend;
 pub use crate::prover::{Prover, Work};
 pub use crate::script::{goal_script, limited_goal_script};

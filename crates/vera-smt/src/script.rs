@@ -7,6 +7,7 @@ use std::fmt::Write;
 
 use vera_z3::Z3_OPTIONS;
 
+use crate::attempts;
 use crate::slice::Slice;
 use crate::sorts::{self, MalformedProblem, TermSorts, Variable};
 use crate::{Budget, Effort, Node, Op, Problem, Sort, SortDecl, SortRef, Term};
@@ -31,7 +32,7 @@ pub fn limited_goal_script(problem: &Problem, goal: usize, budget: Budget) -> St
 fn try_script(whole: &Problem, goal: usize) -> Result<String, MalformedProblem> {
     sorts::check(whole)?;
     let goal = whole.goals.get(goal).ok_or(MalformedProblem::UnknownGoal(goal))?;
-    let problem = &Slice::new(whole, goal).problem;
+    let problem = &attempts::fullest_form(Slice::new(whole, goal).problem);
     let mut printer =
         Printer { problem, sorted: sorts::check(problem)?, texts: Vec::new(), out: String::new() };
     for (name, value) in Z3_OPTIONS {
@@ -176,6 +177,7 @@ fn apply(op: Op, operands: impl Iterator<Item = String>) -> String {
         Op::And | Op::Or | Op::Add | Op::Multiply | Op::StringConcat if operands.len() == 1 => {
             return operands.concat();
         }
+        Op::Optional { .. } => return operands.concat(),
         Op::Not => "not",
         Op::And => "and",
         Op::Or => "or",

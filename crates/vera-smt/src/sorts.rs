@@ -235,7 +235,7 @@ fn result_sort(problem: &Problem, op: Op, operands: &[Sort]) -> Option<Sort> {
         Op::Field { sort, constructor, field } => {
             takes(&[Sort::Declared(sort)], *fields(sort, constructor)?.get(field as usize)?)
         }
-        Op::Not => takes(&[Bool], Bool),
+        Op::Not | Op::Optional { .. } => takes(&[Bool], Bool),
         Op::And | Op::Or => at_least(0, Bool),
         Op::Implies => takes(&[Bool, Bool], Bool),
         Op::Ite => operands.last().and_then(|&sort| takes(&[Bool, sort, sort], sort)),

@@ -3,7 +3,10 @@
 //! The folding is trusted: a claim that folds to `true` never reaches the solver.
 
 use rustc_hash::FxHashMap;
-use vera_smt::{FunctionDecl, FunctionRef, Node, Op, Sort, SortRef, Term};
+use vera_smt::{
+    Formula, FormulaWriter, FunctionDecl, FunctionRef, Node, Op, Sort, SortRef, Term,
+    write_formulas,
+};
 
 use crate::limit::MAX_QUANTIFIER_DEPTH;
 
@@ -16,6 +19,8 @@ pub(crate) struct Terms {
     /// For each node, a bit for each quantified variable that is free in it.
     free: Vec<u64>,
     known: FxHashMap<Node, Term>,
+    /// The quantifier that each of these symbols stands for.
+    pub(crate) named_quantifiers: FxHashMap<Term, Term>,
 }
 
 impl Terms {
@@ -25,13 +30,14 @@ impl Terms {
             functions: Vec::new(),
             free: Vec::new(),
             known: FxHashMap::default(),
+            named_quantifiers: FxHashMap::default(),
         };
         terms.intern(Node::Bool(true));
         terms.intern(Node::Bool(false));
         terms
     }
 
-    fn intern(&mut self, node: Node) -> Term {
+    pub(crate) fn intern(&mut self, node: Node) -> Term {
         if let Some(&term) = self.known.get(&node) {
             return term;
         }
@@ -50,6 +56,14 @@ impl Terms {
         self.free.push(free);
         self.known.insert(node, term);
         term
+    }
+
+    /// The terms of the formulas that `write` makes.
+    pub(crate) fn write(
+        &mut self,
+        write: impl for<'w> FnOnce(FormulaWriter<'w>) -> Vec<Formula<'w>>,
+    ) -> Vec<Term> {
+        write_formulas(|node| self.intern(node), write)
     }
 
     pub(crate) fn node(&self, term: Term) -> &Node {

@@ -1,5 +1,6 @@
 //! The prover, through its public interface and on real workers.
 
+mod attempts;
 mod builder;
 mod intervals;
 mod lanes;

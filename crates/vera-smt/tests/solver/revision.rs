@@ -14,7 +14,7 @@ const CRATES: [(&str, &[&str]); 3] = [
         &["backend.rs", "background.rs", "digest.rs", "lib.rs", "memory.rs", "pool.rs", "store"],
     ),
 ];
-const REVIEWED: &str = "395725c23e19c9a3";
+const REVIEWED: &str = "cbb9f1b818bc3a5e";
 
 #[test]
 fn a_change_to_the_lanes_was_weighed_against_stored_outcomes() {

@@ -1,9 +1,10 @@
-//! Arrays, known by their length and their elements.
+//! Arrays, known by their length and their elements. `sequences` has the facts that fewer proofs
+//! need.
 
 use std::sync::Arc;
 
 use vera_hir::Site;
-use vera_smt::{Sort, Term};
+use vera_smt::{Node, Sort, Term};
 use vera_types::core::{ExprId, Quantifier};
 use vera_types::{Builtin, Ty};
 
@@ -17,6 +18,8 @@ use crate::terms::TRUE;
 
 /// Equal literals up to this length are one term.
 const MAX_SHARED_ELEMENTS: usize = 32;
+/// In a literal up to this length, the solver finds an element by trying each index.
+const MAX_SEARCHED_ELEMENTS: usize = 8;
 
 pub(super) fn element_type(ty: &Ty) -> Ty {
     match ty.unrefined() {
@@ -107,10 +110,29 @@ impl<'db> Encoder<'db> {
         let element = self.element_untyped(array, index);
         self.assume_type(&element);
         self.learn_size_of_part(array, &element);
+        self.define_table_entry(array, index);
         element
     }
 
-    fn element_untyped(&mut self, array: &SymbolicValue, index: Term) -> SymbolicValue {
+    /// Finds the element of a long literal at an index that is not a constant.
+    fn define_table_entry(&mut self, array: &SymbolicValue, index: Term) {
+        let literal = self.sequences.definitions.get(&array.term).unwrap_or(&array.term);
+        let Some(table) = self.arrays.get(literal).cloned() else { return };
+        let is_long = (MAX_SEARCHED_ELEMENTS + 1..=MAX_STATED_ELEMENTS).contains(&table.len());
+        if !is_long || self.terms.is_literal(index) {
+            return;
+        }
+        let literal = SymbolicValue { term: *literal, ..array.clone() };
+        let entry = self.element_symbol(&literal, index);
+        let facts = self.terms.write(|w| {
+            let [index, entry] = w.terms([index, entry]);
+            let table: Vec<_> = table.iter().map(|&term| w.term(term)).collect();
+            vec![index.indexes(table.len() as i128).implies(entry.equals(index.look_up(&table)))]
+        });
+        facts.into_iter().for_each(|fact| self.define(fact));
+    }
+
+    pub(super) fn element_untyped(&mut self, array: &SymbolicValue, index: Term) -> SymbolicValue {
         let position = self.terms.as_int(index).and_then(|index| usize::try_from(index).ok());
         let written =
             position.and_then(|position| self.arrays.get(&array.term)?.get(position).copied());
@@ -144,7 +166,7 @@ impl<'db> Encoder<'db> {
         array
     }
 
-    fn satisfies(&mut self, predicate: &SymbolicValue, value: SymbolicValue) -> Term {
+    pub(super) fn satisfies(&mut self, predicate: &SymbolicValue, value: SymbolicValue) -> Term {
         let holds = self.apply(predicate, &[value], &Ty::Bool);
         self.coerce(holds, &Ty::Bool).term
     }
@@ -191,7 +213,7 @@ impl<'db> Encoder<'db> {
             (Builtin::ArrayConcat, [first, second]) => {
                 let (split, rest) = (self.length(first), self.length(second));
                 let length = self.terms.add(split, rest);
-                self.tabulate(made, length, |encoder, position| {
+                let result = self.tabulate(made, length, |encoder, position| {
                     let (early, later) = (
                         encoder.terms.less(position, split),
                         encoder.terms.subtract(position, split),
@@ -205,26 +227,37 @@ impl<'db> Encoder<'db> {
                         term: encoder.choose(sort, early, parts[0].term, parts[1].term),
                         ..parts[0].clone()
                     }
-                })
+                });
+                let zero = self.terms.int(0);
+                self.offer_part(&result, first, zero);
+                self.offer_part(&result, second, split);
+                result
             }
             // With both ends clamped:  length = max(end - start, 0);  r[i] == a[start + i]
             (Builtin::ArraySlice, [array, start, end]) => {
                 let (zero, whole) = (self.terms.int(0), self.length(array));
-                let [start, end] = [start, end].map(|edge| self.clamp(edge.term, zero, whole));
+                let [start, end] = [start.term, end.term].map(|edge| {
+                    let is_inside = edge == zero || edge == whole;
+                    if is_inside { edge } else { self.clamp(edge, zero, whole) }
+                });
                 let length = self.distance(start, end);
-                self.tabulate(made, length, |encoder, position| {
+                let result = self.tabulate(made, length, |encoder, position| {
                     let source = encoder.terms.add(start, position);
                     encoder.element_untyped(array, source)
-                })
+                });
+                self.offer_slice(array, &result, start);
+                result
             }
             // length = n;  r[i] == a[n - 1 - i]
             (Builtin::ArrayReverse, [array]) => {
                 let length = self.length(array);
                 let last = self.terms.offset(length, -1);
-                self.tabulate(made, length, |encoder, position| {
+                let result = self.tabulate(made, length, |encoder, position| {
                     let source = encoder.terms.subtract(last, position);
                     encoder.element_untyped(array, source)
-                })
+                });
+                self.offer_reversal(array, &result);
+                result
             }
             // length = n;  r[i] == f(a[i]), or f(a[i], i)
             (Builtin::ArrayMap | Builtin::ArrayMapi, [array, function]) => {
@@ -260,6 +293,7 @@ impl<'db> Encoder<'db> {
                     self.elements_satisfy(Quantifier::Forall, &result, predicate),
                 ];
                 facts.into_iter().for_each(|fact| self.assume(fact, FactOrigin::Derived));
+                self.offer_filter(array, predicate, &result);
                 result
             }
             // r is Some <==> exists i < n . p(a[i]);  r == Some(x) ==> p(x)
@@ -271,16 +305,21 @@ impl<'db> Encoder<'db> {
                 self.assume(agree, FactOrigin::Derived);
                 let content = self.fields(&result, SOME).pop()?;
                 self.under_condition(found, |encoder| {
-                    let holds = encoder.satisfies(predicate, content);
+                    let holds = encoder.satisfies(predicate, content.clone());
                     encoder.assume(holds, FactOrigin::Derived);
+                    encoder.offer_first_match(array, predicate, &content);
                 });
                 result
             }
             // length = n
-            (Builtin::ArraySortBy, [array, _]) => {
+            (Builtin::ArraySortBy, [array, comparison]) => {
                 let length = self.length(array);
-                self.with_length(builtin, args, ty, length)
+                let result = self.with_length(builtin, args, ty, length);
+                self.offer_sorting(array, comparison, &result);
+                result
             }
+            (Builtin::ArrayFold, [array, seed, step]) => self.fold(array, seed, step, ty),
+            (Builtin::ArrayFlatten, [arrays]) => self.flatten(arrays, ty),
             _ => return None,
         })
     }
@@ -309,7 +348,27 @@ impl<'db> Encoder<'db> {
         let length = self.length(array);
         self.quantified(quantifier, length, |encoder, position| {
             let element = encoder.element(array, position);
-            encoder.satisfies(predicate, element)
+            let Some(start) = encoder.range_start(array) else {
+                return encoder.satisfies(predicate, element);
+            };
+            // The predicate is likely to use it as an index, which can then be a trigger.
+            let value = encoder.terms.add(start, position);
+            let is_value = encoder.terms.same(element.term, value);
+            let value = SymbolicValue { term: value, ..element };
+            let holds =
+                match encoder.closure_result(predicate, std::slice::from_ref(&value), &Ty::Bool) {
+                    Some(body) => body.term,
+                    None => encoder.satisfies(predicate, value),
+                };
+            encoder.terms.implies(is_value, holds)
         })
+    }
+
+    /// The first element, if the array is the result of `array_range`.
+    fn range_start(&mut self, array: &SymbolicValue) -> Option<Term> {
+        let Node::Apply(op, args) = self.terms.node(array.term).clone() else { return None };
+        let &[start, _] = &args[..] else { return None };
+        let (range, sort) = (Uninterpreted::Builtin(Builtin::ArrayRange), self.sort(&array.ty));
+        (self.known_symbol(range, vec![Sort::Int; 2], sort) == Some(op)).then_some(start)
     }
 }

@@ -95,8 +95,9 @@ impl Encoder<'_> {
             | StringSlice | StringStartsWith | StringToBytes | StringUpper | ToString => {
                 self.string_builtin(builtin, args, ty)
             }
-            ArrayAll | ArrayAny | ArrayAppend | ArrayConcat | ArrayFilter | ArrayFind | ArrayMap
-            | ArrayMapi | ArrayRange | ArrayReverse | ArraySlice | ArraySortBy => {
+            ArrayAll | ArrayAny | ArrayAppend | ArrayConcat | ArrayFilter | ArrayFind
+            | ArrayFlatten | ArrayFold | ArrayMap | ArrayMapi | ArrayRange | ArrayReverse
+            | ArraySlice | ArraySortBy => {
                 self.array_builtin(builtin, args, ty)
             }
             MapContains | MapGet | MapInsert | MapKeys | MapNew | MapRemove | MapSize | MapValues
@@ -112,7 +113,7 @@ impl Encoder<'_> {
             Async => Some(self.construct(ty.clone(), 0, args).limited_to(Fidelity::Modelled)),
             Await => args.first().and_then(|future| self.content(future, 0)),
             StringJoin => self.joined(args),
-            Acos | ArrayFlatten | ArrayFold | Asin | Atan | Atan2 | Base64Decode
+            Acos | Asin | Atan | Atan2 | Base64Decode
             | Base64DecodeBytes | Base64Encode | Base64EncodeBytes | BytesToString | Cos
             | DecimalAbs | DecimalAdd | DecimalCompare | DecimalDiv | DecimalEq
             | DecimalFromFloat | DecimalFromInt | DecimalFromString | DecimalMul | DecimalNeg

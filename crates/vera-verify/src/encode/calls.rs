@@ -45,7 +45,10 @@ impl<'db> Encoder<'db> {
             return self.fresh_value(&ty, Fidelity::Core);
         }
         let declared: Vec<_> = written.iter().map(|(arg, ty)| (*arg, frame.ty(ty))).collect();
-        let args = self.arguments(frame, declared.into_iter());
+        let args = match self.traversal_arguments(frame, callee, &declared) {
+            Some(args) => args,
+            None => self.arguments(frame, declared.into_iter()),
+        };
         match (callee, &args[..]) {
             // f(a):  assert requires(a);  the cells in its row become fresh, and it may throw;
             // r = result_f(a) if f is pure, else fresh;  assume r : its type;  assume ensures(a, r)

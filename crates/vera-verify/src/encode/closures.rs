@@ -23,27 +23,48 @@ impl<'db> Encoder<'db> {
         frame: &mut Frame<'db>,
         closure: &'db Closure,
     ) -> SymbolicValue {
-        let params: Vec<Ty> = closure.params.iter().map(|&param| frame.local_ty(param)).collect();
-        let result = frame.ty(&closure.result);
-        let effects = closure.effects.substitute(&frame.type_args);
-        if self.context.mode == Mode::Assert {
-            self.in_isolation(|encoder| {
-                encoder.path.cells = encoder.cells_of(&effects);
-                for (&param, ty) in closure.params.iter().zip(&params) {
-                    frame.locals.insert(param, encoder.fresh_value(ty, Fidelity::Core));
-                }
-                let value = encoder.eval(frame, closure.body);
-                encoder.assert_result(value, &result, frame.code.exprs[closure.body].site);
-            });
+        self.check_closure(frame, closure, |encoder, params| {
+            params.iter().map(|ty| encoder.fresh_value(ty, Fidelity::Core)).collect()
+        });
+        self.closure_value(frame, closure)
+    }
+
+    /// Raises the checks of the body. `arguments` is given the types of the parameters, and gives
+    /// values of those types that stand for every call.
+    pub(super) fn check_closure(
+        &mut self,
+        frame: &mut Frame<'db>,
+        closure: &'db Closure,
+        arguments: impl FnOnce(&mut Self, &[Ty]) -> Vec<SymbolicValue>,
+    ) {
+        if self.context.mode != Mode::Assert {
+            return;
         }
-        let pure = effects.is_pure();
-        let ty = Ty::Fn(Arc::new(FnTy { params, result, effects }));
-        let value = self.fresh_value(&ty, Fidelity::Modelled);
-        if pure {
-            self.closures
-                .insert(value.term, KnownClosure { closure, frame: Rc::new(frame.clone()) });
+        let FnTy { params, result, effects } = closure_type(frame, closure);
+        self.in_isolation(|encoder| {
+            encoder.path.cells = encoder.cells_of(&effects);
+            for (&param, value) in closure.params.iter().zip(arguments(encoder, &params)) {
+                frame.locals.insert(param, value);
+            }
+            let value = encoder.eval(frame, closure.body);
+            encoder.assert_result(value, &result, frame.code.exprs[closure.body].site);
+        });
+    }
+
+    pub(super) fn closure_value(
+        &mut self,
+        frame: &Frame<'db>,
+        closure: &'db Closure,
+    ) -> SymbolicValue {
+        let signature = closure_type(frame, closure);
+        let is_pure = signature.effects.is_pure();
+        let ty = Ty::Fn(Arc::new(signature));
+        if !is_pure {
+            return self.fresh_value(&ty, Fidelity::Modelled);
         }
-        value
+        let term = self.closure_term(frame, closure, &ty);
+        self.closures.insert(term, KnownClosure { closure, frame: Rc::new(frame.clone()) });
+        SymbolicValue::new(term, ty, Fidelity::Modelled)
     }
 
     pub(super) fn application(
@@ -88,33 +109,41 @@ impl<'db> Encoder<'db> {
             lowest_fidelity(operands).limited_to(Fidelity::Modelled),
         );
         self.assume_type(&result);
-        if let Some(known) = self.closures.get(&function.term).cloned() {
-            self.unfold_closure(&known, args, &result);
+        if let Some(value) = self.closure_result(function, args, &result.ty) {
+            let equal = self.terms.same(result.term, value.term);
+            self.assume(equal, FactOrigin::Derived);
         }
         result
     }
 
-    fn unfold_closure(
+    /// The value of the body of `function`, if that is in sight.
+    pub(super) fn closure_result(
         &mut self,
-        known: &KnownClosure<'db>,
+        function: &SymbolicValue,
         args: &[SymbolicValue],
-        result: &SymbolicValue,
-    ) {
+        ty: &Ty,
+    ) -> Option<SymbolicValue> {
+        let known = self.closures.get(&function.term)?.clone();
         let handlers = std::mem::take(&mut self.handlers);
-        self.expand(Mode::Guard, |encoder| {
+        let value = self.expand(Mode::Guard, |encoder| {
             let mut frame = Frame::clone(&known.frame);
             let site = frame.code.exprs[known.closure.body].site;
             encoder.path.cells.clear();
-            let path_condition = encoder.path.condition;
             for (&param, arg) in known.closure.params.iter().zip(args) {
                 let arg = encoder.narrow(arg.clone(), &frame.local_ty(param), site);
                 frame.locals.insert(param, arg);
             }
-            let value = encoder.eval_as(&mut frame, known.closure.body, &result.ty);
-            encoder.path.condition = path_condition;
-            let equal = encoder.terms.same(result.term, value.term);
-            encoder.assume(equal, FactOrigin::Derived);
+            encoder.eval_as(&mut frame, known.closure.body, ty)
         });
         self.handlers = handlers;
+        value
+    }
+}
+
+pub(super) fn closure_type(frame: &Frame<'_>, closure: &Closure) -> FnTy {
+    FnTy {
+        params: closure.params.iter().map(|&param| frame.local_ty(param)).collect(),
+        result: frame.ty(&closure.result),
+        effects: closure.effects.substitute(&frame.type_args),
     }
 }

@@ -16,6 +16,9 @@ use crate::type_structure;
 
 impl<'db> Encoder<'db> {
     pub(super) fn eval(&mut self, frame: &mut Frame<'db>, id: ExprId) -> SymbolicValue {
+        if let Some((_, value)) = frame.replaced.iter().find(|(replaced, _)| *replaced == id) {
+            return value.clone();
+        }
         let may_be_run = self.context.in_specification && !self.context.is_known_to_pass;
         self.at_width(frame, id, |encoder, frame| {
             if may_be_run && is_worth_running(frame.code, id) {
@@ -93,7 +96,7 @@ impl<'db> Encoder<'db> {
                 let value = self.application(frame, *function, args, &ty);
                 self.after_call(frame.code, id, value)
             }
-            // fn(x : S -> T) { b }:  in isolation, with x = fresh S, enter b : T;  the value is fresh
+            // fn(x : S -> T) { b }:  in isolation, with x = fresh S, enter b : T;  see `closure_identity`
             ExprKind::Closure(closure) => self.closure(frame, closure),
             // if c then a else b:  a runs under pc && c, and b under pc && !c;  the value is
             // ite(c, a, b), and pc is the disjunction of the conditions that the branches end in

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use vera_hir::Site;
 use vera_smt::{Effort, Goal, Question, Term};
 
+use super::optional::Level;
 use super::{Diagnosis, Encoder, Mode, Purpose};
 use crate::obligation::{CheckKind, CheckTarget, Fidelity, ListingOrder, RaisedCheck};
 use crate::terms::TRUE;
@@ -32,6 +33,8 @@ pub(super) struct Facts {
     pub(super) is_inexact: bool,
     /// Whether the facts could be contradictory.
     pub(super) may_contradict: bool,
+    /// Set while the facts that are recorded are optional ones.
+    pub(super) optional: Option<Level>,
 }
 
 #[derive(Default)]
@@ -102,6 +105,7 @@ impl Encoder<'_> {
     }
 
     pub(super) fn record(&mut self, fact: Term, origin: FactOrigin) {
+        let fact = self.marked_if_optional(fact);
         // A fact belongs to the innermost quantifier whose variable it mentions.
         let scope = match self.terms.innermost_quantifier(fact) {
             None => Some(&mut self.facts.ground),
@@ -252,6 +256,9 @@ impl Encoder<'_> {
         let claim = self.terms.implies(self.path.condition, claim);
         if claim == TRUE {
             return None;
+        }
+        if effort == Effort::Full {
+            self.offer_induction_on_folds(claim);
         }
         // The goal sees the facts so far, and none that come later.
         let facts = self.facts.ground.facts.len() as u32;

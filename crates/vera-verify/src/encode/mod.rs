@@ -28,6 +28,7 @@ mod builtin_facts;
 mod builtins;
 mod calls;
 mod cases;
+mod closure_identity;
 mod closures;
 mod collections;
 mod compare;
@@ -53,13 +54,16 @@ mod measure_claims;
 mod modular;
 mod narrowing;
 mod numbers;
+mod optional;
 mod patterns;
 mod premises;
 mod quantifiers;
+mod sequences;
 mod sizes;
 mod specification;
 mod strings;
 mod subjects;
+mod substitution;
 mod symbols;
 mod tried_hints;
 mod triggers;
@@ -74,7 +78,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use vera_hir::{DataId, FunctionId};
 use vera_smt::{Abort, FunctionRef, Goal, Problem, Term};
 use vera_types::Ty;
-use vera_types::core::{Code, LocalId};
+use vera_types::core::{Code, ExprId, LocalId};
 
 pub(crate) use self::descent::RecursiveCall;
 pub(crate) use self::encoding::{
@@ -155,6 +159,8 @@ fn run(
         handlers: Vec::new(),
         closures: FxHashMap::default(),
         arrays: FxHashMap::default(),
+        sequences: sequences::Sequences::default(),
+        closure_shapes: Vec::new(),
         constants: FxHashMap::default(),
         collections: collections::Collections::default(),
         builtin_uses: builtin_facts::BuiltinUses::default(),
@@ -193,6 +199,9 @@ struct Encoder<'db> {
     closures: FxHashMap<Term, closures::KnownClosure<'db>>,
     /// The elements of array literals.
     arrays: FxHashMap<Term, Arc<[Term]>>,
+    sequences: sequences::Sequences,
+    /// The code of each closure so far, without repeats.
+    closure_shapes: Vec<closure_identity::ClosureShape>,
     /// The values of constants that the solver cannot hold.
     constants: FxHashMap<Term, vera_eval::Value>,
     collections: collections::Collections,
@@ -288,6 +297,8 @@ struct Frame<'db> {
     entry: Vec<effects::Cell>,
     /// Those that `new` reads, which no handler in the clause itself hides.
     exit: Vec<effects::Cell>,
+    /// Expressions that are not run, each with the value that it is taken to have.
+    replaced: Vec<(ExprId, SymbolicValue)>,
 }
 
 impl<'db> Frame<'db> {
@@ -298,7 +309,14 @@ impl<'db> Frame<'db> {
         args: &[SymbolicValue],
     ) -> Self {
         let locals = params.iter().copied().zip(args.iter().cloned()).collect();
-        Frame { code, type_args: type_args.clone(), locals, entry: Vec::new(), exit: Vec::new() }
+        Frame {
+            code,
+            type_args: type_args.clone(),
+            locals,
+            entry: Vec::new(),
+            exit: Vec::new(),
+            replaced: Vec::new(),
+        }
     }
 
     fn ty(&self, ty: &Ty) -> Ty {

@@ -1,9 +1,11 @@
 //! Bounded quantifiers, the user's and those that give built-ins their meaning.
 
-use vera_smt::{Sort, Term};
+use vera_smt::{Node, Sort, Term};
 use vera_types::core::{Callee, Code, ExprId, ExprKind, LocalId, Quantifier};
 use vera_types::{Ty, signature};
 
+use super::optional::Level;
+use super::symbols::Uninterpreted;
 use super::{Encoder, FactOrigin, Frame, Mode, SymbolicValue, triggers};
 use crate::limit::{Limit, MAX_QUANTIFIER_DEPTH};
 use crate::obligation::Fidelity;
@@ -114,6 +116,43 @@ impl<'db> Encoder<'db> {
         self.holds_below(bound, Extent::All, body)
     }
 
+    /// Assumes what `body` learns at each index below `bound`, where it is known to have run. It
+    /// gives the term on which that is instantiated.
+    pub(super) fn assume_at_each(
+        &mut self,
+        bound: Term,
+        body: impl FnOnce(&mut Self, Term) -> Term,
+    ) {
+        if self.facts.depth() >= MAX_QUANTIFIER_DEPTH {
+            return;
+        }
+        self.expand(Mode::Guard, |encoder| {
+            let (variable, trigger, learned) = encoder.at_any_index(bound, body);
+            let has_variable =
+                encoder.terms.free_variables(trigger) & encoder.terms.free_variables(variable) != 0;
+            if has_variable && triggers::is_matchable(&encoder.terms, trigger) {
+                let fact = encoder.terms.forall(variable, &[trigger], learned);
+                encoder.record(fact, FactOrigin::Derived);
+            }
+        });
+    }
+
+    /// Runs `body` on a new variable that is below `bound`. Gives that variable, the result, and
+    /// what was learned about the variable, none of which is recorded.
+    pub(super) fn at_any_index<T>(
+        &mut self,
+        bound: Term,
+        body: impl FnOnce(&mut Self, Term) -> T,
+    ) -> (Term, T, Term) {
+        let variable = self.terms.variable(self.facts.depth());
+        self.facts.open_quantifier();
+        let inside = self.terms.in_bounds(variable, bound);
+        let result = self.under_condition(inside, |encoder| body(encoder, variable));
+        self.forget_unfoldings(variable);
+        let learned = self.facts.close_quantifier().facts.into_iter().map(|(fact, _)| fact);
+        (variable, result, self.terms.all(learned))
+    }
+
     /// That `body` holds of each index from zero up to, and without, `bound`.
     fn holds_below(
         &mut self,
@@ -190,18 +229,59 @@ impl<'db> Encoder<'db> {
             chosen = triggers::choose(&self.terms, variable, learned);
         }
         let all_hold = self.terms.forall(variable, &chosen, holds);
-        let all_learned = self.terms.forall(variable, &chosen, learned);
-        if extent == Extent::All || learned == TRUE {
+        let displaced = triggers::displaced(&self.terms, variable, holds);
+        if extent == Extent::All || learned == TRUE && displaced.is_empty() {
+            let all_learned = self.terms.forall(variable, &chosen, learned);
             self.record(all_learned, FactOrigin::Derived);
             return all_hold;
         }
         // If it is true, the body ran at every index. If not, it ran at one where it is false.
-        let holds_if_run = self.terms.implies(learned, holds);
+        let name = self.quantifier_name(all_hold);
+        let (ran_and_holds, holds_if_run) =
+            (self.terms.and(holds, learned), self.terms.implies(learned, holds));
+        let all_ran = self.terms.forall(variable, &chosen, ran_and_holds);
         let none_refutes = self.terms.forall(variable, &chosen, holds_if_run);
-        for (premise, conclusion) in [(all_hold, all_learned), (none_refutes, all_hold)] {
+        for (premise, conclusion) in [(name, all_ran), (none_refutes, name)] {
             let fact = self.terms.implies(premise, conclusion);
             self.record(fact, FactOrigin::Derived);
         }
-        all_hold
+        for application in displaced {
+            self.offer_displaced(name, variable, holds, application);
+        }
+        name
+    }
+
+    /// States a quantifier again, over the last argument of `application`. That makes a trigger of
+    /// `b[j]` where the body has `b[i + 2]`.
+    fn offer_displaced(
+        &mut self,
+        name: Term,
+        variable: Term,
+        holds: Term,
+        application: Term,
+    ) -> Option<()> {
+        let Node::Apply(op, mut args) = self.terms.node(application).clone() else { return None };
+        let index = self.terms.write(|w| w.variables::<1>(Sort::Int).into())[0];
+        let sum = std::mem::replace(args.last_mut()?, index);
+        let value = triggers::solve(&mut self.terms, variable, sum, index)?;
+        let holds = self.terms.substitute(holds, &|term| (term == variable).then_some(value))?;
+        let trigger = self.terms.apply(op, &args);
+        let all_hold = self.terms.forall(index, &[trigger], holds);
+        self.offer_axioms(Level::Second, |w| vec![w.term(name).implies(w.term(all_hold))]);
+        Some(())
+    }
+
+    /// A symbol for the truth of a quantifier. Wherever the quantifier itself is a premise, the
+    /// solver makes up an index that refutes it, and instantiates all the others on that.
+    fn quantifier_name(&mut self, quantifier: Term) -> Term {
+        if self.terms.is_literal(quantifier) {
+            return quantifier;
+        }
+        let free = self.terms.free_variables(quantifier);
+        let depths = (0..self.facts.depth()).filter(|depth| free & 1 << depth != 0);
+        let args: Vec<_> = depths.map(|depth| (self.terms.variable(depth), Sort::Int)).collect();
+        let name = self.symbol(Uninterpreted::Alias(quantifier), &args, Sort::Bool);
+        self.terms.named_quantifiers.insert(name, quantifier);
+        name
     }
 }

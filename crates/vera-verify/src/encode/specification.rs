@@ -70,6 +70,7 @@ impl Encoder<'_> {
             self.specification.functions.insert(call.function);
         }
         if self.specification.functions.contains(&call.function) {
+            self.compare_arguments(&call);
             return self.unfold_or_run(&call, result);
         }
         self.specification.passed_over.insert(call.function);
@@ -151,6 +152,9 @@ impl Encoder<'_> {
         let meaning = Uninterpreted::Returns(call.function, call.type_args.clone());
         let returns = self.symbol_of(meaning, &args, &Ty::Bool);
         self.assume(returns, FactOrigin::Derived);
+        let is_outermost =
+            self.specification.open.iter().all(|open| open.function != call.function);
+        self.offer_sum(call, body, &result, is_outermost);
 
         let known = self
             .specification
@@ -158,6 +162,7 @@ impl Encoder<'_> {
             .get(&returns)
             .filter(|known| known.fuel >= fuel || known.constant.is_some());
         let unfolded = known.copied().or_else(|| {
+            let outer_level = self.begin_definition(call.function, returns);
             let handlers = std::mem::take(&mut self.handlers);
             self.specification.open.push(call.clone());
             let value = self.expand(Mode::Guard, |encoder| {
@@ -170,10 +175,14 @@ impl Encoder<'_> {
             });
             self.specification.open.pop();
             self.handlers = handlers;
+            if let Some(value) = &value {
+                let equal = self.terms.same(result.term, value.term);
+                let definition = self.terms.implies(returns, equal);
+                self.define(definition);
+                self.sequences.definitions.insert(result.term, value.term);
+            }
+            self.facts.optional = outer_level;
             let value = value?;
-            let equal = self.terms.same(result.term, value.term);
-            let definition = self.terms.implies(returns, equal);
-            self.define(definition);
             self.note_definition(result.term, value.term);
             let constant = self.is_constant(value.term).then_some(value.term);
             let unfolded =

@@ -7,6 +7,7 @@ use vera_smt::{Node, Op, Sort, Term};
 use vera_types::{Builtin, Ty};
 
 use super::collections::CollectionVersion;
+use super::sequences::SequenceSymbol;
 use super::{Encoder, SymbolicValue};
 use crate::obligation::Fidelity;
 use crate::{Limit, type_structure};
@@ -45,6 +46,9 @@ pub(super) enum Uninterpreted {
     Construct(u32),
     Is(u32),
     Field(u32, u32),
+    /// A closure, by the position of its shape, as a function of what it captures.
+    Closure(usize),
+    Sequence(SequenceSymbol),
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -71,11 +75,31 @@ impl Encoder<'_> {
         result: Sort,
     ) -> Term {
         let (args, params): (Vec<Term>, Vec<Sort>) = args.iter().copied().unzip();
+        let function = self.function_symbol(meaning, params, result);
+        self.terms.apply(function, &args)
+    }
+
+    pub(super) fn function_symbol(
+        &mut self,
+        meaning: Uninterpreted,
+        params: Vec<Sort>,
+        result: Sort,
+    ) -> Op {
         let function = *self
             .symbols
             .entry(Symbol { meaning, params, result })
             .or_insert_with_key(|symbol| self.terms.declare(symbol.params.clone(), result));
-        self.terms.apply(Op::Function(function), &args)
+        Op::Function(function)
+    }
+
+    /// The same, but only if it has been declared.
+    pub(super) fn known_symbol(
+        &self,
+        meaning: Uninterpreted,
+        params: Vec<Sort>,
+        result: Sort,
+    ) -> Option<Op> {
+        self.symbols.get(&Symbol { meaning, params, result }).copied().map(Op::Function)
     }
 
     pub(super) fn symbol_of(

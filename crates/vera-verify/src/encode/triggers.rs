@@ -47,6 +47,46 @@ pub(super) fn shift(terms: &Terms, variable: Term, body: Term) -> Option<Term> {
     })
 }
 
+/// The applications in `body` whose last argument is the variable moved or mirrored, as in
+/// `b[i + 2]` or `b[n - i]`. One is left out if a term of its own shape stands beside it.
+pub(super) fn displaced(terms: &Terms, variable: Term, body: Term) -> Vec<Term> {
+    let applications = applications(terms, variable, body);
+    let bit = terms.free_variables(variable);
+    let is_displaced = |found: &&Application<'_>| {
+        let Some((&index, others)) = found.args.split_last() else { return false };
+        let is_alone = !applications.iter().any(|other| {
+            other.op == found.op && other.term != found.term && other.args.starts_with(others)
+        });
+        let is_fixed = |&arg: &Term| terms.free_variables(arg) & bit == 0;
+        let is_sum = matches!(terms.node(index), Node::Apply(Op::Add | Op::Subtract, _));
+        found.matchable && is_sum && is_alone && others.iter().all(is_fixed)
+    };
+    applications.iter().filter(is_displaced).map(|found| found.term).collect()
+}
+
+/// The value of `variable` at which `sum`, which adds and subtracts, is `wanted`.
+pub(super) fn solve(
+    terms: &mut Terms,
+    variable: Term,
+    mut sum: Term,
+    mut wanted: Term,
+) -> Option<Term> {
+    let bit = terms.free_variables(variable);
+    while sum != variable {
+        let Node::Apply(op, args) = terms.node(sum).clone() else { return None };
+        let &[left, right] = &args[..] else { return None };
+        let has_variable = [left, right].map(|side| terms.free_variables(side) & bit != 0);
+        (sum, wanted) = match (op, has_variable) {
+            (Op::Add, [true, false]) => (left, terms.subtract(wanted, right)),
+            (Op::Add, [false, true]) => (right, terms.subtract(wanted, left)),
+            (Op::Subtract, [true, false]) => (left, terms.add(wanted, right)),
+            (Op::Subtract, [false, true]) => (right, terms.subtract(left, wanted)),
+            _ => return None,
+        };
+    }
+    Some(wanted)
+}
+
 struct Application<'a> {
     term: Term,
     op: Op,
@@ -54,7 +94,8 @@ struct Application<'a> {
     matchable: bool,
 }
 
-/// The applications of uninterpreted functions that mention the variable, and no inner one.
+/// The applications of uninterpreted functions, and the bytes of strings, that mention the
+/// variable and no inner one.
 fn applications(terms: &Terms, variable: Term, body: Term) -> Vec<Application<'_>> {
     let bit = terms.free_variables(variable);
     let mut found = Vec::new();
@@ -65,10 +106,17 @@ fn applications(terms: &Terms, variable: Term, body: Term) -> Vec<Application<'_
         if !is_new || terms.free_variables(term) & bit == 0 {
             continue;
         }
+        if let Some(&quantifier) = terms.named_quantifiers.get(&term) {
+            pending.push(quantifier);
+            continue;
+        }
         match terms.node(term) {
+            Node::Apply(Op::Optional { .. }, _) => {}
             Node::Apply(op, args) => {
                 pending.extend(args.iter().rev());
-                if matches!(op, Op::Function(_)) && terms.free_variables(term) < bit << 1 {
+                if matches!(op, Op::Function(_) | Op::StringCodeAt)
+                    && terms.free_variables(term) < bit << 1
+                {
                     found.push(Application {
                         term,
                         op: *op,
@@ -100,7 +148,11 @@ pub(super) fn is_matchable(terms: &Terms, term: Term) -> bool {
                 | Op::Subtract
                 | Op::Multiply
                 | Op::Divide
-                | Op::Modulo,
+                | Op::Modulo
+                | Op::StringLength
+                | Op::StringConcat
+                | Op::StringSubstring
+                | Op::StringCodeAt,
                 args,
             ) => pending.extend(args),
             Node::Apply(..) | Node::Forall { .. } => return false,

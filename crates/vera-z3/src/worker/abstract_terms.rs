@@ -39,7 +39,9 @@ impl<'a> AbstractTerms<'a> {
     }
 
     pub(super) fn get(&mut self, root: Term) -> Result<Z3_ast, Error> {
-        let enters = |node: &Node| !matches!(node, Node::Forall { .. });
+        let enters = |node: &Node| {
+            !matches!(node, Node::Forall { .. } | Node::Apply(Op::Optional { .. }, _))
+        };
         self.terms.get_with(root, enters, |terms, term| self.translation.build(terms, term))
     }
 
@@ -70,6 +72,7 @@ impl<'a> Translation<'a> {
                 let boolean = terms.sort_table.sort(Sort::Bool)?;
                 terms.uninterpreted(format_args!("q{}", term.0), &[], boolean)?
             }
+            Node::Apply(Op::Optional { .. }, _) => terms.apply(Op::And, &[])?,
             Node::Apply(op, operands) => {
                 let operands = terms.all(operands)?;
                 let built = if self.abstraction.is_uninterpreted(term) {

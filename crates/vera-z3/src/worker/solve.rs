@@ -12,6 +12,8 @@ use super::values;
 const MODEST_NON_LINEAR_DIVISOR: u32 = 8;
 /// The limit is divided by this for the older arithmetic solver, which is tried second.
 const SECOND_STRATEGY_DIVISOR: u32 = 3;
+/// The limit is divided by this for eager instantiation, which is tried first.
+const EAGER_DIVISOR: u32 = 4;
 
 pub(super) fn solve(
     context: &Context,
@@ -63,6 +65,9 @@ fn plan(problem: &Problem, effort: Effort, limit: u32) -> Vec<(Strategy, u32)> {
         return vec![(first, limit.div_ceil(MODEST_NON_LINEAR_DIVISOR))];
     }
     let mut plan = vec![(first, limit)];
+    if quantified && effort == Effort::Full {
+        plan.insert(0, (Strategy::Eager, limit.div_ceil(EAGER_DIVISOR)));
+    }
     if non_linear {
         plan.push((Strategy::OlderArithmetic, limit.div_ceil(SECOND_STRATEGY_DIVISOR)));
     }
@@ -74,11 +79,7 @@ fn plan(problem: &Problem, effort: Effort, limit: u32) -> Vec<(Strategy, u32)> {
 fn slowness(node: &Node) -> u32 {
     use Op::*;
     match node {
-        Node::Apply(
-            StringLength | StringConcat | StringSubstring | StringCodeAt | StringContains
-            | StringStartsWith | StringEndsWith | StringLess | StringLessOrEqual,
-            _,
-        ) => 8,
+        Node::Apply(op, _) if op.is_on_strings() => 8,
         Node::Forall { .. } => 4,
         Node::Apply(
             FloatAdd | FloatSubtract | FloatMultiply | FloatDivide | FloatSqrt | FloatTruncate
@@ -122,6 +123,8 @@ impl GoalSolver<'_> {
                         return Ok(ProofResult::Refutation(model));
                     }
                 }
+                // Z3 can miss an instance in one order of search that it finds in another.
+                Validity::Undecided if matches!(strategy, Strategy::Eager) => {}
                 Validity::Undecided if solver.is_saturated() => {
                     return Ok(ProofResult::Undecided { saturated: true });
                 }

@@ -5,12 +5,18 @@ use z3_sys::*;
 
 use super::context::{Context, Error, c_string, checked, text};
 
+/// How long a chain of instances [`Strategy::Eager`] makes at once.
+const EAGER_DEPTH: f64 = 6.0;
+
 /// The solver and preprocessing that Z3 uses. Its default solver is not among these, since that
 /// holds time limits.
 #[derive(Clone, Copy)]
 pub(super) enum Strategy {
     /// The SMT core on the goal as given, so that triggers find the terms they expect.
     Direct,
+    /// The same, but longer chains of instances are made at once. That is far quicker where it
+    /// works, since the others are made only when no conflict is left.
+    Eager,
     /// The core after definitions are substituted.
     Simplified,
     /// The core with the older arithmetic solver, as a second opinion.
@@ -33,6 +39,8 @@ impl Solver {
                 unsafe { Z3_solver_inc_ref(c, raw) };
                 raw
             }
+            // The plain solver reads its thresholds before it can be given any parameter.
+            Strategy::Eager => from_tactics(c, &[])?,
             Strategy::Simplified => {
                 from_tactics(c, &["simplify", "propagate-values", "solve-eqs"])?
             }
@@ -41,7 +49,7 @@ impl Solver {
         let mut settings = vec![("rlimit", limit)];
         match strategy {
             Strategy::OlderArithmetic => settings.push(("arith.solver", 2)),
-            Strategy::Direct | Strategy::Simplified => {}
+            Strategy::Direct | Strategy::Eager | Strategy::Simplified => {}
         }
         // SAFETY: `solver` holds `raw`, and the parameters are held until their last use.
         unsafe {
@@ -49,6 +57,9 @@ impl Solver {
             Z3_params_inc_ref(c, params);
             for (name, value) in settings {
                 Z3_params_set_uint(c, params, context.symbol(name)?, value);
+            }
+            if matches!(strategy, Strategy::Eager) {
+                Z3_params_set_double(c, params, context.symbol("qi.eager_threshold")?, EAGER_DEPTH);
             }
             Z3_solver_set_params(c, raw, params);
             Z3_params_dec_ref(c, params);

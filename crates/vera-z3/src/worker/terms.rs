@@ -182,6 +182,7 @@ impl<'a> Terms<'a> {
                 Op::And | Op::Or | Op::Add | Op::Multiply | Op::StringConcat if x.len() == 1 => {
                     Some(x[0])
                 }
+                Op::Optional { .. } => Some(x[0]),
                 Op::Not => Z3_mk_not(c, x[0]),
                 Op::And => Z3_mk_and(c, count, all),
                 Op::Or => Z3_mk_or(c, count, all),

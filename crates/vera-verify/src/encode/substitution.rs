@@ -1,0 +1,75 @@
+//! Replaces some of the terms in a term.
+
+use rustc_hash::FxHashMap;
+use vera_smt::{Node, Term};
+
+use super::triggers;
+use crate::terms::Terms;
+
+/// Also bounds the depth of the recursion.
+const MAX_VISITED_TERMS: usize = 400;
+
+impl Terms {
+    /// `root` with each term for which `replacement` has another replaced by that, in which the
+    /// same is done again. `None` if that takes too many terms. No quantifier in `root` may bind a
+    /// variable of a replacement.
+    pub(super) fn substitute(
+        &mut self,
+        root: Term,
+        replacement: &dyn Fn(Term) -> Option<Term>,
+    ) -> Option<Term> {
+        Substitution { terms: self, replacement, done: FxHashMap::default() }.term(root)
+    }
+}
+
+struct Substitution<'a> {
+    terms: &'a mut Terms,
+    replacement: &'a dyn Fn(Term) -> Option<Term>,
+    /// A term that is still being worked on is here as itself, which ends any cycle.
+    done: FxHashMap<Term, Term>,
+}
+
+impl Substitution<'_> {
+    fn term(&mut self, term: Term) -> Option<Term> {
+        if let Some(&result) = self.done.get(&term) {
+            return Some(result);
+        }
+        if self.done.len() >= MAX_VISITED_TERMS {
+            return None;
+        }
+        self.done.insert(term, term);
+        let quantifier = self.terms.named_quantifiers.get(&term).copied();
+        let result = match ((self.replacement)(term), quantifier) {
+            (Some(other), _) => self.term(other)?,
+            // The name serves only as long as the quantifier stays as it is.
+            (None, Some(quantifier)) => match self.term(quantifier)? {
+                same if same == quantifier => term,
+                changed => changed,
+            },
+            (None, None) => self.children(term)?,
+        };
+        self.done.insert(term, result);
+        Some(result)
+    }
+
+    fn children(&mut self, term: Term) -> Option<Term> {
+        let node = self.terms.node(term).clone();
+        // A quantifier that was closed earlier has its own use for a variable's number.
+        if let Node::Forall { variables, .. } = &node
+            && variables.iter().any(|&variable| (self.replacement)(variable).is_some())
+        {
+            return (self.terms.free_variables(term) == 0).then_some(term);
+        }
+        for child in node.children() {
+            self.term(child)?;
+        }
+        let mut node = node.map_children(|child| self.done[&child]);
+        if let Node::Forall { triggers, .. } = &mut node {
+            let is_valid = |trigger: &[Term]| {
+                trigger.iter().all(|&term| triggers::is_matchable(self.terms, term))
+            };
+            *triggers = triggers.iter().filter(|trigger| is_valid(trigger)).cloned().collect();
+        }
+        Some(self.terms.intern(node))
+    }
+}
