@@ -7,6 +7,7 @@ mod expectations;
 pub mod growth;
 pub mod mutants;
 pub mod mutation;
+pub mod seeds;
 pub mod soundness;
 mod summary;
 

@@ -37,6 +37,8 @@ enum Subcommand {
     Dist(xtask::dist::Dist),
     /// Time each command on programs of two sizes, for each way in which a program can grow
     Growth(xtask::growth::Growth),
+    /// Verify programs under several of Z3's random seeds, and list the proofs that depend on one
+    Seeds(xtask::seeds::Seeds),
     /// Generate programs, and check that nothing proved of them fails when they are run
     Soundness(Campaign),
     /// Put faults into the verifier, and list those that no annotated program notices
@@ -64,6 +66,7 @@ fn main() -> ExitCode {
         Subcommand::Growth(growth) => finish(growth.run()),
         Subcommand::Mutants { dir, count, timeout_ms } => mutants(&dir, count, timeout_ms),
         Subcommand::MutateVerifier(selection) => finish(selection.run()),
+        Subcommand::Seeds(selection) => seeds(&selection),
         Subcommand::Soundness(campaign) => {
             let tally = campaign.run(|finding| _ = write!(std::io::stdout(), "{finding}"));
             _ = write!(std::io::stdout(), "{tally}");
@@ -89,6 +92,19 @@ fn mutants(dir: &Path, count: u64, timeout_ms: u64) -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn seeds(selection: &xtask::seeds::Seeds) -> ExitCode {
+    let survival = match selection.run() {
+        Ok(survival) => survival,
+        Err(error) => return finish(Err(error)),
+    };
+    let mut out = std::io::stdout();
+    for loss in &survival.lost {
+        _ = writeln!(out, "{loss}");
+    }
+    _ = writeln!(out, "proved: {}\nlost: {}", survival.proved, survival.lost.len());
+    if survival.lost.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 fn corpus(

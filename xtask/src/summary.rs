@@ -52,6 +52,18 @@ impl Mismatch {
     }
 }
 
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}: {}", short(&self.file), self.line, self.message)
+    }
+}
+
+/// The path from the current folder, if it is below that.
+fn short(path: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    path.strip_prefix(here).unwrap_or(path).display().to_string()
+}
+
 impl Summary {
     pub(crate) fn new(cold_queries: usize, warm_queries: usize) -> Self {
         let pass = |queries| Pass { time: Duration::ZERO, queries };
@@ -80,10 +92,8 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let here = std::env::current_dir().unwrap_or_default();
-        let short = |path: &Path| path.strip_prefix(&here).unwrap_or(path).display().to_string();
-        for Mismatch { file, line, message } in &self.mismatches {
-            writeln!(f, "{}:{line}: {message}", short(file))?;
+        for mismatch in &self.mismatches {
+            writeln!(f, "{mismatch}")?;
         }
 
         writeln!(f, "programs: {} accepted, {} rejected", self.accepted, self.rejected)?;

@@ -33,6 +33,7 @@ const MAX_TERMS_FOR_MINIMAL_WARM: usize = 2_000;
 pub struct Z3Backend {
     pool: Pool,
     limits_resources: bool,
+    seed: u32,
     problems: AtomicU64,
     warm_goals: AtomicU64,
     fresh_goals: AtomicU64,
@@ -58,11 +59,19 @@ impl Z3Backend {
         self
     }
 
+    /// Gives Z3 another random seed than its usual 0, to show whether a proof depends on that.
+    /// Outcomes may then differ from those of the same budget elsewhere, so they must not be stored.
+    pub fn with_seed(mut self, seed: u32) -> Z3Backend {
+        self.seed = seed;
+        self
+    }
+
     /// A worker is ended once Z3 holds more than `bytes`.
     pub fn with_memory_cap(jobs: NonZeroUsize, bytes: u64) -> Z3Backend {
         Z3Backend {
             pool: Pool::new(jobs, bytes),
             limits_resources: true,
+            seed: 0,
             problems: AtomicU64::new(0),
             warm_goals: AtomicU64::new(0),
             fresh_goals: AtomicU64::new(0),
@@ -188,6 +197,7 @@ impl Attempts<'_> {
             goals: Cow::Borrowed(goals),
             kind: RequestKind::ScreenWarm { group_size },
             limit: self.budget.warm_limit(),
+            seed: self.backend.seed,
         };
         worker.send(&request, &mut self.limits())?;
         for _ in goals {
@@ -264,7 +274,13 @@ impl Attempts<'_> {
     /// A request about the one goal of `problem`, to which the budget gives `limit`.
     fn lone_request<'p>(&self, problem: &'p Problem, kind: RequestKind, limit: u32) -> Request<'p> {
         let limit = if self.backend.limits_resources { limit } else { u32::MAX };
-        Request { problem: Cow::Borrowed(problem), goals: Cow::Borrowed(&[0]), kind, limit }
+        Request {
+            problem: Cow::Borrowed(problem),
+            goals: Cow::Borrowed(&[0]),
+            kind,
+            limit,
+            seed: self.backend.seed,
+        }
     }
 
     fn limits(&self) -> WaitLimits<'_> {

@@ -15,6 +15,8 @@ pub struct Request<'a> {
     pub kind: RequestKind,
     /// Z3's resource limit for each question.
     pub limit: u32,
+    /// Z3's random seed in a new context. Its own default is 0.
+    pub seed: u32,
 }
 
 /// What the worker does with each goal.

@@ -95,3 +95,23 @@ fn a_string_of_a_given_length_is_spelled_out() {
     let [SolverValue::String(bytes)] = &values[..] else { panic!("{values:?}") };
     assert!(bytes.len() == 9 && bytes.starts_with(b"AB"), "{bytes:?}");
 }
+
+#[test]
+fn another_seed_changes_the_search_and_the_same_seed_repeats_it() {
+    // Eight different numbers below eight have many models, and none is the obvious one.
+    let b = Builder::default();
+    let numbers: Vec<Term> = (0..8).map(|_| b.constant(Sort::Int)).collect();
+    for (position, &number) in numbers.iter().enumerate() {
+        b.fact(b.between(0, number, 7));
+        numbers[..position].iter().for_each(|&other| b.fact(b.not(b.equal(number, other))));
+    }
+    b.ask(b.node(Node::Bool(false)), None, Effort::Full, &numbers);
+    let with_seed = |seed| {
+        let prover = Prover::with_backend(Z3Backend::new(crate::ONE).with_seed(seed));
+        crate::solve_on(&prover, &b.problem())
+    };
+    let usual = solve(&b.problem());
+    assert_eq!(with_seed(0), usual);
+    assert_eq!(with_seed(1), with_seed(1));
+    assert!((1..=5).any(|seed| with_seed(seed) != usual));
+}

@@ -14,7 +14,7 @@ const CRATES: [(&str, &[&str]); 3] = [
         &["backend.rs", "background.rs", "digest.rs", "lib.rs", "memory.rs", "pool.rs", "store"],
     ),
 ];
-const REVIEWED: &str = "cbb9f1b818bc3a5e";
+const REVIEWED: &str = "6b54616d48248d64";
 
 #[test]
 fn a_change_to_the_lanes_was_weighed_against_stored_outcomes() {

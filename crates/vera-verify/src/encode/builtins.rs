@@ -133,7 +133,11 @@ impl Encoder<'_> {
     }
 
     /// The one field of a value that is built by `constructor` where execution is.
-    fn content(&mut self, value: &SymbolicValue, constructor: u32) -> Option<SymbolicValue> {
+    pub(super) fn content(
+        &mut self,
+        value: &SymbolicValue,
+        constructor: u32,
+    ) -> Option<SymbolicValue> {
         let content = self.fields(value, constructor).pop()?;
         self.assume_type(&content);
         Some(content.limited_to(Fidelity::Modelled))

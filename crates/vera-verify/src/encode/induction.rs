@@ -55,8 +55,8 @@ enum MeasureSource<'db> {
     Written(&'db [ExprId]),
     /// That of a function which the contract calls, with the arguments that it reads.
     Callee { code: &'db Code, components: &'db [ExprId], args: Vec<(LocalId, ExprId)> },
-    /// The value, size or length of a parameter.
-    Parameter(usize),
+    /// The value, size or length of each parameter that is read, compared lexicographically.
+    Parameters,
 }
 
 /// New values for some parameters, by position, which exist if `condition` holds.
@@ -116,9 +116,11 @@ impl<'db> Encoder<'db> {
         let clauses = lemma.ensures.iter().chain(&lemma.requires);
         let parts = clauses.flat_map(|clause| lemma.code.descendants(clause.condition));
         let of_callees = parts.filter_map(|id| self.measure_of_callee(lemma, id));
-        let of_parameters = (0..params.len())
-            .filter(|&position| is_ordered(&params[position].ty))
-            .map(|it| Measure { source: MeasureSource::Parameter(it), reads: vec![it] });
+        let ordered = Vec::from_iter((0..params.len()).filter(|&it| is_ordered(&params[it].ty)));
+        let alone = ordered.iter().map(|&position| vec![position]);
+        let of_parameters = std::iter::once(ordered.clone())
+            .chain(alone)
+            .map(|reads| Measure { source: MeasureSource::Parameters, reads });
         let all = written.into_iter().chain(of_callees).chain(of_parameters);
         all.filter(|measure| !measure.reads.is_empty()).collect()
     }
@@ -159,16 +161,20 @@ impl<'db> Encoder<'db> {
                     }
                     encoder.measure(&mut inner, components)
                 }
-                MeasureSource::Parameter(position) => {
-                    let value = &call.args[*position];
-                    vec![match value.ty.unrefined() {
-                        Ty::Int | Ty::Nat => value.term,
-                        Ty::Array(_) => encoder.length(value),
-                        _ => encoder.size(value),
-                    }]
+                MeasureSource::Parameters => {
+                    let values = measure.reads.iter().map(|&position| &call.args[position]);
+                    values.map(|value| encoder.rank_of_parameter(value)).collect()
                 }
             }
         })
+    }
+
+    fn rank_of_parameter(&mut self, value: &SymbolicValue) -> Term {
+        match value.ty.unrefined() {
+            Ty::Int | Ty::Nat => value.term,
+            Ty::Array(_) => self.length(value),
+            _ => self.size(value),
+        }
     }
 
     /// Notes the steps of plain induction: to the number below, or to a field of the same type.
@@ -222,14 +228,15 @@ impl<'db> Encoder<'db> {
     pub(super) fn assume_hypotheses(&mut self) {
         let Some(lemma) = self.induction.lemma.clone() else { return };
         let steps = self.induction.steps.clone();
-        let (leading, others): (Vec<&Step>, Vec<&Step>) =
-            steps.iter().partition(|step| step.changes_any(&lemma.measure.reads));
-        for step in &leading {
+        let is_leading = |step: &Step| step.changes_any(&lemma.measure.reads);
+        for step in steps.iter().filter(|step| is_leading(step)) {
             self.assume_hypothesis(&lemma, &[step]);
         }
-        for step in &leading {
-            for other in others.iter().filter(|other| step.is_disjoint(other)) {
-                self.assume_hypothesis(&lemma, &[step, other]);
+        for (position, step) in steps.iter().enumerate() {
+            for other in &steps[..position] {
+                if step.is_disjoint(other) && (is_leading(step) || is_leading(other)) {
+                    self.assume_hypothesis(&lemma, &[step, other]);
+                }
             }
         }
     }
@@ -279,7 +286,7 @@ fn is_ordered(ty: &Ty) -> bool {
 
 /// The positions of the parameters that some expressions read. `None` unless they are plain
 /// arithmetic on parameters, which is defined at any argument and so brings no fact with it.
-fn parameters_read(contract: &Contract, roots: &[ExprId]) -> Option<Vec<usize>> {
+pub(super) fn parameters_read(contract: &Contract, roots: &[ExprId]) -> Option<Vec<usize>> {
     use Builtin::*;
     let mut reads = Vec::new();
     for id in roots.iter().flat_map(|&root| contract.code.descendants(root)) {

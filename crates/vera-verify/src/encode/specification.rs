@@ -11,19 +11,24 @@ use vera_types::core::Contract;
 use vera_types::{Ty, body, contract, cycle};
 
 use super::calls::{SymbolicCall, is_literal_true};
+use super::induction::parameters_read;
 use super::symbols::Uninterpreted;
 use super::{Diagnosis, Encoder, FactOrigin, Frame, Mode, Purpose, SymbolicValue, Unfolding};
 use crate::Dependency;
 use crate::obligation::{Fidelity, MissingDefinition};
 use crate::terms::TRUE;
+use crate::type_structure::erase;
 
 /// How many times a recursive function is unfolded within itself.
 const FUEL: usize = 2;
 /// The same where every argument is a constant, so that unfolding is evaluation.
 const FUEL_FOR_CONSTANTS: usize = 20;
+/// The same where only the measure is a constant.
+const FUEL_FOR_KNOWN_DEPTH: usize = 12;
 /// The same in an induction hypothesis, whose calls are mostly those that the claim unfolds to.
 const FUEL_FOR_HYPOTHESES: usize = 1;
-/// A search for inputs gets more fuel only up to this many terms, since a tree unfolds exponentially.
+/// A search for inputs, or a call whose measure is a constant, gets more fuel only up to this many
+/// terms, since a tree unfolds exponentially.
 const MAX_TERMS_FOR_MORE_FUEL: usize = 600;
 const MAX_CONSTANT_TERMS: usize = 200;
 
@@ -38,6 +43,8 @@ pub(super) struct Specification {
     unfolded: FxHashMap<Term, Unfolded>,
     /// The calls being unfolded, outermost first.
     open: Vec<SymbolicCall>,
+    /// How many terms the problem had before the outermost of them.
+    terms_before: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -114,6 +121,9 @@ impl Encoder<'_> {
     /// Runs a call of constants only where unfolding ends. The unfoldings are facts that calls of
     /// unknowns may need, and unlike a run they compute each inner call once.
     fn unfold_or_run(&mut self, call: &SymbolicCall, result: SymbolicValue) -> SymbolicValue {
+        if self.specification.open.is_empty() {
+            self.specification.terms_before = self.terms.nodes.len();
+        }
         let mut open = self.specification.open.iter().rev();
         if let Some(outer) = open.find(|outer| outer.function == call.function).cloned() {
             self.note_recursion(&outer, call);
@@ -251,10 +261,40 @@ impl Encoder<'_> {
         }
         if call.args.iter().all(|arg| self.is_constant(arg.term)) {
             fuel = fuel.max(FUEL_FOR_CONSTANTS);
+        } else if self.has_known_depth(call) && !self.induction.is_assuming {
+            fuel = fuel.max(FUEL_FOR_KNOWN_DEPTH);
         }
         let spent =
             self.specification.open.iter().filter(|open| members.contains(&open.function)).count();
         if spent < fuel { Ok(fuel - spent) } else { Err(MissingDefinition::OutOfFuel(function)) }
+    }
+
+    /// Whether all that the call's measure reads is written out, as in `power(b, 5)` or the length
+    /// of `Cons(x, Cons(y, Nil))`. Its unfolding then ends by itself, unless the problem has grown
+    /// too large by then, as it does if the recursion branches.
+    fn has_known_depth(&self, call: &SymbolicCall) -> bool {
+        let read = contract(self.db, call.function).as_ref().and_then(|contract| {
+            parameters_read(contract, &contract.decreases.first()?.components)
+        });
+        let is_written_out = |&position: &usize| self.has_known_size(&call.args[position]);
+        self.terms.nodes.len() <= self.specification.terms_before + MAX_TERMS_FOR_MORE_FUEL
+            && read.is_some_and(|read| !read.is_empty() && read.iter().all(is_written_out))
+    }
+
+    /// Whether it is a literal, or constructors down to the last field of its own type.
+    fn has_known_size(&self, value: &SymbolicValue) -> bool {
+        if self.terms.is_literal(value.term) || self.arrays.contains_key(&value.term) {
+            return true;
+        }
+        let mut pending = vec![value.term];
+        for _ in 0..MAX_CONSTANT_TERMS {
+            let Some(term) = pending.pop() else { return true };
+            let Some((constructor, fields)) = self.terms.as_construction(term) else { break };
+            let types = value.ty.field_types(self.db, constructor);
+            let children = fields.iter().zip(types).filter(|(_, ty)| erase(ty) == erase(&value.ty));
+            pending.extend(children.map(|(field, _)| *field));
+        }
+        false
     }
 
     pub(super) fn is_constant(&self, term: Term) -> bool {

@@ -183,5 +183,9 @@ fn extends_to_unbounded_integers(builtin: Builtin) -> bool {
         | OptionAndThen | OptionMap | OptionUnwrapOr | ResultMap | ResultUnwrapOr
         | StringCharCode | StringConcat | StringContains | StringEndsWith | StringLength
         | StringReverse | StringSlice | StringStartsWith
+        | CharToLower | CharToUpper | IsAlpha | IsAlphanumeric | IsDigit | IsLower | IsUpper
+        | IsWhitespace | StringChars | StringFromCharCode | StringLower | StringUpper
+        | JsonArrayGet | JsonArrayLength | JsonAsArray | JsonAsObject | JsonGet | JsonGetArray
+        | JsonHasField | JsonKeys
     )
 }

@@ -58,6 +58,13 @@ pub(super) fn configure() {
     z3::set_global_param("ctrl_c", "false");
 }
 
+/// Changes the random choices of every solver that is made from now on.
+pub(super) fn set_seed(seed: u32) {
+    for name in ["smt.random_seed", "sat.random_seed", "nlsat.seed"] {
+        z3::set_global_param(name, &seed.to_string());
+    }
+}
+
 /// What Z3's own front end prints for an SMT-LIB script, so that tests can compare it with the
 /// lanes. Unlike all else here, it runs Z3 in the calling process, and nothing bounds its time.
 pub fn run_script(script: &CStr) -> Result<String, Z3Unavailable> {

@@ -134,10 +134,15 @@ fn answer_requests(socket: &UnixStream, watchdog: &Thread) -> Result<(), Error> 
     let mut warm = Screener::warm()?;
     send(socket, [Reply::Ready])?;
     let mut reader = BufReader::new(socket);
+    let mut current_seed = 0;
     while let Some(bytes) = next_frame(&mut reader)? {
         BUSY.store(true, Ordering::SeqCst);
         watchdog.unpark();
-        let Request { problem, goals, kind, limit } = postcard::from_bytes(&bytes)?;
+        let Request { problem, goals, kind, limit, seed } = postcard::from_bytes(&bytes)?;
+        if seed != current_seed {
+            context::set_seed(seed);
+            current_seed = seed;
+        }
         let report = &mut |screenings: &[Screening]| {
             Ok(send(socket, screenings.iter().copied().map(Reply::Screened))?)
         };

@@ -1,5 +1,6 @@
 //! A closure that is written in the call of an array built-in is called by that built-in alone. So
-//! its body is checked on the array's elements, and not on any values.
+//! its body is checked on the array's elements, and not on any values. The same goes for what
+//! an `Option` or a `Result` holds.
 
 use std::sync::Arc;
 
@@ -8,6 +9,7 @@ use vera_types::core::{Callee, ExprId, ExprKind};
 use vera_types::{Builtin, FnTy, Ty};
 
 use crate::encode::closures::closure_type;
+use crate::encode::data::SOME;
 use crate::encode::{Encoder, Frame, Mode, SymbolicValue};
 use crate::obligation::Fidelity;
 
@@ -27,9 +29,10 @@ impl<'db> Encoder<'db> {
         let (ExprKind::Closure(closure), Ty::Fn(passes)) = (&expr.kind, wanted) else {
             return None;
         };
-        let is_on_array = matches!(others.first(), Some((_, Ty::Array(_))));
+        let is_traversal =
+            is_on_content(builtin) || matches!(others.first(), Some((_, Ty::Array(_))));
         let is_plain = closure.effects.is_pure() && closure.params.len() == passes.params.len();
-        if self.context.mode != Mode::Assert || !is_on_array || !is_plain {
+        if self.context.mode != Mode::Assert || !is_traversal || !is_plain {
             return None;
         }
         let own = closure_type(frame, closure);
@@ -60,6 +63,9 @@ impl<'db> Encoder<'db> {
         args: &[SymbolicValue],
         function: &SymbolicValue,
     ) -> Vec<SymbolicValue> {
+        if is_on_content(builtin) {
+            return vec![self.any_content(&args[0])];
+        }
         let (index, element) = self.any_element(&args[0]);
         match (builtin, args) {
             (Builtin::ArrayMapi, _) => vec![element, index],
@@ -72,6 +78,13 @@ impl<'db> Encoder<'db> {
         }
     }
 
+    /// What an `Option` or a `Result` holds. Execution goes on only if it is `Some` or `Ok`.
+    fn any_content(&mut self, wrapped: &SymbolicValue) -> SymbolicValue {
+        let is_present = self.is_constructor(wrapped, SOME);
+        self.enter(&self.path.clone(), is_present, Fidelity::Core);
+        self.content(wrapped, SOME).unwrap_or_else(|| self.havoc(&Ty::Unknown))
+    }
+
     /// Any index and its element. Execution goes on only if there is one.
     fn any_element(&mut self, array: &SymbolicValue) -> (SymbolicValue, SymbolicValue) {
         let (index, length) = (self.fresh(Sort::Int), self.length(array));
@@ -79,4 +92,9 @@ impl<'db> Encoder<'db> {
         self.enter(&self.path.clone(), inside, Fidelity::Core);
         (SymbolicValue::new(index, Ty::Nat, Fidelity::Core), self.element(array, index))
     }
+}
+
+/// Whether the built-in calls its function on what an `Option` or a `Result` holds.
+fn is_on_content(builtin: Builtin) -> bool {
+    matches!(builtin, Builtin::OptionAndThen | Builtin::OptionMap | Builtin::ResultMap)
 }
