@@ -3,12 +3,15 @@
 //!
 //! It sees the abstraction, as the warm lane does, and also the bounds of products and of float
 //! arithmetic. It assumes the facts and the negation of the claim, and splits into cases. The goal
-//! is valid if each case narrows some term to an empty range, and invalid once a model is checked.
+//! is valid if each case narrows some term to an empty range, or has linear comparisons that
+//! contradict each other. It is invalid once a model is checked.
 //!
 //! `vera verify --cache verify` also sends each goal that is decided here to Z3, and reports any
 //! difference.
 
+mod elimination;
 mod floats;
+mod linear;
 mod narrow;
 mod range;
 mod witness;
@@ -119,6 +122,9 @@ impl IntervalSearch<'_> {
                 return None;
             }
             let Some(open) = self.open_condition(&case, &terms) else {
+                if self.is_refuted_linearly(&case, &terms) {
+                    continue;
+                }
                 let is_refuted = can_check_model && self.has_model(case, &terms);
                 return if is_refuted { Some(Validity::Invalid) } else { None };
             };
@@ -181,6 +187,21 @@ impl IntervalSearch<'_> {
         })
     }
 
+    /// The range of `term`, narrowed to suit the other calls of its function. Their arguments will
+    /// often be equal, and their results must then be too. Any choice would be sound.
+    fn shared_range(&self, ranges: &Ranges, term: Term, terms: &[Term]) -> Range {
+        let function = |term: Term| match self.problem.node(term) {
+            Node::Apply(Op::Function(function), arguments) if !arguments.is_empty() => {
+                Some(function)
+            }
+            _ => None,
+        };
+        let own = ranges.get(term);
+        let Some(called) = function(term) else { return own };
+        let calls = terms.iter().filter(|&&other| function(other) == Some(called));
+        calls.fold(own, |shared, &call| shared.meet(ranges.get(call)).unwrap_or(shared))
+    }
+
     /// Gives each number in turn the value nearest zero that is left to it.
     fn has_model(&mut self, mut ranges: Ranges, terms: &[Term]) -> bool {
         for &term in terms {
@@ -188,7 +209,8 @@ impl IntervalSearch<'_> {
             if !self.is_number(term) || range.value().is_some() {
                 continue;
             }
-            let mut narrowing = ranges.assume(term, Range::of(range.nearest_zero())).map(|()| true);
+            let value = self.shared_range(&ranges, term, terms).nearest_zero();
+            let mut narrowing = ranges.assume(term, Range::of(value)).map(|()| true);
             while matches!(narrowing, Ok(true)) && self.spent < self.allowed {
                 self.spent += 1;
                 narrowing = ranges.round(&self.rules);

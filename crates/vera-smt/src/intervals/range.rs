@@ -38,6 +38,12 @@ impl Range {
         if self.low == self.high { Some(self.low) } else { None }
     }
 
+    /// The least and the greatest member, where there is one.
+    pub(super) fn finite_bounds(self) -> (Option<i128>, Option<i128>) {
+        let finite = |bound: i128| Some(bound).filter(|bound| bound.abs() != UNBOUNDED);
+        (finite(self.low), finite(self.high))
+    }
+
     pub(super) fn nearest_zero(self) -> i128 {
         0.clamp(self.low, self.high)
     }

@@ -99,6 +99,23 @@ fn a_bound_and_its_near_miss_need_no_worker() {
 }
 
 #[test]
+fn a_linear_relation_needs_no_worker_and_its_near_miss_is_not_proved() {
+    let solved = |least: i128, slack: i128| {
+        let b = Builder::default();
+        let (x, y, z) = (b.constant(Sort::Int), b.constant(Sort::Int), b.constant(Sort::Int));
+        let times_seven = |term| b.op(Op::Multiply, &[term, b.int(7)]);
+        b.fact(b.between(least, y, 1_000_000));
+        b.fact(b.equal(z, times_seven(b.op(Op::Subtract, &[x, b.int(1)]))));
+        b.goal(b.less(x, b.op(Op::Add, &[x, y])));
+        b.goal(b.equal(b.op(Op::Add, &[z, b.int(7 + slack)]), times_seven(x)));
+        let prover = with_intervals();
+        (solve_on(&prover, &b.problem()), prover.stats().workers_started)
+    };
+    assert_eq!(solved(1, 0), (vec![Outcome::Proved; 2], 0));
+    assert_eq!(solved(0, 1).0, [REFUTED; 2]);
+}
+
+#[test]
 fn a_goal_that_ranges_cannot_express_goes_to_z3() {
     let b = Builder::default();
     let (x, y) = (b.constant(Sort::Int), b.constant(Sort::Int));

@@ -34,6 +34,9 @@ fn a_missing_library_is_named_with_its_folder_and_the_remedy() {
 #[test]
 fn a_damaged_library_proves_nothing_and_is_not_remembered() {
     let project = Project::new();
+    // Only Z3 knows that a square is never 2.
+    let claim = "ensures(@Int.result > @Int.0 && @Int.0 * @Int.0 != 2)";
+    project.write("proved.vera", crate::PROVED.replace("ensures(@Int.result > @Int.0)", claim));
     for name in ["libz3.so.5.5", "libz3.5.5.dylib"] {
         project.write(&format!("damaged/{name}"), "not a library");
     }
