@@ -3,6 +3,7 @@
 pub mod bench;
 pub mod corpus;
 pub mod dist;
+pub mod edits;
 mod expectations;
 pub mod growth;
 pub mod mutants;

@@ -35,6 +35,8 @@ enum Subcommand {
     },
     /// Package vera with Z3, as an archive and as a wheel
     Dist(xtask::dist::Dist),
+    /// Edit projects at random, and check that each warm answer equals a cold one
+    Edits(xtask::edits::Campaign),
     /// Time each command on programs of two sizes, for each way in which a program can grow
     Growth(xtask::growth::Growth),
     /// Verify programs under several of Z3's random seeds, and list the proofs that depend on one
@@ -63,6 +65,9 @@ fn main() -> ExitCode {
         Subcommand::Dist(dist) => finish(dist.run().map(|paths| {
             paths.iter().for_each(|path| println!("{}", path.display()));
         })),
+        Subcommand::Edits(campaign) => {
+            finish(campaign.run().map(|tally| _ = write!(std::io::stdout(), "{tally}")))
+        }
         Subcommand::Growth(growth) => finish(growth.run()),
         Subcommand::Mutants { dir, count, timeout_ms } => mutants(&dir, count, timeout_ms),
         Subcommand::MutateVerifier(selection) => finish(selection.run()),

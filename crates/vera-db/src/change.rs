@@ -43,8 +43,8 @@ impl Change {
         self.push(Edit::ReloadAll)
     }
 
-    /// Like [`Change::reload_all`], but reads only the files whose size or time differs, so it is
-    /// cheap enough for every keystroke.
+    /// Like [`Change::reload_all`], but reads only the files whose size or time differs. It still
+    /// asks the system about every file.
     pub fn reload_modified(&mut self) -> &mut Self {
         self.push(Edit::ReloadModified)
     }

@@ -30,6 +30,11 @@ impl Executions {
         self.confirmed.get(query).copied().unwrap_or(0)
     }
 
+    /// How many remembered results of any query were confirmed.
+    pub fn total_confirmations(&self) -> usize {
+        self.confirmed.values().sum()
+    }
+
     /// How many times any query ran.
     pub fn total(&self) -> usize {
         self.executed.values().sum()
@@ -41,7 +46,7 @@ impl Executions {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct ExecutionLog(Arc<Mutex<Counts>>);
 
 #[derive(Default)]

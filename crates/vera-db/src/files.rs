@@ -31,12 +31,21 @@ pub(crate) struct Files {
 struct FileTable {
     inputs: FxHashMap<PathBuf, File>,
     /// Files whose text was given in memory, and hides the disk's.
-    overlaid: FxHashSet<File>,
+    overlaid: FxHashMap<File, Overlay>,
     /// The real folder behind each folder that was asked for.
     folders: FxHashMap<PathBuf, PathBuf>,
     /// What each file looked like just before it was last read, where that shows later writes.
     stamps: FxHashMap<PathBuf, FileStamp>,
     names: FolderNames,
+}
+
+/// Why a file's text is not the disk's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Overlay {
+    /// It is likely to change again soon.
+    Edited,
+    /// It is what another database holds for the file.
+    Copied,
 }
 
 /// Inode, length and time of last change; `None` where there is no file.
@@ -77,7 +86,22 @@ impl Files {
         self.links(db).generation(db);
         let mut table = self.table();
         let path = table.normalize(path);
-        table.input(db, path, Durability::MEDIUM)
+        match table.inputs.get(&path) {
+            Some(&file) => file,
+            None => {
+                let text = table.read(&path);
+                table.create(db, path, text, Durability::MEDIUM)
+            }
+        }
+    }
+
+    /// The input for a file of another database, with the text that it has there.
+    pub(crate) fn copy_of(&self, db: &dyn Db, path: &Path, text: &FileText) -> File {
+        let mut table = self.table();
+        match table.inputs.get(path) {
+            Some(&file) => file,
+            None => table.create(db, path.to_path_buf(), text.clone(), Durability::HIGH),
+        }
     }
 
     pub(crate) fn normalize(&self, path: &Path) -> PathBuf {
@@ -85,13 +109,18 @@ impl Files {
     }
 
     /// Whether `folder` may hold the file or folder that the first segment of an import names.
-    pub(crate) fn may_hold(&self, folder: &Path, segment: &str) -> bool {
+    pub(crate) fn may_hold(&self, db: &dyn Db, folder: &Path, segment: &str) -> bool {
+        self.links(db).generation(db);
         self.table().names.may_hold(folder, segment)
     }
 
-    /// The same for any of `segments`, which are in lower case.
+    /// The same for any of `segments`, which are in lower case. Must not be called from a query.
     pub(crate) fn may_hold_any(&self, folder: &Path, segments: &FxHashSet<String>) -> bool {
         self.table().names.may_hold_any(folder, segments)
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.table().inputs.len()
     }
 
     pub(crate) fn paths(&self) -> Vec<PathBuf> {
@@ -99,20 +128,17 @@ impl Files {
     }
 
     /// Makes `text` the content of `path`; `None` hands the file back to the disk.
-    pub(crate) fn overlay(
-        &self,
-        db: &dyn Db,
-        path: &Path,
-        text: Option<Arc<str>>,
-    ) -> Option<Update> {
+    pub(crate) fn overlay(&self, db: &dyn Db, path: &Path, text: Option<Arc<str>>) -> Vec<Update> {
         let mut table = self.table();
         let path = table.normalize(path);
-        let Some(text) = text else {
-            let file = *table.inputs.get(&path)?;
+        let mut updates = Vec::new();
+        if let Some(text) = text {
+            table.overlay(db, path, FileText::Present(text), Overlay::Edited, &mut updates);
+        } else if let Some(&file) = table.inputs.get(&path) {
             table.overlaid.remove(&file);
-            return Some(Update::Text(file, table.read(&path)));
-        };
-        Some(table.overlay(db, path, FileText::Present(text)))
+            updates.push(Update::Text(file, table.read(&path)));
+        }
+        updates
     }
 
     /// Reads `path` again, unless it is overlaid or nothing has asked for it.
@@ -120,7 +146,7 @@ impl Files {
         let mut table = self.table();
         let path = table.normalize(path);
         let file = *table.inputs.get(&path)?;
-        if table.overlaid.contains(&file) {
+        if table.overlaid.contains_key(&file) {
             return None;
         }
         Some(Update::Text(file, table.read(&path)))
@@ -156,21 +182,28 @@ impl Files {
 
     pub(crate) fn overlays(&self, db: &dyn Db) -> Vec<(PathBuf, FileText)> {
         let entry = |file: &File| (file.path(db).clone(), file.input_text(db).clone());
-        self.table().overlaid.iter().map(entry).collect()
+        self.table().overlaid.keys().map(entry).collect()
     }
 
-    /// Overlays `texts`, the last for each path, and hands every other file back to the disk.
+    /// Overlays `copies` and then `edits`, and hands every other file back to the disk.
     pub(crate) fn mirror(
         &self,
         db: &dyn Db,
-        texts: impl Iterator<Item = (PathBuf, FileText)>,
+        copies: &[(PathBuf, FileText)],
+        edits: &[(PathBuf, FileText)],
     ) -> Vec<Update> {
         let mut updates = Vec::from_iter(self.relink());
         let mut table = self.table();
-        let texts: FxHashMap<_, _> =
-            texts.map(|(path, text)| (table.normalize(&path), text)).collect();
+        let mut texts = FxHashMap::default();
+        for (files, overlay) in [(copies, Overlay::Copied), (edits, Overlay::Edited)] {
+            for (path, text) in files {
+                texts.insert(table.normalize(path), (text.clone(), overlay));
+            }
+        }
         table.overlaid.clear();
-        updates.extend(texts.into_iter().map(|(path, text)| table.overlay(db, path, text)));
+        for (path, (text, overlay)) in texts {
+            table.overlay(db, path, text, overlay, &mut updates);
+        }
         drop(table);
         updates.extend(self.reload_modified());
         updates
@@ -192,7 +225,17 @@ impl Files {
     }
 
     pub(crate) fn is_overlaid(&self, file: File) -> bool {
-        self.table().overlaid.contains(&file)
+        self.table().overlaid.contains_key(&file)
+    }
+
+    pub(crate) fn is_being_edited(&self, file: File) -> bool {
+        self.table().overlaid.get(&file) == Some(&Overlay::Edited)
+    }
+
+    pub(crate) fn being_edited(&self) -> Vec<File> {
+        let table = self.table();
+        let edited = table.overlaid.iter().filter(|(_, overlay)| **overlay == Overlay::Edited);
+        edited.map(|(&file, _)| file).collect()
     }
 
     /// Follows every folder's links again, and lists again those that were listed.
@@ -242,33 +285,52 @@ impl Update {
 impl FileTable {
     /// The files on disk that may have been written since they were read.
     fn modified(&self) -> Vec<(PathBuf, File)> {
-        let on_disk = self.inputs.iter().filter(|(_, file)| !self.overlaid.contains(file));
+        let on_disk = self.inputs.iter().filter(|(_, file)| !self.overlaid.contains_key(file));
         let modified =
             on_disk.filter(|(path, _)| self.stamps.get(*path) != Some(&FileStamp::of(path)));
         modified.map(|(path, &file)| (path.clone(), file)).collect()
     }
 
-    /// `durability` applies only if the file is new.
-    fn input(&mut self, db: &dyn Db, path: PathBuf, durability: Durability) -> File {
-        if let Some(&file) = self.inputs.get(&path) {
-            return file;
-        }
-        let file = File::create(db, path.clone(), self.read(&path), durability);
+    fn create(
+        &mut self,
+        db: &dyn Db,
+        path: PathBuf,
+        text: FileText,
+        durability: Durability,
+    ) -> File {
+        let file = File::create(db, path.clone(), text, durability);
         self.inputs.insert(path, file);
         file
     }
 
-    fn overlay(&mut self, db: &dyn Db, path: PathBuf, text: FileText) -> Update {
-        self.names.add_in_memory(&path);
-        let file = self.input(db, path, Durability::LOW);
-        self.overlaid.insert(file);
-        self.stamps.remove(file.path(db));
-        match text {
-            FileText::Present(text) if text.len() > MAX_FILE_BYTES => {
-                Update::Text(file, unreadable(&ReadError::TooLarge))
+    fn overlay(
+        &mut self,
+        db: &dyn Db,
+        path: PathBuf,
+        text: FileText,
+        overlay: Overlay,
+        updates: &mut Vec<Update>,
+    ) {
+        if text != FileText::Missing {
+            let changes_a_listing = self.names.add_in_memory(&path);
+            if changes_a_listing {
+                updates.push(Update::Links);
             }
-            text => Update::Text(file, text),
         }
+        self.stamps.remove(&path);
+        let file = match (self.inputs.get(&path), overlay) {
+            (Some(&file), _) => file,
+            (None, Overlay::Copied) => self.create(db, path, text.clone(), Durability::MEDIUM),
+            // It starts with the disk's text, so that the update says whether anything differs.
+            (None, Overlay::Edited) => {
+                let on_disk = read_file(&path);
+                self.create(db, path, on_disk, Durability::LOW)
+            }
+        };
+        self.overlaid.insert(file, overlay);
+        let is_too_large = matches!(&text, FileText::Present(text) if text.len() > MAX_FILE_BYTES);
+        let text = if is_too_large { unreadable(&ReadError::TooLarge) } else { text };
+        updates.push(Update::Text(file, text));
     }
 
     fn read(&mut self, path: &Path) -> FileText {

@@ -34,13 +34,18 @@ impl FolderNames {
         listed.as_ref().is_none_or(|names| !names.is_disjoint(segments))
     }
 
-    pub(crate) fn add_in_memory(&mut self, file: &Path) {
+    /// Says whether this may change an answer that was given before.
+    pub(crate) fn add_in_memory(&mut self, file: &Path) -> bool {
+        let mut changes_answer = false;
         for path in file.ancestors() {
             let name = path.file_name().and_then(segment_name);
-            if let (Some(folder), Some(name)) = (path.parent(), name) {
-                self.in_memory.entry(folder.to_path_buf()).or_default().insert(name);
-            }
+            let (Some(folder), Some(name)) = (path.parent(), name) else { continue };
+            let listed = self.on_disk.get(folder).and_then(Option::as_ref);
+            let is_absent_on_disk = listed.is_some_and(|names| !names.contains(&name));
+            let is_new = self.in_memory.entry(folder.to_path_buf()).or_default().insert(name);
+            changes_answer |= is_new && is_absent_on_disk;
         }
+        changes_answer
     }
 
     /// Lists again the folders that `is_stale` picks, and says whether any differs.

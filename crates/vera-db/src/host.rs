@@ -15,13 +15,11 @@ use crate::change::{Change, Edit};
 use crate::database::{Database, IdleScratch, ScratchSlot};
 use crate::executions::{ExecutionLog, Executions};
 use crate::files::Update;
+use crate::garbage::GarbageMeter;
 use crate::options::Options;
 use crate::roots::Roots;
 use crate::snapshot::DbSnapshot;
 use crate::solver_log::SolverStats;
-
-/// How many writes a database takes before [`DbHost::collect_garbage`] replaces it.
-const MAX_WRITES: usize = 500;
 
 /// Files, and everything computed from them so far.
 ///
@@ -31,8 +29,7 @@ pub struct DbHost {
     /// Every snapshot of the present state is a clone of this one.
     current: DbSnapshot,
     log: Option<ExecutionLog>,
-    /// How many writes the database has seen.
-    writes: usize,
+    garbage: GarbageMeter,
 }
 
 impl DbHost {
@@ -44,7 +41,7 @@ impl DbHost {
     pub fn with_prover(options: Options, prover: Arc<Prover>) -> Self {
         let log = if options.count_executions { Some(ExecutionLog::default()) } else { None };
         let db = Database::new(&options, prover, log.as_ref());
-        Self { current: DbSnapshot::new(db.clone()), db, log, writes: 0 }
+        Self { current: DbSnapshot::new(db.clone()), db, log, garbage: GarbageMeter::default() }
     }
 
     pub fn snapshot(&self) -> DbSnapshot {
@@ -56,7 +53,7 @@ impl DbHost {
         let mut changed = false;
         for edit in change.edits {
             changed |= self.update(match edit {
-                Edit::Overlay(path, text) => Vec::from_iter(files.overlay(&self.db, &path, text)),
+                Edit::Overlay(path, text) => files.overlay(&self.db, &path, text),
                 Edit::Reload(path) => {
                     files.relist(&path).into_iter().chain(files.reload(&path)).collect()
                 }
@@ -115,17 +112,17 @@ impl DbHost {
     }
 
     pub fn collect_garbage(&mut self) -> bool {
-        if self.writes < MAX_WRITES || self.db.proofs.is_busy() {
+        let is_full = self.current.run(|db| self.garbage.is_full(db));
+        if !matches!(is_full, Ok(Ok(true))) || self.db.proofs.is_busy() {
             return false;
         }
         let files = self.db.files();
-        let (overlays, budget) = (files.overlays(&self.db), self.db.settings().budget(&self.db));
+        let overlays = files.overlays(&self.db);
         self.cancel();
-        self.db = self.db.sibling(self.log.as_ref());
+        self.db = self.db.sibling();
         self.current = DbSnapshot::new(self.db.clone());
-        self.writes = 0;
-        self.set_budget(budget);
-        self.mirror(overlays.into_iter());
+        self.garbage = GarbageMeter::default();
+        self.mirror(&[], &overlays);
         true
     }
 
@@ -137,6 +134,10 @@ impl DbHost {
         let mut paths = self.db.files().paths();
         paths.sort_unstable();
         paths
+    }
+
+    pub fn count_known_files(&self) -> usize {
+        self.db.files().count()
     }
 
     pub fn take_solver_stats(&self) -> SolverStats {
@@ -151,9 +152,10 @@ impl DbHost {
     /// host, if that was [released](Self::release).
     pub fn scratch(db: &Database) -> Self {
         let idle = db.scratch_slot().take();
-        let idle = idle.unwrap_or_else(|| IdleScratch { db: db.sibling(None), writes: 0 });
+        let new = || IdleScratch { db: db.sibling(), garbage: GarbageMeter::default() };
+        let idle = idle.unwrap_or_else(new);
         let current = DbSnapshot::new(idle.db.clone());
-        let mut host = Self { db: idle.db, current, log: None, writes: idle.writes };
+        let mut host = Self { db: idle.db, current, log: None, garbage: idle.garbage };
         host.collect_garbage();
         host.set_budget(db.settings().budget(db));
         host.retry_timeouts();
@@ -164,12 +166,14 @@ impl DbHost {
     /// Stops the work of a scratch host, and leaves its memos in `slot` for the next one.
     pub fn release(mut self, slot: &ScratchSlot) {
         self.stop_proofs();
-        slot.put(IdleScratch { db: self.db, writes: self.writes });
+        slot.put(IdleScratch { db: self.db, garbage: self.garbage });
     }
 
-    /// Gives each path its text, and reads every other from disk.
-    pub fn mirror(&mut self, texts: impl Iterator<Item = (PathBuf, FileText)>) {
-        self.update(self.db.files().mirror(&self.db, texts));
+    /// Gives each path its text, and reads every other from disk. `copies` stand for files that are
+    /// as they were, and `edits`, which hide them, for files that are being edited.
+    pub fn mirror(&mut self, copies: &[(PathBuf, FileText)], edits: &[(PathBuf, FileText)]) {
+        let updates = self.db.files().mirror(&self.db, copies, edits);
+        self.update(updates);
     }
 
     fn update(&mut self, mut updates: Vec<Update>) -> bool {
@@ -186,7 +190,6 @@ impl DbHost {
         let _span = tracing::debug_span!("write").entered();
         self.current.cancel();
         write(&mut self.db);
-        self.writes += 1;
         self.current = DbSnapshot::new(self.db.clone());
     }
 }

@@ -6,15 +6,17 @@
 //! | Module | Job |
 //! |---|---|
 //! | `files`, `reading`, `roots` | One input for each file, and the folders in which imports are sought |
-//! | `walk` | Finds the sources below a folder |
+//! | `walk`, `watcher` | Find the sources below a folder, and say when they may have changed |
 //! | `pool`, `threads` | The threads, and the place where panics and cancellations are caught |
 //! | [`check`], [`driver`], [`entail`] | Run the checker, the verifier and the separation logic prover |
+//! | `results`, `run` | Each module's result, which is kept in memory and on disk with what it rests on |
 //! | `background` | Keeps a slow proof running after its query has stopped waiting |
 //!
-//! Invalidation is salsa's job, but some state is kept outside it:
+//! Invalidation is salsa's job, and that of the traces in `results`, which come from salsa's graph.
+//! The other state that is kept beside the database needs none:
 //!
-//! - three memos that any edit empties (`revision_memo`): which folders a program's imports need,
-//!   which imported modules pass the checker, and what the verifier found in each;
+//! - `snapshot_state`, which is dropped with its snapshot;
+//! - `trees`, the recent syntax trees, each with its text;
 //! - the tickets of the proofs that run in the background;
 //! - `solver_log`, which counts the solver's work and collects the cache's false entries;
 //! - the file table, with the state of each file on disk when it was read;
@@ -33,20 +35,25 @@ pub mod driver;
 pub mod entail;
 mod executions;
 mod files;
-mod findings;
 mod folder_names;
+mod garbage;
 mod host;
+mod import_order;
 mod options;
 mod pool;
+mod progress;
 mod reading;
-mod revision_memo;
+mod results;
 mod roots;
+mod run;
 mod snapshot;
+mod snapshot_state;
 mod solver_log;
 mod sync;
 mod threads;
 mod trees;
 mod walk;
+mod watcher;
 
 pub use crate::cache::{cache_usage, clear_cache};
 pub use crate::cancellation::{Cancelled, Interrupter};
@@ -62,3 +69,4 @@ pub use crate::threads::{Panic, parallel_map};
 pub use crate::walk::{
     FolderSearch, IgnoreFiles, LeftOut, LeftOutReason, SearchError, has_extension, search_folder,
 };
+pub use crate::watcher::{FolderWatcher, WatchError};

@@ -29,6 +29,10 @@ pub struct Options {
     /// Whether to believe the contracts of imported modules without verifying them, as the
     /// reference does and `--trust-imports` asks. Off by default.
     pub trust_imports: bool,
+    /// For this workspace's tests, and outside the stability promise: how much source is analysed in
+    /// one short-lived database.
+    #[doc(hidden)]
+    pub max_batch_bytes: usize,
 }
 
 impl Options {
@@ -55,6 +59,7 @@ impl Default for Options {
             root: None,
             folders: Vec::new(),
             trust_imports: false,
+            max_batch_bytes: 256 << 10,
         }
     }
 }

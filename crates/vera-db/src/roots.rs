@@ -9,15 +9,17 @@
 
 use std::ops::BitOrAssign;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use vera_hir::{
-    Db, File, Module, declared_root, file_header, find_import, folder_of, found_beside,
+    File, Module, declared_root, file_header, find_import, folder_of, found_beside,
     imported_modules,
 };
 
+use crate::database::{Database, Db};
 use crate::files::{Files, real_folder};
-use crate::revision_memo::RevisionMemo;
+use crate::sync::lock;
 
 /// What the user said about roots. Every path is absolute, with its links resolved.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -25,8 +27,6 @@ pub(crate) struct Roots {
     explicit: Option<PathBuf>,
     folders: Vec<PathBuf>,
 }
-
-pub(crate) type FolderMemo = RevisionMemo<KnownFolders>;
 
 #[derive(Default)]
 pub(crate) struct KnownFolders {
@@ -37,7 +37,7 @@ pub(crate) struct KnownFolders {
 }
 
 /// Which folders a program's imports are found in, other than beside their importers.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct NeededFolders {
     entry_folder: bool,
     /// Also set by an import that is found nowhere.
@@ -65,10 +65,10 @@ impl Roots {
 
 /// The parts of the database that finding a root reads.
 pub(crate) struct RootFinder<'db> {
-    pub(crate) db: &'db dyn Db,
+    pub(crate) db: &'db Database,
     pub(crate) files: &'db Files,
     pub(crate) roots: &'db Roots,
-    pub(crate) memo: &'db FolderMemo,
+    pub(crate) memo: &'db Mutex<KnownFolders>,
 }
 
 impl<'db> RootFinder<'db> {
@@ -106,20 +106,33 @@ impl<'db> RootFinder<'db> {
     fn entry_needs(&self, entry: File, folder: &Path, root: &Path) -> NeededFolders {
         // The walk that leaves the folder out serves every folder. It is the whole answer unless
         // the folder may hold something that an import names.
-        let shared = self.transitive_needs(entry, None, root);
-        let may_supply =
-            || self.memo.with(self.db, |all| self.files.may_hold_any(folder, &all.segments));
+        let shared = self.program_needs(entry, None, root);
+        let may_supply = || self.files.may_hold_any(folder, &lock(self.memo).segments);
         if shared.root && !may_supply() {
             shared
         } else {
-            self.transitive_needs(entry, Some(folder), root)
+            self.program_needs(entry, Some(folder), root)
         }
+    }
+
+    /// A file that is being edited is asked about in one snapshot after another, so a query keeps
+    /// what its imports need. Other files share the snapshot's memo, which keeps a run linear.
+    fn program_needs(&self, entry: File, folder: Option<&Path>, root: &Path) -> NeededFolders {
+        if !self.db.is_being_edited(entry) {
+            return self.transitive_needs(entry, folder, root);
+        }
+        let FileVisit { mut needs, unfollowed, .. } = self.visit(entry, folder, root);
+        let imports = ImportedFiles::new(self.db, unfollowed, folder.map(Path::to_path_buf), root);
+        let (below, segments) = needs_of_imports(self.db, imports);
+        lock(self.memo).segments.extend(segments.iter().cloned());
+        needs |= *below;
+        needs
     }
 
     /// Follows every import from `entry`, except those that an earlier walk has followed.
     fn transitive_needs(&self, entry: File, folder: Option<&Path>, root: &Path) -> NeededFolders {
         let key = (folder.map(Path::to_path_buf), root.to_path_buf());
-        let known = |file| self.memo.with(self.db, |all| all.needs.get(&key)?.get(&file).copied());
+        let known = |file| lock(self.memo).needs.get(&key)?.get(&file).copied();
         if let Some(needs) = known(entry) {
             return needs;
         }
@@ -148,7 +161,7 @@ impl<'db> RootFinder<'db> {
                     NeededFolders { entry_folder: true, root: true, ..NeededFolders::default() };
             }
         }
-        self.memo.with(self.db, |all| all.needs.entry(key.clone()).or_default().extend(found));
+        lock(self.memo).needs.entry(key.clone()).or_default().extend(found);
         last_finished
     }
 
@@ -164,7 +177,7 @@ impl<'db> RootFinder<'db> {
             let mut imported = without_folder.map(|module| module.file(self.db));
             if !is_beside {
                 let segment = first_segment(&import.path).to_ascii_lowercase();
-                self.memo.with(self.db, |all| all.segments.insert(segment));
+                lock(self.memo).segments.insert(segment);
                 match folder.and_then(|folder| self.find_in_folder(folder, &import.path)) {
                     Some(found) => {
                         needs.entry_folder = true;
@@ -181,11 +194,33 @@ impl<'db> RootFinder<'db> {
     /// As [`find_import`], but most misses make no input. There could be one for every pair of a
     /// folder and a module, and an editor looks at each of them on every keystroke.
     fn find_in_folder(&self, folder: &Path, import: &str) -> Option<File> {
-        if !self.files.may_hold(folder, first_segment(import)) {
+        if !self.files.may_hold(self.db, folder, first_segment(import)) {
             return None;
         }
         find_import(self.db, folder, import)
     }
+}
+
+/// The files that an entry imports directly, and the folders in which their own imports are sought.
+#[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX)]
+struct ImportedFiles {
+    files: Vec<File>,
+    entry_folder: Option<PathBuf>,
+    root: PathBuf,
+}
+
+/// What they need with all that they import, and their part of [`KnownFolders::segments`].
+#[salsa::tracked]
+fn needs_of_imports(db: &dyn Db, imports: ImportedFiles) -> (NeededFolders, FxHashSet<String>) {
+    let (db, memo) = (db.database(), Mutex::default());
+    let finder = RootFinder { db, files: &db.files(), roots: &db.roots, memo: &memo };
+    let mut needs = NeededFolders::default();
+    for &file in imports.files(db) {
+        needs |=
+            finder.transitive_needs(file, imports.entry_folder(db).as_deref(), imports.root(db));
+    }
+    let segments = std::mem::take(&mut lock(&memo).segments);
+    (needs, segments)
 }
 
 /// A file whose imports are being followed.

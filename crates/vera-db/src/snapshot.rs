@@ -4,15 +4,15 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use rustc_hash::FxHashSet;
 use vera_diagnostics::{Diagnostic, Report};
 use vera_hir::{Db as _, FileText, Module};
 use vera_verify::Db as _;
 
-use crate::cancellation::Cancelled;
+use crate::cancellation::{Cancelled, Interrupter};
 use crate::database::Database;
 use crate::pool;
 use crate::reading::not_found_message;
+use crate::snapshot_state::{Run, SnapshotState};
 use crate::solver_log::Progress;
 use crate::sync::lock;
 use crate::threads::{self, Panic};
@@ -21,9 +21,6 @@ use crate::threads::{self, Panic};
 /// the end does not run alone.
 const MIN_THREADS_PER_FILE: NonZeroUsize = NonZeroUsize::new(4).unwrap();
 
-/// The files of a run, each of which gets a report of its own.
-pub(crate) type NamedFiles = FxHashSet<PathBuf>;
-
 /// What `vera_ide::Snapshot` wraps. A *question* is one call of [`Self::run`].
 #[derive(Clone)]
 pub struct DbSnapshot {
@@ -31,7 +28,8 @@ pub struct DbSnapshot {
     db: Arc<Mutex<Option<Database>>>,
     /// A further limit on the threads for one question.
     max_jobs: NonZeroUsize,
-    named_files: Arc<NamedFiles>,
+    state: Arc<SnapshotState>,
+    interrupter: Interrupter,
 }
 
 impl DbSnapshot {
@@ -39,7 +37,8 @@ impl DbSnapshot {
         Self {
             db: Arc::new(Mutex::new(Some(db))),
             max_jobs: NonZeroUsize::MAX,
-            named_files: Arc::default(),
+            state: Arc::default(),
+            interrupter: Interrupter::default(),
         }
     }
 
@@ -95,12 +94,25 @@ impl DbSnapshot {
 
     /// The same view, for a run that gives each of `paths` a report of its own.
     pub fn for_run(&self, paths: &[impl AsRef<Path>]) -> Result<Self, Cancelled> {
-        let named = paths.iter().map(|path| self.normalize(path)).collect::<Result<_, _>>()?;
-        Ok(Self { named_files: Arc::new(named), ..self.clone() })
+        let files = paths.iter().map(|path| self.normalize(path)).collect::<Result<Vec<_>, _>>()?;
+        let named = files.iter().cloned().collect();
+        Ok(self.with_run(Run { files, named, ..self.state.run.clone() }))
     }
 
-    pub(crate) fn named_files(&self) -> &NamedFiles {
-        &self.named_files
+    /// The same view, whose reports count their obligations and list none.
+    pub fn without_obligations(&self) -> Self {
+        self.with_run(Run { omits_obligations: true, ..self.state.run.clone() })
+    }
+
+    fn with_run(&self, run: Run) -> Self {
+        let cancellation = self.state.cancellation.clone();
+        let state = SnapshotState { cancellation, run, ..SnapshotState::default() };
+        Self { state: Arc::new(state), ..self.clone() }
+    }
+
+    /// The same view, whose batches of modules also stop when `interrupter` is set.
+    pub fn interruptible_by(self, interrupter: Interrupter) -> Self {
+        Self { interrupter, ..self }
     }
 
     /// The path by which the database names the file at `path`.
@@ -121,7 +133,10 @@ impl DbSnapshot {
 
     /// A handle for use on this thread. A write waits until it is dropped.
     pub fn database(&self) -> Result<Database, Cancelled> {
-        lock(&self.db).clone().ok_or(Cancelled)
+        let mut db = lock(&self.db).clone().ok_or(Cancelled)?;
+        db.snapshot = Arc::clone(&self.state);
+        db.interrupter = self.interrupter.clone();
+        Ok(db)
     }
 
     pub fn is_cancelled(&self) -> bool {
@@ -130,6 +145,7 @@ impl DbSnapshot {
 
     pub(crate) fn cancel(&self) {
         lock(&self.db).take();
+        self.state.cancellation.interrupt();
     }
 
     /// For what needs no query, and so no thread.

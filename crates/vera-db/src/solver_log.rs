@@ -3,12 +3,13 @@
 //!
 //! None of this is part of a query's result, so a warm report equals a cold one.
 
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
-use vera_diagnostics::Diagnostic;
-use vera_diagnostics::verify::dispute;
-use vera_hir::FunctionId;
+use vera_diagnostics::verify::{dispute, module_dispute};
+use vera_diagnostics::{Diagnostic, qualified_name};
+use vera_hir::{FunctionId, Module};
 use vera_smt::{Audit, Work};
 use vera_verify::{Db, Subject};
 
@@ -22,6 +23,11 @@ pub struct Progress {
     pub asked: u64,
     /// Those of them that have their verdicts.
     pub done: u64,
+    /// Modules of a large project that were set to be analysed ahead of any file's report. Their
+    /// functions are not counted above.
+    pub modules_asked: u64,
+    /// Those of them that are finished.
+    pub modules_done: u64,
 }
 
 /// What the solver did. A function whose claims are all plainly true counts nowhere.
@@ -41,13 +47,28 @@ pub(crate) struct SolverLog {
     counts: Arc<Mutex<Counts>>,
     progress: Arc<Mutex<Progress>>,
     /// Shared only by the threads that answer one question.
-    disputed: Arc<Mutex<Vec<(Subject, Audit)>>>,
+    disputed: Arc<Mutex<Vec<Disputed>>>,
+}
+
+/// What an audit found to be false.
+enum Disputed {
+    Outcome(Subject, Audit),
+    Record(Module),
+}
+
+/// By names, since the databases of batches count here too.
+#[derive(Default)]
+struct Counts {
+    files: FxHashMap<PathBuf, FileCounts>,
+    queries: usize,
 }
 
 #[derive(Default)]
-struct Counts {
-    was_solved: FxHashMap<FunctionId, bool>,
-    queries: usize,
+struct FileCounts {
+    /// For each function that put a goal to the solver, whether any was solved anew.
+    was_solved: FxHashMap<String, bool>,
+    /// How many functions have goals, if the module's result came from the store.
+    recalled: usize,
 }
 
 impl SolverLog {
@@ -63,38 +84,67 @@ impl SolverLog {
         progress.done += done as u64;
     }
 
+    /// The same for the modules of batches.
+    pub(crate) fn advance_modules(&self, asked: usize, done: usize) {
+        let mut progress = lock(&self.progress);
+        progress.modules_asked += asked as u64;
+        progress.modules_done += done as u64;
+    }
+
     pub(crate) fn progress(&self) -> Progress {
         *lock(&self.progress)
     }
 
-    /// Records what answering one problem of `subject` took.
-    pub(crate) fn note(&self, db: &dyn Db, subject: Subject, work: Work) {
+    /// Records what answering one problem of `subject` took. It counts towards `function`, if any.
+    pub(crate) fn note(
+        &self,
+        db: &dyn Db,
+        subject: Subject,
+        function: Option<FunctionId>,
+        work: Work,
+    ) {
         if work.audit != Audit::Passed {
-            lock(&self.disputed).push((subject, work.audit));
+            lock(&self.disputed).push(Disputed::Outcome(subject, work.audit));
         }
-        let function = subject.function(db).filter(|_| work.solved + work.replayed > 0);
+        let named =
+            function.map(|it| (it.module(db).file(db).path(db).clone(), qualified_name(db, it)));
         let mut counts = lock(&self.counts);
         counts.queries += work.solved;
-        if let Some(function) = function {
-            *counts.was_solved.entry(function).or_default() |= work.solved > 0;
+        if let Some((path, name)) = named {
+            let file = counts.files.entry(path).or_default();
+            *file.was_solved.entry(name).or_default() |= work.solved > 0;
         }
+    }
+
+    /// Records that the store had the result of the file at `path`.
+    pub(crate) fn note_recalled(&self, path: &Path, functions_with_goals: usize) {
+        lock(&self.counts).files.entry(path.to_owned()).or_default().recalled =
+            functions_with_goals;
+    }
+
+    pub(crate) fn dispute_record(&self, module: Module) {
+        lock(&self.disputed).push(Disputed::Record(module));
     }
 
     pub(crate) fn take_stats(&self) -> SolverStats {
         let counts = std::mem::take(&mut *lock(&self.counts));
-        let functions_solved = counts.was_solved.values().filter(|&&solved| solved).count();
-        SolverStats {
-            functions_solved,
-            functions_replayed: counts.was_solved.len() - functions_solved,
-            solver_queries: counts.queries,
+        let mut stats = SolverStats { solver_queries: counts.queries, ..SolverStats::default() };
+        for file in counts.files.values() {
+            let solved = file.was_solved.values().filter(|&&solved| solved).count();
+            stats.functions_solved += solved;
+            stats.functions_replayed += file.was_solved.len().max(file.recalled) - solved;
         }
+        stats
     }
 
-    /// One error for each function or type that had a false entry.
+    /// One error for each function, type or module that had a false entry.
     pub(crate) fn take_disputes(&self, db: &dyn Db) -> Vec<Diagnostic> {
         let disputed = std::mem::take(&mut *lock(&self.disputed));
-        let mut errors: Vec<_> =
-            disputed.into_iter().map(|(subject, audit)| dispute(db, subject, audit)).collect();
+        let error = |disputed| match disputed {
+            Disputed::Outcome(subject, audit) => dispute(db, subject, audit),
+            Disputed::Record(module) => module_dispute(db, module),
+        };
+        let mut errors: Vec<_> = disputed.into_iter().map(error).collect();
         errors.sort_by_key(|error| error.location.as_ref().map(|at| (at.file.clone(), at.start)));
         errors.dedup();
         errors

@@ -11,6 +11,8 @@
 //! | [`entail`] | Answers in separation logic |
 //! | [`trap`] | The reason why a run stopped |
 //!
+//! [`stored`] has forms of that data which hold no text of a file, and can be kept on disk.
+//!
 //! `vera-ide` re-exports the data types. Their `#[doc(hidden)]` methods are for this workspace.
 //!
 //! To find where a message is made, search this crate for its [`DiagnosticCode`]. `vera explain`
@@ -24,6 +26,7 @@ mod location;
 mod policy;
 mod report;
 mod returned;
+pub mod stored;
 pub mod text;
 pub mod trap;
 pub mod verify;

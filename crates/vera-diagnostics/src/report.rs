@@ -1,5 +1,7 @@
 //! What checking and verifying a program found.
 
+use serde::{Deserialize, Serialize};
+
 use crate::codes::DiagnosticCode;
 use crate::diagnostic::Diagnostic;
 use crate::location::Location;
@@ -54,13 +56,20 @@ pub struct Verification {
     /// How many modules were verified: the named file, and every module that it reaches. It is 1
     /// if imports are trusted, or if one function was verified.
     pub modules: usize,
+    /// For each status, how many obligations were counted but not listed.
+    unlisted: [usize; Status::COUNT],
 }
 
 impl Verification {
     #[doc(hidden)]
     pub fn new(obligations: Vec<Obligation>, diagnostics: &[Diagnostic]) -> Self {
         let assumptions = diagnostics.iter().filter(|d| d.has_code(DiagnosticCode::W003)).count();
-        Self { obligations, assumptions, modules: 1 }
+        Self { obligations, assumptions, modules: 1, unlisted: [0; Status::COUNT] }
+    }
+
+    #[doc(hidden)]
+    pub fn count_unlisted(&mut self, status: Status) {
+        self.unlisted[status as usize] += 1;
     }
 
     /// How many obligations are proved.
@@ -80,7 +89,8 @@ impl Verification {
 
     /// How many obligations have this status.
     pub fn count(&self, status: Status) -> usize {
-        self.obligations.iter().filter(|obligation| obligation.status == status).count()
+        let listed = self.obligations.iter().filter(|obligation| obligation.status == status);
+        listed.count() + self.unlisted[status as usize]
     }
 }
 
@@ -112,7 +122,7 @@ impl Obligation {
 }
 
 /// What an obligation claims.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ObligationKind {
     /// A function's own precondition, which its proofs assume.
@@ -189,7 +199,7 @@ impl ObligationKind {
 }
 
 /// What became of an obligation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Status {
     /// Proved for every input.
@@ -205,6 +215,8 @@ pub enum Status {
 }
 
 impl Status {
+    const COUNT: usize = Self::Timeout as usize + 1;
+
     /// The name in JSON reports, such as `tier3_unguarded`.
     pub fn as_str(self) -> &'static str {
         match self {

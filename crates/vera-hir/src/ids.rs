@@ -92,6 +92,16 @@ pub(crate) struct ScopedName {
     pub name: Name,
 }
 
+/// How many functions the database has an id for, whether or not they are still declared.
+pub fn count_function_ids(db: &dyn Db) -> usize {
+    FunctionId::ingredient(db.zalsa()).entries(db.zalsa()).count()
+}
+
+/// How many names the database has looked up, whether or not they are still used.
+pub fn count_scoped_names(db: &dyn Db) -> usize {
+    ScopedName::ingredient(db.zalsa()).entries(db.zalsa()).count()
+}
+
 /// A stretch of syntax whose pieces are numbered together. An edit to one part renumbers no other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Part {

@@ -36,6 +36,7 @@ pub use crate::header::{Header, file_header};
 pub use crate::hint_comments::{Hint, HintError, MAX_FUEL};
 pub use crate::ids::{
     AliasId, DataId, EffectId, FunctionId, Module, Name, Node, Part, RefinementId, Site,
+    count_function_ids, count_scoped_names,
 };
 pub use crate::imports::{
     ImportEdge, ImportGraph, ImportTarget, MAX_IMPORT_DEPTH, find_import, import_graph,

@@ -51,8 +51,7 @@ pub(crate) fn analyze(
 ) -> Result<Analysis, Cancelled> {
     let _span = tracing::debug_span!("analyze", file = %path.display()).entered();
     let file = snapshot.normalize(path)?;
-    let mut verified = FxHashSet::default();
-    let mut rounds = Rounds::new(snapshot, path, Scope::Program(&mut verified), summarize)?;
+    let mut rounds = Rounds::new(snapshot, path, Scope::Program, summarize)?;
     let is_import_error = |found: &Diagnostic| {
         found.is_error() && found.location.as_ref().is_some_and(|at| at.file != file)
     };
@@ -110,7 +109,7 @@ pub(crate) fn verify_in_background(
     beside_errors: BesideErrors,
     interrupted: &dyn Fn() -> bool,
 ) -> Result<Report, Cancelled> {
-    let mut rounds = Rounds::new(snapshot, path, Scope::Program(verified), obligations)?;
+    let mut rounds = Rounds::new(snapshot, path, Scope::ProgramExcept(verified), obligations)?;
     let is_well_typed = rounds.checked.is_ok();
     if !is_well_typed && beside_errors == BesideErrors::ProveNothing {
         return Ok(rounds.checked);

@@ -99,8 +99,9 @@ impl Host {
     }
 
     /// Keeps a long-lived host's memory flat, if called after each change. What was computed for a
-    /// name is kept even once the name is gone, so every 500 changes this starts afresh, and says
-    /// so. Then snapshots are cancelled and files on disk are read again, but no proof is repeated.
+    /// name is kept even once the name is gone. So when the host has grown to twice what it needs,
+    /// this starts afresh, and says so. Then snapshots are cancelled and files on disk are read
+    /// again, but no proof is repeated and no import is analysed again.
     pub fn collect_garbage(&mut self) -> bool {
         self.db.collect_garbage()
     }
@@ -113,6 +114,11 @@ impl Host {
     /// Every file that was looked for so far, found or not, in order of path.
     pub fn known_files(&self) -> Vec<PathBuf> {
         self.db.known_files()
+    }
+
+    /// The length of [`Host::known_files`], in constant time.
+    pub fn count_known_files(&self) -> usize {
+        self.db.count_known_files()
     }
 
     /// What the solver did since the last call.
@@ -251,13 +257,19 @@ impl Snapshot {
 
     // Many files at once.
 
-    /// The same snapshot, for a run that verifies each of `paths` and shows all their reports.
+    /// The same snapshot, for a run that checks or verifies each of `paths` and shows all their reports.
     ///
-    /// Where one of them imports another, the importer's report leaves the verifier's findings to
+    /// Where one of them imports another, the importer's report leaves the import's findings to
     /// the import's own. It keeps only the first error, so it still fails. Without this, the
     /// reports of a project grow with the square of its size.
     pub fn for_run(&self, paths: &[impl AsRef<Path>]) -> Result<Self, Cancelled> {
         Ok(Self { db: self.db.for_run(paths)? })
+    }
+
+    /// The same snapshot, whose reports count their obligations but may leave the list empty. For a
+    /// large project that comes from the cache, listing them takes most of the time.
+    pub fn without_obligations(&self) -> Self {
+        Self { db: self.db.without_obligations() }
     }
 
     /// Runs `ask` on up to [`Options::jobs`] of `files` at once, and keeps

@@ -38,6 +38,7 @@ mod features;
 mod format;
 mod inspect;
 mod listing;
+mod module_graph;
 mod run;
 mod source;
 mod speculation;
@@ -50,6 +51,8 @@ pub use vera_db::{
     MAX_FILE_BYTES, Options, Progress, ReadError, SearchError, SolverStats, cache_usage,
     clear_cache, has_extension, read_source, search_folder,
 };
+#[doc(hidden)]
+pub use vera_db::{FolderWatcher, WatchError};
 pub use vera_diagnostics::entail::Entailment;
 pub use vera_diagnostics::text::is_unsafe_to_show;
 pub use vera_diagnostics::trap::{Frame, Trap};

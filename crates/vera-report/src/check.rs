@@ -110,7 +110,7 @@ impl<'a> ReportJson<'a> {
         json
     }
 
-    /// The entry of a verified file holds only the diagnostics that are `assigned` to it, and names
+    /// The entry of a file holds only the diagnostics that are `assigned` to it, and names
     /// the imports that have errors.
     fn in_project(
         file: &'a FileFindings,
@@ -119,15 +119,12 @@ impl<'a> ReportJson<'a> {
     ) -> Self {
         let FileFindings { names, report, .. } = file;
         let mut json = Self::of_file(file, details, None);
-        if report.verification.is_some() {
-            let convert = |diagnostic: &&'a Diagnostic| DiagnosticJson::new(names, diagnostic);
-            json.diagnostics = assigned.iter().filter(|it| it.is_error()).map(convert).collect();
-            json.warnings =
-                Some(assigned.iter().filter(|it| !it.is_error()).map(convert).collect());
-            let places = report.errors().flat_map(|error| &error.location);
-            let imports = places.filter(|at| names.is_import(at));
-            json.failed_imports = imports.map(|at| names.file(at)).collect();
-        }
+        let convert = |diagnostic: &&'a Diagnostic| DiagnosticJson::new(names, diagnostic);
+        json.diagnostics = assigned.iter().filter(|it| it.is_error()).map(convert).collect();
+        json.warnings = Some(assigned.iter().filter(|it| !it.is_error()).map(convert).collect());
+        let places = report.errors().flat_map(|error| &error.location);
+        let imports = places.filter(|at| names.is_import(at));
+        json.failed_imports = imports.map(|at| names.file(at)).collect();
         json
     }
 }

@@ -17,7 +17,7 @@ pub const FORMAT_VERSION: u32 = 1;
 const REVISION: &str = "c41e9d07b36a4f58a2e7013d9b6c85f4e0a73d21968b5fc4d7e2a0b318f6c95d";
 
 /// The key of an entry in the [`Store`](crate::Store).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Digest(pub(crate) [u8; 32]);
 
 impl Digest {

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Digest, Model, Outcome, SolverValue};
+use crate::{Abort, Digest, Model, Outcome, SolverValue};
 
 /// Bytes in each of the two generations.
 const MAX_GENERATION_BYTES: usize = 8 << 20;
@@ -27,10 +27,13 @@ impl MemoryCache {
     /// Keeps the final outcomes, and says whether any attempt at the problem was ever aborted.
     pub(crate) fn record(&mut self, key: Digest, outcomes: &[Outcome]) -> bool {
         let final_outcomes = final_outcomes(outcomes);
-        if final_outcomes.contains(&None) {
+        // Whoever cancels a proof drops its answer, so no later answer has to correct it.
+        let is_cancelled = outcomes.contains(&Outcome::Aborted(Abort::Cancelled));
+        let is_aborted = final_outcomes.contains(&None);
+        if is_aborted && !is_cancelled {
             self.aborted.insert(key);
         }
-        let ever_aborted = self.aborted.contains(&key);
+        let ever_aborted = is_aborted || self.aborted.contains(&key);
 
         // A problem with an entry is not sort-checked again, and only a final outcome shows that it
         // has passed.
@@ -88,7 +91,6 @@ fn value_size(value: &SolverValue) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Abort;
 
     fn key(number: u8) -> Digest {
         Digest([number; 32])

@@ -164,6 +164,9 @@ fn program_instances(db: &dyn Db, module: Module, function: FunctionId) -> Insta
     let imports = if is_own { &[] } else { vera_hir::transitive_imports(db, module) };
     let mut all: Vec<TypeArgs> = Vec::new();
     for &user in [&module].into_iter().chain(imports) {
+        if user != function.module(db) && !db.may_instantiate(user, function) {
+            continue;
+        }
         let Some((_, used)) = instances(db, user).iter().find(|(found, _)| *found == function)
         else {
             continue;

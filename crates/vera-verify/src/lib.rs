@@ -43,6 +43,7 @@ mod verdict;
 
 use std::sync::Arc;
 
+use vera_hir::{FunctionId, Module};
 use vera_smt::{Answer, Budget, Problem, Prover, Work};
 
 pub use crate::counterexample::{Counterexample, PathEvent, PathStep, Replay};
@@ -74,6 +75,11 @@ pub trait Db: vera_hir::Db {
     fn note_work(&self, subject: Subject, work: Work);
     /// Whether to look for counterexamples and advice, which bear on no proof. Never changes.
     fn explains(&self) -> bool {
+        true
+    }
+    /// False only if the code of `user` leads to no instance of `function`, which another module
+    /// declares. A database that knows so can spare itself the typing of `user`.
+    fn may_instantiate(&self, _user: Module, _function: FunctionId) -> bool {
         true
     }
     /// May unwind instead of waiting, which leaves the queries above it without a memo.

@@ -1,20 +1,21 @@
-//! Verification for the command line: one round that waits for every proof.
+//! Verification for the command line, which waits for every proof.
 
 use std::ops::ControlFlow;
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
-use vera_diagnostics::verify::{denied, deny_assumptions};
+use vera_diagnostics::verify::deny_assumptions;
 use vera_diagnostics::{Diagnostic, Policy, Report, Verification};
 use vera_hir::Module;
 
-use super::scope::{Scope, chosen_subjects};
-use super::tasks::{Driver, obligations};
+use super::own::OwnFindings;
+use super::scope::chosen_subjects;
 use super::{imports, start};
 use crate::cancellation::Cancelled;
 use crate::database::Database;
-use crate::snapshot::{DbSnapshot, NamedFiles};
-use crate::threads::parallel_map;
+use crate::results::{self, Recording};
+use crate::run;
+use crate::snapshot::DbSnapshot;
 
 /// What the verifier found in a program that passes the checker.
 pub struct VerifiedProgram {
@@ -35,67 +36,53 @@ pub fn verify(
 ) -> Result<Report, Cancelled> {
     let _span = tracing::debug_span!("verify", file = %path.display()).entered();
     snapshot.report(path, |db, module| {
-        let mut report = match start::check(db, module) {
-            ControlFlow::Continue(checked) if checked.is_ok() => checked,
-            ControlFlow::Continue(report) | ControlFlow::Break(report) => return report,
+        let prepare = || run::prepare(db, module, Some(policy).filter(|_| function.is_none()));
+        let mut report = match start::check(db, module, prepare) {
+            ControlFlow::Continue(checked) => checked,
+            ControlFlow::Break(report) => return report,
         };
-        let verified = verify_checked(db, module, function, policy, snapshot.named_files());
+        if !report.is_ok() {
+            report.diagnostics.extend(db.solver_log.take_disputes(db));
+            return report;
+        }
+        let (verified, denied) = verify_checked(db, module, function, policy);
         report.verification = Some(verified.verification);
         report.diagnostics.extend(verified.diagnostics);
-        if policy.may_deny() {
-            deny_assumptions(&mut report.diagnostics, policy);
-            report.diagnostics.extend(denied_obligations(db, module, function, policy));
-        }
+        deny_assumptions(&mut report.diagnostics, policy);
+        report.diagnostics.extend(denied);
         report
     })
 }
 
 /// Verifies the whole of a program that passes the checker, and denies nothing.
 pub fn verify_program(db: &Database, module: Module) -> VerifiedProgram {
-    verify_checked(db, module, None, &Policy::default(), &NamedFiles::default())
+    let policy = &Policy::default();
+    run::prepare(db, module, Some(policy));
+    verify_checked(db, module, None, policy).0
 }
 
-/// `policy` is applied to the imports. For the file itself that is left to the caller.
+/// `policy` is applied to the imports. For the file itself, the errors for the obligations that it
+/// denies are given apart, and the denial of assumptions is left to the caller.
 fn verify_checked(
     db: &Database,
     module: Module,
     function: Option<&str>,
     policy: &Policy,
-    named: &NamedFiles,
-) -> VerifiedProgram {
-    let (scope, imported) = match function {
-        Some(name) => (Scope::FunctionAndHelpers(name), Vec::new()),
-        None => (Scope::File, imports::unseen_imports(db, module, &mut FxHashSet::default())),
+) -> (VerifiedProgram, Vec<Diagnostic>) {
+    let (mut own, imported, in_imports) = if function.is_some() {
+        let subjects = chosen_subjects(db, module, function);
+        (OwnFindings::of_subjects(db, module, &subjects, policy), Vec::new(), Vec::new())
+    } else {
+        let imported = imports::unseen_imports(db, module, &mut FxHashSet::default());
+        let record = results::verified_blocking(db, &[(module, Recording::ForTheStore)], policy);
+        let own = OwnFindings::of_record(db, module, &record[0], policy);
+        let in_imports = imports::diagnostics(db, module, &imported, policy);
+        (own, imported, in_imports)
     };
-    let no_errors = Report::checked(Vec::new());
-    let mut driver = Driver::new(db, module, &no_errors, scope, obligations);
-    driver.round(db);
-    // Not only in debug builds: a subject that was left out would pass as having nothing to report.
-    assert_eq!(driver.pending(), 0, "a blocking round left a subject unverified");
-
-    let mut diagnostics: Vec<Diagnostic> = driver.diagnostics().cloned().collect();
-    let mut verification =
-        Verification::new(driver.into_gathered().flatten().collect(), &diagnostics);
+    let (mut verification, mut diagnostics) = own.take_verification();
     verification.modules += imported.len();
-
-    let in_imports = imports::diagnostics(db, module, &imported, policy, named);
     let import_errors = in_imports.iter().filter(|it| it.is_error()).count();
     diagnostics.extend(in_imports);
     diagnostics.extend(db.solver_log.take_disputes(db));
-    VerifiedProgram { verification, diagnostics, import_errors }
-}
-
-/// An error for each of the file's own obligations that `policy` denies.
-fn denied_obligations(
-    db: &Database,
-    module: Module,
-    function: Option<&str>,
-    policy: &Policy,
-) -> Vec<Diagnostic> {
-    let subjects = chosen_subjects(db, module, function);
-    let results = parallel_map(db, &subjects, |db, &subject| denied(db, module, subject, policy));
-    results
-        .into_iter()
-        .flat_map(|errors| errors.unwrap_or_else(|panic| vec![panic.diagnostic()]))
-        .collect()
+    (VerifiedProgram { verification, diagnostics, import_errors }, own.denied)
 }

@@ -7,16 +7,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vera_diagnostics::verify::{denied, deny_assumptions, diagnostics_of, is_fully_proved};
+use vera_diagnostics::verify::{denied, deny_assumptions, diagnostics_of};
 use vera_diagnostics::{Diagnostic, Policy};
-use vera_hir::{Db as _, Module, imported_modules};
-use vera_verify::{ProofStatus, Subject, own_subjects};
+use vera_hir::{Db as _, FunctionName, Module, imported_modules};
+use vera_verify::{ProofStatus, Subject};
 
-use super::progress::map_subjects;
 use crate::cancellation::Cancelled;
 use crate::database::Database;
-use crate::findings::{KnownFindings, ModuleFindings};
-use crate::snapshot::{DbSnapshot, NamedFiles};
+use crate::progress::map_subjects;
+use crate::results::{self, Recording, Role, Verified};
+use crate::run;
+use crate::snapshot::DbSnapshot;
+use crate::snapshot_state::{KnownFindings, ModuleFindings};
+use crate::sync::lock;
 
 /// How many files verification covers for all of `paths` together.
 pub fn count_modules(
@@ -73,8 +76,10 @@ pub(super) fn diagnostics(
     entry: Module,
     imports: &[Module],
     policy: &Policy,
-    named: &NamedFiles,
 ) -> Vec<Diagnostic> {
+    if imports.is_empty() {
+        return Vec::new();
+    }
     let findings = findings_of(db, imports, policy);
     let mut all = Vec::new();
     let mut reported_elsewhere = FxHashSet::default();
@@ -82,7 +87,7 @@ pub(super) fn diagnostics(
         let has_findings = !found.diagnostics.is_empty()
             || !found.open_generics.is_empty()
             || !found.used_generics.is_empty();
-        if has_findings && found.is_own_entry && named.contains(module.file(db).path(db)) {
+        if has_findings && found.has_own_report {
             reported_elsewhere.insert(module);
         }
     }
@@ -96,7 +101,7 @@ pub(super) fn diagnostics(
     for (&module, found) in imports.iter().zip(&findings) {
         add(module, &found.diagnostics);
     }
-    let generics = open_generics(db, entry, imports, &findings);
+    let generics = open_generics(db, entry, imports, &findings, policy);
     for (&(program, _), found) in
         generics.iter().zip(diagnostics_of_generics(db, &generics, policy))
     {
@@ -121,49 +126,43 @@ fn findings_of(db: &Database, modules: &[Module], policy: &Policy) -> Vec<Arc<Mo
     let unverified: Vec<Module> = with_known(db, policy, |known| {
         modules.iter().copied().filter(|module| !known.modules.contains_key(module)).collect()
     });
-    let verified = verify_modules(db, &unverified, policy);
+    let wanted = Vec::from_iter(unverified.iter().map(|&module| (module, Recording::Always)));
+    let records = results::verified_blocking(db, &wanted, policy);
+    let mut found = Vec::new();
+    for (module, record) in unverified.into_iter().zip(records) {
+        found.push((module, Arc::new(for_importers(db, module, &record.result, policy))));
+    }
     with_known(db, policy, |known| {
-        known.modules.extend(verified.into_iter().map(|(module, found)| (module, found.into())));
+        known.modules.extend(found);
         modules.iter().map(|module| Arc::clone(&known.modules[module])).collect()
     })
 }
 
-/// The subjects of all the modules share the threads, since most modules have few.
-fn verify_modules(
+/// The part of a module's result that holds in every program.
+fn for_importers(
     db: &Database,
-    modules: &[Module],
+    module: Module,
+    result: &Verified,
     policy: &Policy,
-) -> FxHashMap<Module, ModuleFindings> {
-    let mut subjects = Vec::new();
-    let mut all = FxHashMap::default();
-    for &module in modules {
-        subjects.extend(own_subjects(db, module).into_iter().map(|subject| (module, subject)));
-        let is_imported = |it: &Subject| it.function(db).is_some_and(|it| it.module(db) != module);
-        let used_generics =
-            vera_verify::subjects(db, module).iter().copied().filter(is_imported).collect();
-        let is_own_entry = db.entry_module(module.file(db)) == module;
-        all.insert(
-            module,
-            ModuleFindings { used_generics, is_own_entry, ..ModuleFindings::default() },
-        );
-    }
-    // `None` for a generic function that has to be reported for each program.
-    let results = map_subjects(db, &subjects, |db, &(module, subject)| {
-        if is_fully_proved(vera_verify::general_report(db, subject)) {
-            return Some(Vec::new());
-        }
-        let is_generic = subject.function(db).is_some_and(|it| vera_verify::is_generic(db, it));
-        if is_generic { None } else { Some(diagnostics_under(db, module, subject, policy)) }
-    });
-    for ((module, subject), result) in subjects.into_iter().zip(results) {
-        let findings = all.entry(module).or_default();
-        match result {
-            Ok(Some(diagnostics)) => findings.diagnostics.extend(diagnostics),
-            Ok(None) => findings.open_generics.push(subject),
-            Err(panic) => findings.diagnostics.push(panic.diagnostic()),
+) -> ModuleFindings {
+    let has_own_report = run::has_own_report(db, module);
+    let mut findings = ModuleFindings { has_own_report, ..ModuleFindings::default() };
+    for subject in &result.subjects {
+        match &subject.role {
+            Role::Own => {
+                let stored = subject.diagnostics.iter().chain(&subject.denied);
+                findings.diagnostics.extend(stored.map(|found| found.restore(db)));
+            }
+            Role::OpenGeneric(name) => {
+                findings.open_generics.push(Subject::of_function(db, name.in_module(db, module)));
+            }
+            Role::ProvedImport(generic) | Role::OpenImport(generic) => {
+                findings.used_generics.push(Subject::of_function(db, generic.function(db, module)));
+            }
         }
     }
-    all
+    deny_assumptions(&mut findings.diagnostics, policy);
+    findings
 }
 
 /// The open generic functions of `imports` that are not subjects of `entry`, each with a module
@@ -173,6 +172,7 @@ fn open_generics(
     entry: Module,
     imports: &[Module],
     findings: &[Arc<ModuleFindings>],
+    policy: &Policy,
 ) -> Vec<(Module, Subject)> {
     if findings.iter().all(|found| found.open_generics.is_empty()) {
         return Vec::new();
@@ -183,7 +183,8 @@ fn open_generics(
             programs.entry(generic).and_modify(|program| *program = entry).or_insert(user);
         }
     }
-    let own: FxHashSet<&Subject> = vera_verify::subjects(db, entry).iter().collect();
+    let of_entry = findings_of(db, &[entry], policy);
+    let own: FxHashSet<&Subject> = of_entry.iter().flat_map(|it| &it.used_generics).collect();
     let mut open = Vec::new();
     for (&home, found) in imports.iter().zip(findings) {
         for generic in found.open_generics.iter().filter(|generic| !own.contains(generic)) {
@@ -203,7 +204,14 @@ fn diagnostics_of_generics(
         generics.iter().copied().filter(|key| !known.generics.contains_key(key)).collect()
     });
     let results = map_subjects(db, &unverified, |db, &(program, subject)| {
-        diagnostics_under(db, program, subject, policy)
+        let recorded = recorded_at_home(db, program, subject, policy);
+        let mut diagnostics = recorded.unwrap_or_else(|| {
+            let mut found = diagnostics_of(db, program, subject);
+            found.extend(denied(db, program, subject, policy));
+            found
+        });
+        deny_assumptions(&mut diagnostics, policy);
+        diagnostics
     });
     with_known(db, policy, |known| {
         for (key, result) in unverified.into_iter().zip(results) {
@@ -214,16 +222,18 @@ fn diagnostics_of_generics(
     })
 }
 
-fn diagnostics_under(
+/// The diagnostics of an open generic function, if `program` is the module that declares it.
+fn recorded_at_home(
     db: &Database,
     program: Module,
-    subject: Subject,
+    generic: Subject,
     policy: &Policy,
-) -> Vec<Diagnostic> {
-    let mut diagnostics = diagnostics_of(db, program, subject);
-    deny_assumptions(&mut diagnostics, policy);
-    diagnostics.extend(denied(db, program, subject, policy));
-    diagnostics
+) -> Option<Vec<Diagnostic>> {
+    let function = generic.function(db).filter(|function| function.module(db) == program)?;
+    let role = Role::OpenGeneric(FunctionName::of(db, function));
+    let record = results::recall_verified(db, program, policy)?;
+    let subject = record.result.subjects.iter().find(|subject| subject.role == role)?;
+    Some(subject.diagnostics.iter().chain(&subject.denied).map(|it| it.restore(db)).collect())
 }
 
 fn with_known<R>(
@@ -231,5 +241,5 @@ fn with_known<R>(
     policy: &Policy,
     access: impl FnOnce(&mut KnownFindings) -> R,
 ) -> R {
-    db.findings.with(db, |all| access(all.entry(policy.clone()).or_default()))
+    access(lock(&db.snapshot.findings).entry(policy.clone()).or_default())
 }

@@ -12,6 +12,7 @@ use super::scope::Scope;
 use super::start;
 use super::tasks::{Driver, Gather, SubjectResult};
 use crate::cancellation::Cancelled;
+use crate::database::Database;
 use crate::snapshot::DbSnapshot;
 
 /// A result that comes sooner is preceded by no partial one.
@@ -45,7 +46,7 @@ impl<'a, T: Send> Rounds<'a, T> {
     ) -> Result<Self, Cancelled> {
         let mut program = None;
         let checked = snapshot.report(path, |db, module| {
-            let checked = match start::check(db, module) {
+            let checked = match start::check(db, module, || ()) {
                 ControlFlow::Continue(checked) => checked,
                 ControlFlow::Break(report) => return report,
             };
@@ -68,7 +69,15 @@ impl<'a, T: Send> Rounds<'a, T> {
         loop {
             self.round()?;
             let Some(program) = &self.program else { return Ok(()) };
+            if program.driver.is_ready_for_batches() {
+                progress(self);
+                self.advance(Driver::run_batches)?;
+                continue;
+            }
             let pending = program.driver.pending();
+            if pending == 0 && program.driver.has_unrecorded_imports() {
+                return self.advance(Driver::record_imports);
+            }
             if pending == 0 {
                 return Ok(());
             }
@@ -86,14 +95,17 @@ impl<'a, T: Send> Rounds<'a, T> {
 
     /// Tries each subject that is not waiting for a proof, for as long as a round lasts.
     pub fn round(&mut self) -> Result<(), Cancelled> {
+        let is_ready = self.program.as_ref().is_some_and(|program| program.driver.is_ready());
+        if is_ready { self.advance(Driver::round) } else { Ok(()) }
+    }
+
+    /// Runs `step` with a handle that does not wait for slow proofs.
+    fn advance(&mut self, step: fn(&mut Driver<T>, &Database)) -> Result<(), Cancelled> {
         let Some(BackgroundDriver { driver, batch, .. }) = &mut self.program else { return Ok(()) };
-        if !driver.is_ready() {
-            return Ok(());
-        }
         let outcome = self.snapshot.run(|db| {
             let mut db = db.clone();
             db.proofs.batch = Some(*batch);
-            driver.round(&db);
+            step(driver, &db);
             db.solver_log.take_disputes(&db)
         })?;
         match outcome {

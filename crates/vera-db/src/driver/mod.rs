@@ -1,25 +1,26 @@
 //! The one driver of verification, for the command line and the editor alike.
 //!
 //! `vera-verify` says what a subject's verdicts are. This module decides which subjects to ask
-//! about, on which threads, and how long to wait. Every verification takes the same steps:
+//! about, on which threads, and how long to wait. Every verification starts with the checker
+//! (`start`), and takes the result of a module from its record wherever that holds.
 //!
-//! 1. `start` runs the checker.
-//! 2. `scope` lists the subjects. Beside an error it keeps those that are `unaffected`.
-//! 3. `tasks` tries them in a *round*, on several threads.
+//! The entry points differ in how a query waits for the solver.
 //!
-//! The two entry points differ in how a query waits for the solver.
+//! - In [`verify`] it blocks its thread. The report is made of the results of the file (`own`) and
+//!   of its `imports`.
+//! - In [`Rounds`] a slow proof goes on in the background, and a later round picks it up. `scope`
+//!   lists the subjects, and beside an error keeps those that are `unaffected`. `tasks` tries them.
+//!   The subjects of an import that has no record are further tasks, of which only the errors are
+//!   reported.
+//! - [`own_results`] leaves out any module that has a slow proof.
 //!
-//! - In [`verify`] it blocks its thread, so one round finishes everything. Then `imports` reports
-//!   on the imported modules, and remembers that for the other files of the run.
-//! - In [`Rounds`] a slow proof goes on in the background, and a later round picks it up. The
-//!   subjects of imports are further tasks, of which only the errors are reported.
-//!
-//! To debug it, read the spans `verify`, `check` and `round` that `VERA_LOG=vera_db=debug` shows.
+//! To debug it, read the spans `verify`, `check`, `batches` and `round` that
+//! `VERA_LOG=vera_db=debug` shows.
 
 mod blocking;
 mod imports;
 mod incremental;
-mod progress;
+mod own;
 mod scope;
 mod start;
 mod tasks;
@@ -28,5 +29,6 @@ mod unaffected;
 pub use self::blocking::{VerifiedProgram, verify, verify_program};
 pub use self::imports::count_modules;
 pub use self::incremental::Rounds;
+pub use self::own::{OwnResult, own_results};
 pub use self::scope::{Scope, chosen_subjects};
 pub use self::tasks::{Gather, SubjectResult, obligations};

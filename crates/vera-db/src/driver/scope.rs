@@ -7,71 +7,55 @@ use vera_verify::{Db, Subject};
 
 use super::{imports, unaffected};
 use crate::database::Database;
+use crate::results::settled;
 
 /// What is verified.
 pub enum Scope<'a> {
     /// The function of this name, without its helpers.
     Function(&'a str),
-    /// The function of this name, and its helpers.
-    FunctionAndHelpers(&'a str),
     /// The file's own subjects.
     File,
-    /// Those, and for their errors the imports that are not yet in the set, which they join.
-    Program(&'a mut FxHashSet<Module>),
+    /// Those, and for their errors the imports.
+    Program,
+    /// The same, but only the imports that are not yet in the set, which they join.
+    ProgramExcept(&'a mut FxHashSet<Module>),
 }
 
-/// One subject to verify.
-#[derive(Clone, Copy)]
-pub(super) enum SubjectTask {
-    /// One of the file's, whose whole result is wanted.
-    Own(Subject),
-    /// One of an import's, of which only the errors are wanted.
-    Imported(Subject),
+/// What there is to verify.
+pub(super) struct Chosen {
+    /// The file's subjects, whose whole results are wanted.
+    pub(super) own: Vec<Subject>,
+    /// The imports that may have an error, in order. `None` if no import is looked at.
+    pub(super) imports: Option<Vec<Module>>,
 }
 
-/// What there is to verify in `scope`, given the checker's report. The file's own subjects come
-/// first, so that they are proved first.
-pub(super) fn tasks(
-    db: &Database,
-    module: Module,
-    checked: &Report,
-    scope: Scope<'_>,
-) -> Vec<SubjectTask> {
+/// What there is to verify in `scope`, given the checker's report.
+pub(super) fn choose(db: &Database, module: Module, checked: &Report, scope: Scope<'_>) -> Chosen {
     let mut own = if checked.is_ok() {
         vera_verify::subjects(db, module).clone()
     } else {
         unaffected::subjects(db, module, checked)
     };
-    let mut imported = Vec::new();
-    match scope {
-        Scope::Function(name) => own.retain(|subject| {
-            let function = subject.function(db).filter(|function| function.module(db) == module);
-            function.is_some_and(|function| qualified_name(db, function) == name)
-        }),
-        Scope::FunctionAndHelpers(name) => own.retain(|&subject| is_within(db, subject, name)),
-        Scope::File => {}
+    let imports = match scope {
+        Scope::Function(name) => {
+            own.retain(|subject| {
+                let function = subject.function(db).filter(|it| it.module(db) == module);
+                function.is_some_and(|function| qualified_name(db, function) == name)
+            });
+            None
+        }
+        Scope::File => None,
         // With no unaffected subject, the errors may be in an import, which cannot then be
         // verified.
-        Scope::Program(_) if !checked.is_ok() && own.is_empty() => {}
-        Scope::Program(verified) => {
-            let modules = imports::unseen_imports(db, module, verified);
-            let mut all: FxHashSet<Subject> = own.iter().copied().collect();
-            for subject in modules.into_iter().flat_map(|it| vera_verify::own_subjects(db, it)) {
-                let is_new = all.insert(subject);
-                if is_new {
-                    imported.push(subject);
-                }
-            }
-            // Beside an error the other proofs go on: most errors last for a few keystrokes.
-            if checked.is_ok() {
-                db.proofs.keep_only(module.file(db), &all);
-            }
-        }
-    }
-    own.into_iter()
-        .map(SubjectTask::Own)
-        .chain(imported.into_iter().map(SubjectTask::Imported))
-        .collect()
+        Scope::Program | Scope::ProgramExcept(_) if !checked.is_ok() && own.is_empty() => None,
+        Scope::Program if db.trusts_imports() => Some(Vec::new()),
+        Scope::Program => Some(match settled::imports_to_verify(db, module) {
+            Some(unsettled) => unsettled.to_vec(),
+            None => imports::unseen_imports(db, module, &mut FxHashSet::default()),
+        }),
+        Scope::ProgramExcept(verified) => Some(imports::unseen_imports(db, module, verified)),
+    };
+    Chosen { own, imports }
 }
 
 /// The subjects of `module`. With `only`, just those of the function of that name and its helpers.

@@ -6,6 +6,7 @@ use std::borrow::Borrow;
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
+use salsa::plumbing::ZalsaDatabase as _;
 use vera_diagnostics::entail::{self, Entailment, locate, rejection};
 use vera_diagnostics::{Location, Report, text_of};
 use vera_hir::File;
@@ -107,8 +108,17 @@ pub(crate) fn verify(db: &Database, file: File) -> Option<Report> {
     })
 }
 
+pub(crate) fn is_separation_logic(db: &Database, file: File) -> bool {
+    file.path(db).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sl"))
+}
+
+/// How many different claims the database has been asked about.
+pub(crate) fn count_claims(db: &Database) -> usize {
+    EntailmentQuery::ingredient(db.zalsa()).entries(db.zalsa()).count()
+}
+
 fn document(db: &Database, file: File) -> Option<&Result<Document, Vec<InputError>>> {
-    if !file.path(db).extension()?.eq_ignore_ascii_case("sl") {
+    if !is_separation_logic(db, file) {
         return None;
     }
     Some(entailment_document(db, file))

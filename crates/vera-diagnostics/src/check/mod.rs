@@ -6,24 +6,30 @@ mod mismatch;
 mod wording;
 
 use rustc_hash::FxHashSet;
-use vera_hir::{Db, FileText, ImportEdge, ImportGraph, ImportTarget, MAX_IMPORT_DEPTH, Module};
+use vera_hir::{Db, FileText, ImportEdge, ImportTarget, MAX_IMPORT_DEPTH, Module};
 use vera_types::error::TypeError;
 
 use crate::codes::DiagnosticCode::{self, E011, E012, E013};
 use crate::diagnostic::{Diagnostic, Severity, syntax_message};
 use crate::location::{Location, locate};
 
-/// The errors and warnings of `module` and of the imports in `graph`, in the order shown: syntax,
-/// imports, the imported modules, and then the module's own declarations and code.
-pub fn diagnostics(db: &dyn Db, module: Module, graph: &ImportGraph) -> Vec<Diagnostic> {
-    let mut diagnostics = syntax_errors(db, module);
-    diagnostics.extend(graph.edges.iter().filter_map(|edge| unusable_import(db, edge)));
-    let mut errors: Vec<&TypeError> = vera_types::import_errors(db, module).iter().collect();
-    for &imported in &graph.modules {
-        errors.extend(vera_types::import_errors(db, imported));
-        errors.extend(vera_types::errors(db, imported));
-    }
-    errors.extend(vera_types::errors(db, module));
+/// What is wrong with the names that `module` imports.
+pub fn import_errors(db: &dyn Db, module: Module) -> Vec<Diagnostic> {
+    worded(db, vera_types::import_errors(db, module))
+}
+
+/// The errors and warnings in the module's own declarations and code.
+pub fn type_errors(db: &dyn Db, module: Module) -> Vec<Diagnostic> {
+    worded(db, vera_types::errors(db, module))
+}
+
+/// What is wrong with the module's proof hints.
+pub fn hint_errors(db: &dyn Db, module: Module) -> Vec<Diagnostic> {
+    hints::errors(db, module).collect()
+}
+
+fn worded(db: &dyn Db, errors: &[TypeError]) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
     // Several type parameters of one declaration can break one rule in the same words.
     let mut seen = FxHashSet::default();
     for TypeError { site, kind } in errors {
@@ -35,20 +41,7 @@ pub fn diagnostics(db: &dyn Db, module: Module, graph: &ImportGraph) -> Vec<Diag
             diagnostics.push(wording::explain(diagnostic, kind));
         }
     }
-    for &each in graph.modules.iter().chain([&module]) {
-        diagnostics.extend(hints::errors(db, each));
-    }
     diagnostics
-}
-
-/// Whether `module` itself has no error or warning. Its imports are not examined.
-pub fn is_clean(db: &dyn Db, module: Module) -> bool {
-    let file = module.file(db);
-    matches!(file.text(db), FileText::Present(_))
-        && vera_hir::parse(db, file).errors().is_empty()
-        && vera_types::import_errors(db, module).is_empty()
-        && vera_types::errors(db, module).is_empty()
-        && hints::errors(db, module).next().is_none()
 }
 
 pub fn syntax_errors(db: &dyn Db, module: Module) -> Vec<Diagnostic> {
@@ -65,7 +58,12 @@ pub fn syntax_errors(db: &dyn Db, module: Module) -> Vec<Diagnostic> {
         .collect()
 }
 
-fn unusable_import(db: &dyn Db, edge: &ImportEdge) -> Option<Diagnostic> {
+/// The error for an import that leads to no module that can be used.
+pub fn unusable_import(
+    db: &dyn Db,
+    edge: &ImportEdge,
+    first_syntax_error: impl FnOnce(Module) -> Option<Diagnostic>,
+) -> Option<Diagnostic> {
     let path = &edge.path;
     let error = |code, description: String| {
         Some(Diagnostic::new(Severity::Error, Some(code), description, locate(db, edge.site)))
@@ -92,10 +90,9 @@ fn unusable_import(db: &dyn Db, edge: &ImportEdge) -> Option<Diagnostic> {
     if let FileText::Unreadable(cause) = file.text(db) {
         return error(E013, format!("Module '{path}' cannot be read: {cause}."));
     }
-    let first = vera_hir::parse(db, file).errors().first()?;
-    let location = Location::new(db, file, first.range);
+    let first = first_syntax_error(imported)?;
+    let (cause, location) = (first.description, first.location?);
     let (line, column) = (location.start.line, location.start.column);
-    let cause = syntax_message(&first.kind, &location);
     let description =
         format!("Module '{path}' has a syntax error at line {line}, column {column}: {cause}");
     Some(error(E013, description)?.with_related("the syntax error", location))

@@ -26,7 +26,7 @@ pub use self::examples::{Example, ExampleFile};
 macro_rules! catalogue {
     ($($module:ident: $($code:ident)*;)*) => {
         /// The code of a diagnostic.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         pub enum DiagnosticCode {
             $($($code,)*)*
         }

@@ -1,12 +1,13 @@
 //! Words an outcome on which the cache, the interval analysis or a run disagreed with Z3.
 
-use vera_hir::Site;
+use vera_hir::{Module, Site};
 use vera_smt::Audit;
+use vera_syntax::TextRange;
 use vera_verify::{Db, Subject, SubjectKind};
 
 use crate::codes::DiagnosticCode;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::location::{locate, qualified_name};
+use crate::location::{Location, locate, qualified_name};
 
 /// The error for a failed `audit` of an outcome of `subject`.
 pub fn dispute(db: &dyn Db, subject: Subject, audit: Audit) -> Diagnostic {
@@ -33,6 +34,16 @@ pub fn dispute(db: &dyn Db, subject: Subject, audit: Audit) -> Diagnostic {
             .with_rationale(format!("This is a bug in the verifier. {consequence}"));
     }
     let description = format!("The cache's outcome for {name} differs from the solver's.");
+    false_entry(description, location)
+}
+
+/// The error for a stored result of `module` that differs from the one that was just found.
+pub fn module_dispute(db: &dyn Db, module: Module) -> Diagnostic {
+    let description = "The cache's result for this module differs from the verifier's.".to_owned();
+    false_entry(description, Some(Location::new(db, module.file(db), TextRange::default())))
+}
+
+fn false_entry(description: String, location: Option<Location>) -> Diagnostic {
     Diagnostic::new(Severity::Error, None, description, location)
         .with_rationale(
             "The entry had a valid checksum, so it was not damaged by accident. \

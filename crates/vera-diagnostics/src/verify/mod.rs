@@ -10,9 +10,9 @@ mod wording;
 use vera_hir::Module;
 use vera_verify::{Db, ProofStatus, Subject};
 
-pub use self::disputes::dispute;
-use self::obligations::kind;
-pub use self::obligations::{obligation, status};
+pub use self::disputes::{dispute, module_dispute};
+use self::obligations::describe;
+pub use self::obligations::{obligation, status, unlocated_obligation};
 pub use self::strict::{denied, deny_assumptions};
 use crate::diagnostic::Diagnostic;
 use crate::location::{locate, qualified_name};
@@ -31,11 +31,12 @@ pub fn locate_report(
 /// The diagnostics of [`locate_report`]. Most functions have none, and describing their obligations
 /// would be most of the cost of a keystroke.
 pub fn diagnostics_of(db: &dyn Db, module: Module, subject: Subject) -> Vec<Diagnostic> {
-    if is_fully_proved(vera_verify::report(db, module, subject)) {
-        Vec::new()
-    } else {
-        locate_report(db, module, subject).1
+    let report = vera_verify::report(db, module, subject);
+    if is_fully_proved(report) {
+        return Vec::new();
     }
+    let function = subject.function(db).map(|function| qualified_name(db, function));
+    verdict_diagnostics(db, report, &function)
 }
 
 /// Whether everything is proved, and from no `assume` or contradiction.
@@ -51,25 +52,43 @@ pub fn locate_verdicts(
     report: &vera_verify::SubjectReport,
     function: &Option<String>,
 ) -> (Vec<Obligation>, Vec<Diagnostic>) {
-    let place = wording::place(function.as_deref());
-    let unlocated =
-        |what: &str| Diagnostic::internal_error(&format!("{what} in {place} cannot be located."));
     let mut obligations = Vec::new();
-    let mut diagnostics = Vec::new();
+    let mut diagnostics = verdict_diagnostics(db, report, function);
     for verdict in &report.verdicts {
-        let Some(found) = obligation(db, verdict, function) else {
-            let (kind, status) = (kind(verdict.kind).as_str(), status(&verdict.status).as_str());
-            diagnostics.push(unlocated(&format!("an obligation ({kind}, {status})")));
+        match obligation(db, verdict, function) {
+            Some(found) => obligations.push(found),
+            // Any other has its error already.
+            None if verdict.status == ProofStatus::Verified => {
+                diagnostics.push(unlocated_obligation(verdict).unlocated_error(function));
+            }
+            None => {}
+        }
+    }
+    (obligations, diagnostics)
+}
+
+/// The error for `what`, whose place in `function` is not in the present text.
+pub(crate) fn unlocated_error(what: &str, function: &Option<String>) -> Diagnostic {
+    let place = wording::place(function.as_deref());
+    Diagnostic::internal_error(&format!("{what} in {place} cannot be located."))
+}
+
+/// Locates nothing for a check that is proved, so that it reads no position in a callee's file.
+fn verdict_diagnostics(
+    db: &dyn Db,
+    report: &vera_verify::SubjectReport,
+    function: &Option<String>,
+) -> Vec<Diagnostic> {
+    let place = wording::place(function.as_deref());
+    let unlocated = |what: &str| unlocated_error(what, function);
+    let mut diagnostics = Vec::new();
+    for verdict in report.verdicts.iter().filter(|it| it.status != ProofStatus::Verified) {
+        let Some(location) = locate(db, verdict.site) else {
+            diagnostics.push(unlocated_obligation(verdict).unlocated_error(function));
             continue;
         };
-        diagnostics.extend(wording::diagnostic(
-            db,
-            verdict,
-            &place,
-            &found.description,
-            &found.location,
-        ));
-        obligations.push(found);
+        let description = describe(db, verdict);
+        diagnostics.extend(wording::diagnostic(db, verdict, &place, &description, &location));
     }
     for &site in &report.assumptions {
         diagnostics.push(match locate(db, site) {
@@ -84,5 +103,5 @@ pub fn locate_verdicts(
             (None, _) => unlocated("a contradiction"),
         });
     }
-    (obligations, diagnostics)
+    diagnostics
 }

@@ -1,12 +1,13 @@
 //! Turns a verdict into the obligation that reports list.
 
+use vera_hir::Site;
 use vera_verify::{CheckKind, CheckTarget, CheckVerdict, Db, ProofStatus};
 
 use super::wording;
 use crate::codes::DiagnosticCode;
 use crate::location::locate;
 use crate::report::{Obligation, ObligationKind, Status};
-use crate::text::one_line;
+use crate::stored::{Description, UnlocatedObligation};
 
 /// `None` if the verdict cannot be located. [`locate_report`](super::locate_report) makes an error
 /// of that.
@@ -15,41 +16,46 @@ pub fn obligation(
     verdict: &CheckVerdict,
     function: &Option<String>,
 ) -> Option<Obligation> {
+    unlocated_obligation(verdict).located(function, |&site| locate(db, site))
+}
+
+/// Reads no position, so it stays the same when text moves.
+pub fn unlocated_obligation(verdict: &CheckVerdict) -> UnlocatedObligation<Site> {
     let callee_condition = match verdict.target {
-        CheckTarget::Precondition { condition, .. } => locate(db, condition),
+        CheckTarget::Precondition { condition, .. } => Some(condition),
         _ => None,
     };
-    // As in the reference, only the diagnostic carries E500.
-    let code = wording::code(verdict).filter(|&code| code != DiagnosticCode::E500);
-    Some(Obligation {
+    UnlocatedObligation {
         kind: kind(verdict.kind),
         status: status(&verdict.status),
-        description: describe(db, verdict),
-        location: locate(db, verdict.site)?,
-        code: code.map(DiagnosticCode::as_str),
-        function: function.clone(),
+        // As in the reference, only the diagnostic carries E500.
+        code: wording::code(verdict).filter(|&code| code != DiagnosticCode::E500),
+        place: verdict.site,
+        description: description(verdict),
         callee_condition,
-    })
+    }
 }
 
 /// The code that the obligation is about, on one line.
 pub(super) fn describe(db: &dyn Db, verdict: &CheckVerdict) -> String {
+    description(verdict).text(|&site| locate(db, site))
+}
+
+fn description(verdict: &CheckVerdict) -> Description<Site> {
     let site = match verdict.target {
         CheckTarget::BuiltinPrecondition(builtin) => {
-            return builtin.domain().precondition().unwrap_or_default().to_owned();
+            return Description::Fixed(builtin.domain().precondition().unwrap_or_default().into());
         }
         CheckTarget::Code(site)
         | CheckTarget::Narrowing(site, _)
         | CheckTarget::Precondition { condition: site, .. }
         | CheckTarget::Invariant(_, site) => site,
     };
-    let Some(location) = locate(db, site) else { return String::new() };
-    let mut text = location.text();
     if verdict.kind == CheckKind::Decreases {
-        let components = text.split_once('(').and_then(|(_, rest)| rest.strip_suffix(')'));
-        text = components.unwrap_or(text);
+        Description::Measure(site)
+    } else {
+        Description::Code(site)
     }
-    one_line(text)
 }
 
 pub fn status(outcome: &ProofStatus) -> Status {

@@ -1,20 +1,21 @@
 //! What an edit would do to a program and to those that import it, and whether it may be made.
 
 mod delta;
+mod importers;
 
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
+use vera_db::driver::own_results;
 use vera_db::{Cancelled, DbSnapshot};
 use vera_diagnostics::{Diagnostic, Obligation, Report};
-use vera_hir::Module;
 
 pub use self::delta::{ProofChange, ProofDelta};
+use self::importers::{Importers, Version};
 use crate::analysis::{BesideErrors, verify_in_background};
 use crate::features::{self, Assumption, Fingerprint};
-use crate::source;
 use crate::speculation::{FileEdit, ScratchFiles};
 
 /// What an edit would do, as [`assess`](crate::Speculation::assess) found it.
@@ -69,21 +70,29 @@ pub(crate) fn assess(
     };
     let files = edits.iter().map(|edit| edited.normalize(&edit.path));
     let others = scratch.dependents(&edited, &path, &files.collect::<Result<Vec<_>, _>>()?)?;
-    let others_after = verify_importers(&edited, &others, &mut verified, &interrupted)?;
+    let results_after = own_results(&edited, &others)?;
     let affected = Vec::from_iter([&path].into_iter().chain(&others));
     let assumed_after = assumptions(&edited, &affected, &mut errors)?;
 
     let unedited = scratch.with_edits(&[])?;
-    let mut verified = FxHashSet::default();
+    let mut verified_before = FxHashSet::default();
     let before = verify_in_background(
         &unedited,
         &path,
-        &mut verified,
+        &mut verified_before,
         BesideErrors::ProveNothing,
         &interrupted,
     )?;
-    let others_before = verify_importers(&unedited, &others, &mut verified, &interrupted)?;
+    let importers = Importers::compare(&others, own_results(&unedited, &others)?, results_after);
+    let others_before =
+        importers.reports(Version::Before, &unedited, &mut verified_before, &interrupted)?;
     let assumed_before = assumptions(&unedited, &affected, &mut errors)?;
+
+    let mut others_after = Vec::new();
+    if importers.may_differ() {
+        let edited = scratch.with_edits(edits)?;
+        others_after = importers.reports(Version::After, &edited, &mut verified, &interrupted)?;
+    }
 
     let mut old_errors = distinct_errors([&before].into_iter().chain(&others_before));
     // A failure of the solver always counts as new, since it may hide an error that is.
@@ -96,6 +105,7 @@ pub(crate) fn assess(
 
     let before = before.verification.map(|before| before.obligations).unwrap_or_default();
     let mut delta = ProofDelta::between(before, after.obligations);
+    delta.unchanged += importers.unchanged_obligations;
     for (before, after) in others_before.into_iter().zip(others_after) {
         if let (Some(before), Some(after)) = (before.verification, after.verification) {
             delta.add(before.obligations, after.obligations);
@@ -106,19 +116,6 @@ pub(crate) fn assess(
     Ok(Assessment { errors, delta: Some(delta), new_assumptions })
 }
 
-/// An old type error in an importer must not hide what the edit does to its other functions.
-fn verify_importers(
-    snapshot: &DbSnapshot,
-    importers: &[PathBuf],
-    verified: &mut FxHashSet<Module>,
-    interrupted: &dyn Fn() -> bool,
-) -> Result<Vec<Report>, Cancelled> {
-    let verify = |importer: &PathBuf| {
-        verify_in_background(snapshot, importer, verified, BesideErrors::ProveTheRest, interrupted)
-    };
-    importers.iter().map(verify).collect()
-}
-
 /// Those of all `files` and of what they import, since a new import can bring an old `assume` into
 /// a program. A bug in finding them joins `errors`, so that it closes the gate.
 fn assumptions(
@@ -126,18 +123,10 @@ fn assumptions(
     files: &[&PathBuf],
     errors: &mut Vec<Diagnostic>,
 ) -> Result<Vec<(Assumption, Fingerprint)>, Cancelled> {
-    let mut reached: Vec<PathBuf> = files.iter().copied().cloned().collect();
-    for file in files {
-        reached.extend(source::imports(snapshot, file)?);
-    }
-    let mut all = Vec::new();
-    for file in reached.iter().unique() {
-        match features::assumptions(snapshot, file)? {
-            Ok(found) => all.extend(found),
-            Err(panic) => errors.push(panic.diagnostic()),
-        }
-    }
-    Ok(all)
+    Ok(features::assumptions(snapshot, files)?.unwrap_or_else(|panic| {
+        errors.push(panic.diagnostic());
+        Vec::new()
+    }))
 }
 
 fn new_assumptions(

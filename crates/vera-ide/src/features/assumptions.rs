@@ -5,18 +5,20 @@
 //! rest of the function are left out, so an edit to them keeps the assumption.
 
 use std::collections::VecDeque;
-use std::path::Path;
+use std::path::PathBuf;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use vera_db::{Cancelled, DbSnapshot, Panic};
-use vera_diagnostics::{Location, qualified_name};
-use vera_hir::Item;
+use vera_diagnostics::{Location, qualified_name, text_of};
+use vera_hir::{Db as _, Item};
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, SyntaxToken, TextRange};
 
 use super::names::NameTarget;
 use super::parsed::{ParsedFile, one_line};
 use super::slots::BindingNode;
+use crate::module_graph;
 
 /// An `assume`: a claim that proofs rest on, and that nothing proves or checks.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,18 +35,20 @@ pub struct Assumption {
 /// Equal for two versions of an `assume` only if they assume the same.
 pub(crate) type Fingerprint = Vec<String>;
 
-/// In source order.
+/// Those of `files` and of all that they import. Each file's are together, in source order.
 pub(crate) fn assumptions(
     snapshot: &DbSnapshot,
-    path: &Path,
+    files: &[&PathBuf],
 ) -> Result<Result<Vec<(Assumption, Fingerprint)>, Panic>, Cancelled> {
-    snapshot.run(|db| assumptions_in(&ParsedFile::open(db, path)))
+    snapshot.run(|db| {
+        let entries = files.iter().map(|path| db.entry_module(db.file(path)));
+        let reached = module_graph::reached(db, entries).into_iter().map(|it| it.file(db));
+        let candidates = reached.unique().filter(|&file| text_of(db, file).contains("assume"));
+        candidates.flat_map(|file| assumptions_in(&ParsedFile::open(db, file.path(db)))).collect()
+    })
 }
 
 fn assumptions_in(source: &ParsedFile<'_>) -> Vec<(Assumption, Fingerprint)> {
-    if !source.text.contains("assume") {
-        return Vec::new();
-    }
     let uses = source.slot_uses(source.root.text_range()).into_iter();
     let binders = uses.map(|slot| (slot.range, slot.binder)).collect();
     let found = source.root.descendants().filter(|node| node.kind() == K::AssumeExpr);

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use itertools::Itertools;
 use vera_db::Database;
 use vera_diagnostics::{Location, text_of};
 use vera_hir::{Db as _, File, Module};
@@ -11,6 +10,7 @@ use vera_syntax::{SyntaxKind as K, SyntaxToken, TextRange, TextSize};
 use super::names::{Mention, NameTarget};
 use super::parsed::ParsedFile;
 use super::slots::{BindingNode, slot_node};
+use crate::module_graph;
 
 /// One place where a name or a binding occurs.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -106,10 +106,7 @@ pub(super) fn mentions_of(db: &Database, modules: &[Module], name: &str) -> Vec<
 pub(super) fn modules(source: &ParsedFile<'_>, workspace: &[PathBuf]) -> Vec<Module> {
     let db = source.db;
     let entries = workspace.iter().map(|path| db.entry_module(db.file(path)));
-    let reached = std::iter::once(source.module).chain(entries).flat_map(|entry| {
-        std::iter::once(entry).chain(vera_hir::transitive_imports(db, entry).iter().copied())
-    });
-    reached.unique().collect()
+    module_graph::reached(db, std::iter::once(source.module).chain(entries))
 }
 
 fn is_type_argument(token: &SyntaxToken) -> bool {

@@ -14,6 +14,7 @@ use super::edits::{self, EditedDatabase, TextEdit};
 use super::names::{Mention, NameTarget};
 use super::navigation::{mentions_of, modules, occurrences};
 use super::parsed::{ParsedFile, parent_kind};
+use crate::module_graph;
 
 /// Why a name cannot be changed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -87,11 +88,8 @@ pub(crate) fn rename(
     let modules = modules(source, workspace);
     let places = occurrences(db, &modules, old_name, &definition);
     let edited: FxHashSet<File> = places.iter().map(|&(file, _)| file).collect();
-    let is_affected = |&module: &Module| {
-        let mut reached = vera_hir::transitive_imports(db, module).iter().chain([&module]);
-        reached.any(|module| edited.contains(&module.file(db)))
-    };
-    let affected: Vec<Module> = modules.iter().copied().filter(is_affected).collect();
+    let reaching = module_graph::reaching(db, &modules, |it| edited.contains(&it.file(db)));
+    let affected: Vec<Module> = modules.into_iter().filter(|it| reaching.contains(it)).collect();
     if let Some(skipped) = affected.iter().find_map(|&it| skipped_use(db, it, old_name)) {
         return Err(RenameError::Unparsed(skipped.into()));
     }
@@ -101,6 +99,8 @@ pub(crate) fn rename(
         .map_err(|cause| RenameError::Rejected(cause.to_string()))?;
     let edited_modules: Vec<Module> =
         affected.iter().map(|&it| renamed.corresponding_module(db, it)).collect();
+    check::prepare(db, &affected);
+    check::prepare(&renamed.db, &edited_modules);
     for (&before, &after) in affected.iter().zip(&edited_modules) {
         let [before, after] =
             [check::diagnostics(db, before), check::diagnostics(&renamed.db, after)];
@@ -154,7 +154,7 @@ fn meanings(
 /// A place where the parser skipped `name`, which might be a use of anything.
 fn skipped_use(db: &Database, module: Module, name: &str) -> Option<Location> {
     let file = module.file(db);
-    if vera_hir::parse(db, file).errors().is_empty() || !text_of(db, file).contains(name) {
+    if !text_of(db, file).contains(name) || vera_hir::parse(db, file).errors().is_empty() {
         return None;
     }
     let mut tokens = ParsedFile::of(db, module).tokens();

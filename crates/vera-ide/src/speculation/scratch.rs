@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
 use vera_db::{Cancelled, Database, DbHost, DbSnapshot, Interrupter, ScratchSlot};
-use vera_hir::FileText;
+use vera_hir::{Db as _, FileText, Module, imported_modules};
 
-use crate::source;
+use crate::module_graph;
 
 /// A new text for a whole file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,8 +59,8 @@ impl ScratchFiles {
         let scratch = scratch.ok_or(Cancelled::new())?;
         let edited =
             edits.iter().map(|edit| (edit.path.clone(), FileText::Present(edit.text.clone())));
-        scratch.mirror(self.texts.iter().cloned().chain(edited));
-        Ok(scratch.snapshot())
+        scratch.mirror(&self.texts, &Vec::from_iter(edited));
+        Ok(scratch.snapshot().interruptible_by(self.interrupter.clone()))
     }
 
     /// The files, other than `path`, that are one of `files` or import one. They are sought in the
@@ -72,25 +71,33 @@ impl ScratchFiles {
         path: &Path,
         files: &[PathBuf],
     ) -> Result<Vec<PathBuf>, Cancelled> {
-        let mut found = files.to_vec();
-        let candidates = self.workspace.iter().map(|candidate| snapshot.normalize(candidate));
-        let mut candidates = candidates.collect::<Result<Vec<_>, _>>()?;
-        let mut listed: FxHashSet<PathBuf> = candidates.iter().cloned().collect();
-        while let Some(candidate) = candidates.pop() {
-            if self.interrupter.is_set() {
-                return Err(Cancelled::new());
-            }
-            let imports = source::imports(snapshot, &candidate)?;
-            if imports.iter().any(|import| files.contains(import)) {
-                found.push(candidate);
-                for import in imports {
-                    if !listed.contains(&import) {
-                        listed.insert(import.clone());
-                        candidates.push(import);
-                    }
+        let (workspace, interrupter) = (&self.workspace, &self.interrupter);
+        let importers = snapshot.run(|db| {
+            let as_entry = |module: Module| db.entry_module(module.file(db));
+            // What a file's imports find depends on where the program starts, so it is also tried as
+            // the start of one.
+            let next = |module: Module| {
+                let imports = imported_modules(db, module).iter().flatten().copied();
+                if interrupter.is_set() {
+                    Vec::new()
+                } else {
+                    imports.chain([as_entry(module)]).collect()
                 }
-            }
+            };
+            let entries = workspace.iter().take_while(|_| !interrupter.is_set());
+            let modules =
+                module_graph::closure(entries.map(|it| db.entry_module(db.file(it))), next);
+            let path_of = |module: Module| module.file(db).path(db);
+            let reaching = module_graph::reaching(db, &modules, |it| files.contains(path_of(it)));
+            let programs = reaching.into_iter().filter(|&module| as_entry(module) == module);
+            Vec::from_iter(programs.map(|module| path_of(module).clone()))
+        })?;
+        if interrupter.is_set() {
+            return Err(Cancelled::new());
         }
+        // After a bug any file may be an importer, and to miss one would open the gate.
+        let mut found = importers.unwrap_or_else(|_| workspace.clone());
+        found.extend_from_slice(files);
         found.retain(|found| found != path);
         found.sort();
         found.dedup();

@@ -140,10 +140,13 @@ fn collecting_garbage_waits_for_running_proofs_and_repeats_none() {
     let mut editor = Editor::new(&[(MAIN, &at_least("slow", SLOW))]);
     assert!(!editor.host.collect_garbage());
     start(&editor, 1);
-    for number in 0..500 {
-        editor.set(LIB, &format!("-- {number}"));
+    // Each version leaves behind what was computed for its names.
+    for version in 0..15 {
+        let functions = (0..100).map(|number| at_least(&format!("f{version}_{number}"), 0));
+        editor.set(LIB, &functions.collect::<String>());
+        assert!(editor.host.snapshot().check(LIB).unwrap().is_ok());
+        assert!(!editor.host.collect_garbage());
     }
-    assert!(!editor.host.collect_garbage());
 
     editor.stage.released.store(true, SeqCst);
     let before = editor.host.snapshot().analyze(MAIN, |_| {}).unwrap();

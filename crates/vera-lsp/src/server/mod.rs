@@ -1,9 +1,10 @@
 //! The main loop: the life cycle, and the order in which things are written.
 //!
-//! [`Server`] is one type, whose methods are grouped in files: `sync` keeps the documents current,
-//! `publishing` sends diagnostics, `requests` runs the editor features, and `proposals` runs the
+//! [`Server`] is one type, whose methods are grouped in files: `sync` keeps the documents current
+//! with the help of `disk`, `publishing` sends diagnostics, `requests` runs the editor features, and `proposals` runs the
 //! `vera/` methods.
 
+mod disk;
 mod handshake;
 mod proposals;
 mod publishing;
@@ -21,6 +22,7 @@ use serde_json::{Value, json};
 use tracing::Span;
 use vera_ide::{Host, Options};
 
+use self::disk::DiskWatch;
 use self::proposals::{ProposalChecked, Proposals};
 use self::publishing::{Publication, Publishing};
 use self::requests::{RequestFinished, Requests};
@@ -31,8 +33,11 @@ use crate::features;
 use crate::router::Router;
 use crate::rpc::{self, Error, Message, Outgoing, Request};
 
-/// How often files are checked for changes on disk, and proposals for a passed deadline.
+/// How often proposals are checked for a passed deadline, and files for the changes that no watcher
+/// sees, as on a network drive.
 const TICK: Duration = Duration::from_secs(1);
+/// Saving is often several steps, so the files are looked at this long after the first.
+const SETTLING: Duration = Duration::from_millis(50);
 
 pub(crate) enum Event {
     Message(Message),
@@ -40,6 +45,8 @@ pub(crate) enum Event {
     RequestFinished(RequestFinished),
     ProposalChecked(ProposalChecked),
     Publication(Publication),
+    /// A watcher saw something happen on disk.
+    DiskChanged,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,6 +67,8 @@ pub(crate) struct Server<'a> {
     requests: Requests,
     proposals: Proposals,
     publishing: Publishing,
+    disk: DiskWatch,
+    next_tick: Instant,
     events: Sender<Event>,
     output: &'a mut dyn Write,
     /// Set once there is nothing more to do, or no way to do it.
@@ -78,6 +87,8 @@ impl<'a> Server<'a> {
             requests: Requests::default(),
             proposals: Proposals::default(),
             publishing: Publishing::default(),
+            disk: DiskWatch::default(),
+            next_tick: Instant::now() + TICK,
             events,
             output,
             ending: None,
@@ -85,9 +96,9 @@ impl<'a> Server<'a> {
     }
 
     pub(crate) fn run(mut self, inbox: &Receiver<Event>) -> io::Result<()> {
-        let mut next_tick = Instant::now() + TICK;
         loop {
-            let first = inbox.recv_timeout(next_tick.saturating_duration_since(Instant::now()));
+            let until_tick = self.next_tick.saturating_duration_since(Instant::now());
+            let first = inbox.recv_timeout(until_tick);
             // A burst of edits is analysed once, after its last.
             for event in first.into_iter().chain(inbox.try_iter()) {
                 self.handle(event);
@@ -99,13 +110,14 @@ impl<'a> Server<'a> {
                 self.stop();
                 return ending;
             }
-            if Instant::now() >= next_tick {
+            if Instant::now() >= self.next_tick {
+                self.disk.take_suspicion(&self.host, &self.events);
                 self.reload_modified_files();
                 self.expire_proposals(Instant::now());
                 if let Some(trouble) = self.host.take_cache_warning() {
                     self.log_error(&trouble.to_string());
                 }
-                next_tick = Instant::now() + TICK;
+                self.next_tick = Instant::now() + TICK;
             }
             if self.phase == Phase::Serving {
                 self.start_analyses();
@@ -127,6 +139,7 @@ impl<'a> Server<'a> {
             Event::RequestFinished(finished) => self.finish(finished),
             Event::ProposalChecked(checked) => self.checked(checked),
             Event::Publication(publication) => self.publish(publication),
+            Event::DiskChanged => self.next_tick = self.next_tick.min(Instant::now() + SETTLING),
         }
     }
 

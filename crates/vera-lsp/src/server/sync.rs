@@ -33,7 +33,6 @@ impl Server<'_> {
         let Opened { uri, version, text } = parse(params)?.text_document;
         let path = self.host.snapshot().normalize(documents::path_of(&uri))?;
         self.store(Document::opened(uri, path, version, text, self.client.encoding));
-        self.publishing.invalidate_all();
         Ok(())
     }
 
@@ -62,7 +61,6 @@ impl Server<'_> {
         self.host.stop_proofs_of_closed_files();
         self.generation += 1;
         self.withdraw(&closed);
-        self.publishing.invalidate_all();
         Ok(())
     }
 
@@ -73,40 +71,32 @@ impl Server<'_> {
 
     pub(super) fn use_folders_as_roots(&mut self) {
         let roots_changed = self.host.set_folders(&self.client.roots);
-        if roots_changed {
-            self.generation += 1;
-            self.publishing.invalidate_all();
-        }
+        self.generation += u64::from(roots_changed);
     }
 
     pub(super) fn reload_modified_files(&mut self) {
         let mut change = Change::new();
         change.reload_modified();
-        let files_changed = self.apply(change);
-        if files_changed {
-            self.publishing.invalidate_all();
-        }
+        self.apply(change);
     }
 
     fn store(&mut self, document: Document) {
         let mut change = Change::new();
         change.set_text(&document.path, document.source.shared_text());
         self.apply(change);
-        self.reload_modified_files();
-        let was_collected = self.host.collect_garbage();
-        if was_collected {
-            self.generation += 1;
-            self.publishing.invalidate_all();
+        let may_have_changed = self.disk.take_suspicion(&self.host, &self.events);
+        if may_have_changed {
+            self.reload_modified_files();
         }
-        self.publishing.invalidate(&document);
+        let was_collected = self.host.collect_garbage();
+        self.generation += u64::from(was_collected);
+        self.publishing.begin_version(&document);
         Arc::make_mut(&mut self.open).insert(document.uri.0.clone(), Arc::new(document));
     }
 
-    /// Returns whether any file changed.
-    fn apply(&mut self, change: Change) -> bool {
+    fn apply(&mut self, change: Change) {
         let changed = self.host.apply(change);
         self.generation += u64::from(changed);
-        changed
     }
 }
 

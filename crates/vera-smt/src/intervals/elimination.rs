@@ -88,8 +88,8 @@ impl Linear {
 }
 
 impl System {
-    /// False if it has a solution, or if none of these steps shows otherwise.
-    pub(super) fn is_unsatisfiable(mut self) -> bool {
+    /// Whether these steps show that it has no solution.
+    pub(super) fn refute(mut self) -> bool {
         while let Some(equation) = self.zero.pop() {
             let pivot = equation.parts.iter().min_by_key(|(_, it)| it.unsigned_abs());
             match pivot {
@@ -203,7 +203,7 @@ mod tests {
                     && system.not_zero.iter().all(|it| value(it, point) != 0)
                     && system.at_least_zero.iter().all(|it| value(it, point) >= 0)
             });
-            if system.is_unsatisfiable() {
+            if system.refute() {
                 assert_eq!(solution, None);
                 refuted += 1;
             }
@@ -216,6 +216,6 @@ mod tests {
         let x = Linear::variable(Term(0));
         let at_least_zero = vec![x.scaled(i128::MAX, 0).unwrap(), x.scaled(i128::MIN, 5).unwrap()];
         let zero = vec![x.scaled(3, 0).unwrap()];
-        assert!(!System { zero, not_zero: Vec::new(), at_least_zero }.is_unsatisfiable());
+        assert!(!System { zero, not_zero: Vec::new(), at_least_zero }.refute());
     }
 }

@@ -45,7 +45,7 @@ impl IntervalSearch<'_> {
             system.at_least_zero.extend(low.and_then(|low| variable.scaled(1, -low)));
             system.at_least_zero.extend(high.and_then(|high| variable.scaled(-1, high)));
         }
-        system.is_unsatisfiable()
+        system.refute()
     }
 
     /// What an integer term equals in this case. At worst that is the term itself, as a variable.

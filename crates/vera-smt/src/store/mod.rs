@@ -129,8 +129,14 @@ impl Store {
         Store { options, clock: seconds_now, state: Mutex::default() }
     }
 
+    /// Whether every answer is found anew, and compared with its entry.
     pub fn audits(&self) -> bool {
         self.options.mode == CacheMode::Verify
+    }
+
+    /// Whether anything is written.
+    pub fn is_on(&self) -> bool {
+        self.options.mode != CacheMode::Off
     }
 
     pub(crate) fn replays(&self) -> bool {
@@ -151,7 +157,8 @@ impl Store {
         self.put_checked(key, new, |old| old == new)
     }
 
-    pub(crate) fn put_checked<T: Serialize + DeserializeOwned>(
+    /// As [`Store::put`], where an audit asks `agrees` about the entry that `answer` replaces.
+    pub fn put_checked<T: Serialize + DeserializeOwned>(
         &self,
         key: &Digest,
         answer: &T,

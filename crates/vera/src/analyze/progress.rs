@@ -26,6 +26,10 @@ pub(super) fn show<T>(
     let start = snapshot.progress().unwrap_or_default();
     let (running, finished) = mpsc::channel::<()>();
     let state = || match snapshot.progress() {
+        Ok(now) if now.modules_done < now.modules_asked => {
+            let asked = now.modules_asked - start.modules_asked;
+            (now.modules_done.saturating_sub(start.modules_done), asked, "modules")
+        }
         Ok(now) if files == 1 && now.asked > start.asked => {
             (now.done - start.done, now.asked - start.asked, "functions")
         }

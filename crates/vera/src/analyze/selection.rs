@@ -11,7 +11,7 @@ use crate::program::{is_stdin, source_path};
 
 const SEPARATION_LOGIC: &str = "sl";
 /// What a folder is searched for.
-pub(super) const EXTENSIONS: &[&str] = &["vera", SEPARATION_LOGIC];
+const EXTENSIONS: &[&str] = &["vera", SEPARATION_LOGIC];
 
 #[derive(Default)]
 pub(super) struct Selection {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use vera_ide::{Cancelled, Host, Options, Snapshot};
 use vera_report::{FileFindings, FileNames, Findings};
 
-use super::args::Task;
+use super::args::{ReportFormat, Task};
 use super::measurements::{self, Measurements};
 use super::selection::{self, Selection};
 use super::{progress, render};
@@ -45,7 +45,10 @@ impl<'a> Session<'a> {
         }
         output.flush()?;
         let paths = Vec::from_iter(selection.files.iter().map(|file| source_path(file)));
-        let snapshot = self.host.snapshot().for_run(&paths).map_err(io::Error::other)?;
+        let mut snapshot = self.host.snapshot().for_run(&paths).map_err(io::Error::other)?;
+        if !lists_obligations(task) {
+            snapshot = snapshot.without_obligations();
+        }
         let count = selection.files.len();
         let analyzed = progress::show(&snapshot, count, task.program().quiet, |file_done| {
             snapshot.map_files(&selection.files, |snapshot, file| {
@@ -92,6 +95,12 @@ impl<'a> Session<'a> {
 /// The folders on the command line.
 pub(super) fn folders(task: Task) -> Vec<PathBuf> {
     task.program().paths.iter().filter(|path| selection::is_searched(path)).cloned().collect()
+}
+
+/// Whether the output needs more of the obligations than their counts.
+fn lists_obligations(task: Task) -> bool {
+    let is_text = matches!(task.program().report_format(), ReportFormat::Text);
+    !is_text || task.verify_args().is_some_and(|args| args.verbose || args.function.is_some())
 }
 
 fn options(task: Task) -> Options {

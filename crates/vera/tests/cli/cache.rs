@@ -109,8 +109,9 @@ fn stats_and_clear() {
     let project = Project::new();
     assert_eq!(project.entries(), json!(0));
     project.run("verify proved.vera");
-    assert_eq!(project.entries(), json!(1));
-    assert!(project.run("cache stats").stdout.starts_with("Folder:  $PWD/.cache\nEntries: 1\n"));
+    // One problem's outcomes, and the module's results from the checker and the verifier.
+    assert_eq!(project.entries(), json!(3));
+    assert!(project.run("cache stats").stdout.starts_with("Folder:  $PWD/.cache\nEntries: 3\n"));
 
     project.write(".cache/notes.txt", "mine");
     assert_eq!(project.run("cache clear").parts(), (Some(0), "Cleared $PWD/.cache\n", ""));

@@ -31,7 +31,7 @@ fn each_command_has_a_span_and_keeps_its_output() {
 #[test]
 fn the_filter_chooses_crates_and_levels() {
     let project = Project::new();
-    let log = |filter| logged(&project, filter, "verify proved.vera").stderr;
+    let log = |filter| logged(&project, filter, "verify proved.vera --cache off").stderr;
     let all = log("debug");
     assert!(has_span(&all, "vera_verify") && has_span(&all, "vera_types"), "{all}");
     assert!(!all.contains("salsa"), "{all}");

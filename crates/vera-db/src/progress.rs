@@ -7,13 +7,14 @@ use crate::threads::{Panic, parallel_map};
 const MIN_SUBJECTS_FOR_EXTRA_THREAD: usize = 64;
 
 /// Runs `work`, which verifies one subject, on several threads, and counts it as progress.
-pub(super) fn map_subjects<S: Sync, T: Send>(
+pub(crate) fn map_subjects<S: Sync, T: Send>(
     db: &Database,
     subjects: &[S],
     work: impl Fn(&Database, &S) -> T + Sync,
 ) -> Vec<Result<T, Panic>> {
     // A subject in the background may be tried many times, so only blocking work is counted.
-    if db.proofs.batch.is_some() {
+    // A batch is counted in modules, and has its extra thread already.
+    if db.proofs.batch.is_some() || db.is_batch() {
         return parallel_map(db, subjects, work);
     }
     db.solver_log.advance(subjects.len(), 0);
