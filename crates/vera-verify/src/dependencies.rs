@@ -4,7 +4,9 @@ use indexmap::IndexSet;
 use vera_types::cycle;
 
 use crate::encode::{Purpose, Unfolding};
+use crate::only_run::has_one_run;
 use crate::solve::{Task, obligations, termination, totality};
+use crate::subject_report::verdicts;
 use crate::{Db, Dependency, Subject};
 
 /// In the order of first use, without the subject's own contract and body.
@@ -20,6 +22,10 @@ pub fn dependencies(db: &dyn Db, subject: Subject) -> Vec<Dependency> {
     let mut distinct: IndexSet<Dependency> = read.copied().collect();
     if induction.is_some() {
         distinct.extend(totality::bodies_read(db, subject));
+    }
+    if function.is_some_and(|function| has_one_run(db, function)) {
+        let run = &verdicts(db, subject).functions_run;
+        distinct.extend(run.iter().copied().map(Dependency::Definition));
     }
     let own_contract = function.map(Dependency::Contract);
     distinct.into_iter().filter(|&dependency| Some(dependency) != own_contract).collect()

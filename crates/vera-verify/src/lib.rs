@@ -9,6 +9,7 @@
 //! | `replay` | Runs the subject on small inputs and on the solver's `models`, to see a check fail |
 //! | `judge` | Gives one check its status, from the outcomes and the runs |
 //! | `explain` | Finds why a check is not proved, and tries hints that would prove it |
+//! | `only_run` | Proves what is left of a pure function without inputs, by running it |
 //! | `subject_report` | Takes those steps for each check and measure, and asks about the `premises` |
 //! | `generics` | Combines the verdicts of a generic function's instances |
 //!
@@ -27,6 +28,7 @@ mod judge;
 mod limit;
 mod models;
 mod obligation;
+mod only_run;
 mod parametric;
 mod premises;
 mod reachable;

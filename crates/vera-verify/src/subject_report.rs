@@ -6,6 +6,7 @@
 //! 3. Each check that is still open is solved alone.
 //! 4. For one that is not proved, the solver's models are run, and then more inputs.
 //! 5. If no run fails it, `explain` looks for the cause.
+//! 6. If the subject has only one possible run and that returns, it proves what is still open.
 
 use vera_types::contract;
 
@@ -19,7 +20,7 @@ use crate::solve::{OutcomeReader, Task, obligations, termination};
 use crate::verdict::Provenance;
 use crate::{
     CheckKind, CheckTarget, CheckVerdict, Contradiction, Db, DeferralReason, Explanation,
-    ProofStatus, SolverFailure, Subject, SubjectReport, premises,
+    ProofStatus, SolverFailure, Subject, SubjectReport, only_run, premises,
 };
 
 #[salsa::tracked]
@@ -33,6 +34,7 @@ pub(crate) fn verdicts(db: &dyn Db, subject: Subject) -> SubjectReport {
         .map(|(position, raised)| SubjectCheck { subject, position, raised })
         .map(|check| verdict(db, check, seen, &mut allowance))
         .collect();
+    let functions_run = only_run::settle(db, subject, &mut verdicts);
     verdicts.extend(measures(db, subject));
 
     let outcomes = OutcomeReader::new(db);
@@ -53,7 +55,7 @@ pub(crate) fn verdicts(db: &dyn Db, subject: Subject) -> SubjectReport {
         }
     }
     let assumptions = encoding.assumptions.clone();
-    SubjectReport { verdicts, assumptions, contradiction, contradicting_callee }
+    SubjectReport { verdicts, assumptions, contradiction, contradicting_callee, functions_run }
 }
 
 fn verdict(

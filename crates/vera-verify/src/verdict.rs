@@ -18,6 +18,8 @@ pub struct SubjectReport {
     pub contradiction: Option<(Contradiction, Site)>,
     /// A callee whose contract takes part in that contradiction.
     pub contradicting_callee: Option<FunctionId>,
+    /// The functions that were entered by a run that proved some of the checks.
+    pub(crate) functions_run: Vec<FunctionId>,
 }
 
 /// What became of one obligation.

@@ -216,7 +216,10 @@ fn a_lemma_takes_the_arguments_of_its_first_triggers() {
         while !rest.is_empty() {
             let name = lemma.function.name(&db);
             let Some(LemmaTrigger::Call(builtin)) = triggers.next() else { panic!("{name}") };
-            rest = rest.strip_prefix(&builtin.signature(&db).params[..]).expect(name);
+            // The encoder matches types only up to `Nat`, so a type parameter must not stand for one.
+            let generic = builtin.signature(&db).params;
+            let own = Vec::from_iter(generic.iter().map(|ty| ty.substitute(&[Ty::String])));
+            rest = rest.strip_prefix(&own[..]).expect(name);
         }
     }
 }

@@ -13,6 +13,7 @@ use vera_types::{Builtin, Lemma, LemmaTrigger, Ty, body, contract};
 use super::{Encoder, FactOrigin, Frame, Mode, SymbolicValue, lowest_fidelity};
 use crate::obligation::Fidelity;
 use crate::terms::FALSE;
+use crate::type_structure;
 
 /// How many earlier calls a lemma about one call is stated for, once its last trigger is met.
 const MAX_REMEMBERED_CALLS: usize = 32;
@@ -158,6 +159,11 @@ impl<'db> Encoder<'db> {
         if call.condition == FALSE || self.is_evaluated(function, call) {
             return;
         }
+        // A generic built-in may be called on other types than the lemma speaks of.
+        let params = contract.params.iter().map(|&param| &contract.code.locals[param].ty);
+        if params.zip(&call.args).any(|(param, arg)| !has_same_values(param, &arg.ty)) {
+            return;
+        }
         // The next quantifier reuses the variable, so only a ground instance is ever a repeat.
         if call.terms().all(|term| self.terms.free_variables(term) == 0) {
             let is_new = self.builtin_uses.stated.insert((function, call.terms().collect()));
@@ -188,4 +194,9 @@ impl<'db> Encoder<'db> {
         call.args.iter().all(|arg| self.is_constant(arg.term))
             && exprs.all(|expr| expr.ty != Ty::Decimal)
     }
+}
+
+/// Whether the two types differ at most in `Nat`s and refinements.
+fn has_same_values(one: &Ty, other: &Ty) -> bool {
+    one == other || type_structure::erase(one) == type_structure::erase(other)
 }

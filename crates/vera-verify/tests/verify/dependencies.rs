@@ -78,3 +78,15 @@ fn an_induction_reads_each_body_that_the_lemma_can_run() {
     db.edit("main", "{ 0 }", "{ 1 }");
     assert_ne!(status(&db, "f", CheckKind::Ensures), Verified);
 }
+
+#[test]
+fn a_run_that_proves_a_check_reads_the_bodies_that_it_enters() {
+    let same = vera_fixture::function("forall<T> fn same(@T -> @T)", "@T.0");
+    let reads_the_body = |signature, clause| {
+        let db = with_f(&same, signature, clause, "same(3)");
+        dependencies(&db).contains(&Dependency::Definition(db.function("same")))
+    };
+    assert!(reads_the_body("-> @Int", "ensures(@Int.result == 3)"));
+    assert!(!reads_the_body("-> @Int", "ensures(true)"));
+    assert!(!reads_the_body("@Bool -> @Int", "ensures(@Int.result == 3)"));
+}

@@ -10,7 +10,7 @@ use crate::support::{report, status, verdict, with_f};
 fn a_string_past_the_limit_is_an_unknown_value() {
     let with_bytes = |count| {
         let clauses = "ensures(string_starts_with(@String.result, \"aa\"))";
-        with_f("", "-> @String", clauses, &format!("\"{}\"", "a".repeat(count)))
+        with_f("", "@Ordering -> @String", clauses, &format!("\"{}\"", "a".repeat(count)))
     };
     let within = with_bytes(2_000);
     assert_eq!(status(&within, "f", CheckKind::Ensures), Verified);

@@ -69,9 +69,13 @@ impl Encoder<'_> {
         }
     }
 
+    /// Makes one quantifier for each trigger. Z3 seldom tries a trigger of several terms if the same
+    /// quantifier has one of a single term.
     fn define_for_all(&mut self, variables: &[Term], triggers: &[&[Term]], body: Term) {
-        let axiom = self.terms.axiom(variables, triggers, body);
-        self.define(axiom);
+        for &trigger in triggers {
+            let axiom = self.terms.axiom(variables, &[trigger], body);
+            self.define(axiom);
+        }
     }
 
     // !member(new(), x)
@@ -136,16 +140,22 @@ impl Encoder<'_> {
         self.define_for_all(&[collection, index], &[&[element]], body);
 
         let member = self.member_term(of, collection, key);
-        let position = self.position_term(of, collection, key);
-        let listed = self.key_at(of, collection, position);
-        let facts = [self.terms.in_bounds(position, size), self.terms.same(listed, key)];
-        let facts = self.terms.all(facts);
-        let body = self.terms.implies(member, facts);
+        let is_listed = self.is_listed(of, collection, key);
+        let body = self.terms.implies(member, is_listed);
         self.define_for_all(&[collection, key], &[&[keys.term, member]], body);
     }
 
+    /// That `key` stands at its position among the keys.
+    fn is_listed(&mut self, of: &CollectionType, collection: Term, key: Term) -> Term {
+        let (position, size) =
+            (self.position_term(of, collection, key), self.size_term(of, collection));
+        let listed = self.key_at(of, collection, position);
+        let facts = [self.terms.in_bounds(position, size), self.terms.same(listed, key)];
+        self.terms.all(facts)
+    }
+
     // 0 <= i < size(m) ==> values(m)[i] == lookup(m, keys(m)[i])
-    // member(m, x) ==> values(m)[position(m, x)] == lookup(m, x)
+    // member(m, x) ==> x is listed && values(m)[position(m, x)] == lookup(m, x)
     fn value_axioms(&mut self, of: &CollectionType, map: Term, key: Term) {
         let index = self.terms.axiom_variable(2, Sort::Int);
         let listed = self.key_at(of, map, index);
@@ -164,8 +174,9 @@ impl Encoder<'_> {
 
         let (member, position) = (self.member_term(of, map, key), self.position_term(of, map, key));
         let element = self.element_symbol(&values, position);
-        let agrees = self.terms.same(element, at_key);
-        let body = self.terms.implies(member, agrees);
+        let facts = [self.is_listed(of, map, key), self.terms.same(element, at_key)];
+        let facts = self.terms.all(facts);
+        let body = self.terms.implies(member, facts);
         self.define_for_all(&[map, key], &[&[values.term, member]], body);
     }
 }

@@ -192,6 +192,7 @@ impl Encoder<'_> {
         self.assume(fact, FactOrigin::Derived);
         self.trace(of, collection.term, key);
         self.usage(of).sums.note_asked(key);
+        self.count_towards_size(of, collection.term, key);
         member
     }
 

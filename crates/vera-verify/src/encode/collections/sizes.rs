@@ -1,15 +1,19 @@
-//! Relates the sizes of two maps or sets through their keys: a subset is no larger.
+//! Relates the size of a map or set to its keys, and so to the size of another.
 //!
-//! That one set is within another can only be said by listing it, and a size can only be seen by
-//! asking for it. So these facts are stated for a sort on which the code does both.
+//! A size can only be seen by asking for it, and all the keys only by listing them. So each fact is
+//! stated only for a sort on which the code does what it needs.
 
+use rustc_hash::FxHashMap;
 use vera_smt::{Op, Sort, Term};
 
 use super::symbols::CollectionType;
+use crate::encode::optional::Level;
 use crate::encode::{Encoder, FactOrigin};
 
 /// Each collection is compared with this many of those before it.
 const MAX_COMPARED_COLLECTIONS: usize = 5;
+/// How many keys of one collection are counted towards its size.
+const MAX_COUNTED_KEYS: usize = 4;
 
 #[derive(Default)]
 pub(super) struct SizeState {
@@ -21,6 +25,8 @@ pub(super) struct SizeState {
     collections: Vec<Term>,
     /// How many of them have been compared with those before.
     compared: usize,
+    /// The first keys that each collection was asked about.
+    asked: FxHashMap<Term, Vec<Term>>,
 }
 
 impl Encoder<'_> {
@@ -42,6 +48,27 @@ impl Encoder<'_> {
         }
     }
 
+    // size(m) >= the number of different keys that m was asked about and has
+    pub(super) fn count_towards_size(&mut self, of: &CollectionType, collection: Term, key: Term) {
+        let keys = self.usage(of).sizes.asked.entry(collection).or_default();
+        if keys.contains(&key) || keys.len() == MAX_COUNTED_KEYS {
+            return;
+        }
+        keys.push(key);
+        let keys = keys.clone();
+        if keys.len() == 1 {
+            return;
+        }
+        let (zero, one) = (self.terms.int(0), self.terms.int(1));
+        let count = self.add_up_distinct(&keys, |encoder, key| {
+            let member = encoder.member_term(of, collection, key);
+            encoder.terms.ite(member, one, zero)
+        });
+        let size = self.size_term(of, collection);
+        let fact = self.terms.at_most(count, size);
+        self.assume_of_size(of, fact);
+    }
+
     pub(super) fn note_listed(&mut self, of: &CollectionType, collection: Term) {
         self.usage(of).sizes.is_listed = true;
         self.compare_sizes(of, collection);
@@ -61,10 +88,30 @@ impl Encoder<'_> {
             let earlier = state.collections[..position].iter().rev().take(MAX_COMPARED_COLLECTIONS);
             pairs.extend(earlier.flat_map(|&earlier| [(earlier, later), (later, earlier)]));
         }
+        let new = state.collections[state.compared..].to_vec();
         state.compared = state.collections.len();
+        for collection in new.into_iter().filter(|_| of.key_sort == Sort::Int) {
+            self.optionally(Level::Second, |encoder| encoder.define_span(of, collection));
+        }
         for (part, whole) in pairs {
             self.define_subset_size(of, part, whole);
         }
+    }
+
+    // size(m) == 0, or m has integer keys low and high with size(m) <= high - low + 1
+    fn define_span(&mut self, of: &CollectionType, collection: Term) {
+        let [low, high] = [(); 2].map(|()| self.witness(Sort::Int));
+        let (size, zero) = (self.size_term(of, collection), self.terms.int(0));
+        let distance = self.terms.subtract(high, low);
+        let span = self.terms.offset(distance, 1);
+        let fits = [
+            self.member_term(of, collection, low),
+            self.member_term(of, collection, high),
+            self.terms.at_most(size, span),
+        ];
+        let (is_empty, fits) = (self.terms.same(size, zero), self.terms.all(fits));
+        let fact = self.terms.or(is_empty, fits);
+        self.define(fact);
     }
 
     // Some key of a is not in b, or size(a) < size(b), or the two have the same size and keys.

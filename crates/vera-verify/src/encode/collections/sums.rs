@@ -8,6 +8,7 @@ use vera_smt::{FunctionRef, Op, Sort, Term};
 use vera_types::Ty;
 
 use super::symbols::CollectionType;
+use crate::encode::optional::Level;
 use crate::encode::{Encoder, FactOrigin, SymbolicValue};
 use crate::obligation::Fidelity;
 
@@ -127,16 +128,20 @@ impl Encoder<'_> {
         });
         self.assume(addends, FactOrigin::Derived);
 
-        self.define_weights_within_total(&of, sum);
         let state = &mut self.usage(&of).sums;
         let keys = state.named_keys();
-        let earlier = state.sums.iter().rev().take(MAX_COMPARED_SUMS).copied().map(Some);
-        let others: Vec<Option<Sum>> = earlier.chain([None]).collect();
+        let earlier: Vec<Sum> = state.sums.iter().rev().take(MAX_COMPARED_SUMS).copied().collect();
         state.sums.push(sum);
-        for other in others {
-            self.define_difference(&of, &keys, Some(sum), other);
-            self.define_difference(&of, &keys, other, Some(sum));
+        for other in earlier {
+            self.define_difference(&of, &keys, Some(sum), Some(other));
+            self.define_difference(&of, &keys, Some(other), Some(sum));
         }
+        // Each of these brings in a key, at which every map is then looked up.
+        self.optionally(Level::Second, |encoder| {
+            encoder.define_weights_within_total(&of, sum);
+            encoder.define_difference(&of, &keys, Some(sum), None);
+            encoder.define_difference(&of, &keys, None, Some(sum));
+        });
         Some(sum.total)
     }
 
@@ -186,17 +191,28 @@ impl Encoder<'_> {
         self.define(fact);
     }
 
-    /// The total without the weights of `keys`, of which some may be equal.
+    /// The total without the weights of `keys`.
     fn rest(&mut self, of: &CollectionType, sum: Option<Sum>, keys: &[Term]) -> Term {
         let zero = self.terms.int(0);
-        let mut rest = sum.map_or(zero, |sum| sum.total);
+        let named = self.add_up_distinct(keys, |encoder, key| encoder.weight(of, sum, key));
+        self.terms.subtract(sum.map_or(zero, |sum| sum.total), named)
+    }
+
+    /// The sum of `weight` over `keys`, in which equal keys count once.
+    pub(super) fn add_up_distinct(
+        &mut self,
+        keys: &[Term],
+        mut weight: impl FnMut(&mut Self, Term) -> Term,
+    ) -> Term {
+        let zero = self.terms.int(0);
+        let mut total = zero;
         for (position, &key) in keys.iter().enumerate() {
             let is_repeat = self.is_among(key, &keys[..position]);
-            let weight = self.weight(of, sum, key);
+            let weight = weight(self, key);
             let weight = self.terms.ite(is_repeat, zero, weight);
-            rest = self.terms.subtract(rest, weight);
+            total = self.terms.add(total, weight);
         }
-        rest
+        total
     }
 
     fn is_among(&mut self, key: Term, keys: &[Term]) -> Term {
