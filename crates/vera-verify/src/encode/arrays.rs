@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use vera_hir::Site;
-use vera_smt::{Node, Sort, Term};
+use vera_smt::{Sort, Term};
 use vera_types::core::{ExprId, Quantifier};
 use vera_types::{Builtin, Ty};
 
@@ -365,10 +365,7 @@ impl<'db> Encoder<'db> {
     }
 
     /// The first element, if the array is the result of `array_range`.
-    fn range_start(&mut self, array: &SymbolicValue) -> Option<Term> {
-        let Node::Apply(op, args) = self.terms.node(array.term).clone() else { return None };
-        let &[start, _] = &args[..] else { return None };
-        let (range, sort) = (Uninterpreted::Builtin(Builtin::ArrayRange), self.sort(&array.ty));
-        (self.known_symbol(range, vec![Sort::Int; 2], sort) == Some(op)).then_some(start)
+    fn range_start(&self, array: &SymbolicValue) -> Option<Term> {
+        self.arguments_of(Builtin::ArrayRange, array.term)?.first().copied()
     }
 }

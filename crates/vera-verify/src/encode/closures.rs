@@ -112,6 +112,7 @@ impl<'db> Encoder<'db> {
         if let Some(value) = self.closure_result(function, args, &result.ty) {
             let equal = self.terms.same(result.term, value.term);
             self.assume(equal, FactOrigin::Derived);
+            self.sequences.definitions.insert(result.term, value.term);
         }
         result
     }

@@ -15,8 +15,10 @@ use crate::terms::TRUE;
 pub(super) enum Level {
     /// On its second attempt.
     Second = 1,
+    /// On its third, because such a fact brings new elements.
+    Third = 2,
     /// On its last, because the instances of such a fact multiply.
-    Last = 2,
+    Last = 3,
 }
 
 impl Encoder<'_> {

@@ -64,10 +64,8 @@ impl Substitution<'_> {
             self.term(child)?;
         }
         let mut node = node.map_children(|child| self.done[&child]);
-        if let Node::Forall { triggers, .. } = &mut node {
-            let is_valid = |trigger: &[Term]| {
-                trigger.iter().all(|&term| triggers::is_matchable(self.terms, term))
-            };
+        if let Node::Forall { variables, triggers, .. } = &mut node {
+            let is_valid = |trigger: &[Term]| triggers::is_valid(self.terms, variables, trigger);
             *triggers = triggers.iter().filter(|trigger| is_valid(trigger)).cloned().collect();
         }
         Some(self.terms.intern(node))

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use vera_hir::FunctionId;
-use vera_smt::{Node, Op, Sort, Term};
+use vera_smt::{FunctionDecl, Node, Op, Sort, Term};
 use vera_types::{Builtin, Ty};
 
 use super::collections::CollectionVersion;
@@ -92,14 +92,12 @@ impl Encoder<'_> {
         Op::Function(function)
     }
 
-    /// The same, but only if it has been declared.
-    pub(super) fn known_symbol(
-        &self,
-        meaning: Uninterpreted,
-        params: Vec<Sort>,
-        result: Sort,
-    ) -> Option<Op> {
-        self.symbols.get(&Symbol { meaning, params, result }).copied().map(Op::Function)
+    /// The arguments of `builtin`, if `term` is its result.
+    pub(super) fn arguments_of(&self, builtin: Builtin, term: Term) -> Option<&[Term]> {
+        let Node::Apply(Op::Function(function), args) = self.terms.node(term) else { return None };
+        let FunctionDecl { params, result } = self.terms.functions[function.0 as usize].clone();
+        let symbol = Symbol { meaning: Uninterpreted::Builtin(builtin), params, result };
+        (self.symbols.get(&symbol) == Some(function)).then_some(args)
     }
 
     pub(super) fn symbol_of(

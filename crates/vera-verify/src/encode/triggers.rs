@@ -132,6 +132,16 @@ fn applications(terms: &Terms, variable: Term, body: Term) -> Vec<Application<'_
     found
 }
 
+/// Whether the terms are applications that can be matched, and together mention every variable.
+pub(super) fn is_valid(terms: &Terms, variables: &[Term], trigger: &[Term]) -> bool {
+    let free_in = |all: &[Term]| all.iter().fold(0, |bits, &it| bits | terms.free_variables(it));
+    let is_application = |&term: &Term| {
+        matches!(terms.node(term), Node::Apply(Op::Function(_) | Op::StringCodeAt, _))
+            && is_matchable(terms, term)
+    };
+    trigger.iter().all(is_application) && free_in(variables) & !free_in(trigger) == 0
+}
+
 /// The solver refuses a trigger that holds a connective or a comparison.
 pub(super) fn is_matchable(terms: &Terms, term: Term) -> bool {
     let mut seen = FxHashSet::default();

@@ -76,12 +76,16 @@ impl Encoder<'_> {
         partners.truncate(MAX_COMPARISONS - self.sequences.comparisons);
         self.sequences.comparisons += partners.len();
 
+        let is_sum = match purpose {
+            Use::Argument(function, _) => self.sequences.summing_functions.contains(&function),
+            Use::Fold(_) => false,
+            Use::Sum => true,
+        };
         let pair = |other: Term| {
             let flags = [other, term].map(|term| self.in_use(purpose, sequence, term));
             // Sums are most often compared between a sequence and one that was made from it.
-            let is_likely = purpose != Use::Sum
-                || self.is_made_from(term, other)
-                || self.is_made_from(other, term);
+            let is_likely =
+                !is_sum || self.is_made_from(term, other) || self.is_made_from(other, term);
             let level = if is_likely { Level::Second } else { Level::Last };
             Pair { sequence, terms: [other, term], in_use: self.terms.all(flags), level }
         };

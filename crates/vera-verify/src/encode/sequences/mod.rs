@@ -9,6 +9,7 @@ mod additive;
 mod arguments;
 mod equality;
 mod folds;
+mod invariants;
 mod parts;
 mod selection;
 mod sorting;
@@ -29,7 +30,7 @@ use super::{Encoder, SymbolicValue};
 /// What the encoder remembers for these facts.
 #[derive(Default)]
 pub(super) struct Sequences {
-    /// The value of the body of each call that was unfolded.
+    /// The value of the body of each call, of a function or a closure, that was unfolded.
     pub(super) definitions: FxHashMap<Term, Term>,
     /// The sequences that have been put to each use, oldest first.
     uses: FxHashMap<(equality::Use, Sort), IndexMap<Term, equality::Usage>>,
@@ -41,6 +42,8 @@ pub(super) struct Sequences {
     folds: Vec<folds::Fold>,
     /// Likewise.
     sums: Vec<sums::Sum>,
+    /// The recursive functions that have been found to be sums.
+    summing_functions: FxHashSet<FunctionId>,
     /// The results of folds, each with an invariant that has been tried.
     inductions: FxHashSet<(Term, Term)>,
 }

@@ -23,13 +23,14 @@ impl Encoder<'_> {
         let range = [self.terms.int(0), whole];
         self.offer_sum_over(sums, source.term, weighting, range, length);
         self.compare_sums(sums, source.term, weighting);
+        self.offer_is_count(sums, weighting);
         let apply = self.application_symbol(predicate, &[array.element], Sort::Bool);
         self.offer(|w| {
             let [p, weighting] = w.terms([predicate.term, weighting]);
             let [x] = w.variables(array.element);
             let weight = sums.weight(x, weighting);
             let meaning = weight.equals(p.apply(apply, &[x]).choose(1, 0));
-            vec![sums.is_count(weighting), w.forall(&[x], &[&[weight]], meaning)]
+            vec![w.forall(&[x], &[&[weight]], meaning)]
         });
         // Under a quantifier a filter is nearly always there to be counted.
         if !self.is_ground(result) {

@@ -45,7 +45,7 @@ impl Sums {
         element.apply(self.weight, &[weighting])
     }
 
-    pub(super) fn is_count(self, weighting: Formula<'_>) -> Formula<'_> {
+    fn is_count(self, weighting: Formula<'_>) -> Formula<'_> {
         weighting.apply(self.is_count, &[])
     }
 }
@@ -123,7 +123,6 @@ impl<'db> Encoder<'db> {
     ) {
         if self.needs_axioms(sums.prefix) {
             self.offer_sum_axioms(sums);
-            self.offer_count_axioms(sums);
         }
         let starts_at_zero = self.terms.as_int(range[0]) == Some(0);
         self.offer(|w| {
@@ -154,8 +153,7 @@ impl<'db> Encoder<'db> {
             let is_first = i.indexes(sum.length(w)).implies(sum.weight_at(w, i).less(0));
             vec![i.between(0, sum.length(w)) & is_first, w.forall(&[k], &[&[total]], is_kept)]
         });
-        // Other facts relate a sequence to its rearrangements.
-        for other in others.into_iter().filter(|other| other.weighting != sum.weighting) {
+        for other in others {
             for relation in [Relation::AtMost, Relation::AtLeast, Relation::Complement] {
                 let first_exception = self.any_index();
                 self.offer_axioms(Level::Last, |w| {
@@ -229,35 +227,42 @@ impl<'db> Encoder<'db> {
         });
     }
 
-    /// A count is above zero exactly if some element is counted, and full exactly if all are.
-    fn offer_count_axioms(&mut self, sums: Sums) {
+    /// Every weight of `weighting` is zero or one. So a count is above zero exactly if some element
+    /// is counted, and full exactly if all are.
+    pub(super) fn offer_is_count(&mut self, sums: Sums, weighting: Term) {
+        self.offer(|w| vec![sums.is_count(w.term(weighting))]);
         let sequence = sums.sequence;
         let params = [sequence.sort, Sort::Int, Sort::Int];
         let [uncounted, counted] = [0, 1].map(|weight| {
             self.sequence_symbol(SequenceSymbol::WithWeight(weight), &params, Sort::Int)
         });
-        self.offer_axioms(Level::Last, |w| {
-            let [a] = w.variables(sequence.sort);
-            let [i, k, by] = w.variables(Sort::Int);
-            let count = sums.prefix(a, k, by);
-            let weight = |i| sums.weight(sequence.at(a, i), by);
-            let applies = sums.is_count(by) & k.between(0, sequence.length(a));
-            let has = |witness, wanted| {
-                let index = a.apply(witness, &[k, by]);
-                index.indexes(k) & weight(index).equals(w.int(wanted))
-            };
-            let witnessed = count.at_least(1).implies(has(counted, 1))
-                & count.less(k).implies(has(uncounted, 0));
-            let bounded = count.between(weight(i), k - 1 + weight(i));
-            vec![
-                w.forall(&[a, k, by], &[&[count]], applies.implies(witnessed)),
-                w.forall(
-                    &[a, k, by, i],
-                    &[&[count, sequence.at(a, i)]],
-                    (applies & i.indexes(k)).implies(bounded),
-                ),
-            ]
-        });
+        if !self.needs_axioms(counted) {
+            return;
+        }
+        for level in [Level::Third, Level::Last] {
+            self.offer_axioms(level, |w| {
+                let [a] = w.variables(sequence.sort);
+                let [i, k, by] = w.variables(Sort::Int);
+                let count = sums.prefix(a, k, by);
+                let weight = |i| sums.weight(sequence.at(a, i), by);
+                let applies = sums.is_count(by) & k.between(0, sequence.length(a));
+                let has = |witness, wanted| {
+                    let index = a.apply(witness, &[k, by]);
+                    index.indexes(k) & weight(index).equals(w.int(wanted))
+                };
+                if level == Level::Last {
+                    let not_full = (applies & count.less(k)).implies(has(uncounted, 0));
+                    return vec![w.forall(&[a, k, by], &[&[count]], not_full)];
+                }
+                let positive = (applies & count.at_least(1)).implies(has(counted, 1));
+                let bounded =
+                    (applies & i.indexes(k)).implies(count.between(weight(i), k - 1 + weight(i)));
+                vec![
+                    w.forall(&[a, k, by], &[&[count]], positive),
+                    w.forall(&[a, k, by, i], &[&[count, sequence.at(a, i)]], bounded),
+                ]
+            });
+        }
     }
 
     /// Relates a sum to the others of the problem.
@@ -305,6 +310,7 @@ impl<'db> Encoder<'db> {
             return;
         }
         let Some(sum) = additive::of_function(call.function, &call.type_args, body) else { return };
+        self.sequences.summing_functions.insert(call.function);
         self.optionally(Level::Second, |encoder| {
             let source = &call.args[sum.sequence];
             let Some(sequence) = encoder.sequence(&source.ty) else { return };
@@ -320,7 +326,7 @@ impl<'db> Encoder<'db> {
             }
             encoder.compare_sums(sums, source.term, weighting);
             if sum.addend.is_count() {
-                encoder.offer(|w| vec![sums.is_count(w.term(weighting))]);
+                encoder.offer_is_count(sums, weighting);
             }
             encoder.assume_weights(call, body, &sum, (sums, weighting), range);
         });
