@@ -1,5 +1,8 @@
-//! Two pure closures with the same code and the same captured values are one value. So a fold, a
-//! filter or a sort that is written twice gives one result.
+//! To a built-in that only calls them, two pure closures with the same code and the same captured values are one.
+//! So a fold, a filter or a sort that is written twice gives one result.
+//!
+//! That holds only of a closure that goes nowhere else, because a generic `==` can tell which
+//! expression made it.
 
 use std::mem::{Discriminant, discriminant};
 
@@ -42,8 +45,27 @@ enum Part {
     Builtin(Builtin),
 }
 
+/// Whether the built-in does nothing with its last argument but call it.
+pub(super) fn only_calls_its_function(builtin: Builtin) -> bool {
+    use Builtin::*;
+    matches!(
+        builtin,
+        ArrayAll
+            | ArrayAny
+            | ArrayFilter
+            | ArrayFind
+            | ArrayFold
+            | ArrayMap
+            | ArrayMapi
+            | ArraySortBy
+            | OptionAndThen
+            | OptionMap
+            | ResultMap
+    )
+}
+
 impl<'db> Encoder<'db> {
-    /// The term of a pure closure of the type `ty`.
+    /// The term of a pure closure of the type `ty` that is written as the argument of such a built-in.
     pub(super) fn closure_term(&mut self, frame: &Frame<'db>, closure: &Closure, ty: &Ty) -> Term {
         let sort = self.sort(ty);
         let Some((shape, captured)) = describe(frame, closure) else { return self.fresh(sort) };
@@ -75,9 +97,19 @@ fn describe<'f>(
     let mut writer =
         ShapeWriter { frame, parts: Vec::new(), bound: IndexSet::new(), captured: IndexSet::new() };
     writer.signature(closure)?;
+    let mut only_called = Vec::new();
     // An expression comes before its children, so each local is bound before it is used.
     for id in frame.code.descendants(closure.body) {
         let expr = &frame.code.exprs[id];
+        match &expr.kind {
+            ExprKind::Call { callee: Callee::Builtin(builtin), args }
+                if only_calls_its_function(*builtin) =>
+            {
+                only_called.extend(args.last().map(|(arg, _)| *arg));
+            }
+            ExprKind::Closure(_) if !only_called.contains(&id) => return None,
+            _ => {}
+        }
         writer.parts.push(Part::Expr(discriminant(&expr.kind), expr.kind.children().len()));
         writer.ty(&expr.ty);
         writer.expr(&expr.kind)?;

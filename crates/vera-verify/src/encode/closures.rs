@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use vera_smt::Term;
 use vera_types::core::{Closure, ExprId};
 use vera_types::{FnTy, Ty};
 
@@ -26,7 +27,9 @@ impl<'db> Encoder<'db> {
         self.check_closure(frame, closure, |encoder, params| {
             params.iter().map(|ty| encoder.fresh_value(ty, Fidelity::Core)).collect()
         });
-        self.closure_value(frame, closure)
+        let sort = self.sort(&Ty::Fn(Arc::new(closure_type(frame, closure))));
+        let term = self.fresh(sort);
+        self.closure_value(frame, closure, term)
     }
 
     /// Raises the checks of the body. `arguments` is given the types of the parameters, and gives
@@ -51,20 +54,18 @@ impl<'db> Encoder<'db> {
         });
     }
 
+    /// Makes `term` stand for the closure.
     pub(super) fn closure_value(
         &mut self,
         frame: &Frame<'db>,
         closure: &'db Closure,
+        term: Term,
     ) -> SymbolicValue {
         let signature = closure_type(frame, closure);
-        let is_pure = signature.effects.is_pure();
-        let ty = Ty::Fn(Arc::new(signature));
-        if !is_pure {
-            return self.fresh_value(&ty, Fidelity::Modelled);
+        if signature.effects.is_pure() {
+            self.closures.insert(term, KnownClosure { closure, frame: Rc::new(frame.clone()) });
         }
-        let term = self.closure_term(frame, closure, &ty);
-        self.closures.insert(term, KnownClosure { closure, frame: Rc::new(frame.clone()) });
-        SymbolicValue::new(term, ty, Fidelity::Modelled)
+        SymbolicValue::new(term, Ty::Fn(Arc::new(signature)), Fidelity::Modelled)
     }
 
     pub(super) fn application(

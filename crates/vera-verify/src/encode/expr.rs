@@ -96,7 +96,7 @@ impl<'db> Encoder<'db> {
                 let value = self.application(frame, *function, args, &ty);
                 self.after_call(frame.code, id, value)
             }
-            // fn(x : S -> T) { b }:  in isolation, with x = fresh S, enter b : T;  see `closure_identity`
+            // fn(x : S -> T) { b }:  in isolation, with x = fresh S, enter b : T;  the value is fresh
             ExprKind::Closure(closure) => self.closure(frame, closure),
             // if c then a else b:  a runs under pc && c, and b under pc && !c;  the value is
             // ite(c, a, b), and pc is the disjunction of the conditions that the branches end in

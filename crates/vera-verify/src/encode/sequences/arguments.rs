@@ -8,9 +8,10 @@ use vera_smt::Sort;
 use vera_types::core::{Callee, ExprId, ExprKind};
 use vera_types::{Builtin, FnTy, Ty};
 
+use crate::encode::closure_identity::only_calls_its_function;
 use crate::encode::closures::closure_type;
 use crate::encode::data::SOME;
-use crate::encode::{Encoder, Frame, Mode, SymbolicValue};
+use crate::encode::{Encoder, Frame, SymbolicValue};
 use crate::obligation::Fidelity;
 
 impl<'db> Encoder<'db> {
@@ -29,10 +30,8 @@ impl<'db> Encoder<'db> {
         let (ExprKind::Closure(closure), Ty::Fn(passes)) = (&expr.kind, wanted) else {
             return None;
         };
-        let is_traversal =
-            is_on_content(builtin) || matches!(others.first(), Some((_, Ty::Array(_))));
         let is_plain = closure.effects.is_pure() && closure.params.len() == passes.params.len();
-        if self.context.mode != Mode::Assert || !is_traversal || !is_plain {
+        if !only_calls_its_function(builtin) || !is_plain {
             return None;
         }
         let own = closure_type(frame, closure);
@@ -41,7 +40,8 @@ impl<'db> Encoder<'db> {
         }
 
         let mut args = self.arguments(frame, others.iter().cloned());
-        let function = self.closure_value(frame, closure);
+        let term = self.closure_term(frame, closure, wanted);
+        let function = self.closure_value(frame, closure, term);
         // A run checks the parameters there.
         let body_site = frame.code.exprs[closure.body].site;
         self.check_closure(frame, closure, |encoder, params| {
