@@ -14,7 +14,7 @@ pub const FORMAT_VERSION: u32 = 1;
 /// Stands for Z3's options and the logic of the lanes. Any new text makes every stored outcome
 /// miss. `tests/solver/revision.rs` fails when that code changes, so that nobody forgets to ask
 /// whether an outcome can.
-const REVISION: &str = "c41e9d07b36a4f58a2e7013d9b6c85f4e0a73d21968b5fc4d7e2a0b318f6c95d";
+const REVISION: &str = "7d41e8b26c09f3a58e17d0b4a9f25c83716e4d0a2b9c58f3e1a7046dc3b8925f";
 
 /// The key of an entry in the [`Store`](crate::Store).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]

@@ -209,7 +209,8 @@ impl Attempts<'_> {
     /// Gives the outcome that the warm lane has settled, or else sends the goal to the fresh lane.
     fn finish(&self, goal: &Goal, warm: Option<Screening>) -> Result<Outcome, Abort> {
         let is_exact = self.abstraction.is_exact(goal);
-        let screening = match self.budget.lanes() {
+        let lanes = self.budget.lanes();
+        let screening = match lanes {
             // Screening has had its turn, and has left the goal open.
             Lanes::Solving => Some(Screening { claim: Validity::Undecided, opposite: None }),
             // A goal of minimal effort has less budget in a fresh context than in the warm one.
@@ -219,7 +220,7 @@ impl Attempts<'_> {
             }
             Lanes::All | Lanes::Screening => warm.filter(|warm| warm.is_decided()),
         };
-        if let Some(outcome) = screening.and_then(|it| self.settle(goal, it, is_exact)) {
+        if let Some(outcome) = screening.and_then(|it| settle(goal, it, is_exact, lanes)) {
             return Ok(outcome);
         }
 
@@ -244,7 +245,7 @@ impl Attempts<'_> {
                 lease.worker.receive_screening(&mut limits)?
             }
         };
-        let outcome = match self.settle(goal, screening, is_exact) {
+        let outcome = match settle(goal, screening, is_exact, lanes) {
             Some(outcome) => outcome,
             None => {
                 let opposite_proved = screening.opposite == Some(Validity::Valid);
@@ -260,15 +261,6 @@ impl Attempts<'_> {
         lease.release();
         tracing::debug!(is_proved = outcome == Outcome::Proved);
         Ok(outcome)
-    }
-
-    /// The outcome of a goal, unless the goal itself is still to be solved.
-    fn settle(&self, goal: &Goal, screening: Screening, is_exact: bool) -> Option<Outcome> {
-        let outcome = settle(goal, screening, is_exact);
-        match self.budget.lanes() {
-            Lanes::Screening => outcome.or(Some(Outcome::Unknown)),
-            Lanes::All | Lanes::Solving => outcome,
-        }
     }
 
     /// A request about the one goal of `problem`, to which the budget gives `limit`.

@@ -174,7 +174,9 @@ impl Prover {
     ) -> Vec<Outcome> {
         let mut open: Vec<usize> = (0..known.len()).filter(|&goal| known[goal].is_none()).collect();
         if self.tries_intervals && budget.lanes() != Lanes::Solving && !open.is_empty() {
-            for (&goal, outcome) in open.iter().zip(intervals::decide(problem, &open)) {
+            for (&goal, outcome) in
+                open.iter().zip(intervals::decide(problem, &open, budget.lanes()))
+            {
                 self.interval_goals.fetch_add(outcome.is_some().into(), Ordering::Relaxed);
                 known[goal] = outcome;
             }

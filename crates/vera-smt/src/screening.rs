@@ -4,11 +4,16 @@
 
 use vera_smt_ir::{Screening, Validity};
 
-use crate::{Effort, Goal, Model, Outcome};
+use crate::{Effort, Goal, Lanes, Model, Outcome};
 
 /// The outcome of a goal, unless the goal itself must be solved to know it. `is_exact` says whether
 /// the abstraction is the goal itself.
-pub(crate) fn settle(goal: &Goal, screening: Screening, is_exact: bool) -> Option<Outcome> {
+pub(crate) fn settle(
+    goal: &Goal,
+    screening: Screening,
+    is_exact: bool,
+    lanes: Lanes,
+) -> Option<Outcome> {
     let needs_model = !goal.observe.is_empty();
     let outcome = match (screening.claim, screening.opposite) {
         // Every model of the goal is one of its abstraction, so a proof always carries over.
@@ -28,6 +33,9 @@ pub(crate) fn settle(goal: &Goal, screening: Screening, is_exact: bool) -> Optio
         Effort::Quick => outcome.or(Some(Outcome::Unknown)),
         Effort::Minimal if screening.claim == Validity::Valid => outcome,
         Effort::Minimal => Some(Outcome::Unknown),
+        Effort::Modest | Effort::Full if lanes == Lanes::Screening => {
+            outcome.or(Some(Outcome::Unknown))
+        }
         Effort::Modest | Effort::Full => outcome,
     }
 }

@@ -8,24 +8,36 @@ use vera_smt::{Audit, Effort, Lanes, Outcome, Work};
 
 use crate::encode::{Diagnosis, Purpose};
 use crate::obligation::{Fidelity, SubjectCheck};
-use crate::replay::SeenFailure;
+use crate::replay::SmallRuns;
 use crate::solve::{LoneGoal, OutcomeReader, Task, obligations, totality};
 use crate::{CheckKind, Db, DeferralReason, ProofStatus, SolverLimit, models};
 
-/// The status of a check that a run has failed. No proof is tried, since none can succeed.
-pub(crate) fn judge_failed(
+/// The status of a check of which the small runs show enough to spare the solver some work.
+pub(crate) fn judge_by_runs(
     outcomes: &OutcomeReader,
     check: SubjectCheck,
-    seen: &SeenFailure,
-) -> ProofStatus {
-    audit(outcomes.db, check);
-    let is_error = !check.raised.kind.is_error_only_if_always_false()
-        || !seen.is_also_passed && fails_wherever_reached(outcomes, check);
-    if is_error {
-        ProofStatus::Violated(None)
-    } else {
-        ProofStatus::Deferred(DeferralReason::MayFail)
+    runs: &SmallRuns,
+) -> Option<ProofStatus> {
+    let may_fail = ProofStatus::Deferred(DeferralReason::MayFail);
+    let is_passed = runs.passed.contains(&check.position);
+    // No proof is tried, since none can succeed.
+    if runs.failed.contains_key(&check.position) {
+        audit(outcomes.db, check);
+        let is_error = !check.raised.kind.is_error_only_if_always_false()
+            || !is_passed && fails_wherever_reached(outcomes, check);
+        return Some(if is_error { ProofStatus::Violated(None) } else { may_fail });
     }
+    // An overflow that does not always happen is no error, so only a proof is of use. One that
+    // follows a limit of the verifier's is left to the usual way, which names that limit.
+    let task = Task::of(outcomes.db, check.subject, Purpose::Checks);
+    let is_harmless =
+        is_passed && check.raised.kind == CheckKind::IntOverflow && check.raised.limit.is_none();
+    let goal =
+        check.raised.goal.filter(|&goal| is_harmless && outcomes.needs_solving(task, goal))?;
+    let claim = obligations(outcomes.db, task).problem.goals[goal].claim;
+    let outcome =
+        outcomes.alone(task, LoneGoal::new(goal).claiming(claim).in_lanes(Lanes::Solving));
+    Some(if *outcome == Outcome::Proved { ProofStatus::Verified } else { may_fail })
 }
 
 /// As [`always_fails`], for a check that is known not to hold. That spares the solver a refutation.

@@ -6,7 +6,7 @@ use vera_smt::{Lanes, Problem};
 use vera_types::contract;
 
 use crate::encode::{Purpose, Unfolding};
-use crate::judge::{judge, judge_failed};
+use crate::judge::{judge, judge_by_runs};
 use crate::obligation::SubjectCheck;
 use crate::solve::{OutcomeReader, Task, obligations, termination, totality};
 use crate::verdict::Provenance;
@@ -62,16 +62,15 @@ pub fn take_step(db: &dyn Db, subject: Subject, step: Step) {
             outcomes.screened(task, has_goals.then_some(0));
         }
         Step::Running => {
-            replay::seen_failures(db, subject);
+            replay::small_runs(db, subject);
         }
         Step::Solving => {
-            let seen = replay::seen_failures(db, subject);
+            let runs = replay::small_runs(db, subject);
             for (position, raised) in obligations(db, task).checks.iter().enumerate() {
                 let check = SubjectCheck { subject, position, raised };
-                match seen.get(&position) {
-                    Some(seen) => judge_failed(&outcomes, check, seen),
-                    None => judge(&outcomes, check, false),
-                };
+                if judge_by_runs(&outcomes, check, runs).is_none() {
+                    judge(&outcomes, check, false);
+                }
             }
         }
         Step::Premises => {
@@ -85,7 +84,7 @@ pub fn take_step(db: &dyn Db, subject: Subject, step: Step) {
 pub fn goals(db: &dyn Db, verdict: &CheckVerdict) -> Vec<(Arc<Problem>, usize, Lanes)> {
     let Provenance { subject, check, .. } = verdict.provenance;
     let is_settled_by_run =
-        check.is_some_and(|check| replay::seen_failures(db, subject).contains_key(&check));
+        check.is_some_and(|check| replay::small_runs(db, subject).failed.contains_key(&check));
     let (encoding, goals): (_, Vec<Option<usize>>) = match (check, subject.function(db)) {
         (None, Some(function)) => {
             let encoding =

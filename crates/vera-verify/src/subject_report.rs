@@ -12,10 +12,10 @@ use vera_types::contract;
 
 use crate::encode::{Purpose, Unfolding};
 use crate::explain::{explain, measure_fault};
-use crate::judge::{is_error_if_reproduced, judge, judge_failed};
+use crate::judge::{is_error_if_reproduced, judge, judge_by_runs};
 use crate::limit::{Limit, SearchAllowance};
 use crate::obligation::{RaisedCheck, SubjectCheck};
-use crate::replay::{self, SeenFailures};
+use crate::replay::{self, SmallRuns};
 use crate::solve::{OutcomeReader, Task, obligations, termination};
 use crate::verdict::Provenance;
 use crate::{
@@ -27,12 +27,12 @@ use crate::{
 pub(crate) fn verdicts(db: &dyn Db, subject: Subject) -> SubjectReport {
     let _span = tracing::debug_span!("verdicts", subject = subject.label(db)).entered();
     let encoding = obligations(db, Task::of(db, subject, Purpose::Checks));
-    let seen = replay::seen_failures(db, subject);
+    let runs = replay::small_runs(db, subject);
     let mut allowance = SearchAllowance::default();
     let checks = encoding.listed_checks().into_iter();
     let mut verdicts: Vec<CheckVerdict> = checks
         .map(|(position, raised)| SubjectCheck { subject, position, raised })
-        .map(|check| verdict(db, check, seen, &mut allowance))
+        .map(|check| verdict(db, check, runs, &mut allowance))
         .collect();
     let functions_run = only_run::settle(db, subject, &mut verdicts);
     verdicts.extend(measures(db, subject));
@@ -61,21 +61,22 @@ pub(crate) fn verdicts(db: &dyn Db, subject: Subject) -> SubjectReport {
 fn verdict(
     db: &dyn Db,
     check: SubjectCheck,
-    seen: &SeenFailures,
+    runs: &SmallRuns,
     allowance: &mut SearchAllowance,
 ) -> CheckVerdict {
     let SubjectCheck { subject, position, raised } = check;
     let outcomes = OutcomeReader::new(db);
     let may_search = db.explains() && allowance.has_room_for(raised.kind);
-    let (mut status, mut failing_input) = match seen.get(&position) {
-        Some(seen) => (judge_failed(&outcomes, check, seen), seen.counterexample.clone()),
-        None => (judge(&outcomes, check, may_search), None),
-    };
+    let by_runs = judge_by_runs(&outcomes, check, runs);
+    let is_judged_by_runs = by_runs.is_some();
+    let mut status = by_runs.unwrap_or_else(|| judge(&outcomes, check, may_search));
+    let mut failing_input = runs.failed.get(&position).cloned().flatten();
     // Whether a run that fails the check makes it an error.
     let is_error = may_search
-        && match seen.get(&position) {
-            Some(_) => matches!(status, ProofStatus::Violated(_)),
-            None => is_error_if_reproduced(&outcomes, check, &status),
+        && if is_judged_by_runs {
+            matches!(status, ProofStatus::Violated(_))
+        } else {
+            is_error_if_reproduced(&outcomes, check, &status)
         };
     let is_open = status != ProofStatus::Verified;
     let is_searched = is_error || may_search && is_open && raised.kind.warns_if_it_can_fail();

@@ -22,7 +22,7 @@ use self::narrow::{Conflict, Ranges, Rule};
 use self::range::Range;
 use crate::screening::settle;
 use crate::sorts::{self, TermSorts};
-use crate::{Goal, Node, Op, Outcome, Problem, Term};
+use crate::{Goal, Lanes, Node, Op, Outcome, Problem, Term};
 
 // A round visits every term, so these limits keep a failure cheaper than asking Z3.
 
@@ -30,11 +30,15 @@ use crate::{Goal, Node, Op, Outcome, Problem, Term};
 const MAX_TERMS: usize = 2000;
 const MAX_ROUNDS_PER_PROBLEM: usize = 400;
 const MAX_ROUNDS_PER_CLAIM: usize = 100;
+/// The same where a search is unlikely to spare Z3: once an earlier claim needs it anyway, and in a
+/// problem about data, of which ranges say little, that has more than `MAX_TERMS_WITH_DATA`.
+const MAX_ROUNDS_PER_UNLIKELY_CLAIM: usize = 12;
+const MAX_TERMS_WITH_DATA: usize = 500;
 /// Narrowing can creep along a cycle of inequalities, one value a round.
 const MAX_ROUNDS_IN_A_ROW: usize = 6;
 
 /// For each of `goals`, which are increasing indices, its outcome if ranges decide it.
-pub(crate) fn decide(problem: &Problem, goals: &[usize]) -> Vec<Option<Outcome>> {
+pub(crate) fn decide(problem: &Problem, goals: &[usize], lanes: Lanes) -> Vec<Option<Outcome>> {
     let _span = tracing::debug_span!("interval_lane", goals = goals.len()).entered();
     let Ok(sorted) = sorts::check(problem) else {
         return vec![None; goals.len()];
@@ -47,12 +51,16 @@ pub(crate) fn decide(problem: &Problem, goals: &[usize]) -> Vec<Option<Outcome>>
         facts: 0,
         spent: 0,
         allowed: 0,
+        is_z3_likely_needed: !problem.sorts.is_empty() && problem.nodes.len() > MAX_TERMS_WITH_DATA,
+        has_floats: problem.nodes.iter().any(|node| matches!(node, Node::Float(_))),
         problem,
         abstraction,
         sorted,
     };
     let goals = goals.iter().map(|&goal| &problem.goals[goal]);
-    goals.map(|goal| settle(goal, search.screen(goal)?, abstraction.is_exact(goal))).collect()
+    goals
+        .map(|goal| settle(goal, search.screen(goal)?, abstraction.is_exact(goal), lanes))
+        .collect()
 }
 
 struct IntervalSearch<'a> {
@@ -67,6 +75,9 @@ struct IntervalSearch<'a> {
     spent: usize,
     /// The value of `spent` at which the current claim is given up.
     allowed: usize,
+    is_z3_likely_needed: bool,
+    /// Z3 is so slow on floats that a search is always worth its cost.
+    has_floats: bool,
 }
 
 impl IntervalSearch<'_> {
@@ -79,8 +90,9 @@ impl IntervalSearch<'_> {
         }
         // Z3 can overrun its limit in search of any model, so that question is always tried here.
         let asks_for_model = *self.problem.node(goal.claim) == Node::Bool(false);
-        let rounds = if self.problem.nodes.len() > MAX_TERMS { 1 } else { MAX_ROUNDS_PER_PROBLEM };
-        if self.spent >= rounds && !asks_for_model {
+        let max_spent =
+            if self.problem.nodes.len() > MAX_TERMS { 1 } else { MAX_ROUNDS_PER_PROBLEM };
+        if self.spent >= max_spent && !asks_for_model {
             return None;
         }
         self.facts = facts.len();
@@ -88,17 +100,23 @@ impl IntervalSearch<'_> {
             let known = std::mem::replace(&mut self.known, Err(Conflict));
             self.known = known.and_then(|known| self.assuming(known, added, Range::TRUE));
         }
-        let claim = self.decide(facts, goal.claim)?;
+        let is_brief = self.is_z3_likely_needed && !self.has_floats && !asks_for_model;
+        let rounds = if is_brief { MAX_ROUNDS_PER_UNLIKELY_CLAIM } else { MAX_ROUNDS_PER_CLAIM };
+        let claim = self.decide(facts, goal.claim, rounds);
+        self.is_z3_likely_needed |= claim.is_none();
+        let claim = claim?;
         let opposite = match goal.opposite() {
-            Some(opposite) if claim == Validity::Invalid => Some(self.decide(facts, opposite)?),
+            Some(opposite) if claim == Validity::Invalid => {
+                Some(self.decide(facts, opposite, rounds)?)
+            }
             Some(_) | None => None,
         };
         Some(Screening { claim, opposite })
     }
 
-    fn decide(&mut self, facts: &[Term], claim: Term) -> Option<Validity> {
+    fn decide(&mut self, facts: &[Term], claim: Term, rounds: usize) -> Option<Validity> {
         let Ok(known) = self.known.as_ref().cloned() else { return Some(Validity::Valid) };
-        self.allowed = self.spent + MAX_ROUNDS_PER_CLAIM;
+        self.allowed = self.spent + rounds;
         let Ok(negated) = self.assuming(known, &[claim], Range::FALSE) else {
             return Some(Validity::Valid);
         };
@@ -110,7 +128,7 @@ impl IntervalSearch<'_> {
             if self.has_model(negated.clone(), &terms) {
                 return Some(Validity::Invalid);
             }
-            self.allowed = self.spent + MAX_ROUNDS_PER_CLAIM;
+            self.allowed = self.spent + rounds;
         }
         // Facts are seldom contradictory, so with no model to find, cases would be split in vain.
         if !can_check_model && *self.problem.node(claim) == Node::Bool(false) {

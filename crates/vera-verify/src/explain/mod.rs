@@ -72,7 +72,7 @@ pub(crate) fn explain(
             }
         }
         // Only trials are made, since each question on the whole budget could spend it again.
-        ProofStatus::GaveUp(SolverLimit::Budget) if outcomes.abort().is_none() => {
+        ProofStatus::GaveUp(SolverLimit::Budget) => {
             let advice = hints.hide();
             let arm = if advice.is_some() { None } else { failing_arm(outcomes, check) };
             let mut unknowns =

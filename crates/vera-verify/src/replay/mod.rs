@@ -13,7 +13,7 @@ use vera_hir::Site;
 use vera_smt::{Abort, Effort, Outcome};
 
 use self::search::{LONG_SEARCH, Search};
-pub(crate) use self::small_inputs::{SeenFailure, SeenFailures, seen_failures};
+pub(crate) use self::small_inputs::{SmallRuns, small_runs};
 use self::trial::TrialRunner;
 use crate::encode::Purpose;
 use crate::models::{self, ModelInputs};

@@ -1,8 +1,9 @@
 //! Runs a subject on small inputs once screening has left a check open, before any is solved.
 
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
 
-use vera_eval::{TraceEvent, Value};
+use vera_eval::{TraceEvent, TraceStep, Value};
 use vera_hir::Site;
 use vera_smt::Outcome;
 use vera_types::body;
@@ -20,20 +21,18 @@ use crate::{CheckKind, Counterexample, Db, Subject};
 /// How many inputs on which the subject returned are kept, to show that a check can pass.
 const MAX_RETURNING_INPUTS: usize = 32;
 
-/// By the position of the check.
-pub(crate) type SeenFailures = BTreeMap<usize, SeenFailure>;
-
-/// A check that a run has failed.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct SeenFailure {
-    /// `None` for an overflow that is known not to be certain, which draws no message.
-    pub(crate) counterexample: Option<Counterexample>,
-    /// Whether another run is known to have passed it.
-    pub(crate) is_also_passed: bool,
+/// What the small inputs have shown of the open checks, which are named by their positions.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct SmallRuns {
+    /// The checks that a run has failed, each with its input. An overflow that another run has
+    /// passed draws no message, and has none.
+    pub(crate) failed: BTreeMap<usize, Option<Counterexample>>,
+    /// Of the checks that are errors only if they always fail, those that a run has passed.
+    pub(crate) passed: BTreeSet<usize>,
 }
 
-pub(crate) fn seen_failures(db: &dyn Db, subject: Subject) -> &SeenFailures {
-    static NONE: SeenFailures = BTreeMap::new();
+pub(crate) fn small_runs(db: &dyn Db, subject: Subject) -> &SmallRuns {
+    static NONE: SmallRuns = SmallRuns { failed: BTreeMap::new(), passed: BTreeSet::new() };
     // Most subjects have nothing open, and should not pay for a memo.
     if db.explains() && open_checks(db, subject).any(|(_, check)| is_sought(db, subject, check)) {
         run_small_inputs(db, subject)
@@ -65,7 +64,7 @@ fn is_sought(db: &dyn Db, subject: Subject, check: &RaisedCheck) -> bool {
 }
 
 #[salsa::tracked]
-fn run_small_inputs(db: &dyn Db, subject: Subject) -> SeenFailures {
+fn run_small_inputs(db: &dyn Db, subject: Subject) -> SmallRuns {
     let _span = tracing::debug_span!("small_inputs", subject = subject.label(db)).entered();
     let encoding = obligations(db, Task::of(db, subject, Purpose::Checks));
     let mut open: Vec<(usize, &RaisedCheck)> = open_checks(db, subject).collect();
@@ -82,29 +81,37 @@ fn run_small_inputs(db: &dyn Db, subject: Subject) -> SeenFailures {
     let mut trials = TrialRunner::new(db, subject);
     let mut runs = Runs::default();
     runs.search(&mut trials, SHORT_SEARCH, &open, &sought);
-    sought.retain(|position| {
+    let is_unfailed_conversion = |position: &usize| {
         encoding.checks[*position].kind == CheckKind::FloatToIntDomain
             && !runs.failing.contains_key(position)
-    });
-    if !sought.is_empty() {
-        runs.search(&mut trials, EXTREME_SEARCH, &open, &sought);
+    };
+    let conversions: Vec<usize> = sought.iter().copied().filter(is_unfailed_conversion).collect();
+    if !conversions.is_empty() {
+        runs.search(&mut trials, EXTREME_SEARCH, &open, &conversions);
     }
-    let mut seen = SeenFailures::new();
+
+    let mut shown = SmallRuns::default();
+    let traces = OnceCell::<Vec<TraceStep>>::new();
+    for &position in &sought {
+        let check = &encoding.checks[position];
+        let trace_all = || runs.returning.iter().flat_map(|it| trials.trace(it).0.trace).collect();
+        let is_passed = check.kind.is_error_only_if_always_false()
+            && !runs.returning.is_empty()
+            && (check.reached == TRUE
+                || is_entered(db, subject, encoding, check, traces.get_or_init(trace_all)));
+        if is_passed {
+            shown.passed.insert(position);
+        }
+    }
     for (position, inputs) in runs.failing {
         let check = &encoding.checks[position];
-        let is_also_passed = check.kind.is_error_only_if_always_false()
-            && is_passed_by_any(&mut trials, encoding, check, &runs.returning);
-        let counterexample = if check.kind == CheckKind::IntOverflow && is_also_passed {
-            None
-        } else {
-            let Some((found, _)) = minimized(&mut trials, check.in_runs(), inputs) else {
-                continue;
-            };
-            Some(found)
-        };
-        seen.insert(position, SeenFailure { counterexample, is_also_passed });
+        if check.kind == CheckKind::IntOverflow && shown.passed.contains(&position) {
+            shown.failed.insert(position, None);
+        } else if let Some((found, _)) = minimized(&mut trials, check.in_runs(), inputs) {
+            shown.failed.insert(position, Some(found));
+        }
     }
-    seen
+    shown
 }
 
 #[derive(Default)]
@@ -153,28 +160,24 @@ fn failed_check(open: &[(usize, &RaisedCheck)], trial: &Trial) -> Option<usize> 
     }
 }
 
-/// Whether a run that returned is known to have come to `check`: because every run does, or
-/// because it entered the branch that the check stands in.
-fn is_passed_by_any(
-    trials: &mut TrialRunner<'_>,
+/// Whether one of `steps` enters the branch that `check` stands in. If that run returned, it has
+/// passed the check.
+fn is_entered(
+    db: &dyn Db,
+    subject: Subject,
     encoding: &Encoding,
     check: &RaisedCheck,
-    returning: &[Vec<Value>],
+    steps: &[TraceStep],
 ) -> bool {
-    if check.reached == TRUE {
-        return !returning.is_empty();
-    }
     let mut branches = encoding.branches.iter();
     let Some(&(branch, _)) = branches.find(|(_, entered)| *entered == check.reached) else {
         return false;
     };
-    let test = test_before(trials.db, trials.subject, branch);
-    returning.iter().any(|inputs| {
-        trials.trace(inputs).0.trace.iter().any(|step| match step.event {
-            TraceEvent::Arm(_) => step.site == branch,
-            TraceEvent::Branch(taken) => test == Some((step.site, taken)),
-            TraceEvent::Bound(_) | TraceEvent::Called(_) | TraceEvent::Result(_) => false,
-        })
+    let test = test_before(db, subject, branch);
+    steps.iter().any(|step| match step.event {
+        TraceEvent::Arm(_) => step.site == branch,
+        TraceEvent::Branch(taken) => test == Some((step.site, taken)),
+        TraceEvent::Bound(_) | TraceEvent::Called(_) | TraceEvent::Result(_) => false,
     })
 }
 

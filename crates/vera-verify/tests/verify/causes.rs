@@ -132,3 +132,18 @@ fn a_measure_that_only_one_input_fails_is_confirmed_on_the_model() {
     let fault = verdict(&db, "f", CheckKind::Decreases).explanation.measure.as_deref().unwrap();
     assert_eq!(fault.values, Some((123_456, 123_457)));
 }
+
+#[test]
+fn hiding_a_definition_is_offered_where_the_budget_goes_on_it() {
+    let costly = function("fn costly(@Float64 -> @Bool)", "@Float64.0 * @Float64.0 == 0.7");
+    let with_hint = |hint| {
+        let clauses = "requires(costly(@Float64.0) && @Nat.0 <= @Nat.1 && @Nat.1 < 1000)
+            ensures(@Nat.0 * @Nat.0 <= @Nat.1 * @Nat.1)";
+        let mut db = with_f(&costly, "@Float64, @Nat, @Nat -> @Int", clauses, hint);
+        db.set_budget(Budget::from_timeout_ms(2_000));
+        db
+    };
+    let db = with_hint("0");
+    assert_eq!(of_ensures(&db).advice, Some(Advice::Hide(db.function("costly"))));
+    assert_eq!(status(&with_hint("--@ hide costly\n 0"), "f", CheckKind::Ensures), Verified);
+}
