@@ -10,6 +10,9 @@ use super::{Encoder, Frame, SymbolicValue, lowest_fidelity};
 use crate::obligation::{CheckKind, Fidelity};
 use crate::terms::TRUE;
 
+/// Each square is compared with this many of those before it.
+const MAX_COMPARED_SQUARES: usize = 4;
+
 impl<'db> Encoder<'db> {
     pub(super) fn arithmetic(
         &mut self,
@@ -160,7 +163,30 @@ impl<'db> Encoder<'db> {
         }
         let lemmas = terms.all(lemmas);
         self.define(lemmas);
+        if left == right {
+            self.order_squares(left);
+        }
         product
+    }
+
+    // 0 <= a <= b  ==>  a * a <= b * b, between this root and the latest others
+    fn order_squares(&mut self, root: Term) {
+        if self.square_roots.contains(&root) {
+            return;
+        }
+        let latest =
+            Vec::from_iter(self.square_roots.iter().rev().take(MAX_COMPARED_SQUARES).copied());
+        for other in latest {
+            for (lesser, greater) in [(root, other), (other, root)] {
+                let terms = &mut self.terms;
+                let ordered = [terms.non_negative(lesser), terms.at_most(lesser, greater)];
+                let [low, high] = [lesser, greater].map(|it| terms.multiply(it, it));
+                let (premise, conclusion) = (terms.all(ordered), terms.at_most(low, high));
+                let lemma = terms.implies(premise, conclusion);
+                self.define(lemma);
+            }
+        }
+        self.square_roots.push(root);
     }
 
     /// `term` if `positive`, else its opposite.

@@ -172,6 +172,7 @@ fn run(
         descent: descent::Descent::default(),
         induction: induction::Induction::default(),
         modular: modular::Modular::default(),
+        square_roots: Vec::new(),
         runs: evaluation::Runs::default(),
     };
     encoder.subject(subject);
@@ -215,6 +216,8 @@ struct Encoder<'db> {
     descent: descent::Descent,
     induction: induction::Induction<'db>,
     modular: modular::Modular,
+    /// The terms that have been multiplied by themselves, the latest last.
+    square_roots: Vec<Term>,
     runs: evaluation::Runs,
 }
 
