@@ -26,6 +26,10 @@ pub(super) struct Runs {
 
 /// Whether the solver may be unable to compute this kind of expression, even from constants.
 pub(super) fn is_worth_running(code: &Code, id: ExprId) -> bool {
+    // A run gives the nearest integer of 64 bits, and the term stands for the whole one.
+    if code.width(id) == Width::Saturated {
+        return false;
+    }
     match &code.exprs[id].kind {
         // A term holds no integer beyond 128 bits.
         ExprKind::Compare { left, right, .. } => {
@@ -71,6 +75,10 @@ impl<'db> Encoder<'db> {
     }
 
     fn run_expression(&mut self, frame: &Frame<'db>, id: ExprId) -> Option<Value> {
+        // A run would compute the parts that the encoding takes to have other values.
+        if !frame.replaced.is_empty() {
+            return None;
+        }
         let (code, type_args) = (frame.code, &frame.type_args);
         let locals = code.free_locals(id);
         let values = locals.iter().map(|&local| frame.locals.get(local).cloned());

@@ -18,6 +18,7 @@ use super::sizes::{Sizing, has_size};
 use super::{Encoder, Frame, Mode, SymbolicValue};
 use crate::obligation::Fidelity;
 use crate::terms::{FALSE, TRUE};
+use crate::type_structure::erase;
 
 /// How many hypotheses one problem gets.
 const MAX_HYPOTHESES: usize = 12;
@@ -184,10 +185,10 @@ impl<'db> Encoder<'db> {
             let below = SymbolicValue::new(below, Ty::Int, Fidelity::Modelled);
             return self.note_step(Step { changes: vec![(position, below)], condition: TRUE });
         }
-        let sort = self.sort(&param.ty);
+        let own = erase(&param.ty);
         for constructor in 0..param.ty.variants(self.db).len() as u32 {
             let fields = self.fields(param, constructor);
-            let children: Vec<_> = fields.iter().filter(|it| self.sort(&it.ty) == sort).collect();
+            let children: Vec<_> = fields.iter().filter(|it| erase(&it.ty) == own).collect();
             for child in children {
                 let condition = self.is_constructor(param, constructor);
                 self.under_condition(condition, |encoder| encoder.learn_size(param, &fields));
@@ -206,8 +207,9 @@ impl<'db> Encoder<'db> {
         for (position, param) in lemma.call.args.iter().enumerate() {
             let mut passed = outer.args.iter().zip(&inner.args);
             let changed = passed.find(|(old, new)| old.term == param.term && new.term != old.term);
+            // Equal sorts would not do: a `Byte` shares its sort with `Int`, and no check bounds it.
             if let Some((_, new)) = changed
-                && self.sort(&new.ty) == self.sort(&param.ty)
+                && erase(&new.ty) == erase(&param.ty)
             {
                 changes.push((position, new.clone()));
             }

@@ -43,7 +43,16 @@ struct Reduction {
 
 impl Encoder<'_> {
     /// Notes that `remainder` is `dividend % divisor`, and ties it to simpler remainders.
-    pub(super) fn remainder_lemmas(&mut self, dividend: Term, divisor: Term, remainder: Term) {
+    ///
+    /// If the dividend `is_natural`, the remainder is the solver's own. It is then wrong in sign on
+    /// the paths where the dividend is negative, and a lemma holds on those too.
+    pub(super) fn remainder_lemmas(
+        &mut self,
+        dividend: Term,
+        is_natural: bool,
+        divisor: Term,
+        remainder: Term,
+    ) {
         if self.terms.free_variables(remainder) != 0 || self.terms.is_literal(remainder) {
             return;
         }
@@ -63,7 +72,7 @@ impl Encoder<'_> {
             let simpler = self.reduce(dividend, &mut reduction);
             if simpler != dividend {
                 let premise = self.terms.all(reduction.conditions);
-                let agree = self.remainders_agree((dividend, remainder), simpler, divisor);
+                let agree = self.remainders_agree((dividend, remainder), is_natural, simpler, divisor);
                 let lemma = self.terms.implies(premise, agree);
                 self.define(lemma);
             }
@@ -131,6 +140,7 @@ impl Encoder<'_> {
     fn remainders_agree(
         &mut self,
         (dividend, remainder): (Term, Term),
+        is_natural: bool,
         simpler: Term,
         divisor: Term,
     ) -> Term {
@@ -144,7 +154,7 @@ impl Encoder<'_> {
         let below = [terms.at_most(dividend, zero), terms.at_most(simpler, zero)];
         let cases = [
             terms.all(above),
-            terms.all(below),
+            if is_natural { FALSE } else { terms.all(below) },
             terms.same(remainder, zero),
             terms.same(other, zero),
         ];
