@@ -31,7 +31,7 @@ fn inputs() -> io::Result<Vec<PathBuf>> {
     while let Some(name) = names.get(followed) {
         followed += 1;
         let folder = Path::new("..").join(name);
-        inputs.push(folder.join("src"));
+        inputs.extend(["src", "build", "build.rs", "Cargo.toml"].map(|it| folder.join(it)));
         let manifest = fs::read_to_string(folder.join("Cargo.toml"))?;
         for line in manifest.lines().filter(|line| line.starts_with("vera-")) {
             let dependency = line.split(['.', ' ']).next().unwrap_or(line).to_owned();

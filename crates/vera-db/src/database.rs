@@ -194,6 +194,11 @@ impl Database {
         ask(&host.files, host.files.input(&*host, file.path(self)))
     }
 
+    /// As `Db::file` for a path that a [`File`] had, which is quicker.
+    pub(crate) fn file_named(&self, path: &Path) -> File {
+        self.files.known(path).unwrap_or_else(|| vera_hir::Db::file(self, path))
+    }
+
     /// Whether a result that is computed for `module` is also recorded.
     pub(crate) fn records(&self, module: Module, recording: Recording) -> bool {
         let is_wanted = recording == Recording::Always || self.prover.store().is_on();
@@ -308,8 +313,8 @@ impl vera_hir::Db for Database {
         self.files.copy_of(self, original.path(&*host), original.input_text(&*host))
     }
 
-    fn parse_text(&self, path: &Path, text: &Arc<str>) -> Parse {
-        self.trees.parse(path, text)
+    fn parse_text(&self, file: File, text: &Arc<str>) -> Parse {
+        self.trees.parse(file.path(self), text, self.files.is_being_edited(file))
     }
 }
 

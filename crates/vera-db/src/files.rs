@@ -8,6 +8,7 @@
 //! So after an edit in memory, salsa confirms in one step any memo that read only files on disk.
 //! A file keeps its durability, because lowering it would run again all that depends on the file.
 
+use std::ffi::OsString;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
@@ -29,13 +30,14 @@ pub(crate) struct Files {
 
 #[derive(Default)]
 struct FileTable {
-    inputs: FxHashMap<PathBuf, File>,
+    /// By normalised path. Bytes hash several times as fast as a `Path` does.
+    inputs: FxHashMap<OsString, File>,
     /// Files whose text was given in memory, and hides the disk's.
     overlaid: FxHashMap<File, Overlay>,
     /// The real folder behind each folder that was asked for.
     folders: FxHashMap<PathBuf, PathBuf>,
     /// What each file looked like just before it was last read, where that shows later writes.
-    stamps: FxHashMap<PathBuf, FileStamp>,
+    stamps: FxHashMap<OsString, FileStamp>,
     names: FolderNames,
 }
 
@@ -86,7 +88,7 @@ impl Files {
         self.links(db).generation(db);
         let mut table = self.table();
         let path = table.normalize(path);
-        match table.inputs.get(&path) {
+        match table.inputs.get(path.as_os_str()) {
             Some(&file) => file,
             None => {
                 let text = table.read(&path);
@@ -95,10 +97,15 @@ impl Files {
         }
     }
 
+    /// The input for a path that is normalised already, if there is one.
+    pub(crate) fn known(&self, path: &Path) -> Option<File> {
+        self.table().inputs.get(path.as_os_str()).copied()
+    }
+
     /// The input for a file of another database, with the text that it has there.
     pub(crate) fn copy_of(&self, db: &dyn Db, path: &Path, text: &FileText) -> File {
         let mut table = self.table();
-        match table.inputs.get(path) {
+        match table.inputs.get(path.as_os_str()) {
             Some(&file) => file,
             None => table.create(db, path.to_path_buf(), text.clone(), Durability::HIGH),
         }
@@ -124,7 +131,7 @@ impl Files {
     }
 
     pub(crate) fn paths(&self) -> Vec<PathBuf> {
-        self.table().inputs.keys().cloned().collect()
+        self.table().inputs.keys().map(PathBuf::from).collect()
     }
 
     /// Makes `text` the content of `path`; `None` hands the file back to the disk.
@@ -134,7 +141,7 @@ impl Files {
         let mut updates = Vec::new();
         if let Some(text) = text {
             table.overlay(db, path, FileText::Present(text), Overlay::Edited, &mut updates);
-        } else if let Some(&file) = table.inputs.get(&path) {
+        } else if let Some(&file) = table.inputs.get(path.as_os_str()) {
             table.overlaid.remove(&file);
             updates.push(Update::Text(file, table.read(&path)));
         }
@@ -145,7 +152,7 @@ impl Files {
     pub(crate) fn reload(&self, path: &Path) -> Option<Update> {
         let mut table = self.table();
         let path = table.normalize(path);
-        let file = *table.inputs.get(&path)?;
+        let file = *table.inputs.get(path.as_os_str())?;
         if table.overlaid.contains_key(&file) {
             return None;
         }
@@ -176,7 +183,7 @@ impl Files {
         self.table()
             .inputs
             .iter()
-            .map(|(path, file)| (path.clone(), file.input_text(db).clone()))
+            .map(|(path, file)| (path.into(), file.input_text(db).clone()))
             .collect()
     }
 
@@ -185,7 +192,8 @@ impl Files {
         self.table().overlaid.keys().map(entry).collect()
     }
 
-    /// Overlays `copies` and then `edits`, and hands every other file back to the disk.
+    /// Overlays `copies`, whose paths are normalised, and then `edits`. Every other file is handed
+    /// back to the disk.
     pub(crate) fn mirror(
         &self,
         db: &dyn Db,
@@ -194,15 +202,22 @@ impl Files {
     ) -> Vec<Update> {
         let mut updates = Vec::from_iter(self.relink());
         let mut table = self.table();
-        let mut texts = FxHashMap::default();
-        for (files, overlay) in [(copies, Overlay::Copied), (edits, Overlay::Edited)] {
-            for (path, text) in files {
-                texts.insert(table.normalize(path), (text.clone(), overlay));
+        let edits: FxHashMap<OsString, &FileText> =
+            edits.iter().map(|(path, text)| (table.normalize(path).into(), text)).collect();
+        table.overlaid.clear();
+        for (path, text) in copies.iter().filter(|(path, _)| !edits.contains_key(path.as_os_str()))
+        {
+            // Most copies are as the last speculation left them.
+            match table.inputs.get(path.as_os_str()) {
+                Some(&file) if file.input_text(db) == text => {
+                    table.overlaid.insert(file, Overlay::Copied);
+                    table.stamps.remove(path.as_os_str());
+                }
+                _ => table.overlay(db, path.clone(), text.clone(), Overlay::Copied, &mut updates),
             }
         }
-        table.overlaid.clear();
-        for (path, (text, overlay)) in texts {
-            table.overlay(db, path, text, overlay, &mut updates);
+        for (path, text) in edits {
+            table.overlay(db, path.into(), text.clone(), Overlay::Edited, &mut updates);
         }
         drop(table);
         updates.extend(self.reload_modified());
@@ -286,9 +301,10 @@ impl FileTable {
     /// The files on disk that may have been written since they were read.
     fn modified(&self) -> Vec<(PathBuf, File)> {
         let on_disk = self.inputs.iter().filter(|(_, file)| !self.overlaid.contains_key(file));
-        let modified =
-            on_disk.filter(|(path, _)| self.stamps.get(*path) != Some(&FileStamp::of(path)));
-        modified.map(|(path, &file)| (path.clone(), file)).collect()
+        let on_disk = on_disk.map(|(path, &file)| (PathBuf::from(path), file));
+        on_disk
+            .filter(|(path, _)| self.stamps.get(path.as_os_str()) != Some(&FileStamp::of(path)))
+            .collect()
     }
 
     fn create(
@@ -299,7 +315,7 @@ impl FileTable {
         durability: Durability,
     ) -> File {
         let file = File::create(db, path.clone(), text, durability);
-        self.inputs.insert(path, file);
+        self.inputs.insert(path.into_os_string(), file);
         file
     }
 
@@ -317,8 +333,8 @@ impl FileTable {
                 updates.push(Update::Links);
             }
         }
-        self.stamps.remove(&path);
-        let file = match (self.inputs.get(&path), overlay) {
+        self.stamps.remove(path.as_os_str());
+        let file = match (self.inputs.get(path.as_os_str()), overlay) {
             (Some(&file), _) => file,
             (None, Overlay::Copied) => self.create(db, path, text.clone(), Durability::MEDIUM),
             // It starts with the disk's text, so that the update says whether anything differs.
@@ -335,8 +351,8 @@ impl FileTable {
 
     fn read(&mut self, path: &Path) -> FileText {
         match FileStamp::of(path) {
-            stamp if stamp.is_settled() => self.stamps.insert(path.to_path_buf(), stamp),
-            _ => self.stamps.remove(path),
+            stamp if stamp.is_settled() => self.stamps.insert(path.into(), stamp),
+            _ => self.stamps.remove(path.as_os_str()),
         };
         read_file(path)
     }

@@ -59,7 +59,7 @@ impl Default for Options {
             root: None,
             folders: Vec::new(),
             trust_imports: false,
-            max_batch_bytes: 256 << 10,
+            max_batch_bytes: 64 << 10,
         }
     }
 }

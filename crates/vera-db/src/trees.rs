@@ -15,7 +15,12 @@ use crate::sync::lock;
 const MAX_GENERATION_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
-pub(crate) struct RecentTrees(Mutex<Generations>);
+pub(crate) struct RecentTrees {
+    /// Kept apart, so that loading a project does not push them out. Comparing a declaration with
+    /// its last version is quick only while the two share their tree.
+    of_edited_files: Mutex<Generations>,
+    of_other_files: Mutex<Generations>,
+}
 
 /// A tree moves to `young` when it is used, and `old` is dropped whenever `young` fills.
 #[derive(Default)]
@@ -32,8 +37,10 @@ struct Tree {
 }
 
 impl RecentTrees {
-    pub(crate) fn parse(&self, path: &Path, text: &Arc<str>) -> Parse {
-        let previous = lock(&self.0).get(path);
+    pub(crate) fn parse(&self, path: &Path, text: &Arc<str>, is_being_edited: bool) -> Parse {
+        let trees = if is_being_edited { &self.of_edited_files } else { &self.of_other_files };
+        let previous = lock(trees).get(path);
+        let previous = previous.or_else(|| lock(&self.of_other_files).get(path));
         let parse = match previous {
             Some(previous) if previous.text == *text => previous.parse,
             Some(previous) => vera_syntax::reparse(&previous.text, &previous.parse, text),
@@ -41,7 +48,7 @@ impl RecentTrees {
         };
         let tree = Tree { text: Arc::clone(text), parse: parse.clone() };
         // Freeing a generation takes a while, so it is done after the lock is released.
-        let _evicted = lock(&self.0).insert(path, tree);
+        let _evicted = lock(trees).insert(path, tree);
         parse
     }
 }

@@ -18,8 +18,8 @@ pub trait Db: salsa::Database {
     /// that creating the file later invalidates whoever looked for it.
     fn file(&self, path: &Path) -> File;
 
-    /// Must equal [`vera_syntax::parse`] of `text`. A database may reuse an earlier tree of `path`.
-    fn parse_text(&self, _path: &Path, text: &Arc<str>) -> Parse {
+    /// Must equal [`vera_syntax::parse`] of `text`. A database may reuse an earlier tree of `file`.
+    fn parse_text(&self, _file: File, text: &Arc<str>) -> Parse {
         vera_syntax::parse(text)
     }
 }
@@ -98,7 +98,7 @@ pub(crate) mod unnoted {
     pub(crate) fn parse(db: &dyn Db, file: File) -> Parse {
         let _span = tracing::debug_span!("parse", file = %file.path(db).display()).entered();
         match file.unnoted_text(db) {
-            FileText::Present(text) => db.parse_text(file.path(db), text),
+            FileText::Present(text) => db.parse_text(file, text),
             FileText::Missing | FileText::Unreadable(_) => vera_syntax::parse(""),
         }
     }

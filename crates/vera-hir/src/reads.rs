@@ -104,7 +104,7 @@ impl ReadName {
             Self::Outline => outline_fingerprint(db, file),
             Self::Imports => imports_fingerprint(db, module),
             Self::FoundBeside => Fingerprint::of(found_beside(db, file)),
-            Self::Part(name) => part_fingerprint(db, name.in_module(db, module)),
+            Self::Part(name) => part_fingerprint(db, module, name.in_module(db, module)),
             Self::Hints(name) => Fingerprint::of(unresolved_hints(db, name.in_module(db, module))),
         }
     }
@@ -127,7 +127,9 @@ fn imports_fingerprint(db: &dyn Db, module: Module) -> Fingerprint {
     Fingerprint::of(&Vec::from_iter(imported_modules(db, module).iter().map(path)))
 }
 
-fn part_fingerprint(db: &dyn Db, part: Part) -> Fingerprint {
+/// A query, since every importer of `module` asks for the same few.
+#[salsa::tracked(returns(copy))]
+fn part_fingerprint(db: &dyn Db, module: Module, part: Part) -> Fingerprint {
     match part {
         Part::Signature(id) => Fingerprint::of(&parts::signature(db, id)),
         Part::Contract(id) => Fingerprint::of(&parts::contract(db, id)),
@@ -136,7 +138,7 @@ fn part_fingerprint(db: &dyn Db, part: Part) -> Fingerprint {
         Part::Alias(id) => Fingerprint::of(&parts::alias(db, id)),
         Part::Effect(id) => Fingerprint::of(&parts::effect(db, id)),
         Part::Ability(id) => Fingerprint::of(&parts::ability(db, id)),
-        Part::Imports(module) | Part::Entries(module) => outline_fingerprint(db, module.file(db)),
+        Part::Imports(_) | Part::Entries(_) => outline_fingerprint(db, module.file(db)),
     }
 }
 

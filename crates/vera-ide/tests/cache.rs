@@ -64,6 +64,29 @@ fn verify_mode_catches_a_forged_entry_and_names_the_function() {
 }
 
 #[test]
+fn verify_mode_catches_a_forged_result_of_a_module() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("main.vera");
+    std::fs::write(&path, FALSE_CLAIM).unwrap();
+    let options = |mode| {
+        let mut options = Options::default();
+        options.cache = CacheOptions::new(mode, folder.path().join("cache"));
+        options
+    };
+    let verify = |mode| Host::new(options(mode)).snapshot().verify(&path).unwrap();
+    let store = Store::new(options(CacheMode::Use).cache);
+    let forger = Arc::new(Prover::with_backend(Forger).with_store(store));
+    Host::with_prover(options(CacheMode::Use), forger).snapshot().verify(&path).unwrap();
+    assert!(verify(CacheMode::Use).is_ok());
+
+    let dispute = "The cache's result for this module differs from the verifier's.";
+    assert!(verify(CacheMode::Verify).errors().any(|error| error.description == dispute));
+    let truth = verify(CacheMode::Off);
+    assert!(!truth.is_ok());
+    assert_eq!([verify(CacheMode::Use), verify(CacheMode::Verify)], [truth.clone(), truth]);
+}
+
+#[test]
 fn verify_mode_checks_intervals_against_the_solver() {
     let bounded = FALSE_CLAIM.replace("requires(true)", "requires(@Int.0 < 7)");
     let errors = |mode, prover: fn(&Options) -> Prover| {

@@ -8,7 +8,7 @@ use crate::lexer::first_token;
 /// The length of the shortest start of `text` that holds every `module` and `import` line. An
 /// import after a declaration is a syntax error, but it is included too.
 pub fn header_len(text: &str) -> usize {
-    let last_place = |word: &str| memmem::rfind(text.as_bytes(), word.as_bytes());
+    let last_place = |word: &str| memmem::find_iter(text.as_bytes(), word).last();
     let Some(last_word) = last_place("import").max(last_place("module")) else { return 0 };
 
     // The words may be in comments or in longer names, so only tokens can tell.

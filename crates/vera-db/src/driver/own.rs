@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use vera_diagnostics::verify::{denied, locate_report};
 use vera_diagnostics::{Diagnostic, Obligation, Policy, Report, Status, Verification};
-use vera_hir::{Db as _, Module};
+use vera_hir::{Db as _, Module, imported_modules};
 use vera_verify::Subject;
 
 use crate::cancellation::Cancelled;
@@ -143,7 +143,8 @@ impl OwnResult {
 /// The result of each of `paths`, from its record if that holds. It waits for no slow proof.
 ///
 /// A file has none if its program has a type error, if it is being edited, or if its result would
-/// take long to find or might differ on another run.
+/// take long to find or might differ on another run. Nor has it one if it reaches a file that is
+/// another module as the start of a program, since no other file's result covers that import.
 pub fn own_results(
     snapshot: &DbSnapshot,
     paths: &[PathBuf],
@@ -157,6 +158,8 @@ pub fn own_results(
             order.add(db, entry);
             wanted.insert(entry);
         }
+        let covered = covered_by_own_results(db, order.modules());
+        wanted.retain(|module| covered.contains(module));
         let verifies = |module| wanted.contains(&module);
         Request { verifies: &verifies, ..Request::to_verify(order.modules(), policy) }.run(db);
 
@@ -176,4 +179,17 @@ pub fn own_results(
     })?;
     // The caller then verifies each file in the usual way, which reports the bug.
     Ok(results.unwrap_or_else(|_| paths.iter().map(|_| None).collect()))
+}
+
+/// Those of `modules` that are the same module as the start of a program, as is all that they
+/// reach. Each must come after its imports.
+fn covered_by_own_results(db: &Database, modules: &[Module]) -> FxHashSet<Module> {
+    let mut covered = FxHashSet::default();
+    for &module in modules {
+        let mut imports = imported_modules(db, module).iter().flatten();
+        if imports.all(|it| covered.contains(it)) && db.entry_module(module.file(db)) == module {
+            covered.insert(module);
+        }
+    }
+    covered
 }

@@ -20,6 +20,8 @@ use crate::threads::parallel_map;
 
 /// A larger batch would leave threads idle at the end of a run of small, hard modules.
 const MAX_BATCH_MODULES: usize = 32;
+/// The host's database analyses as much source as this many batches hold.
+const BATCHES_WORTH_KEEPING: usize = 8;
 /// Memory grows with the batches in hand. Further threads work inside them.
 const MAX_CONCURRENT_BATCHES: usize = 8;
 
@@ -65,7 +67,7 @@ impl<'a> Request<'a> {
         let size = |module: Module| text_of(db, module.file(db)).len();
         let is_small = |modules: &[Module]| {
             let bytes: usize = modules.iter().map(|&module| size(module)).sum();
-            modules.len() <= 1 || bytes <= 2 * db.max_batch_bytes()
+            modules.len() <= 1 || bytes <= BATCHES_WORTH_KEEPING * db.max_batch_bytes()
         };
         // An audit's findings belong to the report of a file, and a batch has none.
         if is_small(self.modules) || db.prover().store().audits() {
@@ -162,8 +164,14 @@ impl Plan<'_> {
         }
         let is_checked: Vec<OnceLock<()>> = self.batches.iter().map(|_| OnceLock::new()).collect();
         let errors = Mutex::default();
-        let concurrent = db.jobs().min(MAX_CONCURRENT_BATCHES).min(self.batches.len());
-        let jobs_in_each = db.jobs().div_ceil(concurrent) + usize::from(db.jobs() > 1);
+        let threads = db.for_solving().jobs();
+        let concurrent = threads.min(MAX_CONCURRENT_BATCHES).min(self.batches.len());
+        // Threads that share a database wait for each other. That pays only once there are too few
+        // batches left to keep them busy.
+        let jobs_in = |number: usize| {
+            let is_among_last = number + concurrent >= self.batches.len();
+            if is_among_last { threads } else { threads.div_ceil(concurrent) }
+        };
 
         // Batches are begun in order, and checking waits for nothing. So no wait lasts for ever.
         let numbers = Vec::from_iter(0..self.batches.len());
@@ -171,7 +179,7 @@ impl Plan<'_> {
             let announcement = Announcement(&is_checked[number]);
             let positions = &self.missing[self.batches[number].clone()];
             let modules = Vec::from_iter(positions.iter().map(|&it| self.request.modules[it]));
-            let batch = Batch::new(db, &modules, jobs_in_each);
+            let batch = Batch::new(db, &modules, jobs_in(number));
             batch.check();
             drop(announcement);
 

@@ -130,7 +130,7 @@ pub(super) fn compute(db: &Database, module: Module, recording: Recording) -> Ar
 }
 
 fn key(db: &Database, module: Module) -> RecordKey {
-    RecordKey::new(db, module, "checked module", &())
+    RecordKey::new(db, module, "checked module")
 }
 
 #[salsa::tracked]

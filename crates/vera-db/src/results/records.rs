@@ -55,19 +55,23 @@ pub(super) enum Origin {
 }
 
 impl RecordKey {
-    /// `kind` names the type of the result.
-    pub(super) fn new(db: &Database, module: Module, kind: &str, options: &impl Serialize) -> Self {
-        let file = StoredPath::new(module.file(db).path(db));
-        let root = StoredPath::new(module.root(db));
-        let entry_folder = module.entry_folder(db).as_ref().map(StoredPath::new);
-        let digest = Digest::new(kind, &(BUILD_DIGEST, file, root, entry_folder, options));
-        Self { module, digest }
+    /// `kind` names the type of the result, and the options.
+    pub(super) fn new(db: &Database, module: Module, kind: &str) -> Self {
+        Self { module, digest: key_digest(db, module, kind.to_owned()) }
     }
 
     /// The store has an entry for each text, so an edit that is undone finds its record again.
     fn in_store(self, db: &Database) -> Digest {
         Digest::new("module", &(self.digest, text_fingerprint(db, self.module.file(db))))
     }
+}
+
+#[salsa::tracked(returns(copy))]
+fn key_digest(db: &dyn vera_hir::Db, module: Module, kind: String) -> Digest {
+    let file = StoredPath::new(module.file(db).path(db));
+    let root = StoredPath::new(module.root(db));
+    let entry_folder = module.entry_folder(db).as_ref().map(StoredPath::new);
+    Digest::new(&kind, &(BUILD_DIGEST, file, root, entry_folder))
 }
 
 impl<T: Serialize + DeserializeOwned + PartialEq> Records<T> {

@@ -4,8 +4,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use vera_diagnostics::stored::{StoredPath, StoredRange};
 use vera_hir::{
-    Db as _, File, Fingerprint, Module, Node, NotedRead, PartName, Read, ReadName, Site,
-    text_fingerprint,
+    File, Fingerprint, Module, Node, NotedRead, PartName, Read, ReadName, Site, text_fingerprint,
 };
 
 use crate::database::Database;
@@ -71,7 +70,7 @@ impl Trace {
     pub(super) fn state(&self, db: &Database, module: Module) -> TraceState {
         let mut state = TraceState::Current;
         for reads in &self.files {
-            let file = db.file(reads.path.as_path());
+            let file = db.file_named(reads.path.as_path());
             let has_same_text = text_fingerprint(db, file) == reads.text;
             let mut uncertain = &reads.from_text[..];
             if has_same_text {
@@ -79,8 +78,10 @@ impl Trace {
             } else {
                 state = TraceState::Dated;
             }
+            let mut holder = None;
             for (name, fingerprint) in uncertain.iter().chain(&reads.from_folders) {
-                if name.fingerprint(db, neighbour(db, module, file)) != *fingerprint {
+                let holder = *holder.get_or_insert_with(|| neighbour(db, module, file));
+                if name.fingerprint(db, holder) != *fingerprint {
                     tracing::debug!(file = %file.path(db).display(), read = ?name, "changed");
                     return TraceState::Broken;
                 }
@@ -94,7 +95,7 @@ impl Trace {
     pub(super) fn renewed(&self, db: &Database) -> Option<Self> {
         let mut texts = Vec::new();
         for reads in &self.files {
-            let file = db.file(reads.path.as_path());
+            let file = db.file_named(reads.path.as_path());
             let text = text_fingerprint(db, file);
             if text != reads.text && !db.is_from_disk(file) {
                 return None;
@@ -107,7 +108,7 @@ impl Trace {
 
     /// Whether no text in it was given in memory.
     pub(super) fn is_from_disk(&self, db: &Database) -> bool {
-        self.files.iter().all(|reads| db.is_from_disk(db.file(reads.path.as_path())))
+        self.files.iter().all(|reads| db.is_from_disk(db.file_named(reads.path.as_path())))
     }
 }
 
@@ -151,12 +152,12 @@ impl ForeignPlace {
 
     /// Where it is now, in the program that `module` is part of.
     pub(super) fn locate(&self, db: &Database, module: Module) -> Option<(File, StoredRange)> {
-        let file = db.file(self.path.as_path());
+        let file = db.file_named(self.path.as_path());
         Some((file, self.renewed(db, module).known.1?))
     }
 
     pub(super) fn renewed(&self, db: &Database, module: Module) -> Self {
-        let file = db.file(self.path.as_path());
+        let file = db.file_named(self.path.as_path());
         if text_fingerprint(db, file) == self.known.0 {
             return self.clone();
         }

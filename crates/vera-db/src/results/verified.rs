@@ -225,7 +225,7 @@ fn internal_error(panic: &Panic) -> Arc<Record<Verified>> {
 
 fn key(db: &Database, module: Module, policy: &Policy) -> RecordKey {
     let timeout_ms = db.settings().budget(db).timeout_ms();
-    RecordKey::new(db, module, "verified module", &(timeout_ms, format!("{policy:?}")))
+    RecordKey::new(db, module, &format!("verified module {timeout_ms} {policy:?}"))
 }
 
 #[salsa::tracked]

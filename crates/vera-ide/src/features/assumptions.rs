@@ -11,7 +11,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use vera_db::{Cancelled, DbSnapshot, Panic};
 use vera_diagnostics::{Location, qualified_name, text_of};
-use vera_hir::{Db as _, Item};
+use vera_hir::{Db as _, File, Item};
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, SyntaxToken, TextRange};
 
@@ -43,9 +43,14 @@ pub(crate) fn assumptions(
     snapshot.run(|db| {
         let entries = files.iter().map(|path| db.entry_module(db.file(path)));
         let reached = module_graph::reached(db, entries).into_iter().map(|it| it.file(db));
-        let candidates = reached.unique().filter(|&file| text_of(db, file).contains("assume"));
+        let candidates = reached.unique().filter(|&file| mentions_assume(db, file));
         candidates.flat_map(|file| assumptions_in(&ParsedFile::open(db, file.path(db)))).collect()
     })
+}
+
+#[salsa::tracked(returns(copy))]
+fn mentions_assume(db: &dyn vera_hir::Db, file: File) -> bool {
+    text_of(db, file).contains("assume")
 }
 
 fn assumptions_in(source: &ParsedFile<'_>) -> Vec<(Assumption, Fingerprint)> {

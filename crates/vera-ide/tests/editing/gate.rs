@@ -97,3 +97,31 @@ fn an_old_type_error_in_an_importer_hides_no_broken_caller() {
     assert_eq!(errors_if_g_requires("@Int.0 > 2"), []);
     assert_eq!(errors_if_g_requires("@Int.0 > 3"), [Some("E501")]);
 }
+
+#[test]
+fn a_module_that_finds_the_edited_file_only_as_an_import_must_not_break() {
+    // `middle` finds `lib` beside the entry file, and so has no such import as a program of its own.
+    let [lib, middle, main] = ["lib", "inner/middle", "main"].map(|it| format!("app/{it}.vera"));
+    let mut editor = Editor::new(&[]);
+    let folder = tempfile::tempdir().unwrap();
+    let on_disk = |path: &str| folder.path().join(path);
+    let texts = [
+        (&lib, library("true")),
+        (&middle, format!("import lib;\n{}", plain("middle", "pure", "leaf(5)"))),
+        (&main, format!("import inner.middle;\n{}", plain("main", "pure", "middle(1)"))),
+    ];
+    for (path, text) in &texts {
+        std::fs::create_dir_all(on_disk(path).parent().unwrap()).unwrap();
+        std::fs::write(on_disk(path), text).unwrap();
+    }
+    editor.host.set_folders(&[folder.path().to_owned()]);
+    let errors_if_leaf_requires = |condition: &str| {
+        let mut speculation = editor.host.snapshot().speculate().unwrap();
+        speculation.set_workspace(texts.iter().map(|(path, _)| on_disk(path)).collect());
+        let draft = FileEdit { path: on_disk(&lib), text: library(condition).into() };
+        let assessment = speculation.assess(on_disk(&lib), &[draft]).unwrap();
+        Vec::from_iter(assessment.errors.iter().map(|error| error.code))
+    };
+    assert_eq!(errors_if_leaf_requires("@Int.0 > 4"), []);
+    assert_eq!(errors_if_leaf_requires("@Int.0 > 5"), [Some("E501")]);
+}

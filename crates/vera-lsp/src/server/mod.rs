@@ -114,6 +114,7 @@ impl<'a> Server<'a> {
                 self.disk.take_suspicion(&self.host, &self.events);
                 self.reload_modified_files();
                 self.expire_proposals(Instant::now());
+                self.publishing.stop_waiting();
                 if let Some(trouble) = self.host.take_cache_warning() {
                     self.log_error(&trouble.to_string());
                 }

@@ -26,7 +26,8 @@ pub(super) struct Publishing {
     states: HashMap<String, DocumentState>,
     /// How many analyses were started, and so the number of the last.
     analyses: u64,
-    /// The document that was edited last, until it has a publication. The others let it go first.
+    /// The document that was edited last, until it has a publication or the next tick has come. The
+    /// others let it go first.
     awaited: Option<String>,
 }
 
@@ -57,6 +58,11 @@ impl Publishing {
     pub(super) fn begin_version(&mut self, document: &Document) {
         self.states.insert(document.uri.0.clone(), DocumentState::default());
         self.awaited = Some(document.uri.0.clone());
+    }
+
+    /// Lets the other documents be analysed, however long the awaited one takes.
+    pub(super) fn stop_waiting(&mut self) {
+        self.awaited = None;
     }
 }
 
