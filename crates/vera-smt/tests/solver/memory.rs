@@ -60,17 +60,19 @@ fn giving_up_is_remembered() {
 }
 
 #[test]
-fn only_the_aborted_goal_is_retried_and_the_abort_is_never_forgotten() {
+fn only_the_aborted_goal_is_retried_and_a_timeout_or_a_failure_is_never_forgotten() {
     for abort in [Abort::Deadline, Abort::Cancelled, Abort::Failed("staged".to_owned())] {
         let backend = Unlucky { inner: Z3Backend::new(ONE), abort: Some(abort.clone()).into() };
         let prover = Prover::with_backend(backend);
         let solve = |n| prover.solve(&shapes::small_function(n), Budget::default(), &|| false);
 
+        // Whoever cancels a proof drops its answer, so no later answer has to correct it.
+        let ever_aborted = abort != Abort::Cancelled;
         let first = solve(1);
         assert_eq!(first.outcomes[..2], [Outcome::Aborted(abort), Outcome::Proved]);
         assert!(first.ever_aborted);
         for _ in 0..2 {
-            assert_eq!(solve(1), Answer { outcomes: vec![Outcome::Proved; 5], ever_aborted: true });
+            assert_eq!(solve(1), Answer { outcomes: vec![Outcome::Proved; 5], ever_aborted });
             assert_eq!(prover.stats().warm_goals, 5 + 1);
         }
         assert!(!solve(2).ever_aborted);

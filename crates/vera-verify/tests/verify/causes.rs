@@ -138,7 +138,7 @@ fn hiding_a_definition_is_offered_where_the_budget_goes_on_it() {
     let costly = function("fn costly(@Float64 -> @Bool)", "@Float64.0 * @Float64.0 == 0.7");
     let with_hint = |hint| {
         let clauses = "requires(costly(@Float64.0) && @Nat.0 <= @Nat.1 && @Nat.1 < 1000)
-            ensures(@Nat.0 * @Nat.0 <= @Nat.1 * @Nat.1)";
+            ensures(@Nat.0 * @Nat.0 * @Nat.0 <= @Nat.1 * @Nat.1 * @Nat.1)";
         let mut db = with_f(&costly, "@Float64, @Nat, @Nat -> @Int", clauses, hint);
         db.set_budget(Budget::from_timeout_ms(2_000));
         db
