@@ -7,7 +7,7 @@
 use vera_smt::{Audit, Effort, Lanes, Outcome, Work};
 
 use crate::encode::{Diagnosis, Purpose};
-use crate::obligation::{Fidelity, SubjectCheck};
+use crate::obligation::{Fidelity, RaisedCheck, SubjectCheck};
 use crate::replay::SmallRuns;
 use crate::solve::{LoneGoal, OutcomeReader, Task, obligations, totality};
 use crate::{CheckKind, Db, DeferralReason, ProofStatus, SolverLimit, models};
@@ -92,11 +92,6 @@ pub(crate) fn judge(
         return ProofStatus::Verified;
     }
     let task = Task::of(db, subject, Purpose::Checks);
-    let is_core = match check.fidelity {
-        Fidelity::Core => true,
-        Fidelity::Input => check.kind == CheckKind::CallPre,
-        Fidelity::Modelled | Fidelity::Unmodelled => false,
-    };
     let must_always_fail = check.kind.is_error_only_if_always_false();
     let may_fail = ProofStatus::Deferred(DeferralReason::MayFail);
     let out_of_budget = ProofStatus::GaveUp(SolverLimit::Budget);
@@ -109,7 +104,7 @@ pub(crate) fn judge(
             && (!must_always_fail || always_fails(outcomes, subject_check))
             && models::candidates(outcomes, subject, position, Effort::Full).next().is_some()
     };
-    match (outcomes.outcome(task, check.goal), is_core) {
+    match (outcomes.outcome(task, check.goal), is_core(check)) {
         (Outcome::Proved, _) => ProofStatus::Verified,
         (Outcome::Aborted(abort), _) => abort.clone().into(),
 
@@ -127,6 +122,15 @@ pub(crate) fn judge(
         (Outcome::Saturated, true) if must_always_fail => may_fail,
         // The check is stated exactly, so only the solver's own limits keep it undecided.
         (Outcome::Unknown | Outcome::Saturated, true) => out_of_budget,
+    }
+}
+
+/// Whether the check is stated exactly, so that a model of the solver's is an error.
+pub(crate) fn is_core(check: &RaisedCheck) -> bool {
+    match check.fidelity {
+        Fidelity::Core => true,
+        Fidelity::Input => check.kind == CheckKind::CallPre,
+        Fidelity::Modelled | Fidelity::Unmodelled => false,
     }
 }
 

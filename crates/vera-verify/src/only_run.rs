@@ -2,14 +2,18 @@
 //!
 //! Every call of such a function does the same. So if one run returns, no run fails a check.
 //!
-//! A run reads the bodies of callees, so it is made only once the solver has left a check open. It
+//! A run reads the bodies of callees, so it is made only once screening has left a check open. It
 //! overturns no error: a contract that is too weak for its caller is still reported.
 
 use vera_eval::{EvalOptions, Evaluator, Invocation, Limits, SimulatedWorld, Value};
 use vera_hir::{FunctionId, Hint, hints};
 use vera_types::{Ty, contract, signature};
 
+use crate::encode::Purpose;
+use crate::judge::is_core;
 use crate::limit::MAX_EVALUATION_FUEL;
+use crate::obligation::SubjectCheck;
+use crate::solve::{OutcomeReader, Task};
 use crate::{CheckKind, CheckVerdict, Db, Explanation, ProofStatus, Subject, type_structure};
 
 /// Marks as proved the checks that are left to run time, if the subject's only run passes them. Gives
@@ -19,10 +23,8 @@ pub(crate) fn settle(
     subject: Subject,
     verdicts: &mut [CheckVerdict],
 ) -> Vec<FunctionId> {
-    // Most functions have an open overflow, which is not worth a dependency on every callee.
-    let is_worth_a_run =
-        |verdict: &CheckVerdict| is_open(verdict) && verdict.kind != CheckKind::IntOverflow;
-    let function = subject.function(db).filter(|_| verdicts.iter().any(is_worth_a_run));
+    let needs_run = |verdict: &CheckVerdict| is_open(verdict) && is_worth_a_run(verdict.kind);
+    let function = subject.function(db).filter(|_| verdicts.iter().any(needs_run));
     let Some(function) = function.filter(|&function| has_one_run(db, function)) else {
         return Vec::new();
     };
@@ -33,6 +35,24 @@ pub(crate) fn settle(
         verdict.limit = None;
     }
     callees.clone()
+}
+
+/// Whether the only run proves a check that would cost the solver a search and cannot be an error.
+pub(crate) fn spares_solver(outcomes: &OutcomeReader, check: SubjectCheck) -> bool {
+    let (db, raised) = (outcomes.db, check.raised);
+    let task = Task::of(db, check.subject, Purpose::Checks);
+    let function = check.subject.function(db).filter(|&function| has_one_run(db, function));
+    function.is_some_and(|function| {
+        !is_core(raised)
+            && is_worth_a_run(raised.kind)
+            && raised.goal.is_some_and(|goal| outcomes.needs_solving(task, goal))
+            && returning_run(db, function).is_some()
+    })
+}
+
+/// Most functions have an open overflow, which is not worth a dependency on every callee.
+fn is_worth_a_run(kind: CheckKind) -> bool {
+    kind.can_fail_in_a_run() && kind != CheckKind::IntOverflow
 }
 
 fn is_open(verdict: &CheckVerdict) -> bool {

@@ -66,8 +66,13 @@ fn verdict(
 ) -> CheckVerdict {
     let SubjectCheck { subject, position, raised } = check;
     let outcomes = OutcomeReader::new(db);
-    let may_search = db.explains() && allowance.has_room_for(raised.kind);
-    let by_runs = judge_by_runs(&outcomes, check, runs);
+    let is_left_to_only_run = only_run::spares_solver(&outcomes, check);
+    let may_search = db.explains() && allowance.has_room_for(raised.kind) && !is_left_to_only_run;
+    let by_runs = if is_left_to_only_run {
+        Some(ProofStatus::Deferred(DeferralReason::Code))
+    } else {
+        judge_by_runs(&outcomes, check, runs)
+    };
     let is_judged_by_runs = by_runs.is_some();
     let mut status = by_runs.unwrap_or_else(|| judge(&outcomes, check, may_search));
     let mut failing_input = runs.failed.get(&position).cloned().flatten();

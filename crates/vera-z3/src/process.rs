@@ -18,6 +18,10 @@ use crate::worker::{HUNG, MARKER, OUT_OF_MEMORY};
 /// How often a wait looks at its limits.
 pub const POLL_INTERVAL: Duration = Duration::from_millis(5);
 const TUNABLES: &str = "GLIBC_TUNABLES";
+/// Each Z3 context fills 16 MB of tables, and faulting in their pages is half its cost. So the pages
+/// are large, and are kept for the next context.
+const ALLOCATOR_SETTINGS: &str = "glibc.malloc.hugetlb=1:glibc.malloc.trim_threshold=0x4000000:\
+    glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.arena_max=1:glibc.malloc.tcache_count=1000";
 /// How much processor time a worker may take to start.
 const MAX_START_TIME: Duration = Duration::from_secs(30);
 
@@ -85,8 +89,7 @@ impl Worker {
         let child = Command::new(this_program()?)
             .arg0("vera-z3-worker")
             .env(MARKER, format!("{} {memory_cap}", std::process::id()))
-            // Each Z3 context fills 16 MB of tables, and faulting in small pages is half its cost.
-            .env(TUNABLES, std::env::var_os(TUNABLES).unwrap_or("glibc.malloc.hugetlb=1".into()))
+            .env(TUNABLES, std::env::var_os(TUNABLES).unwrap_or(ALLOCATOR_SETTINGS.into()))
             .stdin(OwnedFd::from(theirs))
             .stdout(Stdio::null())
             .stderr(Stdio::null())
