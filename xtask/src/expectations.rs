@@ -90,7 +90,8 @@ impl Findings {
             if let Some(owner) = owner {
                 unpaired.remove(owner);
             }
-            let required = owner.is_none();
+            // Many programs here leave a binding unread on purpose.
+            let required = owner.is_none() && diagnostic.code != Some("W006");
             let code = diagnostic.code.unwrap_or("none");
             let label = format!("{}: {code}", diagnostic.severity.as_str());
             add(diagnostic.location.as_ref(), label, required, &diagnostic.description);

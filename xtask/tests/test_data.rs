@@ -27,6 +27,7 @@ const UNREACHABLE: &[(&str, &str)] = &[
     ("E560", "it takes `--strict`, which the command line's tests cover"),
     ("E561", "it takes `--deny assume`, which the command line's tests cover"),
     ("E571", "it takes a solver that fails, which the command line's tests stage"),
+    ("E590", "it takes `vera diff`, which has tests of its own"),
 ];
 
 #[test]

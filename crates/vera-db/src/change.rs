@@ -49,6 +49,15 @@ impl Change {
         self.push(Edit::ReloadModified)
     }
 
+    /// The change that clears each text which this one gives.
+    pub fn undone(&self) -> Self {
+        let cleared = self.edits.iter().filter_map(|edit| match edit {
+            Edit::Overlay(path, Some(_)) => Some(Edit::Overlay(path.clone(), None)),
+            _ => None,
+        });
+        Self { edits: cleared.collect() }
+    }
+
     fn push(&mut self, edit: Edit) -> &mut Self {
         self.edits.push(edit);
         self

@@ -15,7 +15,7 @@ use crate::results::batches::Request;
 use crate::results::{self, Checked, Recording, settled};
 use crate::snapshot::DbSnapshot;
 use crate::sync::lock;
-use crate::{entail, run};
+use crate::{entail, missing_imports, run};
 
 /// Checks the Vera program or the `.sl` file at `path`.
 pub fn check_file(snapshot: &DbSnapshot, path: &Path) -> Result<Report, Cancelled> {
@@ -38,6 +38,9 @@ pub fn diagnostics(db: &Database, module: Module) -> Vec<Diagnostic> {
     };
     let own = results::checked(db, module, Recording::ForTheStore);
     let restore = |stored: &StoredDiagnostic| stored.restore(db);
+    let type_errors = |module, checked: &Checked| {
+        missing_imports::merge(db, module, checked.types.iter().map(restore).collect())
+    };
 
     let mut diagnostics = Vec::from_iter(own.syntax.iter().map(restore));
     diagnostics.extend(unusable);
@@ -48,11 +51,13 @@ pub fn diagnostics(db: &Database, module: Module) -> Vec<Diagnostic> {
             // One error is enough to fail this file. All of them would make a run quadratic.
             diagnostics.extend(checked.after_syntax().find(|it| it.is_error()).map(restore));
         } else {
-            diagnostics.extend(checked.imports.iter().chain(&checked.types).map(restore));
+            diagnostics.extend(checked.imports.iter().map(restore));
+            diagnostics.extend(type_errors(*import, checked));
             hint_errors.extend(&checked.hints);
         }
     }
-    diagnostics.extend(own.types.iter().chain(hint_errors).chain(&own.hints).map(restore));
+    diagnostics.extend(type_errors(module, &own));
+    diagnostics.extend(hint_errors.into_iter().chain(&own.hints).map(restore));
     diagnostics
 }
 

@@ -344,7 +344,12 @@ impl vera_verify::Db for Database {
             return self.proofs.solve(batch, problem, budget, cancelled);
         }
         let Some(max_time) = self.max_problem_time else {
-            return self.prover.solve_counted(problem, budget, cancelled);
+            let is_over = || self.interrupter.is_set() || cancelled();
+            let answered = self.prover.solve_counted(problem, budget, &is_over);
+            if self.interrupter.is_set() {
+                resume_unwind(Box::new(salsa::Cancelled::Local));
+            }
+            return answered;
         };
         let deadline = Instant::now() + max_time;
         let is_late = || Instant::now() >= deadline;

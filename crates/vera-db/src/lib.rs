@@ -32,6 +32,7 @@ mod change;
 pub mod check;
 mod database;
 pub mod driver;
+mod earlier;
 pub mod entail;
 mod executions;
 mod files;
@@ -39,11 +40,13 @@ mod folder_names;
 mod garbage;
 mod host;
 mod import_order;
+mod missing_imports;
 mod options;
 mod pool;
 mod progress;
 mod reading;
 mod results;
+mod revision;
 mod roots;
 mod run;
 mod snapshot;
@@ -59,14 +62,18 @@ pub use crate::cache::{cache_usage, clear_cache};
 pub use crate::cancellation::{Cancelled, Interrupter};
 pub use crate::change::Change;
 pub use crate::database::{Database, ScratchSlot};
+pub use crate::earlier::earlier_path;
 pub use crate::executions::Executions;
 pub use crate::host::DbHost;
+pub use crate::missing_imports::{Supplier, suppliers};
 pub use crate::options::Options;
 pub use crate::reading::{MAX_FILE_BYTES, ReadError, read_source};
+pub use crate::revision::{RevisionError, RevisionFiles, read_revision};
 pub use crate::snapshot::DbSnapshot;
 pub use crate::solver_log::{Progress, SolverStats};
 pub use crate::threads::{Panic, parallel_map};
 pub use crate::walk::{
-    FolderSearch, IgnoreFiles, LeftOut, LeftOutReason, SearchError, has_extension, search_folder,
+    FolderSearch, IgnoreFiles, LeftOut, LeftOutReason, SearchError, files_in, has_extension,
+    search_folder,
 };
 pub use crate::watcher::{FolderWatcher, WatchError};

@@ -18,13 +18,16 @@ use vera_hir::{
 };
 
 use crate::database::{Database, Db};
+use crate::earlier::{earlier_path, is_earlier};
 use crate::files::{Files, real_folder};
 use crate::sync::lock;
 
 /// What the user said about roots. Every path is absolute, with its links resolved.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Roots {
-    explicit: Option<PathBuf>,
+    /// As it is named, and as it is for the earlier version.
+    explicit: Option<[PathBuf; 2]>,
+    /// Those of both versions.
     folders: Vec<PathBuf>,
 }
 
@@ -48,12 +51,17 @@ pub(crate) struct NeededFolders {
 
 impl Roots {
     pub(crate) fn new(explicit: Option<&Path>, folders: &[PathBuf]) -> Self {
-        Self { explicit: explicit.map(resolved), folders: Vec::new() }.with_folders(folders)
+        Self { explicit: explicit.map(in_both_versions), folders: Vec::new() }.with_folders(folders)
     }
 
     pub(crate) fn with_folders(&self, folders: &[PathBuf]) -> Self {
-        let folders = folders.iter().map(|folder| resolved(folder)).collect();
+        let folders = folders.iter().flat_map(|folder| in_both_versions(folder)).collect();
         Self { explicit: self.explicit.clone(), folders }
+    }
+
+    /// Whether the user named `folder`, as a root or as a folder to work on.
+    pub(crate) fn is_named(&self, folder: &Path) -> bool {
+        self.explicit.iter().flatten().chain(&self.folders).any(|named| named == folder)
     }
 
     /// The innermost of the folders that holds `file`.
@@ -95,8 +103,9 @@ impl<'db> RootFinder<'db> {
 
     pub(crate) fn project_root(&self, file: File) -> &'db Path {
         let path = file.path(self.db);
-        let explicit = self.roots.explicit.as_deref();
+        let explicit = self.roots.explicit.as_ref();
         explicit
+            .map(|[named, earlier]| if is_earlier(path) { earlier } else { named }.as_path())
             .or_else(|| declared_root(self.db, file))
             .or_else(|| self.roots.folder_around(path))
             .unwrap_or_else(|| folder_of(path))
@@ -242,6 +251,8 @@ impl BitOrAssign for NeededFolders {
     }
 }
 
-fn resolved(folder: &Path) -> PathBuf {
-    real_folder(&std::path::absolute(folder).unwrap_or_else(|_| folder.to_path_buf()))
+fn in_both_versions(folder: &Path) -> [PathBuf; 2] {
+    let real = real_folder(&std::path::absolute(folder).unwrap_or_else(|_| folder.to_path_buf()));
+    let earlier = earlier_path(&real);
+    [real, earlier]
 }

@@ -51,6 +51,9 @@ pub struct Diagnostic {
     pub related: Vec<Related>,
     /// Not repeated in the description.
     pub counterexample: Option<Counterexample>,
+    /// The name that is not in scope, if an import could supply it.
+    #[doc(hidden)]
+    pub missing_name: Option<String>,
 }
 
 /// Another place that explains a diagnostic, such as the clause that a call violates.
@@ -69,6 +72,8 @@ pub struct Related {
 pub struct Counterexample {
     /// Slots and their values, both as Vera text: `("@Int.0", "3")`.
     pub inputs: Vec<(String, String)>,
+    /// For each of the first inputs, its label and origin, such as `width: param 1`.
+    pub origins: Vec<String>,
     /// Whether running the function on the inputs failed that very check.
     pub confirmed: bool,
     /// The branches, arms and values of that run, in order. Empty unless it is confirmed.
@@ -93,6 +98,11 @@ impl Diagnostic {
     /// Whether it is not just a warning.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+
+    #[doc(hidden)]
+    pub fn is_internal_error(&self) -> bool {
+        self.has_code(DiagnosticCode::E699)
     }
 
     #[doc(hidden)]
@@ -121,6 +131,7 @@ impl Diagnostic {
             tier: None,
             related: Vec::new(),
             counterexample: None,
+            missing_name: None,
         }
     }
 
@@ -169,7 +180,8 @@ impl Diagnostic {
         Self { tier: Some(tier), ..self }
     }
 
-    pub(crate) fn with_related(mut self, message: impl Into<String>, location: Location) -> Self {
+    #[doc(hidden)]
+    pub fn with_related(mut self, message: impl Into<String>, location: Location) -> Self {
         self.related.push(Related { message: message.into(), location });
         self
     }

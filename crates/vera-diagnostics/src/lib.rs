@@ -8,6 +8,7 @@
 //! |---|---|
 //! | [`check`] | Errors of the parser, of name resolution and of the type checker |
 //! | [`verify`] | The verifier's verdicts and counterexamples |
+//! | [`diff`] | The promises that a new version of a program breaks |
 //! | [`entail`] | Answers in separation logic |
 //! | [`trap`] | The reason why a run stopped |
 //!
@@ -18,9 +19,11 @@
 //! To find where a message is made, search this crate for its [`DiagnosticCode`]. `vera explain`
 //! prints a code's entry in the catalogue, with a program that draws it.
 
+pub mod bindings;
 pub mod check;
 mod codes;
 mod diagnostic;
+pub mod diff;
 pub mod entail;
 mod location;
 mod policy;

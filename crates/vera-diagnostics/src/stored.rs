@@ -130,6 +130,7 @@ pub struct StoredDiagnostic {
     tier: Option<u8>,
     related: Vec<StoredRelated>,
     counterexample: Option<StoredCounterexample>,
+    missing_name: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -147,6 +148,7 @@ struct StoredRelated {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct StoredCounterexample {
     inputs: Vec<(String, String)>,
+    origins: Vec<String>,
     confirmed: bool,
     path: Vec<StoredRelated>,
     rerun: Option<StoredRerun>,
@@ -190,6 +192,7 @@ impl StoredDiagnostic {
             tier: self.tier,
             related: self.related.iter().map(|related| related.restore(db)).collect(),
             counterexample: self.counterexample.as_ref().map(|example| example.restore(db)),
+            missing_name: self.missing_name.clone(),
         }
     }
 }
@@ -207,6 +210,7 @@ impl From<Diagnostic> for StoredDiagnostic {
             tier: diagnostic.tier,
             related: diagnostic.related.into_iter().map(StoredRelated::from).collect(),
             counterexample: diagnostic.counterexample.map(StoredCounterexample::from),
+            missing_name: diagnostic.missing_name,
         }
     }
 }
@@ -246,6 +250,7 @@ impl StoredCounterexample {
         });
         Counterexample {
             inputs: self.inputs.clone(),
+            origins: self.origins.clone(),
             confirmed: self.confirmed,
             path: self.path.iter().map(|step| step.restore(db)).collect(),
             rerun,
@@ -254,12 +259,18 @@ impl StoredCounterexample {
 }
 
 impl From<Counterexample> for StoredCounterexample {
-    fn from(Counterexample { inputs, confirmed, path, rerun }: Counterexample) -> Self {
+    fn from(Counterexample { inputs, origins, confirmed, path, rerun }: Counterexample) -> Self {
         let rerun = rerun.map(|Rerun { function, arguments, root }| StoredRerun {
             function,
             arguments,
             root: root.map(StoredPath::new),
         });
-        Self { inputs, confirmed, path: path.into_iter().map(StoredRelated::from).collect(), rerun }
+        Self {
+            inputs,
+            origins,
+            confirmed,
+            path: path.into_iter().map(StoredRelated::from).collect(),
+            rerun,
+        }
     }
 }

@@ -52,4 +52,6 @@ pub use crate::parts::{
 pub use crate::portable_names::{FunctionName, PartName};
 pub use crate::project_root::{declared_root, folder_of, found_beside, undeclared_root};
 pub use crate::proof_hints::{HINT_PREFIX, WrittenHint, hints, is_marked_ghost, written_hints};
-pub use crate::reads::{Fingerprint, NotedRead, Read, ReadName, text_fingerprint};
+pub use crate::reads::{
+    Fingerprint, FingerprintHasher, NotedRead, Read, ReadName, text_fingerprint,
+};

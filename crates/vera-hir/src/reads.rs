@@ -49,7 +49,7 @@ pub enum ReadName {
 }
 
 /// A digest of a value. It is comparable only within one build of this crate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Fingerprint([u8; 32]);
 
 impl Read {
@@ -145,16 +145,24 @@ fn part_fingerprint(db: &dyn Db, module: Module, part: Part) -> Fingerprint {
 impl Fingerprint {
     /// `value` must hold no salsa id, since those differ from one database to the next.
     fn of(value: &impl Hash) -> Self {
-        let mut hasher = Blake3Hasher::default();
+        let mut hasher = FingerprintHasher::default();
         value.hash(&mut hasher);
-        Self(hasher.0.finalize().into())
+        hasher.fingerprint()
     }
 }
 
+/// Makes a [`Fingerprint`] piece by piece. No piece may hold a salsa id.
 #[derive(Default)]
-struct Blake3Hasher(blake3::Hasher);
+pub struct FingerprintHasher(blake3::Hasher);
 
-impl Hasher for Blake3Hasher {
+impl FingerprintHasher {
+    /// Of all that was written so far.
+    pub fn fingerprint(&self) -> Fingerprint {
+        Fingerprint(self.0.finalize().into())
+    }
+}
+
+impl Hasher for FingerprintHasher {
     fn write(&mut self, bytes: &[u8]) {
         self.0.update(bytes);
     }

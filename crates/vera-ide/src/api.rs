@@ -13,6 +13,7 @@ use vera_db::{
     Cancelled, Change, DbHost, DbSnapshot, Executions, IgnoreFiles, Interrupter, Options, Progress,
     SolverStats, check, driver,
 };
+use vera_diagnostics::diff::BrokenPromise;
 use vera_diagnostics::trap::Trap;
 use vera_diagnostics::{Location, Obligation, Policy, Report};
 use vera_eval::World;
@@ -23,9 +24,10 @@ use vera_tester::{TestOptions, Testing};
 
 use crate::analysis::{self, Analysis};
 use crate::assessment::{self, Assessment};
+use crate::diff::{self, FileVersions};
 use crate::features::{
-    self, Completions, Hover, InlayHint, QuickFix, Reference, RenameError, SemanticToken,
-    SignatureHelp, Symbol, TextEdit,
+    self, Completions, Fixed, Hover, InlayHint, QuickFix, Refactoring, Reference, RenameError,
+    SemanticToken, SignatureHelp, Symbol, TextEdit,
 };
 use crate::format::{self, Formatted};
 use crate::inspect::{self, FunctionTime, ObligationCost, SolverQuery, StepTime};
@@ -253,6 +255,26 @@ impl Snapshot {
         mode: EntailMode,
     ) -> Result<Entailments, Cancelled> {
         entail::entail(&self.db, path.as_ref(), syntax, mode)
+    }
+
+    /// The promises of the old versions' public functions that the new ones are not proved to keep.
+    ///
+    /// ```
+    /// # use vera_ide::{Change, FileVersions, Host, PromiseKind};
+    /// let program = |ensures: &str| {
+    ///     format!("public fn one(-> @Int) requires(true) ensures({ensures}) effects(pure) {{ 1 }}")
+    /// };
+    /// let (mut host, mut change) = (Host::default(), Change::new());
+    /// change.set_text("old.vera", program("@Int.result > 0"));
+    /// change.set_text("new.vera", program("@Int.result >= 0"));
+    /// host.apply(change);
+    ///
+    /// let files = [FileVersions { old: "old.vera".into(), new: "new.vera".into() }];
+    /// assert_eq!(host.snapshot().diff(&files)?[0].kind, PromiseKind::Ensures);
+    /// # Ok::<(), vera_ide::Cancelled>(())
+    /// ```
+    pub fn diff(&self, files: &[FileVersions]) -> Result<Vec<BrokenPromise>, Cancelled> {
+        diff::diff(&self.db, files)
     }
 
     // Many files at once.
@@ -647,8 +669,8 @@ impl Snapshot {
         features::in_file(&self.db, path.as_ref(), |source| features::inlay_hints(source, range))
     }
 
-    /// Edits that remove the errors that touch `range`: a missing effect, missing `match` arms,
-    /// or the `requires` that a violated obligation among `known` needs. No file is changed.
+    /// Edits that remove the errors that touch `range`: a missing import, a misspelt name, a missing
+    /// effect, missing `match` arms, or the `requires` that a violated obligation among `known` needs. No file is changed.
     ///
     /// Each was tried first, which for a `requires` means verifying that one function. An effect
     /// is added to the callers in `workspace` too.
@@ -674,6 +696,18 @@ impl Snapshot {
         interrupter: &Interrupter,
     ) -> Result<Vec<QuickFix>, Cancelled> {
         features::quick_fixes(&self.db, path.as_ref(), &range, known, workspace, interrupter)
+    }
+
+    /// Ways to add, remove or reorder a parameter or a `let` at `offset`, with every slot and call
+    /// renumbered. `workspace` is called only for a public function. No file is changed.
+    pub fn refactorings(
+        &self,
+        path: impl AsRef<Path>,
+        offset: usize,
+        workspace: impl FnOnce() -> Result<Vec<PathBuf>, Cancelled>,
+        interrupter: &Interrupter,
+    ) -> Result<Vec<Refactoring>, Cancelled> {
+        features::refactorings(&self.db, path.as_ref(), offset, workspace, interrupter)
     }
 }
 
@@ -715,6 +749,11 @@ impl Speculation {
         self.files.interrupter()
     }
 
+    /// Makes `interrupter` the handle that stops this speculation.
+    pub fn set_interrupter(&mut self, interrupter: Interrupter) {
+        self.files.set_interrupter(interrupter);
+    }
+
     /// The files with `edits` made, and no earlier ones. The next call of any method cancels it.
     pub fn with_edits(&mut self, edits: &[FileEdit]) -> Result<Snapshot, Cancelled> {
         Ok(Snapshot { db: self.files.with_edits(edits)? })
@@ -730,6 +769,36 @@ impl Speculation {
         expression: &str,
     ) -> Result<FileEdit, EditError> {
         speculation::replace_clause(&mut self.files, path.as_ref(), function, kind, expression)
+    }
+
+    /// The edit that puts `text`, one function, in place of the top-level function of its name, or
+    /// else at the end of the file.
+    pub fn replace_function(
+        &mut self,
+        path: impl AsRef<Path>,
+        text: &str,
+    ) -> Result<FileEdit, EditError> {
+        speculation::replace_function(&mut self.files, path.as_ref(), text)
+    }
+
+    /// The edit that replaces each first text, which must occur just once, by the second. They are
+    /// made in order, and with the file's line endings.
+    pub fn replace_texts(
+        &mut self,
+        path: impl AsRef<Path>,
+        replacements: &[(String, String)],
+    ) -> Result<FileEdit, EditError> {
+        speculation::replace_texts(&mut self.files, path.as_ref(), replacements)
+    }
+
+    /// Makes each preferred [`QuickFix`] in `files`, until none is left. It adds a `requires` only
+    /// if `may_add_requires`, since that narrows a promise. No file is changed.
+    pub fn fix_all(
+        &mut self,
+        files: &[PathBuf],
+        may_add_requires: bool,
+    ) -> Result<Fixed, Cancelled> {
+        features::fix_all(&mut self.files, files, may_add_requires)
     }
 
     /// The edits that add `effect` to a top-level function and its transitive callers, in its file

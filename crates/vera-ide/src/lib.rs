@@ -34,6 +34,8 @@
 mod analysis;
 mod api;
 mod assessment;
+mod builtins;
+mod diff;
 mod features;
 mod format;
 mod inspect;
@@ -48,11 +50,13 @@ mod why;
 pub use vera_db::entail::{EntailMode, EntailSyntax, Entailments};
 pub use vera_db::{
     Cancelled, Change, Executions, FolderSearch, IgnoreFiles, Interrupter, LeftOut, LeftOutReason,
-    MAX_FILE_BYTES, Options, Progress, ReadError, SearchError, SolverStats, cache_usage,
-    clear_cache, has_extension, read_source, search_folder,
+    MAX_FILE_BYTES, Options, Progress, ReadError, RevisionError, RevisionFiles, SearchError,
+    SolverStats, cache_usage, clear_cache, earlier_path, files_in, has_extension, read_revision,
+    read_source, search_folder,
 };
 #[doc(hidden)]
 pub use vera_db::{FolderWatcher, WatchError};
+pub use vera_diagnostics::diff::{BrokenPromise, PromiseKind};
 pub use vera_diagnostics::entail::Entailment;
 pub use vera_diagnostics::text::is_unsafe_to_show;
 pub use vera_diagnostics::trap::{Frame, Trap};
@@ -77,15 +81,16 @@ pub use vera_tester::{
 pub use crate::analysis::{Analysis, FunctionProof};
 pub use crate::api::{Host, Snapshot, Speculation};
 pub use crate::assessment::{Assessment, ProofChange, ProofDelta};
+pub use crate::builtins::{BuiltinInfo, builtins};
+pub use crate::diff::FileVersions;
 pub use crate::features::{
-    Assumption, Completion, CompletionKind, Completions, Hover, InlayHint, QuickFix, Reference,
-    RenameError, SemanticToken, SignatureHelp, Symbol, SymbolKind, TextEdit, TokenKind,
+    AppliedFix, Assumption, Completion, CompletionKind, Completions, FixKind, Fixed, Hover,
+    InlayHint, QuickFix, Refactoring, Reference, RenameError, SemanticToken, SignatureHelp,
+    SlotReference, Symbol, SymbolKind, TextEdit, TokenKind,
 };
 pub use crate::format::Formatted;
 pub use crate::inspect::{FunctionTime, ObligationCost, SolverQuery, StepTime};
-pub use crate::listing::{
-    BuiltinInfo, EffectInfo, Slot, SlotEnvironment, builtins, effects, error_codes,
-};
+pub use crate::listing::{EffectInfo, Slot, SlotEnvironment, effects, error_codes};
 pub use crate::run::{Ending, Run};
 pub use crate::source::{Encoding, Source};
 pub use crate::speculation::{ClauseKind, EditError, EffectEdit, FileEdit};

@@ -5,18 +5,9 @@ use vera_db::Database;
 use vera_diagnostics::{CodeInfo, DiagnosticCode, qualified_name};
 use vera_hir::hir::{Store, TypeId, TypeKind};
 use vera_hir::{FunctionId, Module};
-use vera_types::{Ability, Builtin, BuiltinEffect};
+use vera_types::{Ability, BuiltinEffect};
 
-/// Every built-in function, by name.
-pub fn builtins() -> Vec<BuiltinInfo> {
-    let info = |builtin: &Builtin| BuiltinInfo {
-        name: builtin.name(),
-        module: "core",
-        kind: "function",
-        since: builtin.since(),
-    };
-    Builtin::ALL.iter().map(info).collect()
-}
+use crate::features::{SlotReference, slot_references};
 
 /// Every built-in effect, then every built-in ability.
 pub fn effects() -> Vec<EffectInfo> {
@@ -40,20 +31,6 @@ pub fn effects() -> Vec<EffectInfo> {
 /// Every diagnostic code, in order.
 pub fn error_codes() -> Vec<&'static CodeInfo> {
     DiagnosticCode::ALL.iter().map(|code| code.info()).collect()
-}
-
-/// A built-in function, as `vera builtins` lists it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct BuiltinInfo {
-    /// As it is called.
-    pub name: &'static str,
-    /// Always `core`.
-    pub module: &'static str,
-    /// Always `function`.
-    pub kind: &'static str,
-    /// The version of the language that added it.
-    pub since: &'static str,
 }
 
 /// A built-in effect or ability, as `vera effects` lists it.
@@ -82,6 +59,8 @@ pub struct SlotEnvironment {
     pub signature: String,
     /// Sorted by type name, then by index.
     pub slots: Vec<Slot>,
+    /// Each slot that is written in the body, in order.
+    pub references: Vec<SlotReference>,
 }
 
 /// `@Int.1` has the type name `Int` and the index 1.
@@ -99,10 +78,18 @@ pub struct Slot {
 /// One environment for each function of `module`, helpers right after their parent.
 pub(crate) fn slot_environments(db: &Database, module: Module) -> Vec<SlotEnvironment> {
     let functions = &vera_types::declarations(db, module).functions;
-    functions.iter().filter_map(|&function| slot_environment(db, function)).collect()
+    let mut references = slot_references(db, module);
+    let environment = |&function: &FunctionId| {
+        slot_environment(db, function, references.remove(&function).unwrap_or_default())
+    };
+    functions.iter().filter_map(environment).collect()
 }
 
-fn slot_environment(db: &Database, function: FunctionId) -> Option<SlotEnvironment> {
+fn slot_environment(
+    db: &Database,
+    function: FunctionId,
+    references: Vec<SlotReference>,
+) -> Option<SlotEnvironment> {
     let params = vera_types::slot_names(db, function)?;
     let mut later_counts = FxHashMap::default();
     let slots = params.iter().enumerate().rev().map(|(position, name)| Slot {
@@ -117,7 +104,7 @@ fn slot_environment(db: &Database, function: FunctionId) -> Option<SlotEnvironme
     let (store, result) = (&written.store, written.result);
     let signature =
         format!("{} -> {}", types_text(store, &written.params), type_text(store, result));
-    Some(SlotEnvironment { function: qualified_name(db, function), signature, slots })
+    Some(SlotEnvironment { function: qualified_name(db, function), signature, slots, references })
 }
 
 /// A type as the reference's listing writes it.

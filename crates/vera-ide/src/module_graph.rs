@@ -1,5 +1,7 @@
 //! Which modules import which, for many programs at once and in linear time.
 
+use std::hash::Hash;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use vera_db::Database;
 use vera_hir::{Module, imported_modules};
@@ -29,19 +31,19 @@ pub(crate) fn reaching(
 }
 
 /// `starts`, each followed by what `next` leads to from it, directly or not.
-pub(crate) fn closure(
-    starts: impl IntoIterator<Item = Module>,
-    next: impl Fn(Module) -> Vec<Module>,
-) -> Vec<Module> {
+pub(crate) fn closure<T: Copy + Eq + Hash>(
+    starts: impl IntoIterator<Item = T>,
+    next: impl Fn(T) -> Vec<T>,
+) -> Vec<T> {
     let mut found = Vec::new();
     let mut seen = FxHashSet::default();
     for start in starts {
         let mut unvisited = vec![start];
-        while let Some(module) = unvisited.pop() {
-            let is_new = seen.insert(module);
+        while let Some(node) = unvisited.pop() {
+            let is_new = seen.insert(node);
             if is_new {
-                found.push(module);
-                unvisited.extend(next(module).into_iter().rev());
+                found.push(node);
+                unvisited.extend(next(node).into_iter().rev());
             }
         }
     }

@@ -6,10 +6,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use gen_lsp_types as lsp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use vera_ide::{EditError, FileEdit, IgnoreFiles, Speculation};
-use vera_report::agent::{self, AssessmentJson, Force, Operation};
+use vera_report::agent::{self, AssessmentJson, Draft, Force, NotOneDraft, Operation, Replacement};
 
 use crate::context::{Context, OpenDocuments};
 use crate::documents::{self, Document};
@@ -46,13 +47,13 @@ impl AgentRequest {
     fn read(
         request: &Request,
         open: &OpenDocuments,
-        read_operation: fn(&Value) -> Result<Operation>,
+        read_operation: fn(&Value, &Document) -> Result<Operation>,
     ) -> Result<Self> {
         if !request.params.is_object() {
             return Err(Error::invalid_params("the parameters must be an object"));
         }
-        let operation = read_operation(&request.params)?;
         let document = target(&request.params, open)?;
+        let operation = read_operation(&request.params, &document)?;
         Ok(Self { method: request.method.clone(), document, operation })
     }
 
@@ -96,7 +97,7 @@ impl AgentRequest {
             } else {
                 context.file(path)?
             };
-            // A draft is wholly the agent's text. Any other edit is made from the buffer's.
+            // A draft's own form was tested when it was read. Any other edit is made from the buffer.
             if !matches!(self.operation, Operation::ProposeDraft { .. }) {
                 document.require_unicode()?;
             }
@@ -178,22 +179,62 @@ impl ClientOutcome {
 
 #[derive(Deserialize)]
 struct DraftParams {
-    text: Text,
+    text: Option<Text>,
+    edits: Option<Edits>,
+    function: Option<String>,
     #[serde(default)]
     force: Force,
 }
 
-fn try_draft(params: &Value) -> Result<Operation> {
-    let DraftParams { text, .. } = rpc::params(params)?;
-    Ok(Operation::TryDraft { text: text.to_unicode().into() })
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "`edits` must list `{old, new}` objects, or else `TextEdit`s")]
+enum Edits {
+    Texts(Vec<Replacement>),
+    Ranges(Vec<lsp::TextEdit>),
 }
 
-fn propose_draft(params: &Value) -> Result<Operation> {
-    let DraftParams { text, force } = rpc::params(params)?;
-    Ok(Operation::ProposeDraft { text: text.to_unicode().into(), force })
+fn read_draft(params: &Value, document: &Document) -> Result<(Draft, Force)> {
+    let DraftParams { text, edits, function, force } = rpc::params(params)?;
+    let text = text.map(|text| text.to_unicode());
+    if text.is_none() {
+        document.require_unicode()?;
+    }
+    let draft = match edits {
+        Some(Edits::Ranges(edits)) if text.is_none() => {
+            Draft::one_of(Some(with_edits(document, edits)?), None, function)
+        }
+        Some(Edits::Ranges(_)) => Err(NotOneDraft),
+        Some(Edits::Texts(edits)) => Draft::one_of(text, Some(edits), function),
+        None => Draft::one_of(text, None, function),
+    };
+    Ok((draft.map_err(Error::invalid_params)?, force))
 }
 
-fn strengthen_contract(params: &Value) -> Result<Operation> {
+/// As the protocol has it, each range is in the text before any of the edits.
+fn with_edits(document: &Document, mut edits: Vec<lsp::TextEdit>) -> Result<String> {
+    edits.sort_by_key(|edit| document.offset(edit.range.start));
+    let (mut text, mut done) = (String::new(), 0);
+    for edit in edits {
+        let range = document.offsets(edit.range);
+        let kept = document.text().get(done..range.start);
+        text += kept.ok_or_else(|| Error::invalid_params("the edits overlap"))?;
+        text += &edit.new_text;
+        done = range.end;
+    }
+    Ok(text + document.text().get(done..).unwrap_or_default())
+}
+
+fn try_draft(params: &Value, document: &Document) -> Result<Operation> {
+    let (draft, _) = read_draft(params, document)?;
+    Ok(Operation::TryDraft { draft })
+}
+
+fn propose_draft(params: &Value, document: &Document) -> Result<Operation> {
+    let (draft, force) = read_draft(params, document)?;
+    Ok(Operation::ProposeDraft { draft, force })
+}
+
+fn strengthen_contract(params: &Value, _: &Document) -> Result<Operation> {
     #[derive(Deserialize)]
     struct Params {
         r#fn: String,
@@ -205,7 +246,7 @@ fn strengthen_contract(params: &Value) -> Result<Operation> {
     Ok(Operation::StrengthenContract { function, kind, expression })
 }
 
-fn add_effect(params: &Value) -> Result<Operation> {
+fn add_effect(params: &Value, _: &Document) -> Result<Operation> {
     #[derive(Deserialize)]
     struct Params {
         r#fn: String,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gen_lsp_types::{self as lsp, Uri};
-use vera_ide::{Cancelled, IgnoreFiles, Interrupter, Location, Snapshot, has_extension};
+use vera_ide::{Cancelled, IgnoreFiles, Interrupter, Location, Snapshot, files_in};
 
 use crate::client::Client;
 use crate::documents::{self, Document};
@@ -136,7 +136,7 @@ impl Context {
             }
             // A stray file's own folder may be a home directory, so nothing below it is searched.
             if document.path.parent() == Some(&root) {
-                neighbours.extend(sources_in(&root));
+                neighbours.extend(files_in(&root));
             } else {
                 folders.push(root);
             }
@@ -148,11 +148,4 @@ impl Context {
         paths.dedup();
         Ok(paths)
     }
-}
-
-/// The Vera files that are directly in `folder`. One that cannot be listed has none.
-fn sources_in(folder: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    let paths = entries.map(|entry| entry.path());
-    paths.filter(|path| has_extension(path, &["vera"]) && path.is_file()).collect()
 }

@@ -158,13 +158,13 @@ impl<'a> ProjectJson<'a> {
 }
 
 #[derive(Serialize)]
-struct LeftOutJson<'a> {
+pub(crate) struct LeftOutJson<'a> {
     path: Cow<'a, str>,
     reason: &'a str,
 }
 
 impl<'a> LeftOutJson<'a> {
-    fn new(left_out: &'a LeftOut) -> Self {
+    pub(crate) fn new(left_out: &'a LeftOut) -> Self {
         Self { path: left_out.path.to_string_lossy(), reason: left_out.reason.as_str() }
     }
 }
@@ -228,6 +228,15 @@ struct ReconciliationJson {
 struct EnvironmentJson<'a> {
     function: &'a str,
     slots: Vec<SlotJson<'a>>,
+    references: Vec<ReferenceJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct ReferenceJson<'a> {
+    slot: &'a str,
+    line: u32,
+    column: u32,
+    binding: &'a str,
 }
 
 #[derive(Serialize)]
@@ -244,6 +253,16 @@ impl<'a> EnvironmentJson<'a> {
             r#type: &slot.type_name,
             parameter: slot.parameter,
         });
-        Self { function: &environment.function, slots: slots.collect() }
+        let references = environment.references.iter().map(|reference| ReferenceJson {
+            slot: reference.location.text(),
+            line: reference.location.start.line,
+            column: reference.location.start.column,
+            binding: &reference.binding,
+        });
+        Self {
+            function: &environment.function,
+            slots: slots.collect(),
+            references: references.collect(),
+        }
     }
 }

@@ -62,11 +62,25 @@ impl<'a> DiagnosticJson<'a> {
             related: diagnostic.related.iter().map(related).collect(),
             counterexample: diagnostic.counterexample.as_ref().map(|found| CounterexampleJson {
                 inputs: &found.inputs,
+                origins: found
+                    .inputs
+                    .iter()
+                    .map(|(slot, _)| slot.clone())
+                    .zip(found.origins.clone())
+                    .collect(),
                 confirmed: found.confirmed,
                 path: found.path.iter().map(related).collect(),
                 command: location.and_then(|at| rerun_command(found, &names.file(at))),
             }),
         }
+    }
+
+    /// Without the texts that are the same for every diagnostic of its code.
+    pub(crate) fn brief(self) -> Self {
+        let mut codes = vera_ide::error_codes().into_iter();
+        let general = codes.find(|info| Some(info.code) == self.error_code);
+        let fix = self.fix.filter(|fix| general.is_none_or(|info| info.fix != *fix));
+        Self { rationale: None, spec_ref: None, fix, ..self }
     }
 
     /// An error that does not come from the analysis of a program.
@@ -106,6 +120,8 @@ struct RelatedJson<'a> {
 struct CounterexampleJson<'a> {
     #[serde(serialize_with = "ordered_object")]
     inputs: &'a [(String, String)],
+    #[serde(serialize_with = "ordered_object", skip_serializing_if = "Vec::is_empty")]
+    origins: Vec<(String, String)>,
     confirmed: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     path: Vec<RelatedJson<'a>>,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use vera_ide::{CodeInfo, Example};
+use vera_ide::{BuiltinInfo, CodeInfo, Example};
 
 /// A list of things that the language has.
 #[derive(Serialize)]
@@ -19,15 +19,28 @@ pub struct BuiltinJson {
     pub module: &'static str,
     pub kind: &'static str,
     pub since: &'static str,
+    pub signature: String,
+    pub knowledge: &'static str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub facts: Vec<String>,
 }
 
 impl ListingJson<BuiltinJson> {
-    pub fn builtins() -> Self {
-        let items = vera_ide::builtins().into_iter().map(|builtin| BuiltinJson {
+    /// Those whose name or signature holds each word of `query`, in any case.
+    pub fn builtins(query: &str) -> Self {
+        let query = query.to_lowercase();
+        let matches = |builtin: &BuiltinInfo| {
+            let text = format!("{}{}", builtin.name, builtin.signature).to_lowercase();
+            query.split_whitespace().all(|word| text.contains(word))
+        };
+        let items = vera_ide::builtins().into_iter().filter(matches).map(|builtin| BuiltinJson {
             name: builtin.name,
             module: builtin.module,
             kind: builtin.kind,
             since: builtin.since,
+            signature: builtin.signature,
+            knowledge: builtin.knowledge,
+            facts: builtin.facts,
         });
         Self { schema: "vera-builtins/1", items: items.collect() }
     }

@@ -3,8 +3,11 @@
 use std::borrow::Cow;
 
 use serde::{Serialize, Serializer};
-use vera_ide::{Attribution, FunctionTest, Returned, TestFailure, TestOutcome, TestReport, Trials};
+use vera_ide::{
+    Attribution, FunctionTest, Returned, TestFailure, TestOutcome, TestReport, Testing, Trials,
+};
 
+use crate::check::ReportJson;
 use crate::diagnostic::DiagnosticJson;
 use crate::names::FileNames;
 use crate::run::serialize_returned;
@@ -39,6 +42,37 @@ impl<'a> TestReportJson<'a> {
                 .map(|it| DiagnosticJson::new(names, it))
                 .collect(),
         }
+    }
+}
+
+/// The report on one of several programs.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum TestedFileJson<'a> {
+    Done(TestReportJson<'a>),
+    Refused(ReportJson<'a>),
+}
+
+impl<'a> TestedFileJson<'a> {
+    pub fn new(names: &'a FileNames, testing: &'a Testing, distrust: bool) -> Self {
+        match testing {
+            Testing::Done(report) => Self::Done(TestReportJson::new(names, report, distrust)),
+            Testing::Refused(report) => Self::Refused(ReportJson::errors_only(names, report)),
+        }
+    }
+}
+
+/// The report on several programs, or on a folder.
+#[derive(Serialize)]
+pub struct TestedProjectJson<'a> {
+    ok: bool,
+    files: Vec<TestedFileJson<'a>>,
+}
+
+impl<'a> TestedProjectJson<'a> {
+    pub fn new(files: &'a [(FileNames, Testing)], distrust: bool) -> Self {
+        let reports = files.iter().map(|(names, it)| TestedFileJson::new(names, it, distrust));
+        Self { ok: files.iter().all(|(_, testing)| testing.is_ok()), files: reports.collect() }
     }
 }
 

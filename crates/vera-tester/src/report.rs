@@ -128,3 +128,10 @@ impl Attribution {
         })
     }
 }
+
+impl Testing {
+    /// Whether the program was tested, and nothing failed.
+    pub fn is_ok(&self) -> bool {
+        matches!(self, Testing::Done(report) if report.is_ok())
+    }
+}

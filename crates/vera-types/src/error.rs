@@ -4,7 +4,7 @@ use vera_hir::hir::BinaryOp;
 use vera_hir::resolve::QualifiedError;
 use vera_hir::{AliasId, DataId, EntryKind, FunctionId, Name, Site};
 
-use crate::{Ability, Effect, EffectRow, Ty};
+use crate::{Ability, Binding, Effect, EffectRow, Ty};
 
 /// An error or a warning, and the piece of syntax that it is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,6 +73,14 @@ pub enum ErrorKind {
         slot: Name,
         index: u32,
         in_scope: usize,
+        /// The first few of those bindings, by index.
+        nearest: Vec<Site>,
+    },
+    /// A warning, at the binding. `reference` reads an older one, at `index`.
+    UnreadBinding {
+        slot: Name,
+        reference: Site,
+        index: u32,
     },
     ZeroSizeSlot(Name),
     ZeroSizeLet(Ty),
@@ -91,7 +99,7 @@ pub enum ErrorKind {
     /// A warning. `fitting` has the slots in scope that could fill it, nearest first.
     Hole {
         expected: Ty,
-        fitting: Vec<(Name, usize)>,
+        fitting: Vec<Binding>,
     },
 
     // Operators and literals.
@@ -360,9 +368,25 @@ impl ErrorKind {
         matches!(
             self,
             ErrorKind::Hole { .. }
+                | ErrorKind::UnreadBinding { .. }
                 | ErrorKind::UnreachableArm
                 | ErrorKind::EagerAsync(_)
                 | ErrorKind::UnknownConstructor { owner: Some(_), .. }
         )
+    }
+
+    /// The function, type or constructor that is not in scope, if an import could supply it.
+    pub fn missing_name(&self) -> Option<&Name> {
+        match self {
+            ErrorKind::UnknownType(name)
+            | ErrorKind::UnknownFunction(name)
+            | ErrorKind::UnknownConstructor { name, .. }
+            | ErrorKind::BadQualifiedCall {
+                name,
+                error: QualifiedError::NoModule | QualifiedError::NotListed,
+                ..
+            } => Some(name),
+            _ => None,
+        }
     }
 }

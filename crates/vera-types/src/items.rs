@@ -72,6 +72,13 @@ pub fn effect_operations(db: &dyn Db, effect: EffectId) -> &[(Name, Signature)] 
     &checked_effect(db, effect).operations
 }
 
+/// The name of each ability that a type parameter must have, with that parameter's position.
+pub fn required_abilities(db: &dyn Db, function: FunctionId) -> Vec<(Name, Option<usize>)> {
+    let Some(written) = vera_hir::signature(db, function) else { return Vec::new() };
+    let position = |param: &Name| written.type_params.iter().rposition(|name| name == param);
+    written.constraints.iter().map(|it| (it.ability.clone(), position(&it.param))).collect()
+}
+
 /// The slot name of each parameter.
 pub fn slot_names(db: &dyn Db, function: FunctionId) -> Option<Vec<Name>> {
     let checked = checked_signature(db, function).as_ref()?;

@@ -7,7 +7,7 @@
 //! | How types relate | `relate`, `identity`, `handlers` |
 //! | Declarations | `resolver`, `items`, `names`, `module_items`, `recursion` |
 //! | Code | `infer` builds the core, and [`validate`] checks it independently. `ghost` says which integers are unbounded |
-//! | Results | `queries`, `module_errors`, [`error`] |
+//! | Results | `queries`, `module_errors`, [`error`], and [`meaning`] to compare two versions |
 //!
 //! Signatures, contracts, bodies and predicates are each checked by a query of their own, which
 //! holds no position. So moving or reformatting text checks nothing again.
@@ -27,6 +27,7 @@ mod handlers;
 mod identity;
 mod infer;
 mod items;
+pub mod meaning;
 mod module_errors;
 mod module_items;
 mod names;
@@ -48,7 +49,7 @@ pub use crate::ghost::{is_ghost, unbounded_parameters};
 pub use crate::handlers::unhandled_operations;
 pub use crate::identity::same_effect;
 pub use crate::infer::{Binding, Hole, MAX_HOLE_BINDINGS};
-pub use crate::items::{data_def, effect_operations, signature, slot_names};
+pub use crate::items::{data_def, effect_operations, required_abilities, signature, slot_names};
 pub use crate::module_errors::{errors, import_errors};
 pub use crate::module_items::declarations;
 pub use crate::prelude::{builtin_type_names, prelude_tag, prelude_types};

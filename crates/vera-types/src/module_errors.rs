@@ -4,7 +4,9 @@ use rustc_hash::FxHashSet;
 use vera_hir::{DataId, Db, Item, Module, Part, hir};
 
 use crate::error::{ErrorKind, TypeError};
-use crate::infer::{checked_body, checked_contract, checked_invariant, checked_predicate};
+use crate::infer::{
+    checked_body, checked_contract, checked_invariant, checked_predicate, unread_warnings,
+};
 use crate::items::{checked_ability, checked_data, checked_effect, checked_signature};
 use crate::module_items::{accepted_items, declarations};
 use crate::recursion::{self, Cycles};
@@ -54,6 +56,9 @@ pub fn errors(db: &dyn Db, module: Module) -> Vec<TypeError> {
             Part::Data(id) => &checked_invariant(db, id).findings.errors,
             _ => &[],
         });
+    }
+    for &function in &declarations(db, module).functions {
+        errors.extend(unread_warnings(db, function));
     }
     errors.extend(recursion::missing_measures(db, module));
     errors.extend(recursion::circular_contracts(db, module));

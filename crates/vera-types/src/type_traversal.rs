@@ -85,7 +85,7 @@ impl Ty {
     }
 
     /// Replaces each type that stands directly inside, the components first.
-    pub(crate) fn map_children(&self, mut map: impl FnMut(&Ty) -> Ty) -> Ty {
+    pub fn map_children(&self, mut map: impl FnMut(&Ty) -> Ty) -> Ty {
         match self {
             Ty::Array(element) => Ty::Array(Arc::new(map(element))),
             Ty::Set(element) => Ty::Set(Arc::new(map(element))),

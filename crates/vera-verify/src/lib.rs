@@ -13,11 +13,14 @@
 //! | `subject_report` | Takes those steps for each check and measure, and asks about the `premises` |
 //! | `generics` | Combines the verdicts of a generic function's instances |
 //!
+//! `compare` asks instead whether a new version of a function keeps the contract of the old one.
+//!
 //! Nothing here holds a text offset, so moving code runs nothing again.
 //!
 //! To debug a proof, `vera verify --dump-smt2 DIR` writes each goal as a script for `z3`, and
 //! `vera why` lists what the proof read.
 
+mod compare;
 mod counterexample;
 mod dependencies;
 mod encode;
@@ -33,6 +36,7 @@ mod parametric;
 mod premises;
 mod reachable;
 mod replay;
+mod representatives;
 mod samples;
 mod settings;
 mod solve;
@@ -40,6 +44,8 @@ mod sorts;
 mod steps;
 mod subject_report;
 mod terms;
+mod theories;
+mod trap_free;
 mod type_structure;
 mod verdict;
 
@@ -48,6 +54,7 @@ use std::sync::Arc;
 use vera_hir::{FunctionId, Module};
 use vera_smt::{Answer, Budget, Problem, Prover, Work};
 
+pub use crate::compare::{BrokenClaim, Claim, Evidence, SignatureChange, compare_contracts};
 pub use crate::counterexample::{Counterexample, PathEvent, PathStep, Replay};
 pub use crate::dependencies::dependencies;
 pub use crate::generics::{
@@ -61,6 +68,7 @@ pub use crate::replay::witness;
 pub use crate::samples::samples;
 pub use crate::settings::Settings;
 pub use crate::steps::{Step, goals, take_step};
+pub use crate::theories::is_modelled;
 pub use crate::verdict::{
     Advice, CheckVerdict, Contradiction, DeferralReason, Explanation, MeasureChange, MeasureFault,
     ProofStatus, SolverFailure, SolverLimit, SubjectReport, Unknown,

@@ -2,10 +2,10 @@
 
 use indexmap::IndexSet;
 use vera_hir::{DataId, FunctionId, RefinementId};
-use vera_types::core::{Callee, Code, ExprKind};
+use vera_types::core::{Callee, Code, ExprId, ExprKind};
 use vera_types::{Ty, body, contract, invariant, predicate};
 
-use crate::{Db, type_structure};
+use crate::{Db, Subject, SubjectKind, type_structure};
 
 /// Something whose code runs when other code uses it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -22,13 +22,26 @@ pub(crate) fn reachable(db: &dyn Db, start: Runnable) -> Option<IndexSet<Runnabl
     while let Some(&runnable) = reached.get_index(next) {
         next += 1;
         for code in runnable.code(db) {
-            reached.extend(used_by(db, code)?);
+            reached.extend(used_by(
+                db,
+                code,
+                &Vec::from_iter(code.exprs.iter().map(|(id, _)| id)),
+            )?);
         }
     }
     Some(reached)
 }
 
 impl Runnable {
+    /// For a generic one, at every type.
+    pub(crate) fn subject(self, db: &dyn Db) -> Subject {
+        match self {
+            Runnable::Function(function) => Subject::of_function(db, function),
+            Runnable::Invariant(data) => Subject::new(db, SubjectKind::Invariant(data)),
+            Runnable::Refinement(id) => Subject::new(db, SubjectKind::Refinement(id)),
+        }
+    }
+
     pub(crate) fn code(self, db: &dyn Db) -> Vec<&Code> {
         match self {
             Runnable::Function(function) => {
@@ -41,19 +54,23 @@ impl Runnable {
     }
 }
 
-/// What `code` runs directly. `None` if that cannot be told.
-fn used_by(db: &dyn Db, code: &Code) -> Option<Vec<Runnable>> {
-    let mut used: Vec<Runnable> =
-        code.calls().map(|call| Runnable::Function(call.callee)).collect();
+/// What these expressions of `code` run directly. `None` if that cannot be told.
+pub(crate) fn used_by(db: &dyn Db, code: &Code, exprs: &[ExprId]) -> Option<Vec<Runnable>> {
+    let mut used = Vec::new();
     let mut types: IndexSet<&Ty> = code.locals.values().map(|local| &local.ty).collect();
-    for expr in code.exprs.values() {
+    for expr in exprs.iter().map(|&id| &code.exprs[id]) {
         if applies_unknown_function(code, &expr.kind) {
             return None;
         }
         types.insert(&expr.ty);
         match &expr.kind {
             ExprKind::Construct { data, .. } => used.push(Runnable::Invariant(*data)),
-            ExprKind::Call { args, .. } => types.extend(args.iter().map(|(_, declared)| declared)),
+            ExprKind::Call { callee, args } => {
+                if let Callee::Function { function, .. } = callee {
+                    used.push(Runnable::Function(*function));
+                }
+                types.extend(args.iter().map(|(_, declared)| declared));
+            }
             _ => {}
         }
     }

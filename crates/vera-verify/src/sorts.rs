@@ -9,12 +9,14 @@ use vera_smt::{Sort, SortDecl, SortRef};
 use vera_types::Ty;
 
 use crate::limit::{MAX_DATATYPE_SIZE, MAX_SORTS};
+use crate::representatives::Representatives;
 use crate::{Db, type_structure};
 
 #[derive(Default)]
 pub(crate) struct Sorts {
     declared: Vec<SortDecl>,
     known: FxHashMap<Ty, SortRef>,
+    pub(crate) representatives: Representatives,
     /// The declarations that were read.
     pub(crate) data: Vec<DataId>,
     /// How many data types were left opaque because of a limit.
@@ -24,7 +26,7 @@ pub(crate) struct Sorts {
 impl Sorts {
     pub(crate) fn of(&mut self, db: &dyn Db, ty: &Ty) -> Sort {
         let mut pending = Vec::new();
-        let sort = self.name(ty, &mut pending);
+        let sort = self.name(db, ty, &mut pending);
         while let Some((sort, ty)) = pending.pop() {
             if let Ty::Data(data, _) = ty {
                 self.data.push(data);
@@ -40,27 +42,30 @@ impl Sorts {
             }
             let constructors = variants
                 .iter()
-                .map(|fields| fields.iter().map(|field| self.name(field, &mut pending)).collect())
+                .map(|fields| {
+                    fields.iter().map(|field| self.name(db, field, &mut pending)).collect()
+                })
                 .collect();
             self.declared[sort.0 as usize] = SortDecl::Data(constructors);
         }
         sort
     }
 
-    fn name(&mut self, ty: &Ty, pending: &mut Vec<(SortRef, Ty)>) -> Sort {
+    fn name(&mut self, db: &dyn Db, ty: &Ty, pending: &mut Vec<(SortRef, Ty)>) -> Sort {
         match ty.unrefined() {
             Ty::Int | Ty::Nat | Ty::Byte => Sort::Int,
             Ty::Bool => Sort::Bool,
             Ty::Float => Sort::Float,
             Ty::String => Sort::String,
-            _ => Sort::Declared(*self.known.entry(type_structure::erase(ty)).or_insert_with_key(
-                |ty| {
+            _ => {
+                let ty = self.representatives.ty(db, type_structure::erase(ty));
+                Sort::Declared(*self.known.entry(ty).or_insert_with_key(|ty| {
                     let sort = SortRef(self.declared.len() as u32);
                     self.declared.push(SortDecl::Opaque);
                     pending.push((sort, ty.clone()));
                     sort
-                },
-            )),
+                }))
+            }
         }
     }
 

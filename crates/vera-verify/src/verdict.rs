@@ -45,6 +45,11 @@ pub(crate) struct Provenance {
 }
 
 impl CheckVerdict {
+    /// What raised it, which for a generic function may be one of its instances.
+    pub fn subject(&self) -> Subject {
+        self.provenance.subject
+    }
+
     /// Whether this is the obligation for the check that a run failed.
     pub fn is_failed_by(&self, failure: &vera_eval::CheckFailure) -> bool {
         self.in_runs().is_failed_by(failure)

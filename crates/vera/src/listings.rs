@@ -2,14 +2,33 @@
 
 use std::io::{self, Write};
 
+use clap::Args;
 use vera_report::{ListingJson, json};
 
-pub(crate) fn builtins(as_json: bool, out: &mut impl Write) -> io::Result<()> {
-    let listing = ListingJson::builtins();
-    if as_json {
+use crate::flags::JsonFlag;
+
+#[derive(Args)]
+pub(crate) struct BuiltinsArgs {
+    /// List only those whose name or signature holds each of these, and add their facts
+    #[arg(value_name = "WORD")]
+    words: Vec<String>,
+    #[command(flatten)]
+    format: JsonFlag,
+}
+
+pub(crate) fn builtins(args: &BuiltinsArgs, out: &mut impl Write) -> io::Result<()> {
+    let listing = ListingJson::builtins(&args.words.join(" "));
+    if args.format.json {
         return json::write(out, &listing);
     }
-    table(out, listing.items.iter().map(|it| (it.name, it.module, it.kind.to_owned())).collect())
+    let rows = listing.items.iter().map(|it| {
+        let mut rest = format!("{}  {:8}  {}", it.kind, it.knowledge, it.signature);
+        for fact in it.facts.iter().filter(|_| !args.words.is_empty()) {
+            rest += &format!("\n    {fact}");
+        }
+        (it.name, it.module, rest)
+    });
+    table(out, rows.collect())
 }
 
 pub(crate) fn effects(as_json: bool, out: &mut impl Write) -> io::Result<()> {

@@ -12,12 +12,16 @@ mod analyze;
 mod args;
 mod cache;
 mod completions;
+mod diff;
 mod entail;
 mod explain;
+mod fix;
 mod flags;
+mod formats;
 mod listings;
 mod logging;
 mod lsp;
+mod mcp;
 mod output;
 mod program;
 mod refusal;
@@ -36,8 +40,9 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 
-use crate::analyze::{ReportFormat, Task};
+use crate::analyze::Task;
 use crate::args::{Cli, Command, Invocation, Misuse};
+use crate::formats::ReportFormat;
 use crate::output::Output;
 
 #[global_allocator]
@@ -107,6 +112,9 @@ fn run(command: Command, output: &mut Output, failure_code: &mut u8) -> io::Resu
             *failure_code = run::run(args, output)?;
             return Ok(*failure_code == 0);
         }
+        Command::Diff(args) => return diff::run(&args, output),
+        Command::Fix(args) => return fix::run(&args, output),
+        Command::Mcp(args) => return mcp::serve(&args, output),
         Command::Entail(args) => return entail::run(&args, output),
         Command::Why(args) => return why::run(&args, output),
         Command::Test(args) => return testing::run(&args, output),
@@ -115,7 +123,7 @@ fn run(command: Command, output: &mut Output, failure_code: &mut u8) -> io::Resu
         Command::Parse(args) => return syntax::parse(&args, output),
         Command::Ast(args) => return syntax::ast(&args, output),
         Command::Cache(args) => return cache::run(&args, output),
-        Command::Builtins(format) => listings::builtins(format.json, &mut output.out)?,
+        Command::Builtins(args) => listings::builtins(&args, &mut output.out)?,
         Command::Effects(format) => listings::effects(format.json, &mut output.out)?,
         Command::Errors(format) => listings::errors(format.json, &mut output.out)?,
         Command::Explain(args) => explain::run(&args, &mut output.out)?,
@@ -133,7 +141,7 @@ fn run(command: Command, output: &mut Output, failure_code: &mut u8) -> io::Resu
 }
 
 fn refuse(misuse: &Misuse, format: ReportFormat, output: &mut Output) -> io::Result<bool> {
-    analyze::refusal(format, output, "", &misuse.message)?;
+    formats::refusal(format, output, "", &misuse.message)?;
     if let (ReportFormat::Text, Some(usage)) = (format, &misuse.usage) {
         write!(output.err, "\n{usage}")?;
     }

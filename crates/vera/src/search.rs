@@ -1,13 +1,14 @@
 //! Finds the programs that a path on the command line stands for, and says what was left out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use vera_ide::{FolderSearch, LeftOut, LeftOutReason, search_folder};
+use vera_report::resolved;
 
 use crate::output::Output;
-use crate::text;
+use crate::{refusal, text};
 
 /// How many paths one notice names. JSON names them all.
 const MAX_NAMED_PATHS: usize = 10;
@@ -20,6 +21,29 @@ pub(crate) fn programs(path: &Path) -> FolderSearch {
     let mut itself = FolderSearch::default();
     itself.files.push(Ok(path.to_path_buf()));
     itself
+}
+
+/// The programs that `paths` stand for, each once. `None` once the user has been told why the list
+/// may not be what was meant.
+pub(crate) fn all_programs(
+    paths: &[PathBuf],
+    as_json: bool,
+    output: &mut Output,
+) -> io::Result<Option<Vec<PathBuf>>> {
+    let (mut files, mut seen) = (Vec::new(), HashSet::new());
+    for found in paths.iter().map(|path| programs(path)) {
+        warn_of_left_out(output, &found.left_out)?;
+        for file in found.files {
+            match file {
+                Ok(file) if seen.insert(resolved(&file)?) => files.push(file),
+                Ok(_) => {}
+                Err(error) => {
+                    return refusal::failure(output, as_json, &error.to_string()).map(|()| None);
+                }
+            }
+        }
+    }
+    Ok(Some(files))
 }
 
 /// One sentence for each reason.

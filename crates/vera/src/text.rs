@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use vera_ide::{
-    Counterexample, Diagnostic, Location, SlotEnvironment, SolverStats, Status, Verification,
+    Counterexample, Diagnostic, Location, SlotEnvironment, SlotReference, SolverStats, Status,
+    Verification,
 };
 use vera_report::{FileNames, rerun_command};
 
@@ -130,8 +131,8 @@ fn counterexample(output: &mut Output, found: &Counterexample, file: &str) -> io
     let style = output.style(NOTE);
     let remark = if found.confirmed { " (confirmed by running it)" } else { "" };
     writeln!(output.err, "    {style}Counterexample{remark}:{style:#}")?;
-    for (slot, value) in &found.inputs {
-        writeln!(output.err, "        {} = {}", visible(slot), visible(value))?;
+    for input in inputs(found) {
+        writeln!(output.err, "        {}", visible(&input))?;
     }
     if !found.path.is_empty() {
         writeln!(output.err, "    {style}Path:{style:#}")?;
@@ -149,6 +150,17 @@ fn counterexample(output: &mut Output, found: &Counterexample, file: &str) -> io
         writeln!(output.err, "    {style}Reproduce it:{style:#}\n        {command}")?;
     }
     Ok(())
+}
+
+/// Each slot with its value and its origin. A lone parameter without a label needs no origin.
+pub(crate) fn inputs(found: &Counterexample) -> impl Iterator<Item = String> {
+    let is_plain = found.origins == ["param 1"];
+    found.inputs.iter().enumerate().map(move |(position, (slot, value))| {
+        match found.origins.get(position).filter(|_| !is_plain) {
+            Some(origin) => format!("{slot} = {value} ({origin})"),
+            None => format!("{slot} = {value}"),
+        }
+    })
 }
 
 /// Writes a blank line and then `text`, with every line indented.
@@ -228,6 +240,11 @@ pub(crate) fn slot_environments(
                     "{indent}  @{name}.{index}  parameter {parameter} ({position} @{name})"
                 )?;
             }
+        }
+        for SlotReference { location, binding, .. } in &environment.references {
+            let (line, column, slot) =
+                (location.start.line, location.start.column, location.text());
+            writeln!(out, "{indent}  {line}:{column}  {} is {}", visible(slot), visible(binding))?;
         }
     }
     writeln!(out)

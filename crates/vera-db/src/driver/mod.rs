@@ -29,6 +29,6 @@ mod unaffected;
 pub use self::blocking::{VerifiedProgram, verify, verify_program};
 pub use self::imports::count_modules;
 pub use self::incremental::Rounds;
-pub use self::own::{OwnResult, own_results};
+pub use self::own::{OwnResult, own_reports, own_results};
 pub use self::scope::{Scope, chosen_subjects};
 pub use self::tasks::{Gather, SubjectResult, obligations};

@@ -112,7 +112,8 @@ impl OwnFindings {
 }
 
 /// What the verifier finds in a file's own subjects. Two of them, from two versions of a project, are
-/// equal only if the reports have the same errors and the same obligations.
+/// equal only if the reports have the same errors and obligations, and the public contracts mean the
+/// same.
 pub struct OwnResult {
     record: Arc<Record<Verified>>,
     quoted_code: Vec<Option<String>>,
@@ -179,6 +180,26 @@ pub fn own_results(
     })?;
     // The caller then verifies each file in the usual way, which reports the bug.
     Ok(results.unwrap_or_else(|_| paths.iter().map(|_| None).collect()))
+}
+
+/// The report on the own subjects of each of `modules`, which waits for every proof. They must be
+/// well typed, as must their imports. Must not be called from a query.
+pub fn own_reports(db: &Database, modules: &[Module]) -> Vec<Report> {
+    let policy = &Policy::default();
+    let mut order = ImportOrder::default();
+    modules.iter().for_each(|&module| _ = order.add(db, module));
+    let wanted: FxHashSet<Module> = modules.iter().copied().collect();
+    let verifies = |module| wanted.contains(&module);
+    Request { verifies: &verifies, ..Request::to_verify(order.modules(), policy) }.run(db);
+
+    let recorded = Vec::from_iter(modules.iter().map(|&it| (it, Recording::ForTheStore)));
+    let records = results::verified_blocking(db, &recorded, policy);
+    let report = |(&module, record): (&Module, &Arc<Record<Verified>>)| {
+        let mut findings = OwnFindings::of_record(db, module, record, policy);
+        let (verification, diagnostics) = findings.take_verification();
+        Report::verified(diagnostics, verification)
+    };
+    modules.iter().zip(&records).map(report).collect()
 }
 
 /// Those of `modules` that are the same module as the start of a program, as is all that they

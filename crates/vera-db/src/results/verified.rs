@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use vera_diagnostics::stored::{StoredDiagnostic, StoredPath, StoredRange, UnlocatedObligation};
 use vera_diagnostics::verify::{denied, diagnostics_of, is_fully_proved, unlocated_obligation};
 use vera_diagnostics::{Diagnostic, Location, Obligation, Policy, qualified_name, text_of};
-use vera_hir::{File, FunctionId, FunctionName, Module, NotedRead, Site};
+use vera_hir::{File, Fingerprint, FunctionId, FunctionName, Module, NotedRead, Site};
 use vera_verify::{Db as _, ProofStatus, Subject, SubjectReport, general_report};
 
 use super::Recording;
@@ -23,6 +23,8 @@ use crate::threads::{Panic, parallel_map};
 #[derive(Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Verified {
     pub(crate) subjects: Vec<SubjectFindings>,
+    /// Of its public contracts. It tells the gate which importers a change of a definition reaches.
+    promises: Option<Fingerprint>,
 }
 
 #[derive(PartialEq, Eq, Serialize, Deserialize)]
@@ -219,7 +221,7 @@ fn record(
 
 /// A result that fails its module, for a bug that no one subject is to blame for.
 fn internal_error(panic: &Panic) -> Arc<Record<Verified>> {
-    let result = Verified { subjects: vec![SubjectFindings::of_panic(panic)] };
+    let result = Verified { subjects: vec![SubjectFindings::of_panic(panic)], promises: None };
     Arc::new(Record::unkept(Arc::new(result)))
 }
 
@@ -247,7 +249,8 @@ fn gather(
             None => SubjectFindings::new(db, module, subject, policy, &mut places),
         });
     }
-    Gathered { result: Arc::new(Verified { subjects }), foreign_sites: places.foreign }
+    let promises = vera_types::meaning::of_public_promises(db, module);
+    Gathered { result: Arc::new(Verified { subjects, promises }), foreign_sites: places.foreign }
 }
 
 /// All that takes long to find for one subject. Asking again takes no time.

@@ -11,7 +11,7 @@ use super::source_names::has_extension;
 /// Marks the top of a repository.
 pub(super) const FOLDER: &str = ".git";
 
-pub(super) fn repository_of(folder: &Path) -> Option<&Path> {
+pub(crate) fn repository_of(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|folder| folder.join(FOLDER).exists())
 }
 
@@ -38,12 +38,18 @@ impl TrackedFiles {
 
 /// Empty if Git is missing or fails. The ignored files are then reported as left out.
 fn tracked_sources(repository: &Path, extensions: &[&str]) -> BTreeSet<PathBuf> {
-    let mut git = Command::new("git");
-    // A repository's settings could name a program to run as its monitor.
-    git.args(["-c", "core.fsmonitor=", "ls-files", "-z", "--recurse-submodules"]);
-    // In a hook these name the hook's repository, which may be another.
-    git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
-    let listing = git.current_dir(repository).output().map(|it| it.stdout).unwrap_or_default();
+    let listing = command(repository).args(["ls-files", "-z", "--recurse-submodules"]).output();
+    let listing = listing.map(|it| it.stdout).unwrap_or_default();
     let names = listing.split(|&byte| byte == 0).map(|name| Path::new(OsStr::from_bytes(name)));
     names.filter(|name| has_extension(name, extensions)).map(|name| repository.join(name)).collect()
+}
+
+/// Git, about to work in `repository`.
+pub(crate) fn command(repository: &Path) -> Command {
+    let mut git = Command::new("git");
+    // A repository's settings could name a program to run as its monitor.
+    git.args(["-c", "core.fsmonitor="]).current_dir(repository);
+    // In a hook these name the hook's repository, which may be another.
+    git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+    git
 }

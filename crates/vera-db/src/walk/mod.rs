@@ -8,7 +8,7 @@
 //! `vera check --json FOLDER` lists what was left out and why, and `VERA_LOG=vera_db::walk=debug`
 //! also shows the tools' folders.
 
-mod git;
+pub(crate) mod git;
 mod left_out;
 mod rules;
 mod search;
@@ -18,4 +18,4 @@ mod workspace;
 pub use self::left_out::{LeftOut, LeftOutReason};
 pub use self::search::{FolderSearch, SearchError, search_folder};
 pub use self::source_names::has_extension;
-pub use self::workspace::IgnoreFiles;
+pub use self::workspace::{IgnoreFiles, files_in};

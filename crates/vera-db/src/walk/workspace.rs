@@ -1,7 +1,8 @@
 //! Finds the Vera files under an editor's folders.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::has_extension;
 use super::search::{OnIgnored, Search};
 use crate::cancellation::{Cancelled, Interrupter};
 use crate::snapshot::DbSnapshot;
@@ -49,4 +50,11 @@ impl DbSnapshot {
         sources.dedup();
         Ok(sources)
     }
+}
+
+/// The `.vera` files that are directly in `folder`. One that cannot be listed has none.
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let paths = entries.map(|entry| entry.path());
+    paths.filter(|path| has_extension(path, &["vera"]) && path.is_file()).collect()
 }

@@ -3,12 +3,14 @@
 mod description;
 mod hints;
 mod mismatch;
+mod slots;
 mod wording;
 
 use rustc_hash::FxHashSet;
-use vera_hir::{Db, FileText, ImportEdge, ImportTarget, MAX_IMPORT_DEPTH, Module};
-use vera_types::error::TypeError;
+use vera_hir::{Db, FileText, ImportEdge, ImportTarget, MAX_IMPORT_DEPTH, Module, Name};
+use vera_types::error::{ErrorKind, TypeError};
 
+use crate::bindings::label_at;
 use crate::codes::DiagnosticCode::{self, E011, E012, E013};
 use crate::diagnostic::{Diagnostic, Severity, syntax_message};
 use crate::location::{Location, locate};
@@ -33,11 +35,17 @@ fn worded(db: &dyn Db, errors: &[TypeError]) -> Vec<Diagnostic> {
     // Several type parameters of one declaration can break one rule in the same words.
     let mut seen = FxHashSet::default();
     for TypeError { site, kind } in errors {
+        let is_marked_unread = matches!(kind, ErrorKind::UnreadBinding { .. })
+            && label_at(db, *site).is_some_and(|label| label.starts_with('_'));
+        if is_marked_unread {
+            continue;
+        }
         let (code, description) = wording::describe(db, kind);
         let is_new = seen.insert((*site, description.clone()));
         if is_new {
             let severity = if kind.is_warning() { Severity::Warning } else { Severity::Error };
-            let diagnostic = Diagnostic::new(severity, code, description, locate(db, *site));
+            let mut diagnostic = Diagnostic::new(severity, code, description, locate(db, *site));
+            diagnostic.missing_name = kind.missing_name().map(Name::to_string);
             diagnostics.push(wording::explain(diagnostic, kind));
         }
     }

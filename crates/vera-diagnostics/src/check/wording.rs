@@ -9,11 +9,9 @@ use vera_types::{Ability, MAX_TYPE_DEPTH, MAX_TYPE_SIZE, Ty};
 
 use super::description::{CodedDescription, coded};
 use super::mismatch::mismatch;
+use super::slots;
 use crate::codes::DiagnosticCode::*;
 use crate::diagnostic::Diagnostic;
-
-/// How many slots a hole's warning offers.
-const MAX_OFFERED_SLOTS: usize = 10;
 
 pub(super) fn describe(db: &dyn Db, kind: &ErrorKind) -> CodedDescription {
     let show = |ty: &Ty| ty.display(db);
@@ -103,24 +101,12 @@ pub(super) fn describe(db: &dyn Db, kind: &ErrorKind) -> CodedDescription {
             coded(E338, format!("No effect named '{name}' is in scope."))
         }
 
-        ErrorKind::UnboundSlot { slot, index, in_scope: 0 } => {
-            coded(E130, format!("@{slot}.{index} refers to nothing: no {slot} is bound here."))
+        ErrorKind::UnboundSlot { slot, index, in_scope, nearest } => {
+            slots::unbound(db, slot, *index, *in_scope, nearest)
         }
-        ErrorKind::UnboundSlot { slot, index, in_scope: 1 } => coded(
-            E130,
-            format!(
-                "@{slot}.{index} refers to nothing: the only {slot} bound here is \
-                 @{slot}.0."
-            ),
-        ),
-        ErrorKind::UnboundSlot { slot, index, in_scope } => coded(
-            E130,
-            format!(
-                "@{slot}.{index} refers to nothing: the {slot} slots bound here are \
-                 @{slot}.0 to @{slot}.{}.",
-                in_scope - 1
-            ),
-        ),
+        ErrorKind::UnreadBinding { slot, reference, index } => {
+            slots::unread(db, slot, *reference, *index)
+        }
         ErrorKind::ZeroSizeSlot(slot) => {
             coded(E182, format!("A {slot} slot cannot be read, because its type has no size."))
         }
@@ -147,7 +133,7 @@ pub(super) fn describe(db: &dyn Db, kind: &ErrorKind) -> CodedDescription {
                 if *old { "old" } else { "new" }
             ),
         ),
-        ErrorKind::Hole { expected, fitting } => hole(db, expected, fitting),
+        ErrorKind::Hole { expected, fitting } => slots::hole(db, expected, fitting),
 
         ErrorKind::Mismatch { place, expected, found } => {
             mismatch(place, &show(expected), &show(found))
@@ -565,20 +551,6 @@ fn broken_rule(db: &dyn Db, rule: &BrokenRule) -> String {
             format!("{} is neither handled nor in the row", effect.display(db))
         }
         BrokenRule::Malformed(fault) => (*fault).to_owned(),
-    }
-}
-
-fn hole(db: &dyn Db, expected: &Ty, fitting: &[(Name, usize)]) -> CodedDescription {
-    let wanted = match expected {
-        Ty::Unknown => "a value of any type".to_owned(),
-        known => format!("a value of type {}", known.display(db)),
-    };
-    let offered = fitting.iter().take(MAX_OFFERED_SLOTS);
-    let slots: Vec<String> = offered.map(|(slot, index)| format!("@{slot}.{index}")).collect();
-    if slots.is_empty() {
-        coded(W001, format!("This hole needs {wanted}. No slot in scope fits."))
-    } else {
-        coded(W001, format!("This hole needs {wanted}. Slots that fit: {}.", slots.join(", ")))
     }
 }
 

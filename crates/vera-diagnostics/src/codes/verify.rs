@@ -325,3 +325,11 @@ pub(super) const E581: CatalogueEntry =
         "Rule the input out with a `requires`, or test the operand with an `if`.",
         "Chapter 6, Section 6.4.3 \"Primitive Operation Safety\"",
     );
+
+pub(super) const E590: CatalogueEntry = CatalogueEntry::listed("Broken promise", "0.2.5").explained(
+    "Callers and their proofs rely on what a public function promised. A promise counts as kept \
+     only if that is proved.",
+    "Restore the promise, and mend the code so that it holds. If the change is meant, have a \
+     person approve it.",
+    "Chapter 6, Section 6.2 \"Contract Forms\"",
+);

@@ -34,3 +34,12 @@ pub(super) const W004: CatalogueEntry =
 
 pub(super) const W005: CatalogueEntry =
     CatalogueEntry::listed("Runtime checks not reconciled: the program holds typed holes", "0.2.5");
+
+pub(super) const W006: CatalogueEntry =
+    CatalogueEntry::listed("Binding is never read, and an older one is", "0.2.5").explained(
+        "Each binding moves the older ones of its type up by one index. Where the new one is never \
+     read, an index is likely to be off by one.",
+        "Lower the index if the new binding is meant. Otherwise write `_` in the pattern, drop the \
+     `let`, or give the binding a label that starts with `_`.",
+        "Chapter 3, Section 3.4 \"Reference Resolution\"",
+    );

@@ -27,7 +27,7 @@ pub fn denied(db: &dyn Db, module: Module, subject: Subject, policy: &Policy) ->
         let witness =
             if errors.len() < MAX_WITNESSES { vera_verify::witness(db, verdict) } else { None };
         errors.push(match witness {
-            Some(found) => counterexamples::attach(db, error, &found),
+            Some(found) => counterexamples::attach(db, error, verdict, &found),
             None => error,
         });
     }

@@ -170,9 +170,9 @@ pub(super) fn diagnostic(
     };
     let mut diagnostic = causes::locate_cause(db, diagnostic, &verdict.explanation);
     if let ProofStatus::Violated(Some(found)) = &verdict.status {
-        diagnostic = counterexamples::attach(db, diagnostic, found);
+        diagnostic = counterexamples::attach(db, diagnostic, verdict, found);
     } else if let Some(found) = failing_input(verdict) {
-        diagnostic = counterexamples::attach(db, diagnostic, found);
+        diagnostic = counterexamples::attach(db, diagnostic, verdict, found);
     }
     let diagnostic = causes::advise(db, diagnostic, &verdict.explanation);
     let related = match verdict.target {

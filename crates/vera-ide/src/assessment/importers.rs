@@ -48,8 +48,9 @@ impl<'a> Importers<'a> {
         importers
     }
 
-    pub(super) fn may_differ(&self) -> bool {
-        !self.to_compare.is_empty()
+    /// Those that the edit may affect.
+    pub(super) fn paths(&self) -> Vec<&'a PathBuf> {
+        self.to_compare.iter().map(|importer| importer.path).collect()
     }
 
     /// One version's report on each file that must be compared. `snapshot` must hold that version.

@@ -2,6 +2,7 @@
 
 mod delta;
 mod importers;
+mod promises;
 
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use vera_db::driver::own_results;
 use vera_db::{Cancelled, DbSnapshot};
+use vera_diagnostics::diff::BrokenPromise;
 use vera_diagnostics::{Diagnostic, Obligation, Report};
 
 pub use self::delta::{ProofChange, ProofDelta};
@@ -31,16 +33,20 @@ pub struct Assessment {
     /// values of its slots, the branch that it is in, or a function that it calls. Empty if `delta`
     /// is `None`.
     pub new_assumptions: Vec<Assumption>,
+    /// Each `ensures` or result type of a public function, in any file, that is not proved to follow
+    /// from the edited contract. Empty if `delta` is `None`.
+    pub broken_promises: Vec<BrokenPromise>,
 }
 
 impl Assessment {
-    /// The gate: there is no error, nothing new is assumed, and every obligation is either proved
-    /// or as it was before.
+    /// The gate: there is no error, nothing new is assumed, no public function promises less, and
+    /// every obligation is either proved or as it was before.
     pub fn is_acceptable(&self) -> bool {
         let keeps_proofs =
             |delta: &ProofDelta| delta.newly_undischarged.is_empty() && delta.timed_out.is_empty();
         self.errors.is_empty()
             && self.new_assumptions.is_empty()
+            && self.broken_promises.is_empty()
             && self.delta.as_ref().is_some_and(keeps_proofs)
     }
 }
@@ -66,13 +72,15 @@ pub(crate) fn assess(
     )?;
     let mut errors: Vec<Diagnostic> = after.errors().cloned().collect();
     let Some(after) = after.verification else {
-        return Ok(Assessment { errors, delta: None, new_assumptions: Vec::new() });
+        let (new_assumptions, broken_promises) = Default::default();
+        return Ok(Assessment { errors, delta: None, new_assumptions, broken_promises });
     };
     let files = edits.iter().map(|edit| edited.normalize(&edit.path));
     let others = scratch.dependents(&edited, &path, &files.collect::<Result<Vec<_>, _>>()?)?;
     let results_after = own_results(&edited, &others)?;
     let affected = Vec::from_iter([&path].into_iter().chain(&others));
     let assumed_after = assumptions(&edited, &affected, &mut errors)?;
+    let mut promised_after = promises::fingerprints(&edited, &[&path])?;
 
     let unedited = scratch.with_edits(&[])?;
     let mut verified_before = FxHashSet::default();
@@ -87,10 +95,13 @@ pub(crate) fn assess(
     let others_before =
         importers.reports(Version::Before, &unedited, &mut verified_before, &interrupted)?;
     let assumed_before = assumptions(&unedited, &affected, &mut errors)?;
+    let compared = [vec![&path], importers.paths()].concat();
+    let promised_before = promises::fingerprints(&unedited, &compared)?;
 
     let mut others_after = Vec::new();
-    if importers.may_differ() {
+    if !importers.paths().is_empty() {
         let edited = scratch.with_edits(edits)?;
+        promised_after.extend(promises::fingerprints(&edited, &importers.paths())?);
         others_after = importers.reports(Version::After, &edited, &mut verified, &interrupted)?;
     }
 
@@ -113,7 +124,11 @@ pub(crate) fn assess(
     }
 
     let new_assumptions = new_assumptions(&assumed_before, &assumed_after, &delta);
-    Ok(Assessment { errors, delta: Some(delta), new_assumptions })
+    let promised = compared.into_iter().zip(promised_before.into_iter().zip(promised_after));
+    let changed = promised.filter(|(_, (before, after))| before.is_none() || before != after);
+    let changed = Vec::from_iter(changed.map(|(file, _)| file));
+    let broken_promises = promises::weakened(scratch, &changed, edits)?;
+    Ok(Assessment { errors, delta: Some(delta), new_assumptions, broken_promises })
 }
 
 /// Those of all `files` and of what they import, since a new import can bring an old `assume` into

@@ -9,9 +9,9 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use vera_db::{Cancelled, DbSnapshot, Panic};
+use vera_db::{Cancelled, Database, DbSnapshot, Panic};
 use vera_diagnostics::{Location, qualified_name, text_of};
-use vera_hir::{Db as _, File, Item};
+use vera_hir::{Db as _, File, Item, Module};
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, SyntaxToken, TextRange};
 
@@ -40,12 +40,17 @@ pub(crate) fn assumptions(
     snapshot: &DbSnapshot,
     files: &[&PathBuf],
 ) -> Result<Result<Vec<(Assumption, Fingerprint)>, Panic>, Cancelled> {
-    snapshot.run(|db| {
-        let entries = files.iter().map(|path| db.entry_module(db.file(path)));
-        let reached = module_graph::reached(db, entries).into_iter().map(|it| it.file(db));
-        let candidates = reached.unique().filter(|&file| mentions_assume(db, file));
-        candidates.flat_map(|file| assumptions_in(&ParsedFile::open(db, file.path(db)))).collect()
-    })
+    snapshot.run(|db| assumptions_below(db, files.iter().map(|it| db.entry_module(db.file(it)))))
+}
+
+/// The same for `modules`. Must not be called from a query.
+pub(crate) fn assumptions_below(
+    db: &Database,
+    modules: impl Iterator<Item = Module>,
+) -> Vec<(Assumption, Fingerprint)> {
+    let reached = module_graph::reached(db, modules).into_iter().unique_by(|it| it.file(db));
+    let candidates = reached.filter(|module| mentions_assume(db, module.file(db)));
+    candidates.flat_map(|module| assumptions_in(&ParsedFile::of(db, module))).collect()
 }
 
 #[salsa::tracked(returns(copy))]

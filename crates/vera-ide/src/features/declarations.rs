@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use vera_db::Database;
+use vera_diagnostics::bindings::label_after;
 use vera_diagnostics::text::lines;
 use vera_hir::{File, Item, Name};
 use vera_syntax::ast::{self, AstNode};
@@ -11,7 +12,6 @@ use vera_types::{BuiltinEffect, Signature, Ty};
 
 use super::names::{NameTarget, OperationOwner, SymbolKind};
 use super::parsed::{ParsedFile, indentation, name_of, one_line, tokens_before};
-use super::slots::label_after;
 
 /// A declaration is cut after this many lines.
 const MAX_LINES: usize = 40;

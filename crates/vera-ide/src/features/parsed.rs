@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use vera_db::{Cancelled, Database, DbSnapshot};
-use vera_diagnostics::text_of;
+use vera_diagnostics::text::line_ending;
+use vera_diagnostics::{Location, bindings, text_of};
 use vera_hir::{Db, File, FunctionId, Module, Site};
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, SyntaxToken, TextRange, TextSize};
@@ -56,11 +57,22 @@ impl<'db> ParsedFile<'db> {
 
     /// The innermost node around a site of this module.
     pub(super) fn node_of(&self, site: Site) -> Option<SyntaxNode> {
-        let (_, range) =
-            vera_hir::locate(self.db, site).filter(|(file, _)| *file == self.file())?;
-        match self.root.covering_element(range) {
-            SyntaxElement::Node(node) => Some(node),
-            SyntaxElement::Token(token) => token.parent(),
+        let (file, node) = bindings::node_at(self.db, site)?;
+        if file == self.file() { Some(node) } else { None }
+    }
+
+    pub(super) fn location(&self, range: TextRange) -> Location {
+        Location::new(self.db, self.file(), range)
+    }
+
+    /// What to put before something that follows `sibling`: a new line, if that has its own.
+    pub(super) fn separator_after(&self, sibling: TextRange) -> String {
+        let margin = indentation(self.text, sibling.start());
+        let before = self.slice(TextRange::up_to(sibling.start())).strip_suffix(margin);
+        if before.is_some_and(|before| before.ends_with(['\n', '\r'])) {
+            [line_ending(self.text), margin].concat()
+        } else {
+            " ".to_owned()
         }
     }
 

@@ -2,17 +2,16 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+use vera_db::Database;
 use vera_diagnostics::Location;
-use vera_diagnostics::text::{shortened, spelled_out};
-use vera_hir::{Part, Site};
+use vera_diagnostics::bindings::{self, label_after};
+use vera_hir::{FunctionId, Module, Name, Part, Site};
 use vera_syntax::ast::{self, AstNode};
 use vera_syntax::{SyntaxKind as K, SyntaxNode, SyntaxToken, TextRange, TextSize};
-use vera_types::core::ExprKind;
+use vera_types::core::{ExprKind, Local};
 
 use super::parsed::{ParsedFile, name_of};
-
-/// A label is cut after this many characters.
-const MAX_LABEL_CHARS: usize = 32;
 
 /// A note for an editor to show just after a slot.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,8 +25,20 @@ pub struct InlayHint {
     pub binding: Location,
 }
 
+/// One `@T.n` in a function, and what it means.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SlotReference {
+    /// The slot itself.
+    pub location: Location,
+    /// The binding's label and origin, such as `width: param 1` or `let, line 7`.
+    pub binding: String,
+}
+
 pub(super) struct SlotUse {
     pub range: TextRange,
+    /// What stands between `@` and the index.
+    pub slot: Name,
     pub binder: BindingNode,
 }
 
@@ -41,12 +52,31 @@ pub(crate) fn inlay_hints(source: &ParsedFile<'_>, range: Range<usize>) -> Vec<I
     let range = TextRange::new(clamped(range.start.min(range.end)), clamped(range.end));
     let uses = source.slot_uses(range).into_iter();
     uses.filter(|slot| range.contains_inclusive(slot.range.end()) && !slot.binder.is_result())
-        .map(|SlotUse { range, binder }| InlayHint {
+        .map(|SlotUse { range, binder, .. }| InlayHint {
             offset: range.end().into(),
             label: binder.label().unwrap_or_else(|| binder.origin(source)),
             binding: binder.location(source),
         })
         .collect()
+}
+
+/// The slots in the body of each function of `module`, in order.
+pub(crate) fn slot_references(
+    db: &Database,
+    module: Module,
+) -> FxHashMap<FunctionId, Vec<SlotReference>> {
+    let source = ParsedFile::of(db, module);
+    let mut references: FxHashMap<FunctionId, Vec<SlotReference>> = FxHashMap::default();
+    for SlotUse { range, binder, .. } in source.slot_uses(source.root.text_range()) {
+        let is_body = |node: &SyntaxNode| {
+            node.kind() == K::Block && node.parent().is_some_and(|it| it.kind() == K::FnDecl)
+        };
+        let body = source.root.covering_element(range).ancestors().find(is_body);
+        let Some(function) = body.and_then(|body| source.function_around(&body)) else { continue };
+        let (location, binding) = (source.location(range), binder.description(&source));
+        references.entry(function).or_default().push(SlotReference { location, binding });
+    }
+    references
 }
 
 impl ParsedFile<'_> {
@@ -63,12 +93,23 @@ impl ParsedFile<'_> {
             uses.extend(code.exprs.values().filter_map(|expr| {
                 let ExprKind::Local(local) = expr.kind else { return None };
                 let (_, range) = vera_hir::locate(db, expr.site)?;
-                Some(SlotUse { range, binder: self.binder(code.locals[local].site)? })
+                let Local { slot, site, .. } = &code.locals[local];
+                Some(SlotUse { range, slot: slot.clone(), binder: self.binder(*site)? })
             }));
         }
         uses.sort_by_key(|slot| slot.range.start());
         uses.dedup_by_key(|slot| slot.range);
         uses
+    }
+
+    /// The slot name of the binding whose written type is at `range`.
+    pub(super) fn slot_bound_at(&self, range: TextRange) -> Option<Name> {
+        let db = self.db;
+        let site = *vera_hir::sites_at(db, self.module, range.start()).first()?;
+        let mut locals = vera_types::code_in(db, site.part).flat_map(|code| code.locals.values());
+        let is_there =
+            |local: &&Local| vera_hir::locate(db, local.site) == Some((self.file(), range));
+        locals.find(is_there).map(|local| local.slot.clone())
     }
 
     /// The slot that `token` is part of.
@@ -134,53 +175,10 @@ impl BindingNode {
 
     /// The label, if there is one, and where the binding comes from.
     pub(super) fn description(&self, source: &ParsedFile<'_>) -> String {
-        match self.label() {
-            Some(label) => format!("{label}: {}", self.origin(source)),
-            None => self.origin(source),
-        }
+        bindings::description(source.db, source.file(), &self.0)
     }
 
     fn origin(&self, source: &ParsedFile<'_>) -> String {
-        let Some(parent) = self.0.parent() else { return String::new() };
-        let owner = parent.parent();
-        let line = || self.location(source).start.line;
-        let name =
-            |node: &SyntaxNode| name_of(node).map(|it| it.text().to_owned()).unwrap_or_default();
-        // The position of a node among its siblings, counting from 1.
-        let place = |node: &SyntaxNode| {
-            std::iter::successors(Some(node.clone()), SyntaxNode::prev_sibling).count()
-        };
-        match (parent.kind(), &owner) {
-            (K::Signature, Some(owner)) if owner.kind() == K::FnDecl => {
-                format!("param {}", place(&self.0))
-            }
-            (K::Signature, Some(owner))
-                if owner.parent().is_some_and(|it| it.kind() == K::QuantifierExpr) =>
-            {
-                format!("index, line {}", line())
-            }
-            (K::Signature, _) => format!("closure param {}, line {}", place(&self.0), line()),
-            (K::ReturnType, _) => "the result".to_owned(),
-            (K::LetStmt, _) => format!("let, line {}", line()),
-            (K::DestructureStmt, _) => format!("let field {}, line {}", place(&self.0), line()),
-            (K::BindingPattern, Some(owner)) if owner.kind() == K::ConstructorPattern => {
-                format!("{} field {}, line {}", name(owner), place(&parent), line())
-            }
-            (K::BindingPattern, _) => format!("match, line {}", line()),
-            (K::HandlerState, _) => format!("handler state, line {}", line()),
-            (K::HandlerClause, _) => format!("{} param {}", name(&parent), place(&self.0)),
-            (K::RefinementType, _) => "refined value".to_owned(),
-            _ => "checked value".to_owned(),
-        }
+        bindings::origin(source.db, source.file(), &self.0)
     }
-}
-
-/// The words of the `/* label */` that follows a written type.
-pub(super) fn label_after(ty: &SyntaxNode) -> Option<String> {
-    let mut following =
-        std::iter::successors(ty.last_token()?.next_token(), SyntaxToken::next_token);
-    let comment = following.find(|token| token.kind() != K::Whitespace)?;
-    let text = comment.text().strip_prefix("/*")?.strip_suffix("*/")?;
-    let label = shortened(text.split_whitespace().collect::<Vec<_>>().join(" "), MAX_LABEL_CHARS);
-    Some(spelled_out(&label)).filter(|label| !label.is_empty())
 }

@@ -4,6 +4,8 @@ use vera_eval::{Invocation, Value};
 use vera_hir::{Db, FunctionId};
 use vera_types::Ty;
 
+use super::values;
+
 /// The words fill the parameters from left to right; a `Unit` takes none.
 pub(super) fn call(
     db: &dyn Db,
@@ -35,13 +37,13 @@ pub(super) fn call(
         let Some(word) = word else {
             return Ok(Value::Unit);
         };
-        value(word, ty)
+        value(db, word, ty)
             .map_err(|why| format!("`{word}` cannot be the {} of `{name}`: {why}", ty.display(db)))
     };
     Ok(Invocation::new(function, params.iter().map(&mut argument).collect::<Result<_, _>>()?))
 }
 
-fn value(word: &str, ty: &Ty) -> Result<Value, &'static str> {
+fn value(db: &dyn Db, word: &str, ty: &Ty) -> Result<Value, &'static str> {
     let number = word.trim();
     match ty.unrefined() {
         Ty::String => Ok(Value::string(word)),
@@ -59,6 +61,6 @@ fn value(word: &str, ty: &Ty) -> Result<Value, &'static str> {
             "false" | "no" | "0" => Ok(Value::Bool(false)),
             _ => Err("write `true` or `false`"),
         },
-        _ => Err("only numbers, booleans and strings can be given on the command line"),
+        _ => values::read(db, word, ty),
     }
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod audit;
+mod values;
 
 use std::path::Path;
 

@@ -39,6 +39,17 @@ pub enum EditError {
     /// The effect to be added does not parse, or is a list of several.
     #[error("the text is not exactly one effect")]
     NotOneEffect,
+    /// A draft of a function holds something else, or something more.
+    #[error("the text is not exactly one function")]
+    NotOneFunction,
+    /// The text to be replaced occurs this many times.
+    #[error("the old text of edit {number} occurs {count} times in the file, and must occur once")]
+    NotUnique {
+        /// Which replacement it is, counting from 1.
+        number: usize,
+        /// Counted after the replacements before it.
+        count: usize,
+    },
     /// A bug in the analysis, with the message of its panic.
     #[error("internal error: {0}")]
     Internal(String),

@@ -44,6 +44,10 @@ impl ScratchFiles {
         self.workspace = files;
     }
 
+    pub(crate) fn workspace(&self) -> &[PathBuf] {
+        &self.workspace
+    }
+
     /// A handle that another thread can hold.
     pub(crate) fn interrupter(&self) -> Interrupter {
         self.interrupter.clone()

@@ -125,3 +125,45 @@ fn a_module_that_finds_the_edited_file_only_as_an_import_must_not_break() {
     assert_eq!(errors_if_leaf_requires("@Int.0 > 4"), []);
     assert_eq!(errors_if_leaf_requires("@Int.0 > 5"), [Some("E501")]);
 }
+
+#[test]
+fn a_public_postcondition_may_be_strengthened_or_respelled_but_not_weakened() {
+    let version = |ensures| function("f", "true", ensures, "pure", "5");
+    let before = version("@Int.result > 1");
+    assert!(assess(&before, &version("@Int.result > 2")).is_acceptable());
+    assert!(assess(&before, &version("2 <= @Int.result")).is_acceptable());
+    let weaker = assess(&before, &version("@Int.result > 0"));
+    assert!(weaker.errors.is_empty() && !weaker.is_acceptable());
+    assert_eq!(weaker.broken_promises[0].function.as_deref(), Some("f"));
+
+    let private = |text: String| text.replace("public", "private");
+    assert!(assess(&private(before), &private(version("true"))).is_acceptable());
+}
+
+#[test]
+fn a_predicate_that_is_hollowed_out_in_an_import_weakens_its_importer() {
+    let library = |body| {
+        format!(
+            "module lib;\npublic fn good(@Int -> @Bool) requires(true) ensures(true) effects(pure) {{ {body} }}"
+        )
+    };
+    let main = format!("import lib;\n{}", function("f", "true", "good(@Int.result)", "pure", "5"));
+    let editor = Editor::new(&[(MAIN, &main), (LIB, &library("@Int.0 > 0"))]);
+    let passes =
+        |body| editor.speculate().assess(LIB, &edit(LIB, &library(body))).unwrap().is_acceptable();
+    assert!(passes("@Int.0 >= 1"));
+    assert!(!passes("true"));
+}
+
+#[test]
+fn a_promise_cannot_be_dropped_by_way_of_the_signature() {
+    let natural = plain("f", "pure", "1").replace("-> @Int", "-> @Nat");
+    let with_parameter = |text: &str| text.replace("f(@Int", "f(@Int, @Int");
+    assert!(assess(&natural, &with_parameter(&natural)).is_acceptable());
+    assert!(!assess(&natural, &with_parameter(&plain("f", "pure", "1"))).is_acceptable());
+
+    assert!(assess(&natural, &natural.replace("public", "private")).is_acceptable());
+    assert!(
+        !assess(&at_least("f", 1), &at_least("f", 1).replace("public", "private")).is_acceptable()
+    );
+}

@@ -5,6 +5,7 @@ mod decorations;
 mod fixes;
 mod hover;
 mod navigation;
+mod refactorings;
 mod rename;
 mod robustness;
 mod signature_help;

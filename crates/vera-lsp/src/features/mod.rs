@@ -4,8 +4,8 @@
 //! Threads, cancellation, errors and logging are the server's concern.
 
 mod assistance;
+mod code_actions;
 mod decorations;
-mod fixes;
 mod formatting;
 mod navigation;
 mod symbols;
@@ -24,7 +24,7 @@ pub(crate) fn advertise(capabilities: &mut lsp::ServerCapabilities, client: &Cli
     capabilities.document_highlight_provider = Some(true.into());
     capabilities.document_symbol_provider = Some(true.into());
     capabilities.workspace_symbol_provider = Some(true.into());
-    capabilities.code_action_provider = fixes::provider(client);
+    capabilities.code_action_provider = code_actions::provider(client);
     capabilities.inlay_hint_provider = Some(true.into());
     capabilities.semantic_tokens_provider = Some(decorations::token_options().into());
     capabilities.completion_provider = Some(lsp::CompletionOptions {
@@ -49,7 +49,7 @@ pub(crate) fn router() -> Router {
         .on::<lsp::DocumentHighlightRequest>(navigation::highlights)
         .on::<lsp::PrepareRenameRequest>(navigation::prepare_rename)
         .on::<lsp::RenameRequest>(navigation::rename)
-        .on::<lsp::CodeActionRequest>(fixes::code_actions)
+        .on::<lsp::CodeActionRequest>(code_actions::code_actions)
         .on::<lsp::DocumentSymbolRequest>(symbols::in_document)
         .on::<lsp::WorkspaceSymbolRequest>(symbols::in_workspace)
         .on::<lsp::SemanticTokensRequest>(decorations::semantic_tokens)

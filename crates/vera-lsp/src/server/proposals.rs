@@ -39,7 +39,7 @@ struct Proposal {
 enum Stage {
     Queued(Box<(Speculation, Context)>),
     Checking(Interrupter),
-    Sent { assessment: AssessmentJson, deadline: Instant },
+    Sent { assessment: Box<AssessmentJson>, deadline: Instant },
 }
 
 pub(crate) struct ProposalChecked {
@@ -151,7 +151,10 @@ impl Server<'_> {
             }
             _ => return self.send(&Outgoing::error(&proposal.id, Error::content_modified())),
         }
-        let stage = Stage::Sent { assessment, deadline: Instant::now() + CLIENT_TIMEOUT };
+        let stage = Stage::Sent {
+            assessment: Box::new(assessment),
+            deadline: Instant::now() + CLIENT_TIMEOUT,
+        };
         self.proposals.unanswered.insert(number, Proposal { stage, ..proposal });
         let needed = ["/workspace/applyEdit", "/workspace/workspaceEdit/documentChanges"];
         if needed.iter().all(|capability| self.client.supports(capability)) {

@@ -28,7 +28,7 @@ fn only_the_literals_and_kinds_that_the_client_announced_are_sent() {
     assert_eq!(actions(&mut client)[0]["kind"], "quickfix");
 
     let (mut client, server) = with_kinds(json!(["refactor"]));
-    assert_eq!(server["codeActionProvider"], json!({}));
+    assert_eq!(server["codeActionProvider"], json!({ "codeActionKinds": ["refactor"] }));
     let action = actions(&mut client)[0].take();
     assert!(action["edit"].is_object() && action.get("kind").is_none(), "{action}");
 
@@ -53,4 +53,18 @@ fn an_effect_reaches_an_ignored_file_only_if_the_workspace_imports_it() {
     let mut uris: Vec<_> = uris.flatten().collect();
     uris.sort_unstable();
     assert_eq!(uris, ["lib.vera", "main.vera", "out/used.vera"].map(|name| client.uri(name)));
+}
+
+#[test]
+fn a_client_that_knows_refactorings_is_offered_those_of_a_parameter() {
+    let literals = json!({ "codeActionKind": { "valueSet": ["quickfix", "refactor.rewrite"] } });
+    let (mut client, _) =
+        Client::start_with("utf-16", json!({ "codeActionLiteralSupport": literals }));
+    client.open("main.vera", &function("f", "true", "1"));
+    let document = json!({ "uri": client.uri("main.vera") });
+    let params = json!({ "textDocument": document, "range": range(0, 14, 14), "context": { "diagnostics": [] } });
+    let actions = client.request("textDocument/codeAction", params)["result"].take();
+    let removal =
+        actions.as_array().unwrap().iter().find(|it| it["title"] == "Remove this parameter");
+    assert_eq!(removal.unwrap()["kind"], "refactor.rewrite");
 }

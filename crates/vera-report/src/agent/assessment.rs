@@ -3,18 +3,30 @@
 use std::path::Path;
 
 use serde::Serialize;
-use vera_ide::{Assessment, Assumption, Obligation, ProofChange, ProofDelta};
+use serde_json::{Value, json};
+use vera_ide::{Assessment, Assumption, Diagnostic, Obligation, ProofChange, ProofDelta};
+
+use crate::diagnostic::DiagnosticJson;
+use crate::diff::ChangeJson;
+use crate::names::FileNames;
 
 type UriOf<'a> = &'a dyn Fn(&Path) -> String;
 
 /// The errors, the new assumptions and the changes of proof that an edit would bring.
 #[derive(Serialize)]
 pub struct AssessmentJson {
+    /// Each has the shape of a change in `vera diff --json`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    broken_promises: Vec<Value>,
     /// The number of errors.
     diagnostics: usize,
+    /// Each has the shape of a diagnostic in `vera verify --json`.
+    errors: Vec<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     new_assumptions: Vec<AssumptionJson>,
     ok: bool,
+    /// Whether the gate lets the edit be made without `force`.
+    passes_gate: bool,
     /// Null if there is no edit, or if the edited program does not type-check.
     proof_delta: Option<ProofDeltaJson>,
     /// The functions that gain an effect.
@@ -25,11 +37,23 @@ pub struct AssessmentJson {
 impl AssessmentJson {
     pub(super) fn new(
         assessment: &Assessment,
+        path: &Path,
         rewritten: Option<Vec<String>>,
         uri_of: UriOf,
     ) -> Self {
         let assumptions = assessment.new_assumptions.iter();
+        let names = FileNames::new(path, path, path.to_owned());
+        let error = |error: &Diagnostic| {
+            // The command would run the file as it is, and not the draft.
+            let mut error = error.clone();
+            error.counterexample.iter_mut().for_each(|found| found.rerun = None);
+            json!(DiagnosticJson::new(&names, &error))
+        };
+        let broken = assessment.broken_promises.iter();
         Self {
+            broken_promises: broken.map(|change| json!(ChangeJson::new(&names, change))).collect(),
+            errors: assessment.errors.iter().map(error).collect(),
+            passes_gate: assessment.is_acceptable(),
             diagnostics: assessment.errors.len(),
             new_assumptions: assumptions.map(|it| AssumptionJson::new(it, uri_of)).collect(),
             ok: assessment.errors.is_empty(),
@@ -39,7 +63,16 @@ impl AssessmentJson {
     }
 
     pub(super) fn without_edits(rewritten: Option<Vec<String>>) -> Self {
-        Self { diagnostics: 0, new_assumptions: Vec::new(), ok: true, proof_delta: None, rewritten }
+        Self {
+            broken_promises: Vec::new(),
+            diagnostics: 0,
+            errors: Vec::new(),
+            new_assumptions: Vec::new(),
+            ok: true,
+            passes_gate: true,
+            proof_delta: None,
+            rewritten,
+        }
     }
 }
 

@@ -24,13 +24,64 @@ pub use self::assessment::{AssessmentJson, ProofDeltaJson};
 /// What an agent wants done to one file.
 pub enum Operation {
     /// Says what a new text would do, and approves no edit.
-    TryDraft { text: Arc<str> },
+    TryDraft { draft: Draft },
     /// Replaces the file's text.
-    ProposeDraft { text: Arc<str>, force: Force },
+    ProposeDraft { draft: Draft, force: Force },
     /// Replaces the first `kind` clause of a top-level function.
     StrengthenContract { function: String, kind: ClauseKind, expression: String },
     /// Adds an effect to a function, and to each caller that then needs it.
     AddEffect { function: String, effect: String },
+}
+
+/// A new text for a file, in whichever form is shortest.
+pub enum Draft {
+    /// The whole file.
+    Text(Arc<str>),
+    /// Made in order.
+    Edits(Vec<Replacement>),
+    /// One function, in place of the one of its name or else at the end.
+    Function(String),
+}
+
+/// One edit of a [`Draft`].
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Replacement {
+    /// It must occur just once.
+    pub old: String,
+    pub new: String,
+}
+
+/// A request has none of the forms of a [`Draft`], or several.
+#[derive(Debug, thiserror::Error)]
+#[error("give exactly one of `text`, `edits` and `function`")]
+pub struct NotOneDraft;
+
+impl Draft {
+    /// From the three parameters of a request.
+    pub fn one_of(
+        text: Option<String>,
+        edits: Option<Vec<Replacement>>,
+        function: Option<String>,
+    ) -> Result<Self, NotOneDraft> {
+        match (text, edits, function) {
+            (Some(text), None, None) => Ok(Self::Text(text.into())),
+            (None, Some(edits), None) => Ok(Self::Edits(edits)),
+            (None, None, Some(function)) => Ok(Self::Function(function)),
+            _ => Err(NotOneDraft),
+        }
+    }
+
+    fn edit(&self, speculation: &mut Speculation, path: &Path) -> Result<FileEdit, EditError> {
+        match self {
+            Self::Text(text) => Ok(FileEdit { path: path.to_path_buf(), text: Arc::clone(text) }),
+            Self::Edits(edits) => {
+                let pairs = edits.iter().map(|edit| (edit.old.clone(), edit.new.clone()));
+                speculation.replace_texts(path, &Vec::from_iter(pairs))
+            }
+            Self::Function(text) => speculation.replace_function(path, text),
+        }
+    }
 }
 
 /// Whether a draft is approved even if the gate refuses it.
@@ -95,7 +146,7 @@ impl Operation {
         };
         tracing::debug!(passes_gate, is_approved);
         Ok(Decision {
-            assessment: AssessmentJson::new(&assessment, rewritten, uri_of),
+            assessment: AssessmentJson::new(&assessment, path, rewritten, uri_of),
             approved_edits: if is_approved { edits } else { Vec::new() },
         })
     }
@@ -107,8 +158,8 @@ impl Operation {
         path: &Path,
     ) -> Result<(Vec<FileEdit>, Option<Vec<String>>), EditError> {
         match self {
-            Self::TryDraft { text } | Self::ProposeDraft { text, .. } => {
-                Ok((vec![FileEdit { path: path.to_path_buf(), text: Arc::clone(text) }], None))
+            Self::TryDraft { draft } | Self::ProposeDraft { draft, .. } => {
+                Ok((vec![draft.edit(speculation, path)?], None))
             }
             Self::StrengthenContract { function, kind, expression } => {
                 Ok((vec![speculation.replace_clause(path, function, *kind, expression)?], None))

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use vera_ide::{ClauseKind, EditError};
-use vera_report::agent::{Decision, Force, Operation, clause_kind};
+use vera_report::agent::{Decision, Draft, Force, Operation, Replacement, clause_kind};
 
 use crate::{function, host, to_value};
 
@@ -24,7 +24,8 @@ fn positive(body: &str) -> String {
 }
 
 fn propose(body: &str, force: bool) -> Decision {
-    let operation = Operation::ProposeDraft { text: positive(body).into(), force: Force(force) };
+    let operation =
+        Operation::ProposeDraft { draft: Draft::Text(positive(body).into()), force: Force(force) };
     decide(&[("a.vera", &positive("1"))], operation).unwrap()
 }
 
@@ -71,7 +72,7 @@ fn only_the_value_true_forces() {
 
 #[test]
 fn a_draft_that_is_only_tried_is_never_approved() {
-    let operation = Operation::TryDraft { text: positive("2").into() };
+    let operation = Operation::TryDraft { draft: Draft::Text(positive("2").into()) };
     let decision = decide(&[("a.vera", &positive("1"))], operation).unwrap();
     assert_eq!(decision.approved_edits, []);
     assert_eq!(to_value(&decision.assessment)["ok"], true);
@@ -109,6 +110,34 @@ fn an_effect_reaches_the_callers_and_is_added_once() {
 
     let again = decide(&[("a.vera", &positive("1").replace("pure", "<IO>"))], add_io()).unwrap();
     assert_eq!(again.approved_edits, []);
-    let nothing = json!({"ok": true, "diagnostics": 0, "proof_delta": null, "rewritten": []});
+    let nothing = json!({
+        "ok": true, "passes_gate": true, "diagnostics": 0, "errors": [], "proof_delta": null,
+        "rewritten": [],
+    });
     assert_eq!(to_value(&again.assessment), nothing);
+}
+
+#[test]
+fn a_draft_may_be_edits_or_one_function() {
+    let file = format!("-- Kept.\n{}", positive("1"));
+    let propose = |draft| {
+        let decision =
+            decide(&[("a.vera", &file)], Operation::ProposeDraft { draft, force: Force(false) })?;
+        Ok::<_, EditError>(decision.approved_edits[0].text.to_string())
+    };
+    let replace =
+        |old: &str| Draft::Edits(vec![Replacement { old: old.into(), new: "  2 }".into() }]);
+    let expected = format!("-- Kept.\n{}", positive("2"));
+    assert_eq!(propose(replace("  1 }")).unwrap(), expected);
+    assert_eq!(propose(Draft::Function(positive("2"))).unwrap(), expected);
+    assert!(propose(replace("@Int")).is_err(), "it occurs more than once");
+    assert!(propose(replace("absent")).is_err());
+}
+
+#[test]
+fn the_errors_of_a_draft_come_with_their_counterexamples() {
+    let assessment = to_value(&propose("@Int.0 * @Int.0", false).assessment);
+    assert_eq!(assessment["errors"][0]["error_code"], "E500");
+    assert_eq!(assessment["errors"][0]["counterexample"]["inputs"], json!({ "@Int.0": "0" }));
+    assert_eq!(assessment["passes_gate"], false);
 }

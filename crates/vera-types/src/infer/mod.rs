@@ -24,6 +24,7 @@ mod patterns;
 mod propagation;
 mod scope;
 mod sql;
+mod unread;
 
 use rustc_hash::FxHashMap;
 use vera_hir::{DataId, Db, FunctionId, Module, Name, Node, Part, RefinementId, Site, hir};
@@ -31,6 +32,7 @@ use vera_hir::{DataId, Db, FunctionId, Module, Name, Node, Part, RefinementId, S
 use self::effects::EffectContext;
 use self::generics::IncompleteCall;
 use self::scope::Scope;
+pub(crate) use self::unread::unread_warnings;
 use crate::core::{
     Body, Clause, Code, Contract, Expr, ExprId, ExprKind, LocalId, Measure, Predicate,
 };
@@ -57,6 +59,8 @@ pub(crate) struct Checked<T> {
 pub(crate) struct Uses {
     pub calls: Vec<(Site, FunctionId)>,
     pub constructed: Vec<DataId>,
+    /// The bindings that are passed over and never read, each with its warning.
+    pub unread: Vec<(LocalId, TypeError)>,
 }
 
 /// A written `?`.
@@ -285,10 +289,11 @@ impl<'db> Checker<'db> {
             let Expr { ty: expected, site, .. } = self.code.exprs[id].clone();
             let hole = Hole { site, expected: expected.clone(), bindings };
             let fitting = hole.bindings.iter().filter(|binding| hole.admits(self.db, binding));
-            let fitting = fitting.map(|binding| (binding.slot.clone(), binding.index)).collect();
+            let fitting = fitting.cloned().collect();
             self.resolver.report(site.node, ErrorKind::Hole { expected, fitting });
             holes.push(hole);
         }
+        self.uses.unread = self.unread_bindings();
         let mut findings = self.resolver.finish();
         if findings.has_errors {
             return Checked { core: None, draft: self.code, findings, uses: self.uses, holes };

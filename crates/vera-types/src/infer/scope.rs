@@ -9,12 +9,17 @@ use crate::core::{ExprId, ExprKind, Local, LocalId};
 use crate::error::ErrorKind;
 use crate::resolver::Binder;
 
+/// How many bindings an error describes, and how many one reference is noted to pass over.
+const MAX_NOTED_BINDINGS: usize = 10;
+
 #[derive(Default)]
 pub(super) struct Scope {
     /// Each slot's bindings, nearest last, with the type that a reference has.
     slots: FxHashMap<Name, Vec<(LocalId, Ty)>>,
     /// The slot of each binding, nearest last.
     order: Vec<Name>,
+    /// For a binding that a reference reaches past, the first such reference and its index.
+    pub(super) passed_over: FxHashMap<LocalId, (Node, u32)>,
 }
 
 impl Checker<'_> {
@@ -61,8 +66,14 @@ impl Checker<'_> {
         let bindings = self.scope.slots.get(&slot).map_or(&[][..], Vec::as_slice);
         let Some((local, ty)) = bindings.iter().nth_back(index as usize).cloned() else {
             let in_scope = bindings.len();
-            return self.reject(node, ErrorKind::UnboundSlot { slot, index, in_scope });
+            let nearest = bindings.iter().rev().take(MAX_NOTED_BINDINGS);
+            let nearest = nearest.map(|(local, _)| self.code.locals[*local].site).collect();
+            return self.reject(node, ErrorKind::UnboundSlot { slot, index, in_scope, nearest });
         };
+        let newer = &bindings[bindings.len() - index as usize..];
+        for (passed, _) in newer.iter().take(MAX_NOTED_BINDINGS) {
+            self.scope.passed_over.entry(*passed).or_insert((node, index));
+        }
         if ty.is_zero_size(self.db) {
             self.resolver.report(node, ErrorKind::ZeroSizeSlot(slot));
         }

@@ -29,7 +29,7 @@ fn a_hole_knows_its_type_and_what_is_in_scope() {
     let hole = vera_types::hole_at(&project, site_of(&project, &text, "?")).unwrap();
     let slots: Vec<_> = hole.bindings.iter().map(|it| (it.slot.as_str(), it.index)).collect();
     assert_eq!(slots, [("Int", 0), ("Bool", 0), ("Int", 1)]);
-    let fitting = vec![("Int".into(), 0), ("Int".into(), 1)];
+    let fitting = vec![hole.bindings[0].clone(), hole.bindings[2].clone()];
     assert_eq!(project.problems(), [ErrorKind::Hole { expected: Ty::Int, fitting }]);
 }
 

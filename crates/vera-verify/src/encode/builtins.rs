@@ -8,6 +8,7 @@ use super::symbols::Uninterpreted;
 use super::{Encoder, SymbolicValue, lowest_fidelity};
 use crate::obligation::Fidelity;
 use crate::terms::TRUE;
+use crate::theories::{Theory, theory};
 
 impl Encoder<'_> {
     // f(args):  assert args are in the domain of f;  the result is f's value on constants, else
@@ -76,59 +77,28 @@ impl Encoder<'_> {
         SymbolicValue { fidelity: lowest_fidelity(args).limited_to(Fidelity::Modelled), ..value }
     }
 
-    /// `None` for a built-in of which only the result type and its file of facts are known. The
-    /// match is exhaustive, so that whoever adds a built-in decides what the solver is told of it.
-    #[rustfmt::skip]
-    fn meaning(&mut self, builtin: Builtin, args: &[SymbolicValue], ty: &Ty) -> Option<SymbolicValue> {
-        use Builtin::*;
-        match builtin {
-            Abs | ByteToInt | Clamp | IntToByte | IntToNat | Max | Min | NatToInt | Sign => {
-                self.integer_builtin(builtin, args, ty)
-            }
-            Ceil | E | FloatClamp | FloatIsInfinite | FloatIsNan | FloatToInt | Floor | Infinity
-            | IntToFloat | Nan | Pi | Pow | Round | Sqrt => {
-                self.float_builtin(builtin, args, ty)
-            }
-            BoolToString | ByteToString | CharToLower | CharToUpper | FloatToString
-            | IntToString | NatToString | StringCharCode | StringChars | StringConcat
-            | StringContains | StringEndsWith | StringLength | StringLower | StringReverse
-            | StringSlice | StringStartsWith | StringToBytes | StringUpper | ToString => {
-                self.string_builtin(builtin, args, ty)
-            }
-            ArrayAll | ArrayAny | ArrayAppend | ArrayConcat | ArrayFilter | ArrayFind
-            | ArrayFlatten | ArrayFold | ArrayMap | ArrayMapi | ArrayRange | ArrayReverse
-            | ArraySlice | ArraySortBy => {
-                self.array_builtin(builtin, args, ty)
-            }
-            MapContains | MapGet | MapInsert | MapKeys | MapNew | MapRemove | MapSize | MapValues
-            | SetAdd | SetContains | SetNew | SetRemove | SetSize | SetToArray => {
-                self.collection_builtin(builtin, args, ty)
-            }
-            ArrayLength => {
+    /// `None` for a built-in of which only the result type and its file of facts are known.
+    fn meaning(
+        &mut self,
+        builtin: Builtin,
+        args: &[SymbolicValue],
+        ty: &Ty,
+    ) -> Option<SymbolicValue> {
+        match theory(builtin)? {
+            Theory::Integers => self.integer_builtin(builtin, args, ty),
+            Theory::Floats => self.float_builtin(builtin, args, ty),
+            Theory::Strings => self.string_builtin(builtin, args, ty),
+            Theory::Arrays => self.array_builtin(builtin, args, ty),
+            Theory::Collections => self.collection_builtin(builtin, args, ty),
+            Theory::Length => {
                 args.first().map(|of| SymbolicValue::new(self.length(of), Ty::Int, of.fidelity))
             }
-            OptionUnwrapOr | ResultUnwrapOr | OptionMap | OptionAndThen | ResultMap => {
-                self.combinator(builtin, args, ty)
+            Theory::Combinators => self.combinator(builtin, args, ty),
+            Theory::Futures if builtin == Builtin::Async => {
+                Some(self.construct(ty.clone(), 0, args).limited_to(Fidelity::Modelled))
             }
-            Async => Some(self.construct(ty.clone(), 0, args).limited_to(Fidelity::Modelled)),
-            Await => args.first().and_then(|future| self.content(future, 0)),
-            StringJoin => self.joined(args),
-            Acos | Asin | Atan | Atan2 | Base64Decode
-            | Base64DecodeBytes | Base64Encode | Base64EncodeBytes | BytesToString | Cos
-            | DecimalAbs | DecimalAdd | DecimalCompare | DecimalDiv | DecimalEq
-            | DecimalFromFloat | DecimalFromInt | DecimalFromString | DecimalMul | DecimalNeg
-            | DecimalRound | DecimalSub | DecimalToFloat | DecimalToString | HtmlAttr
-            | HtmlParse | HtmlQuery | HtmlText | HtmlToString | IsAlpha | IsAlphanumeric
-            | IsDigit | IsLower | IsUpper | IsWhitespace | JsonArrayGet | JsonArrayLength
-            | JsonAsArray | JsonAsBool | JsonAsInt | JsonAsNumber | JsonAsObject | JsonAsString
-            | JsonGet | JsonGetArray | JsonGetBool | JsonGetInt | JsonGetNumber | JsonGetString
-            | JsonHasField | JsonKeys | JsonParse | JsonStringify | JsonType | Log | Log10
-            | Log2 | MdExtractCodeBlocks | MdHasCodeBlock | MdHasHeading | MdParse | MdRender
-            | ParseBool | ParseFloat64 | ParseInt | ParseNat | RegexFind | RegexFindAll
-            | RegexMatch | RegexReplace | Sin | StringFromCharCode | StringIndexOf
-            | StringLines | StringPadEnd | StringPadStart | StringRepeat | StringReplace
-            | StringSplit | StringStrip | StringTrimEnd | StringTrimStart | StringWords | Tan
-            | UrlDecode | UrlEncode | UrlJoin | UrlParse => None,
+            Theory::Futures => args.first().and_then(|future| self.content(future, 0)),
+            Theory::Joining => self.joined(args),
         }
     }
 

@@ -121,6 +121,7 @@ impl<'db> Encoder<'db> {
         let cap = if call.type_args.is_empty() { Fidelity::Core } else { Fidelity::Modelled };
         self.assert_preconditions(&call, contract, cap, site);
         self.assert_descent(&call, contract, site);
+        self.note_or_assert_return(&call, contract, site);
 
         let before = self.path.cells.clone();
         self.perform_all(&signature.effects.substitute(&call.type_args));

@@ -68,7 +68,15 @@ impl<'db> Encoder<'db> {
     /// The term of a pure closure of the type `ty` that is written as the argument of such a built-in.
     pub(super) fn closure_term(&mut self, frame: &Frame<'db>, closure: &Closure, ty: &Ty) -> Term {
         let sort = self.sort(ty);
-        let Some((shape, captured)) = describe(frame, closure) else { return self.fresh(sort) };
+        let Some((mut shape, captured)) = describe(frame, closure) else { return self.fresh(sort) };
+        let representatives = &mut self.sorts.representatives;
+        for part in &mut shape.0 {
+            match part {
+                Part::Type(ty) => *ty = representatives.ty(self.db, ty.clone()),
+                Part::Function(callee) => *callee = representatives.function(self.db, *callee),
+                _ => {}
+            }
+        }
         let known = self.closure_shapes.iter().position(|known| *known == shape);
         let position = known.unwrap_or_else(|| {
             self.closure_shapes.push(shape);

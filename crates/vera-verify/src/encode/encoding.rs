@@ -9,7 +9,7 @@ use vera_smt::{Abort, Problem, Term};
 use super::descent::RecursiveCall;
 use super::{FactOrigin, Observed, Sizing, TriedHints};
 use crate::obligation::RaisedCheck;
-use crate::{Dependency, Limit, Unknown};
+use crate::{Claim, Dependency, Limit, Unknown};
 
 /// Which goals to make of a subject. The facts are nearly the same for all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,6 +25,9 @@ pub(crate) enum Purpose {
     Explain { check: usize, diagnosis: Diagnosis },
     /// Goals whose models are varied inputs that meet the premises.
     Samples,
+    /// Goals that the function keeps the contract of `old`. With a `failing` check, they are instead
+    /// goals whose models are inputs on which that one may fail.
+    Comparison { old: FunctionId, failing: Option<usize> },
 }
 
 /// What one attempt to prove termination knows.
@@ -75,7 +78,16 @@ impl Purpose {
     }
 
     pub(super) fn seeks_inputs(self) -> bool {
-        matches!(self, Purpose::Explain { diagnosis: Diagnosis::Inputs, .. } | Purpose::Samples)
+        matches!(
+            self,
+            Purpose::Explain { diagnosis: Diagnosis::Inputs, .. }
+                | Purpose::Samples
+                | Purpose::Comparison { failing: Some(_), .. }
+        )
+    }
+
+    pub(super) fn compares_versions(self) -> bool {
+        matches!(self, Purpose::Comparison { .. })
     }
 }
 
@@ -108,6 +120,8 @@ pub(crate) struct Encoding {
     pub(crate) unknowns: Vec<Unknown>,
     /// Each branch of the subject's own code, with the condition under which it is entered.
     pub(crate) branches: Vec<(Site, Term)>,
+    /// In a comparison, each claim with the positions of its checks.
+    pub(crate) claims: Vec<(Claim, Range<usize>)>,
     /// Whether a definition was kept back because of the purpose.
     pub(crate) withheld_definitions: bool,
     /// How many measures an induction could be tried on.

@@ -196,7 +196,17 @@ impl Encoder<'_> {
                 self.diagnostic_goals(diagnosis, kind, claim);
                 None
             }
-            Purpose::Explain { .. } | Purpose::Descent(_) | Purpose::Samples => None,
+            Purpose::Comparison { failing: None, .. } => {
+                self.goal(claim, Question::Valid, Effort::Full)
+            }
+            Purpose::Comparison { failing, .. } if failing == Some(self.output.checks.len()) => {
+                self.counterexample_goals(kind, claim);
+                None
+            }
+            Purpose::Explain { .. }
+            | Purpose::Descent(_)
+            | Purpose::Samples
+            | Purpose::Comparison { .. } => None,
         };
         let listing_order = match (kind, self.listing_order) {
             (CheckKind::CallPre, _) => ListingOrder::Calls,

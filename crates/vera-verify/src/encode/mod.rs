@@ -69,6 +69,7 @@ mod tried_hints;
 mod triggers;
 mod typing;
 mod unknowns;
+mod versions;
 mod widths;
 
 use std::sync::Arc;
@@ -152,6 +153,8 @@ fn run(
             resumes: false,
             is_known_to_pass: false,
             is_unbounded: false,
+            ignores_overflow: false,
+            must_return: false,
             unchecked: Vec::new(),
         },
         listing_order: ListingOrder::Requires,
@@ -174,6 +177,7 @@ fn run(
         modular: modular::Modular::default(),
         square_roots: Vec::new(),
         runs: evaluation::Runs::default(),
+        returned_calls: Vec::new(),
     };
     encoder.subject(subject);
     encoder
@@ -219,6 +223,8 @@ struct Encoder<'db> {
     /// The terms that have been multiplied by themselves, the latest last.
     square_roots: Vec<Term>,
     runs: evaluation::Runs,
+    /// In a comparison, each call that the old precondition makes, and when it does.
+    returned_calls: Vec<(calls::SymbolicCall, Term)>,
 }
 
 /// What differs from branch to branch.
@@ -251,6 +257,10 @@ struct Context {
     is_known_to_pass: bool,
     /// Whether the innermost expression is ghost code whose integer may exceed 64 bits.
     is_unbounded: bool,
+    /// Whether all integers may exceed 64 bits, in callees too.
+    ignores_overflow: bool,
+    /// Whether the checks inside callees and predicates are obligations too.
+    must_return: bool,
     /// Types of which a value may be at hand whose invariant is still to be checked.
     unchecked: Vec<DataId>,
 }

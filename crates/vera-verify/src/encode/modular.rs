@@ -72,7 +72,8 @@ impl Encoder<'_> {
             let simpler = self.reduce(dividend, &mut reduction);
             if simpler != dividend {
                 let premise = self.terms.all(reduction.conditions);
-                let agree = self.remainders_agree((dividend, remainder), is_natural, simpler, divisor);
+                let agree =
+                    self.remainders_agree((dividend, remainder), is_natural, simpler, divisor);
                 let lemma = self.terms.implies(premise, agree);
                 self.define(lemma);
             }

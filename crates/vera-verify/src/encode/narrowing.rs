@@ -21,6 +21,8 @@ struct Requirements {
     refined: Option<Requirement>,
     /// The pairs of data types being compared, outermost first.
     open: Vec<(Ty, Ty)>,
+    /// In a comparison, the pairs for which every value has been covered.
+    covered: Vec<(Ty, Ty)>,
     parts: u32,
 }
 
@@ -30,6 +32,10 @@ struct Requirement {
 }
 
 impl Requirements {
+    fn claims(&self) -> impl Iterator<Item = Term> {
+        self.natural.iter().chain(&self.refined).flat_map(|it| it.claims.iter().copied())
+    }
+
     fn add(&mut self, kind: CheckKind, claim: Term, fidelity: Fidelity) {
         let slot = if kind == CheckKind::NatBind { &mut self.natural } else { &mut self.refined };
         let requirement = slot.get_or_insert(Requirement { claims: Vec::new(), fidelity });
@@ -87,7 +93,7 @@ impl Encoder<'_> {
         present: Term,
         requirements: &mut Requirements,
     ) {
-        if has_type(&value.ty, to) {
+        if has_type(&value.ty, to) || self.is_unchanged_type(&value.ty, to) {
             return;
         }
         requirements.parts += 1;
@@ -109,9 +115,7 @@ impl Encoder<'_> {
                     );
                 }
                 // The predicate is run only if every part before it has passed.
-                let earlier = requirements.natural.iter().chain(&requirements.refined);
-                let claims = earlier.flat_map(|requirement| requirement.claims.clone());
-                let has_base = self.terms.all(claims.chain([present]));
+                let has_base = self.terms.all(requirements.claims().chain([present]));
                 let base = SymbolicValue { ty: refined.base.clone(), ..value.clone() };
                 let holds = self.under_condition(has_base, |encoder| {
                     encoder.refinement(refined, &base, Mode::Guard)
@@ -192,13 +196,18 @@ impl Encoder<'_> {
         let pair = (value.ty.unrefined().clone(), to.clone());
         let built = self.terms.as_construction(value.term).map(|(constructor, _)| constructor);
         let repeats = requirements.open.iter().filter(|open| **open == pair).count();
-        if built.is_none() && repeats > 1 {
+        if built.is_none() && (repeats > 1 || requirements.covered.contains(&pair)) {
             return;
         }
         // Below a value of a recursive type lie any number of others, so one stands for them all.
         if built.is_none() && repeats == 1 {
             let exists = self.fresh_condition();
-            let present = self.terms.and(present, exists);
+            let mut present = self.terms.and(present, exists);
+            // Every constructor of the two versions is looked at, so once must do for all the fields.
+            if self.purpose.compares_versions() {
+                present = exists;
+                requirements.covered.push(pair.clone());
+            }
             let sort = self.sort(to);
             let any = SymbolicValue::new(self.fresh(sort), pair.0.clone(), Fidelity::Modelled);
             return self.gather_variants(&any, pair, None, present, requirements);
@@ -215,6 +224,10 @@ impl Encoder<'_> {
         requirements: &mut Requirements,
     ) {
         let variants = pair.1.variants(self.db);
+        let other_version = match &pair {
+            (Ty::Data(from, _), Ty::Data(to, _)) if from != to => Some(pair.1.clone()),
+            _ => None,
+        };
         // A written-out value is finite, and says nothing of the values below it.
         let marker = if built.is_some() { (Ty::Unknown, Ty::Unknown) } else { pair };
         requirements.open.push(marker);
@@ -232,13 +245,38 @@ impl Encoder<'_> {
             }
         }
         requirements.open.pop();
+        if let Some(to) = other_version {
+            self.gather_invariant(value, to, present, requirements);
+        }
+    }
+
+    // v : D, where v has another version of the type D,  needs  invariant_D(v)
+    fn gather_invariant(
+        &mut self,
+        value: &SymbolicValue,
+        to: Ty,
+        present: Term,
+        requirements: &mut Requirements,
+    ) {
+        self.under_condition(present, |encoder| encoder.assume_type(value));
+        // The invariant is run only if the fields have their types.
+        let has_fields = self.terms.all(requirements.claims().chain([present]));
+        let value = SymbolicValue { ty: to, ..value.clone() };
+        let holds =
+            self.under_condition(has_fields, |encoder| encoder.invariant(&value, Mode::Guard));
+        if let Some((holds, _)) = holds {
+            let claim = self.terms.implies(present, holds.term);
+            requirements.add(CheckKind::RefineBind, claim, Fidelity::Modelled);
+        }
     }
 
     /// Leaves to run time each kind of check that a value of type `to` could fail.
     fn give_up(&mut self, to: &Ty, present: Term, requirements: &mut Requirements) {
         let natural = to.any(&mut |ty| *ty == Ty::Nat);
         let is_checked = |ty: &Ty| matches!(ty, Ty::Refined(_) | Ty::Fn(_));
-        let refined = type_structure::may_hold(self.db, to, is_checked);
+        // Two versions of a data type may differ in their invariants, or in the types of their fields.
+        let refined =
+            self.purpose.compares_versions() || type_structure::may_hold(self.db, to, is_checked);
         let kinds = [(CheckKind::NatBind, natural), (CheckKind::RefineBind, refined)];
         for (kind, _) in kinds.into_iter().filter(|(_, needed)| *needed) {
             let holds = self.fresh_condition();

@@ -248,11 +248,12 @@ impl Encoder<'_> {
         match self.purpose {
             _ if self.terms.nodes.len() > MAX_TERMS_FOR_MORE_FUEL => {}
             // A model is likelier to be a real execution if more of each definition is known.
-            Purpose::Explain { diagnosis: Diagnosis::Inputs, .. } | Purpose::Samples => {
-                fuel = fuel.max(FUEL + 2)
-            }
+            Purpose::Explain { diagnosis: Diagnosis::Inputs, .. }
+            | Purpose::Samples
+            | Purpose::Comparison { failing: Some(_), .. } => fuel = fuel.max(FUEL + 2),
             Purpose::Explain { diagnosis: Diagnosis::Conjuncts | Diagnosis::Hints(_), .. }
             | Purpose::Checks
+            | Purpose::Comparison { failing: None, .. }
             | Purpose::Descent(_)
             | Purpose::Totality { .. } => {}
         }

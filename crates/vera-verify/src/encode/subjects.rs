@@ -23,6 +23,9 @@ impl<'db> Encoder<'db> {
         let db = self.db;
         match subject.kind(db) {
             SubjectKind::Function(id, type_args) => {
+                if let Purpose::Comparison { old, .. } = self.purpose {
+                    return self.two_versions(old, *id);
+                }
                 // A function with an error has no core, and the checker has reported that.
                 if let (Some(signature), Some(contract), Some(body)) =
                     (signature(db, *id), contract(db, *id), body(db, *id))
@@ -163,7 +166,12 @@ impl<'db> Encoder<'db> {
         self.retype(value, ty)
     }
 
-    fn ensures(&mut self, frame: &mut Frame<'db>, contract: &Contract, result: SymbolicValue) {
+    pub(super) fn ensures(
+        &mut self,
+        frame: &mut Frame<'db>,
+        contract: &Contract,
+        result: SymbolicValue,
+    ) {
         let body = result.fidelity;
         frame.locals.insert(contract.result, result);
         frame.exit = self.path.cells.clone();

@@ -85,11 +85,27 @@ impl Encoder<'_> {
         params: Vec<Sort>,
         result: Sort,
     ) -> Op {
+        let meaning = self.shared_between_versions(meaning);
         let function = *self
             .symbols
             .entry(Symbol { meaning, params, result })
             .or_insert_with_key(|symbol| self.terms.declare(symbol.params.clone(), result));
         Op::Function(function)
+    }
+
+    fn shared_between_versions(&mut self, meaning: Uninterpreted) -> Uninterpreted {
+        let (db, representatives) = (self.db, &mut self.sorts.representatives);
+        match meaning {
+            _ if !self.purpose.compares_versions() => meaning,
+            Uninterpreted::Result(function, type_args) => {
+                let type_args = type_args.iter().map(|ty| representatives.ty(db, ty.clone()));
+                let type_args = type_args.collect();
+                Uninterpreted::Result(representatives.function(db, function), type_args)
+            }
+            Uninterpreted::Show(ty) => Uninterpreted::Show(representatives.ty(db, ty)),
+            Uninterpreted::Hash(ty) => Uninterpreted::Hash(representatives.ty(db, ty)),
+            other => other,
+        }
     }
 
     /// The arguments of `builtin`, if `term` is its result.

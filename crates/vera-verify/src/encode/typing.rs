@@ -94,13 +94,14 @@ impl<'db> Encoder<'db> {
         // The fidelity sought is the predicate's own.
         let value = SymbolicValue { fidelity: Fidelity::Core, ..value.clone() };
         let mut frame = Frame::new(&predicate.code, type_args, &[predicate.value], &[value]);
+        let mode = if mode == Mode::Guard && self.must_return() { Mode::Assert } else { mode };
         self.expand(mode, |encoder| {
             encoder.context.unchecked.extend(unchecked);
             encoder.condition(&mut frame, predicate.condition)
         })
     }
 
-    fn invariant(
+    pub(super) fn invariant(
         &mut self,
         value: &SymbolicValue,
         mode: Mode,

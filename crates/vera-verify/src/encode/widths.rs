@@ -11,7 +11,9 @@ use super::{Encoder, FactOrigin, Frame, Integers, SymbolicValue};
 
 impl<'db> Encoder<'db> {
     pub(super) fn has_unbounded_integers(&self) -> bool {
-        self.context.is_unbounded || self.purpose.integers() == Integers::Unbounded
+        self.context.is_unbounded
+            || self.context.ignores_overflow
+            || self.purpose.integers() == Integers::Unbounded
     }
 
     // e, of the width `Checked`:  e with unbounded integers;  assert MIN <= e <= MAX
@@ -79,7 +81,11 @@ impl<'db> Encoder<'db> {
         });
     }
 
-    fn with_unbounded<T>(&mut self, is_unbounded: bool, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn with_unbounded<T>(
+        &mut self,
+        is_unbounded: bool,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = std::mem::replace(&mut self.context.is_unbounded, is_unbounded);
         let result = work(self);
         self.context.is_unbounded = outer;

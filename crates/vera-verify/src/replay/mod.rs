@@ -12,9 +12,11 @@ use vera_eval::{FailedDescent, Value};
 use vera_hir::Site;
 use vera_smt::{Abort, Effort, Outcome};
 
+pub(crate) use self::search::shrink;
 use self::search::{LONG_SEARCH, Search};
 pub(crate) use self::small_inputs::{SmallRuns, small_runs};
 use self::trial::TrialRunner;
+pub(crate) use self::trial::value_text;
 use crate::encode::Purpose;
 use crate::models::{self, ModelInputs};
 use crate::obligation::{RunCheck, SubjectCheck};

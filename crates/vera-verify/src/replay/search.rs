@@ -136,26 +136,36 @@ pub(super) fn minimized(
     check: RunCheck,
     inputs: Vec<Value>,
 ) -> Option<(Counterexample, Evaluation)> {
-    let smallest = shrink(trials, check, inputs);
+    let max_fuel_used = trials.fuel_used + MAX_SHRINK_FUEL;
+    let smallest = shrink(trials.db, &trials.types.clone(), inputs, |inputs| {
+        let is_spent = trials.fuel_used > max_fuel_used;
+        if is_spent { None } else { Some(trials.run(inputs).fails(check)) }
+    });
     let trial = trials.trace(&smallest);
     trial.fails(check).then(|| (trials.describe_failure(&smallest, &trial), trial.0))
 }
 
-fn shrink(trials: &mut TrialRunner<'_>, check: RunCheck, mut inputs: Vec<Value>) -> Vec<Value> {
-    let limit = trials.fuel_used + MAX_SHRINK_FUEL;
+/// Simplifies `inputs` for as long as they still fail. `fails` gives `None` to end the search.
+pub(crate) fn shrink(
+    db: &dyn Db,
+    types: &[Ty],
+    mut inputs: Vec<Value>,
+    mut fails: impl FnMut(&[Value]) -> Option<bool>,
+) -> Vec<Value> {
     let mut tried = 0;
     'smaller: loop {
-        for (position, ty) in trials.types.clone().iter().enumerate() {
-            for simpler in vera_eval::shrink(trials.db, &inputs[position], ty) {
+        for (position, ty) in types.iter().enumerate().take(inputs.len()) {
+            for simpler in vera_eval::shrink(db, &inputs[position], ty) {
                 tried += 1;
-                if tried > MAX_SHRINK_TRIALS || trials.fuel_used > limit {
-                    return inputs;
-                }
                 let before = std::mem::replace(&mut inputs[position], simpler);
-                if trials.run(&inputs).fails(check) {
+                let verdict = if tried > MAX_SHRINK_TRIALS { None } else { fails(&inputs) };
+                if verdict == Some(true) {
                     continue 'smaller;
                 }
                 inputs[position] = before;
+                if verdict.is_none() {
+                    return inputs;
+                }
             }
         }
         return inputs;

@@ -12,10 +12,13 @@ use vera_types::{Effect, Ty, contract, invariant, predicate, signature};
 use super::values::value_of;
 use crate::models::{ModelInputs, slot_names};
 use crate::obligation::RunCheck;
+use crate::type_structure::holds_function;
 use crate::{Counterexample, Db, PathEvent, PathStep, Replay, Subject, SubjectKind};
 
 const MAX_PATH_STEPS: usize = 40;
 const MAX_VALUE_LENGTH: usize = 300;
+/// A value with a longer text gets no command.
+const MAX_WORD_LENGTH: usize = 10_000;
 /// For testing the refinements and invariants of one part of an input.
 const MAX_TYPE_TEST_FUEL: u64 = 2_000;
 /// What each such test is charged.
@@ -79,17 +82,11 @@ impl<'db> TrialRunner<'db> {
         self.names = slot_names(&contract.code, &contract.params);
         self.types = signature.params.iter().map(|ty| ty.substitute(&self.type_args)).collect();
         self.parameters = self.types.len();
-        let is_word = |ty: &Ty| {
-            matches!(
-                ty.unrefined(),
-                Ty::Int | Ty::Nat | Ty::Byte | Ty::Bool | Ty::Float | Ty::String | Ty::Unit
-            )
-        };
         let entry = outline(db, function.module(db)).function(function.name(db));
         self.repeatable = function.parent(db).is_none()
             && entry.is_some_and(|entry| entry.is_public())
             && self.type_args.is_empty()
-            && self.types.iter().all(is_word);
+            && !self.types.iter().any(|ty| holds_function(db, ty));
         for effect in signature.effects.substitute(&self.type_args).effects {
             self.repeatable &= matches!(effect, Effect::Exn(_) | Effect::Diverge | Effect::Async);
             if let Effect::State(ty) = effect {
@@ -187,7 +184,7 @@ impl<'db> TrialRunner<'db> {
         let function = self.subject.function(self.db).filter(|_| self.repeatable);
         let rerun = function.zip(words.collect::<Option<_>>());
         Counterexample {
-            inputs: self.named(inputs.iter().map(text)),
+            inputs: self.named(inputs.iter().map(value_text)),
             run: Replay::Failed { path, rerun },
         }
     }
@@ -210,11 +207,11 @@ impl<'db> TrialRunner<'db> {
         } else {
             Replay::Inconclusive
         };
-        Counterexample { inputs: self.named(inputs.iter().map(text)), run }
+        Counterexample { inputs: self.named(inputs.iter().map(value_text)), run }
     }
 }
 
-fn text(value: &Value) -> String {
+pub(crate) fn value_text(value: &Value) -> String {
     value.abbreviated(MAX_VALUE_LENGTH)
 }
 
@@ -225,7 +222,7 @@ fn word(value: &Value) -> Option<String> {
             .ok()
             .filter(|text| !text.contains(char::is_control))
             .map(str::to_owned),
-        None => Some(value.to_argument()),
+        None => value.text_within(MAX_WORD_LENGTH).ok().map(|_| value.to_argument()),
     }
 }
 
@@ -233,8 +230,8 @@ fn event(event: &vera_eval::TraceEvent) -> PathEvent {
     match event {
         vera_eval::TraceEvent::Branch(taken) => PathEvent::Branch(*taken),
         vera_eval::TraceEvent::Arm(position) => PathEvent::Arm(*position),
-        vera_eval::TraceEvent::Bound(value) => PathEvent::Bound(text(value)),
-        vera_eval::TraceEvent::Called(value) => PathEvent::Called(text(value)),
-        vera_eval::TraceEvent::Result(value) => PathEvent::Result(text(value)),
+        vera_eval::TraceEvent::Bound(value) => PathEvent::Bound(value_text(value)),
+        vera_eval::TraceEvent::Called(value) => PathEvent::Called(value_text(value)),
+        vera_eval::TraceEvent::Result(value) => PathEvent::Result(value_text(value)),
     }
 }

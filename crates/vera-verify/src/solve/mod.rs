@@ -150,6 +150,7 @@ pub(crate) fn obligations(db: &dyn Db, task: Task) -> Encoding {
                 Purpose::Checks
                 | Purpose::Totality { .. }
                 | Purpose::Explain { .. }
+                | Purpose::Comparison { .. }
                 | Purpose::Samples => termination::terminates,
             };
             encode(db, subject, purpose, terminates)

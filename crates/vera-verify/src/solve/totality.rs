@@ -16,7 +16,7 @@ use super::{OutcomeReader, Task, obligations, termination};
 use crate::encode::{Encoding, Purpose};
 use crate::obligation::RaisedCheck;
 use crate::reachable::{Runnable, reachable};
-use crate::{CheckKind, Db, Dependency, MissingDefinition, Subject, SubjectKind};
+use crate::{CheckKind, Db, Dependency, MissingDefinition, Subject};
 
 /// How many measures an induction is tried on.
 const MAX_MEASURES: usize = 4;
@@ -92,19 +92,13 @@ fn total_proof(db: &dyn Db, lemma: Subject) -> Result<Option<Task>, Abort> {
     }
     let Some(proof) = proof_of_checks(db, lemma)? else { return Ok(None) };
     for runnable in reached.into_iter().filter(|&runnable| runnable != start) {
-        let kind = match runnable {
-            Runnable::Function(function) => {
-                let is_well_typed =
-                    contract(db, function).is_some() && body(db, function).is_some();
-                if !is_well_typed || !termination::terminates_unbounded(db, function)? {
-                    return Ok(None);
-                }
-                SubjectKind::Function(function, Default::default())
+        if let Runnable::Function(function) = runnable {
+            let is_well_typed = contract(db, function).is_some() && body(db, function).is_some();
+            if !is_well_typed || !termination::terminates_unbounded(db, function)? {
+                return Ok(None);
             }
-            Runnable::Invariant(data) => SubjectKind::Invariant(data),
-            Runnable::Refinement(refinement) => SubjectKind::Refinement(refinement),
-        };
-        if proof_of_checks(db, Subject::new(db, kind))?.is_none() {
+        }
+        if proof_of_checks(db, runnable.subject(db))?.is_none() {
             return Ok(None);
         }
     }

@@ -4,13 +4,12 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use vera_ide::CacheMode;
 
 use super::policy::PolicyArgs;
-use crate::flags::{
-    CacheFolder, ImportsArg, JsonFlag, RootArg, SolverSettings, jobs, milliseconds,
-};
+use crate::flags::{CacheFolder, ImportsArg, RootArg, SolverSettings, jobs, milliseconds};
+use crate::formats::{FormatArgs, ReportFormat};
 
 /// One of the two commands, with its flags.
 #[derive(Clone, Copy)]
@@ -35,6 +34,12 @@ impl<'a> Task<'a> {
         }
     }
 
+    /// Whether the report is the short form of JSON. One file keeps the reference's shape.
+    pub(super) fn is_short(self, is_single: bool) -> bool {
+        let (args, verifies) = (self.program(), self.verify_args().is_some());
+        verifies && args.report_format() == ReportFormat::Json && args.quiet && !is_single
+    }
+
     /// The value of `--fn`.
     pub(super) fn function(self) -> Option<&'a str> {
         self.verify_args()?.function.as_deref()
@@ -49,17 +54,14 @@ pub(crate) struct ProgramArgs {
     #[command(flatten)]
     pub(crate) root: RootArg,
     #[command(flatten)]
-    json: JsonFlag,
-    /// The form of the report [default: text]
-    #[arg(long, conflicts_with = "json")]
-    format: Option<ReportFormat>,
+    format: FormatArgs,
     /// Report again whenever a source changes
     #[arg(long)]
     pub(crate) watch: bool,
     /// Take every Nth file, from the Ith
     #[arg(long, value_name = "I/N")]
     pub(crate) shard: Option<Shard>,
-    /// Print only errors and warnings
+    /// Print only errors and warnings, and in the JSON of several files only the totals too
     #[arg(long)]
     pub(crate) quiet: bool,
     /// How many functions to work on at once [default: one for each core]
@@ -67,17 +69,9 @@ pub(crate) struct ProgramArgs {
     pub(crate) jobs: Option<NonZeroUsize>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub(crate) enum ReportFormat {
-    Text,
-    Json,
-    Github,
-    Sarif,
-}
-
 impl ProgramArgs {
     pub(crate) fn report_format(&self) -> ReportFormat {
-        self.format.unwrap_or(if self.json.json { ReportFormat::Json } else { ReportFormat::Text })
+        self.format.chosen()
     }
 }
 
@@ -85,7 +79,7 @@ impl ProgramArgs {
 pub(crate) struct CheckArgs {
     #[command(flatten)]
     pub(crate) program: ProgramArgs,
-    /// Show which parameter each slot means
+    /// Show which parameter or binding each slot means
     #[arg(long)]
     pub(crate) explain_slots: bool,
 }

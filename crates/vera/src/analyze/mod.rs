@@ -5,13 +5,10 @@
 //! each step as a [`Task`].
 
 mod args;
-mod ci;
-mod github;
 mod measurements;
 mod policy;
 mod progress;
 mod render;
-mod sarif;
 mod selection;
 mod session;
 mod watch;
@@ -19,9 +16,9 @@ mod watch;
 use std::io;
 use std::path::Path;
 
-pub(crate) use self::args::{CheckArgs, ReportFormat, Task, VerifyArgs};
-pub(crate) use self::render::refusal;
+pub(crate) use self::args::{CheckArgs, Task, VerifyArgs};
 use self::session::Session;
+use crate::formats::refusal;
 use crate::output::Output;
 use crate::program::{self, is_stdin, source_path};
 

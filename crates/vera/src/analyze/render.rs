@@ -3,11 +3,13 @@
 use std::io::{self, Write};
 
 use vera_ide::{Diagnostic, Verification};
-use vera_report::{FileFindings, Findings, ProjectJson, ReportJson, VerifyDetails, counted, json};
+use vera_report::{
+    FileFindings, Findings, ProjectJson, ReportJson, ShortJson, VerifyDetails, counted, json,
+};
 
-use super::args::{ReportFormat, Task};
+use super::args::Task;
 use super::measurements::{self, Measurements};
-use super::{github, sarif};
+use crate::formats::{ReportFormat, concise, github, sarif};
 use crate::output::Output;
 use crate::snippet::visible;
 use crate::text;
@@ -33,30 +35,18 @@ pub(super) fn findings(
                 summary(&mut output.out, findings)?;
             }
         }
+        ReportFormat::Concise => {
+            concise::findings(&mut output.out, findings)?;
+            if !task.program().quiet {
+                verdict(&mut output.out, findings)?;
+            }
+        }
         ReportFormat::Text => as_text(task, findings, output)?,
     }
     if let Some(stats) = findings.stats {
         text::stats(&mut output.out, stats)?;
     }
     Ok(())
-}
-
-/// Says why nothing was analysed. `file` is empty unless one file is to blame.
-pub(crate) fn refusal(
-    format: ReportFormat,
-    output: &mut Output,
-    file: &str,
-    message: &str,
-) -> io::Result<()> {
-    match format {
-        ReportFormat::Text => text::failure(output, message),
-        ReportFormat::Json if file.is_empty() => {
-            json::write(&mut output.out, &ReportJson::failure(message))
-        }
-        ReportFormat::Json => json::write(&mut output.out, &ReportJson::unreadable(file, message)),
-        ReportFormat::Github => github::refusal(&mut output.out, message),
-        ReportFormat::Sarif => sarif::refusal(&mut output.out, message),
-    }
 }
 
 fn as_json(out: &mut impl Write, task: Task, findings: &Findings) -> io::Result<()> {
@@ -66,6 +56,7 @@ fn as_json(out: &mut impl Write, task: Task, findings: &Findings) -> io::Result<
     });
     match findings.single() {
         Some(file) => json::write(out, &ReportJson::of_file(file, details, findings.stats)),
+        None if task.is_short(false) => json::write(out, &ShortJson::new(findings)),
         None => json::write(out, &ProjectJson::new(findings, details)),
     }
 }
@@ -99,17 +90,21 @@ fn as_text(task: Task, findings: &Findings, output: &mut Output) -> io::Result<(
 
 /// Holds no text of the user's, so it is safe among GitHub's commands.
 fn summary(out: &mut impl Write, findings: &Findings) -> io::Result<()> {
+    verdict(out, findings)?;
     let reports = || findings.files.iter().map(|file| &file.report);
-    let files = counted(findings.files.len(), "file");
-    match reports().filter(|report| !report.is_ok()).count() {
-        0 => writeln!(out, "OK: {files}")?,
-        failed => writeln!(out, "FAILED: {failed} of {files}")?,
-    }
     let verified: Vec<&Verification> = reports().flat_map(|it| &it.verification).collect();
     if !verified.is_empty() {
         text::tiers(out, &verified)?;
     }
     modules(out, findings)
+}
+
+fn verdict(out: &mut impl Write, findings: &Findings) -> io::Result<()> {
+    let files = counted(findings.files.len(), "file");
+    match findings.files.iter().filter(|file| !file.report.is_ok()).count() {
+        0 => writeln!(out, "OK: {files}"),
+        failed => writeln!(out, "FAILED: {failed} of {files}"),
+    }
 }
 
 /// Only after a success, since a module that failed is not a verified one.

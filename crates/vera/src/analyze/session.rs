@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use vera_ide::{Cancelled, Host, Options, Snapshot};
 use vera_report::{FileFindings, FileNames, Findings};
 
-use super::args::{ReportFormat, Task};
+use super::args::Task;
 use super::measurements::{self, Measurements};
 use super::selection::{self, Selection};
 use super::{progress, render};
+use crate::formats::{self, ReportFormat};
 use crate::output::Output;
 use crate::program::{self, source_path};
 use crate::search;
@@ -32,7 +33,7 @@ impl<'a> Session<'a> {
 
     /// Says why nothing was analysed, and returns that the run did not succeed.
     pub(super) fn refuse(&self, output: &mut Output, message: &str) -> io::Result<bool> {
-        render::refusal(self.task.program().report_format(), output, "", message)?;
+        formats::refusal(self.task.program().report_format(), output, "", message)?;
         Ok(false)
     }
 
@@ -46,7 +47,7 @@ impl<'a> Session<'a> {
         output.flush()?;
         let paths = Vec::from_iter(selection.files.iter().map(|file| source_path(file)));
         let mut snapshot = self.host.snapshot().for_run(&paths).map_err(io::Error::other)?;
-        if !lists_obligations(task) {
+        if !lists_obligations(task, selection) {
             snapshot = snapshot.without_obligations();
         }
         let count = selection.files.len();
@@ -98,9 +99,10 @@ pub(super) fn folders(task: Task) -> Vec<PathBuf> {
 }
 
 /// Whether the output needs more of the obligations than their counts.
-fn lists_obligations(task: Task) -> bool {
-    let is_text = matches!(task.program().report_format(), ReportFormat::Text);
-    !is_text || task.verify_args().is_some_and(|args| args.verbose || args.function.is_some())
+fn lists_obligations(task: Task, selection: &Selection) -> bool {
+    let is_long_json =
+        task.program().report_format() == ReportFormat::Json && !task.is_short(selection.is_single);
+    is_long_json || task.verify_args().is_some_and(|args| args.verbose || args.function.is_some())
 }
 
 fn options(task: Task) -> Options {

@@ -10,8 +10,9 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 pub(crate) use self::misuse::Misuse;
-use crate::analyze::{CheckArgs, ReportFormat, VerifyArgs};
+use crate::analyze::{CheckArgs, VerifyArgs};
 use crate::flags::{JsonFlag, SolverSettings};
+use crate::formats::ReportFormat;
 
 /// Type-checks Vera programs and proves their contracts
 #[derive(Parser)]
@@ -32,6 +33,10 @@ pub(crate) enum Command {
     Verify(VerifyArgs),
     /// Check a program and run one of its functions, with every contract checked
     Run(crate::run::RunArgs),
+    /// Prove that a new version keeps every promise of the old one
+    Diff(crate::diff::DiffArgs),
+    /// Print or make the fixes that remove errors
+    Fix(crate::fix::FixArgs),
     /// Decide entailments in separation logic
     Entail(crate::entail::EntailArgs),
     /// Show what a function's proof depends on, and what an edit to it re-verifies
@@ -40,6 +45,8 @@ pub(crate) enum Command {
     Test(crate::testing::TestArgs),
     /// Serve an editor or an agent over the Language Server Protocol, on stdin and stdout
     Lsp(crate::lsp::LspArgs),
+    /// Serve an agent over the Model Context Protocol, on stdin and stdout
+    Mcp(crate::mcp::McpArgs),
     /// Print, check or write the canonical form of programs
     Fmt(crate::syntax::FmtArgs),
     /// Print a program's concrete syntax tree
@@ -48,8 +55,8 @@ pub(crate) enum Command {
     Ast(crate::syntax::AstArgs),
     /// Show or clear the cache of solver outcomes
     Cache(crate::cache::CacheArgs),
-    /// List the built-in functions
-    Builtins(JsonFlag),
+    /// List the built-in functions, and what the verifier knows of each
+    Builtins(crate::listings::BuiltinsArgs),
     /// List the built-in effects and abilities
     Effects(JsonFlag),
     /// List the diagnostic codes
@@ -64,9 +71,15 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    /// The language server is left out: its other features work without one.
+    /// The servers are left out: their other features work without one.
     pub(crate) fn needs_solver(&self) -> bool {
-        matches!(self, Self::Verify(_) | Self::Entail(_) | Self::Why(_) | Self::Test(_))
+        match self {
+            Self::Verify(_) | Self::Diff(_) | Self::Entail(_) | Self::Why(_) | Self::Test(_) => {
+                true
+            }
+            Self::Fix(args) => args.add_requires,
+            _ => false,
+        }
     }
 
     /// Fills in what no flag has set.
@@ -76,6 +89,9 @@ impl Command {
             Self::Why(args) => &mut args.solver,
             Self::Test(args) => &mut args.solver,
             Self::Lsp(args) => &mut args.solver,
+            Self::Mcp(args) => &mut args.solver,
+            Self::Diff(args) => &mut args.solver,
+            Self::Fix(args) => &mut args.solver,
             _ => return Ok(()),
         };
         *settings = SolverSettings::read(None, None, None)?;

@@ -2,25 +2,27 @@
 
 mod text;
 
-use std::io;
+use std::io::{self, Write};
+use std::mem::ManuallyDrop;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use vera_ide::{TestOptions, Testing};
-use vera_report::{TestReportJson, json};
+use vera_ide::{Host, Options, TestOptions, Testing};
+use vera_report::{FileNames, TestedFileJson, TestedProjectJson, counted, json};
 
 use crate::flags::{ImportsArg, JsonFlag, RootArg, SolverSettings, jobs};
 use crate::output::Output;
-use crate::program::{Program, require_solver, warn_of_cache_and_changes};
-use crate::refusal;
+use crate::program::{Program, is_stdin, require_solver, warn_of_cache_and_changes};
+use crate::{refusal, search};
 
 const MAX_TRIALS: i64 = 1_000_000;
 
 #[derive(Args)]
 pub(crate) struct TestArgs {
-    /// The program, or - for stdin
-    file: PathBuf,
+    /// Programs or folders of them, or - for stdin
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
     #[command(flatten)]
     root: RootArg,
     #[command(flatten)]
@@ -61,29 +63,98 @@ pub(crate) fn run(args: &TestArgs, output: &mut Output) -> io::Result<bool> {
     options.jobs = args.jobs.unwrap_or(options.jobs);
     options.root = args.root.folder.clone();
     options.trust_imports = args.imports.are_trusted;
-    let as_json = args.format.json;
-    let Some(program) = Program::open(&args.file, options, as_json, output)? else {
+    match &args.paths[..] {
+        [file] if !file.is_dir() => test_file(args, file, options, output),
+        _ => test_project(args, options, output),
+    }
+}
+
+fn test_file(
+    args: &TestArgs,
+    file: &Path,
+    options: Options,
+    output: &mut Output,
+) -> io::Result<bool> {
+    let Some(program) = Program::open(file, options, args.format.json, output)? else {
         return Ok(false);
     };
-
-    let mut test_options = TestOptions::default();
-    test_options.function = args.function.clone();
-    test_options.trials = args.trials.unwrap_or(test_options.trials);
-    test_options.distrust = args.distrust;
-    test_options.all = args.all;
-    test_options.seed = args.seed;
-    let testing =
-        program.host.snapshot().test(&program.path, &test_options).map_err(io::Error::other)?;
+    let testing = program
+        .host
+        .snapshot()
+        .test(&program.path, &args.test_options())
+        .map_err(io::Error::other)?;
     require_solver()?;
     warn_of_cache_and_changes(&program.host, output)?;
-
-    let names = &program.names;
-    match &testing {
-        Testing::Refused(report) => refusal::unrunnable(output, as_json, names, report)?,
-        Testing::Done(report) if as_json => {
-            json::write(&mut output.out, &TestReportJson::new(names, report, args.distrust))?
-        }
-        Testing::Done(report) => text::write(&mut output.out, names, report, args.distrust)?,
+    if args.format.json {
+        json::write(
+            &mut output.out,
+            &TestedFileJson::new(&program.names, &testing, args.distrust),
+        )?;
+    } else {
+        write_text(output, &program.names, &testing, args.distrust)?;
     }
-    Ok(matches!(testing, Testing::Done(report) if report.is_ok()))
+    Ok(testing.is_ok())
+}
+
+fn test_project(args: &TestArgs, mut options: Options, output: &mut Output) -> io::Result<bool> {
+    let as_json = args.format.json;
+    if args.function.is_some() || args.paths.iter().any(|path| is_stdin(path)) {
+        refusal::failure(
+            output,
+            as_json,
+            "--fn and stdin go with one program, and not with several",
+        )?;
+        return Ok(false);
+    }
+    let Some(files) = search::all_programs(&args.paths, as_json, output)? else { return Ok(false) };
+    options.folders = args.paths.iter().filter(|path| path.is_dir()).cloned().collect();
+    let host = ManuallyDrop::new(Host::new(options));
+    let test_options = args.test_options();
+    let tested = host.snapshot().for_run(&files).and_then(|snapshot| {
+        snapshot.map_files(&files, |snapshot, file| {
+            let names = FileNames::new(file, file, snapshot.normalize(file)?);
+            Ok((names, snapshot.test(file, &test_options)?))
+        })
+    });
+    let tested = tested.map_err(io::Error::other)?;
+    require_solver()?;
+    warn_of_cache_and_changes(&host, output)?;
+
+    let failed = tested.iter().filter(|(_, testing)| !testing.is_ok()).count();
+    if as_json {
+        json::write(&mut output.out, &TestedProjectJson::new(&tested, args.distrust))?;
+        return Ok(failed == 0);
+    }
+    for (names, testing) in &tested {
+        write_text(output, names, testing, args.distrust)?;
+    }
+    match (failed, counted(tested.len(), "file")) {
+        (0, files) => writeln!(output.out, "\nOK: {files}")?,
+        (failed, files) => writeln!(output.out, "\nFAILED: {failed} of {files}")?,
+    }
+    Ok(failed == 0)
+}
+
+fn write_text(
+    output: &mut Output,
+    names: &FileNames,
+    testing: &Testing,
+    distrust: bool,
+) -> io::Result<()> {
+    match testing {
+        Testing::Refused(report) => refusal::unrunnable(output, false, names, report),
+        Testing::Done(report) => text::write(&mut output.out, names, report, distrust),
+    }
+}
+
+impl TestArgs {
+    fn test_options(&self) -> TestOptions {
+        let mut options = TestOptions::default();
+        options.function = self.function.clone();
+        options.trials = self.trials.unwrap_or(options.trials);
+        options.distrust = self.distrust;
+        options.all = self.all;
+        options.seed = self.seed;
+        options
+    }
 }

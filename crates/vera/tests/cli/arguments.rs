@@ -123,7 +123,7 @@ fn misuse_exits_with_one_and_says_why() {
         "cache empty",
         "verify proved.vera --strcit",
         "check proved.vera --fn next",
-        "test proved.vera refuted.vera",
+        "run proved.vera refuted.vera",
         "run proved.vera 1",
         "verify proved.vera --timeout-ms",
         "explain",

@@ -41,6 +41,7 @@ fn reported(
     let mut results = Vec::new();
     for ((command, _), infos) in runs {
         let paths: Vec<_> = infos.iter().map(|info| format!("{}/main.vera", info.code)).collect();
+        let command = command.replace("old.vera", &format!("{}/old.vera", infos[0].code));
         let document = project.run(&format!("{command} --json {}", paths.join(" "))).json();
         let reports = document["files"].as_array().cloned().unwrap_or_else(|| vec![document]);
         assert_eq!(reports.len(), infos.len());
@@ -50,7 +51,8 @@ fn reported(
 }
 
 fn codes_in(report: &Value) -> BTreeSet<String> {
-    let lists = ["diagnostics", "warnings"].into_iter().filter_map(|key| report[key].as_array());
+    let lists =
+        ["diagnostics", "warnings", "changes"].into_iter().filter_map(|key| report[key].as_array());
     lists.flatten().map(|it| it["error_code"].as_str().unwrap_or("none").to_owned()).collect()
 }
 

@@ -2,12 +2,14 @@
 
 mod arguments;
 mod cache;
+mod diff;
 mod entail;
 mod explain;
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code, reason = "causes faults with system calls that have no safe wrapper")]
 mod faults;
 mod files;
+mod fix;
 mod formats;
 mod imports;
 mod library;
@@ -16,6 +18,7 @@ mod limits;
 mod links;
 mod logging;
 mod manual;
+mod mcp;
 mod policy;
 #[allow(unsafe_code, reason = "opens a pseudo-terminal")]
 mod progress;
@@ -24,6 +27,7 @@ mod proofs;
 mod quoting;
 mod reports;
 mod run;
+mod short_output;
 mod syntax;
 mod testing;
 mod walk;

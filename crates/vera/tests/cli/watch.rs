@@ -16,7 +16,7 @@ struct Watching {
 
 impl Watching {
     fn start(project: &Project, line: &str) -> Self {
-        let mut command = project.command(&format!("{line} --watch --json --quiet"));
+        let mut command = project.command(&format!("{line} --watch --json"));
         command.env("PATH", std::env::var_os("PATH").unwrap());
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         let documents = Deserializer::from_reader(child.stdout.take().unwrap()).into_iter();

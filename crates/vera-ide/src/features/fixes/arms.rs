@@ -9,7 +9,7 @@ use vera_syntax::{SyntaxKind as K, TextRange};
 use vera_types::Ty;
 use vera_types::error::ErrorKind;
 
-use super::builder::{FixBuilder, QuickFix};
+use super::builder::{FixBuilder, FixKind, QuickFix};
 use crate::features::edits::TextEdit;
 use crate::features::parsed::{ParsedFile, in_file, tokens_before};
 
@@ -62,7 +62,9 @@ impl FixBuilder<'_> {
             [only] => format!("Add an arm for {only}"),
             all => format!("Add the {} missing arms", all.len()),
         };
-        Ok(self.checked(&edits)?.map(|_| QuickFix { title, error: insertion.error, edits }))
+        Ok(self
+            .checked(&edits)?
+            .map(|_| QuickFix::new(FixKind::Arms, title, insertion.error, edits)))
     }
 }
 

@@ -11,7 +11,7 @@ use vera_types::core::{Callee, ExprKind};
 use vera_types::error::{ErrorKind, TypeError};
 use vera_types::{BuiltinOperation, Effect, Ty};
 
-use super::builder::{FixBuilder, QuickFix};
+use super::builder::{FixBuilder, FixKind, QuickFix};
 use crate::features::edits::{self, TextEdit};
 use crate::features::parsed::{ParsedFile, in_file, one_line};
 use crate::source;
@@ -113,11 +113,10 @@ impl FixBuilder<'_> {
                 let callers = if has_callers { " and of its callers" } else { "" };
                 let title = format!("Add {written} to the effects of '{function}'{callers}");
                 let edits = self.changed_rows(files)?;
-                return Ok(self.checked(&edits)?.map(|_| QuickFix {
-                    title,
-                    error: error.clone(),
-                    edits,
-                }));
+                let checked = self.checked(&edits)?;
+                return Ok(
+                    checked.map(|_| QuickFix::new(FixKind::Effect, title, error.clone(), edits))
+                );
             };
             let step = match (next.inner_row, next.effects.first()) {
                 (Some(edit), _) => {

@@ -1,10 +1,13 @@
 //! Edits that mend an error. Each is tried on a copy of the files, and dropped unless the error is
 //! gone and no other has come.
 
+mod all;
 mod arms;
 mod builder;
 mod effects;
+mod imports;
 mod requires;
+mod spelling;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -12,8 +15,10 @@ use std::path::{Path, PathBuf};
 use vera_db::{Cancelled, DbSnapshot, Interrupter};
 use vera_diagnostics::Obligation;
 
+pub(crate) use self::all::fix_all;
+pub use self::all::{AppliedFix, Fixed};
 use self::builder::FixBuilder;
-pub use self::builder::QuickFix;
+pub use self::builder::{FixKind, QuickFix};
 use super::parsed::in_file;
 use crate::speculation::ScratchFiles;
 
@@ -29,7 +34,11 @@ pub(crate) fn quick_fixes(
         let requires = requires::find(source, range, known);
         (effects::find(source, range), arms::find(source, range), requires)
     })?;
-    if effects.is_empty() && arms.is_empty() && requires.is_empty() {
+    let (imports, misspellings) = in_file(snapshot, path, |source| {
+        (imports::find(source, range), spelling::find(source, range))
+    })?;
+    let lacks_no_name = imports.is_empty() && misspellings.is_empty();
+    if lacks_no_name && effects.is_empty() && arms.is_empty() && requires.is_empty() {
         return Ok(Vec::new());
     }
     let path = &snapshot.normalize(path)?;
@@ -39,6 +48,19 @@ pub(crate) fn quick_fixes(
     speculation.set_interrupter(interrupter.clone());
     let mut builder = FixBuilder { snapshot, speculation, path, workspace };
     let mut fixes = Vec::new();
+    let mut importable = Vec::new();
+    for import in imports {
+        importable.extend(import.names.clone());
+        fixes.extend(builder.add_import(import)?);
+    }
+    for misspelling in misspellings {
+        // A name that some module has is likelier to lack its import than to be misspelt.
+        let is_likely = !importable.contains(&misspelling.name);
+        let found = builder.respell(misspelling)?.into_iter();
+        fixes.extend(
+            found.map(|fix| QuickFix { is_preferred: fix.is_preferred && is_likely, ..fix }),
+        );
+    }
     for missing in effects {
         fixes.extend(builder.add_effects(missing)?);
     }

@@ -11,7 +11,7 @@ use vera_syntax::ast::{self, AstNode, BinaryOp};
 use vera_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, TextRange};
 use vera_types::Builtin;
 
-use super::builder::{FixBuilder, QuickFix, touches};
+use super::builder::{FixBuilder, FixKind, QuickFix, touches};
 use crate::analysis::verify_function_in_background;
 use crate::features::edits::{self, TextEdit};
 use crate::features::names::NameTarget;
@@ -278,6 +278,6 @@ impl FixBuilder<'_> {
             return Ok(None);
         }
         let title = format!("Add requires({condition})");
-        Ok(Some(QuickFix { title, error: violated.location, edits }))
+        Ok(Some(QuickFix::new(FixKind::Requires, title, violated.location, edits)))
     }
 }

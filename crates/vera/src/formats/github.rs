@@ -9,7 +9,7 @@ use super::ci::{self, WorkingDirectory};
 use crate::search;
 use crate::snippet::visible;
 
-pub(super) fn annotations(out: &mut impl Write, findings: &Findings) -> io::Result<()> {
+pub(crate) fn annotations(out: &mut impl Write, findings: &Findings) -> io::Result<()> {
     for notice in search::notices(&findings.left_out) {
         writeln!(out, "::warning title=vera::{}", escape(&notice))?;
     }

@@ -17,7 +17,7 @@ const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 const UNCODED: &str = "uncoded";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-pub(super) fn findings(out: &mut impl Write, findings: &Findings) -> io::Result<()> {
+pub(crate) fn findings(out: &mut impl Write, findings: &Findings) -> io::Result<()> {
     let root = WorkingDirectory::new();
     let found: Vec<_> = findings.distinct(|_, _| true).collect();
     let codes: BTreeSet<_> = found.iter().map(|(_, it)| it.code.unwrap_or(UNCODED)).collect();
