@@ -79,10 +79,13 @@ pub(crate) fn merge(
     names.sort_unstable();
     names.dedup();
     let mut merged: Vec<Diagnostic> = Vec::new();
-    let mut suppliers = suppliers(db, module, &names);
     // Where an import's list lacks some names, each is an error of its own.
     let imports = &file_header(db, module.file(db)).imports;
-    suppliers.retain(|supplier| imports.iter().all(|import| import.path != supplier.path));
+    let is_imported = |it: &Supplier| imports.iter().any(|import| import.path == it.path);
+    let (imported, mut suppliers): (Vec<_>, Vec<_>) =
+        suppliers(db, module, &names).into_iter().partition(is_imported);
+    let is_unlisted = |name: &str| imported.iter().flat_map(|it| &it.names).any(|it| it.0 == name);
+    suppliers.iter_mut().for_each(|it| it.names.retain(|(name, _)| !is_unlisted(name)));
     // For each supplier: the position of its first error.
     let mut firsts: Vec<Option<usize>> = vec![None; suppliers.len()];
     let supplier_of = |found: &Diagnostic| {

@@ -62,6 +62,9 @@ fn convert(
     };
     let severity = if diagnostic.is_error() {
         lsp::DiagnosticSeverity::Error
+    } else if diagnostic.code == Some(UNREAD_BINDING) {
+        // A binding is unread for as long as the code after it is being typed.
+        lsp::DiagnosticSeverity::Hint
     } else {
         lsp::DiagnosticSeverity::Warning
     };
@@ -71,6 +74,8 @@ fn convert(
         ..plain(document.range(range), severity, diagnostic.code, message)
     })
 }
+
+const UNREAD_BINDING: &str = "W006";
 
 fn message(diagnostic: &Diagnostic) -> String {
     let mut message = diagnostic.description.clone();
