@@ -101,7 +101,8 @@ impl Database {
             spare_workers: options.spare_workers,
             max_batch_bytes: options.max_batch_bytes,
         };
-        db.settings_or(Budget::from_timeout_ms(options.timeout_ms.get()));
+        let budget = Budget::from_timeout_ms(options.timeout_ms.get());
+        db.settings_or(budget.with_min_deadline_ms(options.min_deadline_ms));
         db
     }
 

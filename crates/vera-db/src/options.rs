@@ -13,6 +13,9 @@ pub struct Options {
     pub jobs: NonZeroUsize,
     /// The solver's budget for one goal, in milliseconds.
     pub timeout_ms: NonZeroU64,
+    /// How much processor time a goal may take to spend that budget, if that is more than `timeout_ms`.
+    /// With a distant deadline, no answer depends on the speed of the machine. 0 by default.
+    pub min_deadline_ms: u64,
     /// Whether to keep the counts for `Host::take_executions`. Off by default.
     pub count_executions: bool,
     /// Whether and where outcomes are kept on disk. Off by default.
@@ -53,6 +56,7 @@ impl Default for Options {
         Self {
             jobs: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             timeout_ms: Self::DEFAULT_TIMEOUT_MS,
+            min_deadline_ms: 0,
             count_executions: false,
             cache: CacheOptions::default(),
             spare_workers: true,

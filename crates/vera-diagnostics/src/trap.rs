@@ -187,12 +187,8 @@ fn unsupported(db: &dyn Db, reason: &Unsupported) -> TrapText {
             return ("host_error", "JSON has no way to write a NaN or an infinity".into(), fix);
         }
         Unsupported::Operation(operation) => (
-            format!(
-                "This implementation cannot perform `{}`; the reference compiler (`pip \
-                 install veralang`) can",
-                qualified(*operation)
-            ),
-            "Run the program with the reference, or supply the operation with a `handle`.",
+            format!("`{}` is not performed in a simulated run", qualified(*operation)),
+            "Use `vera run`, or supply the operation with a `handle`.",
         ),
         Unsupported::Unhandled(effect) => (
             format!("No handler takes this operation of `{}`", effect.display(db)),

@@ -5,6 +5,8 @@
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 
+use crate::Value;
+
 /// Roughly what one shared value costs before its contents.
 const OVERHEAD: usize = 80;
 
@@ -48,14 +50,34 @@ impl Drop for Charge {
 /// Drops the contents of a value: now, or else when the outermost drop has unwound.
 #[inline]
 pub(crate) fn release<T: 'static>(contents: T) {
-    let depth = NESTED_DROPS.get();
-    if depth >= MAX_NESTED_DROPS {
-        ANY_POSTPONED.set(true);
-        _ = POSTPONED.try_with(|postponed| postponed.borrow_mut().push(Box::new(contents)));
-        return;
+    if NESTED_DROPS.get() >= MAX_NESTED_DROPS {
+        postpone(Box::new(contents));
+    } else {
+        nested(|| drop(contents));
     }
+}
+
+/// The same for values that stay where they are. It leaves units.
+#[inline]
+pub(crate) fn release_in_place(values: &mut [Value]) {
+    if NESTED_DROPS.get() >= MAX_NESTED_DROPS {
+        postpone(Box::new(Vec::from_iter(values.iter_mut().map(std::mem::take))));
+    } else {
+        nested(|| values.iter_mut().filter(|it| !it.is_scalar()).for_each(|it| *it = Value::Unit));
+    }
+}
+
+#[cold]
+fn postpone(contents: Box<dyn Any>) {
+    ANY_POSTPONED.set(true);
+    _ = POSTPONED.try_with(|postponed| postponed.borrow_mut().push(contents));
+}
+
+#[inline(always)]
+fn nested(drop_contents: impl FnOnce()) {
+    let depth = NESTED_DROPS.get();
     NESTED_DROPS.set(depth + 1);
-    drop(contents);
+    drop_contents();
     if depth == 0 && ANY_POSTPONED.get() {
         while let Some(next) = take_postponed() {
             drop(next);

@@ -99,10 +99,13 @@ impl<'a> Meter<'a> {
             Err(OpError::Exhausted(Resource::Fuel))
         } else if live_bytes() > self.max_live_bytes {
             Err(OpError::Exhausted(Resource::Memory))
-        } else if (self.cancelled)() {
-            Err(OpError::Cancelled)
         } else {
-            Ok(())
+            self.notice_cancellation()
         }
+    }
+
+    /// Waiting costs no fuel, so this is also asked after each operation that reaches the world.
+    pub(crate) fn notice_cancellation(&self) -> Result<(), OpError> {
+        if (self.cancelled)() { Err(OpError::Cancelled) } else { Ok(()) }
     }
 }

@@ -6,26 +6,27 @@
 use std::hash::Hash;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use vera_hir::{DataId, Db, FunctionId, RefinementId, Site};
 use vera_types::core::{ArithmeticOp, CompareOp, HandledOperation};
 use vera_types::{Builtin, Effect, EffectRow, Ty, same_effect};
 
+use crate::native::Kind;
 use crate::value::{ClosureOrigin, Tag};
-use crate::{Check, Unsupported, Value};
+use crate::{Check, RemovedChecks, Unsupported, Value};
 
-pub(crate) type Register = u32;
-pub(crate) type Address = u32;
+pub type Register = u32;
+pub type Address = u32;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Operand {
+pub enum Operand {
     Register(Register),
     Int(i32),
 }
 
 /// An operation on integers of any size.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum UnboundedOp {
+pub enum UnboundedOp {
     Arithmetic(ArithmeticOp),
     NatSubtract,
     Negate,
@@ -42,7 +43,7 @@ pub(crate) enum UnboundedOp {
 /// An instruction. `to` is the register of its result. Its arguments, if it has a list of them,
 /// are `count` registers in a row from `args`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Op {
+pub enum Op {
     /// Starts every window, and makes room for it.
     Enter {
         registers: u32,
@@ -124,6 +125,11 @@ pub(crate) enum Op {
         to: Register,
         args: Register,
         count: u32,
+    },
+    /// Appends to an array that only this register holds.
+    Push {
+        array: Register,
+        from: Register,
     },
     Tuple {
         to: Register,
@@ -215,7 +221,7 @@ pub(crate) enum Op {
         from: Register,
     },
 
-    /// Starts a built-in that takes a function.
+    /// Starts a built-in that takes a function, and is no pass over an array.
     Iterate {
         builtin: Builtin,
         args: Register,
@@ -236,26 +242,34 @@ pub(crate) enum Op {
     Leave {
         from: Register,
     },
-    /// Its `count` is in [`Program::operations`].
     Perform {
         to: Register,
         operation: u32,
         args: Register,
+        count: u32,
+    },
+    /// Unless a handler takes this operation of `Http`, starts it, gives its future and jumps.
+    StartRequest {
+        to: Register,
+        operation: u32,
+        args: Register,
+        count: u32,
+        target: Address,
     },
     /// Reads a `State` cell for `old` or `new`.
     ReadCell {
         to: Register,
         effect: u32,
     },
-    /// In a [`ClauseStyle::InPlace`] clause, replaces the state of its handler.
+    /// In a clause that runs in place, replaces the state of its handler.
     SetState {
         from: Register,
     },
-    /// Ends a [`ClauseStyle::InPlace`] clause, and gives the operation its result.
+    /// Ends a clause that runs in place, and gives the operation its result.
     ResumeInPlace {
         from: Register,
     },
-    /// Ends a [`ClauseStyle::InPlace`] clause and the handled body, and gives `handle` its value.
+    /// Ends a clause that runs in place and the handled body, and gives `handle` its value.
     Abandon {
         from: Register,
     },
@@ -287,7 +301,7 @@ pub(crate) enum Op {
         check: Check,
     },
     RejectAssumption,
-    /// Ends the run. `reason` is a position in [`Program::unsupported`].
+    /// Ends the run. `reason` is a position in the program's table of them.
     Unsupported {
         reason: u32,
     },
@@ -315,7 +329,7 @@ pub(crate) enum WindowOwner {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum TraceKind {
+pub enum TraceKind {
     Branch,
     Arm(u32),
     Bound,
@@ -326,11 +340,13 @@ pub(crate) enum TraceKind {
 /// Something that is compiled when it is first called.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Routine {
-    /// One on a call cycle takes the history of its measures after its arguments.
+    /// One whose cycle has measures to check takes their history after its arguments.
     Function {
         function: FunctionId,
         type_args: Arc<[Ty]>,
         traced: bool,
+        /// False for the callers that are proved to meet it.
+        checks_precondition: bool,
     },
     Refinement(RefinementId, Arc<[Ty]>),
     Invariant(DataId, Arc<[Ty]>),
@@ -350,13 +366,13 @@ pub(crate) enum GuardLevel {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct ClosureCode {
+pub struct ClosureCode {
     pub(crate) origin: ClosureOrigin,
-    pub(crate) ty: u32,
+    pub ty: u32,
     /// Checks the parameters first.
-    pub(crate) entry: Address,
+    pub entry: Address,
     /// For a caller that has checked them against the same types.
-    pub(crate) unchecked_entry: Address,
+    pub unchecked_entry: Address,
 }
 
 /// The body and the clauses each run in a window that starts with a copy of `shared` registers.
@@ -398,27 +414,26 @@ pub(crate) enum ClauseStyle {
 pub(crate) struct OperationCall {
     pub(crate) operation: HandledOperation,
     pub(crate) effect: u32,
-    pub(crate) count: u32,
     /// Whether it is written in the body of its handler; only then does a `State` clause run.
     pub(crate) lexical: bool,
 }
 
 /// All the code that an evaluator has compiled, and the tables that its ops index.
 #[derive(Default)]
-pub(crate) struct Program {
-    pub(crate) ops: Vec<Op>,
+pub struct Program {
+    pub ops: Vec<Op>,
     /// One for each op; `None` in a guard.
     pub(crate) sites: Vec<Option<Site>>,
     pub(crate) routines: Interner<Routine>,
     /// One for each routine, once it is compiled.
     pub(crate) entries: Vec<Option<Address>>,
-    pub(crate) constants: Vec<Value>,
+    pub constants: Vec<Value>,
     pub(crate) tags: Vec<Tag>,
     pub(crate) types: Interner<Ty>,
     pub(crate) effects: Interner<Effect>,
     /// Each `decreases` clause, by its function and its position there.
     pub(crate) measures: Interner<(FunctionId, u32)>,
-    pub(crate) closures: Vec<ClosureCode>,
+    pub closures: Vec<ClosureCode>,
     /// The body of each written closure, whatever the type arguments that it is compiled at.
     pub(crate) closure_sites: Interner<Site>,
     pub(crate) handlers: Vec<HandlerCode>,
@@ -426,6 +441,13 @@ pub(crate) struct Program {
     pub(crate) unsupported: Vec<Unsupported>,
     /// The most registers that any window needs.
     pub(crate) max_window_size: u32,
+    /// For the window of each function, closure, predicate and guard, what it is called with.
+    pub parameters: FxHashMap<Address, Vec<Kind>>,
+    /// What some ops give, by their types. Native code tests it before it relies on it.
+    pub results: FxHashMap<Address, Kind>,
+    pub(crate) removed: Arc<RemovedChecks>,
+    /// The functions whose calls are put in the trace.
+    pub(crate) observed: FxHashSet<FunctionId>,
     /// If runs are audited, the owner of each op's window.
     pub(crate) audit: Option<Vec<WindowOwner>>,
 }
@@ -435,6 +457,13 @@ impl Program {
         let id = self.routines.intern(routine);
         self.entries.resize(self.routines.items.len(), None);
         id
+    }
+
+    /// What a closure of this type is called with: its arguments, and then itself.
+    pub fn closure_parameters(&self, ty: u32) -> Vec<Kind> {
+        let params =
+            if let Ty::Fn(function) = self.types.get(ty) { &function.params[..] } else { &[] };
+        params.iter().map(Kind::of).chain([Kind::Any]).collect()
     }
 
     /// The number of an effect. Two effects share it exactly if the checker takes them for one,

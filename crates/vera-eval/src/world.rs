@@ -1,4 +1,4 @@
-//! What `IO` and `Random` reach.
+//! What the built-in effects reach.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -27,7 +27,39 @@ pub trait World {
     fn time(&mut self) -> u64;
     /// Uniformly drawn; each operation of `Random` takes one.
     fn random_bits(&mut self) -> u64;
+
+    // A world need not provide the operations below. `None` stops the run as unsupported.
+
+    /// Makes the request, or with `in_background` only starts it.
+    fn http(&mut self, _request: HttpRequest, _in_background: bool) -> Option<Reply> {
+        None
+    }
+    /// What a language model answers.
+    fn complete(&mut self, _prompt: &str) -> Option<Result<String, String>> {
+        None
+    }
+    /// Runs one SQL statement, and gives the number of rows that it changed.
+    fn execute(&mut self, _sql: &str, _parameters: Cells) -> Option<Result<i64, String>> {
+        None
+    }
+    /// Runs one SQL statement, and gives its rows.
+    fn query(&mut self, _sql: &str, _parameters: Cells) -> Option<Result<Vec<Cells>, String>> {
+        None
+    }
 }
+
+/// A GET, or with a body a POST.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HttpRequest {
+    pub url: String,
+    pub body: Option<Vec<u8>>,
+}
+
+/// Waits for the body of a response, or for the reason why there is none.
+pub type Reply = Box<dyn FnOnce() -> Result<String, String>>;
+
+/// A row of a table, or the parameters of a statement. `None` is NULL.
+pub type Cells = Vec<Option<String>>;
 
 /// A world that touches nothing, and behaves the same for the same seed.
 ///

@@ -25,14 +25,15 @@ use vera_tester::{TestOptions, Testing};
 use crate::analysis::{self, Analysis};
 use crate::assessment::{self, Assessment};
 use crate::diff::{self, FileVersions};
+use crate::erase::{self, ErasedFile};
 use crate::features::{
-    self, Completions, Fixed, Hover, InlayHint, QuickFix, Refactoring, Reference, RenameError,
-    SemanticToken, SignatureHelp, Symbol, TextEdit,
+    self, Completions, Fixed, Hover, Inference, InlayHint, QuickFix, Refactoring, Reference,
+    RenameError, SemanticToken, SignatureHelp, Symbol, TextEdit,
 };
 use crate::format::{self, Formatted};
 use crate::inspect::{self, FunctionTime, ObligationCost, SolverQuery, StepTime};
 use crate::listing::{self, SlotEnvironment};
-use crate::run::{self, Run};
+use crate::run::{self, Handler, Run, RunOptions};
 use crate::source::{self, Source};
 use crate::speculation::{self, ClauseKind, EditError, EffectEdit, FileEdit, ScratchFiles};
 use crate::testing;
@@ -389,7 +390,39 @@ impl Snapshot {
         arguments: &[String],
         world: &mut (dyn World + Send),
     ) -> Result<Run, Cancelled> {
-        run::execute(&self.db, path.as_ref(), function, arguments, world)
+        self.execute_with(path, function, arguments, RunOptions::default(), world)
+    }
+
+    /// As [`Snapshot::execute`], which makes every check.
+    pub fn execute_with(
+        &self,
+        path: impl AsRef<Path>,
+        function: Option<&str>,
+        arguments: &[String],
+        options: RunOptions,
+        world: &mut (dyn World + Send),
+    ) -> Result<Run, Cancelled> {
+        run::execute(&self.db, path.as_ref(), function, arguments, options, world)
+    }
+
+    /// Lends `work` the program's `handle` function, or else reports why it cannot be run. A server
+    /// calls this once on each of its threads.
+    pub fn with_handler<T: Send>(
+        &self,
+        path: impl AsRef<Path>,
+        options: RunOptions,
+        work: impl FnOnce(&mut Handler<'_>) -> T + Send,
+    ) -> Result<Result<T, Report>, Cancelled> {
+        run::with_handler(&self.db, path.as_ref(), options, work)
+    }
+
+    /// The program as plain Vera 0.2.5, without what serves only its proofs, or else a report of why the
+    /// reference compiler could not run it faithfully. The entry file comes first.
+    pub fn erase(
+        &self,
+        path: impl AsRef<Path>,
+    ) -> Result<Result<Vec<ErasedFile>, Report>, Cancelled> {
+        erase::erase(&self.db, path.as_ref())
     }
 
     /// Whether the function that [`Snapshot::execute`] would run has the effect `Diverge`.
@@ -696,6 +729,17 @@ impl Snapshot {
         interrupter: &Interrupter,
     ) -> Result<Vec<QuickFix>, Cancelled> {
         features::quick_fixes(&self.db, path.as_ref(), &range, known, workspace, interrupter)
+    }
+
+    /// Clauses for the file's private functions, or only for `function` and those that it calls, with which
+    /// more of the file is proved. They have been verified. No file is changed.
+    pub fn infer(
+        &self,
+        path: impl AsRef<Path>,
+        function: Option<&str>,
+        interrupter: &Interrupter,
+    ) -> Result<Result<Inference, Report>, Cancelled> {
+        features::infer(&self.db, path.as_ref(), function, interrupter)
     }
 
     /// Ways to add, remove or reorder a parameter or a `let` at `offset`, with every slot and call

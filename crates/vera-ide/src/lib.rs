@@ -36,6 +36,7 @@ mod api;
 mod assessment;
 mod builtins;
 mod diff;
+mod erase;
 mod features;
 mod format;
 mod inspect;
@@ -65,7 +66,7 @@ pub use vera_diagnostics::{
     ObligationKind, Policy, Position, Related, Report, Rerun, Returned, Severity, Status,
     UnknownConcern, Verification,
 };
-pub use vera_eval::{SimulatedWorld, World};
+pub use vera_eval::{Cells, HttpRequest, Reply, SimulatedWorld, World, float_repr};
 pub use vera_fmt::Dump;
 pub use vera_sep::{
     EntailmentVerdict as Verdict, HeapModel, HeapValue, Proof, ProofStep, UnknownReason,
@@ -83,15 +84,16 @@ pub use crate::api::{Host, Snapshot, Speculation};
 pub use crate::assessment::{Assessment, ProofChange, ProofDelta};
 pub use crate::builtins::{BuiltinInfo, builtins};
 pub use crate::diff::FileVersions;
+pub use crate::erase::ErasedFile;
 pub use crate::features::{
     AppliedFix, Assumption, Completion, CompletionKind, Completions, FixKind, Fixed, Hover,
-    InlayHint, QuickFix, Refactoring, Reference, RenameError, SemanticToken, SignatureHelp,
-    SlotReference, Symbol, SymbolKind, TextEdit, TokenKind,
+    Inference, InferredClause, InlayHint, QuickFix, Refactoring, Reference, RenameError,
+    SemanticToken, SignatureHelp, SlotReference, Symbol, SymbolKind, TextEdit, TokenKind,
 };
 pub use crate::format::Formatted;
 pub use crate::inspect::{FunctionTime, ObligationCost, SolverQuery, StepTime};
 pub use crate::listing::{EffectInfo, Slot, SlotEnvironment, effects, error_codes};
-pub use crate::run::{Ending, Run};
+pub use crate::run::{Ending, Handler, HandlerFailure, Request, Response, Run, RunOptions};
 pub use crate::source::{Encoding, Source};
 pub use crate::speculation::{ClauseKind, EditError, EffectEdit, FileEdit};
 pub use crate::why::{Dependency, DependencyKind, Place, ProofNode, Why};

@@ -28,6 +28,7 @@ const WARM_DIVISOR: u32 = 100;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Budget {
     timeout_ms: u64,
+    deadline_ms: u64,
     lanes: Lanes,
 }
 
@@ -46,7 +47,12 @@ pub enum Lanes {
 impl Budget {
     /// The budget that goes with a deadline.
     pub const fn from_timeout_ms(timeout_ms: u64) -> Budget {
-        Budget { timeout_ms, lanes: Lanes::All }
+        Budget { timeout_ms, deadline_ms: timeout_ms, lanes: Lanes::All }
+    }
+
+    /// The same resource limits, with a deadline that is no earlier than this one.
+    pub fn with_min_deadline_ms(self, deadline_ms: u64) -> Budget {
+        Budget { deadline_ms: self.deadline_ms.max(deadline_ms), ..self }
     }
 
     /// The same limits, in only these lanes.
@@ -59,14 +65,14 @@ impl Budget {
         self.lanes
     }
 
-    /// The deadline, in milliseconds.
+    /// The time from which the resource limits are derived, in milliseconds.
     pub const fn timeout_ms(self) -> u64 {
         self.timeout_ms
     }
 
     /// How much processor time a worker may spend on one goal before it is killed.
     pub const fn deadline(self) -> Duration {
-        Duration::from_millis(self.timeout_ms)
+        Duration::from_millis(self.deadline_ms)
     }
 
     /// The resource limit in a fresh context.

@@ -14,12 +14,15 @@
 //! | `generics` | Combines the verdicts of a generic function's instances |
 //!
 //! `compare` asks instead whether a new version of a function keeps the contract of the old one.
+//! `removable` says which checks a run can do without. Both rest on `trap_free`.
+//! `candidates` asks what would be proved if some functions had more clauses.
 //!
 //! Nothing here holds a text offset, so moving code runs nothing again.
 //!
 //! To debug a proof, `vera verify --dump-smt2 DIR` writes each goal as a script for `z3`, and
 //! `vera why` lists what the proof read.
 
+mod candidates;
 mod compare;
 mod counterexample;
 mod dependencies;
@@ -35,6 +38,7 @@ mod only_run;
 mod parametric;
 mod premises;
 mod reachable;
+mod removable;
 mod replay;
 mod representatives;
 mod samples;
@@ -54,6 +58,7 @@ use std::sync::Arc;
 use vera_hir::{FunctionId, Module};
 use vera_smt::{Answer, Budget, Problem, Prover, Work};
 
+pub use crate::candidates::{Candidates, GoalId, goals_with, is_proved_with};
 pub use crate::compare::{BrokenClaim, Claim, Evidence, SignatureChange, compare_contracts};
 pub use crate::counterexample::{Counterexample, PathEvent, PathStep, Replay};
 pub use crate::dependencies::dependencies;
@@ -63,6 +68,9 @@ pub use crate::generics::{
 pub use crate::limit::Limit;
 pub use crate::obligation::{
     CheckKind, CheckTarget, Dependency, MissingDefinition, Subject, SubjectKind,
+};
+pub use crate::removable::{
+    is_proved_everywhere, reached_subjects, refinements_of, removable_checks, unproved_narrowings,
 };
 pub use crate::replay::witness;
 pub use crate::samples::samples;

@@ -33,6 +33,14 @@ pub(crate) fn reachable(db: &dyn Db, start: Runnable) -> Option<IndexSet<Runnabl
 }
 
 impl Runnable {
+    pub(crate) fn of(db: &dyn Db, subject: Subject) -> Runnable {
+        match *subject.kind(db) {
+            SubjectKind::Function(function, _) => Runnable::Function(function),
+            SubjectKind::Refinement(refinement) => Runnable::Refinement(refinement),
+            SubjectKind::Invariant(data) => Runnable::Invariant(data),
+        }
+    }
+
     /// For a generic one, at every type.
     pub(crate) fn subject(self, db: &dyn Db) -> Subject {
         match self {
@@ -74,7 +82,16 @@ pub(crate) fn used_by(db: &dyn Db, code: &Code, exprs: &[ExprId]) -> Option<Vec<
             _ => {}
         }
     }
-    // A value that enters a type is tested with every refinement in it.
+    used.extend(refinements_in(db, types)?);
+    Some(used)
+}
+
+/// Those with which a value that enters one of `types` may be tested. `None` if that cannot be told.
+pub(crate) fn refinements_in<'a>(
+    db: &dyn Db,
+    types: impl IntoIterator<Item = &'a Ty>,
+) -> Option<Vec<Runnable>> {
+    let mut used = Vec::new();
     let mut note_refinement = |ty: &Ty| {
         if let Ty::Refined(refined) = ty {
             used.push(Runnable::Refinement(refined.predicate));

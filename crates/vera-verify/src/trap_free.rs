@@ -12,7 +12,7 @@ use crate::judge::judge;
 use crate::obligation::{RaisedCheck, SubjectCheck};
 use crate::reachable::{Runnable, reachable};
 use crate::solve::{OutcomeReader, Task, obligations, termination};
-use crate::{CheckKind, Db, ProofStatus, Subject, SubjectKind, premises, replay};
+use crate::{CheckKind, Db, ProofStatus, Subject, premises, replay};
 
 /// Whether each call that meets the precondition returns, and has no effect.
 pub(crate) fn always_returns(db: &dyn Db, function: FunctionId) -> bool {
@@ -22,12 +22,7 @@ pub(crate) fn always_returns(db: &dyn Db, function: FunctionId) -> bool {
 /// The same for a function, a refinement or an invariant.
 #[salsa::tracked(returns(copy))]
 pub(crate) fn is_trap_free(db: &dyn Db, subject: Subject) -> bool {
-    let start = match *subject.kind(db) {
-        SubjectKind::Function(function, _) => Runnable::Function(function),
-        SubjectKind::Refinement(refinement) => Runnable::Refinement(refinement),
-        SubjectKind::Invariant(data) => Runnable::Invariant(data),
-    };
-    let Some(reached) = reachable(db, start) else { return false };
+    let Some(reached) = reachable(db, Runnable::of(db, subject)) else { return false };
     // The tests that need no solver come first.
     reached.iter().all(|&it| has_only_listed_failures(db, it))
         && reached.iter().all(|it| passes_own_checks(db, it.subject(db)))

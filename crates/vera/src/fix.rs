@@ -5,7 +5,6 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use similar::TextDiff;
 use vera_ide::{
     Cancelled, FileEdit, Fixed, Host, IgnoreFiles, Interrupter, Snapshot, files_in,
     is_unsafe_to_show,
@@ -147,11 +146,9 @@ fn plan(
     Ok(Plan { fixed, old_texts, left })
 }
 
-/// In the form that `patch -p1` and `git apply` take. A terminal gets no control characters.
-fn write_diff(output: &mut Output, name: &str, old: &str, new: &str) -> io::Result<()> {
-    let diff = TextDiff::from_lines(old, new);
-    let mut text =
-        diff.unified_diff().header(&format!("a/{name}"), &format!("b/{name}")).to_string();
+/// A terminal gets no control characters.
+pub(crate) fn write_diff(output: &mut Output, name: &str, old: &str, new: &str) -> io::Result<()> {
+    let mut text = vera_report::unified_diff(name, old, new);
     if io::stdout().is_terminal() {
         text.retain(|each| matches!(each, '\n' | '\t') || !is_unsafe_to_show(each));
     }

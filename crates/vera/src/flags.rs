@@ -9,6 +9,8 @@ use vera_ide::{CacheMode, CacheOptions, Options};
 
 const TIMEOUT_VARIABLE: &str = "VERA_Z3_TIMEOUT_MS";
 
+const RUN_TIMEOUT_MS: NonZeroU64 = NonZeroU64::new(2_000).unwrap();
+const RUN_DEADLINE_MS: u64 = 60_000;
 /// More workers than this only exhaust memory and process ids.
 const MAX_JOBS: usize = 1024;
 
@@ -68,6 +70,15 @@ impl SolverSettings {
     /// The budget for one goal.
     pub(crate) fn timeout_ms(&self) -> NonZeroU64 {
         self.timeout_ms.unwrap_or(Options::DEFAULT_TIMEOUT_MS)
+    }
+
+    /// The options for the proofs that a run rests on. They get a small budget unless the user has set
+    /// one, and so much time to spend it that the machine's speed decides nothing.
+    pub(crate) fn options_for_a_run(&self) -> Options {
+        let mut options = self.options();
+        options.timeout_ms = self.timeout_ms.unwrap_or(RUN_TIMEOUT_MS);
+        (options.min_deadline_ms, options.spare_workers) = (RUN_DEADLINE_MS, false);
+        options
     }
 
     /// The default options, with these settings.

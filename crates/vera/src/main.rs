@@ -11,13 +11,16 @@
 mod analyze;
 mod args;
 mod cache;
+mod compile;
 mod completions;
 mod diff;
 mod entail;
+mod erase;
 mod explain;
 mod fix;
 mod flags;
 mod formats;
+mod infer;
 mod listings;
 mod logging;
 mod lsp;
@@ -28,12 +31,14 @@ mod refusal;
 mod replace;
 mod run;
 mod search;
+mod serve;
 mod signals;
 mod snippet;
 mod syntax;
 mod testing;
 mod text;
 mod why;
+mod world;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -103,7 +108,7 @@ fn run_with_solver(
     }
 }
 
-/// Whether the command succeeded. Only a program that is run chooses its own `failure_code`.
+/// Whether the command succeeded. Only one that runs a program chooses its own `failure_code`.
 fn run(command: Command, output: &mut Output, failure_code: &mut u8) -> io::Result<bool> {
     match command {
         Command::Check(args) => return analyze::run(Task::Check(&args), output),
@@ -112,8 +117,15 @@ fn run(command: Command, output: &mut Output, failure_code: &mut u8) -> io::Resu
             *failure_code = run::run(args, output)?;
             return Ok(*failure_code == 0);
         }
+        Command::Serve(args) => {
+            *failure_code = serve::run(&args, output)?;
+            return Ok(false);
+        }
+        Command::Erase(args) => return erase::run(&args, output),
+        Command::Compile(args) => return compile::run(&args, output),
         Command::Diff(args) => return diff::run(&args, output),
         Command::Fix(args) => return fix::run(&args, output),
+        Command::Infer(args) => return infer::run(&args, output),
         Command::Mcp(args) => return mcp::serve(&args, output),
         Command::Entail(args) => return entail::run(&args, output),
         Command::Why(args) => return why::run(&args, output),

@@ -56,16 +56,19 @@ pub enum FindingKind {
     WrongType,
     /// An effect leaves a function whose row lacks it.
     OutsideRow,
+    /// Native code without the removable checks ends otherwise than the interpreter with all.
+    OptimizedDiffers,
     /// What users would see as E699.
     InternalError,
 }
 
 impl FindingKind {
-    const ALL: [FindingKind; 5] = [
+    const ALL: [FindingKind; 6] = [
         FindingKind::FalseProof,
         FindingKind::MissingObligation,
         FindingKind::WrongType,
         FindingKind::OutsideRow,
+        FindingKind::OptimizedDiffers,
         FindingKind::InternalError,
     ];
 
@@ -75,6 +78,7 @@ impl FindingKind {
             FindingKind::MissingObligation => "missing obligation",
             FindingKind::WrongType => "value of the wrong type",
             FindingKind::OutsideRow => "effect outside its row",
+            FindingKind::OptimizedDiffers => "optimized run that differs",
             FindingKind::InternalError => "internal error",
         }
     }

@@ -11,6 +11,7 @@ use vera_eval::{
 };
 use vera_fixture::Fixture;
 use vera_hir::{FileText, FunctionId, Site};
+use vera_jit::Jit;
 use vera_smt::{Budget, Prover};
 use vera_types::Ty;
 use vera_types::error::{ErrorKind, TypeError};
@@ -138,7 +139,8 @@ impl TrialRunner {
         );
         trial.sources = program.sources(&claims::clauses(program, &runs, &mut random));
         let (db, main) = self.load(&trial.sources)?;
-        trial.finding = judge(&db, main, &inputs, trial);
+        trial.finding =
+            judge(&db, main, &inputs, trial).or_else(|| compare_optimized(&db, main, &inputs));
         Ok(())
     }
 
@@ -213,10 +215,13 @@ fn inputs(db: &Fixture, main: FunctionId, stateful: bool, random: &mut Rng) -> V
 
 /// A run in which an `assume` is false is rejected, and so shows nothing.
 fn run(evaluator: &mut Evaluator<'_>, main: FunctionId, input: &Input) -> Evaluation {
-    let cells = input.cell.iter().map(|cell| (Ty::Int, cell.clone())).collect();
-    let call = Invocation { cells, ..Invocation::new(main, input.args.clone()) };
     let options = EvalOptions { limits: LIMITS, check_assumptions: true, ..EvalOptions::default() };
-    evaluator.call(&call, &options, &mut SimulatedWorld::new(0))
+    evaluator.call(&invocation(main, input), &options, &mut SimulatedWorld::new(0))
+}
+
+fn invocation(main: FunctionId, input: &Input) -> Invocation {
+    let cells = input.cell.iter().map(|cell| (Ty::Int, cell.clone())).collect();
+    Invocation { cells, ..Invocation::new(main, input.args.clone()) }
 }
 
 /// The runs that the contract is written from: one that traps, one that returns, or a few.
@@ -290,6 +295,35 @@ fn judge(
         return Some((kind, format!("{input} {fault}")));
     }
     None
+}
+
+/// Runs the program as `vera run` would once it is hot, so a removable check that fails is a finding.
+fn compare_optimized(
+    db: &Fixture,
+    main: FunctionId,
+    inputs: &[Input],
+) -> Option<(FindingKind, String)> {
+    let subjects = vera_verify::reached_subjects(db, &[main]);
+    let removed = subjects.iter().flat_map(|&it| vera_verify::removable_checks(db, it));
+    let native = Box::new(Jit::with_threshold(0));
+    let mut optimized =
+        Evaluator::optimizing(db, Arc::new(removed.cloned().collect()), Some(native));
+    let mut plain = Evaluator::new(db);
+    // As in `vera run`, an `assume` is not tested, so what rests on a false one must still fail.
+    let options = EvalOptions { limits: LIMITS, ..EvalOptions::default() };
+    inputs.iter().find_map(|input| {
+        let ending = |evaluator: &mut Evaluator<'_>| {
+            let Evaluation { result, cells, .. } =
+                evaluator.call(&invocation(main, input), &options, &mut SimulatedWorld::new(0));
+            // As text, so that NaN equals itself.
+            (!matches!(result, Err(Stop::Exhausted(_))))
+                .then(|| format!("{result:?} with {cells:?}"))
+        };
+        let (expected, found) = (ending(&mut plain)?, ending(&mut optimized));
+        (found.as_ref() != Some(&expected)).then(|| {
+            (FindingKind::OptimizedDiffers, format!("{input} gives {found:?}, not {expected}"))
+        })
+    })
 }
 
 /// `None` for a stop that a well-typed program may come to.

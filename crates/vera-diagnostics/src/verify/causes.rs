@@ -1,6 +1,7 @@
 //! Words why a check is not proved, and what would prove it.
 
 use vera_hir::{FunctionId, Site};
+use vera_types::core::{ExprKind, Literal};
 use vera_verify::{
     Advice, Db, Explanation, MeasureChange, MeasureFault, MissingDefinition, Unknown,
 };
@@ -117,9 +118,24 @@ fn name_unknowns(db: &dyn Db, mut diagnostic: Diagnostic, unknowns: &[Unknown]) 
     if callees.len() < unknowns.len() {
         return diagnostic;
     }
+    let mut fix = format!("Check that the `ensures` of {names} says all that this claim needs.");
+    if callees.iter().any(|&callee| is_helper_that_promises_nothing(db, callee)) {
+        fix += " `vera infer` can look for such clauses.";
+    }
     diagnostic
         .with_rationale("A call is known only by its callee's contract, which may be too weak.")
-        .with_fix(format!("Check that the `ensures` of {names} says all that this claim needs."))
+        .with_fix(fix)
+}
+
+fn is_helper_that_promises_nothing(db: &dyn Db, function: FunctionId) -> bool {
+    let entry = vera_hir::outline(db, function.module(db)).function(function.name(db));
+    let is_private = function.parent(db).is_some() || entry.is_some_and(|it| !it.is_public());
+    is_private
+        && vera_types::contract(db, function).as_ref().is_some_and(|contract| {
+            let mut conditions =
+                contract.ensures.iter().map(|it| &contract.code.exprs[it.condition]);
+            conditions.all(|it| it.kind == ExprKind::Literal(Literal::Bool(true)))
+        })
 }
 
 /// The finding and the fix.

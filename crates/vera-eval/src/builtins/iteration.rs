@@ -1,4 +1,4 @@
-//! The higher-order built-ins, as state machines.
+//! The higher-order built-ins that are no pass over an array, as state machines.
 //!
 //! They cannot call their function themselves, since it must run on the machine's stack. So each
 //! says which call it wants next, and the compiled loop makes that call.
@@ -9,8 +9,8 @@ use vera_types::Builtin;
 
 use super::Args;
 use crate::meter::Meter;
-use crate::value::prelude::{self, option};
-use crate::{Array, OpError, Value};
+use crate::value::prelude;
+use crate::{OpError, Value};
 
 pub(crate) struct Iteration {
     /// Whether the function has been called, so that there is a result to read.
@@ -19,20 +19,9 @@ pub(crate) struct Iteration {
 }
 
 enum IterationState {
-    Traversal(Traversal),
     MergeSort(MergeSort),
     /// The function is applied to what the `Some` or `Ok` holds, if it is one.
     Once(Builtin, Value),
-}
-
-/// A pass over an array, from its first element.
-struct Traversal {
-    builtin: Builtin,
-    array: Array,
-    /// How many elements have been handed out.
-    position: usize,
-    accumulator: Value,
-    output: Vec<Value>,
 }
 
 /// A stable merge sort, from the bottom up.
@@ -65,13 +54,6 @@ impl Iteration {
                     right: 0..0,
                 })
             }
-            Value::Array(array) => IterationState::Traversal(Traversal {
-                builtin,
-                array: array.clone(),
-                position: 0,
-                accumulator: values.get(1).cloned().unwrap_or_default(),
-                output: Vec::new(),
-            }),
             other => IterationState::Once(builtin, other.clone()),
         };
         Ok(Iteration { started: false, state })
@@ -86,7 +68,6 @@ impl Iteration {
         let last = if self.started { Some(take(first)) } else { None };
         self.started = true;
         let result = match &mut self.state {
-            IterationState::Traversal(traversal) => traversal.advance(last, first, second),
             IterationState::MergeSort(sort) => sort.advance(last, first, second),
             IterationState::Once(builtin, subject) => advance_once(*builtin, subject, last, first),
         };
@@ -116,41 +97,6 @@ fn advance_once(
             None
         }
         None => Some(take(subject)),
-    }
-}
-
-impl Traversal {
-    fn advance(
-        &mut self,
-        last: Option<Value>,
-        first: &mut Value,
-        second: &mut Value,
-    ) -> Option<Value> {
-        use Builtin::*;
-        let element = || self.array.get(self.position - 1);
-        match (self.builtin, last) {
-            (ArrayAll, Some(Value::Bool(false))) => return Some(Value::Bool(false)),
-            (ArrayAny, Some(Value::Bool(true))) => return Some(Value::Bool(true)),
-            (ArrayFind, Some(Value::Bool(true))) => return Some(option(element())),
-            (ArrayFilter, Some(Value::Bool(true))) => self.output.extend(element()),
-            (ArrayMap | ArrayMapi, Some(mapped)) => self.output.push(mapped),
-            (ArrayFold, Some(folded)) => self.accumulator = folded,
-            _ => {}
-        }
-        let Some(element) = self.array.get(self.position) else {
-            return Some(match self.builtin {
-                ArrayAll | ArrayAny => Value::Bool(self.builtin == ArrayAll),
-                ArrayFind => option(None),
-                ArrayFold => take(&mut self.accumulator),
-                _ => Value::array(take(&mut self.output)),
-            });
-        };
-        (*first, *second) = match self.builtin {
-            ArrayFold => (take(&mut self.accumulator), element),
-            _ => (element, Value::Int(self.position as i64)),
-        };
-        self.position += 1;
-        None
     }
 }
 

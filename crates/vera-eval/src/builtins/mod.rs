@@ -179,7 +179,7 @@ pub(crate) fn call(
             }
             Value::Array(whole)
         }
-        // The machine runs these, as an `Iteration`.
+        // These are compiled to loops.
         ArrayAll | ArrayAny | ArrayFilter | ArrayFind | ArrayFold | ArrayMap | ArrayMapi
         | ArraySortBy | OptionAndThen | OptionMap | ResultMap => return Err(OpError::IllTyped),
 

@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use vera_hir::FunctionId;
-use vera_types::core::{Callee, ExprId, HandledOperation};
-use vera_types::{Builtin, Effect, FnTy, Ty, share_a_cycle};
+use vera_types::core::{Callee, Expr, ExprId, ExprKind, HandledOperation};
+use vera_types::{Builtin, BuiltinOperation, Effect, FnTy, Ty, contract, share_a_cycle};
 
+use super::functions::nontrivial;
 use super::types::{are_too_large, function_type, implies, needs_guard};
 use super::{Compiler, Destination, Jumps, Variable};
 
+use crate::native::Kind;
 use crate::program::{GuardLevel, Op, OperationCall, Register, Routine, TraceKind, add};
-use crate::{Unsupported, Value};
+use crate::{CheckId, Unsupported, Value};
 
 impl Compiler<'_> {
     /// Without `to` it is a tail call, which only a call of a declared function can be.
@@ -22,6 +24,11 @@ impl Compiler<'_> {
         to: Option<Register>,
     ) {
         debug_assert!(to.is_some() || matches!(callee, Callee::Function { .. }));
+        if let (Callee::Builtin(Builtin::Async), [(request, _)], Some(to)) = (callee, written, to)
+            && self.start_request(*request, to)
+        {
+            return;
+        }
         let (ids, types): (Vec<_>, Vec<_>) =
             written.iter().map(|(arg, ty)| (*arg, self.ty(ty))).unzip();
         let (args, count) = self.arguments(&ids, &types);
@@ -30,7 +37,7 @@ impl Compiler<'_> {
         match callee {
             Callee::Function { function, type_args } => {
                 self.fit_arguments(*function, written, args);
-                self.call_function(*function, type_args, args, result_register);
+                self.call_function(id, *function, type_args, args, result_register);
             }
             Callee::UserOperation { effect, operation } => {
                 self.perform(HandledOperation::User(*operation), effect, args, to);
@@ -44,7 +51,10 @@ impl Compiler<'_> {
                     Some(Ty::Fn(function)) if builtin.is_higher_order() => {
                         self.iterate(id, builtin, function, args, to);
                     }
-                    _ => _ = self.emit(Op::Builtin { builtin, to, args, count }),
+                    _ => {
+                        self.emit(Op::Builtin { builtin, to, args, count });
+                        self.expect(&self.expr_node(id).ty);
+                    }
                 };
             }
             Callee::Compare => {
@@ -60,11 +70,37 @@ impl Compiler<'_> {
                 return;
             }
         }
+        self.expect(&self.expr_node(id).ty);
         self.trace(self.expr_node(id).site, TraceKind::Called, to);
+    }
+
+    /// Compiles `async(request)` and says so, if `request` is an operation of `Http`.
+    fn start_request(&mut self, request: ExprId, to: Register) -> bool {
+        use BuiltinOperation::{HttpGet, HttpPost};
+        let Expr { kind: ExprKind::Call { callee, args }, site, .. } = self.expr_node(request)
+        else {
+            return false;
+        };
+        let Callee::Operation { operation: operation @ (HttpGet | HttpPost), effect } = callee
+        else {
+            return false;
+        };
+        let (ids, types): (Vec<_>, Vec<_>) = args.iter().cloned().unzip();
+        let (args, count) = self.arguments(&ids, &types);
+        let operation = self.operation(HandledOperation::Builtin(*operation), effect);
+        let started = self.at(*site, |compiler| {
+            let started = compiler.emit(Op::StartRequest { to, operation, args, count, target: 0 });
+            compiler.emit(Op::Perform { to: args, operation, args, count });
+            started
+        });
+        self.emit(Op::Builtin { builtin: Builtin::Async, to, args, count: 1 });
+        self.patch_jumps([started]);
+        true
     }
 
     fn call_function(
         &mut self,
+        id: ExprId,
         function: FunctionId,
         type_args: &[Ty],
         args: Register,
@@ -74,14 +110,20 @@ impl Compiler<'_> {
         if are_too_large(&type_args) {
             return self.emit_unsupported(Unsupported::TypeTooLarge);
         }
-        let history = self.allocate(1);
-        if self.body_of.is_some_and(|caller| share_a_cycle(self.db, caller, function)) {
-            self.load(history, Variable::History);
-        } else {
-            self.constant(history, Value::Unit);
+        if self.takes_history(function) {
+            let history = self.allocate(1);
+            if self.body_of.is_some_and(|caller| share_a_cycle(self.db, caller, function)) {
+                self.load(history, Variable::History);
+            } else {
+                self.constant(history, Value::Unit);
+            }
         }
-        let routine =
-            self.program.routine(Routine::Function { function, type_args, traced: false });
+        let mut requires =
+            contract(self.db, function).iter().flat_map(|it| nontrivial(it, &it.requires));
+        let checks_precondition = requires.next().is_some()
+            && !self.is_removed(CheckId::Precondition(self.expr_node(id).site));
+        let routine = Routine::Function { function, type_args, traced: false, checks_precondition };
+        let routine = self.program.routine(routine);
         self.emit(Op::Call { to, routine, args, count: self.scope.top - args });
     }
 
@@ -92,11 +134,14 @@ impl Compiler<'_> {
         args: Register,
         to: Register,
     ) {
+        let operation = self.operation(operation, effect);
+        self.emit(Op::Perform { to, operation, args, count: self.scope.top - args });
+    }
+
+    fn operation(&mut self, operation: HandledOperation, effect: &Effect) -> u32 {
         let effect = self.effect(effect);
-        let (count, lexical) = (self.scope.top - args, self.scope.handled.contains(&effect));
-        let operation =
-            add(&mut self.program.operations, OperationCall { operation, effect, count, lexical });
-        self.emit(Op::Perform { to, operation, args });
+        let lexical = self.scope.handled.contains(&effect);
+        add(&mut self.program.operations, OperationCall { operation, effect, lexical })
     }
 
     pub(super) fn effect(&mut self, effect: &Effect) -> u32 {
@@ -153,7 +198,7 @@ impl Compiler<'_> {
     }
 
     /// The result enters the result type that the function is known by.
-    fn apply_checked(
+    pub(super) fn apply_checked(
         &mut self,
         id: ExprId,
         function: Register,
@@ -163,31 +208,11 @@ impl Compiler<'_> {
     ) {
         let ty = self.intern_fn_type(static_ty);
         self.emit(Op::Apply { to: Some(to), ty, args, count: static_ty.params.len() as u32 });
+        self.program.results.insert(self.here() - 1, Kind::of(&static_ty.result));
         if needs_guard(self.db, &static_ty.result, GuardLevel::Refinements) {
             let already_checked = self.emit(Op::JumpIfTyped { function, ty, target: 0 });
             self.check_type(to, &Ty::Unknown, &static_ty.result, self.expr_node(id).site);
             self.patch_jumps([already_checked]);
         }
-    }
-
-    /// A built-in whose last argument is a function. The loop is compiled, so that the function
-    /// runs on the machine's stack.
-    fn iterate(
-        &mut self,
-        id: ExprId,
-        builtin: Builtin,
-        static_ty: &FnTy,
-        args: Register,
-        to: Register,
-    ) {
-        let function = self.scope.top - 1;
-        self.emit(Op::Iterate { builtin, args, count: function - args });
-        let passed = self.allocate(static_ty.params.len() as u32 + 1);
-        let start = self.emit(Op::Advance { args: passed, target: 0 });
-        self.emit(Op::Copy { to: self.scope.top - 1, from: function });
-        self.apply_checked(id, function, static_ty, passed, passed);
-        self.emit(Op::Repeat { target: start });
-        self.patch_jumps([start]);
-        self.emit(Op::Copy { to, from: passed });
     }
 }

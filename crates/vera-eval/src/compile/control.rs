@@ -10,8 +10,8 @@ use vera_types::core::{
 use super::expressions::literal_value;
 use super::types::implies;
 use super::{Compiler, Destination, Jumps, Variable};
-use crate::Unsupported;
 use crate::program::{Address, Op, Register, TraceKind};
+use crate::{CheckId, Unsupported};
 
 /// A local that a pattern binds, its register, and a type that its value is sure to have.
 type PatternBinding = (LocalId, Register, Ty);
@@ -52,8 +52,10 @@ impl Compiler<'_> {
             }
             (
                 ExprKind::Call { callee: callee @ Callee::Function { .. }, args },
-                Destination::Return(ty, _),
-            ) if implies(self.db, &self.guaranteed_type(id), ty)
+                Destination::Return(ty, site),
+            ) if (self.is_removed(CheckId::Type(site))
+                || implies(self.db, &self.guaranteed_type(id), ty))
+                && !self.is_left_out(id)
                 && self.keeps_its_width(id)
                 && self.may_replace_frame(callee) =>
             {
@@ -222,6 +224,10 @@ impl Compiler<'_> {
             if self.code.pats[field] != Pat::Wildcard {
                 let to = self.allocate(1);
                 self.emit(Op::Field { to, record: value, index });
+                match self.code.pats[field] {
+                    Pat::Bind(local) => self.expect(&self.code.locals[local].ty),
+                    _ => self.expect(ty),
+                }
                 mismatches.extend(self.pattern(field, to, ty, bindings));
             }
         }
@@ -232,7 +238,9 @@ impl Compiler<'_> {
     fn bind(&mut self, bindings: Vec<PatternBinding>, site: Site) {
         for (local, value, ty) in bindings {
             self.trace(self.code.locals[local].site, TraceKind::Bound, value);
-            self.check_type(value, &ty, &self.local_ty(local), site);
+            if !self.is_removed(CheckId::Type(site)) {
+                self.check_type(value, &ty, &self.local_ty(local), site);
+            }
             self.scope.variables.insert(Variable::Local(local), value);
         }
     }

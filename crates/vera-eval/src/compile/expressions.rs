@@ -1,24 +1,37 @@
 //! Expressions that compute a value into a register. Those that branch are in `control`.
 
 use vera_hir::DataId;
-use vera_types::core::{ArithmeticOp, Domain, ExprId, ExprKind, Literal, Width};
+use vera_types::core::{ArithmeticOp, Domain, Expr, ExprId, ExprKind, Literal, Width};
 use vera_types::{Effect, Ty, data_def, invariant};
 
 use super::{Compiler, Destination, Variable};
 use crate::program::{Op, Operand, Register, Routine, add};
 use crate::value::Tag;
-use crate::{Check, Unsupported, Value};
+use crate::{Check, CheckId, Unsupported, Value};
 
 impl Compiler<'_> {
     /// `to` is written last, and the registers from the top up may be overwritten.
     pub(super) fn expr(&mut self, id: ExprId, to: Register) {
         let site = self.expr_node(id).site;
+        if self.is_left_out(id) {
+            return self.constant(to, Value::Unit);
+        }
         let compute = match self.code.width(id) {
             Width::Machine => Self::compute,
             Width::Unbounded | Width::Checked | Width::Saturated => Self::compute_unbounded,
         };
         self.at(site, |compiler| compiler.scoped(|compiler| compute(compiler, id, to)));
         self.audit_expr(id, to);
+    }
+
+    /// Whether it is an assertion or a call of a lemma that is removed.
+    pub(super) fn is_left_out(&self, id: ExprId) -> bool {
+        let Expr { kind, site, .. } = self.expr_node(id);
+        match kind {
+            ExprKind::Assert(_) => self.is_removed(CheckId::Assertion(*site)),
+            ExprKind::Call { .. } => self.is_removed(CheckId::LemmaCall(*site)),
+            _ => false,
+        }
     }
 
     /// A register that holds the value, which must not be written.
@@ -64,7 +77,10 @@ impl Compiler<'_> {
                 return self.constant(to, literal_value(literal, &self.ty(&expr.ty)));
             }
             ExprKind::Hole => return self.emit_unsupported(Unsupported::Hole),
-            ExprKind::Local(local) => return self.load(to, Variable::Local(*local)),
+            ExprKind::Local(local) => {
+                self.load(to, Variable::Local(*local));
+                return self.expect(&expr.ty);
+            }
             // Only `State` has a value for `old` and `new` to name.
             ExprKind::Old(effect) | ExprKind::New(effect)
                 if !matches!(effect, Effect::State(_)) =>
@@ -162,6 +178,7 @@ impl Compiler<'_> {
             }
         };
         self.emit(op);
+        self.expect(&expr.ty);
     }
 
     fn load_cell(&mut self, to: Register, variable: Variable, ty: &Ty) {
@@ -185,7 +202,8 @@ impl Compiler<'_> {
             let tag = add(&mut self.program.tags, tag);
             self.emit(Op::Construct { to, tag, args, count });
         }
-        if invariant(self.db, data).is_some() {
+        let is_removed = self.site.is_some_and(|site| self.is_removed(CheckId::Invariant(site)));
+        if invariant(self.db, data).is_some() && !is_removed {
             let args =
                 if let Ty::Data(_, args) = ty.unrefined() { args.clone() } else { [].into() };
             let holds = self.jump_on_predicate(Routine::Invariant(data, args), to, true);

@@ -6,13 +6,14 @@ use vera_types::{Effect, EffectRow, Signature, Ty, body, contract, cycle, signat
 
 use super::types::function_type;
 use super::{Compiler, Destination, FunctionScope, Variable};
+use crate::native::Kind;
 use crate::program::{ClosureCode, Op, Register, TraceKind, add};
 use crate::value::ClosureOrigin;
-use crate::{Check, Unsupported};
+use crate::{Check, CheckId, Unsupported};
 
 impl<'a> Compiler<'a> {
     /// The caller has checked the types of the arguments.
-    pub(super) fn function(&mut self, function: FunctionId) {
+    pub(super) fn function(&mut self, function: FunctionId, checks_precondition: bool) {
         let db = self.db;
         self.site = Some(function.site());
         let (Some(signature), Some(contract), Some(body)) =
@@ -20,20 +21,26 @@ impl<'a> Compiler<'a> {
         else {
             return self.emit_unsupported(Unsupported::Unchecked);
         };
+        let kinds = signature.params.iter().map(|ty| Kind::of(&self.ty(ty)));
+        let history = self.takes_history(function).then_some(Kind::Any);
+        self.declare_parameters(kinds.chain(history).collect());
         self.audit_effects(&signature.effects);
         self.allocate(signature.params.len() as u32);
         let history = self.allocate(1);
         let traced = std::mem::take(&mut self.scope.traced);
 
         self.switch_to_contract(contract);
-        for clause in nontrivial(contract, &contract.requires) {
+        for clause in nontrivial(contract, &contract.requires).filter(|_| checks_precondition) {
             self.require(clause, Op::FailPrecondition);
         }
         self.measures(function, contract, history);
 
         let result_ty = self.ty(&signature.result);
         let site = body.code.exprs[body.root].site;
-        if !traced && nontrivial(contract, &contract.ensures).next().is_none() {
+        let mut ensures = Vec::from_iter(nontrivial(contract, &contract.ensures));
+        ensures.retain(|clause| !self.is_removed(CheckId::Postcondition(clause.site)));
+        let is_observed = self.program.observed.contains(&function);
+        if !traced && !is_observed && ensures.is_empty() {
             self.switch_to_body(function, body, history);
             return self.expr_to(body.root, Destination::Return(&result_ty, site));
         }
@@ -47,16 +54,29 @@ impl<'a> Compiler<'a> {
         self.scope.traced = false;
         self.check_expr_type(body.root, result, &result_ty, site);
 
+        if is_observed {
+            self.trace_call(function, signature.params.len() as u32, result);
+        }
+
         let after = self.read_cells(signature);
         self.switch_to_contract(contract);
         let variables = &mut self.scope.variables;
         variables.insert(Variable::Local(contract.result), result);
         variables.extend(before.into_iter().map(|(effect, at)| (Variable::Old(effect), at)));
         variables.extend(after.into_iter().map(|(effect, at)| (Variable::New(effect), at)));
-        for clause in nontrivial(contract, &contract.ensures) {
+        for clause in ensures {
             self.require(clause, Op::Fail { check: Check::Ensures });
         }
         self.emit(Op::Return { from: result });
+    }
+
+    fn trace_call(&mut self, function: FunctionId, params: u32, result: Register) {
+        let args = self.allocate(params + 1);
+        for (to, from) in (args..).zip((0..params).chain([result])) {
+            self.emit(Op::Copy { to, from });
+        }
+        self.emit(Op::Tuple { to: args, args, count: params + 1 });
+        self.emit_at(function.site(), Op::Trace { event: TraceKind::Called, from: args });
     }
 
     fn switch_to_contract(&mut self, contract: &'a Contract) {
@@ -87,6 +107,9 @@ impl<'a> Compiler<'a> {
         // If there is only one measure to remember, the history is just that measure.
         let is_keyed = cycle(self.db, function).len() > 1 || contract.decreases.len() > 1;
         for (position, clause) in (0..).zip(&contract.decreases) {
+            if self.is_removed(CheckId::Measure(clause.site)) {
+                continue;
+            }
             self.scoped(|compiler| {
                 let measure = compiler.scope.top;
                 for &component in &clause.components {
@@ -108,6 +131,14 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    /// Whether the function, or another on its cycle, has a measure to check.
+    pub(super) fn takes_history(&self, function: FunctionId) -> bool {
+        let members = cycle(self.db, function).iter().chain([&function]);
+        let mut measures =
+            members.flat_map(|&it| contract(self.db, it)).flat_map(|it| &it.decreases);
+        measures.any(|clause| !self.is_removed(CheckId::Measure(clause.site)))
+    }
+
     fn read_cells(&mut self, signature: &Signature) -> Vec<(u32, Register)> {
         let cells = signature.effects.effects.iter().filter(|it| matches!(it, Effect::State(_)));
         cells
@@ -124,6 +155,7 @@ impl<'a> Compiler<'a> {
             return self.emit_unsupported(Unsupported::Unchecked);
         };
         self.code = &predicate.code;
+        self.declare_parameters(vec![Kind::of(&self.local_ty(predicate.value))]);
         self.audit_effects(&EffectRow::default());
         self.allocate(1);
         self.bind_params(&[predicate.value]);
@@ -157,6 +189,9 @@ impl<'a> Compiler<'a> {
         self.patch_jumps([skip]);
 
         let ty = self.program.types.intern(function_type(params, result));
+        for window in [entry, unchecked_entry] {
+            self.program.parameters.insert(window, self.program.closure_parameters(ty));
+        }
         let history = captured.iter().position(|&variable| variable == Variable::History);
         let origin = ClosureOrigin {
             site: self.program.closure_sites.intern(site),
@@ -173,7 +208,7 @@ impl<'a> Compiler<'a> {
 }
 
 /// The clauses that are not just `true`.
-fn nontrivial<'c>(
+pub(super) fn nontrivial<'c>(
     contract: &'c Contract,
     clauses: &'c [Clause],
 ) -> impl Iterator<Item = &'c Clause> {

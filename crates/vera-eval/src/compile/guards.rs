@@ -8,8 +8,9 @@ use vera_types::{Builtin, Ty, data_def, invariant};
 
 use super::types::{implies, needs_guard};
 use super::{Compiler, Jumps};
+use crate::native::Kind;
 use crate::program::{GuardLevel, Op, Operand, Register, Routine};
-use crate::{Check, Value};
+use crate::{Check, CheckId, Value};
 
 impl Compiler<'_> {
     /// Evaluates an expression into `to`, where it enters `ty`.
@@ -20,7 +21,9 @@ impl Compiler<'_> {
 
     /// Checks that the value of `source`, which is in `value`, has the type `ty`.
     pub(super) fn check_expr_type(&mut self, source: ExprId, value: Register, ty: &Ty, site: Site) {
-        if needs_guard(self.db, ty, GuardLevel::Refinements) {
+        if needs_guard(self.db, ty, GuardLevel::Refinements)
+            && !self.is_removed(CheckId::Type(site))
+        {
             self.check_type(value, &self.guaranteed_type(source), ty, site);
         } else {
             self.audit(value, ty, site);
@@ -65,6 +68,7 @@ impl Compiler<'_> {
 
     /// The body of a [`Routine::Guard`].
     pub(super) fn guard(&mut self, ty: &Ty, level: GuardLevel) {
+        self.declare_parameters(vec![Kind::of(ty)]);
         let value = self.allocate(1);
         let mut failures = Jumps::new();
         match ty {

@@ -1,12 +1,13 @@
 //! Compiles one routine of the core, for one list of type arguments, to the machine's code.
 //!
-//! Every check is compiled in, except that a value is not tested for a type that it is known to
-//! have. Registers are handed out like a stack, and a local's register is written only once.
+//! Every check that is not removed is compiled in, except that a value is not tested for a type that it
+//! is known to have. Registers are handed out like a stack, and a local's register is written only once.
 //!
 //! | Module | What it compiles |
 //! |---|---|
 //! | `functions` | Contracts, measures, predicates and closures |
 //! | `expressions`, `control`, `calls` | Values; branches and patterns; calls |
+//! | `traversals` | The built-ins that take a function |
 //! | `guards` | The check where a value enters a type. `types` says where none is needed |
 //! | `handlers` | `handle` and `resume` |
 //! | `unbounded` | The integers of ghost code |
@@ -21,6 +22,7 @@ mod expressions;
 mod functions;
 mod guards;
 mod handlers;
+mod traversals;
 pub(crate) mod types;
 mod unbounded;
 
@@ -32,8 +34,9 @@ use vera_types::Ty;
 use vera_types::core::{Code, CompareOp, Expr, ExprId, LocalId};
 
 use self::handlers::ClauseContext;
+use crate::native::Kind;
 use crate::program::{Address, Op, Program, Register, Routine, WindowOwner, add};
-use crate::{Unsupported, Value};
+use crate::{CheckId, Unsupported, Value};
 
 /// Compiles `routine`, and gives its entry.
 pub(crate) fn compile(db: &dyn Db, program: &mut Program, routine: u32) -> Address {
@@ -42,9 +45,9 @@ pub(crate) fn compile(db: &dyn Db, program: &mut Program, routine: u32) -> Addre
     let wanted = program.routines.get(routine).clone();
     let mut compiler = Compiler::new(db, program, &no_code);
     compiler.window(0, |compiler| match wanted {
-        Routine::Function { function, type_args, traced } => {
+        Routine::Function { function, type_args, traced, checks_precondition } => {
             (compiler.type_args, compiler.scope.traced) = (type_args, traced);
-            compiler.function(function);
+            compiler.function(function, checks_precondition);
         }
         Routine::Refinement(refinement, type_args) => {
             compiler.type_args = type_args;
@@ -162,6 +165,20 @@ impl<'a> Compiler<'a> {
         add(&mut self.program.ops, op)
     }
 
+    /// Notes the type of what the last op gives.
+    fn expect(&mut self, ty: &Ty) {
+        self.program.results.insert(self.here() - 1, Kind::of(&self.ty(ty)));
+    }
+
+    /// Notes what the window that has just been opened is called with.
+    fn declare_parameters(&mut self, kinds: Vec<Kind>) {
+        self.program.parameters.insert(self.here() - 1, kinds);
+    }
+
+    fn is_removed(&self, check: CheckId) -> bool {
+        self.program.removed.contains(&check)
+    }
+
     fn at<T>(&mut self, site: Site, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.site.replace(site);
         let result = work(self);
@@ -184,6 +201,7 @@ impl<'a> Compiler<'a> {
                 | Op::JumpUnlessTag { target, .. }
                 | Op::JumpIfTyped { target, .. }
                 | Op::JumpUnlessCheckingAssumptions { target }
+                | Op::StartRequest { target, .. }
                 | Op::Advance { target, .. } => *target = here,
                 other => unreachable!("{other:?} is not a forward jump"),
             }

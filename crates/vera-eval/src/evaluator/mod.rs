@@ -3,17 +3,25 @@
 #[cfg(test)]
 mod tests;
 
+use std::collections::VecDeque;
+use std::sync::Arc;
+
 use vera_hir::{DataId, Db, FunctionId, RefinementId};
 use vera_types::core::{Code, ExprId, LocalId};
 use vera_types::{Effect, Ty, invariant, signature};
 
 use crate::compile::compile_expression;
 use crate::compile::types::needs_guard;
+use crate::journal::Journal;
 use crate::machine::Machine;
 use crate::meter::Meter;
-use crate::program::{GuardLevel, Program, Routine};
+use crate::native::NativeTier;
+use crate::program::{Address, GuardLevel, Program, Routine};
 use crate::shape::parts;
-use crate::{EvalOptions, Evaluation, Rejection, SimulatedWorld, Stop, Unsupported, Value, World};
+use crate::{
+    EvalOptions, Evaluation, Limits, Rejection, RemovedChecks, SimulatedWorld, Stop, Unsupported,
+    Value, World,
+};
 
 /// Keeps the code that it has compiled, so many calls are cheaper on one than on several.
 ///
@@ -22,7 +30,13 @@ use crate::{EvalOptions, Evaluation, Rejection, SimulatedWorld, Stop, Unsupporte
 pub struct Evaluator<'db> {
     db: &'db dyn Db,
     program: Program,
+    journal: Journal,
+    tier: Option<Box<dyn NativeTier>>,
 }
+
+/// An expression that one [`Evaluator`] has compiled, and only that one can run.
+#[derive(Clone, Copy, Debug)]
+pub struct Prepared(Address);
 
 /// A function, and what to run it on.
 #[derive(Clone, Debug)]
@@ -48,7 +62,7 @@ impl Invocation {
 impl<'db> Evaluator<'db> {
     /// Compiles nothing yet.
     pub fn new(db: &'db dyn Db) -> Self {
-        Evaluator { db, program: Program::default() }
+        Evaluator { db, program: Program::default(), journal: Journal::Off, tier: None }
     }
 
     /// For tests of the checker: also confirms, as a run goes, what static types and rows promise.
@@ -56,7 +70,49 @@ impl<'db> Evaluator<'db> {
     /// A broken promise ends the run with [`Unsupported::WrongType`] or
     /// [`Unsupported::OutsideRow`]. Runs are slower, and only recursive calls are tail calls.
     pub fn auditing(db: &'db dyn Db) -> Self {
-        Evaluator { db, program: Program { audit: Some(Vec::new()), ..Program::default() } }
+        Evaluator {
+            program: Program { audit: Some(Vec::new()), ..Program::default() },
+            ..Self::new(db)
+        }
+    }
+
+    /// Leaves out the `removed` checks, and offers hot code to `tier`. The precondition and the
+    /// parameter types of a function that is called from outside are checked all the same.
+    pub fn optimizing(
+        db: &'db dyn Db,
+        removed: Arc<RemovedChecks>,
+        tier: Option<Box<dyn NativeTier>>,
+    ) -> Self {
+        Evaluator { program: Program { removed, ..Program::default() }, tier, ..Self::new(db) }
+    }
+
+    /// Puts in the trace each call of these functions that returns: a [`TraceEvent::Called`](crate::TraceEvent)
+    /// at the function's own site, with a tuple of the arguments and the result. The trace has nothing else.
+    pub fn observing(db: &'db dyn Db, functions: impl IntoIterator<Item = FunctionId>) -> Self {
+        let observed = functions.into_iter().collect();
+        Evaluator { program: Program { observed, ..Program::default() }, ..Self::new(db) }
+    }
+
+    /// Runs `call` with every check for up to `fuel` steps. If that is not enough, runs it from its start
+    /// on the evaluator that `successor` makes, which must do the same. The operations that were
+    /// performed meanwhile do not reach the world again: each has the result that it had.
+    pub fn call_or_restart(
+        mut self,
+        call: &Invocation,
+        options: &EvalOptions<'_>,
+        world: &mut dyn World,
+        fuel: u64,
+        successor: impl FnOnce() -> Self,
+    ) -> Evaluation {
+        self.journal = Journal::Recording(VecDeque::new());
+        let first = EvalOptions { limits: Limits { fuel, ..options.limits }, ..*options };
+        let outcome = self.call(call, &first, world);
+        let (Err(Stop::Exhausted(_)), Journal::Recording(results)) =
+            (&outcome.result, self.journal)
+        else {
+            return outcome;
+        };
+        Evaluator { journal: Journal::Replaying(results), ..successor() }.call(call, options, world)
     }
 
     /// Checks the inputs, and runs the function with its contract.
@@ -86,7 +142,8 @@ impl<'db> Evaluator<'db> {
             let routine = machine.program.routine(Routine::Function {
                 function: call.function,
                 type_args: call.type_args.as_slice().into(),
-                traced: options.trace > 0,
+                traced: options.trace > 0 && machine.program.observed.is_empty(),
+                checks_precondition: true,
             });
             let no_history = Value::Unit;
             machine.run(routine, call.args.iter().cloned().chain([no_history]).collect())
@@ -152,13 +209,34 @@ impl<'db> Evaluator<'db> {
         options: &EvalOptions<'_>,
     ) -> Evaluation {
         let (locals, values): (Vec<_>, Vec<_>) = locals.iter().cloned().unzip();
-        let entry = compile_expression(self.db, &mut self.program, (code, id), type_args, &locals);
+        let prepared = self.prepare(code, id, type_args, &locals);
+        self.run_prepared(prepared, values, options)
+    }
+
+    /// Compiles an expression once, for many runs of what [`Evaluator::expression`] does.
+    pub fn prepare(
+        &mut self,
+        code: &Code,
+        id: ExprId,
+        type_args: &[Ty],
+        locals: &[LocalId],
+    ) -> Prepared {
+        Prepared(compile_expression(self.db, &mut self.program, (code, id), type_args, locals))
+    }
+
+    /// `values` are those of the locals that it was prepared with.
+    pub fn run_prepared(
+        &mut self,
+        Prepared(entry): Prepared,
+        values: Vec<Value>,
+        options: &EvalOptions<'_>,
+    ) -> Evaluation {
         self.with_machine(options, &mut SimulatedWorld::new(0), |machine, _| {
             machine.run_from(entry, values)
         })
     }
 
-    /// The functions that its runs have entered, once for each list of type arguments.
+    /// The functions that its runs have entered, some of them more than once.
     pub fn functions_run(&self) -> impl Iterator<Item = FunctionId> {
         let entered = (0..).zip(&self.program.entries).filter(|(_, entry)| entry.is_some());
         entered.filter_map(|(routine, _)| match self.program.routines.get(routine) {
@@ -194,7 +272,9 @@ impl<'db> Evaluator<'db> {
         };
         let meter = Meter::new(options.limits, &cancelled);
         let mut machine = Machine::new(db, &mut self.program, world, &meter, options);
+        (machine.journal, machine.tier) = (std::mem::take(&mut self.journal), self.tier.take());
         let result = work(&mut machine, &meter);
+        (self.journal, self.tier) = (std::mem::take(&mut machine.journal), machine.tier.take());
         machine.finish(result)
     }
 }

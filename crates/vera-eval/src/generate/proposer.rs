@@ -24,6 +24,8 @@ pub struct Proposer<'db> {
     /// The given inputs that are still to be proposed, last first.
     given: Vec<Vec<Value>>,
     accepted: Vec<Vec<Value>>,
+    /// The favoured numbers that may be the codes of characters.
+    characters: Vec<u8>,
 }
 
 impl<'db> Proposer<'db> {
@@ -32,7 +34,15 @@ impl<'db> Proposer<'db> {
         let mut random = Rng::with_seed(seed);
         let generator = Generator::new(db, random.u64(..));
         let types = types.to_vec();
-        Proposer { db, types, generator, random, given: Vec::new(), accepted: Vec::new() }
+        Proposer {
+            db,
+            types,
+            generator,
+            random,
+            given: Vec::new(),
+            accepted: Vec::new(),
+            characters: Vec::new(),
+        }
     }
 
     /// Favours the constants that `function` and the helpers in its contract mention, near which
@@ -55,6 +65,8 @@ impl<'db> Proposer<'db> {
         }
         for code in specifications.into_iter().chain(body_code(function)) {
             constants(code).for_each(|constant| self.generator.favour(&constant));
+            let bytes = constants(code).filter_map(|it| u8::try_from(it.as_int()?).ok());
+            self.characters.extend(bytes.filter(|&it| it == b' ' || it.is_ascii_graphic()));
         }
     }
 
@@ -98,6 +110,10 @@ impl<'db> Proposer<'db> {
         let (value, ty) = (values.get_mut(position)?, self.types.get(position)?);
         *value = match (self.random.u32(..4), value.as_bytes()) {
             (0, _) => self.random.choice(shrink(self.db, value, ty))?,
+            (1, Some(text)) if !self.characters.is_empty() => {
+                let added = (0..=size / 4).filter_map(|_| self.random.choice(&self.characters));
+                Value::string(Vec::from_iter(text.iter().chain(added).copied()))
+            }
             // A precondition on a string often fixes its length and only some of its characters.
             (1 | 2, Some(text @ [_, ..])) => {
                 let mut text = text.to_vec();

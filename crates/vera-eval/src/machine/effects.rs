@@ -4,9 +4,12 @@ use vera_types::core::HandledOperation;
 use vera_types::{BuiltinOperation, Ty};
 
 use super::{CallFrame, Machine, MachineError, io};
+use crate::builtins::Args;
+use crate::journal::Journal;
+use crate::meter::Meter;
 use crate::program::{CLAUSE_ARGS, ClauseCode, ClauseStyle, OperationCall, Register};
 use crate::value::{Callable, Fields};
-use crate::{Function, OpError, Stop, Unsupported, Value};
+use crate::{Function, Limits, OpError, Stop, Unsupported, Value, World};
 
 /// An entry of the stack of handlers.
 #[derive(Clone)]
@@ -128,26 +131,74 @@ impl Machine<'_> {
         self.handlers.iter().filter_map(cell).collect()
     }
 
+    /// The handler that takes an operation, with its position and the clause that then runs.
+    fn taker(&self, call: OperationCall) -> Option<(usize, &ActiveHandler, Option<ClauseCode>)> {
+        use BuiltinOperation::{StateGet, StatePut};
+        let OperationCall { operation, effect, lexical } = call;
+        let is_state = matches!(operation, HandledOperation::Builtin(StateGet | StatePut));
+        let (position, handler) =
+            self.find(effect, |handler| is_state || self.clause(handler, operation).is_some())?;
+        let clause = if lexical || !is_state { self.clause(handler, operation) } else { None };
+        Some((position, handler, clause))
+    }
+
+    pub(super) fn enters_clause(&self, operation: u32) -> bool {
+        let taker = self.taker(self.program.operations[operation as usize]);
+        taker.is_some_and(|(_, _, clause)| clause.is_some())
+    }
+
+    /// `None` if a handler takes the operation.
+    pub(super) fn start_request(
+        &mut self,
+        operation: u32,
+        args: Register,
+        count: u32,
+    ) -> Result<Option<Value>, MachineError> {
+        let call = self.program.operations[operation as usize];
+        let (HandledOperation::Builtin(operation), None) = (call.operation, self.taker(call))
+        else {
+            return Ok(None);
+        };
+        self.reach_world(args, count, |args, world| io::start_request(operation, args, world))
+            .map(Some)
+    }
+
+    fn reach_world(
+        &mut self,
+        args: Register,
+        count: u32,
+        perform: impl FnOnce(Args<'_>, &mut dyn World) -> Result<Value, MachineError>,
+    ) -> Result<Value, MachineError> {
+        let values = &self.stack[self.base + args as usize..][..count as usize];
+        // A run that is to start again must not run out of fuel in the middle of an operation.
+        let unhurried = Meter::new(Limits { fuel: u64::MAX, ..self.options.limits }, &|| false);
+        let meter =
+            if matches!(self.journal, Journal::Recording(_)) { &unhurried } else { self.meter };
+        let result = self.journal.next(|| perform(Args { values, meter }, self.world))?;
+        self.meter.notice_cancellation()?;
+        Ok(result)
+    }
+
     pub(super) fn perform(
         &mut self,
         to: Register,
         operation: u32,
         args: Register,
+        count: u32,
     ) -> Result<(), MachineError> {
-        use BuiltinOperation::{StateGet, StatePut};
-        let OperationCall { operation, effect, count, lexical } =
+        let call @ OperationCall { operation, effect, .. } =
             self.program.operations[operation as usize];
-        let is_state = matches!(operation, HandledOperation::Builtin(StateGet | StatePut));
-        let found =
-            self.find(effect, |handler| is_state || self.clause(handler, operation).is_some());
+        let found = self.taker(call);
         if self.program.audit.is_some() {
-            self.audit_operation(effect, found.map_or(0, |(_, handler)| handler.depth))?;
+            self.audit_operation(effect, found.map_or(0, |(_, handler, _)| handler.depth))?;
         }
-        let Some((position, handler)) = found else {
+        let Some((position, handler, clause)) = found else {
             let result = match operation {
                 HandledOperation::Builtin(operation) => {
-                    let args = &self.stack[self.base + args as usize..][..count as usize];
-                    io::perform(operation, args, self.world, self.meter, self.options.limits)?
+                    let limits = self.options.limits;
+                    self.reach_world(args, count, |args, world| {
+                        io::perform(operation, args, world, limits)
+                    })?
                 }
                 HandledOperation::User(_) => {
                     let effect = self.program.effects.get(effect).clone();
@@ -159,9 +210,8 @@ impl Machine<'_> {
         };
 
         // `put` stores first, whatever its clause does.
-        let clause = self.clause(handler, operation).filter(|_| lexical || !is_state);
         let mut before = handler.state.clone();
-        let stores = operation == HandledOperation::Builtin(StatePut);
+        let stores = operation == HandledOperation::Builtin(BuiltinOperation::StatePut);
         if stores {
             self.handler(position)?.state = Some(self.get(args).clone());
         }

@@ -9,7 +9,16 @@ use crate::value::{self, Callable, Function, Record, Tag, prelude};
 use crate::{Check, CheckFailure, OpError, Rejection, Stop, Text, TraceEvent, TraceStep, Value};
 
 impl Machine<'_> {
-    pub(super) fn execute(&mut self) -> Result<Value, MachineError> {
+    /// Runs until there is a result, or if `ONE_OP` then for one op.
+    #[inline(always)]
+    pub(super) fn execute<const ONE_OP: bool>(&mut self) -> Result<Value, MachineError> {
+        macro_rules! return_if_over {
+            ($result:expr) => {
+                if let Some(result) = $result {
+                    return Ok(result);
+                }
+            };
+        }
         loop {
             let op = &self.program.ops[self.next as usize];
             self.next += 1;
@@ -17,6 +26,9 @@ impl Machine<'_> {
                 Op::Enter { registers } => {
                     self.meter.spend(1)?;
                     self.make_room(self.base + registers as usize)?;
+                    if self.tier.is_some() {
+                        return_if_over!(self.offer_to_native_tier(self.next - 1)?);
+                    }
                 }
                 Op::Int { to, value } => self.set(to, Value::Int(value)),
                 Op::Constant { to, constant } => {
@@ -64,6 +76,9 @@ impl Machine<'_> {
                 Op::Repeat { target } => {
                     self.meter.spend(1)?;
                     self.next = target;
+                    if self.tier.is_some() {
+                        return_if_over!(self.offer_to_native_tier(target)?);
+                    }
                 }
                 Op::JumpIf { condition, is, target } => match *self.get(condition) {
                     Value::Bool(value) if value == is => self.next = target,
@@ -88,9 +103,7 @@ impl Machine<'_> {
                 }
                 Op::Return { from } => {
                     let value = self.take(from);
-                    if let Some(result) = self.leave(value) {
-                        return Ok(result);
-                    }
+                    return_if_over!(self.leave(value));
                 }
                 Op::RequireNatural { from } => {
                     let is_negative = match self.get(from) {
@@ -104,11 +117,17 @@ impl Machine<'_> {
                 Op::CheckDecreases { history, key, measure, lexicographic } => {
                     self.check_decreases(history, key, measure, lexicographic)?;
                 }
-                op => {
-                    if let Some(result) = self.execute_slow_op(op)? {
-                        return Ok(result);
-                    }
+                Op::Builtin { builtin, to, args, count } => {
+                    self.set(to, builtins::call(builtin, self.registers(args, count), self.meter)?);
                 }
+                Op::Push { array, from } => {
+                    let element = self.take(from);
+                    Self::push(self.register(self.base, array), || element)?;
+                }
+                op => return_if_over!(self.execute_slow_op(op)?),
+            }
+            if ONE_OP {
+                return Ok(Value::Unit);
             }
         }
     }
@@ -152,10 +171,9 @@ impl Machine<'_> {
                 self.set(to, Value::Tuple(record));
             }
             Op::Construct { to, tag, args, count } => {
-                let record = Record::new(
-                    self.program.tags[tag as usize].clone(),
-                    self.take_all(args, count),
-                );
+                let tag = self.program.tags[tag as usize].clone();
+                let fields = &mut self.stack[self.base + args as usize..][..count as usize];
+                let record = Record::taking(tag, fields);
                 self.set(to, Value::Data(record));
             }
             Op::Results { to, function } => {
@@ -172,9 +190,6 @@ impl Machine<'_> {
                     return Err(OpError::IllTyped.into());
                 };
                 self.set(to, captured.get(index as usize).ok_or(OpError::IllTyped)?.clone());
-            }
-            Op::Builtin { builtin, to, args, count } => {
-                self.set(to, builtins::call(builtin, self.registers(args, count), self.meter)?);
             }
             Op::JumpIfTyped { function, ty, target } => {
                 if let Callable::Closure { code, .. } = *self.function(function)?.callable()
@@ -207,7 +222,15 @@ impl Machine<'_> {
                 let value = self.get(from).clone();
                 return Ok(self.leave(value));
             }
-            Op::Perform { to, operation, args } => self.perform(to, operation, args)?,
+            Op::Perform { to, operation, args, count } => {
+                self.perform(to, operation, args, count)?
+            }
+            Op::StartRequest { to, operation, args, count, target } => {
+                if let Some(future) = self.start_request(operation, args, count)? {
+                    self.set(to, future);
+                    self.next = target;
+                }
+            }
             Op::ReadCell { to, effect } => self.set(to, self.read_cell(effect)),
             Op::SetState { from } => self.set_state(from)?,
             Op::Abandon { from } => self.abandon(from)?,
@@ -239,6 +262,8 @@ impl Machine<'_> {
             | Op::Compare { .. }
             | Op::Index { .. }
             | Op::Field { .. }
+            | Op::Builtin { .. }
+            | Op::Push { .. }
             | Op::Jump { .. }
             | Op::Repeat { .. }
             | Op::JumpIf { .. }

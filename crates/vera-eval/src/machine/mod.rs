@@ -12,6 +12,7 @@ mod descent;
 mod effects;
 mod execute;
 mod io;
+mod native;
 mod unbounded;
 
 use std::cell::Cell;
@@ -20,18 +21,25 @@ use vera_hir::{Db, Site};
 use vera_types::{Effect, Ty};
 
 use self::effects::HandlerEntry;
+pub use self::native::Step;
 use crate::builtins::Iteration;
 use crate::compile::compile;
+use crate::journal::Journal;
 use crate::meter::Meter;
+use crate::native::NativeTier;
 use crate::program::{Address, Op, Program, Register};
 use crate::{
     EvalOptions, Evaluation, FailedDescent, OpError, Resource, Stop, TraceStep, Value, World,
 };
 
-pub(crate) struct Machine<'a> {
+/// The state of one run.
+pub struct Machine<'a> {
     db: &'a dyn Db,
     pub(crate) program: &'a mut Program,
     world: &'a mut dyn World,
+    pub(crate) journal: Journal,
+    /// It is taken out while it runs.
+    pub(crate) tier: Option<Box<dyn NativeTier>>,
     meter: &'a Meter<'a>,
     options: &'a EvalOptions<'a>,
     stack: Vec<Value>,
@@ -47,19 +55,21 @@ pub(crate) struct Machine<'a> {
 
 /// Where a call returns to.
 #[derive(Clone, Copy)]
-struct CallFrame {
-    next: Address,
-    base: u32,
-    to: Register,
+pub struct CallFrame {
+    /// The caller's next op, and the start of its window.
+    pub next: Address,
+    pub base: u32,
+    /// The caller's register for the result.
+    pub to: Register,
     /// The op that made the call, which a tail call replaces.
-    call: Address,
+    pub call: Address,
 }
 
 /// Stands for the op of a call that came from outside.
 const OUTSIDE: Address = Address::MAX;
 
 /// Why the machine stops. A [`Stop`] is boxed to keep this small, since every op may return one.
-enum MachineError {
+pub enum MachineError {
     Op(OpError),
     Stop(Box<Stop>),
 }
@@ -88,6 +98,8 @@ impl<'a> Machine<'a> {
             db,
             program,
             world,
+            journal: Journal::Off,
+            tier: None,
             meter,
             options,
             stack: Vec::new(),
@@ -111,7 +123,7 @@ impl<'a> Machine<'a> {
     pub(crate) fn run_from(&mut self, entry: Address, args: Vec<Value>) -> Result<Value, Stop> {
         (self.stack, self.base, self.next) = (args, 0, entry);
         self.frames.push(CallFrame { next: OUTSIDE, base: 0, to: 0, call: OUTSIDE });
-        self.execute().map_err(|error| match error {
+        self.execute::<false>().map_err(|error| match error {
             MachineError::Stop(stop) => *stop,
             MachineError::Op(error) => Stop::from_error(error, self.site().ok()),
         })
@@ -145,8 +157,9 @@ impl<'a> Machine<'a> {
         self.program.sites[self.next as usize - 1].ok_or(OpError::IllTyped)
     }
 
+    /// The first op of a routine, which is compiled if it was not yet.
     #[inline]
-    fn entry(&mut self, routine: u32) -> Address {
+    pub fn entry(&mut self, routine: u32) -> Address {
         match self.program.entries[routine as usize] {
             Some(entry) => entry,
             None => compile(self.db, self.program, routine),

@@ -1,6 +1,6 @@
 //! Arrays as views of a buffer that only grows, so that slicing and appending copy nothing.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -11,28 +11,39 @@ use crate::meter::Meter;
 
 /// An immutable sequence.
 #[derive(Clone)]
+#[repr(transparent)]
 pub struct Array(Rc<View>);
 
-struct View {
-    buffer: Rc<RefCell<Buffer>>,
-    range: Range<usize>,
+/// Its buffer always holds the `len` elements from `start`.
+pub(crate) struct View {
+    pub(crate) buffer: Rc<Buffer>,
+    pub(crate) start: usize,
+    pub(crate) len: usize,
 }
 
-struct Buffer {
+pub(crate) struct Buffer {
+    /// Where the elements lie now, for native code.
+    pub(crate) first: Cell<*const Value>,
+    contents: RefCell<Contents>,
+}
+
+struct Contents {
     elements: Vec<Value>,
     charge: Charge,
 }
 
 impl Array {
     pub(crate) fn new(elements: Vec<Value>) -> Array {
-        let range = 0..elements.len();
-        let charge = Charge::new(elements.len() * size_of::<Value>());
-        Array(Rc::new(View { buffer: Rc::new(RefCell::new(Buffer { elements, charge })), range }))
+        let (first, len) = (Cell::new(elements.as_ptr()), elements.len());
+        let charge = Charge::new(elements.capacity() * size_of::<Value>());
+        let buffer =
+            Rc::new(Buffer { first, contents: RefCell::new(Contents { elements, charge }) });
+        Array(Rc::new(View { buffer, start: 0, len }))
     }
 
     /// The number of elements.
     pub fn len(&self) -> usize {
-        self.0.range.len()
+        self.0.len
     }
 
     /// Whether it has no element.
@@ -46,8 +57,7 @@ impl Array {
         if index >= self.len() {
             return None;
         }
-        let position = self.0.range.start + index;
-        self.0.buffer.borrow().elements.get(position).cloned()
+        self.0.buffer.contents.borrow().elements.get(self.0.start + index).cloned()
     }
 
     /// The elements, without a borrow of the array.
@@ -58,9 +68,9 @@ impl Array {
 
     /// `range` lies within the array.
     pub(crate) fn slice(&self, range: Range<usize>) -> Array {
-        debug_assert!(range.start <= range.end && range.end <= self.len());
-        let start = self.0.range.start;
-        self.view(start + range.start..start + range.end)
+        // Native code relies on this for its reads.
+        assert!(range.start <= range.end && range.end <= self.len());
+        self.view(self.0.start + range.start, range.len())
     }
 
     /// Grows the buffer if this view ends where it does; no other view can see the new elements.
@@ -69,29 +79,68 @@ impl Array {
         more: impl ExactSizeIterator<Item = Value>,
         meter: &Meter<'_>,
     ) -> Result<Array, OpError> {
-        let Range { start, end } = self.0.range;
-        let added = more.len();
         // A buffer that is mostly out of view is left behind, or a queue would never shrink.
-        if end != self.0.buffer.borrow().elements.len() || start > self.len() {
-            meter.reserve(self.len() + added, size_of::<Value>())?;
+        if !self.0.ends_its_buffer() || self.0.start > self.len() {
+            meter.reserve(self.len() + more.len(), size_of::<Value>())?;
             return Ok(Array::new(self.iter().chain(more).collect()));
         }
-        meter.reserve(added, size_of::<Value>())?;
+        meter.reserve(more.len(), size_of::<Value>())?;
         // The new elements may be read from this very buffer.
-        for element in more {
-            self.0.buffer.borrow_mut().elements.push(element);
-        }
-        self.0.buffer.borrow_mut().charge.add(added * size_of::<Value>());
-        Ok(self.view(start..end + added))
+        let added = more.map(|element| self.0.buffer.push(|| element)).count();
+        Ok(self.view(self.0.start, self.len() + added))
     }
 
-    fn view(&self, range: Range<usize>) -> Array {
-        Array(Rc::new(View { buffer: Rc::clone(&self.0.buffer), range }))
+    /// Appends in place to an array that is still being built.
+    #[inline(always)]
+    pub(crate) fn push(&mut self, element: impl FnOnce() -> Value) {
+        match Rc::get_mut(&mut self.0).filter(|view| view.ends_its_buffer()) {
+            Some(view) => {
+                view.buffer.push(element);
+                view.len += 1;
+            }
+            None => {
+                self.detach();
+                self.0.buffer.push(element);
+                *self = self.view(0, self.len() + 1);
+            }
+        }
+    }
+
+    #[cold]
+    fn detach(&mut self) {
+        *self = Array::new(self.iter().collect());
+    }
+
+    fn view(&self, start: usize, len: usize) -> Array {
+        Array(Rc::new(View { buffer: Rc::clone(&self.0.buffer), start, len }))
     }
 }
 
-impl Drop for Buffer {
+impl View {
+    #[inline]
+    fn ends_its_buffer(&self) -> bool {
+        self.start + self.len == self.buffer.contents.borrow().elements.len()
+    }
+}
+
+impl Buffer {
+    #[inline(always)]
+    fn push(&self, element: impl FnOnce() -> Value) {
+        let Contents { elements, charge } = &mut *self.contents.borrow_mut();
+        if elements.len() == elements.capacity() {
+            elements.reserve(1);
+            charge.add((elements.capacity() - elements.len()) * size_of::<Value>());
+            self.first.set(elements.as_ptr());
+        }
+        // Unlike `push`, this builds the element in its place, and spares a slow copy.
+        elements.extend(std::iter::once_with(element));
+    }
+}
+
+impl Drop for Contents {
     fn drop(&mut self) {
-        heap::release(std::mem::take(&mut self.elements));
+        heap::release_in_place(&mut self.elements);
+        // Only scalars are left, and a second pass over them would cost as much as the first.
+        self.elements.drain(..).for_each(std::mem::forget);
     }
 }

@@ -9,6 +9,7 @@ use crate::heap::Charge;
 
 /// An integer that is no `i64`, so each integer has one form as a [`Value`].
 #[derive(Clone)]
+#[repr(transparent)]
 pub struct BigInt(Rc<(num_bigint::BigInt, Charge)>);
 
 impl BigInt {

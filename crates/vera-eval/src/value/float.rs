@@ -28,7 +28,7 @@ pub(crate) fn float_text(float: f64) -> Result<String, OpError> {
 }
 
 /// The shortest text that reads back as `float`, as Python writes it: `3.0`, `1e+22`, `1e-05`.
-pub(crate) fn float_repr(float: f64) -> String {
+pub fn float_repr(float: f64) -> String {
     let text = format!("{float:?}").to_lowercase();
     match text.split_once('e').map(|(digits, exponent)| (digits, exponent.parse::<i32>())) {
         Some((digits, Ok(exponent))) => format!("{digits}e{exponent:+03}"),

@@ -1,6 +1,7 @@
 //! Function values.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::rc::Rc;
 
 use super::{Fields, Value};
@@ -8,9 +9,15 @@ use crate::heap::{self, Charge};
 
 /// A closure, a continuation, or a table that stands in for a function.
 #[derive(Clone)]
+#[repr(transparent)]
 pub struct Function(Rc<FunctionData>);
 
-struct FunctionData {
+pub(crate) struct FunctionData {
+    /// What native code reads of a closure: its code, and the `count` values at `captured`. Any
+    /// other function has a code that is in no table.
+    pub(crate) code: u32,
+    pub(crate) count: u32,
+    pub(crate) captured: Cell<*const Value>,
     callable: Callable,
     _charge: Charge,
 }
@@ -41,7 +48,16 @@ impl Function {
             Callable::Continuation { size, .. } => *size,
         };
         let _charge = Charge::new(held * size_of::<Value>());
-        Value::Function(Function(Rc::new(FunctionData { callable, _charge })))
+        let (code, count) = match &callable {
+            Callable::Closure { code, captured, .. } => (*code, captured.len() as u32),
+            Callable::Table { .. } | Callable::Continuation { .. } => (u32::MAX, 0),
+        };
+        let data =
+            Rc::new(FunctionData { code, count, captured: Cell::default(), callable, _charge });
+        if let Callable::Closure { captured, .. } = &data.callable {
+            data.captured.set(captured.as_ptr());
+        }
+        Value::Function(Function(data))
     }
 
     pub(super) fn is_same_object(&self, other: &Function) -> bool {

@@ -13,6 +13,7 @@ use crate::meter::Meter;
 
 /// An immutable table, which also serves for sets.
 #[derive(Clone, Default)]
+#[repr(transparent)]
 pub struct Map(Rc<MapData>);
 
 #[derive(Default)]

@@ -1,15 +1,15 @@
 //! Immutable values that are cheap to clone. Nothing done to one recurses on the real stack.
 
-mod array;
+pub(crate) mod array;
 pub(crate) mod big_int;
 mod compare;
 mod decimal;
 mod float;
-mod function;
+pub(crate) mod function;
 mod map;
 pub(crate) mod prelude;
 mod print;
-mod record;
+pub(crate) mod record;
 mod text;
 
 use std::rc::Rc;
@@ -21,7 +21,8 @@ pub use self::array::Array;
 pub use self::big_int::BigInt;
 pub(crate) use self::compare::{equal, hash, order};
 pub use self::decimal::Decimal;
-pub(crate) use self::float::{float_repr, float_text, float_to_int};
+pub use self::float::float_repr;
+pub(crate) use self::float::{float_text, float_to_int};
 pub use self::function::Function;
 pub(crate) use self::function::{Callable, ClosureOrigin};
 
@@ -32,7 +33,10 @@ pub(crate) use self::record::{Fields, Tag};
 pub use self::text::Text;
 
 /// `Display` writes Vera text. `==` is structural, and takes one NaN to equal another.
+///
+/// Native code reads it as two words, which `native::layout` describes.
 #[derive(Clone, Default)]
+#[repr(u64)]
 pub enum Value {
     #[default]
     Unit,

@@ -15,6 +15,7 @@ const MAX_COPIED_BYTES: usize = 256;
 
 /// A string: any bytes, since a slice may split a character.
 #[derive(Clone)]
+#[repr(transparent)]
 pub struct Text(Rc<Rope>);
 
 /// How the bytes of a text are held.
@@ -56,6 +57,21 @@ impl Text {
         }
     }
 
+    /// Like [`Text::as_bytes`], but `None` if that would have to copy.
+    #[inline]
+    pub fn bytes_at_hand(&self) -> Option<&[u8]> {
+        match &*self.0 {
+            Rope::Whole(whole) => Some(&whole.bytes),
+            Rope::Slice { of, range, .. } => of.bytes_at_hand()?.get(range.clone()),
+            Rope::Joined(joined) => joined.bytes.get().map(|whole| &whole.bytes[..]),
+        }
+    }
+
+    /// Whether it has no byte.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
     /// With U+FFFD for what is not UTF-8.
     pub fn to_str_lossy(&self) -> Cow<'_, str> {
         String::from_utf8_lossy(self.as_bytes())
@@ -63,13 +79,16 @@ impl Text {
 
     /// Like [`Text::as_bytes`], but pays for the copy if one is needed.
     pub(crate) fn read(&self, meter: &Meter<'_>) -> Result<&[u8], OpError> {
-        if matches!(&*self.0, Rope::Joined(joined) if joined.bytes.get().is_none()) {
-            meter.reserve(self.len(), 1)?;
+        if let Some(bytes) = self.bytes_at_hand() {
+            return Ok(bytes);
         }
+        meter.reserve(self.len(), 1)?;
         Ok(self.as_bytes())
     }
 
-    pub(crate) fn len(&self) -> usize {
+    /// In bytes.
+    #[inline]
+    pub fn len(&self) -> usize {
         match &*self.0 {
             Rope::Whole(whole) => whole.bytes.len(),
             Rope::Slice { range, .. } => range.len(),
@@ -109,8 +128,8 @@ impl Text {
         meter.grow(len)?;
         // Short pieces at either end are merged, or each would cost far more than its bytes.
         let halves = match (self.halves(), next.halves()) {
-            _ if self.len() == 0 => return Ok(next.clone()),
-            _ if next.len() == 0 => return Ok(self.clone()),
+            _ if self.is_empty() => return Ok(next.clone()),
+            _ if next.is_empty() => return Ok(self.clone()),
             (Some([most, end]), _) if are_short(&end, next) => [most, merge(&end, next)?],
             (_, Some([start, most])) if are_short(self, &start) => [merge(self, &start)?, most],
             _ => [self.clone(), next.clone()],

@@ -13,7 +13,7 @@ use vera_eval::{
 use vera_hir::{Db, FunctionId};
 use vera_types::Ty;
 
-use super::{Run, execute_with};
+use super::{Run, execute_by};
 
 /// The size of the arguments in each run of one function.
 const SIZES: [u32; 4] = [1, 2, 4, 8];
@@ -25,7 +25,9 @@ pub(crate) fn execute_audited(
     function: &str,
     world: &mut (dyn World + Send),
 ) -> Result<Run, Cancelled> {
-    execute_with(snapshot, |db| Evaluator::auditing(db), path, Some(function), &[], world)
+    execute_by(snapshot, path, Some(function), &[], |db, call, options| {
+        Evaluator::auditing(db).call(call, options, world)
+    })
 }
 
 pub(crate) fn audit(snapshot: &DbSnapshot, path: &Path) -> Result<Vec<Trap>, Cancelled> {

@@ -2,18 +2,24 @@
 
 mod arguments;
 mod audit;
+mod handler;
+mod options;
 mod values;
 
 use std::path::Path;
 
-use vera_db::{Cancelled, DbSnapshot, check};
+use vera_db::{Cancelled, Database, DbSnapshot, check};
 use vera_diagnostics::trap::{Trap, trap};
 use vera_diagnostics::{Diagnostic, DiagnosticCode, Report, Returned, Severity, returned};
-use vera_eval::{EvalOptions, Evaluator, Invocation, Limits, Resource, Stop, World};
+use vera_eval::{EvalOptions, Evaluation, Evaluator, Invocation, Limits, Resource, Stop, World};
 use vera_hir::{Db, EntryKind, FunctionId, Module, Visibility};
 use vera_types::Effect;
 
 pub(crate) use self::audit::{audit, execute_audited};
+pub(crate) use self::handler::with_handler;
+pub use self::handler::{Handler, HandlerFailure, Request, Response};
+pub use self::options::RunOptions;
+pub(crate) use self::options::removed_checks;
 
 /// What came of asking to run a program.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,37 +46,75 @@ pub enum Ending {
     Trapped(Box<Trap>),
 }
 
+/// A run of so many steps takes less time than the proofs that would speed it up.
+const MAX_STEPS_WITHOUT_PROOFS: u64 = 100_000;
+
 pub(crate) fn execute(
     snapshot: &DbSnapshot,
     path: &Path,
     function: Option<&str>,
     arguments: &[String],
+    options: RunOptions,
     world: &mut (dyn World + Send),
 ) -> Result<Run, Cancelled> {
-    execute_with(snapshot, |db| Evaluator::new(db), path, function, arguments, world)
+    execute_by(snapshot, path, function, arguments, |db, call, limits| {
+        let evaluator = || options.evaluator(db, call.function);
+        if options.will_verify() {
+            Evaluator::new(db).call_or_restart(
+                call,
+                limits,
+                world,
+                MAX_STEPS_WITHOUT_PROOFS,
+                evaluator,
+            )
+        } else {
+            evaluator().call(call, limits, world)
+        }
+    })
 }
 
-fn execute_with(
+fn execute_by(
     snapshot: &DbSnapshot,
-    evaluator: fn(&dyn Db) -> Evaluator<'_>,
     path: &Path,
     function: Option<&str>,
     arguments: &[String],
-    world: &mut (dyn World + Send),
+    evaluate: impl FnOnce(&Database, &Invocation, &EvalOptions<'_>) -> Evaluation + Send,
 ) -> Result<Run, Cancelled> {
-    let mut ran = None;
+    let ran = with_entry(snapshot, path, function, |db, entry| {
+        let call = arguments::call(db, entry, arguments)?;
+        let options = EvalOptions { limits: Limits::PROGRAM, ..EvalOptions::default() };
+        let ending = ending(db, &call, evaluate(db, &call, &options));
+        Ok(Run::Ran { function: entry.name(db).to_string(), ending })
+    })?;
+    Ok(ran.unwrap_or_else(Run::Refused))
+}
+
+/// Gives `work` the function to run, if the program can run. Otherwise the report says why it cannot.
+fn with_entry<T: Send>(
+    snapshot: &DbSnapshot,
+    path: &Path,
+    function: Option<&str>,
+    work: impl FnOnce(&Database, FunctionId) -> Result<T, String> + Send,
+) -> Result<Result<T, Report>, Cancelled> {
+    let mut done = None;
     let report = snapshot.report(path, |db, module| {
-        let mut diagnostics = check::diagnostics(db, module);
-        diagnostics.iter_mut().for_each(refuse_hole);
+        let mut diagnostics = runnable_diagnostics(db, module);
         if !diagnostics.iter().any(Diagnostic::is_error) {
-            match entry(db, module, function).and_then(|it| arguments::call(db, it, arguments)) {
-                Ok(call) => ran = Some(run(db, evaluator(db), &call, world)),
+            match entry(db, module, function).and_then(|entry| work(db, entry)) {
+                Ok(result) => done = Some(result),
                 Err(message) => diagnostics.push(Diagnostic::plain(message)),
             }
         }
         Report::checked(diagnostics)
     })?;
-    Ok(ran.unwrap_or(Run::Refused(report)))
+    Ok(done.ok_or(report))
+}
+
+/// The checker's findings, with each hole as an error.
+pub(crate) fn runnable_diagnostics(db: &Database, module: Module) -> Vec<Diagnostic> {
+    let mut diagnostics = check::diagnostics(db, module);
+    diagnostics.iter_mut().for_each(refuse_hole);
+    diagnostics
 }
 
 pub(crate) fn may_diverge(
@@ -120,14 +164,11 @@ fn entry(db: &dyn Db, module: Module, wanted: Option<&str>) -> Result<FunctionId
     })
 }
 
-fn run(db: &dyn Db, mut evaluator: Evaluator<'_>, call: &Invocation, world: &mut dyn World) -> Run {
-    let options = EvalOptions { limits: Limits::PROGRAM, ..EvalOptions::default() };
-    let outcome = evaluator.call(call, &options, world);
+fn ending(db: &dyn Db, call: &Invocation, outcome: Evaluation) -> Ending {
     let too_long = Stop::Exhausted(Resource::ResultText);
-    let ending = match outcome.result.and_then(|value| returned(&value).ok_or(too_long)) {
+    match outcome.result.and_then(|value| returned(&value).ok_or(too_long)) {
         Ok(returned) => Ending::Returned(returned),
         Err(Stop::Exited(code)) => Ending::Exited(code),
         Err(stop) => Ending::Trapped(Box::new(trap(db, call, &stop, &outcome.backtrace))),
-    };
-    Run::Ran { function: call.function.name(db).to_string(), ending }
+    }
 }

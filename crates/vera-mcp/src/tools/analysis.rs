@@ -8,8 +8,8 @@ use vera_ide::{
     Cancelled, IgnoreFiles, LeftOut, Report, Snapshot, TestOptions, check_z3, search_folder,
 };
 use vera_report::{
-    DiffFindings, DiffJson, FileFindings, Findings, ReportJson, ShortJson, TestedProjectJson,
-    Versions, WhyJson,
+    DiffFindings, DiffJson, FileFindings, Findings, InferenceJson, ReportJson, ShortJson,
+    TestedProjectJson, Versions, WhyJson,
 };
 
 use super::{Answer, Call, Job, Tool};
@@ -108,6 +108,34 @@ impl Tool for Diff {
                 versions.files.len(),
                 &call.folder,
             )))
+        }))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Infer {
+    /// The .vera file.
+    path: String,
+    /// Only this function, and those that it calls.
+    function: Option<String>,
+}
+
+impl Tool for Infer {
+    const NAME: &str = "infer";
+    const DESCRIPTION: &str = "Finds the `requires`, `ensures` and `decreases` of private helpers \
+        that a file's proofs need. It gives verified clauses and a diff, and writes nothing.";
+
+    fn start(self, project: &mut Project) -> Result<Job, ToolError> {
+        let path = project.locate(&self.path)?;
+        Ok(Box::new(move |call| {
+            check_z3()?;
+            let (names, source) = (call.names(&path), call.snapshot.source(&path)?);
+            let old = source.as_ref().map_or("", |it| it.text());
+            match call.snapshot.infer(&path, self.function.as_deref(), &call.interrupter)? {
+                Ok(found) => Answer::of(&InferenceJson::new(&names.argument, old, &found, false)),
+                Err(report) => Answer::of(&ReportJson::errors_only(&names, &report)),
+            }
         }))
     }
 }

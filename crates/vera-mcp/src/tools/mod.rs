@@ -24,6 +24,7 @@ pub(crate) const ALL: &[Entry] = &[
     Entry::of::<edits::TryEdit>(),
     Entry::of::<edits::ApplyEdit>(),
     Entry::of::<analysis::Diff>(),
+    Entry::of::<analysis::Infer>(),
     Entry::of::<analysis::Why>(),
     Entry::of::<analysis::Test>(),
     Entry::of::<reference::Explain>(),

@@ -14,7 +14,7 @@ const CRATES: [(&str, &[&str]); 3] = [
         &["backend.rs", "background.rs", "digest.rs", "lib.rs", "memory.rs", "pool.rs", "store"],
     ),
 ];
-const REVIEWED: &str = "3ed72e9a1ed6e730";
+const REVIEWED: &str = "3353fe14c022918b";
 
 #[test]
 fn a_change_to_the_lanes_was_weighed_against_stored_outcomes() {

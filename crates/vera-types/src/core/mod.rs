@@ -291,7 +291,7 @@ pub enum LogicOp {
 }
 
 /// Ranges over the numbers from 0 that are below a bound.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Quantifier {
     Forall,
     Exists,

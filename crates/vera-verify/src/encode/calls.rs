@@ -119,7 +119,9 @@ impl<'db> Encoder<'db> {
             return self.havoc(ty);
         };
         let cap = if call.type_args.is_empty() { Fidelity::Core } else { Fidelity::Modelled };
-        self.assert_preconditions(&call, contract, cap, site);
+        for contract in [contract].into_iter().chain(self.candidate_contracts(call.function)) {
+            self.assert_preconditions(&call, contract, cap, site);
+        }
         self.assert_descent(&call, contract, site);
         self.note_or_assert_return(&call, contract, site);
 
@@ -142,11 +144,20 @@ impl<'db> Encoder<'db> {
         let result =
             SymbolicValue::new(term, ty.clone(), lowest_fidelity(&call.args).limited_to(cap));
         let first_fact = self.facts.count();
-        let result = self.assume_postconditions(&call, contract, before, result);
+        let mut result = self.assume_postconditions(&call, contract, before, result);
+        for contract in self.candidate_contracts(call.function) {
+            result = self.assume_postconditions(&call, contract, Vec::new(), result);
+        }
         self.note_promises(call.function, first_fact);
         self.note_callee_result(call.function, &result);
         self.note_call(site, call.function, &result);
         if pure && *ty != Ty::Unit { self.specify(call, result) } else { result }
+    }
+
+    /// The contracts whose clauses are taken to follow those that are written for `function`.
+    pub(super) fn candidate_contracts(&self, function: FunctionId) -> Vec<&'db Contract> {
+        let candidates = self.candidates.iter().filter(|(owner, _)| *owner == function);
+        candidates.flat_map(|&(_, candidate)| contract(self.db, candidate)).collect()
     }
 
     fn assert_preconditions(

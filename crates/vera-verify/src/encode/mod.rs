@@ -105,11 +105,12 @@ pub(crate) fn encode(
     subject: Subject,
     purpose: Purpose,
     terminates: Terminates,
+    candidates: &[(FunctionId, FunctionId)],
 ) -> Encoding {
-    let mut encoder = run(db, subject, purpose, terminates, Specification::default());
+    let mut encoder = run(db, subject, purpose, terminates, candidates, Specification::default());
     // Each run knows more specification functions from its start, and there are finitely many.
     while let Some(specification) = encoder.specification.for_another_run() {
-        encoder = run(db, subject, purpose, terminates, specification);
+        encoder = run(db, subject, purpose, terminates, candidates, specification);
     }
     let Encoder { terms, sorts, facts, goals, mut output, .. } = encoder;
     output.dependencies.extend(sorts.data.iter().copied().map(Dependency::Data));
@@ -125,17 +126,19 @@ pub(crate) fn encode(
     Encoding { problem: Arc::new(problem), origins, ..output }
 }
 
-fn run(
-    db: &dyn Db,
+fn run<'db>(
+    db: &'db dyn Db,
     subject: Subject,
     purpose: Purpose,
     terminates: Terminates,
+    candidates: &'db [(FunctionId, FunctionId)],
     specification: Specification,
-) -> Encoder<'_> {
+) -> Encoder<'db> {
     let mut encoder = Encoder {
         db,
         purpose,
         terminates,
+        candidates,
         terms: Terms::new(),
         sorts: Sorts::default(),
         symbols: FxHashMap::default(),
@@ -188,6 +191,8 @@ struct Encoder<'db> {
     db: &'db dyn Db,
     purpose: Purpose,
     terminates: Terminates,
+    /// The pairs of [`Candidates`](crate::Candidates). There are none in a real proof.
+    candidates: &'db [(FunctionId, FunctionId)],
     terms: Terms,
     sorts: Sorts,
     symbols: FxHashMap<symbols::Symbol, FunctionRef>,

@@ -74,6 +74,9 @@ impl<'db> Encoder<'db> {
             self.begin_induction(call, contract, outer.ty(&signature.result), measure);
         }
         self.requires(&mut outer, contract);
+        let candidates = self.candidate_contracts(id);
+        let frame_of = |it: &'db Contract| Frame::new(&it.code, type_args, &it.params, &args);
+        candidates.iter().for_each(|&it| self.requires(&mut frame_of(it), it));
         self.note_non_linear_premises(&args);
         self.output.premises.site = premise_site(contract, body);
         self.path.cells = self.cells_of(&signature.effects.substitute(type_args));
@@ -100,7 +103,8 @@ impl<'db> Encoder<'db> {
         let ty = outer.ty(&signature.result);
         let result = self.assert_result(value, &ty, body.code.exprs[body.root].site);
         self.listing_order = ListingOrder::EnsuresOperations;
-        self.ensures(&mut outer, contract, result);
+        self.ensures(&mut outer, contract, result.clone());
+        candidates.iter().for_each(|&it| self.ensures(&mut frame_of(it), it, result.clone()));
 
         if self.purpose == Purpose::Checks && self.facts.may_contradict {
             self.path.condition = TRUE;

@@ -9,6 +9,8 @@ use crate::Db;
 
 /// A trial's budget is the whole one divided by this.
 const TRIAL_DIVISOR: u64 = 10;
+/// The same for a probe.
+const PROBE_DIVISOR: u64 = 25;
 /// A trial's deadline is not cut below this, where the clock would come before the resource count.
 const MIN_TRIAL_TIMEOUT_MS: u64 = 1_000;
 
@@ -23,6 +25,7 @@ pub(crate) struct LoneGoal {
     claim: Option<Term>,
     effort: Option<Effort>,
     is_trial: bool,
+    is_probe: bool,
     observes_parameters: bool,
 }
 
@@ -36,6 +39,7 @@ impl LoneGoal {
             claim: None,
             effort: None,
             is_trial: false,
+            is_probe: false,
             observes_parameters: false,
         }
     }
@@ -44,6 +48,11 @@ impl LoneGoal {
     /// take several, and should not cost much more than the failure that it explains.
     pub(crate) fn trial(position: usize) -> LoneGoal {
         LoneGoal { is_trial: true, ..LoneGoal::new(position) }
+    }
+
+    /// A trial of which a search makes hundreds, and expects many to fail.
+    pub(crate) fn probe(position: usize) -> LoneGoal {
+        LoneGoal { is_probe: true, ..LoneGoal::trial(position) }
     }
 
     pub(crate) fn in_lanes(self, lanes: Lanes) -> LoneGoal {
@@ -90,7 +99,13 @@ pub(super) fn solve_alone(db: &dyn Db, task: Task, lone: LoneGoal) -> Outcome {
         facts: written.facts,
     };
     let budget = db.settings().budget(db);
-    let budget = if lone.is_trial { share_for_trial(budget) } else { budget };
+    let budget = match (lone.is_probe, lone.is_trial) {
+        // It keeps the whole deadline, so that only the resource count ends it.
+        (true, _) => Budget::from_timeout_ms(budget.timeout_ms() / PROBE_DIVISOR)
+            .with_min_deadline_ms(budget.timeout_ms()),
+        (false, true) => share_for_trial(budget),
+        (false, false) => budget,
+    };
     let problem = Arc::new(vera_smt::isolate(whole, &goal, lone.given));
     // The solver answers every goal of a problem.
     ask(db, subject, &problem, budget.in_lanes(lone.lanes)).swap_remove(0)

@@ -22,19 +22,20 @@ use vera_smt::{Abort, Budget, Effort, Lanes, Outcome, Problem};
 
 pub(crate) use self::lone::LoneGoal;
 use crate::encode::{Diagnosis, Encoding, PremiseSet, Purpose, encode, premise_problem};
-use crate::{Db, SolverFailure, Subject};
+use crate::{Candidates, Db, SolverFailure, Subject};
 
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
 pub(crate) struct Task {
     #[returns(copy)]
     subject: Subject,
     #[returns(copy)]
-    kind: TaskKind,
+    pub(crate) kind: TaskKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum TaskKind {
     Encode(Purpose),
+    WithCandidates(Purpose, Candidates),
     Premises(PremiseSet),
 }
 
@@ -76,7 +77,9 @@ impl<'db> OutcomeReader<'db> {
         if !task.is_screened_first(self.db) {
             return match task.kind(self.db) {
                 TaskKind::Encode(Purpose::Explain { .. }) => self.alone(task, LoneGoal::new(goal)),
-                TaskKind::Encode(_) | TaskKind::Premises(_) => self.screened(task, Some(goal)),
+                TaskKind::Encode(_) | TaskKind::WithCandidates(..) | TaskKind::Premises(_) => {
+                    self.screened(task, Some(goal))
+                }
             };
         }
         if self.needs_solving(task, goal) {
@@ -142,7 +145,7 @@ pub(crate) fn obligations(db: &dyn Db, task: Task) -> Encoding {
     let (subject, kind) = (task.subject(db), task.kind(db));
     let _span = tracing::debug_span!("obligations", subject = subject.label(db), ?kind).entered();
     match kind {
-        TaskKind::Encode(purpose) => {
+        TaskKind::Encode(purpose) | TaskKind::WithCandidates(purpose, _) => {
             // A proof of termination may rest only on those that unfold nothing recursive. That
             // keeps these queries, which ask each other, free of cycles.
             let terminates = match purpose {
@@ -153,7 +156,9 @@ pub(crate) fn obligations(db: &dyn Db, task: Task) -> Encoding {
                 | Purpose::Comparison { .. }
                 | Purpose::Samples => termination::terminates,
             };
-            encode(db, subject, purpose, terminates)
+            let candidates =
+                if let TaskKind::WithCandidates(_, it) = kind { &it.pairs(db)[..] } else { &[] };
+            encode(db, subject, purpose, terminates, candidates)
         }
         TaskKind::Premises(premise_set) => {
             let whole = obligations(db, Task::of(db, subject, Purpose::Checks));

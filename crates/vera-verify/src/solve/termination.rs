@@ -105,7 +105,11 @@ pub(crate) fn task(db: &dyn Db, member: FunctionId, unfolding: Unfolding) -> Tas
     task_for(db, member, fullest_attempt(db, member, unfolding))
 }
 
-fn fullest_attempt(db: &dyn Db, member: FunctionId, unfolding: Unfolding) -> DescentAttempt {
+pub(crate) fn fullest_attempt(
+    db: &dyn Db,
+    member: FunctionId,
+    unfolding: Unfolding,
+) -> DescentAttempt {
     let sizing = cycle(db, member).first().map_or(Sizing::Shallow, |&first| sizing(db, first));
     DescentAttempt { unfolding, sizing, with_postconditions: true, integers: Integers::Machine }
 }

@@ -9,6 +9,7 @@ mod generics;
 mod ghost;
 mod incremental;
 mod limits;
+mod removable;
 mod small_inputs;
 mod support;
 mod verdicts;

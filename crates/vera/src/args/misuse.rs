@@ -2,9 +2,6 @@
 
 use clap::error::{ContextKind, ErrorKind};
 
-/// Commands of the reference that this program lacks.
-const ABSENT_COMMANDS: &[&str] = &["compile", "serve"];
-
 /// Why nothing is run.
 pub(crate) struct Misuse {
     pub(crate) message: String,
@@ -37,12 +34,7 @@ impl From<clap::Error> for Misuse {
 /// For an unknown command about which there is more to say than clap knows.
 fn explain_command(error: &clap::Error) -> Option<String> {
     let name = error.get(ContextKind::InvalidSubcommand)?.to_string();
-    if ABSENT_COMMANDS.contains(&name.as_str()) {
-        Some(format!(
-            "this implementation has no `vera {name}`; the reference compiler (`veralang` on \
-             PyPI) has it, and needs a virtual environment of its own"
-        ))
-    } else if name.ends_with(".vera") {
+    if name.ends_with(".vera") {
         Some(format!("`{name}` is not a command; did you mean `vera verify {name}`?"))
     } else {
         None

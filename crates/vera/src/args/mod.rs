@@ -31,12 +31,20 @@ pub(crate) enum Command {
     Check(CheckArgs),
     /// Check a program and prove its contracts
     Verify(VerifyArgs),
-    /// Check a program and run one of its functions, with every contract checked
+    /// Check a program and run one of its functions
     Run(crate::run::RunArgs),
+    /// Answer HTTP requests with a program's `handle` function
+    Serve(crate::serve::ServeArgs),
+    /// Write a program as plain Vera, without what serves only its proofs
+    Erase(crate::erase::EraseArgs),
+    /// Verify and erase a program, and have the reference compile it to WebAssembly
+    Compile(crate::compile::CompileArgs),
     /// Prove that a new version keeps every promise of the old one
     Diff(crate::diff::DiffArgs),
     /// Print or make the fixes that remove errors
     Fix(crate::fix::FixArgs),
+    /// Find the contracts of helpers with which a program is proved
+    Infer(crate::infer::InferArgs),
     /// Decide entailments in separation logic
     Entail(crate::entail::EntailArgs),
     /// Show what a function's proof depends on, and what an edit to it re-verifies
@@ -77,6 +85,7 @@ impl Command {
             Self::Verify(_) | Self::Diff(_) | Self::Entail(_) | Self::Why(_) | Self::Test(_) => {
                 true
             }
+            Self::Erase(_) | Self::Compile(_) | Self::Infer(_) => true,
             Self::Fix(args) => args.add_requires,
             _ => false,
         }
@@ -86,11 +95,16 @@ impl Command {
     fn read_environment(&mut self) -> Result<(), String> {
         let settings = match self {
             Self::Verify(args) => return args.read_environment(),
+            Self::Run(args) => return args.execution.read_environment(),
+            Self::Serve(args) => return args.execution.read_environment(),
+            Self::Erase(args) => &mut args.solver,
+            Self::Compile(args) => &mut args.solver,
             Self::Why(args) => &mut args.solver,
             Self::Test(args) => &mut args.solver,
             Self::Lsp(args) => &mut args.solver,
             Self::Mcp(args) => &mut args.solver,
             Self::Diff(args) => &mut args.solver,
+            Self::Infer(args) => &mut args.solver,
             Self::Fix(args) => &mut args.solver,
             _ => return Ok(()),
         };

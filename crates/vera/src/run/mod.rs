@@ -1,27 +1,28 @@
 //! `vera run`: calls one function of a program, with real input and output.
 
-mod text;
-mod world;
+mod execution;
+pub(crate) mod text;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use vera_ide::{Ending, Options, Run};
+use vera_ide::{Ending, Run};
 use vera_report::RunJson;
 
-use self::world::RealWorld;
-use crate::flags::{JsonFlag, RootArg};
+pub(crate) use self::execution::ExecutionArgs;
+use crate::flags::JsonFlag;
 use crate::output::Output;
 use crate::program::Program;
 use crate::refusal;
+use crate::world::{RealWorld, Services};
 
 #[derive(Args)]
 pub(crate) struct RunArgs {
     /// The program, or - for stdin
     file: PathBuf,
     #[command(flatten)]
-    root: RootArg,
+    pub(crate) execution: ExecutionArgs,
     #[command(flatten)]
     format: JsonFlag,
     /// The public function to call [default: main, else the first]
@@ -35,17 +36,17 @@ pub(crate) struct RunArgs {
 /// Gives the exit code.
 pub(crate) fn run(args: RunArgs, output: &mut Output) -> io::Result<u8> {
     let as_json = args.format.json;
-    let mut options = Options::default();
-    options.root = args.root.folder;
-    let opened = Program::open(&args.file, options, as_json, output)?;
+    let opened = Program::open(&args.file, args.execution.host_options(), as_json, output)?;
     let Some(Program { host, path, names }) = opened else { return Ok(1) };
     let snapshot = host.snapshot();
 
     let may_diverge =
         snapshot.may_diverge(&path, args.function.as_deref()).map_err(io::Error::other)?;
     let live_output = if as_json { None } else { Some(&mut *output) };
-    let mut world = RealWorld::new(args.arguments.clone(), may_diverge, live_output);
-    let run = snapshot.execute(&path, args.function.as_deref(), &args.arguments, &mut world);
+    let mut world =
+        RealWorld::new(args.arguments.clone(), may_diverge, live_output, Services::default());
+    let (function, options) = (args.function.as_deref(), args.execution.run_options());
+    let run = snapshot.execute_with(&path, function, &args.arguments, options, &mut world);
     let printed = world.finish();
 
     let (function, ending) = match run.map_err(io::Error::other)? {

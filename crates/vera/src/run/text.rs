@@ -19,7 +19,7 @@ pub(super) fn result(out: &mut impl Write, value: &Returned) -> io::Result<()> {
     }
 }
 
-pub(super) fn trap(output: &mut Output, names: &FileNames, trap: &Trap) -> io::Result<()> {
+pub(crate) fn trap(output: &mut Output, names: &FileNames, trap: &Trap) -> io::Result<()> {
     let mut lines = trap.description.split('\n');
     text::failure(output, lines.next().unwrap_or_default())?;
     for line in lines {

@@ -2,8 +2,11 @@
 
 mod arguments;
 mod cache;
+mod checks;
 mod diff;
+mod effects;
 mod entail;
+mod erase;
 mod explain;
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code, reason = "causes faults with system calls that have no safe wrapper")]
@@ -12,6 +15,7 @@ mod files;
 mod fix;
 mod formats;
 mod imports;
+mod infer;
 mod library;
 #[allow(unsafe_code, reason = "sets resource limits between `fork` and `exec`")]
 mod limits;
@@ -27,6 +31,7 @@ mod proofs;
 mod quoting;
 mod reports;
 mod run;
+mod serve;
 mod short_output;
 mod syntax;
 mod testing;

@@ -35,6 +35,7 @@ async def drive(session: ClientSession, folder: Path) -> None:
     assert (await call("verify", path="."))["ok"]
     assert "error" in await call("verify", path="..")
     assert (await call("test", path="main.vera"))["ok"]
+    assert (await call("infer", path="main.vera"))["clauses"] == []
     assert (await call("why", path="main.vera", function="digit"))["functions"]
     assert (await call("explain", code="E500"))["example"]
     assert (await call("builtins", query="array_slice"))["items"]

@@ -7,7 +7,7 @@ use vera_db::{Cancelled, DbSnapshot, check, driver};
 use vera_diagnostics::{Location, Obligation, Policy};
 
 use super::builder::touches;
-use super::{QuickFix, quick_fixes};
+use super::{QuickFix, local_fixes};
 use crate::features::edits::{self, TextEdit};
 use crate::speculation::{FileEdit, ScratchFiles};
 
@@ -84,7 +84,7 @@ fn preferred_fixes(
     let known: Vec<Obligation> = report.verification.map(|it| it.obligations).unwrap_or_default();
     let workspace = || Ok(scratch.workspace().to_vec());
     let mut fixes =
-        quick_fixes(snapshot, path, &(0..usize::MAX), &known, workspace, &scratch.interrupter())?;
+        local_fixes(snapshot, path, &(0..usize::MAX), &known, workspace, &scratch.interrupter())?;
     fixes.retain(|fix| fix.is_preferred);
     Ok(fixes)
 }

@@ -42,6 +42,8 @@ pub enum FixKind {
     Arms,
     /// Adds a precondition, and so narrows what the function promises.
     Requires,
+    /// Gives helpers the clauses that a proof needs.
+    InferredContracts,
 }
 
 impl QuickFix {

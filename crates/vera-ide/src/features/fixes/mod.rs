@@ -4,6 +4,7 @@
 mod all;
 mod arms;
 mod builder;
+mod contracts;
 mod effects;
 mod imports;
 mod requires;
@@ -23,6 +24,20 @@ use super::parsed::in_file;
 use crate::speculation::ScratchFiles;
 
 pub(crate) fn quick_fixes(
+    snapshot: &DbSnapshot,
+    path: &Path,
+    range: &Range<usize>,
+    known: &[Obligation],
+    find_workspace: impl FnOnce() -> Result<Vec<PathBuf>, Cancelled>,
+    interrupter: &Interrupter,
+) -> Result<Vec<QuickFix>, Cancelled> {
+    let mut fixes = local_fixes(snapshot, path, range, known, find_workspace, interrupter)?;
+    fixes.extend(contracts::find(snapshot, path, range, known, interrupter)?);
+    Ok(fixes)
+}
+
+/// Those that need no search for a proof.
+fn local_fixes(
     snapshot: &DbSnapshot,
     path: &Path,
     range: &Range<usize>,

@@ -1,46 +1,79 @@
 //! The real world: the only place where a program's effects leave the process.
 
+mod database;
+mod http;
+mod inference;
+
 use std::fs::{self, File};
 use std::io::{self, BufRead, IsTerminal, Read, Write};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
-use vera_ide::World;
+use vera_ide::{Cells, HttpRequest, Reply, World};
 
+use self::database::Database;
+use self::http::HttpClient;
 use crate::output::Output;
 use crate::text;
 
 /// A program that may never end is stopped after this many writes that nobody reads.
 const MAX_LOST_WRITES: usize = 16;
+const MAX_PRINTED_BY_REQUEST: usize = 16 << 20;
 
-pub(super) struct RealWorld<'a> {
+pub(crate) struct RealWorld<'a> {
     args: Vec<String>,
-    /// `None` keeps the output for a JSON report.
+    /// `None` keeps the output, for a JSON report or until a request has been answered.
     output: Option<&'a mut Output>,
     is_terminal: bool,
     may_diverge: bool,
     printed: Printed,
+    services: Services,
+}
+
+/// What one run reaches beyond its own process. Each is set up when it is first used.
+#[derive(Default)]
+pub(crate) struct Services {
+    http: HttpClient,
+    database: Database,
+    /// Set for a request to a server, which waits for nothing past this and has no stdin.
+    deadline: Option<Instant>,
+}
+
+impl Services {
+    pub(crate) fn for_request(deadline: Instant) -> Self {
+        Self { deadline: Some(deadline), ..Self::default() }
+    }
+
+    /// `wanted`, or what is left of the run's time if that is less.
+    fn allowed(&self, wanted: Duration) -> Duration {
+        self.deadline.map_or(wanted, |deadline| {
+            wanted.min(deadline.saturating_duration_since(Instant::now()))
+        })
+    }
 }
 
 #[derive(Default)]
-pub(super) struct Printed {
+pub(crate) struct Printed {
     /// Both are empty unless the output was kept.
-    pub(super) stdout: String,
-    pub(super) stderr: String,
+    pub(crate) stdout: String,
+    pub(crate) stderr: String,
     /// The last byte on stdout.
-    pub(super) last_byte: Option<u8>,
+    pub(crate) last_byte: Option<u8>,
 }
 
 impl<'a> RealWorld<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
         args: Vec<String>,
         may_diverge: bool,
         output: Option<&'a mut Output>,
+        services: Services,
     ) -> Self {
-        let is_terminal = io::stdout().is_terminal();
-        RealWorld { args, output, is_terminal, may_diverge, printed: Printed::default() }
+        let is_terminal = output.is_some() && io::stdout().is_terminal();
+        RealWorld { args, output, is_terminal, may_diverge, printed: Printed::default(), services }
     }
 
-    pub(super) fn finish(self) -> Printed {
+    /// Waits for the requests that were started and never awaited, so that none is lost.
+    pub(crate) fn finish(self) -> Printed {
+        self.services.http.finish();
         self.printed
     }
 
@@ -60,6 +93,22 @@ impl<'a> RealWorld<'a> {
         std::process::exit(1)
     }
 
+    /// What a request prints is no value of its program's, so it needs a limit of its own.
+    fn keep(&mut self, stream: fn(&mut Printed) -> &mut String, text: &str) {
+        let kept = stream(&mut self.printed);
+        if self.services.deadline.is_none() || kept.len() < MAX_PRINTED_BY_REQUEST {
+            *kept += text;
+        }
+    }
+
+    fn stdin(&self) -> Box<dyn BufRead> {
+        if self.services.deadline.is_some() {
+            Box::new(io::empty())
+        } else {
+            Box::new(io::stdin().lock())
+        }
+    }
+
     /// Before the program waits, so that what it has printed can be seen.
     fn flush(&mut self) {
         self.write(Output::flush);
@@ -72,7 +121,7 @@ impl World for RealWorld<'_> {
         let text = String::from_utf8_lossy(text);
         match self.output {
             Some(_) => self.write(|output| output.out.write_all(text.as_bytes())),
-            None => self.printed.stdout += &text,
+            None => self.keep(|printed| &mut printed.stdout, &text),
         }
         if self.is_terminal {
             self.flush();
@@ -84,7 +133,7 @@ impl World for RealWorld<'_> {
         self.flush();
         match self.output {
             Some(_) => self.write(|output| output.err.write_all(text.as_bytes())),
-            None => self.printed.stderr += &text,
+            None => self.keep(|printed| &mut printed.stderr, &text),
         }
         self.flush();
     }
@@ -93,7 +142,7 @@ impl World for RealWorld<'_> {
         self.flush();
         let mut line = Vec::new();
         // Input that cannot be read has ended.
-        _ = io::stdin().lock().read_until(b'\n', &mut line);
+        _ = self.stdin().read_until(b'\n', &mut line);
         line.pop_if(|byte| *byte == b'\n');
         line.pop_if(|byte| *byte == b'\r');
         line
@@ -101,7 +150,7 @@ impl World for RealWorld<'_> {
 
     fn read_char(&mut self) -> Option<Vec<u8>> {
         self.flush();
-        let (mut stdin, mut bytes) = (io::stdin().lock(), vec![0u8]);
+        let (mut stdin, mut bytes) = (self.stdin(), vec![0u8]);
         stdin.read_exact(&mut bytes).ok()?;
         // The first byte of UTF-8 has as many leading ones as the character has bytes.
         let following = bytes.first()?.leading_ones().clamp(1, 4) - 1;
@@ -130,7 +179,7 @@ impl World for RealWorld<'_> {
 
     fn sleep(&mut self, milliseconds: u64) {
         self.flush();
-        std::thread::sleep(Duration::from_millis(milliseconds));
+        std::thread::sleep(self.services.allowed(Duration::from_millis(milliseconds)));
     }
 
     fn time(&mut self) -> u64 {
@@ -139,5 +188,33 @@ impl World for RealWorld<'_> {
 
     fn random_bits(&mut self) -> u64 {
         fastrand::u64(..)
+    }
+
+    fn http(&mut self, request: HttpRequest, in_background: bool) -> Option<Reply> {
+        self.flush();
+        if in_background {
+            return Some(self.services.http.start(request, self.services.deadline));
+        }
+        let reply = http::fetch(&request, self.services.deadline);
+        Some(Box::new(|| reply))
+    }
+
+    fn complete(&mut self, prompt: &str) -> Option<Result<String, String>> {
+        self.flush();
+        let variable = |name: &str| std::env::var(name).ok();
+        Some(
+            inference::complete(prompt, &variable, self.services.deadline)
+                .map_err(|error| error.to_string()),
+        )
+    }
+
+    fn execute(&mut self, sql: &str, parameters: Cells) -> Option<Result<i64, String>> {
+        let outcome = self.services.database.run(sql, parameters, self.services.deadline);
+        Some(outcome.map(|it| it.changed).map_err(|error| error.to_string()))
+    }
+
+    fn query(&mut self, sql: &str, parameters: Cells) -> Option<Result<Vec<Cells>, String>> {
+        let outcome = self.services.database.run(sql, parameters, self.services.deadline);
+        Some(outcome.map(|it| it.rows).map_err(|error| error.to_string()))
     }
 }

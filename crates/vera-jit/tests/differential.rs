@@ -1,0 +1,102 @@
+//! Native code ends as the interpreter does, with the same output and the same backtrace.
+
+use std::cell::Cell;
+use std::path::Path;
+use std::sync::Arc;
+
+use vera_eval::{EvalOptions, Evaluator, Invocation, Limits, Resource, SimulatedWorld, Stop};
+use vera_fixture::Fixture;
+use vera_jit::Jit;
+
+const HOT: &str = "
+private data List { Nil, Cons(Int, List) }
+private data Wide { Wide(Int, Float64, Bool, String, List) }
+
+private fn build(@Int, @List -> @List) requires(true) ensures(true) decreases(@Int.0) effects(pure)
+{ if @Int.0 <= 0 then { @List.0 } else { build(@Int.0 - 1, Cons(@Int.0, @List.0)) } }
+private fn sum(@List -> @Int) requires(true) ensures(true) decreases(@List.0) effects(pure)
+{ match @List.0 { Nil -> 0, Cons(@Int, @List) -> @Int.0 + sum(@List.0) } }
+private fn doubled(@Int -> @Int) requires(true) ensures(true) effects(<Diverge>)
+{ 1 + doubled(@Int.0 * 2) }
+private fn hoard(@List -> @Int) requires(true) ensures(true) effects(<Diverge>) { hoard(Cons(1, @List.0)) }
+private fn spin(@Float64 -> @Int) requires(true) ensures(true) effects(<Diverge>) { spin(@Float64.0 + 1.0) }
+
+public fn deep(-> @Int) requires(true) ensures(true) effects(pure) { sum(build(100000, Nil)) }
+public fn overflows(-> @Int) requires(true) ensures(true) effects(<Diverge>) { doubled(1) }
+public fn wide(-> @String) requires(true) ensures(true) effects(pure) {
+  show(array_map(array_range(0, 3), fn(@Int -> @Wide) effects(pure) {
+    Wide(@Int.0, int_to_float(@Int.0) / 2.0, @Int.0 > 1, \"n\\(@Int.0)\", build(@Int.0, Nil)) }))
+}
+public fn past_the_end(-> @Int) requires(true) ensures(true) effects(pure) {
+  let @String = string_concat(string_repeat(\"ab\", 200), string_repeat(\"c\", 300));
+  array_fold(array_range(0, 701), 0, fn(@Int, @Int -> @Int) effects(pure) {
+    @Int.1 + string_char_code(@String.0, @Int.0) + string_length(@String.0) })
+}
+public fn fills_the_stack(-> @Int) requires(true) ensures(true) effects(<Diverge>) { doubled(0) }
+public fn fills_the_heap(-> @Int) requires(true) ensures(true) effects(<Diverge>) { hoard(Nil) }
+public fn never_ends(-> @Int) requires(true) ensures(true) effects(<Diverge>) { spin(0.0) }
+";
+
+fn native(db: &Fixture, threshold: u32) -> Evaluator<'_> {
+    Evaluator::optimizing(db, Arc::default(), Some(Box::new(Jit::with_threshold(threshold))))
+}
+
+fn assert_tiers_agree(text: &str) {
+    let db = Fixture::new(text);
+    let limits = Limits { stack_bytes: 32 << 20, memory_bytes: 64 << 20, ..Limits::PROGRAM };
+    let names = text.lines().filter_map(|line| line.strip_prefix("public fn ")?.split('(').next());
+    let names = Vec::from_iter(names.filter(|name| *name != "never_ends"));
+    assert!(!names.is_empty());
+    for name in names {
+        let ending = |mut evaluator: Evaluator<'_>| {
+            let (call, mut world) =
+                (Invocation::new(db.function(name), vec![]), SimulatedWorld::new(0));
+            let outcome = evaluator.call(
+                &call,
+                &EvalOptions { limits, ..EvalOptions::default() },
+                &mut world,
+            );
+            // The tiers notice a limit at different steps.
+            let backtrace =
+                (!matches!(outcome.result, Err(Stop::Exhausted(_)))).then_some(outcome.backtrace);
+            (format!("{:?}", outcome.result), backtrace, world.stdout)
+        };
+        let expected = ending(Evaluator::new(&db));
+        for threshold in [0, 2] {
+            assert_eq!(ending(native(&db, threshold)), expected, "{name} at {threshold}");
+        }
+    }
+}
+
+#[test]
+fn hot_code_agrees_on_results_traps_and_limits() {
+    let db = Fixture::new(HOT);
+    assert_eq!(vera_types::errors(&db, db.main()), &[]);
+    assert_tiers_agree(HOT);
+}
+
+#[test]
+fn the_annotated_programs_agree() {
+    for name in ["bindings", "builtins", "contracts", "ghost", "handlers", "identity", "operations"]
+    {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../test-data/run");
+        assert_tiers_agree(
+            &std::fs::read_to_string(folder.join(name).with_extension("vera")).unwrap(),
+        );
+    }
+}
+
+#[test]
+fn a_native_loop_pays_fuel_and_can_be_cancelled() {
+    let db = Fixture::new(HOT);
+    let call = Invocation::new(db.function("never_ends"), vec![]);
+    let run = |options| native(&db, 0).call(&call, &options, &mut SimulatedWorld::new(0)).result;
+    let bounded = EvalOptions { limits: Limits::TRIAL, ..EvalOptions::default() };
+    assert!(matches!(run(bounded), Err(Stop::Exhausted(Resource::Fuel))));
+
+    let polls = Cell::new(0);
+    let is_cancelled = || polls.replace(polls.get() + 1) > 3;
+    let endless =
+        EvalOptions { limits: Limits::PROGRAM, cancelled: Some(&is_cancelled), ..bounded };
+    assert!(matches!(run(endless), Err(Stop::Cancelled)));
+}

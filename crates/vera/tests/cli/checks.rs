@@ -1,0 +1,54 @@
+//! `vera run` without the checks that are proved.
+
+use crate::Project;
+
+fn counting(claim: &str, statement: &str) -> String {
+    format!(
+        "private fn count(@Nat, @Nat -> @Nat)
+           requires(@Nat.1 <= 9000000 && @Nat.0 <= 9000000 - @Nat.1)
+           ensures({claim})
+           decreases(@Nat.1)
+           effects(pure)
+         {{ {statement} if @Nat.1 == 0 then {{ @Nat.0 }} else {{ count(@Nat.1 - 1, @Nat.0 + 1) }} }}
+
+         public fn main(@Nat -> @Unit) requires(@Nat.0 <= 9000000) ensures(true) effects(<IO>) {{
+           IO.print(IO.read_line(()));
+           IO.print(show(count(@Nat.0, 0)));
+           IO.print(IO.read_line(()))
+         }}"
+    )
+}
+
+const TRUE: &str = "@Nat.result == @Nat.1 + @Nat.0";
+
+#[test]
+fn a_tail_call_under_a_proved_postcondition_takes_no_stack() {
+    let project = Project::new();
+    project.write("a.vera", counting(TRUE, ""));
+    // The run starts again once it has its proofs, and must not repeat an effect.
+    let run = project.run_with_stdin("run a.vera -- 9000000", "<\n>\n");
+    assert_eq!((run.code, run.stdout.trim()), (Some(0), "<9000000>"), "{run}");
+
+    let checked = project.run("run --checks all --json a.vera -- 9000000");
+    assert_eq!(checked.json()["diagnostics"][0]["trap_kind"], "stack_exhausted");
+    let refused = project.run("run a.vera -- 9000001");
+    assert!(refused.code == Some(1) && refused.stderr.contains("@Nat.0 <= 9000000"), "{refused}");
+}
+
+#[test]
+fn a_false_postcondition_still_traps_in_a_long_run() {
+    let project = Project::new();
+    let claim = "@Nat.result != 200000";
+    for statement in ["", "assume(@Nat.0 != 200000);"] {
+        project.write("a.vera", counting(claim, statement));
+        let run = project.run("run --json a.vera -- 200000");
+        assert_eq!(run.json()["diagnostics"][0]["check"], "ensures", "{run}");
+    }
+}
+
+#[test]
+fn a_wrong_setting_is_refused() {
+    let project = Project::new();
+    let run = project.finish(project.command("run proved.vera -- 1").env("VERA_CHECKS", "none"));
+    assert!(run.code == Some(1) && run.stderr.contains("unproved, all"), "{run}");
+}
