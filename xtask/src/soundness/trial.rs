@@ -26,6 +26,8 @@ use super::writer::{MutationKind, MutationSite};
 
 const INPUTS: u32 = 24;
 const LIMITS: Limits = Limits { fuel: 10_000, ..Limits::TRIAL };
+/// Native code pays for its steps in large lots, and one lot may hold those of earlier runs.
+const NATIVE_LIMITS: Limits = Limits::TRIAL;
 
 /// How many mutants of one program are put to the checker, in search of one that it accepts.
 const MAX_MUTANTS: usize = 8;
@@ -309,17 +311,18 @@ fn compare_optimized(
     let mut optimized =
         Evaluator::optimizing(db, Arc::new(removed.cloned().collect()), Some(native));
     let mut plain = Evaluator::new(db);
-    // As in `vera run`, an `assume` is not tested, so what rests on a false one must still fail.
-    let options = EvalOptions { limits: LIMITS, ..EvalOptions::default() };
     inputs.iter().find_map(|input| {
-        let ending = |evaluator: &mut Evaluator<'_>| {
+        let ending = |evaluator: &mut Evaluator<'_>, limits| {
+            // As in `vera run`, an `assume` is not tested, so what rests on a false one must still fail.
+            let options = EvalOptions { limits, ..EvalOptions::default() };
             let Evaluation { result, cells, .. } =
                 evaluator.call(&invocation(main, input), &options, &mut SimulatedWorld::new(0));
             // As text, so that NaN equals itself.
             (!matches!(result, Err(Stop::Exhausted(_))))
                 .then(|| format!("{result:?} with {cells:?}"))
         };
-        let (expected, found) = (ending(&mut plain)?, ending(&mut optimized));
+        let (expected, found) =
+            (ending(&mut plain, LIMITS)?, ending(&mut optimized, NATIVE_LIMITS));
         (found.as_ref() != Some(&expected)).then(|| {
             (FindingKind::OptimizedDiffers, format!("{input} gives {found:?}, not {expected}"))
         })
