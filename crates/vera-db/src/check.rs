@@ -38,8 +38,9 @@ pub fn diagnostics(db: &Database, module: Module) -> Vec<Diagnostic> {
     };
     let own = results::checked(db, module, Recording::ForTheStore);
     let restore = |stored: &StoredDiagnostic| stored.restore(db);
-    let type_errors = |module, checked: &Checked| {
-        missing_imports::merge(db, module, checked.types.iter().map(restore).collect())
+    let type_errors = |owner, checked: &Checked| {
+        let shown = checked.types.iter().filter(|it| owner == module || it.concerns_importers());
+        missing_imports::merge(db, owner, shown.map(restore).collect())
     };
 
     let mut diagnostics = Vec::from_iter(own.syntax.iter().map(restore));

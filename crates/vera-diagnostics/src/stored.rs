@@ -180,6 +180,11 @@ impl StoredDiagnostic {
         self.is_error
     }
 
+    /// A doubt about a module's slots is for its author, so only its own report has that.
+    pub fn concerns_importers(&self) -> bool {
+        self.code != Some(DiagnosticCode::W006)
+    }
+
     pub fn restore(&self, db: &dyn Db) -> Diagnostic {
         Diagnostic {
             severity: if self.is_error { Severity::Error } else { Severity::Warning },

@@ -45,9 +45,9 @@ impl Checked {
         self.is_unusable() || self.after_syntax().any(StoredDiagnostic::is_error)
     }
 
-    /// Whether there is no error and no warning.
+    /// Whether there is nothing for an importer to report.
     pub(crate) fn is_clean(&self) -> bool {
-        !self.is_unusable() && self.after_syntax().next().is_none()
+        !self.is_unusable() && !self.after_syntax().any(StoredDiagnostic::concerns_importers)
     }
 
     /// The diagnostics of the later phases, in order.

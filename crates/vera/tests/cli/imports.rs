@@ -159,3 +159,16 @@ fn the_command_of_a_counterexample_names_the_root_only_if_it_must() {
     let run = project.finish(&mut shell);
     assert!(run.stderr.contains("Postcondition violation in tax"), "{script}: {run}");
 }
+
+#[test]
+fn an_unread_binding_is_reported_for_its_own_module_only() {
+    let project = Project::new();
+    let head = "requires(true) ensures(true) effects(pure)";
+    project
+        .write("lib.vera", format!("public fn f(@Int -> @Int) {head} {{ let @Int = 1; @Int.1 }}"));
+    project.write("app.vera", format!("import lib; public fn g(-> @Int) {head} {{ f(1) }}"));
+    for (path, count) in [("lib.vera", 1), ("app.vera", 0), ("lib.vera app.vera", 1)] {
+        let run = project.run(&format!("check --format concise {path}"));
+        assert_eq!(run.to_string().matches("W006").count(), count, "{run}");
+    }
+}
