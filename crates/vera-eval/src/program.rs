@@ -7,6 +7,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 use vera_hir::{DataId, Db, FunctionId, RefinementId, Site};
 use vera_types::core::{ArithmeticOp, CompareOp, HandledOperation};
 use vera_types::{Builtin, Effect, EffectRow, Ty, same_effect};
@@ -210,9 +211,10 @@ pub enum Op {
         args: Register,
         count: u32,
     },
-    /// The function follows its arguments, which have the parameter types of `ty`.
+    /// The arguments have the parameter types of `ty`. The register after them gets a copy of the function.
     Apply {
         to: Option<Register>,
+        function: Register,
         ty: u32,
         args: Register,
         count: u32,
@@ -375,6 +377,13 @@ pub struct ClosureCode {
     pub unchecked_entry: Address,
 }
 
+impl ClosureCode {
+    /// Where a caller enters that knows the closure by the type `ty`.
+    pub fn entry_for(&self, ty: u32) -> Address {
+        if self.ty == ty { self.unchecked_entry } else { self.entry }
+    }
+}
+
 /// The body and the clauses each run in a window that starts with a copy of `shared` registers.
 /// In a clause come next the state, the continuation, the last result of resuming, and the
 /// operation's arguments.
@@ -426,7 +435,7 @@ pub struct Program {
     pub(crate) sites: Vec<Option<Site>>,
     pub(crate) routines: Interner<Routine>,
     /// One for each routine, once it is compiled.
-    pub(crate) entries: Vec<Option<Address>>,
+    pub entries: Vec<Option<Address>>,
     pub constants: Vec<Value>,
     pub(crate) tags: Vec<Tag>,
     pub(crate) types: Interner<Ty>,
@@ -445,6 +454,8 @@ pub struct Program {
     pub parameters: FxHashMap<Address, Vec<Kind>>,
     /// What some ops give, by their types. Native code tests it before it relies on it.
     pub results: FxHashMap<Address, Kind>,
+    /// The code of each closure that the interpreter has called at an `Apply`, if there is a native tier.
+    pub applied: FxHashMap<Address, SmallVec<[u32; 2]>>,
     pub(crate) removed: Arc<RemovedChecks>,
     /// The functions whose calls are put in the trace.
     pub(crate) observed: FxHashSet<FunctionId>,

@@ -13,9 +13,6 @@ use vera_types::Builtin;
 use crate::flow::{Flow, MAX_REGISTERS, Registers, members};
 use crate::raw::kind_of;
 
-/// Longer code takes too long to compile, and is seldom hot throughout.
-const MAX_OPS: usize = 4_000;
-
 /// The kind of each register. A dead one is `Any`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Kinds([Kind; MAX_REGISTERS as usize]);
@@ -66,8 +63,8 @@ pub(crate) struct Region {
 }
 
 impl Region {
-    /// `None` if it is too large.
-    pub(crate) fn new(program: &Program, entry: Address) -> Option<Region> {
+    /// `None` if it has more than `max_ops`, or too many registers.
+    pub(crate) fn new(program: &Program, entry: Address, max_ops: usize) -> Option<Region> {
         let (mut flows, mut registers, mut pending) = (BTreeMap::new(), 0, vec![entry]);
         while let Some(at) = pending.pop() {
             if flows.contains_key(&at) {
@@ -75,14 +72,15 @@ impl Region {
             }
             let op = *program.ops.get(at as usize)?;
             let flow = Flow::of(op);
-            registers = registers.max(if let Op::Enter { registers } = op {
-                registers
-            } else {
-                flow.extent()
+            registers = registers.max(match op {
+                Op::Enter { registers } => registers,
+                // The function is copied to the register after its arguments.
+                Op::Apply { args, count, .. } => flow.extent().max(args + count + 1),
+                _ => flow.extent(),
             });
             pending.extend(flow.successors(at));
             flows.insert(at, flow);
-            if flows.len() > MAX_OPS || registers > MAX_REGISTERS {
+            if flows.len() > max_ops || registers > MAX_REGISTERS {
                 return None;
             }
         }

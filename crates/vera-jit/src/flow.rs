@@ -54,7 +54,9 @@ impl Flow {
             | Op::Builtin { to, args, count, .. }
             | Op::Perform { to, args, count, .. }
             | Op::Call { to: Some(to), args, count, .. } => step([(args, count), NONE], one(to)),
-            Op::Apply { to: Some(to), args, count, .. } => step([(args, count + 1), NONE], one(to)),
+            Op::Apply { to: Some(to), function, args, count, .. } => {
+                step([(args, count), one(function)], one(to))
+            }
             Op::Push { array, from } => step([one(array), one(from)], one(array)),
             Op::CheckDecreases { history, measure, .. } => {
                 step([one(history), one(measure)], one(history))
@@ -77,7 +79,9 @@ impl Flow {
             }
 
             Op::Call { to: None, args, count, .. } => end((args, count)),
-            Op::Apply { to: None, args, count, .. } => end((args, count + 1)),
+            Op::Apply { to: None, function, args, count, .. } => {
+                Flow { reads: [(args, count), one(function)], ..end(NONE) }
+            }
             Op::Return { from } | Op::FailBinding { from, .. } => end(one(from)),
             Op::FailPrecondition
             | Op::Fail { .. }

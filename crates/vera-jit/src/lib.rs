@@ -8,6 +8,7 @@
 //! |---|---|
 //! | `tier` | Counts calls and turns of loops, compiles what is hot, and enters it |
 //! | `flow`, `analysis` | Say what each op reads and writes, and which registers can be unboxed |
+//! | `inline` | Chooses the calls that are replaced by their callee's ops |
 //! | `emit` | Translates ops to Cranelift's instructions |
 //! | `runtime` | What native code calls, and the state that it shares with Rust |
 //! | `raw` | Values as pairs of words |
@@ -18,6 +19,7 @@
 mod analysis;
 mod emit;
 mod flow;
+mod inline;
 #[allow(unsafe_code, reason = "reads values as native code does")]
 mod raw;
 #[allow(unsafe_code, reason = "is called by native code, with raw pointers")]

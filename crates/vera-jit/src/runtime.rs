@@ -4,6 +4,7 @@
 //! pointers into the machine's stack. None may unwind, since native code has no tables for that.
 
 use std::any::Any;
+use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use vera_eval::Value;
@@ -136,14 +137,29 @@ pub(crate) extern "C" fn blank_data(context: &mut Context, tag: u32, count: u32)
     RawValue::owning(unsafe { &*context.machine }.blank_data(tag, count)).payload
 }
 
+/// The same for a tuple.
+pub(crate) extern "C" fn blank_tuple(count: u32) -> i64 {
+    RawValue::owning(Machine::blank_tuple(count)).payload
+}
+
 /// The length of a string, or -1 for any other value.
-pub(crate) extern "C" fn string_length(text: &Value) -> i64 {
-    if let Value::String(text) = text { text.len() as i64 } else { -1 }
+///
+/// # Safety
+/// The words must be those of a live value.
+pub(crate) unsafe extern "C" fn string_length(tag: i64, payload: i64) -> i64 {
+    // SAFETY: the caller's promise. The value is not dropped.
+    let text = ManuallyDrop::new(unsafe { RawValue { tag, payload }.into_value() });
+    if let Value::String(text) = &*text { text.len() as i64 } else { -1 }
 }
 
 /// A byte of a string, or -1 where the interpreter has more to do.
-pub(crate) extern "C" fn string_byte(text: &Value, index: usize) -> i64 {
-    let Value::String(text) = text else { return -1 };
+///
+/// # Safety
+/// The words must be those of a live value.
+pub(crate) unsafe extern "C" fn string_byte(tag: i64, payload: i64, index: usize) -> i64 {
+    // SAFETY: the caller's promise. The value is not dropped.
+    let text = ManuallyDrop::new(unsafe { RawValue { tag, payload }.into_value() });
+    let Value::String(text) = &*text else { return -1 };
     text.bytes_at_hand().and_then(|bytes| bytes.get(index)).map_or(-1, |&byte| byte.into())
 }
 

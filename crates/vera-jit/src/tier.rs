@@ -12,11 +12,14 @@ use vera_eval::native::{Address, Kind, Machine, MachineError, NativeTier, Op};
 
 use crate::analysis::Region;
 use crate::emit::{self, ARGUMENTS_IN_REGISTERS, Links};
+use crate::inline::Plan;
 use crate::raw::{RawValue, is_layout_known, kind_of};
 use crate::runtime::{ClosureRow, Context, Failure, TICKS_PER_POLL};
 
 /// Compiling a small function costs about as much as interpreting so many calls of it.
 const DEFAULT_THRESHOLD: u32 = 500;
+/// Longer code takes too long to compile, and is seldom hot throughout.
+const MAX_OPS: usize = 4_000;
 /// How much of the real stack native calls may take. Deeper ones exit, and start afresh.
 const REAL_STACK_BYTES: usize = 256 << 10;
 /// A native call takes at least a return address and a frame pointer.
@@ -148,7 +151,7 @@ impl Compiler {
     }
 
     fn compile(&mut self, machine: &mut Machine<'_>, at: Address) -> Result<Entry, CompileError> {
-        let region = Region::new(machine.program(), at).ok_or(CompileError::TooLarge)?;
+        let region = Region::new(machine.program(), at, MAX_OPS).ok_or(CompileError::TooLarge)?;
         let mut callees = FxHashMap::default();
         for &at in region.flows.keys() {
             if let Op::Call { routine, .. } = machine.program().ops[at as usize] {
@@ -175,14 +178,16 @@ impl Compiler {
             shapes: &mut self.shapes,
             exits: &mut self.context.get_mut().exits,
         };
-        let function = emit::region(machine.program(), &region, &kinds, links);
+        let registers = region.registers;
+        let plan = Plan::new(machine.program(), region, &kinds);
+        let function = emit::function(machine.program(), &plan, links);
         tracing::trace!(%function);
         let code = define(module, function)?.expose_provenance();
         if is_callable {
             self.cells.entry(at).or_default().set(code);
         }
         self.list_closures(machine);
-        Ok(Entry { code, kinds, registers: region.registers })
+        Ok(Entry { code, kinds, registers })
     }
 
     fn list_closures(&mut self, machine: &Machine<'_>) {

@@ -162,8 +162,7 @@ impl Compiler<'_> {
             return self.emit_unsupported(Unsupported::IllTyped);
         };
         let (args, count) = self.arguments(args, &static_ty.params);
-        let to = self.allocate(1);
-        self.emit(Op::Copy { to, from: callee });
+        self.allocate(1);
         match destination {
             Destination::Register(to) => {
                 self.apply_checked(id, callee, static_ty, args, to);
@@ -171,7 +170,7 @@ impl Compiler<'_> {
             }
             Destination::Return(result, site) => {
                 let ty = self.intern_fn_type(static_ty);
-                let tail_call = Op::Apply { to: None, ty, args, count };
+                let tail_call = Op::Apply { to: None, function: callee, ty, args, count };
                 let may_be_tail = implies(self.db, &static_ty.result, result);
                 if may_be_tail && !needs_guard(self.db, &static_ty.result, GuardLevel::Refinements)
                 {
@@ -207,7 +206,8 @@ impl Compiler<'_> {
         to: Register,
     ) {
         let ty = self.intern_fn_type(static_ty);
-        self.emit(Op::Apply { to: Some(to), ty, args, count: static_ty.params.len() as u32 });
+        let count = static_ty.params.len() as u32;
+        self.emit(Op::Apply { to: Some(to), function, ty, args, count });
         self.program.results.insert(self.here() - 1, Kind::of(&static_ty.result));
         if needs_guard(self.db, &static_ty.result, GuardLevel::Refinements) {
             let already_checked = self.emit(Op::JumpIfTyped { function, ty, target: 0 });

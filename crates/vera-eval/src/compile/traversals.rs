@@ -31,7 +31,6 @@ impl Compiler<'_> {
         self.emit(Op::Iterate { builtin, args, count: function - args });
         let passed = self.allocate(ty.params.len() as u32 + 1);
         let start = self.emit(Op::Advance { args: passed, target: 0 });
-        self.emit(Op::Copy { to: self.scope.top - 1, from: function });
         self.apply_checked(id, function, ty, passed, passed);
         self.emit(Op::Repeat { target: start });
         self.patch_jumps([start]);
@@ -66,7 +65,6 @@ impl Compiler<'_> {
                 ArrayMapi => _ = compiler.emit(Op::Copy { to: passed + 1, from: index }),
                 _ => {}
             }
-            compiler.emit(Op::Copy { to: compiler.scope.top - 1, from: function });
             compiler.apply_checked(id, function, ty, passed, passed);
 
             let passed_over = match builtin {

@@ -203,7 +203,10 @@ impl Machine<'_> {
                     self.next = target;
                 }
             }
-            Op::Apply { to, ty, args, count } => return self.apply(to, ty, args, count),
+            Op::Apply { to, function, ty, args, count } => {
+                self.set(args + count, self.get(function).clone());
+                return self.apply(to, ty, args, count);
+            }
             Op::Iterate { builtin, args, count } => {
                 let iteration = Iteration::new(builtin, self.registers(args, count), self.meter)?;
                 self.iterations.push(iteration);
@@ -310,9 +313,11 @@ impl Machine<'_> {
         count: u32,
     ) -> Result<Option<Value>, MachineError> {
         match self.function(args + count)?.callable() {
-            Callable::Closure { code, .. } => {
-                let code = self.program.closures[*code as usize];
-                let entry = if code.ty == ty { code.unchecked_entry } else { code.entry };
+            &Callable::Closure { code, .. } => {
+                if self.tier.is_some() {
+                    self.note_applied(code);
+                }
+                let entry = self.program.closures[code as usize].entry_for(ty);
                 self.call(to, entry, args, count + 1);
                 Ok(None)
             }

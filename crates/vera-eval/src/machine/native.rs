@@ -2,7 +2,7 @@
 
 use super::{CallFrame, Machine, MachineError, OUTSIDE};
 use crate::program::{Address, Op, Program, Register};
-use crate::value::Record;
+use crate::value::{Record, Tag};
 use crate::{OpError, Value};
 
 /// How an op that was run for native code ended.
@@ -25,6 +25,14 @@ impl Machine<'_> {
         let returned = tier.run(self, at);
         self.tier = Some(tier);
         Ok(returned?.and_then(|value| self.leave(value)))
+    }
+
+    /// Notes that the op in hand calls a closure with this code, which native code may then expect.
+    pub(super) fn note_applied(&mut self, code: u32) {
+        let seen = self.program.applied.entry(self.next - 1).or_default();
+        if !seen.contains(&code) {
+            seen.push(code);
+        }
     }
 
     /// The code that has been compiled so far.
@@ -74,6 +82,12 @@ impl Machine<'_> {
     #[inline(always)]
     pub fn blank_data(&self, tag: u32, count: u32) -> Value {
         Value::Data(Record::blank(self.program.tags[tag as usize].clone(), count as usize))
+    }
+
+    /// The same for a tuple.
+    #[inline(always)]
+    pub fn blank_tuple(count: u32) -> Value {
+        Value::Tuple(Record::blank(Tag::TUPLE, count as usize))
     }
 
     /// What [`Op::Push`] does.

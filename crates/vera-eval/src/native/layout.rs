@@ -51,6 +51,8 @@ pub const ARRAY_LENGTH: i32 = shared(offset_of!(View, len));
 pub const ARRAY_START: i32 = shared(offset_of!(View, start));
 pub const ARRAY_BUFFER: i32 = shared(offset_of!(View, buffer));
 pub const BUFFER_FIRST: i32 = shared(offset_of!(Buffer, first));
+pub const BUFFER_USED: i32 = shared(offset_of!(Buffer, used));
+pub const BUFFER_PLACES: i32 = shared(offset_of!(Buffer, places));
 
 /// The offsets of a count of 32 bits, and of a pointer to so many values.
 #[derive(Clone, Copy)]

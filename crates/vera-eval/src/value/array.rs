@@ -9,6 +9,9 @@ use crate::OpError;
 use crate::heap::{self, Charge};
 use crate::meter::Meter;
 
+/// The most spare places that a buffer makes at once. Memory beyond them is not touched.
+const SPARE_PLACES: usize = 256;
+
 /// An immutable sequence.
 #[derive(Clone)]
 #[repr(transparent)]
@@ -24,6 +27,10 @@ pub(crate) struct View {
 pub(crate) struct Buffer {
     /// Where the elements lie now, for native code.
     pub(crate) first: Cell<*const Value>,
+    /// How many places hold elements.
+    pub(crate) used: Cell<usize>,
+    /// How many places there are. The spare ones hold units, so native code appends without a call.
+    pub(crate) places: Cell<usize>,
     contents: RefCell<Contents>,
 }
 
@@ -36,8 +43,8 @@ impl Array {
     pub(crate) fn new(elements: Vec<Value>) -> Array {
         let (first, len) = (Cell::new(elements.as_ptr()), elements.len());
         let charge = Charge::new(elements.capacity() * size_of::<Value>());
-        let buffer =
-            Rc::new(Buffer { first, contents: RefCell::new(Contents { elements, charge }) });
+        let contents = RefCell::new(Contents { elements, charge });
+        let buffer = Rc::new(Buffer { first, used: len.into(), places: len.into(), contents });
         Array(Rc::new(View { buffer, start: 0, len }))
     }
 
@@ -119,21 +126,34 @@ impl Array {
 impl View {
     #[inline]
     fn ends_its_buffer(&self) -> bool {
-        self.start + self.len == self.buffer.contents.borrow().elements.len()
+        self.start + self.len == self.buffer.used.get()
     }
 }
 
 impl Buffer {
     #[inline(always)]
     fn push(&self, element: impl FnOnce() -> Value) {
+        let used = self.used.get();
+        if used == self.places.get() {
+            self.add_places();
+        }
+        let spare = std::mem::replace(&mut self.contents.borrow_mut().elements[used], element());
+        // It is a unit.
+        std::mem::forget(spare);
+        self.used.set(used + 1);
+    }
+
+    #[inline(never)]
+    fn add_places(&self) {
         let Contents { elements, charge } = &mut *self.contents.borrow_mut();
         if elements.len() == elements.capacity() {
             elements.reserve(1);
             charge.add((elements.capacity() - elements.len()) * size_of::<Value>());
-            self.first.set(elements.as_ptr());
         }
-        // Unlike `push`, this builds the element in its place, and spares a slow copy.
-        elements.extend(std::iter::once_with(element));
+        elements
+            .resize_with(elements.capacity().min(elements.len() + SPARE_PLACES), Value::default);
+        self.first.set(elements.as_mut_ptr());
+        self.places.set(elements.len());
     }
 }
 

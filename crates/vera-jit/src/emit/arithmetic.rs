@@ -110,13 +110,13 @@ impl Emitter<'_, '_> {
                 let array = self.pointer(args, layout::ARRAY..=layout::ARRAY);
                 self.load(array, layout::ARRAY_LENGTH)
             }
-            (Builtin::StringLength, Kind::Int) if self.before[args] == Kind::Any => {
-                let text = self.place(args);
-                self.natural_from(runtime::string_length as *const (), &[text])
+            (Builtin::StringLength, Kind::Int) => {
+                let text = self.words(args);
+                self.natural_from(runtime::string_length as *const (), &text)
             }
-            (Builtin::StringCharCode, Kind::Int) if self.before[args] == Kind::Any => {
-                let arguments = [self.place(args), self.scalar(args + 1, Kind::Int)];
-                self.natural_from(runtime::string_byte as *const (), &arguments)
+            (Builtin::StringCharCode, Kind::Int) => {
+                let ([tag, payload], index) = (self.words(args), self.scalar(args + 1, Kind::Int));
+                self.natural_from(runtime::string_byte as *const (), &[tag, payload, index])
             }
             (Builtin::NatToInt, Kind::Int) => self.scalar(args, Kind::Int),
             (Builtin::Abs, Kind::Int) => {

@@ -26,7 +26,7 @@ impl Emitter<'_, '_> {
         else {
             return self.exit_at_call(to);
         };
-        if to.is_none() && entry == self.region.entry {
+        if to.is_none() && entry == self.plan.region.entry {
             return self.repeat(args, kinds);
         }
         let cell = self.links.cells.entry(entry).or_default().as_ptr().expose_provenance();
@@ -35,12 +35,39 @@ impl Emitter<'_, '_> {
         self.call_code(code, to, args, kinds);
     }
 
-    pub(super) fn apply(&mut self, to: Option<Register>, ty: u32, args: Register, count: u32) {
+    pub(super) fn apply(
+        &mut self,
+        to: Option<Register>,
+        function: Register,
+        ty: u32,
+        args: Register,
+        count: u32,
+    ) {
         let kinds = self.program.closure_parameters(ty);
         if kinds.len() != count as usize + 1 {
             return self.exit_at_call(to);
         }
-        let closure = self.pointer(args + count, FUNCTION);
+        let row = self.closure_row(function);
+        let mut field = |offset: usize| self.load(row, offset as i32);
+        let own_shape = field(offset_of!(ClosureRow, shape));
+        let (entry, unchecked) =
+            (field(offset_of!(ClosureRow, entry)), field(offset_of!(ClosureRow, unchecked_entry)));
+        let shape = shape(self.links.shapes, kinds.clone());
+        let has_shape = self.compare_with(IntCC::Equal, own_shape, shape as i64);
+        self.require(has_shape);
+        let has_type = self.has_type(row, ty);
+        let code = self.builder.ins().select(has_type, unchecked, entry);
+
+        // An exit may still follow, since the interpreter only makes the same copy again.
+        let closure = self.words(function);
+        self.retain(closure);
+        self.replace(args + count, closure);
+        self.call_code(code, to, args, &kinds);
+    }
+
+    /// The address of the [`ClosureRow`] of a function. It exits if that has none.
+    pub(super) fn closure_row(&mut self, function: Register) -> Value {
+        let closure = self.pointer(function, FUNCTION);
         let number = self.load_u32(closure, layout::CLOSURE_CODE);
         let known = self.context_field(offset_of!(Context, closure_count));
         let is_known = self.builder.ins().icmp(IntCC::UnsignedLessThan, number, known);
@@ -51,27 +78,17 @@ impl Emitter<'_, '_> {
             self.int(size_of::<ClosureRow>() as i64),
         );
         let distance = self.builder.ins().imul(number, size);
-        let row = self.builder.ins().iadd(rows, distance);
-        let mut field = |offset: usize| self.load(row, offset as i32);
-        let (own_type, own_shape) =
-            (field(offset_of!(ClosureRow, ty)), field(offset_of!(ClosureRow, shape)));
-        let (entry, unchecked) =
-            (field(offset_of!(ClosureRow, entry)), field(offset_of!(ClosureRow, unchecked_entry)));
-        let shape = shape(self.links.shapes, kinds.clone());
-        let has_shape = self.compare_with(IntCC::Equal, own_shape, shape as i64);
-        self.require(has_shape);
-        let has_type = self.compare_with(IntCC::Equal, own_type, ty.into());
-        let code = self.builder.ins().select(has_type, unchecked, entry);
-        self.call_code(code, to, args, &kinds);
+        self.builder.ins().iadd(rows, distance)
+    }
+
+    /// Whether the closure of a row was written with this very type.
+    pub(super) fn has_type(&mut self, row: Value, ty: u32) -> Value {
+        let own = self.load(row, offset_of!(ClosureRow, ty) as i32);
+        self.compare_with(IntCC::Equal, own, ty.into())
     }
 
     fn exit_at_call(&mut self, to: Option<Register>) {
-        self.exit();
-        if to.is_some() {
-            // The ops after the call are emitted all the same, into a block that nothing enters.
-            let block = self.builder.create_block();
-            self.builder.switch_to_block(block);
-        }
+        if to.is_some() { self.exit_and_go_on() } else { self.exit() }
     }
 
     /// A tail call of this very function, which is a jump.
@@ -83,7 +100,7 @@ impl Emitter<'_, '_> {
             .for_each(|((register, &kind), (_, value))| self.define(register, kind, value));
         let call = self.int(self.at.into());
         self.builder.def_var(self.call, call);
-        self.builder.ins().jump(self.blocks[&self.region.entry], &[]);
+        self.builder.ins().jump(self.blocks[&self.plan.region.entry], &[]);
     }
 
     fn call_code(&mut self, code: Value, to: Option<Register>, args: Register, kinds: &[Kind]) {
@@ -103,7 +120,7 @@ impl Emitter<'_, '_> {
         let call = self.builder.ins().call_indirect(signature, code, &arguments);
         let words @ [tag, payload] = [0, 1].map(|it| self.builder.inst_results(call)[it]);
         let (next, kind) = (self.at + 1, self.after[to]);
-        let kept = self.before.only(self.region.live[&next] & below(args) & !(1 << to));
+        let kept = self.before.only(self.plan.region.live[&next] & below(args) & !(1 << to));
         let (has_kind, exit) =
             (self.has_kind(tag, kind), self.exit_to(next, kept, Some((to, words))));
         self.require_or(has_kind, exit);

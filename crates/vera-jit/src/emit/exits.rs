@@ -38,8 +38,12 @@ impl Emitter<'_, '_> {
         block
     }
 
-    /// The exit that repeats the op in hand, which must not have changed anything yet.
+    /// The exit that repeats the op in hand, which must not have changed anything yet. Inlined code
+    /// gives up instead.
     fn exit_block(&mut self) -> Block {
+        if let Some(continuation) = self.continuation {
+            return continuation.give_up;
+        }
         let block = self.exit.unwrap_or_else(|| self.exit_to(self.at, self.before, None));
         *self.exit.insert(block)
     }
@@ -47,6 +51,13 @@ impl Emitter<'_, '_> {
     pub(super) fn exit(&mut self) {
         let exit = self.exit_block();
         self.builder.ins().jump(exit, &[]);
+    }
+
+    /// Exits. The ops that follow are emitted all the same, into a block that nothing enters.
+    pub(super) fn exit_and_go_on(&mut self) {
+        self.exit();
+        let block = self.builder.create_block();
+        self.builder.switch_to_block(block);
     }
 
     /// Exits unless `condition` holds.
@@ -111,7 +122,10 @@ impl Emitter<'_, '_> {
 
     /// Has the interpreter run the op in hand, and then goes on.
     pub(super) fn interpret(&mut self) {
-        let flow = &self.region.flows[&self.at];
+        if self.continuation.is_some() {
+            return self.exit_and_go_on();
+        }
+        let flow = &self.plan.region.flows[&self.at];
         members(flow.read()).for_each(|register| self.spill(register, self.before[register]));
         let (context, at) = (self.context(), self.int(self.at.into()));
         let status =
@@ -122,7 +136,7 @@ impl Emitter<'_, '_> {
             self.go_to_if(status, target);
         }
         for (to, kind) in self.after.only(flow.written()).unboxed() {
-            let mut boxed = self.after.only(self.region.live[&(self.at + 1)]);
+            let mut boxed = self.after.only(self.plan.region.live[&(self.at + 1)]);
             boxed[to] = Kind::Any;
             let [tag, payload] = self.load_words(self.window, offset(to));
             let (has_kind, exit) =

@@ -8,11 +8,13 @@
 //! | `registers` | Reads and writes of registers, and the counting of references |
 //! | `ops`, `arithmetic` | Each op that does not call |
 //! | `calls` | Calls and returns |
+//! | `inlined` | A callee's ops in place of a call |
 //! | `exits` | The ways back to the interpreter, and calls of the runtime |
 
 mod arithmetic;
 mod calls;
 mod exits;
+mod inlined;
 mod ops;
 mod registers;
 
@@ -30,7 +32,9 @@ use rustc_hash::FxHashMap;
 use vera_eval::native::{Address, Kind, Op, Program, Register};
 
 use self::exits::PendingExit;
-use crate::analysis::{Kinds, Region, kinds_after};
+use self::inlined::Continuation;
+use crate::analysis::{Kinds, kinds_after};
+use crate::inline::Plan;
 use crate::runtime::{Context, Exit};
 
 /// So many unboxed arguments are passed as words.
@@ -48,18 +52,30 @@ pub(crate) struct Links<'a> {
     pub(crate) exits: &'a mut Vec<Exit>,
 }
 
+/// What a region shares with the callees that it inlines.
+struct Output<'a, 'b> {
+    builder: &'a mut FunctionBuilder<'b>,
+    links: &'a mut Links<'b>,
+    window: Value,
+    call: Variable,
+}
+
+/// Translates the ops of one plan.
 struct Emitter<'a, 'b> {
-    builder: FunctionBuilder<'b>,
-    program: &'a Program,
-    region: &'a Region,
-    links: Links<'a>,
-    kinds_at: FxHashMap<Address, Kinds>,
-    /// One for the entry, and for each op that is jumped to.
-    blocks: FxHashMap<Address, Block>,
+    builder: &'a mut FunctionBuilder<'b>,
+    links: &'a mut Links<'b>,
     window: Value,
     /// The op that called this function.
     call: Variable,
+    program: &'a Program,
+    plan: &'a Plan,
+    /// `Some` in inlined code.
+    continuation: Option<Continuation>,
+    /// One for the entry, and for each op that is jumped to.
+    blocks: FxHashMap<Address, Block>,
     variables: FxHashMap<(Register, Kind), Variable>,
+    /// In inlined code, the two words of each boxed register.
+    borrowed: FxHashMap<Register, [Variable; 2]>,
     /// The op in hand, and the kinds of the registers before it and after it.
     at: Address,
     before: Kinds,
@@ -69,13 +85,7 @@ struct Emitter<'a, 'b> {
     pending_exits: Vec<PendingExit>,
 }
 
-/// The function for `region`, whose first registers have these kinds on entry.
-pub(crate) fn region(
-    program: &Program,
-    region: &Region,
-    parameters: &[Kind],
-    links: Links<'_>,
-) -> Function {
+pub(crate) fn function(program: &Program, plan: &Plan, links: Links<'_>) -> Function {
     let target = links.target;
     let mut function = Function::with_name_signature(UserFuncName::default(), signature());
     let mut context = FunctionBuilderContext::new();
@@ -84,32 +94,14 @@ pub(crate) fn region(
     let call = builder.declare_var(I64);
     builder.def_var(call, arguments[1]);
 
-    let initial = Kinds::starting_with(parameters);
-    let mut blocks = FxHashMap::default();
-    for target in region.flows.values().filter_map(|flow| flow.target).chain([region.entry]) {
-        blocks.entry(target).or_insert_with(|| builder.create_block());
-    }
-    let mut emitter = Emitter {
-        builder,
-        program,
-        region,
-        links: Links { ..links },
-        kinds_at: region.kinds(program, initial),
-        blocks,
-        window: arguments[0],
-        call,
-        variables: FxHashMap::default(),
-        at: region.entry,
-        before: Kinds::starting_with(&[]),
-        after: initial,
-        exit: None,
-        pending_exits: Vec::new(),
-    };
+    let links = &mut Links { ..links };
+    let output = Output { builder: &mut builder, links, window: arguments[0], call };
+    let mut emitter = Emitter::new(output, program, plan, None);
     emitter.prologue(&arguments[2..]);
-    region.flows.keys().for_each(|&at| emitter.translate(at));
+    emitter.translate_all();
     emitter.finish_exits();
-    emitter.builder.seal_all_blocks();
-    emitter.builder.finalize(target);
+    builder.seal_all_blocks();
+    builder.finalize(target);
     function
 }
 
@@ -163,7 +155,37 @@ fn start(builder: &mut FunctionBuilder<'_>) -> Vec<Value> {
     builder.block_params(block).to_vec()
 }
 
-impl Emitter<'_, '_> {
+impl<'a, 'b> Emitter<'a, 'b> {
+    fn new(
+        Output { builder, links, window, call }: Output<'a, 'b>,
+        program: &'a Program,
+        plan: &'a Plan,
+        continuation: Option<Continuation>,
+    ) -> Self {
+        let mut blocks = FxHashMap::default();
+        let targets = plan.ops.iter().filter_map(|at| plan.region.flows[at].target);
+        for target in targets.chain([plan.region.entry]).filter(|at| plan.ops.contains(at)) {
+            blocks.entry(target).or_insert_with(|| builder.create_block());
+        }
+        Emitter {
+            builder,
+            links,
+            window,
+            call,
+            program,
+            plan,
+            continuation,
+            blocks,
+            variables: FxHashMap::default(),
+            borrowed: FxHashMap::default(),
+            at: plan.region.entry,
+            before: Kinds::starting_with(&[]),
+            after: plan.parameters,
+            exit: None,
+            pending_exits: Vec::new(),
+        }
+    }
+
     fn prologue(&mut self, words: &[Value]) {
         let parameters = Vec::from_iter(self.after.unboxed());
         for (&(register, kind), &word) in parameters.iter().zip(words) {
@@ -171,7 +193,7 @@ impl Emitter<'_, '_> {
             self.define(register, kind, value);
             self.before[register] = kind;
         }
-        let end = self.place(self.region.registers);
+        let end = self.place(self.plan.region.registers);
         let limit = self.context_field(offset_of!(Context, stack_end));
         let has_room = self.builder.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, limit);
         self.require(has_room);
@@ -187,34 +209,42 @@ impl Emitter<'_, '_> {
             let value = self.scalar(register, kind);
             self.define(register, kind, value);
         }
-        self.go_to(self.region.entry);
+    }
+
+    fn translate_all(&mut self) {
+        let plan = self.plan;
+        self.go_to(plan.region.entry);
+        plan.ops.iter().for_each(|&at| self.translate(at));
     }
 
     fn translate(&mut self, at: Address) {
         if let Some(&block) = self.blocks.get(&at) {
             self.builder.switch_to_block(block);
         }
-        (self.at, self.before, self.exit) = (at, self.kinds_at[&at], None);
+        (self.at, self.before, self.exit) = (at, self.plan.kinds_at[&at], None);
         self.after = kinds_after(self.program, at, self.before);
         self.op(self.program.ops[at as usize]);
-        if self.region.flows[&at].goes_on && self.blocks.contains_key(&(at + 1)) {
+        let ends_block = self.blocks.contains_key(&(at + 1)) || !self.plan.ops.contains(&(at + 1));
+        if self.plan.region.flows[&at].goes_on && ends_block {
             self.go_to(at + 1);
         }
     }
 
     fn has_op(&self, is_wanted: impl Fn(Op) -> bool) -> bool {
-        self.region.flows.keys().any(|&at| is_wanted(self.program.ops[at as usize]))
+        self.plan.region.flows.keys().any(|&at| is_wanted(self.program.ops[at as usize]))
     }
 
-    /// Ends the block with a jump, and first boxes the registers that `target` wants boxed.
+    /// Ends the block with a jump, and first boxes the registers that `target` wants boxed. Inlined
+    /// code gives up if its plan leaves `target` out.
     fn go_to(&mut self, target: Address) {
-        let wanted = self.kinds_at[&target];
-        for (register, kind) in self.after.only(self.region.live[&target]).unboxed() {
+        let Some(&block) = self.blocks.get(&target) else { return self.exit() };
+        let wanted = self.plan.kinds_at[&target];
+        for (register, kind) in self.after.only(self.plan.region.live[&target]).unboxed() {
             if wanted[register] == Kind::Any {
                 self.spill(register, kind);
             }
         }
-        self.builder.ins().jump(self.blocks[&target], &[]);
+        self.builder.ins().jump(block, &[]);
     }
 
     fn go_to_if(&mut self, condition: Value, target: Address) {

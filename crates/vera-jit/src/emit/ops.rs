@@ -9,6 +9,7 @@ use vera_types::core::ArithmeticOp;
 
 use super::Emitter;
 use super::arithmetic::int_condition;
+use super::inlined::Operands;
 use super::registers::offset;
 use crate::raw::RawValue;
 use crate::runtime;
@@ -22,7 +23,8 @@ impl Emitter<'_, '_> {
         match op {
             // Code that calls nothing ends soon, unless it has a loop, which is counted.
             Op::Enter { .. }
-                if self.has_op(|op| matches!(op, Op::Call { .. } | Op::Apply { .. })) =>
+                if self.continuation.is_none()
+                    && self.has_op(|op| matches!(op, Op::Call { .. } | Op::Apply { .. })) =>
             {
                 self.tick()
             }
@@ -51,7 +53,20 @@ impl Emitter<'_, '_> {
                 let closure = self.pointer(closure, FUNCTION);
                 self.part(to, closure, layout::CLOSURE_CAPTURED, index);
             }
-            Op::Construct { to, tag, args, count } => self.construct(to, tag, args, count),
+            Op::Construct { to, tag, args, count } => {
+                let arguments = [self.context(), self.int(tag.into()), self.int(count.into())];
+                let record = self.call_runtime(runtime::blank_data as *const (), &arguments, 1)[0];
+                self.fill(record, args, count);
+                let words = [self.int(layout::DATA), record];
+                self.replace(to, words);
+            }
+            Op::Tuple { to, args, count } => {
+                let arguments = [self.int(count.into())];
+                let record = self.call_runtime(runtime::blank_tuple as *const (), &arguments, 1)[0];
+                self.fill(record, args, count);
+                let words = [self.int(layout::TUPLE), record];
+                self.replace(to, words);
+            }
             Op::Push { array, from } => self.push(array, from),
             Op::RequireNatural { from } if self.before[from] == Kind::Int => {
                 let value = self.scalar(from, Kind::Int);
@@ -86,13 +101,27 @@ impl Emitter<'_, '_> {
                 let jumps = self.compare_with(IntCC::NotEqual, own, constructor.into());
                 self.go_to_if(jumps, target);
             }
-            Op::Call { to, routine, args, count } => self.call_routine(to, routine, args, count),
-            Op::Apply { to, ty, args, count } => self.apply(to, ty, args, count),
-            Op::Return { from } => {
-                let words = self.take(from);
-                self.builder.ins().return_(&words);
+            Op::JumpIfTyped { function, ty, target } => {
+                let row = self.closure_row(function);
+                let has_type = self.has_type(row, ty);
+                self.go_to_if(has_type, target);
             }
-            _ if !self.region.flows[&self.at].goes_on => self.exit(),
+            Op::Call { to, routine, args, count } => {
+                let operands = Operands { to, args, count, function: None };
+                self.inline_or(operands, |emitter| emitter.call_routine(to, routine, args, count));
+            }
+            Op::Apply { to, function, ty, args, count } => {
+                let operands = Operands { to, args, count, function: Some(function) };
+                self.inline_or(operands, |emitter| emitter.apply(to, function, ty, args, count));
+            }
+            Op::Return { from } => match self.continuation {
+                Some(continuation) => self.return_inlined(continuation, from),
+                None => {
+                    let words = self.take(from);
+                    self.builder.ins().return_(&words);
+                }
+            },
+            _ if !self.plan.region.flows[&self.at].goes_on => self.exit(),
             _ => match self.unboxed_result(op) {
                 Some((to, value)) => self.define(to, self.after[to], value),
                 None => self.interpret(),
@@ -134,12 +163,13 @@ impl Emitter<'_, '_> {
     }
 
     fn is_dead(&self, register: Register) -> bool {
-        self.region.live[&(self.at + 1)] >> register & 1 == 0
+        self.plan.region.live[&(self.at + 1)] >> register & 1 == 0
     }
 
     fn copy(&mut self, to: Register, from: Register) {
         // A handler's clause may still read a register of a handled body that the body is done with.
-        if self.is_dead(from) && self.program.parameters.contains_key(&self.region.entry) {
+        let owns_window = self.program.parameters.contains_key(&self.plan.region.entry);
+        if self.continuation.is_none() && owns_window && self.is_dead(from) {
             self.swap_places(to, from);
         } else {
             let words = self.words(from);
@@ -147,17 +177,14 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn construct(&mut self, to: Register, tag: u32, args: Register, count: u32) {
-        let arguments = [self.context(), self.int(tag.into()), self.int(count.into())];
-        let record = self.call_runtime(runtime::blank_data as *const (), &arguments, 1)[0];
+    /// Moves the arguments into the fields of a blank record.
+    fn fill(&mut self, record: Value, args: Register, count: u32) {
         let first = self.load(record, layout::RECORD_FIELDS.first);
         for position in 0..count {
             let [tag, payload] = self.take(args + position);
             self.store(tag, first, offset(position));
             self.store(payload, first, offset(position) + layout::PAYLOAD);
         }
-        let words = [self.int(layout::DATA), record];
-        self.replace(to, words);
     }
 
     fn index(&mut self, to: Register, array: Register, index: Register) {
@@ -173,7 +200,28 @@ impl Emitter<'_, '_> {
     fn push(&mut self, array: Register, from: Register) {
         let before = self.pointer(array, ARRAY);
         let (index, place) = (self.load(before, layout::ARRAY_LENGTH), self.place(array));
+        let (buffer, start) =
+            (self.load(before, layout::ARRAY_BUFFER), self.load(before, layout::ARRAY_START));
+        let (used, places) =
+            (self.load(buffer, layout::BUFFER_USED), self.load(buffer, layout::BUFFER_PLACES));
+        let (end, owners) =
+            (self.builder.ins().iadd(start, index), self.load(before, layout::STRONG_COUNT));
+        let (needs_helper, has_grown) = (self.builder.create_block(), self.builder.create_block());
+        let is_only_owner = self.compare_with(IntCC::Equal, owners, 1);
+        self.require_or(is_only_owner, needs_helper);
+        let ends_its_buffer = self.builder.ins().icmp(IntCC::Equal, end, used);
+        self.require_or(ends_its_buffer, needs_helper);
+        let has_spare_place = self.builder.ins().icmp(IntCC::UnsignedLessThan, used, places);
+        self.require_or(has_spare_place, needs_helper);
+        let (length, used) = (self.plus(index, 1), self.plus(used, 1));
+        self.store(length, before, layout::ARRAY_LENGTH);
+        self.store(used, buffer, layout::BUFFER_USED);
+        self.builder.ins().jump(has_grown, &[]);
+
+        self.builder.switch_to_block(needs_helper);
+        self.mark_cold();
         self.call_runtime(runtime::grow as *const (), &[place], 0);
+        self.rejoin(has_grown);
         let grown = self.load(place, layout::PAYLOAD);
         let (element, [tag, payload]) = (self.element(grown, index), self.take(from));
         self.store(tag, element, 0);

@@ -1,8 +1,10 @@
 //! Reads and writes registers, boxed or not. A place on the machine's stack always owns a valid value.
+//!
+//! Inlined code has no places. It keeps a boxed register in two variables, which own nothing.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I64};
-use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Type, Value};
 use cranelift_frontend::Variable;
 use vera_eval::native::{Kind, Register, layout};
 
@@ -15,8 +17,14 @@ pub(super) type Words = [Value; 2];
 
 impl Emitter<'_, '_> {
     fn variable(&mut self, register: Register, kind: Kind) -> Variable {
-        let ty = if kind == Kind::Float { F64 } else { I64 };
+        let ty = type_of(kind);
         *self.variables.entry((register, kind)).or_insert_with(|| self.builder.declare_var(ty))
+    }
+
+    /// The variables of a boxed register, in inlined code.
+    fn borrowed(&mut self, register: Register) -> [Variable; 2] {
+        let declare = || [(); 2].map(|()| self.builder.declare_var(I64));
+        *self.borrowed.entry(register).or_insert_with(declare)
     }
 
     pub(super) fn define(&mut self, register: Register, kind: Kind, value: Value) {
@@ -98,6 +106,9 @@ impl Emitter<'_, '_> {
         let kind = self.before[register];
         match tag_of(kind) {
             Some(tag) => [self.int(tag), self.word(register, kind)],
+            None if self.continuation.is_some() => {
+                self.borrowed(register).map(|variable| self.builder.use_var(variable))
+            }
             None => self.load_words(self.window, offset(register)),
         }
     }
@@ -122,12 +133,20 @@ impl Emitter<'_, '_> {
     }
 
     /// Gives `to` a copy of a value that something else owns, boxed or not as the next op expects.
-    pub(super) fn copy_into(&mut self, to: Register, words @ [tag, payload]: Words) {
+    pub(super) fn copy_into(&mut self, to: Register, words: Words) {
         let kind = self.after[to];
         if kind != Kind::Any {
             let value = self.unbox(kind, words);
             return self.define(to, kind, value);
         }
+        if self.continuation.is_none() {
+            self.retain(words);
+        }
+        self.replace(to, words);
+    }
+
+    /// Counts one more reference to a value.
+    pub(super) fn retain(&mut self, [tag, payload]: Words) {
         let is_shared =
             self.compare_with(IntCC::SignedGreaterThanOrEqual, tag, layout::FIRST_SHARED);
         let next = self.when(is_shared);
@@ -135,11 +154,16 @@ impl Emitter<'_, '_> {
         let count = self.plus(count, 1);
         self.store(count, payload, layout::STRONG_COUNT);
         self.rejoin(next);
-        self.replace(to, words);
     }
 
     /// Puts a value and its reference in a register's place, and drops what was there.
     pub(super) fn replace(&mut self, register: Register, words: Words) {
+        if self.continuation.is_some() {
+            for (variable, word) in self.borrowed(register).into_iter().zip(words) {
+                self.builder.def_var(variable, word);
+            }
+            return;
+        }
         let [tag, payload] = self.load_words(self.window, offset(register));
         self.store_words(register, words);
         let is_shared =
@@ -171,6 +195,10 @@ impl Emitter<'_, '_> {
         self.store_words(one, second);
         self.store_words(other, first);
     }
+}
+
+pub(super) fn type_of(kind: Kind) -> Type {
+    if kind == Kind::Float { F64 } else { I64 }
 }
 
 pub(super) fn offset(register: Register) -> i32 {
