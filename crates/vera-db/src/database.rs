@@ -19,7 +19,7 @@ use crate::executions::ExecutionLog;
 use crate::files::Files;
 use crate::garbage::GarbageMeter;
 use crate::options::Options;
-use crate::results::{self, Checked, Recording, Records, Verified};
+use crate::results::{self, Checked, Recording, Records, Removed, Verified};
 use crate::roots::{RootFinder, Roots};
 use crate::snapshot_state::SnapshotState;
 use crate::solver_log::SolverLog;
@@ -48,6 +48,7 @@ pub struct Database {
     prover: Arc<Prover>,
     pub(crate) checked_records: Arc<Records<Checked>>,
     pub(crate) verified_records: Arc<Records<Verified>>,
+    pub(crate) removed_records: Arc<Records<Removed>>,
     pub(crate) solver_log: SolverLog,
     execution_log: Option<ExecutionLog>,
     /// The functions that have put a goal to the solver from this database.
@@ -92,6 +93,7 @@ impl Database {
             prover,
             checked_records: Arc::default(),
             verified_records: Arc::default(),
+            removed_records: Arc::default(),
             solver_log: SolverLog::default(),
             execution_log: log.cloned(),
             functions_with_goals: Arc::default(),

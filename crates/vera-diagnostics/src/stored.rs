@@ -162,7 +162,7 @@ struct StoredRerun {
 }
 
 /// A path as the system spells it. Serde refuses a `PathBuf` that is not Unicode.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct StoredPath(std::ffi::OsString);
 
 impl StoredPath {

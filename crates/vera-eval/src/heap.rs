@@ -26,6 +26,7 @@ pub(crate) fn live_bytes() -> usize {
 }
 
 /// A number of bytes that count as live until this is dropped. Each shared value holds one.
+#[derive(Default)]
 pub(crate) struct Charge(usize);
 
 impl Charge {
@@ -58,12 +59,19 @@ pub(crate) fn release<T: 'static>(contents: T) {
 }
 
 /// The same for values that stay where they are. It leaves units.
-#[inline]
+#[inline(always)]
 pub(crate) fn release_in_place(values: &mut [Value]) {
     if NESTED_DROPS.get() >= MAX_NESTED_DROPS {
         postpone(Box::new(Vec::from_iter(values.iter_mut().map(std::mem::take))));
     } else {
-        nested(|| values.iter_mut().filter(|it| !it.is_scalar()).for_each(|it| *it = Value::Unit));
+        nested(|| {
+            for value in values.iter_mut().filter(|it| !it.is_scalar()) {
+                // Most are data, whose drop is inlined here. That of any value is a call and a jump.
+                if let Value::Data(record) = std::mem::take(value) {
+                    drop(record);
+                }
+            }
+        });
     }
 }
 

@@ -39,7 +39,7 @@ pub(crate) struct Callee {
     pub(crate) closure: Option<u32>,
     pub(crate) plan: Plan,
     /// Whether it gives up anywhere but on the way to a trap.
-    is_partial: bool,
+    pub(crate) is_partial: bool,
 }
 
 impl Plan {

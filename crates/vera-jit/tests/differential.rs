@@ -37,6 +37,53 @@ public fn fills_the_heap(-> @Int) requires(true) ensures(true) effects(<Diverge>
 public fn never_ends(-> @Int) requires(true) ensures(true) effects(<Diverge>) { spin(0.0) }
 ";
 
+/// Each public function makes its calls hot, and then gives them what inlined code cannot finish.
+const INLINED: &str = "
+type Step = fn(Int -> Int) effects(pure);
+type Size = fn(Int -> Nat) effects(pure);
+private data List { Nil, Cons(Int, List) }
+
+private fn scale(@Int -> @Step) requires(true) ensures(true) effects(pure)
+{ fn(@Int -> @Int) effects(pure) { @Int.0 * @Int.1 } }
+private fn shift(@Int -> @Step) requires(true) ensures(true) effects(pure)
+{ fn(@Int -> @Int) effects(pure) { @Int.0 + @Int.1 } }
+private fn spell(@Int -> @Step) requires(true) ensures(true) effects(pure)
+{ fn(@Int -> @Int) effects(pure) { string_length(show(@Int.0)) } }
+private fn compose(@Step, @Step -> @Step) requires(true) ensures(true) effects(pure)
+{ fn(@Int -> @Int) effects(pure) { apply_fn(@Step.0, apply_fn(@Step.1, @Int.0)) } }
+private fn over(@Step -> @Array<Int>) requires(true) ensures(true) effects(pure)
+{ array_map(array_range(0, 9), fn(@Int -> @Int) effects(pure) { apply_fn(@Step.0, @Int.0) }) }
+private fn rest(@List -> @List) requires(true) ensures(true) effects(pure)
+{ match @List.0 { Nil -> @List.0, Cons(@Int, @List) -> @List.0 } }
+private fn second(@List -> @List) requires(true) ensures(true) effects(pure) { rest(rest(@List.0)) }
+private fn below_eight(@Int -> @Float64) requires(@Int.0 < 8) ensures(true) effects(pure)
+{ if @Int.0 > 3 then { 0.5 } else { int_to_float(@Int.0) } }
+private fn sizes(@Size -> @Array<Nat>) requires(true) ensures(true) effects(pure)
+{ array_map(array_range(0, 9), fn(@Int -> @Nat) effects(pure) { apply_fn(@Size.0, @Int.0) }) }
+
+public fn closures_change(-> @String) requires(true) ensures(true) effects(pure) {
+  let @Step = compose(scale(3), scale(5));
+  show([over(@Step.0), over(compose(shift(1), scale(2))), over(compose(@Step.0, @Step.0)),
+    over(spell(0)), over(shift(4)), over(@Step.0)])
+}
+public fn overflows_deep_inside(-> @String) requires(true) ensures(true) effects(pure)
+{ show([over(compose(scale(3), scale(5))), over(compose(scale(2), scale(1152921504606846976)))]) }
+public fn borrowed_results_outlive_their_owners(-> @String) requires(true) ensures(true) effects(pure) {
+  show(array_map(array_range(0, 600), fn(@Int -> @List) effects(pure) {
+    second(Cons(0, Cons(1, if @Int.0 % 3 == 0 then { Nil } else { Cons(@Int.0, Nil) }))) }))
+}
+public fn breaks_a_precondition(-> @String) requires(true) ensures(true) effects(pure)
+{ show(array_map(array_range(0, 9), fn(@Int -> @Float64) effects(pure) { below_eight(@Int.0) })) }
+public fn leaves_the_naturals(-> @String) requires(true) ensures(true) effects(pure)
+{ show(sizes(fn(@Int -> @Nat) effects(pure) { 7 - @Int.0 })) }
+public fn tuples_and_shared_buffers(-> @String) requires(true) ensures(true) effects(pure) {
+  let @Array<Int> = array_filter(array_range(0, 900), fn(@Int -> @Bool) effects(pure) { @Int.0 % 3 > 0 });
+  let @Array<Int> = array_append(@Array<Int>.0, 1);
+  show(array_map([@Array<Int>.0, array_append(@Array<Int>.1, 2), @Array<Int>.1, @Array<Int>.0],
+    fn(@Array<Int> -> @Tuple<Int, Array<Int>>) effects(pure) { Tuple(array_length(@Array<Int>.0), @Array<Int>.0) }))
+}
+";
+
 fn native(db: &Fixture, threshold: u32) -> Evaluator<'_> {
     Evaluator::optimizing(db, Arc::default(), Some(Box::new(Jit::with_threshold(threshold))))
 }
@@ -73,6 +120,31 @@ fn hot_code_agrees_on_results_traps_and_limits() {
     let db = Fixture::new(HOT);
     assert_eq!(vera_types::errors(&db, db.main()), &[]);
     assert_tiers_agree(HOT);
+}
+
+#[test]
+fn inlined_calls_agree_where_they_finish_and_where_they_give_up() {
+    let db = Fixture::new(INLINED);
+    assert_eq!(vera_types::errors(&db, db.main()), &[]);
+    assert_tiers_agree(INLINED);
+}
+
+#[test]
+fn division_by_a_constant_agrees_at_every_boundary() {
+    let mut text = String::new();
+    for divisor in [2, 3, 7, 8, 10, 641, 10007, 65537, 1 << 30, 1_000_000_007, i32::MAX.into()] {
+        let last_multiple = i64::MAX / divisor * divisor;
+        let near = [0, divisor, 1 << 32, last_multiple, i64::MAX].map(|it| [it - 1, it]);
+        let dividends = Vec::from_iter(near.as_flattened().iter().flat_map(|&it| [it, -it]));
+        text += &format!(
+            "public fn by_{divisor}(-> @String) requires(true) ensures(true) effects(pure) {{
+               show(array_map(array_append({dividends:?}, -9223372036854775807 - 1),
+                 fn(@Int -> @Array<Int>) effects(pure) {{ [@Int.0 / {divisor}, @Int.0 % {divisor}] }})) }}\n"
+        );
+    }
+    let db = Fixture::new(&text);
+    assert_eq!(vera_types::errors(&db, db.main()), &[]);
+    assert_tiers_agree(&text);
 }
 
 #[test]

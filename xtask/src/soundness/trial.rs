@@ -307,7 +307,8 @@ fn compare_optimized(
 ) -> Option<(FindingKind, String)> {
     let subjects = vera_verify::reached_subjects(db, &[main]);
     let removed = subjects.iter().flat_map(|&it| vera_verify::removable_checks(db, it));
-    let native = Box::new(Jit::with_threshold(0));
+    // One interpreted call shows the compiler which closures to inline.
+    let native = Box::new(Jit::with_threshold(1));
     let mut optimized =
         Evaluator::optimizing(db, Arc::new(removed.cloned().collect()), Some(native));
     let mut plain = Evaluator::new(db);

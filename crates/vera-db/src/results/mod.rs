@@ -8,7 +8,8 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `checked`, `verified` | The two kinds of result, and how each is computed |
+//! | `checked`, `verified` | The two kinds of result that each module has, and how each is computed |
+//! | `removed` | A third kind, for a function that is run: the checks that it can do without |
 //! | `trace` | What a result rests on |
 //! | `records` | Keeps records in memory and in the store |
 //! | `batches` | Computes many results in databases that are then dropped, which bounds memory |
@@ -19,6 +20,7 @@
 pub(crate) mod batches;
 mod checked;
 mod records;
+mod removed;
 pub(crate) mod settled;
 mod trace;
 mod typing;
@@ -26,6 +28,8 @@ mod verified;
 
 pub(crate) use self::checked::{Checked, checked, may_instantiate, well_typed};
 pub(crate) use self::records::{Record, Records};
+pub(crate) use self::removed::Removed;
+pub use self::removed::{removed_checks, removed_checks_of_run};
 pub(crate) use self::verified::{
     ImportedGeneric, Role, SubjectFindings, Verified, recall_verified, verified, verified_blocking,
 };

@@ -193,7 +193,7 @@ impl Compiler<'_> {
         let Some(declared) = data_def(self.db, data).constructors.get(index as usize) else {
             return self.emit_unsupported(Unsupported::Unchecked);
         };
-        let tag = Tag { index, name: declared.name.clone() };
+        let tag = Tag::new(index, declared.name.clone());
         if fields.is_empty() {
             self.constant(to, tag.with([]));
         } else {

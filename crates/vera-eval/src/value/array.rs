@@ -159,8 +159,11 @@ impl Buffer {
 
 impl Drop for Contents {
     fn drop(&mut self) {
-        heap::release_in_place(&mut self.elements);
+        // Without a branch for each element, this pass is several times as quick as the next.
+        if self.elements.iter().fold(false, |found, element| found | !element.is_scalar()) {
+            heap::release_in_place(&mut self.elements);
+        }
         // Only scalars are left, and a second pass over them would cost as much as the first.
-        self.elements.drain(..).for_each(std::mem::forget);
+        std::mem::take(&mut self.elements).into_iter().for_each(std::mem::forget);
     }
 }

@@ -92,7 +92,7 @@ impl Value {
         fields: impl IntoIterator<Item = Value>,
     ) -> Option<Value> {
         let name = data_def(db, data).constructors.get(constructor as usize)?.name.clone();
-        Some(Tag { index: constructor, name }.with(fields))
+        Some(Tag::new(constructor, name).with(fields))
     }
 
     /// A pure function that gives the result listed for its arguments, or else `otherwise`. It is

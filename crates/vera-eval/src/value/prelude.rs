@@ -9,7 +9,7 @@ use super::{Record, Tag, Value};
 /// Each number comes from the checker's own table, so a wrong name fails the build.
 macro_rules! tags {
     ($($constant:ident $name:literal,)*) => {
-        $(pub(crate) const $constant: Tag = Tag::new(prelude_tag($name), $name);)*
+        $(pub(crate) const $constant: Tag = Tag::of_prelude(prelude_tag($name), &$name);)*
     };
 }
 

@@ -18,14 +18,25 @@ pub(crate) type Fields = SmallVec<[Value; 2]>;
 #[derive(Clone, Debug)]
 pub(crate) struct Tag {
     pub(crate) index: u32,
-    pub(crate) name: Name,
+    name: TagName,
+}
+
+/// Each record has a copy, so it is a thin pointer.
+#[derive(Clone, Debug)]
+enum TagName {
+    Prelude(&'static &'static str),
+    Declared(Rc<Name>),
 }
 
 impl Tag {
-    pub(crate) const TUPLE: Tag = Tag::new(0, "Tuple");
+    pub(crate) const TUPLE: Tag = Tag::of_prelude(0, &"Tuple");
 
-    pub(super) const fn new(index: u32, name: &'static str) -> Tag {
-        Tag { index, name: Name::new_static(name) }
+    pub(crate) fn new(index: u32, name: Name) -> Tag {
+        Tag { index, name: TagName::Declared(Rc::new(name)) }
+    }
+
+    pub(super) const fn of_prelude(index: u32, name: &'static &'static str) -> Tag {
+        Tag { index, name: TagName::Prelude(name) }
     }
 
     pub(crate) fn with(self, fields: impl IntoIterator<Item = Value>) -> Value {
@@ -38,27 +49,28 @@ impl Tag {
 #[repr(transparent)]
 pub struct Record(Rc<RecordData>);
 
+#[derive(Default)]
 pub(crate) struct RecordData {
     pub(crate) constructor: u32,
     /// How many fields lie at `first`, for native code. One that is still awaited does not.
     pub(crate) count: u32,
     pub(crate) first: Cell<*const Value>,
-    name: Name,
-    fields: Storage,
+    name: TagName,
+    /// The fields, unless they are `elsewhere`. Units fill the rest. The record's drop releases them.
+    few: ManuallyDrop<[Value; 3]>,
+    elsewhere: Option<Box<Storage>>,
     /// Both are zero until they are first needed.
     size: Cell<u64>,
     deep_size: Cell<u64>,
-    _charge: Charge,
+    charge: Charge,
 }
 
 /// A call that gives a field, and may have to wait for it.
 type Wait = Box<dyn FnOnce() -> Value>;
 
 enum Storage {
-    /// Units fill the places that are left. The record's drop releases the fields.
-    Few(ManuallyDrop<[Value; 3]>),
     Many(Box<[Value]>),
-    Awaited(Box<LazyCell<Value, Wait>>),
+    Awaited(LazyCell<Value, Wait>),
 }
 
 impl Record {
@@ -69,51 +81,40 @@ impl Record {
     /// Leaves units in `fields`.
     #[inline]
     pub(crate) fn taking(tag: Tag, fields: &mut [Value]) -> Record {
-        let few = |fields| Storage::Few(ManuallyDrop::new(fields));
-        let storage = match fields {
-            [] => few(Default::default()),
-            [a] => few([take(a), Value::Unit, Value::Unit]),
-            [a, b] => few([take(a), take(b), Value::Unit]),
-            [a, b, c] => few([take(a), take(b), take(c)]),
-            _ => Storage::Many(fields.iter_mut().map(take).collect()),
-        };
-        Record::holding(tag, storage, fields.len())
+        Record::of(tag, fields.len(), |data| match data.few.get_mut(..fields.len()) {
+            Some(few) => few.swap_with_slice(fields),
+            None => data.store(Storage::Many(fields.iter_mut().map(take).collect())),
+        })
     }
 
     /// Its fields are units, and may be written through `first` until it is shared.
     #[inline(always)]
     pub(crate) fn blank(tag: Tag, count: usize) -> Record {
-        if count <= 3 {
-            Record::holding(tag, Storage::Few(Default::default()), count)
-        } else {
-            Record::holding(tag, Storage::Many(vec![Value::Unit; count].into()), count)
-        }
-    }
-
-    #[inline(always)]
-    fn holding(tag: Tag, storage: Storage, count: usize) -> Record {
-        let record = Record::of(tag, storage, count, 0);
-        record.0.first.set(record.fields().as_ptr());
-        record
+        Record::of(tag, count, |data| {
+            if count > data.few.len() {
+                data.store(Storage::Many(vec![Value::Unit; count].into()));
+            }
+        })
     }
 
     /// A `Future` of a `Result`, which is waited for when it is first looked at in any way.
     pub(crate) fn future(wait: Wait) -> Record {
-        Record::of(prelude::FUTURE, Storage::Awaited(Box::new(LazyCell::new(wait))), 0, 2)
+        Record::of(prelude::FUTURE, 0, |data| {
+            data.store(Storage::Awaited(LazyCell::new(wait)));
+            data.size.set(2);
+        })
     }
 
     #[inline(always)]
-    fn of(Tag { index, name }: Tag, fields: Storage, count: usize, size: u64) -> Record {
-        Record(Rc::new(RecordData {
-            constructor: index,
-            count: count as u32,
-            first: Cell::new(std::ptr::null()),
-            name,
-            fields,
-            size: Cell::new(size),
-            deep_size: Cell::new(0),
-            _charge: Charge::new(count * size_of::<Value>()),
-        }))
+    fn of(Tag { index, name }: Tag, count: usize, fill: impl FnOnce(&mut RecordData)) -> Record {
+        // Unlike `Rc::new`, this builds the record in its place, and spares a slow copy.
+        let mut shared = Rc::<RecordData>::default();
+        let Some(data) = Rc::get_mut(&mut shared) else { unreachable!("it is new") };
+        (data.constructor, data.count, data.name) = (index, count as u32, name);
+        data.first.set(data.few.as_mut_ptr());
+        data.charge = Charge::new(count * size_of::<Value>());
+        fill(data);
+        Record(shared)
     }
 
     /// The position of the constructor in its type's declaration; 0 for a tuple.
@@ -124,16 +125,19 @@ impl Record {
 
     /// That of the constructor; `Tuple` for a tuple.
     pub fn name(&self) -> &str {
-        &self.0.name
+        match &self.0.name {
+            TagName::Prelude(name) => name,
+            TagName::Declared(name) => name,
+        }
     }
 
     /// In the order declared.
     #[inline]
     pub fn fields(&self) -> &[Value] {
-        match &self.0.fields {
-            Storage::Few(fields) => &fields[..self.0.count as usize],
-            Storage::Many(fields) => fields,
-            Storage::Awaited(field) => std::slice::from_ref(LazyCell::force(field)),
+        match self.0.elsewhere.as_deref() {
+            None => &self.0.few[..self.0.count as usize],
+            Some(Storage::Many(fields)) => fields,
+            Some(Storage::Awaited(field)) => std::slice::from_ref(LazyCell::force(field)),
         }
     }
 
@@ -190,13 +194,29 @@ impl Record {
     }
 }
 
-impl Drop for RecordData {
-    fn drop(&mut self) {
-        match &mut self.fields {
-            Storage::Few(fields) if fields.iter().all(Value::is_scalar) => {}
-            Storage::Few(fields) => heap::release_in_place(&mut **fields),
-            Storage::Many(fields) => heap::release_in_place(fields),
-            Storage::Awaited(_) => {}
+impl RecordData {
+    #[inline(never)]
+    fn store(&mut self, mut fields: Storage) {
+        if let Storage::Many(fields) = &mut fields {
+            self.first.set(fields.as_mut_ptr());
         }
+        self.elsewhere = Some(Box::new(fields));
+    }
+}
+
+impl Drop for RecordData {
+    #[inline(always)]
+    fn drop(&mut self) {
+        match self.elsewhere.as_deref_mut() {
+            None => heap::release_in_place(&mut *self.few),
+            Some(Storage::Many(fields)) => heap::release_in_place(fields),
+            Some(Storage::Awaited(_)) => {}
+        }
+    }
+}
+
+impl Default for TagName {
+    fn default() -> Self {
+        TagName::Prelude(&"")
     }
 }

@@ -19,8 +19,6 @@ use vera_verify::{
     unproved_narrowings,
 };
 
-use crate::run::removed_checks;
-
 /// A piece of code that may stay.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Piece {
@@ -63,7 +61,7 @@ impl<'db> Plan<'db> {
             entries.iter().flat_map(|&it| [Piece::Function(it), Piece::Precondition(it)]);
         let mut plan = Plan {
             db,
-            removed: removed_checks(db, &entries),
+            removed: vera_db::removed_checks(db, &entries),
             kept: called_from_outside.chain(kept_refinements(db, &entries)).collect(),
             rewrites: FxHashMap::default(),
             asserted: FxHashMap::default(),

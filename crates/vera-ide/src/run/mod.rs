@@ -19,7 +19,6 @@ pub(crate) use self::audit::{audit, execute_audited};
 pub(crate) use self::handler::with_handler;
 pub use self::handler::{Handler, HandlerFailure, Request, Response};
 pub use self::options::RunOptions;
-pub(crate) use self::options::removed_checks;
 
 /// What came of asking to run a program.
 #[derive(Clone, Debug, PartialEq, Eq)]

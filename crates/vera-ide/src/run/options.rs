@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use vera_db::{Database, parallel_map};
+use vera_db::{Database, removed_checks_of_run};
 use vera_eval::native::NativeTier;
 use vera_eval::{Evaluator, RemovedChecks};
 use vera_hir::FunctionId;
-use vera_verify::{reached_subjects, removable_checks};
 
 /// Start from the default, which makes every check and only interprets.
 #[derive(Clone, Copy, Default)]
@@ -28,18 +27,10 @@ impl RunOptions {
     /// Must not be called from a query.
     pub(crate) fn evaluator<'db>(&self, db: &'db Database, entry: FunctionId) -> Evaluator<'db> {
         let removed = if self.will_verify() {
-            removed_checks(db, &[entry])
+            removed_checks_of_run(db, entry)
         } else {
             RemovedChecks::default()
         };
         Evaluator::optimizing(db, Arc::new(removed), self.native_tier.map(|make| make()))
     }
-}
-
-/// Those in all the code that `entries` reach. A bug in the verifier costs only the subject in hand.
-pub(crate) fn removed_checks(db: &Database, entries: &[FunctionId]) -> RemovedChecks {
-    let _span = tracing::debug_span!("removed_checks").entered();
-    let subjects = reached_subjects(db, entries);
-    let found = parallel_map(db, &subjects, |db, &subject| removable_checks(db, subject).clone());
-    found.into_iter().flatten().flatten().collect()
 }

@@ -30,6 +30,9 @@ impl Emitter<'_, '_> {
             ArithmeticOp::Subtract => self.builder.ins().ssub_overflow(left, right),
             ArithmeticOp::Multiply => self.builder.ins().smul_overflow(left, right),
             ArithmeticOp::Divide | ArithmeticOp::Remainder => {
+                if let Operand::Int(divisor @ 2..) = operand {
+                    return self.divide_by_constant(op, left, divisor.unsigned_abs());
+                }
                 // Only 0 and -1 can make the instruction fault.
                 if !matches!(operand, Operand::Int(..-1 | 1..)) {
                     let shifted = self.plus(right, 1);
@@ -46,6 +49,40 @@ impl Emitter<'_, '_> {
         };
         self.exit_if(overflows);
         result
+    }
+
+    /// The quotient or the remainder. A dividend is seldom negative, and a branch on its sign takes
+    /// the steps that round towards zero out of the usual path.
+    fn divide_by_constant(&mut self, op: ArithmeticOp, dividend: Value, divisor: u32) -> Value {
+        let done = self.builder.create_block();
+        let quotient = self.builder.append_block_param(done, I64);
+        let constant = self.int(divisor.into());
+        let is_negative = self.compare_with(IntCC::SignedLessThan, dividend, 0);
+        let is_natural = self.when(is_negative);
+        self.mark_cold();
+        let signed = self.builder.ins().sdiv(dividend, constant);
+        self.builder.ins().jump(done, &[signed.into()]);
+
+        self.builder.switch_to_block(is_natural);
+        let bits = (divisor - 1).ilog2() + 1;
+        let unsigned = if divisor.is_power_of_two() {
+            let shift = self.int(bits.into());
+            self.builder.ins().ushr(dividend, shift)
+        } else {
+            // Granlund and Montgomery: for n < 2^63, n / d = n * ceil(2^(63 + bits) / d) >> (63 + bits).
+            let reciprocal = (1_u128 << (63 + bits)).div_ceil(divisor.into());
+            let (reciprocal, shift) = (self.int(reciprocal as i64), self.int((bits - 1).into()));
+            let high = self.builder.ins().umulhi(dividend, reciprocal);
+            self.builder.ins().ushr(high, shift)
+        };
+        self.builder.ins().jump(done, &[unsigned.into()]);
+
+        self.builder.switch_to_block(done);
+        if op == ArithmeticOp::Divide {
+            return quotient;
+        }
+        let multiple = self.builder.ins().imul(quotient, constant);
+        self.builder.ins().isub(dividend, multiple)
     }
 
     /// `None` for a remainder, which has no instruction.

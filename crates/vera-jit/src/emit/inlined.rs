@@ -38,15 +38,17 @@ impl Emitter<'_, '_> {
         if let Some(outer) = self.continuation {
             return self.inline_within(outer, operands);
         }
-        if !self.plan.callees.contains_key(&self.at) {
-            return make_call(self);
-        }
+        let Some(callees) = self.plan.callees.get(&self.at) else { return make_call(self) };
         let give_up = self.builder.create_block();
+        if !callees.iter().any(|callee| callee.is_partial) {
+            self.builder.set_cold_block(give_up);
+        }
         let continuation = self.continuation_to(operands.to, give_up);
         self.try_callees(continuation, operands);
 
         let next = self.builder.create_block();
         self.builder.switch_to_block(give_up);
+        self.known.clear();
         make_call(self);
         if operands.to.is_some() {
             self.builder.ins().jump(next, &[]);
@@ -135,6 +137,10 @@ impl Emitter<'_, '_> {
                     kind => vec![self.scalar(from, kind)],
                 }
             }));
+        let known = (0..)
+            .zip(arguments)
+            .filter_map(|(parameter, from)| Some((parameter, self.known.get(from)?.clone())));
+        let known = known.collect();
         let output = Output {
             builder: self.builder,
             links: self.links,
@@ -148,6 +154,7 @@ impl Emitter<'_, '_> {
                 _ => callee.define(parameter, plan.parameters[parameter], value[0]),
             }
         }
+        callee.known = known;
         callee.translate_all();
     }
 }

@@ -33,6 +33,7 @@ use vera_eval::native::{Address, Kind, Op, Program, Register};
 
 use self::exits::PendingExit;
 use self::inlined::Continuation;
+use self::registers::Pointer;
 use crate::analysis::{Kinds, kinds_after};
 use crate::inline::Plan;
 use crate::runtime::{Context, Exit};
@@ -71,11 +72,13 @@ struct Emitter<'a, 'b> {
     plan: &'a Plan,
     /// `Some` in inlined code.
     continuation: Option<Continuation>,
-    /// One for the entry, and for each op that is jumped to.
+    /// One for each op that is jumped to.
     blocks: FxHashMap<Address, Block>,
     variables: FxHashMap<(Register, Kind), Variable>,
     /// In inlined code, the two words of each boxed register.
     borrowed: FxHashMap<Register, [Variable; 2]>,
+    /// What has been tested and loaded on every path to here, so that it need not be again.
+    known: FxHashMap<Register, Pointer>,
     /// The op in hand, and the kinds of the registers before it and after it.
     at: Address,
     before: Kinds,
@@ -164,7 +167,9 @@ impl<'a, 'b> Emitter<'a, 'b> {
     ) -> Self {
         let mut blocks = FxHashMap::default();
         let targets = plan.ops.iter().filter_map(|at| plan.region.flows[at].target);
-        for target in targets.chain([plan.region.entry]).filter(|at| plan.ops.contains(at)) {
+        // Inlined code never goes back to its start.
+        let entry = continuation.is_none().then_some(plan.region.entry);
+        for target in targets.chain(entry).filter(|at| plan.ops.contains(at)) {
             blocks.entry(target).or_insert_with(|| builder.create_block());
         }
         Emitter {
@@ -178,6 +183,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
             blocks,
             variables: FxHashMap::default(),
             borrowed: FxHashMap::default(),
+            known: FxHashMap::default(),
             at: plan.region.entry,
             before: Kinds::starting_with(&[]),
             after: plan.parameters,
@@ -209,21 +215,24 @@ impl<'a, 'b> Emitter<'a, 'b> {
             let value = self.scalar(register, kind);
             self.define(register, kind, value);
         }
+        self.go_to(self.plan.region.entry);
     }
 
     fn translate_all(&mut self) {
         let plan = self.plan;
-        self.go_to(plan.region.entry);
         plan.ops.iter().for_each(|&at| self.translate(at));
     }
 
     fn translate(&mut self, at: Address) {
         if let Some(&block) = self.blocks.get(&at) {
             self.builder.switch_to_block(block);
+            self.known.clear();
         }
         (self.at, self.before, self.exit) = (at, self.plan.kinds_at[&at], None);
         self.after = kinds_after(self.program, at, self.before);
-        self.op(self.program.ops[at as usize]);
+        let op = self.program.ops[at as usize];
+        self.op(op);
+        self.forget_pointers_after(op);
         let ends_block = self.blocks.contains_key(&(at + 1)) || !self.plan.ops.contains(&(at + 1));
         if self.plan.region.flows[&at].goes_on && ends_block {
             self.go_to(at + 1);

@@ -46,12 +46,12 @@ impl Emitter<'_, '_> {
             Op::Copy { to, from } if self.before[from] == Kind::Any => self.copy(to, from),
             Op::Index { to, array, index } => self.index(to, array, index),
             Op::Field { to, record, index } => {
-                let record = self.pointer(record, RECORD);
-                self.part(to, record, layout::RECORD_FIELDS, index);
+                let fields = self.parts(record, RECORD, layout::RECORD_FIELDS);
+                self.part(to, fields, index);
             }
             Op::Captured { to, closure, index } => {
-                let closure = self.pointer(closure, FUNCTION);
-                self.part(to, closure, layout::CLOSURE_CAPTURED, index);
+                let captured = self.parts(closure, FUNCTION, layout::CLOSURE_CAPTURED);
+                self.part(to, captured, index);
             }
             Op::Construct { to, tag, args, count } => {
                 let arguments = [self.context(), self.int(tag.into()), self.int(count.into())];
@@ -240,11 +240,9 @@ impl Emitter<'_, '_> {
     }
 
     /// A field of a record, or a value that a closure has captured.
-    fn part(&mut self, to: Register, owner: Value, parts: layout::Slice, index: u32) {
-        let count = self.load_u32(owner, parts.count);
+    fn part(&mut self, to: Register, [count, first]: [Value; 2], index: u32) {
         let is_inside = self.compare_with(IntCC::UnsignedGreaterThan, count, index.into());
         self.require(is_inside);
-        let first = self.load(owner, parts.first);
         let words = self.load_words(first, offset(index));
         self.copy_into(to, words);
     }

@@ -2,11 +2,13 @@
 //!
 //! Inlined code has no places. It keeps a boxed register in two variables, which own nothing.
 
+use std::ops::RangeInclusive;
+
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Type, Value};
 use cranelift_frontend::Variable;
-use vera_eval::native::{Kind, Register, layout};
+use vera_eval::native::{Kind, Op, Register, layout};
 
 use super::Emitter;
 use crate::raw::tag_of;
@@ -14,6 +16,15 @@ use crate::runtime;
 
 /// The tag and the payload of a value.
 pub(super) type Words = [Value; 2];
+
+/// The payload of a register whose tag has been tested.
+#[derive(Clone)]
+pub(super) struct Pointer {
+    tags: RangeInclusive<i64>,
+    payload: Value,
+    /// The count of its fields or captured values, and the address of the first.
+    parts: Option<[Value; 2]>,
+}
 
 impl Emitter<'_, '_> {
     fn variable(&mut self, register: Register, kind: Kind) -> Variable {
@@ -83,17 +94,45 @@ impl Emitter<'_, '_> {
     }
 
     /// The payload of a register whose tag is among `tags`. It exits on any other.
-    pub(super) fn pointer(
-        &mut self,
-        register: Register,
-        tags: std::ops::RangeInclusive<i64>,
-    ) -> Value {
+    pub(super) fn pointer(&mut self, register: Register, tags: RangeInclusive<i64>) -> Value {
+        if let Some(known) = self.known.get(&register).filter(|known| known.tags == tags) {
+            return known.payload;
+        }
         let [tag, payload] = self.words(register);
         let position = self.plus(tag, -tags.start());
         let is_among =
             self.compare_with(IntCC::UnsignedLessThanOrEqual, position, tags.end() - tags.start());
         self.require(is_among);
+        self.known.insert(register, Pointer { tags, payload, parts: None });
         payload
+    }
+
+    /// The count of the values that a record or a closure holds, and the address of the first.
+    pub(super) fn parts(
+        &mut self,
+        register: Register,
+        tags: RangeInclusive<i64>,
+        slice: layout::Slice,
+    ) -> [Value; 2] {
+        let owner = self.pointer(register, tags);
+        let parts = self.known[&register].parts;
+        let parts = parts
+            .unwrap_or_else(|| [self.load_u32(owner, slice.count), self.load(owner, slice.first)]);
+        self.known.entry(register).and_modify(|known| known.parts = Some(parts));
+        parts
+    }
+
+    /// A pointer stays known only across an op that has one path, and moves no value out of a register.
+    pub(super) fn forget_pointers_after(&mut self, op: Op) {
+        match op {
+            Op::JumpIf { .. } | Op::JumpIfInts { .. } | Op::JumpUnlessTag { .. } => {}
+            Op::Int { to, .. }
+            | Op::IntArithmetic { to, .. }
+            | Op::Field { to, .. }
+            | Op::Captured { to, .. }
+            | Op::Index { to, .. } => _ = self.known.remove(&to),
+            _ => self.known.clear(),
+        }
     }
 
     /// The address of a register's place.

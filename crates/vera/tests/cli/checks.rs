@@ -47,6 +47,32 @@ fn a_false_postcondition_still_traps_in_a_long_run() {
 }
 
 #[test]
+fn a_second_run_proves_nothing_until_an_import_changes() {
+    let project = Project::new();
+    let library = |step: &str| {
+        format!(
+            "module step;
+             public fn next(@Nat -> @Nat) requires(@Nat.0 < 9000000) ensures(true) effects(pure) {{ {step} }}"
+        )
+    };
+    let main = counting(TRUE, "\n--@ reveal next\n").replace("@Nat.0 + 1)", "next(@Nat.0))");
+    project.write("a.vera", format!("import step;\n{main}"));
+    project.write("step.vera", library("@Nat.0 + 1"));
+    let run = || {
+        let mut command = project.command("run --json a.vera -- 9000000");
+        let run = project.finish(command.env("VERA_LOG", "vera_verify=debug"));
+        (run.stderr.contains("removable_checks"), run.json()["ok"] == true)
+    };
+    // Only a run without the postcondition has the stack to end.
+    assert_eq!(run(), (true, true));
+    assert_eq!(run(), (false, true));
+    project.write("step.vera", format!("-- Moved.\n{}", library("@Nat.0 + 1")));
+    assert_eq!(run(), (false, true));
+    project.write("step.vera", library("@Nat.0"));
+    assert_eq!(run(), (true, false));
+}
+
+#[test]
 fn a_wrong_setting_is_refused() {
     let project = Project::new();
     let run = project.finish(project.command("run proved.vera -- 1").env("VERA_CHECKS", "none"));
