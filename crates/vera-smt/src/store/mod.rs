@@ -255,7 +255,9 @@ impl Store {
             tracing::debug_span!("write_store", entries = state.batch.entries.len()).entered();
         let now = (self.clock)();
         let can_wait = !state.is_batch_full();
-        let batch = std::mem::take(&mut state.batch);
+        let mut batch = std::mem::take(&mut state.batch);
+        // In this order each page is visited once. A later entry still replaces an earlier one.
+        batch.entries.sort_by_key(|(key, _)| key.0);
         // Once is enough to find damage from before this process, and keeps later writes cheap.
         let mut expected: Vec<Digest> = Vec::new();
         if !state.has_written {

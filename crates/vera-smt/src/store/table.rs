@@ -147,6 +147,8 @@ impl Table {
         &self,
         keys: impl Iterator<Item = &'a Digest>,
     ) -> Result<(), TableError> {
+        // Outside a transaction, each read would take and release the file's lock.
+        let _reading = self.0.unchecked_transaction()?;
         for key in keys {
             if self.read(key)?.is_none() {
                 let finding: String =
