@@ -8,7 +8,7 @@ use std::cell::{Cell, RefCell};
 use crate::Value;
 
 /// Roughly what one shared value costs before its contents.
-const OVERHEAD: usize = 80;
+pub(crate) const OVERHEAD: usize = 80;
 
 /// A drop that would nest deeper is postponed, which bounds the stack that dropping takes.
 const MAX_NESTED_DROPS: u32 = 32;
@@ -25,8 +25,17 @@ pub(crate) fn live_bytes() -> usize {
     LIVE.get()
 }
 
-/// A number of bytes that count as live until this is dropped. Each shared value holds one.
-#[derive(Default)]
+#[inline(always)]
+pub(crate) fn charge(bytes: usize) {
+    LIVE.set(LIVE.get() + bytes);
+}
+
+#[inline(always)]
+pub(crate) fn refund(bytes: usize) {
+    LIVE.set(LIVE.get() - bytes);
+}
+
+/// A number of bytes that count as live until this is dropped.
 pub(crate) struct Charge(usize);
 
 impl Charge {
@@ -38,13 +47,13 @@ impl Charge {
 
     pub(crate) fn add(&mut self, bytes: usize) {
         self.0 += bytes;
-        LIVE.set(LIVE.get() + bytes);
+        charge(bytes);
     }
 }
 
 impl Drop for Charge {
     fn drop(&mut self) {
-        LIVE.set(LIVE.get() - self.0);
+        refund(self.0);
     }
 }
 

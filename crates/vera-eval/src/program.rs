@@ -132,6 +132,12 @@ pub enum Op {
         array: Register,
         from: Register,
     },
+    /// Gives `array` a buffer of its own if `added` may hold its present one. A buffer that held itself
+    /// would never be freed.
+    Unshare {
+        array: Register,
+        added: Register,
+    },
     Tuple {
         to: Register,
         args: Register,
@@ -437,7 +443,7 @@ pub struct Program {
     /// One for each routine, once it is compiled.
     pub entries: Vec<Option<Address>>,
     pub constants: Vec<Value>,
-    pub(crate) tags: Vec<Tag>,
+    pub tags: Vec<Tag>,
     pub(crate) types: Interner<Ty>,
     pub(crate) effects: Interner<Effect>,
     /// Each `decreases` clause, by its function and its position there.

@@ -1,7 +1,7 @@
 //! Finds the ops that can follow an entry, and which registers can be unboxed at each.
 //!
 //! An unboxed register lives in a variable of Cranelift's. Its place on the machine's stack then holds
-//! some stale value, which is dropped when that place is next written.
+//! some stale value, which is dropped when that place is next written, or when a callee exits.
 
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};

@@ -57,7 +57,9 @@ impl Flow {
             Op::Apply { to: Some(to), function, args, count, .. } => {
                 step([(args, count), one(function)], one(to))
             }
-            Op::Push { array, from } => step([one(array), one(from)], one(array)),
+            Op::Push { array, from } | Op::Unshare { array, added: from } => {
+                step([one(array), one(from)], one(array))
+            }
             Op::CheckDecreases { history, measure, .. } => {
                 step([one(history), one(measure)], one(history))
             }
@@ -127,5 +129,5 @@ fn set((first, count): (Register, u32)) -> Registers {
 }
 
 pub(crate) fn members(set: Registers) -> impl Iterator<Item = Register> {
-    (0..MAX_REGISTERS).filter(move |register| set >> register & 1 == 1)
+    (0..MAX_REGISTERS - set.leading_zeros()).filter(move |register| set >> register & 1 == 1)
 }

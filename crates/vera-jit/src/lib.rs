@@ -9,6 +9,7 @@
 //! | `tier` | Counts calls and turns of loops, compiles what is hot, and enters it |
 //! | `flow`, `analysis` | Say what each op reads and writes, and which registers can be unboxed |
 //! | `inline` | Chooses the calls that are replaced by their callee's ops |
+//! | `range` | Bounds integers, which spares tests for overflow |
 //! | `emit` | Translates ops to Cranelift's instructions |
 //! | `runtime` | What native code calls, and the state that it shares with Rust |
 //! | `raw` | Values as pairs of words |
@@ -20,6 +21,7 @@ mod analysis;
 mod emit;
 mod flow;
 mod inline;
+mod range;
 #[allow(unsafe_code, reason = "reads values as native code does")]
 mod raw;
 #[allow(unsafe_code, reason = "is called by native code, with raw pointers")]

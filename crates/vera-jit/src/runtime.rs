@@ -8,9 +8,11 @@ use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use vera_eval::Value;
-use vera_eval::native::{Address, CallFrame, Kind, Machine, MachineError, Register, Step};
+use vera_eval::native::{
+    Address, CallFrame, Kind, Machine, MachineError, Record, Register, Step, Tag,
+};
 
-use crate::flow::MAX_REGISTERS;
+use crate::flow::{MAX_REGISTERS, Registers, members};
 use crate::raw::{RawValue, scalar};
 
 /// How many calls and turns of loops are made between two looks at the limits.
@@ -51,8 +53,16 @@ pub(crate) struct Exit {
     /// The op that the interpreter goes on with.
     pub(crate) at: Address,
     pub(crate) unboxed: Vec<(Register, Kind)>,
-    /// If a call has just returned, the register for its result.
-    pub(crate) after_call: Option<Register>,
+    pub(crate) after_call: Option<AfterCall>,
+}
+
+/// The registers of a function whose callee has just returned or exited.
+#[derive(Clone, Copy)]
+pub(crate) struct AfterCall {
+    /// Takes the result.
+    pub(crate) to: Register,
+    /// Their places may hold values that the interpreter would have overwritten.
+    pub(crate) dead: Registers,
 }
 
 /// What is gathered as the native calls return from an exit, the innermost first.
@@ -131,15 +141,9 @@ pub(crate) extern "C" fn step(context: &mut Context, window: *mut Value, at: Add
     })
 }
 
-/// Gives the payload of a data value whose fields are still to be written.
-pub(crate) extern "C" fn blank_data(context: &mut Context, tag: u32, count: u32) -> i64 {
-    // SAFETY: as in `with_machine`.
-    RawValue::owning(unsafe { &*context.machine }.blank_data(tag, count)).payload
-}
-
-/// The same for a tuple.
-pub(crate) extern "C" fn blank_tuple(count: u32) -> i64 {
-    RawValue::owning(Machine::blank_tuple(count)).payload
+/// Gives the payload of a data value or a tuple whose fields are still to be written.
+pub(crate) extern "C" fn blank_record(tag: Tag, count: usize) -> i64 {
+    RawValue::owning(Value::Data(Record::blank(tag, count))).payload
 }
 
 /// The length of a string, or -1 for any other value.
@@ -196,7 +200,8 @@ pub(crate) unsafe extern "C" fn exit(
         *machine.register(base, register) = scalar(kind, bits);
     }
     match *after_call {
-        Some(to) if tag == RawValue::EXITED => {
+        Some(AfterCall { to, dead }) if tag == RawValue::EXITED => {
+            members(dead).for_each(|register| *machine.register(base, register) = Value::Unit);
             unwinding.frames.push(CallFrame {
                 next: *at,
                 base: base as u32,
@@ -205,7 +210,7 @@ pub(crate) unsafe extern "C" fn exit(
             });
         }
         // The result is not of the kind that was expected.
-        Some(to) => {
+        Some(AfterCall { to, .. }) => {
             // SAFETY: the caller's promise.
             *machine.register(base, to) = unsafe { RawValue { tag, payload }.into_value() };
             unwinding.position = (base, *at);

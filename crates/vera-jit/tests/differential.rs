@@ -74,6 +74,12 @@ public fn borrowed_results_outlive_their_owners(-> @String) requires(true) ensur
 }
 public fn breaks_a_precondition(-> @String) requires(true) ensures(true) effects(pure)
 { show(array_map(array_range(0, 9), fn(@Int -> @Float64) effects(pure) { below_eight(@Int.0) })) }
+public fn a_number_was_where_the_closure_goes(-> @Int) requires(true) ensures(true) effects(pure) {
+  let @Int = 12345;
+  let @Step = fn(@Int -> @Int) effects(pure) { string_length(show(@Int.1 + @Int.0)) };
+  array_fold(array_range(0, 9), 0, fn(@Int, @Int -> @Int) effects(pure) {
+    @Int.1 + handle[Exn<Int>] { throw(@Int) -> 0 } in { apply_fn(@Step.0, @Int.0 + @Int.0 * 2) } })
+}
 public fn leaves_the_naturals(-> @String) requires(true) ensures(true) effects(pure)
 { show(sizes(fn(@Int -> @Nat) effects(pure) { 7 - @Int.0 })) }
 public fn tuples_and_shared_buffers(-> @String) requires(true) ensures(true) effects(pure) {
@@ -84,15 +90,65 @@ public fn tuples_and_shared_buffers(-> @String) requires(true) ensures(true) eff
 }
 ";
 
+/// Each public function takes a few megabytes at a time, and hundreds in all.
+const FRUGAL: &str = "
+type Count = fn(Unit -> Int) effects(pure);
+private data Rose { Node(Array<Rose>), Keyed(Map<Int, Array<Rose>>), Leaf(String) }
+
+private fn descend(@Int -> @Int) requires(true) ensures(true) decreases(@Int.0) effects(pure) {
+  if @Int.0 <= 0 then { 0 } else {
+    let @Int = array_length(array_range(0, 100000));
+    let @Int = @Int.0 + 1;
+    @Int.0 + descend(@Int.2 - 1)
+  }
+}
+private fn leaves(@Int -> @Array<Rose>) requires(true) ensures(true) effects(pure) {
+  array_append(array_map(array_range(0, @Int.0), fn(@Int -> @Rose) effects(pure) { Node([]) }),
+    Leaf(string_repeat(\"x\", 1000000)))
+}
+private fn often(@Count -> @Int) requires(true) ensures(true) effects(pure) {
+  array_fold(array_range(0, 200), 0, fn(@Int, @Int -> @Int) effects(pure) { @Int.1 + @Int.0 + apply_fn(@Count.0, ()) })
+}
+
+public fn overwritten_arrays(-> @Int) requires(true) ensures(true) effects(pure) { descend(100) }
+public fn appends_itself(-> @Int) requires(true) ensures(true) effects(pure) {
+  often(fn(@Unit -> @Int) effects(pure) {
+    let @Array<Rose> = leaves(0);
+    array_length(array_append(@Array<Rose>.0, Node(@Array<Rose>.0))) })
+}
+public fn joins_a_map_of_its_slice(-> @Int) requires(true) ensures(true) effects(pure) {
+  often(fn(@Unit -> @Int) effects(pure) {
+    let @Array<Rose> = leaves(50);
+    array_length(array_concat(@Array<Rose>.0, [Keyed(map_insert(map_new(), 1, array_slice(@Array<Rose>.0, 0, 1)))])) })
+}
+public fn two_arrays_append_each_other(-> @Int) requires(true) ensures(true) effects(pure) {
+  often(fn(@Unit -> @Int) effects(pure) {
+    let @Array<Rose> = leaves(500);
+    let @Array<Rose> = leaves(20);
+    array_length(array_append(@Array<Rose>.1, Node(@Array<Rose>.0)))
+      + array_length(array_append(@Array<Rose>.0, Node(@Array<Rose>.1))) })
+}
+public fn appends_a_closure_over_itself(-> @Int) requires(true) ensures(true) effects(pure) {
+  often(fn(@Unit -> @Int) effects(pure) {
+    let @Array<Rose> = leaves(0);
+    let @Array<Count> = array_map(array_range(0, 9), fn(@Int -> @Count) effects(pure) {
+      fn(@Unit -> @Int) effects(pure) { array_length(@Array<Rose>.0) } });
+    array_length(array_append(@Array<Count>.0, fn(@Unit -> @Int) effects(pure) { array_length(@Array<Count>.0) })) })
+}
+";
+
 fn native(db: &Fixture, threshold: u32) -> Evaluator<'_> {
     Evaluator::optimizing(db, Arc::default(), Some(Box::new(Jit::with_threshold(threshold))))
+}
+
+fn public_functions(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter_map(|line| line.strip_prefix("public fn ")?.split('(').next())
 }
 
 fn assert_tiers_agree(text: &str) {
     let db = Fixture::new(text);
     let limits = Limits { stack_bytes: 32 << 20, memory_bytes: 64 << 20, ..Limits::PROGRAM };
-    let names = text.lines().filter_map(|line| line.strip_prefix("public fn ")?.split('(').next());
-    let names = Vec::from_iter(names.filter(|name| *name != "never_ends"));
+    let names = Vec::from_iter(public_functions(text).filter(|name| *name != "never_ends"));
     assert!(!names.is_empty());
     for name in names {
         let ending = |mut evaluator: Evaluator<'_>| {
@@ -132,9 +188,13 @@ fn inlined_calls_agree_where_they_finish_and_where_they_give_up() {
 #[test]
 fn division_by_a_constant_agrees_at_every_boundary() {
     let mut text = String::new();
-    for divisor in [2, 3, 7, 8, 10, 641, 10007, 65537, 1 << 30, 1_000_000_007, i32::MAX.into()] {
+    for divisor in
+        [2, 3, 7, 8, 10, 641, 10007, 65521, 65535, 65537, 1 << 30, 1_000_000_007, i32::MAX.into()]
+    {
         let last_multiple = i64::MAX / divisor * divisor;
-        let near = [0, divisor, 1 << 32, last_multiple, i64::MAX].map(|it| [it - 1, it]);
+        let last_direct = (1 << 48) / divisor * divisor;
+        let near = [0, divisor, 1 << 32, last_direct, 1 << 48, last_multiple, i64::MAX]
+            .map(|it| [it - 1, it]);
         let dividends = Vec::from_iter(near.as_flattened().iter().flat_map(|&it| [it, -it]));
         text += &format!(
             "public fn by_{divisor}(-> @String) requires(true) ensures(true) effects(pure) {{
@@ -145,6 +205,55 @@ fn division_by_a_constant_agrees_at_every_boundary() {
     let db = Fixture::new(&text);
     assert_eq!(vera_types::errors(&db, db.main()), &[]);
     assert_tiers_agree(&text);
+}
+
+#[test]
+fn tests_that_ranges_spare_change_no_result_and_no_trap() {
+    let expressions = [
+        "@Int.0 % 7 % 7 + @Int.0 % 8 % 7 + @Int.0 % 7 / 7",
+        "(@Int.0 % 7 + 6) / 3 + (@Int.0 % 7 + 5) % 2",
+        "@Int.0 % 3 * 4611686018427387903",
+        "@Int.0 % 3 * 4611686018427387904",
+        "@Int.0 / 2 + @Int.0 / 2",
+        "@Int.0 / 2 * 3",
+        "@Int.0 + 1",
+        "@Int.0 - 1",
+        "@Int.0 - (@Int.0 % 2 + 1)",
+        "@Int.0 / (@Int.0 % 3 + 3)",
+        "@Int.0 % (@Int.0 % 3 + 2)",
+        "either(@Int.0) % 5",
+        "either(@Int.0) / 3",
+    ];
+    let mut text = "private fn either(@Int -> @Int) requires(true) ensures(true) effects(pure)
+        { if @Int.0 > 5 then { 3 } else { if @Int.0 > 0 then { 4 } else { @Int.0 % 9 } } }\n"
+        .to_owned();
+    let edges = ["9223372036854775807", "-9223372036854775807 - 1", "-8", "-2", "2", "7"];
+    for (number, expression) in expressions.iter().enumerate() {
+        for (position, edge) in edges.iter().enumerate() {
+            text += &format!(
+                "public fn f{number}_{position}(-> @String) requires(true) ensures(true) effects(pure) {{
+                   show(array_map([0, 1, 0, 1, {edge}], fn(@Int -> @Int) effects(pure) {{ {expression} }})) }}\n"
+            );
+        }
+    }
+    let db = Fixture::new(&text);
+    assert_eq!(vera_types::errors(&db, db.main()), &[]);
+    assert_tiers_agree(&text);
+}
+
+#[test]
+fn dead_values_do_not_pile_up_in_either_tier() {
+    let db = Fixture::new(FRUGAL);
+    assert_eq!(vera_types::errors(&db, db.main()), &[]);
+    let limits = Limits { memory_bytes: 64 << 20, ..Limits::PROGRAM };
+    for name in public_functions(FRUGAL) {
+        for mut evaluator in [Evaluator::new(&db), native(&db, 0)] {
+            let call = Invocation::new(db.function(name), vec![]);
+            let options = EvalOptions { limits, ..EvalOptions::default() };
+            let result = evaluator.call(&call, &options, &mut SimulatedWorld::new(0)).result;
+            assert!(result.is_ok(), "{name}: {result:?}");
+        }
+    }
 }
 
 #[test]

@@ -176,7 +176,7 @@ fn element(node: &Value) -> Option<(&[u8], &Map, &Array)> {
 fn leaf(node: &Value) -> Result<(&[u8], bool), OpError> {
     let record = node.as_record().ok_or(OpError::IllTyped)?;
     let text = record.fields().first().and_then(Value::as_bytes).ok_or(OpError::IllTyped)?;
-    Ok((text, record.constructor() == HTML_TEXT.index))
+    Ok((text, record.constructor() == HTML_TEXT.index()))
 }
 
 pub(super) fn attribute(

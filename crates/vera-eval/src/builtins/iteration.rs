@@ -109,7 +109,7 @@ impl MergeSort {
     ) -> Option<Value> {
         if let Some(order) = last {
             let is_greater =
-                order.as_record().is_some_and(|it| it.constructor() == prelude::GREATER.index);
+                order.as_record().is_some_and(|it| it.constructor() == prelude::GREATER.index());
             let taken = if is_greater { self.right.next() } else { self.left.next() };
             self.into.extend(taken.map(|at| take(&mut self.from[at])));
         }

@@ -122,13 +122,13 @@ pub(super) fn type_name(json: &Record) -> Value {
         (J_ARRAY, "array"),
         (J_OBJECT, "object"),
     ];
-    let found = names.into_iter().find(|(tag, _)| tag.index == json.constructor());
+    let found = names.into_iter().find(|(tag, _)| tag.index() == json.constructor());
     Value::string(found.map_or("", |(_, name)| name))
 }
 
 /// What `json` holds, if it was built with `tag`.
 pub(super) fn payload(json: &Value, tag: Tag) -> Option<Value> {
-    json.as_record().filter(|it| it.constructor() == tag.index)?.fields().first().cloned()
+    json.as_record().filter(|it| it.constructor() == tag.index())?.fields().first().cloned()
 }
 
 pub(super) fn int(json: &Value) -> Option<Value> {

@@ -7,7 +7,7 @@ use vera_types::core::{Callee, Expr, ExprId, ExprKind, HandledOperation};
 use vera_types::{Builtin, BuiltinOperation, Effect, FnTy, Ty, contract, share_a_cycle};
 
 use super::functions::nontrivial;
-use super::types::{are_too_large, function_type, implies, needs_guard};
+use super::types::{are_too_large, function_type, implies, may_hold_itself, needs_guard};
 use super::{Compiler, Destination, Jumps, Variable};
 
 use crate::native::Kind;
@@ -52,6 +52,11 @@ impl Compiler<'_> {
                         self.iterate(id, builtin, function, args, to);
                     }
                     _ => {
+                        if matches!(builtin, Builtin::ArrayAppend | Builtin::ArrayConcat)
+                            && may_hold_itself(self.db, &self.ty(&self.expr_node(id).ty))
+                        {
+                            self.emit(Op::Unshare { array: args, added: args + 1 });
+                        }
                         self.emit(Op::Builtin { builtin, to, args, count });
                         self.expect(&self.expr_node(id).ty);
                     }

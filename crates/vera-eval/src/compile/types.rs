@@ -1,7 +1,9 @@
 //! What can be told about a value from types alone.
 
+use std::slice;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use vera_hir::Db;
 use vera_types::core::{Callee, ExprId, ExprKind, Literal};
 use vera_types::{EffectRow, FnTy, Ty, has_params_in_refinements};
@@ -45,6 +47,24 @@ pub(crate) fn are_too_large(types: &[Ty]) -> bool {
         pending.extend(parts(ty));
     }
     true
+}
+
+/// Whether an element of such an array may hold another of the same type, at any depth.
+pub(super) fn may_hold_itself(db: &dyn Db, array: &Ty) -> bool {
+    let Ty::Array(element) = array.unrefined() else { return true };
+    let (mut seen, mut pending) = (FxHashSet::default(), vec![Ty::clone(element)]);
+    while let Some(ty) = pending.pop() {
+        let ty = ty.unrefined();
+        match ty {
+            Ty::Fn(_) | Ty::Param(..) | Ty::Unknown => return true,
+            _ if seen.len() > MAX_NODES || are_too_large(slice::from_ref(ty)) => return true,
+            _ if !seen.insert(ty.clone()) => {}
+            Ty::Array(inner) if same_head(inner.unrefined(), element.unrefined()) => return true,
+            Ty::Data(..) => pending.extend(ty.variants(db).into_iter().flatten()),
+            _ => pending.extend(ty.components().cloned()),
+        }
+    }
+    false
 }
 
 /// Whether every value of `from` passes the guard of `to`.

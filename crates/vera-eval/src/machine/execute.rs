@@ -171,10 +171,19 @@ impl Machine<'_> {
                 self.set(to, Value::Tuple(record));
             }
             Op::Construct { to, tag, args, count } => {
-                let tag = self.program.tags[tag as usize].clone();
+                let tag = self.program.tags[tag as usize];
                 let fields = &mut self.stack[self.base + args as usize..][..count as usize];
                 let record = Record::taking(tag, fields);
                 self.set(to, Value::Data(record));
+            }
+            Op::Unshare { array, added } => {
+                let Value::Array(shared) = self.get(array) else {
+                    return Err(OpError::IllTyped.into());
+                };
+                if shared.may_be_held_by(self.get(added)) {
+                    let copy = shared.copied(self.meter)?;
+                    self.set(array, Value::Array(copy));
+                }
             }
             Op::Results { to, function } => {
                 let results = self.function(function)?.results().unwrap_or_default();

@@ -40,6 +40,8 @@ pub struct Machine<'a> {
     pub(crate) journal: Journal,
     /// It is taken out while it runs.
     pub(crate) tier: Option<Box<dyn NativeTier>>,
+    /// Native code is served no op while more bytes than this are live.
+    max_native_bytes: usize,
     meter: &'a Meter<'a>,
     options: &'a EvalOptions<'a>,
     stack: Vec<Value>,
@@ -100,6 +102,7 @@ impl<'a> Machine<'a> {
             world,
             journal: Journal::Off,
             tier: None,
+            max_native_bytes: 0,
             meter,
             options,
             stack: Vec::new(),

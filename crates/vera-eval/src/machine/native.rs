@@ -1,16 +1,19 @@
 //! Hands a run to native code, serves it meanwhile, and takes the run back.
 
 use super::{CallFrame, Machine, MachineError, OUTSIDE};
+use crate::heap::live_bytes;
 use crate::program::{Address, Op, Program, Register};
-use crate::value::{Record, Tag};
 use crate::{OpError, Value};
+
+/// Native code keeps some dead values until it exits. So it has to, once values have grown by this much.
+const MAX_GROWTH_BYTES: usize = 8 << 20;
 
 /// How an op that was run for native code ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
     Next,
     Jumped,
-    /// It was not run, since it would enter a handler's clause.
+    /// It was not run, since it would enter a handler's clause, or values have grown too much.
     Declined,
 }
 
@@ -49,6 +52,7 @@ impl Machine<'_> {
     /// `room` values above the running window's start, if the limit allows that. It does not move
     /// until the interpreter goes on.
     pub fn lend_stack(&mut self, room: usize, frames: usize) -> &mut [Value] {
+        self.max_native_bytes = live_bytes().saturating_add(MAX_GROWTH_BYTES);
         let taken = (self.frames.len() + frames) * size_of::<CallFrame>();
         let bytes = self.options.limits.stack_bytes.min(u32::MAX as usize).saturating_sub(taken);
         let allowed = bytes / size_of::<Value>();
@@ -69,25 +73,14 @@ impl Machine<'_> {
     /// Runs one op in the window at `base`. It must be one that neither calls nor returns.
     #[inline]
     pub fn step(&mut self, base: usize, at: Address) -> Result<Step, MachineError> {
-        if matches!(self.program.ops[at as usize], Op::Perform { operation, .. } if self.enters_clause(operation))
+        if live_bytes() > self.max_native_bytes
+            || matches!(self.program.ops[at as usize], Op::Perform { operation, .. } if self.enters_clause(operation))
         {
             return Ok(Step::Declined);
         }
         (self.base, self.next) = (base, at);
         self.execute::<true>()?;
         Ok(if self.next == at + 1 { Step::Next } else { Step::Jumped })
-    }
-
-    /// A data value whose `count` fields are units, for native code to fill in.
-    #[inline(always)]
-    pub fn blank_data(&self, tag: u32, count: u32) -> Value {
-        Value::Data(Record::blank(self.program.tags[tag as usize].clone(), count as usize))
-    }
-
-    /// The same for a tuple.
-    #[inline(always)]
-    pub fn blank_tuple(count: u32) -> Value {
-        Value::Tuple(Record::blank(Tag::TUPLE, count as usize))
     }
 
     /// What [`Op::Push`] does.

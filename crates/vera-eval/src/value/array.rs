@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::Value;
+use super::{Callable, Value};
 use crate::OpError;
 use crate::heap::{self, Charge};
 use crate::meter::Meter;
@@ -95,6 +95,43 @@ impl Array {
         // The new elements may be read from this very buffer.
         let added = more.map(|element| self.0.buffer.push(|| element)).count();
         Ok(self.view(self.0.start, self.len() + added))
+    }
+
+    pub(crate) fn copied(&self, meter: &Meter<'_>) -> Result<Array, OpError> {
+        meter.reserve(self.len(), size_of::<Value>())?;
+        Ok(Array::new(self.iter().collect()))
+    }
+
+    /// Whether `value` may keep this array's buffer alive. The search gives up once it has cost as much
+    /// as a copy of the array.
+    pub(crate) fn may_be_held_by(&self, value: &Value) -> bool {
+        let (mut budget, mut pending) = (self.len(), vec![value.clone()]);
+        while let Some(value) = pending.pop() {
+            let count = match &value {
+                Value::Array(array) if Rc::ptr_eq(&array.0.buffer, &self.0.buffer) => return true,
+                Value::Array(array) => array.0.buffer.used.get(),
+                Value::Map(map) | Value::Set(map) => map.len(),
+                _ => 1,
+            };
+            let Some(rest) = budget.checked_sub(count) else { return true };
+            budget = rest;
+            match &value {
+                // A view keeps alive the elements that it does not show.
+                Value::Array(array) => pending.extend(array.view(0, count).iter()),
+                Value::Map(map) | Value::Set(map) => {
+                    pending.extend(map.entries().into_iter().flat_map(<[Value; 2]>::from));
+                }
+                Value::Data(record) | Value::Tuple(record) => {
+                    pending.extend_from_slice(record.fields_at_hand());
+                }
+                Value::Function(function) => match function.callable() {
+                    Callable::Closure { captured, .. } => pending.extend_from_slice(captured),
+                    Callable::Table { .. } | Callable::Continuation { .. } => return true,
+                },
+                _ => {}
+            }
+        }
+        false
     }
 
     /// Appends in place to an array that is still being built.

@@ -10,6 +10,7 @@ mod map;
 pub(crate) mod prelude;
 mod print;
 pub(crate) mod record;
+mod tag;
 mod text;
 
 use std::rc::Rc;
@@ -28,8 +29,9 @@ pub(crate) use self::function::{Callable, ClosureOrigin};
 
 pub use self::map::Map;
 pub(crate) use self::print::show;
+pub(crate) use self::record::Fields;
 pub use self::record::Record;
-pub(crate) use self::record::{Fields, Tag};
+pub use self::tag::Tag;
 pub use self::text::Text;
 
 /// `Display` writes Vera text. `==` is structural, and takes one NaN to equal another.

@@ -2,14 +2,17 @@
 
 use std::cmp::Ordering;
 
+use vera_hir::Name;
 use vera_types::prelude_tag;
 
+use super::tag::Constructor;
 use super::{Record, Tag, Value};
 
 /// Each number comes from the checker's own table, so a wrong name fails the build.
 macro_rules! tags {
     ($($constant:ident $name:literal,)*) => {
-        $(pub(crate) const $constant: Tag = Tag::of_prelude(prelude_tag($name), &$name);)*
+        $(pub(crate) const $constant: Tag =
+            Tag(&Constructor { index: prelude_tag($name), name: Name::new_static($name) });)*
     };
 }
 

@@ -10,6 +10,10 @@ use vera_types::core::{ArithmeticOp, CompareOp};
 use super::Emitter;
 use crate::runtime;
 
+/// A remainder is computed directly if its operands have no more than 64 bits between them.
+const MAX_DIRECT_DIVISOR: u32 = 1 << 16;
+const MAX_DIRECT_DIVIDEND: i64 = (1 << 48) - 1;
+
 impl Emitter<'_, '_> {
     pub(super) fn operand(&mut self, operand: Operand) -> Value {
         match operand {
@@ -25,64 +29,116 @@ impl Emitter<'_, '_> {
         operand: Operand,
     ) -> Value {
         let right = self.operand(operand);
+        let range = self.range(left).apply(op, self.range(right));
+        let result = match (op, operand) {
+            (ArithmeticOp::Divide | ArithmeticOp::Remainder, Operand::Int(divisor @ 2..)) => {
+                self.divide_by_constant(op, left, divisor.unsigned_abs())
+            }
+            _ if range.is_some() => self.unchecked(op, left, right),
+            _ => self.checked(op, left, right),
+        };
+        // An operand that is its own result keeps the range that it has.
+        if let Some(range) = range {
+            self.ranges.entry(result).or_insert(range);
+        }
+        result
+    }
+
+    fn unchecked(&mut self, op: ArithmeticOp, left: Value, right: Value) -> Value {
+        let instructions = self.builder.ins();
+        match op {
+            ArithmeticOp::Add => instructions.iadd(left, right),
+            ArithmeticOp::Subtract => instructions.isub(left, right),
+            ArithmeticOp::Multiply => instructions.imul(left, right),
+            ArithmeticOp::Divide => instructions.sdiv(left, right),
+            ArithmeticOp::Remainder => instructions.srem(left, right),
+        }
+    }
+
+    fn checked(&mut self, op: ArithmeticOp, left: Value, right: Value) -> Value {
         let (result, overflows) = match op {
+            // A result on the wrong side of `left` has wrapped, and that is the quicker test.
+            ArithmeticOp::Add | ArithmeticOp::Subtract if self.range(right).least >= 0 => {
+                let result = self.unchecked(op, left, right);
+                let (low, high) =
+                    if op == ArithmeticOp::Add { (left, result) } else { (result, left) };
+                (result, self.builder.ins().icmp(IntCC::SignedLessThan, high, low))
+            }
             ArithmeticOp::Add => self.builder.ins().sadd_overflow(left, right),
             ArithmeticOp::Subtract => self.builder.ins().ssub_overflow(left, right),
             ArithmeticOp::Multiply => self.builder.ins().smul_overflow(left, right),
             ArithmeticOp::Divide | ArithmeticOp::Remainder => {
-                if let Operand::Int(divisor @ 2..) = operand {
-                    return self.divide_by_constant(op, left, divisor.unsigned_abs());
-                }
                 // Only 0 and -1 can make the instruction fault.
-                if !matches!(operand, Operand::Int(..-1 | 1..)) {
-                    let shifted = self.plus(right, 1);
-                    let is_safe = self.compare_with(IntCC::UnsignedGreaterThan, shifted, 1);
-                    self.require(is_safe);
-                }
-                let instructions = self.builder.ins();
-                return if op == ArithmeticOp::Divide {
-                    instructions.sdiv(left, right)
-                } else {
-                    instructions.srem(left, right)
-                };
+                let shifted = self.plus(right, 1);
+                let is_safe = self.compare_with(IntCC::UnsignedGreaterThan, shifted, 1);
+                self.require(is_safe);
+                return self.unchecked(op, left, right);
             }
         };
         self.exit_if(overflows);
         result
     }
 
-    /// The quotient or the remainder. A dividend is seldom negative, and a branch on its sign takes
-    /// the steps that round towards zero out of the usual path.
+    /// The quotient or the remainder. A dividend is seldom negative or huge, and a branch for those
+    /// takes several steps out of the usual path.
     fn divide_by_constant(&mut self, op: ArithmeticOp, dividend: Value, divisor: u32) -> Value {
+        let range = self.range(dividend);
+        if op == ArithmeticOp::Remainder && range.is_reduced(divisor) {
+            return dividend;
+        }
+        let greatest =
+            if has_direct_remainder(op, divisor) { MAX_DIRECT_DIVIDEND } else { i64::MAX };
+        if range.least >= 0 && range.greatest <= greatest {
+            return self.divide_usual(op, dividend, divisor);
+        }
         let done = self.builder.create_block();
-        let quotient = self.builder.append_block_param(done, I64);
-        let constant = self.int(divisor.into());
-        let is_negative = self.compare_with(IntCC::SignedLessThan, dividend, 0);
-        let is_natural = self.when(is_negative);
-        self.mark_cold();
-        let signed = self.builder.ins().sdiv(dividend, constant);
-        self.builder.ins().jump(done, &[signed.into()]);
-
-        self.builder.switch_to_block(is_natural);
-        let bits = (divisor - 1).ilog2() + 1;
-        let unsigned = if divisor.is_power_of_two() {
-            let shift = self.int(bits.into());
-            self.builder.ins().ushr(dividend, shift)
+        let result = self.builder.append_block_param(done, I64);
+        let is_unusual = if greatest == i64::MAX {
+            self.compare_with(IntCC::SignedLessThan, dividend, 0)
         } else {
-            // Granlund and Montgomery: for n < 2^63, n / d = n * ceil(2^(63 + bits) / d) >> (63 + bits).
-            let reciprocal = (1_u128 << (63 + bits)).div_ceil(divisor.into());
-            let (reciprocal, shift) = (self.int(reciprocal as i64), self.int((bits - 1).into()));
-            let high = self.builder.ins().umulhi(dividend, reciprocal);
-            self.builder.ins().ushr(high, shift)
+            self.compare_with(IntCC::UnsignedGreaterThan, dividend, greatest)
         };
-        self.builder.ins().jump(done, &[unsigned.into()]);
+        let is_usual = self.when(is_unusual);
+        self.mark_cold();
+        let constant = self.int(divisor.into());
+        let general = self.unchecked(op, dividend, constant);
+        self.builder.ins().jump(done, &[general.into()]);
 
-        self.builder.switch_to_block(done);
+        self.enter(is_usual);
+        let quick = self.divide_usual(op, dividend, divisor);
+        self.builder.ins().jump(done, &[quick.into()]);
+        self.enter(done);
+        result
+    }
+
+    /// The dividend is not negative, and is small enough for a direct remainder if there is one.
+    fn divide_usual(&mut self, op: ArithmeticOp, dividend: Value, divisor: u32) -> Value {
+        let constant = self.int(divisor.into());
+        if has_direct_remainder(op, divisor) {
+            // Lemire, Kaser and Kurz: the fraction of n / d, in 64 bits, times d is the remainder.
+            let reciprocal = self.int((u64::MAX / u64::from(divisor) + 1).cast_signed());
+            let fraction = self.builder.ins().imul(dividend, reciprocal);
+            return self.builder.ins().umulhi(fraction, constant);
+        }
+        let quotient = self.natural_quotient(dividend, divisor);
         if op == ArithmeticOp::Divide {
             return quotient;
         }
         let multiple = self.builder.ins().imul(quotient, constant);
         self.builder.ins().isub(dividend, multiple)
+    }
+
+    fn natural_quotient(&mut self, dividend: Value, divisor: u32) -> Value {
+        let bits = (divisor - 1).ilog2() + 1;
+        if divisor.is_power_of_two() {
+            let shift = self.int(bits.into());
+            return self.builder.ins().ushr(dividend, shift);
+        }
+        // Granlund and Montgomery: for n < 2^63, n / d = n * ceil(2^(63 + bits) / d) >> (63 + bits).
+        let reciprocal = (1_u128 << (63 + bits)).div_ceil(divisor.into());
+        let (reciprocal, shift) = (self.int(reciprocal as i64), self.int((bits - 1).into()));
+        let high = self.builder.ins().umulhi(dividend, reciprocal);
+        self.builder.ins().ushr(high, shift)
     }
 
     /// `None` for a remainder, which has no instruction.
@@ -190,6 +246,11 @@ impl Emitter<'_, '_> {
         self.exit_if(has_failed);
         result
     }
+}
+
+/// A power of two has a still quicker way.
+fn has_direct_remainder(op: ArithmeticOp, divisor: u32) -> bool {
+    op == ArithmeticOp::Remainder && divisor < MAX_DIRECT_DIVISOR && !divisor.is_power_of_two()
 }
 
 pub(super) fn int_condition(op: CompareOp) -> IntCC {

@@ -9,7 +9,7 @@ use vera_eval::native::{Kind, Register, layout};
 use super::ops::FUNCTION;
 use super::{ARGUMENTS_IN_REGISTERS, Emitter, shape, signature};
 use crate::analysis::below;
-use crate::runtime::{ClosureRow, Context};
+use crate::runtime::{AfterCall, ClosureRow, Context};
 
 impl Emitter<'_, '_> {
     pub(super) fn call_routine(
@@ -62,6 +62,8 @@ impl Emitter<'_, '_> {
         let closure = self.words(function);
         self.retain(closure);
         self.replace(args + count, closure);
+        // A number that the register held before must not be spilled over the closure.
+        self.before[args + count] = Kind::Any;
         self.call_code(code, to, args, &kinds);
     }
 
@@ -121,8 +123,9 @@ impl Emitter<'_, '_> {
         let words @ [tag, payload] = [0, 1].map(|it| self.builder.inst_results(call)[it]);
         let (next, kind) = (self.at + 1, self.after[to]);
         let kept = self.before.only(self.plan.region.live[&next] & below(args) & !(1 << to));
-        let (has_kind, exit) =
-            (self.has_kind(tag, kind), self.exit_to(next, kept, Some((to, words))));
+        let dead = if self.owns_window() { below(args) & !self.plan.region.live[&next] } else { 0 };
+        let exit = self.exit_to(next, kept, Some((AfterCall { to, dead }, words)));
+        let has_kind = self.has_kind(tag, kind);
         self.require_or(has_kind, exit);
         if kind == Kind::Any {
             self.replace(to, words);

@@ -5,14 +5,14 @@ use std::mem::offset_of;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, Value};
-use vera_eval::native::{Address, Kind, Register};
+use vera_eval::native::{Address, Kind};
 
 use super::registers::{Words, offset};
 use super::{Emitter, words_signature};
 use crate::analysis::Kinds;
 use crate::flow::members;
 use crate::raw::RawValue;
-use crate::runtime::{self, Context, Exit, status};
+use crate::runtime::{self, AfterCall, Context, Exit, status};
 
 /// An exit whose block is still empty.
 pub(super) struct PendingExit {
@@ -28,7 +28,7 @@ impl Emitter<'_, '_> {
         &mut self,
         at: Address,
         kinds: Kinds,
-        call: Option<(Register, Words)>,
+        call: Option<(AfterCall, Words)>,
     ) -> Block {
         let block = self.builder.create_block();
         self.builder.set_cold_block(block);
@@ -53,9 +53,13 @@ impl Emitter<'_, '_> {
         self.builder.ins().jump(exit, &[]);
     }
 
-    /// Exits. The ops that follow are emitted all the same, into a block that nothing enters.
     pub(super) fn exit_and_go_on(&mut self) {
         self.exit();
+        self.open_unreachable_block();
+    }
+
+    /// For the ops after one that has ended its block, which are emitted all the same.
+    pub(super) fn open_unreachable_block(&mut self) {
         let block = self.builder.create_block();
         self.builder.switch_to_block(block);
     }
@@ -69,13 +73,13 @@ impl Emitter<'_, '_> {
     pub(super) fn require_or(&mut self, condition: Value, exit: Block) {
         let next = self.builder.create_block();
         self.builder.ins().brif(condition, next, &[], exit, &[]);
-        self.builder.switch_to_block(next);
+        self.enter(next);
     }
 
     pub(super) fn exit_if(&mut self, condition: Value) {
         let (exit, next) = (self.exit_block(), self.builder.create_block());
         self.builder.ins().brif(condition, exit, &[], next, &[]);
-        self.builder.switch_to_block(next);
+        self.enter(next);
     }
 
     pub(super) fn finish_exits(&mut self) {

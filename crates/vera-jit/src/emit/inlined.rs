@@ -47,13 +47,13 @@ impl Emitter<'_, '_> {
         self.try_callees(continuation, operands);
 
         let next = self.builder.create_block();
-        self.builder.switch_to_block(give_up);
+        self.enter(give_up);
         self.known.clear();
         make_call(self);
         if operands.to.is_some() {
             self.builder.ins().jump(next, &[]);
         }
-        self.builder.switch_to_block(continuation.done);
+        self.enter(continuation.done);
         match operands.to {
             Some(to) => {
                 self.receive(continuation, to);
@@ -72,7 +72,7 @@ impl Emitter<'_, '_> {
         let Some(to) = operands.to else { return self.try_callees(outer, operands) };
         let continuation = self.continuation_to(Some(to), outer.give_up);
         self.try_callees(continuation, operands);
-        self.builder.switch_to_block(continuation.done);
+        self.enter(continuation.done);
         self.receive(continuation, to);
     }
 
@@ -81,6 +81,12 @@ impl Emitter<'_, '_> {
             Kind::Any => self.words(from).to_vec(),
             kind => vec![self.scalar(from, kind)],
         };
+        if continuation.result == Kind::Int {
+            // The result is not used until every return has widened its range.
+            let range = self.range(arguments[0]);
+            let result = self.builder.block_params(continuation.done)[0];
+            self.ranges.entry(result).and_modify(|all| *all = all.union(range)).or_insert(range);
+        }
         let arguments = Vec::from_iter(arguments.into_iter().map(Into::into));
         self.builder.ins().jump(continuation.done, &arguments);
     }
@@ -123,7 +129,7 @@ impl Emitter<'_, '_> {
             let is_expected = self.compare_with(IntCC::Equal, code, expected.into());
             let is_another = self.when(is_expected);
             self.inline(&callee.plan, continuation, &arguments);
-            self.builder.switch_to_block(is_another);
+            self.enter(is_another);
             self.mark_cold();
         }
         self.builder.ins().jump(continuation.give_up, &[]);
@@ -144,6 +150,7 @@ impl Emitter<'_, '_> {
         let output = Output {
             builder: self.builder,
             links: self.links,
+            ranges: self.ranges,
             window: self.window,
             call: self.call,
         };

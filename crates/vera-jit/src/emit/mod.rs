@@ -36,6 +36,7 @@ use self::inlined::Continuation;
 use self::registers::Pointer;
 use crate::analysis::{Kinds, kinds_after};
 use crate::inline::Plan;
+use crate::range::Range;
 use crate::runtime::{Context, Exit};
 
 /// So many unboxed arguments are passed as words.
@@ -57,6 +58,7 @@ pub(crate) struct Links<'a> {
 struct Output<'a, 'b> {
     builder: &'a mut FunctionBuilder<'b>,
     links: &'a mut Links<'b>,
+    ranges: &'a mut FxHashMap<Value, Range>,
     window: Value,
     call: Variable,
 }
@@ -65,6 +67,8 @@ struct Output<'a, 'b> {
 struct Emitter<'a, 'b> {
     builder: &'a mut FunctionBuilder<'b>,
     links: &'a mut Links<'b>,
+    /// The ranges that are known of integers. Each holds wherever its value is used.
+    ranges: &'a mut FxHashMap<Value, Range>,
     window: Value,
     /// The op that called this function.
     call: Variable,
@@ -98,7 +102,8 @@ pub(crate) fn function(program: &Program, plan: &Plan, links: Links<'_>) -> Func
     builder.def_var(call, arguments[1]);
 
     let links = &mut Links { ..links };
-    let output = Output { builder: &mut builder, links, window: arguments[0], call };
+    let ranges = &mut FxHashMap::default();
+    let output = Output { builder: &mut builder, links, ranges, window: arguments[0], call };
     let mut emitter = Emitter::new(output, program, plan, None);
     emitter.prologue(&arguments[2..]);
     emitter.translate_all();
@@ -160,7 +165,7 @@ fn start(builder: &mut FunctionBuilder<'_>) -> Vec<Value> {
 
 impl<'a, 'b> Emitter<'a, 'b> {
     fn new(
-        Output { builder, links, window, call }: Output<'a, 'b>,
+        Output { builder, links, ranges, window, call }: Output<'a, 'b>,
         program: &'a Program,
         plan: &'a Plan,
         continuation: Option<Continuation>,
@@ -175,6 +180,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         Emitter {
             builder,
             links,
+            ranges,
             window,
             call,
             program,
@@ -239,6 +245,11 @@ impl<'a, 'b> Emitter<'a, 'b> {
         }
     }
 
+    /// A handler's clause may still read a register of a handled body that the body is done with.
+    fn owns_window(&self) -> bool {
+        self.program.parameters.contains_key(&self.plan.region.entry)
+    }
+
     fn has_op(&self, is_wanted: impl Fn(Op) -> bool) -> bool {
         self.plan.region.flows.keys().any(|&at| is_wanted(self.program.ops[at as usize]))
     }
@@ -259,21 +270,28 @@ impl<'a, 'b> Emitter<'a, 'b> {
     fn go_to_if(&mut self, condition: Value, target: Address) {
         let next = self.when(condition);
         self.go_to(target);
-        self.builder.switch_to_block(next);
+        self.enter(next);
     }
 
     /// Opens a block that is entered if `condition` holds, and gives the one that is entered otherwise.
     fn when(&mut self, condition: Value) -> Block {
         let (then, otherwise) = (self.builder.create_block(), self.builder.create_block());
         self.builder.ins().brif(condition, then, &[], otherwise, &[]);
-        self.builder.switch_to_block(then);
+        self.enter(then);
         otherwise
     }
 
     /// Ends the block with a jump to `next`, and opens that.
     fn rejoin(&mut self, next: Block) {
         self.builder.ins().jump(next, &[]);
-        self.builder.switch_to_block(next);
+        self.enter(next);
+    }
+
+    /// Opens a block to which nothing more will jump. A variable keeps its value on the way into such
+    /// a block, and with it its range.
+    fn enter(&mut self, block: Block) {
+        self.builder.seal_block(block);
+        self.builder.switch_to_block(block);
     }
 
     fn mark_cold(&mut self) {
@@ -283,7 +301,13 @@ impl<'a, 'b> Emitter<'a, 'b> {
     }
 
     fn int(&mut self, value: i64) -> Value {
-        self.builder.ins().iconst(I64, value)
+        let constant = self.builder.ins().iconst(I64, value);
+        self.ranges.insert(constant, Range::only(value));
+        constant
+    }
+
+    fn range(&self, integer: Value) -> Range {
+        self.ranges.get(&integer).copied().unwrap_or(Range::ANY)
     }
 
     fn compare_with(&mut self, condition: IntCC, left: Value, right: i64) -> Value {

@@ -3,14 +3,15 @@
 use std::ops::RangeInclusive;
 
 use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstBuilder, Value};
-use vera_eval::native::{Kind, Op, Operand, Register, layout};
+use vera_eval::native::{Kind, Op, Operand, Register, Tag, layout};
 use vera_types::core::ArithmeticOp;
 
 use super::Emitter;
 use super::arithmetic::int_condition;
 use super::inlined::Operands;
-use super::registers::offset;
+use super::registers::{Words, offset};
 use crate::raw::RawValue;
 use crate::runtime;
 
@@ -54,18 +55,14 @@ impl Emitter<'_, '_> {
                 self.part(to, captured, index);
             }
             Op::Construct { to, tag, args, count } => {
-                let arguments = [self.context(), self.int(tag.into()), self.int(count.into())];
-                let record = self.call_runtime(runtime::blank_data as *const (), &arguments, 1)[0];
-                self.fill(record, args, count);
+                let record = self.record(self.program.tags[tag as usize], args, count);
                 let words = [self.int(layout::DATA), record];
-                self.replace(to, words);
+                self.give(to, words);
             }
             Op::Tuple { to, args, count } => {
-                let arguments = [self.int(count.into())];
-                let record = self.call_runtime(runtime::blank_tuple as *const (), &arguments, 1)[0];
-                self.fill(record, args, count);
+                let record = self.record(Tag::TUPLE, args, count);
                 let words = [self.int(layout::TUPLE), record];
-                self.replace(to, words);
+                self.give(to, words);
             }
             Op::Push { array, from } => self.push(array, from),
             Op::RequireNatural { from } if self.before[from] == Kind::Int => {
@@ -167,9 +164,7 @@ impl Emitter<'_, '_> {
     }
 
     fn copy(&mut self, to: Register, from: Register) {
-        // A handler's clause may still read a register of a handled body that the body is done with.
-        let owns_window = self.program.parameters.contains_key(&self.plan.region.entry);
-        if self.continuation.is_none() && owns_window && self.is_dead(from) {
+        if self.continuation.is_none() && self.owns_window() && self.is_dead(from) {
             self.swap_places(to, from);
         } else {
             let words = self.words(from);
@@ -177,14 +172,31 @@ impl Emitter<'_, '_> {
         }
     }
 
-    /// Moves the arguments into the fields of a blank record.
-    fn fill(&mut self, record: Value, args: Register, count: u32) {
+    /// Puts a new value in a register, unless all that follows is to return it.
+    fn give(&mut self, to: Register, words: Words) {
+        let mut next = self.at + 1;
+        if let Op::Jump { target } = self.program.ops[next as usize] {
+            next = target;
+        }
+        if matches!(self.program.ops[next as usize], Op::Return { from } if from == to) {
+            self.builder.ins().return_(&words);
+            self.open_unreachable_block();
+        } else {
+            self.replace(to, words);
+        }
+    }
+
+    /// The payload of a new record, into which the arguments are moved.
+    fn record(&mut self, tag: Tag, args: Register, count: u32) -> Value {
+        let arguments = [self.int(tag.address() as i64), self.int(count.into())];
+        let record = self.call_runtime(runtime::blank_record as *const (), &arguments, 1)[0];
         let first = self.load(record, layout::RECORD_FIELDS.first);
         for position in 0..count {
             let [tag, payload] = self.take(args + position);
             self.store(tag, first, offset(position));
             self.store(payload, first, offset(position) + layout::PAYLOAD);
         }
+        record
     }
 
     fn index(&mut self, to: Register, array: Register, index: Register) {
@@ -207,23 +219,28 @@ impl Emitter<'_, '_> {
         let (end, owners) =
             (self.builder.ins().iadd(start, index), self.load(before, layout::STRONG_COUNT));
         let (needs_helper, has_grown) = (self.builder.create_block(), self.builder.create_block());
+        let element = self.builder.append_block_param(has_grown, I64);
         let is_only_owner = self.compare_with(IntCC::Equal, owners, 1);
         self.require_or(is_only_owner, needs_helper);
         let ends_its_buffer = self.builder.ins().icmp(IntCC::Equal, end, used);
         self.require_or(ends_its_buffer, needs_helper);
         let has_spare_place = self.builder.ins().icmp(IntCC::UnsignedLessThan, used, places);
         self.require_or(has_spare_place, needs_helper);
+        let spare = self.buffer_place(buffer, used);
         let (length, used) = (self.plus(index, 1), self.plus(used, 1));
         self.store(length, before, layout::ARRAY_LENGTH);
         self.store(used, buffer, layout::BUFFER_USED);
-        self.builder.ins().jump(has_grown, &[]);
+        self.builder.ins().jump(has_grown, &[spare.into()]);
 
-        self.builder.switch_to_block(needs_helper);
+        self.enter(needs_helper);
         self.mark_cold();
         self.call_runtime(runtime::grow as *const (), &[place], 0);
-        self.rejoin(has_grown);
         let grown = self.load(place, layout::PAYLOAD);
-        let (element, [tag, payload]) = (self.element(grown, index), self.take(from));
+        let added = self.element(grown, index);
+        self.builder.ins().jump(has_grown, &[added.into()]);
+
+        self.enter(has_grown);
+        let [tag, payload] = self.take(from);
         self.store(tag, element, 0);
         self.store(payload, element, layout::PAYLOAD);
     }
@@ -232,9 +249,13 @@ impl Emitter<'_, '_> {
     fn element(&mut self, array: Value, index: Value) -> Value {
         let (buffer, start) =
             (self.load(array, layout::ARRAY_BUFFER), self.load(array, layout::ARRAY_START));
+        let position = self.builder.ins().iadd(start, index);
+        self.buffer_place(buffer, position)
+    }
+
+    fn buffer_place(&mut self, buffer: Value, position: Value) -> Value {
         let (first, size) =
             (self.load(buffer, layout::BUFFER_FIRST), self.int(layout::VALUE_BYTES.into()));
-        let position = self.builder.ins().iadd(start, index);
         let distance = self.builder.ins().imul(position, size);
         self.builder.ins().iadd(first, distance)
     }
@@ -262,7 +283,7 @@ impl Emitter<'_, '_> {
         let (otherwise, done) = (self.when(falls), self.builder.create_block());
         self.store(next, self.window, offset(history) + layout::PAYLOAD);
         self.builder.ins().jump(done, &[]);
-        self.builder.switch_to_block(otherwise);
+        self.enter(otherwise);
         self.mark_cold();
         self.interpret();
         self.rejoin(done);

@@ -122,17 +122,22 @@ impl Emitter<'_, '_> {
         parts
     }
 
-    /// A pointer stays known only across an op that has one path, and moves no value out of a register.
+    /// A pointer stays known only across an op that moves no value out of a register.
     pub(super) fn forget_pointers_after(&mut self, op: Op) {
-        match op {
-            Op::JumpIf { .. } | Op::JumpIfInts { .. } | Op::JumpUnlessTag { .. } => {}
-            Op::Int { to, .. }
-            | Op::IntArithmetic { to, .. }
-            | Op::Field { to, .. }
-            | Op::Captured { to, .. }
-            | Op::Index { to, .. } => _ = self.known.remove(&to),
-            _ => self.known.clear(),
-        }
+        let moves_nothing = self.continuation.is_some()
+            || matches!(
+                op,
+                Op::JumpIf { .. }
+                    | Op::JumpIfInts { .. }
+                    | Op::JumpUnlessTag { .. }
+                    | Op::Int { .. }
+                    | Op::IntArithmetic { .. }
+                    | Op::Field { .. }
+                    | Op::Captured { .. }
+                    | Op::Index { .. }
+            );
+        let written = self.plan.region.flows[&self.at].written();
+        self.known.retain(|register, _| moves_nothing && written >> register & 1 == 0);
     }
 
     /// The address of a register's place.
@@ -214,7 +219,7 @@ impl Emitter<'_, '_> {
         self.mark_cold();
         self.call_runtime(runtime::release as *const (), &[tag, payload], 0);
         self.builder.ins().jump(next, &[]);
-        self.builder.switch_to_block(has_others);
+        self.enter(has_others);
         let count = self.plus(count, -1);
         self.store(count, payload, layout::STRONG_COUNT);
         self.rejoin(next);
