@@ -377,6 +377,7 @@ pub(crate) enum GuardLevel {
 pub struct ClosureCode {
     pub(crate) origin: ClosureOrigin,
     pub ty: u32,
+    pub captured_count: u32,
     /// Checks the parameters first.
     pub entry: Address,
     /// For a caller that has checked them against the same types.

@@ -66,6 +66,14 @@ public fn closures_change(-> @String) requires(true) ensures(true) effects(pure)
   show([over(@Step.0), over(compose(shift(1), scale(2))), over(compose(@Step.0, @Step.0)),
     over(spell(0)), over(shift(4)), over(@Step.0)])
 }
+public fn captures_few_or_many(-> @String) requires(true) ensures(true) effects(pure) {
+  let @Int = 2;
+  let @Float64 = 1.5;
+  let @String = \"abc\";
+  show([over(fn(@Int -> @Int) effects(pure) { @Int.0 * @Int.1 + string_length(@String.0) }),
+    over(fn(@Int -> @Int) effects(pure) {
+      if @Float64.0 > 1.0 then { @Int.0 * @Int.1 + string_length(@String.0) } else { 0 } })])
+}
 public fn overflows_deep_inside(-> @String) requires(true) ensures(true) effects(pure)
 { show([over(compose(scale(3), scale(5))), over(compose(scale(2), scale(1152921504606846976)))]) }
 public fn borrowed_results_outlive_their_owners(-> @String) requires(true) ensures(true) effects(pure) {

@@ -8,6 +8,8 @@
 //! it from [`run`]. To see where a command's time goes, set `VERA_LOG=debug`. `RUST_BACKTRACE=1`
 //! shows the panics that are otherwise reported only as diagnostics.
 
+#[allow(unsafe_code, reason = "an allocator is an unsafe trait")]
+mod allocator;
 mod analyze;
 mod args;
 mod cache;
@@ -49,9 +51,6 @@ use crate::analyze::Task;
 use crate::args::{Cli, Command, Invocation, Misuse};
 use crate::formats::ReportFormat;
 use crate::output::Output;
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     // A panic in the analysis is reported as a diagnostic, so by default it needs no second report.

@@ -197,13 +197,14 @@ impl<'a> Compiler<'a> {
             site: self.program.closure_sites.intern(site),
             history: history.map(|position| position as u32),
         };
-        let code = ClosureCode { origin, ty, entry, unchecked_entry };
+        let captured_count = captured.len() as u32;
+        let code = ClosureCode { origin, ty, captured_count, entry, unchecked_entry };
         let code = add(&mut self.program.closures, code);
-        let args = self.allocate(captured.len() as u32);
+        let args = self.allocate(captured_count);
         for (to, &variable) in (args..).zip(&captured) {
             self.load(to, variable);
         }
-        self.emit(Op::Closure { to, code, args, count: captured.len() as u32 });
+        self.emit(Op::Closure { to, code, args, count: captured_count });
     }
 }
 

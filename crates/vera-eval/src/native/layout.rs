@@ -39,12 +39,17 @@ pub const RECORD_FIELDS: Slice = Slice {
     first: shared(offset_of!(RecordData, first)),
 };
 
-/// 32 bits.
+/// 32 bits, and then the 32 of the count of captured values.
 pub const CLOSURE_CODE: i32 = shared(offset_of!(FunctionData, code));
 pub const CLOSURE_CAPTURED: Slice = Slice {
     count: shared(offset_of!(FunctionData, count)),
     first: shared(offset_of!(FunctionData, captured)),
 };
+
+/// Where a closure that captures so many values keeps them, if that is in its own allocation.
+pub fn captured_in_place(count: u32) -> Option<i32> {
+    FunctionData::offset_of_captured(count as usize).map(shared)
+}
 
 pub const ARRAY_LENGTH: i32 = shared(offset_of!(View, len));
 /// The position of the array's first element in its buffer.

@@ -12,6 +12,7 @@ use crate::heap::{self, Charge};
 #[repr(transparent)]
 pub struct Function(Rc<FunctionData>);
 
+#[repr(C)]
 pub(crate) struct FunctionData {
     /// What native code reads of a closure: its code, and the `count` values at `captured`. Any
     /// other function has a code that is in no table.
@@ -42,6 +43,14 @@ pub(crate) enum Callable {
 
 impl Function {
     pub(crate) fn value(callable: Callable) -> Value {
+        Value::Function(Function::new(callable))
+    }
+
+    fn new(mut callable: Callable) -> Function {
+        if let Callable::Closure { captured, .. } = &mut callable {
+            // Native code relies on it that values lie in place whenever they fit there.
+            captured.shrink_to_fit();
+        }
         let held = match &callable {
             Callable::Closure { captured, .. } => captured.len(),
             Callable::Table { cases, .. } => cases.len(),
@@ -57,7 +66,7 @@ impl Function {
         if let Callable::Closure { captured, .. } = &data.callable {
             data.captured.set(captured.as_ptr());
         }
-        Value::Function(Function(data))
+        Function(data)
     }
 
     pub(super) fn is_same_object(&self, other: &Function) -> bool {
@@ -72,6 +81,16 @@ impl Function {
     pub fn results(&self) -> Option<Vec<Value>> {
         let Callable::Table { cases, otherwise } = self.callable() else { return None };
         Some(cases.iter().map(|(_, result)| result).chain([otherwise]).cloned().collect())
+    }
+}
+
+impl FunctionData {
+    /// That of the captured values of every closure with so many. `None` if they do not fit in it.
+    pub(crate) fn offset_of_captured(count: usize) -> Option<usize> {
+        let (origin, captured) = (ClosureOrigin::default(), Fields::new());
+        let fits = count <= captured.inline_size();
+        let Function(sample) = Function::new(Callable::Closure { code: 0, origin, captured });
+        fits.then(|| sample.captured.get().addr() - Rc::as_ptr(&sample).addr())
     }
 }
 

@@ -125,10 +125,22 @@ impl Emitter<'_, '_> {
                 return self.inline(&callee.plan, continuation, &arguments);
             };
             let closure = self.pointer(function, FUNCTION);
-            let code = self.load_u32(closure, layout::CLOSURE_CODE);
-            let is_expected = self.compare_with(IntCC::Equal, code, expected.into());
+            // One test of the code and the count together spares the callee a test of each index.
+            let count = self.program.closures[expected as usize].captured_count;
+            let (own, wanted) = (
+                self.load(closure, layout::CLOSURE_CODE),
+                i64::from(count) << 32 | i64::from(expected),
+            );
+            let is_expected = self.compare_with(IntCC::Equal, own, wanted);
             let is_another = self.when(is_expected);
+            let first = match layout::captured_in_place(count) {
+                Some(offset) => self.plus(closure, offset.into()),
+                None => self.load(closure, layout::CLOSURE_CAPTURED.first),
+            };
+            let (parts, known_before) = ([self.int(count.into()), first], self.known.clone());
+            self.remember_parts(function, parts);
             self.inline(&callee.plan, continuation, &arguments);
+            self.known = known_before;
             self.enter(is_another);
             self.mark_cold();
         }
@@ -139,7 +151,7 @@ impl Emitter<'_, '_> {
         let values: Vec<Vec<Value>> =
             Vec::from_iter((0..).zip(arguments).map(|(parameter, &from)| {
                 match plan.parameters[parameter] {
-                    Kind::Any => self.words(from).to_vec(),
+                    Kind::Any => self.known_words(from).to_vec(),
                     kind => vec![self.scalar(from, kind)],
                 }
             }));

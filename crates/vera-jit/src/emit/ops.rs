@@ -262,8 +262,10 @@ impl Emitter<'_, '_> {
 
     /// A field of a record, or a value that a closure has captured.
     fn part(&mut self, to: Register, [count, first]: [Value; 2], index: u32) {
-        let is_inside = self.compare_with(IntCC::UnsignedGreaterThan, count, index.into());
-        self.require(is_inside);
+        if self.range(count).least <= index.into() {
+            let is_inside = self.compare_with(IntCC::UnsignedGreaterThan, count, index.into());
+            self.require(is_inside);
+        }
         let words = self.load_words(first, offset(index));
         self.copy_into(to, words);
     }

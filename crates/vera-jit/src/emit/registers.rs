@@ -118,8 +118,12 @@ impl Emitter<'_, '_> {
         let parts = self.known[&register].parts;
         let parts = parts
             .unwrap_or_else(|| [self.load_u32(owner, slice.count), self.load(owner, slice.first)]);
-        self.known.entry(register).and_modify(|known| known.parts = Some(parts));
+        self.remember_parts(register, parts);
         parts
+    }
+
+    pub(super) fn remember_parts(&mut self, register: Register, parts: [Value; 2]) {
+        self.known.entry(register).and_modify(|known| known.parts = Some(parts));
     }
 
     /// A pointer stays known only across an op that moves no value out of a register.
@@ -154,6 +158,16 @@ impl Emitter<'_, '_> {
                 self.borrowed(register).map(|variable| self.builder.use_var(variable))
             }
             None => self.load_words(self.window, offset(register)),
+        }
+    }
+
+    /// The same, without the loads if its tag has been tested.
+    pub(super) fn known_words(&mut self, register: Register) -> Words {
+        match self.known.get(&register) {
+            Some(&Pointer { ref tags, payload, .. }) if tags.start() == tags.end() => {
+                [self.int(*tags.start()), payload]
+            }
+            _ => self.words(register),
         }
     }
 
