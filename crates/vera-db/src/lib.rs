@@ -68,7 +68,7 @@ pub use crate::host::DbHost;
 pub use crate::missing_imports::{Supplier, suppliers};
 pub use crate::options::Options;
 pub use crate::reading::{MAX_FILE_BYTES, ReadError, read_source};
-pub use crate::results::{removed_checks, removed_checks_of_run};
+pub use crate::results::{recalled_removed_checks, removed_checks, removed_checks_of_run};
 pub use crate::revision::{RevisionError, RevisionFiles, read_revision};
 pub use crate::snapshot::DbSnapshot;
 pub use crate::solver_log::{Progress, SolverStats};

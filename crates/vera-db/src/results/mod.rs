@@ -29,7 +29,7 @@ mod verified;
 pub(crate) use self::checked::{Checked, checked, may_instantiate, well_typed};
 pub(crate) use self::records::{Record, Records};
 pub(crate) use self::removed::Removed;
-pub use self::removed::{removed_checks, removed_checks_of_run};
+pub use self::removed::{recalled_removed_checks, removed_checks, removed_checks_of_run};
 pub(crate) use self::verified::{
     ImportedGeneric, Role, SubjectFindings, Verified, recall_verified, verified, verified_blocking,
 };

@@ -31,16 +31,19 @@ pub fn removed_checks(db: &Database, entries: &[FunctionId]) -> RemovedChecks {
     prove(db, entries).0
 }
 
-/// The same for one top-level function. It is recalled from a record if it can be.
+/// What [`removed_checks_of_run`] would give, if a record has it.
+pub fn recalled_removed_checks(db: &Database, entry: FunctionId) -> Option<RemovedChecks> {
+    let (record, _) = db.removed_records.recall(db, record_key(db, entry))?;
+    Some(record.result.checks(db, entry.module(db)))
+}
+
+/// Those in the code that one top-level function reaches. They are kept in a record.
 pub fn removed_checks_of_run(db: &Database, entry: FunctionId) -> RemovedChecks {
-    let module = entry.module(db);
-    let timeout_ms = db.settings().budget(db).timeout_ms();
-    let key =
-        RecordKey::new(db, module, &format!("removed checks {timeout_ms} {}", entry.name(db)));
-    if let Some((record, _)) = db.removed_records.recall(db, key) {
-        return record.result.checks(db, module);
+    if let Some(removed) = recalled_removed_checks(db, entry) {
+        return removed;
     }
 
+    let module = entry.module(db);
     let (removed, is_complete) = prove(db, &[entry]);
     if is_complete && db.records(module, Recording::ForTheStore) {
         let reads = named_checks::accumulated::<NotedRead>(db, entry);
@@ -49,11 +52,16 @@ pub fn removed_checks_of_run(db: &Database, entry: FunctionId) -> RemovedChecks 
             // A name that led to another site would remove a check that is not proved.
             if result.checks(db, module) == removed {
                 let record = Record { trace, ..Record::unkept(result) };
-                db.removed_records.keep(db, key, &Arc::new(record));
+                db.removed_records.keep(db, record_key(db, entry), &Arc::new(record));
             }
         }
     }
     removed
+}
+
+fn record_key(db: &Database, entry: FunctionId) -> RecordKey {
+    let timeout_ms = db.settings().budget(db).timeout_ms();
+    RecordKey::new(db, entry.module(db), &format!("removed checks {timeout_ms} {}", entry.name(db)))
 }
 
 /// Also says whether every subject was dealt with. A bug in the verifier costs only the one in hand.

@@ -93,9 +93,11 @@ impl<'db> Evaluator<'db> {
         Evaluator { program: Program { observed, ..Program::default() }, ..Self::new(db) }
     }
 
-    /// Runs `call` with every check for up to `fuel` steps. If that is not enough, runs it from its start
-    /// on the evaluator that `successor` makes, which must do the same. The operations that were
-    /// performed meanwhile do not reach the world again: each has the result that it had.
+    /// Runs `call` for up to `fuel` steps. If that is not enough, runs it from its start on the evaluator
+    /// that `successor` makes, which must do the same. The operations that were performed meanwhile do
+    /// not reach the world again: each has the result that it had.
+    ///
+    /// It ends alike whether this evaluator has every check, or lacks those that its successor lacks.
     pub fn call_or_restart(
         mut self,
         call: &Invocation,
@@ -107,12 +109,19 @@ impl<'db> Evaluator<'db> {
         self.journal = Journal::Recording(VecDeque::new());
         let first = EvalOptions { limits: Limits { fuel, ..options.limits }, ..*options };
         let outcome = self.call(call, &first, world);
-        let (Err(Stop::Exhausted(_)), Journal::Recording(results)) =
-            (&outcome.result, self.journal)
-        else {
+        let (Err(stop), Journal::Recording(results)) = (&outcome.result, self.journal) else {
             return outcome;
         };
-        Evaluator { journal: Journal::Replaying(results), ..successor() }.call(call, options, world)
+        let journal = Journal::Replaying(results);
+        if let Stop::Exhausted(_) = stop {
+            return Evaluator { journal, ..successor() }.call(call, options, world);
+        }
+        if self.program.removed.is_empty() || matches!(stop, Stop::Exited(_) | Stop::Cancelled) {
+            return outcome;
+        }
+        // A removed postcondition can make a tail call, whose caller is missing from the backtrace.
+        let checked = Evaluator { journal, ..Self::new(self.db) }.call(call, &first, world);
+        if matches!(checked.result, Err(Stop::Exhausted(_))) { outcome } else { checked }
     }
 
     /// Checks the inputs, and runs the function with its contract.

@@ -7,8 +7,9 @@ mod options;
 mod values;
 
 use std::path::Path;
+use std::sync::Arc;
 
-use vera_db::{Cancelled, Database, DbSnapshot, check};
+use vera_db::{Cancelled, Database, DbSnapshot, check, recalled_removed_checks};
 use vera_diagnostics::trap::{Trap, trap};
 use vera_diagnostics::{Diagnostic, DiagnosticCode, Report, Returned, Severity, returned};
 use vera_eval::{EvalOptions, Evaluation, Evaluator, Invocation, Limits, Resource, Stop, World};
@@ -59,7 +60,8 @@ pub(crate) fn execute(
     execute_by(snapshot, path, function, arguments, |db, call, limits| {
         let evaluator = || options.evaluator(db, call.function);
         if options.will_verify() {
-            Evaluator::new(db).call_or_restart(
+            let removed = recalled_removed_checks(db, call.function).unwrap_or_default();
+            Evaluator::optimizing(db, Arc::new(removed), None).call_or_restart(
                 call,
                 limits,
                 world,

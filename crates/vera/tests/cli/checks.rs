@@ -73,6 +73,22 @@ fn a_second_run_proves_nothing_until_an_import_changes() {
 }
 
 #[test]
+fn a_short_run_ends_alike_before_and_after_a_long_one() {
+    let project = Project::new();
+    project.write("a.vera", counting(TRUE, "assert(@Nat.1 != 1 || @Nat.0 != 2);"));
+    let short_runs = || {
+        ["run a.vera -- 3", "run a.vera -- 4"].map(|arguments| {
+            let run = project.run_with_stdin(arguments, "<\n>\n");
+            (run.code, run.stdout, run.stderr)
+        })
+    };
+    let before = short_runs();
+    assert_eq!((before[0].0, before[1].0), (Some(1), Some(0)));
+    assert_eq!(project.run_with_stdin("run a.vera -- 9000000", "<\n>\n").code, Some(0));
+    assert_eq!(short_runs(), before);
+}
+
+#[test]
 fn a_wrong_setting_is_refused() {
     let project = Project::new();
     let run = project.finish(project.command("run proved.vera -- 1").env("VERA_CHECKS", "none"));
