@@ -61,8 +61,8 @@ mod tests {
         let spans = Vec::from_iter(
             (0..points.len()).flat_map(|last| (0..=last).map(move |first| first..=last)),
         );
-        let operators: [(_, fn(i64, i64) -> Option<i64>); 5] = [
-            (ArithmeticOp::Add, i64::checked_add),
+        let operators = [
+            (ArithmeticOp::Add, i64::checked_add as fn(_, _) -> _),
             (ArithmeticOp::Subtract, i64::checked_sub),
             (ArithmeticOp::Multiply, i64::checked_mul),
             (ArithmeticOp::Divide, i64::checked_div),
