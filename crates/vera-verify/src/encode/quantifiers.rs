@@ -147,7 +147,9 @@ impl<'db> Encoder<'db> {
         let variable = self.terms.variable(self.facts.depth());
         self.facts.open_quantifier();
         let inside = self.terms.in_bounds(variable, bound);
-        let result = self.under_condition(inside, |encoder| body(encoder, variable));
+        let result = self.without_handlers(|encoder| {
+            encoder.under_condition(inside, |encoder| body(encoder, variable))
+        });
         self.forget_unfoldings(variable);
         let learned = self.facts.close_quantifier().facts.into_iter().map(|(fact, _)| fact);
         (variable, result, self.terms.all(learned))
@@ -209,11 +211,20 @@ impl<'db> Encoder<'db> {
         self.terms.all(parts)
     }
 
+    /// The body of a quantifier is pure, so it throws nothing to the handlers around it. But a handler
+    /// in a callee's contract may be taken to, and that path would carry the variable out of its scope.
+    fn without_handlers<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
+        let handlers = std::mem::take(&mut self.handlers);
+        let result = body(self);
+        self.handlers = handlers;
+        result
+    }
+
     fn closed(&mut self, extent: Extent, body: &mut dyn FnMut(&mut Self, Term) -> Term) -> Term {
         let variable = self.terms.variable(self.facts.depth());
         let mut attempt = |encoder: &mut Self, position: Term| {
             encoder.facts.open_quantifier();
-            let holds = body(encoder, position);
+            let holds = encoder.without_handlers(|encoder| body(encoder, position));
             encoder.forget_unfoldings(variable);
             (holds, encoder.facts.close_quantifier().facts)
         };
