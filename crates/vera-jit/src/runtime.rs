@@ -7,10 +7,8 @@ use std::any::Any;
 use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use vera_eval::Value;
-use vera_eval::native::{
-    Address, CallFrame, Kind, Machine, MachineError, Record, Register, Step, Tag,
-};
+use vera_eval::native::{Address, CallFrame, Kind, Machine, MachineError, Register, Step, Tag};
+use vera_eval::{Record, Value};
 
 use crate::flow::{MAX_REGISTERS, Registers, members};
 use crate::raw::{RawValue, scalar};

@@ -13,7 +13,7 @@ pub use crate::machine::{CallFrame, Machine, MachineError, Step};
 pub use crate::program::{
     Address, ClosureCode, Op, Operand, Program, Register, TraceKind, UnboundedOp,
 };
-pub use crate::value::{Record, Tag};
+pub use crate::value::Tag;
 
 /// Runs hot code faster than the interpreter. One serves one [`Evaluator`](crate::Evaluator).
 pub trait NativeTier {

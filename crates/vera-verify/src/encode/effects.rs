@@ -206,11 +206,22 @@ impl<'db> Encoder<'db> {
 
     /// Runs code that another party calls at times of its choosing: a closure, or a clause.
     pub(super) fn in_isolation(&mut self, work: impl FnOnce(&mut Self)) {
-        let handlers = std::mem::take(&mut self.handlers);
-        self.in_optional_branch(|encoder| {
-            encoder.path.cells.clear();
-            encoder.with(|context| context.max_fidelity = Fidelity::Modelled, work);
+        self.without_handlers(|encoder| {
+            encoder.in_optional_branch(|encoder| {
+                encoder.path.cells.clear();
+                encoder.with(|context| context.max_fidelity = Fidelity::Modelled, work);
+            })
         });
+    }
+
+    /// Runs `work` out of reach of the handlers around it.
+    ///
+    /// The body of a quantifier needs this although it is pure. A handler in a callee's contract may be
+    /// taken to throw, and that path would carry the variable out of its scope.
+    pub(super) fn without_handlers<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let handlers = std::mem::take(&mut self.handlers);
+        let result = work(self);
         self.handlers = handlers;
+        result
     }
 }

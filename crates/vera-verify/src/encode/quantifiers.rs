@@ -211,15 +211,6 @@ impl<'db> Encoder<'db> {
         self.terms.all(parts)
     }
 
-    /// The body of a quantifier is pure, so it throws nothing to the handlers around it. But a handler
-    /// in a callee's contract may be taken to, and that path would carry the variable out of its scope.
-    fn without_handlers<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
-        let handlers = std::mem::take(&mut self.handlers);
-        let result = body(self);
-        self.handlers = handlers;
-        result
-    }
-
     fn closed(&mut self, extent: Extent, body: &mut dyn FnMut(&mut Self, Term) -> Term) -> Term {
         let variable = self.terms.variable(self.facts.depth());
         let mut attempt = |encoder: &mut Self, position: Term| {
