@@ -33,7 +33,7 @@ pub fn run(dir: &Path, count: u64, timeout_ms: u64) -> io::Result<MutantAudit> {
 }
 
 fn audit(dir: &Path, count: u64, timeout_ms: u64) -> io::Result<MutantAudit> {
-    let prover = Prover::new(NonZeroUsize::MIN).with_intervals();
+    let prover = Prover::new(NonZeroUsize::MIN).with_native_lanes();
     let resources = |ms| Resources {
         prover: &prover,
         budget: Budget::from_timeout_ms(ms),

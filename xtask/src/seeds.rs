@@ -63,7 +63,7 @@ impl Seeds {
         let mut options = Options::default();
         options.timeout_ms = self.timeout_ms;
         let backend = Z3Backend::new(options.jobs).with_seed(seed);
-        let prover = Prover::with_backend(backend).with_intervals();
+        let prover = Prover::with_backend(backend).with_native_lanes();
         let host = Host::with_prover(options, Arc::new(prover));
         let paths = if self.paths.is_empty() { &[crate::test_data()] } else { &self.paths[..] };
         let mut proofs = BTreeSet::new();

@@ -47,7 +47,7 @@ impl Options {
     pub fn prover(&self) -> Prover {
         let spare = if self.spare_workers { Background::SPARE_WORKERS } else { 0 };
         let backend = Z3Backend::new(self.jobs).with_spare_workers(spare);
-        Prover::with_backend(backend).with_intervals().with_store(Store::new(self.cache.clone()))
+        Prover::with_backend(backend).with_native_lanes().with_store(Store::new(self.cache.clone()))
     }
 }
 

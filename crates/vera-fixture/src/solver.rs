@@ -8,7 +8,7 @@ use vera_verify::Settings;
 
 /// Serves every test of a process, so that Z3 starts once. It has no store on disk.
 static SHARED_PROVER: LazyLock<Arc<Prover>> =
-    LazyLock::new(|| Arc::new(Prover::new(NonZeroUsize::MIN).with_intervals()));
+    LazyLock::new(|| Arc::new(Prover::new(NonZeroUsize::MIN).with_native_lanes()));
 
 #[derive(Clone)]
 pub(crate) struct Solver {

@@ -87,7 +87,7 @@ fn verify_mode_catches_a_forged_result_of_a_module() {
 }
 
 #[test]
-fn verify_mode_checks_intervals_against_the_solver() {
+fn verify_mode_checks_the_native_lanes_against_the_solver() {
     let bounded = FALSE_CLAIM.replace("requires(true)", "requires(@Int.0 < 7)");
     let errors = |mode, prover: fn(&Options) -> Prover| {
         let folder = tempfile::tempdir().unwrap();
@@ -102,11 +102,13 @@ fn verify_mode_checks_intervals_against_the_solver() {
             report.errors().filter(|it| it.code == Some("E699")).map(|it| it.description.clone()),
         )
     };
-    // It calls the premises contradictory, for which intervals have found a model.
+    // It calls the premises contradictory, for which local search has found a model.
     let forged = |options: &Options| {
-        Prover::with_backend(Forger).with_intervals().with_store(Store::new(options.cache.clone()))
+        Prover::with_backend(Forger)
+            .with_native_lanes()
+            .with_store(Store::new(options.cache.clone()))
     };
-    let dispute = "Internal error: for 'seven', intervals and Z3 disagree.";
+    let dispute = "Internal error: for 'seven', Z3 disagrees with the verifier's own reasoning.";
     assert_eq!(errors(CacheMode::Verify, forged), [dispute]);
     assert!(errors(CacheMode::Use, forged).is_empty());
     assert!(errors(CacheMode::Verify, Options::prover).is_empty());

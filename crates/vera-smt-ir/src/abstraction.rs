@@ -12,7 +12,7 @@ use crate::{Effort, Goal, Node, Op, Problem, Term};
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Screening {
     pub claim: Validity,
-    /// Asked only if the goal has an opposite and the claim is invalid.
+    /// Asked only if the goal has an opposite, and a model of the goal itself refutes the claim.
     pub opposite: Option<Validity>,
 }
 

@@ -28,8 +28,8 @@ pub trait Backend: Send + Sync {
 pub struct Stats {
     /// Problems of which at least one goal reached Z3.
     pub problems: u64,
-    /// Goals that ranges of values decided.
-    pub interval_goals: u64,
+    /// Goals that were decided without Z3.
+    pub native_goals: u64,
     /// Goals checked in a warm context.
     pub warm_goals: u64,
     /// Goals that went on to a fresh context.

@@ -14,7 +14,7 @@ pub const FORMAT_VERSION: u32 = 1;
 /// Stands for Z3's options and the logic of the lanes. Any new text makes every stored outcome
 /// miss. `tests/solver/revision.rs` fails when that code changes, so that nobody forgets to ask
 /// whether an outcome can.
-const REVISION: &str = "7d41e8b26c09f3a58e17d0b4a9f25c83716e4d0a2b9c58f3e1a7046dc3b8925f";
+const REVISION: &str = "455c2bd83fe2e98076b89218175bc9d410bb146d773810024902a10336eb7976";
 
 /// The key of an entry in the [`Store`](crate::Store).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]

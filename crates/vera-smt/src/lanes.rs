@@ -1,5 +1,5 @@
-//! The two lanes that use Z3. A goal goes down the cheaper one that settles it. The third lane,
-//! which reasons with intervals, runs before these and needs no solver.
+//! The two lanes that use Z3. A goal goes down the cheaper one that settles it. The native
+//! lanes, `intervals` and `local_search`, run before these and need no solver.
 //!
 //! The warm lane checks the abstraction of a whole problem in a reused context. All that is kept
 //! from it is validity or invalidity of a decidable formula, which no history can change. Where it
@@ -113,7 +113,7 @@ impl Backend for Z3Backend {
 
     fn stats(&self) -> Stats {
         Stats {
-            interval_goals: 0,
+            native_goals: 0,
             problems: self.problems.load(Ordering::Relaxed),
             warm_goals: self.warm_goals.load(Ordering::Relaxed),
             fresh_goals: self.fresh_goals.load(Ordering::Relaxed),

@@ -2,18 +2,20 @@
 //! salsa.
 //!
 //! The problems and outcomes are those of `vera-smt-ir`, and Z3 runs in the workers of `vera-z3`.
-//! A goal takes the first of these routes that settles it. The last three are the *lanes*.
+//! A goal takes the first of these routes that settles it. The last four are the *lanes*.
+//! The first two of those are *native*: they need no Z3.
 //!
 //! | Route | Module |
 //! |---|---|
 //! | An outcome in memory | `memory` |
 //! | An outcome on disk | `store` |
-//! | The interval lane, which needs no Z3 | `intervals` |
+//! | The interval lane: the range of each term | `intervals` |
+//! | The local search lane: a model, found by changing one value at a time | `local_search` |
 //! | The warm lane: the goal's decidable abstraction, in a context that is reused | `lanes` |
 //! | The fresh lane: the goal alone, in a new context | `lanes` |
 //!
 //! To debug, set `VERA_LOG=debug`, which shows a span for each problem and each lane, and print a
-//! goal with [`goal_script`]. [`CacheMode::Verify`] compares the store and the interval lane with
+//! goal with [`goal_script`]. [`CacheMode::Verify`] compares the store and the native lanes with
 //! Z3.
 //!
 //! ```
@@ -45,6 +47,7 @@ mod digest;
 mod formula;
 mod intervals;
 mod lanes;
+mod local_search;
 mod memory;
 mod pool;
 mod prover;

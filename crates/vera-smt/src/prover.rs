@@ -5,10 +5,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use vera_smt_ir::Abstraction;
+
+use crate::intervals::IntervalSearch;
+use crate::local_search::LocalSearch;
 use crate::memory::{MemoryCache, final_outcomes};
 use crate::{
     Abort, Answer, Audit, Backend, Budget, Digest, Goal, Lanes, Node, Outcome, Problem, Stats,
-    Store, Z3Backend, intervals, sorts,
+    Store, Z3Backend, sorts,
 };
 
 /// How many workers start before any problem is made. Few, because a small program needs no more,
@@ -20,8 +24,8 @@ pub struct Prover {
     backend: Box<dyn Backend>,
     memory: Mutex<MemoryCache>,
     store: Store,
-    tries_intervals: bool,
-    interval_goals: AtomicU64,
+    tries_native_lanes: bool,
+    native_goals: AtomicU64,
 }
 
 /// What one answer took. A goal whose claim is literally `true` counts as neither kind.
@@ -47,8 +51,8 @@ impl Prover {
             backend: Box::new(backend),
             memory: Mutex::default(),
             store: Store::default(),
-            tries_intervals: false,
-            interval_goals: AtomicU64::new(0),
+            tries_native_lanes: false,
+            native_goals: AtomicU64::new(0),
         }
     }
 
@@ -58,10 +62,10 @@ impl Prover {
         self
     }
 
-    /// Tries the interval lane before the back end. While the store is audited, a goal goes to
-    /// both, and the two must agree.
-    pub fn with_intervals(mut self) -> Prover {
-        self.tries_intervals = true;
+    /// Tries the lanes that need no Z3 before the back end. While the store is audited, a goal goes
+    /// to both, and the two must agree.
+    pub fn with_native_lanes(mut self) -> Prover {
+        self.tries_native_lanes = true;
         self
     }
 
@@ -127,8 +131,8 @@ impl Prover {
 
     /// What it has done so far.
     pub fn stats(&self) -> Stats {
-        let interval_goals = self.interval_goals.load(Ordering::Relaxed);
-        Stats { interval_goals, ..self.backend.stats() }
+        let native_goals = self.native_goals.load(Ordering::Relaxed);
+        Stats { native_goals, ..self.backend.stats() }
     }
 
     /// What is known without Z3. If any goal is left open, the problem is well sorted.
@@ -173,13 +177,8 @@ impl Prover {
         audit: &mut Audit,
     ) -> Vec<Outcome> {
         let mut open: Vec<usize> = (0..known.len()).filter(|&goal| known[goal].is_none()).collect();
-        if self.tries_intervals && budget.lanes() != Lanes::Solving && !open.is_empty() {
-            for (&goal, outcome) in
-                open.iter().zip(intervals::decide(problem, &open, budget.lanes()))
-            {
-                self.interval_goals.fetch_add(outcome.is_some().into(), Ordering::Relaxed);
-                known[goal] = outcome;
-            }
+        if self.tries_native_lanes && budget.lanes() != Lanes::Solving && !open.is_empty() {
+            self.decide_natively(problem, &open, budget.lanes(), &mut known);
             open.retain(|&goal| known[goal].is_none() || self.store.audits());
         }
         if !open.is_empty() {
@@ -188,9 +187,7 @@ impl Prover {
                 match (&known[goal], &outcome) {
                     // Giving up contradicts nothing, and the answer must be that of any other run.
                     (Some(_), Outcome::Unknown | Outcome::Aborted(_)) => continue,
-                    (Some(from_intervals), _) if *from_intervals != outcome => {
-                        *audit = Audit::IntervalsDiffered
-                    }
+                    (Some(native), _) if *native != outcome => *audit = Audit::LanesDiffered,
                     (Some(_) | None, _) => {}
                 }
                 known[goal] = Some(outcome);
@@ -198,6 +195,27 @@ impl Prover {
         }
         let skipped = || failed("the solver skipped a goal");
         known.into_iter().map(|outcome| outcome.unwrap_or_else(skipped)).collect()
+    }
+
+    /// Fills in the outcomes of the `open` goals that the lanes without Z3 decide.
+    fn decide_natively(
+        &self,
+        problem: &Problem,
+        open: &[usize],
+        lanes: Lanes,
+        known: &mut [Option<Outcome>],
+    ) {
+        let Ok(sorted) = sorts::check(problem) else { return };
+        let abstraction = Abstraction::new(problem);
+        let mut intervals = IntervalSearch::new(problem, &sorted, &abstraction);
+        let mut local_search = LocalSearch::new(problem, &sorted, &abstraction);
+        for &position in open {
+            let goal = &problem.goals[position];
+            let outcome =
+                intervals.decide(goal, lanes).or_else(|| local_search.decide(goal, lanes));
+            self.native_goals.fetch_add(outcome.is_some().into(), Ordering::Relaxed);
+            known[position] = outcome;
+        }
     }
 
     fn memory(&self) -> MutexGuard<'_, MemoryCache> {

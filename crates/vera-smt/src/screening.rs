@@ -1,6 +1,6 @@
 //! What the screening of a goal's abstraction shows about the goal itself.
 //!
-//! The interval lane and Z3's lanes share these rules, so that they give the same outcomes.
+//! All lanes share these rules, so that they give the same outcomes.
 
 use vera_smt_ir::{Screening, Validity};
 

@@ -79,7 +79,7 @@ impl Trial {
 
 impl TrialRunner {
     pub(super) fn new(budget: Budget) -> TrialRunner {
-        let prover = Arc::new(Prover::new(NonZeroUsize::MIN).with_intervals());
+        let prover = Arc::new(Prover::new(NonZeroUsize::MIN).with_native_lanes());
         TrialRunner { grammar: Grammar::new(&Fixture::new("")), prover, budget }
     }
 

@@ -20,9 +20,10 @@ pub fn dispute(db: &dyn Db, subject: Subject, audit: Audit) -> Diagnostic {
     };
     let location = locate(db, site);
     let bug = match audit {
-        Audit::IntervalsDiffered => {
-            Some(("intervals and Z3 disagree", "This report rests on Z3's outcome."))
-        }
+        Audit::LanesDiffered => Some((
+            "Z3 disagrees with the verifier's own reasoning",
+            "This report rests on Z3's outcome.",
+        )),
         Audit::RunDiffered => {
             Some(("Z3 proves a check that a run fails", "This report rests on the run."))
         }

@@ -21,7 +21,7 @@ use vera_smt_ir::{Abstraction, Screening, Validity};
 use self::narrow::{Conflict, Ranges, Rule};
 use self::range::Range;
 use crate::screening::settle;
-use crate::sorts::{self, TermSorts};
+use crate::sorts::TermSorts;
 use crate::{Goal, Lanes, Node, Op, Outcome, Problem, Term};
 
 // A round visits every term, so these limits keep a failure cheaper than asking Z3.
@@ -37,36 +37,11 @@ const MAX_TERMS_WITH_DATA: usize = 500;
 /// Narrowing can creep along a cycle of inequalities, one value a round.
 const MAX_ROUNDS_IN_A_ROW: usize = 6;
 
-/// For each of `goals`, which are increasing indices, its outcome if ranges decide it.
-pub(crate) fn decide(problem: &Problem, goals: &[usize], lanes: Lanes) -> Vec<Option<Outcome>> {
-    let _span = tracing::debug_span!("interval_lane", goals = goals.len()).entered();
-    let Ok(sorted) = sorts::check(problem) else {
-        return vec![None; goals.len()];
-    };
-    let abstraction = &Abstraction::new(problem);
-    let terms = (0..problem.nodes.len() as u32).map(Term);
-    let mut search = IntervalSearch {
-        rules: terms.filter_map(|term| Rule::of(problem, abstraction, term)).collect(),
-        known: Ok(Ranges::new(problem, &sorted)),
-        facts: 0,
-        spent: 0,
-        allowed: 0,
-        is_z3_likely_needed: !problem.sorts.is_empty() && problem.nodes.len() > MAX_TERMS_WITH_DATA,
-        has_floats: problem.nodes.iter().any(|node| matches!(node, Node::Float(_))),
-        problem,
-        abstraction,
-        sorted,
-    };
-    let goals = goals.iter().map(|&goal| &problem.goals[goal]);
-    goals
-        .map(|goal| settle(goal, search.screen(goal)?, abstraction.is_exact(goal), lanes))
-        .collect()
-}
-
-struct IntervalSearch<'a> {
+/// The search among the goals of one well-sorted problem.
+pub(crate) struct IntervalSearch<'a> {
     problem: &'a Problem,
     abstraction: &'a Abstraction,
-    sorted: TermSorts,
+    sorted: &'a TermSorts,
     rules: Vec<Rule<'a>>,
     /// What follows from the first `facts` facts.
     known: Result<Ranges, Conflict>,
@@ -80,7 +55,34 @@ struct IntervalSearch<'a> {
     has_floats: bool,
 }
 
-impl IntervalSearch<'_> {
+impl<'a> IntervalSearch<'a> {
+    pub(crate) fn new(
+        problem: &'a Problem,
+        sorted: &'a TermSorts,
+        abstraction: &'a Abstraction,
+    ) -> IntervalSearch<'a> {
+        let terms = (0..problem.nodes.len() as u32).map(Term);
+        let has_data = !problem.sorts.is_empty();
+        IntervalSearch {
+            rules: terms.filter_map(|term| Rule::of(problem, abstraction, term)).collect(),
+            known: Ok(Ranges::new(problem, sorted)),
+            facts: 0,
+            spent: 0,
+            allowed: 0,
+            is_z3_likely_needed: has_data && problem.nodes.len() > MAX_TERMS_WITH_DATA,
+            has_floats: problem.nodes.iter().any(|node| matches!(node, Node::Float(_))),
+            problem,
+            abstraction,
+            sorted,
+        }
+    }
+
+    /// The outcome of `goal`, if ranges decide it. Goals must come in the problem's order.
+    pub(crate) fn decide(&mut self, goal: &Goal, lanes: Lanes) -> Option<Outcome> {
+        let _span = tracing::debug_span!("interval_lane", claim = goal.claim.0).entered();
+        settle(goal, self.screen(goal)?, self.abstraction.is_exact(goal), lanes)
+    }
+
     fn screen(&mut self, goal: &Goal) -> Option<Screening> {
         let facts = self.problem.facts_of(goal);
         let added = facts.get(self.facts..)?;
@@ -88,11 +90,9 @@ impl IntervalSearch<'_> {
         if self.known.as_ref().is_ok_and(|known| known.get(goal.claim) == Range::TRUE) {
             return Some(Screening { claim: Validity::Valid, opposite: None });
         }
-        // Z3 can overrun its limit in search of any model, so that question is always tried here.
-        let asks_for_model = *self.problem.node(goal.claim) == Node::Bool(false);
         let max_spent =
             if self.problem.nodes.len() > MAX_TERMS { 1 } else { MAX_ROUNDS_PER_PROBLEM };
-        if self.spent >= max_spent && !asks_for_model {
+        if self.spent >= max_spent {
             return None;
         }
         self.facts = facts.len();
@@ -100,40 +100,32 @@ impl IntervalSearch<'_> {
             let known = std::mem::replace(&mut self.known, Err(Conflict));
             self.known = known.and_then(|known| self.assuming(known, added, Range::TRUE));
         }
-        let is_brief = self.is_z3_likely_needed && !self.has_floats && !asks_for_model;
+        let is_brief = self.is_z3_likely_needed && !self.has_floats;
         let rounds = if is_brief { MAX_ROUNDS_PER_UNLIKELY_CLAIM } else { MAX_ROUNDS_PER_CLAIM };
-        let claim = self.decide(facts, goal.claim, rounds);
+        let claim = self.validity(facts, goal.claim, rounds);
         self.is_z3_likely_needed |= claim.is_none();
         let claim = claim?;
         let opposite = match goal.opposite() {
             Some(opposite) if claim == Validity::Invalid => {
-                Some(self.decide(facts, opposite, rounds)?)
+                Some(self.validity(facts, opposite, rounds)?)
             }
             Some(_) | None => None,
         };
         Some(Screening { claim, opposite })
     }
 
-    fn decide(&mut self, facts: &[Term], claim: Term, rounds: usize) -> Option<Validity> {
+    fn validity(&mut self, facts: &[Term], claim: Term, rounds: usize) -> Option<Validity> {
         let Ok(known) = self.known.as_ref().cloned() else { return Some(Validity::Valid) };
         self.allowed = self.spent + rounds;
         let Ok(negated) = self.assuming(known, &[claim], Range::FALSE) else {
             return Some(Validity::Valid);
         };
-        let terms = self.terms_under(facts.iter().copied().chain([claim]));
-
-        let can_check_model = terms.iter().all(|&term| self.can_witness(term));
-        // Running forward from the least inputs meets most facts, however many cases they have.
-        if can_check_model && *self.problem.node(claim) == Node::Bool(false) {
-            if self.has_model(negated.clone(), &terms) {
-                return Some(Validity::Invalid);
-            }
-            self.allowed = self.spent + rounds;
-        }
-        // Facts are seldom contradictory, so with no model to find, cases would be split in vain.
-        if !can_check_model && *self.problem.node(claim) == Node::Bool(false) {
+        // Facts are seldom contradictory, so cases would be split in vain.
+        if *self.problem.node(claim) == Node::Bool(false) {
             return None;
         }
+        let terms = self.terms_under(facts.iter().copied().chain([claim]));
+        let can_check_model = terms.iter().all(|&term| self.can_witness(term));
         let mut cases = vec![negated];
         while let Some(case) = cases.pop() {
             if self.spent >= self.allowed {

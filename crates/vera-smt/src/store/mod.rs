@@ -74,8 +74,8 @@ pub enum Audit {
     Passed,
     /// The entry held another answer.
     Differed,
-    /// Z3 contradicts the interval lane, which is a bug in the lane.
-    IntervalsDiffered,
+    /// Z3 contradicts a lane that needs no Z3, which is a bug in that lane.
+    LanesDiffered,
     /// Z3 proves a check that a run has failed, which is a bug in whatever made the problem.
     RunDiffered,
 }

@@ -5,12 +5,12 @@ use vera_smt::*;
 use crate::builder::Builder;
 use crate::{ONE, REFUTED, solve, solve_on};
 
-fn with_intervals() -> Prover {
-    Prover::new(ONE).with_intervals()
+fn with_native_lanes() -> Prover {
+    Prover::new(ONE).with_native_lanes()
 }
 
 /// Every operation that has a rule, among the kinds of term that a model must account for.
-fn random_problem(seed: u64) -> Problem {
+pub(crate) fn random_problem(seed: u64, effort: Effort) -> Problem {
     use Sort::{Bool, Int, String};
     let (b, mut random) = (Builder::default(), fastrand::Rng::with_seed(seed));
     let sort = b.list(Int);
@@ -60,27 +60,27 @@ fn random_problem(seed: u64) -> Problem {
         let term = b.op(op, &Vec::from_iter(params.iter().map(|&sort| pick(sort))));
         if step > 12 && step % 4 == 0 {
             let (claim, fact) = (pick(Bool), pick(Bool));
-            b.ask(claim, Some(b.not(claim)), Effort::Quick, &[]);
+            b.ask(claim, Some(b.not(claim)), effort, &[]);
             b.fact(if step % 8 == 0 { fact } else { b.not(fact) });
         }
         terms.push((result, term));
     }
-    b.ask(b.node(Node::Bool(false)), None, Effort::Quick, &[]);
+    b.ask(b.node(Node::Bool(false)), None, effort, &[]);
     b.problem()
 }
 
 #[test]
 fn intervals_agree_with_z3() {
-    let prover = with_intervals();
+    let prover = with_native_lanes();
     let (mut goals, mut proved) = (0, 0);
     for seed in 0..1500 {
-        let problem = random_problem(seed);
+        let problem = random_problem(seed, Effort::Quick);
         let outcomes = solve_on(&prover, &problem);
         assert_eq!(outcomes, solve(&problem), "seed {seed}: {problem:?}");
         goals += outcomes.len();
         proved += outcomes.iter().filter(|&outcome| *outcome == Outcome::Proved).count();
     }
-    let settled = prover.stats().interval_goals as usize;
+    let settled = prover.stats().native_goals as usize;
     assert!(settled > proved.max(goals - proved), "{settled} of {goals}, {proved} proved");
 }
 
@@ -93,7 +93,7 @@ fn a_bound_and_its_near_miss_need_no_worker() {
     for (least, most) in [(5, 10), (6, 10), (5, 9)] {
         b.goal(b.between(least, y, most));
     }
-    let prover = with_intervals();
+    let prover = with_native_lanes();
     assert_eq!(solve_on(&prover, &b.problem()), [Outcome::Proved, REFUTED, REFUTED]);
     assert_eq!(prover.stats().workers_started, 0);
 }
@@ -108,7 +108,7 @@ fn a_linear_relation_needs_no_worker_and_its_near_miss_is_not_proved() {
         b.fact(b.equal(z, times_seven(b.op(Op::Subtract, &[x, b.int(1)]))));
         b.goal(b.less(x, b.op(Op::Add, &[x, y])));
         b.goal(b.equal(b.op(Op::Add, &[z, b.int(7 + slack)]), times_seven(x)));
-        let prover = with_intervals();
+        let prover = with_native_lanes();
         (solve_on(&prover, &b.problem()), prover.stats().workers_started)
     };
     assert_eq!(solved(1, 0), (vec![Outcome::Proved; 2], 0));
@@ -124,27 +124,9 @@ fn a_goal_that_ranges_cannot_express_goes_to_z3() {
     b.fact(b.equal(x, y));
     b.goal(b.equal(b.op(f, &[x]), b.op(f, &[y])));
     b.goal(b.less(x, b.int(4)));
-    let prover = with_intervals();
+    let prover = with_native_lanes();
     assert_eq!(solve_on(&prover, &b.problem()), [Outcome::Proved, Outcome::Proved]);
-    assert_eq!((prover.stats().interval_goals, prover.stats().warm_goals), (1, 1));
-}
-
-/// Z3 overruns its limit in search of this model.
-#[test]
-fn a_long_chain_of_remainders_has_a_model_without_z3() {
-    let b = Builder::default();
-    let mut x = b.constant(Sort::Int);
-    b.fact(b.between(0, x, 1_000_000));
-    for _ in 0..30 {
-        let scaled =
-            b.op(Op::Add, &[b.op(Op::Multiply, &[x, b.int(1_103_515_245)]), b.int(12_345)]);
-        x = b.constant(Sort::Int);
-        b.fact(b.equal(x, b.op(Op::Modulo, &[scaled, b.int(2_147_483_647)])));
-    }
-    b.goal(b.node(Node::Bool(false)));
-    let prover = with_intervals();
-    assert_eq!(solve_on(&prover, &b.problem()), [REFUTED]);
-    assert_eq!(prover.stats().workers_started, 0);
+    assert_eq!((prover.stats().native_goals, prover.stats().warm_goals), (1, 1));
 }
 
 #[test]
@@ -157,7 +139,7 @@ fn thousands_of_bounds_on_one_number_leave_z3_only_the_near_miss() {
         b.goal(claim);
         b.fact(claim);
     }
-    let prover = with_intervals();
+    let prover = with_native_lanes();
     let outcomes = solve_on(&prover, &b.problem());
     assert_eq!(outcomes, [vec![Outcome::Proved; 2001], vec![REFUTED]].concat());
     assert_eq!(prover.stats().warm_goals, 1);

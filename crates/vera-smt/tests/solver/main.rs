@@ -4,6 +4,7 @@ mod attempts;
 mod builder;
 mod intervals;
 mod lanes;
+mod local_search;
 mod malformed;
 mod memory;
 mod models;

@@ -2,7 +2,7 @@
 //! floats.
 
 use rustc_hash::FxHashMap;
-use vera_smt_ir::{Abstraction, Node, Op, Problem, Sort, SortDecl, Term, float_rank};
+use vera_smt_ir::{Abstraction, Goal, Node, Op, Problem, Sort, SortDecl, Term, float_rank};
 use z3_sys::Z3_ast;
 
 use super::context::Error;
@@ -43,6 +43,11 @@ impl<'a> AbstractTerms<'a> {
             !matches!(node, Node::Forall { .. } | Node::Apply(Op::Optional { .. }, _))
         };
         self.terms.get_with(root, enters, |terms, term| self.translation.build(terms, term))
+    }
+
+    /// Whether the abstraction of `goal` is the goal itself.
+    pub(super) fn is_exact(&self, goal: &Goal) -> bool {
+        self.translation.abstraction.is_exact(goal)
     }
 
     pub(super) fn apply(&self, connective: Op, operands: &[Z3_ast]) -> Result<Z3_ast, Error> {

@@ -53,7 +53,7 @@ impl Screener {
 
     /// A screener to reuse. It has made one check already, because the first is the slowest.
     pub(super) fn warm() -> Result<Screener, Error> {
-        let mut this = Screener::new(Strategy::Direct)?;
+        let mut this = Screener::new(Strategy::Incremental)?;
         let limit = Budget::default().warm_limit();
         let solver = Solver::new(&this.context, this.strategy, limit)?;
         solver.push();
@@ -132,12 +132,14 @@ struct ProblemScreener<'a> {
 
 impl ProblemScreener<'_> {
     fn screen(&mut self, goal: &Goal) -> Result<Screening, Error> {
+        let is_exact = self.terms.is_exact(goal);
         let mut validity = |claim| {
             let claim = self.terms.get(claim)?;
             self.check(goal, claim)
         };
         let claim = validity(goal.claim)?;
-        let opposite = goal.opposite().filter(|_| claim == Validity::Invalid);
+        // An inexact refutation settles nothing, so it is not worth following up.
+        let opposite = goal.opposite().filter(|_| claim == Validity::Invalid && is_exact);
         Ok(Screening { claim, opposite: opposite.map(validity).transpose()? })
     }
 

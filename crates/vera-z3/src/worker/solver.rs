@@ -14,7 +14,9 @@ const EAGER_DEPTH: f64 = 6.0;
 pub(super) enum Strategy {
     /// The SMT core on the goal as given, so that triggers find the terms they expect.
     Direct,
-    /// The same, but longer chains of instances are made at once. That is far quicker where it
+    /// The same without substituting known values, which walks all new facts at each check.
+    Incremental,
+    /// As `Direct`, but longer chains of instances are made at once. That is far quicker where it
     /// works, since the others are made only when no conflict is left.
     Eager,
     /// The core after definitions are substituted.
@@ -32,7 +34,7 @@ impl Solver {
     pub(super) fn new(context: &Context, strategy: Strategy, limit: u32) -> Result<Solver, Error> {
         let c = context.raw();
         let raw = match strategy {
-            Strategy::Direct | Strategy::OlderArithmetic => {
+            Strategy::Direct | Strategy::Incremental | Strategy::OlderArithmetic => {
                 // SAFETY: the context is alive.
                 let raw = checked(unsafe { Z3_mk_simple_solver(c) })?;
                 // SAFETY: Z3 has just returned the solver. `Drop` gives the reference back.
@@ -46,20 +48,23 @@ impl Solver {
             }
         };
         let solver = Solver { context: context.clone(), raw };
-        let mut settings = vec![("rlimit", limit)];
-        match strategy {
-            Strategy::OlderArithmetic => settings.push(("arith.solver", 2)),
-            Strategy::Direct | Strategy::Eager | Strategy::Simplified => {}
-        }
         // SAFETY: `solver` holds `raw`, and the parameters are held until their last use.
         unsafe {
             let params = checked(Z3_mk_params(c))?;
             Z3_params_inc_ref(c, params);
-            for (name, value) in settings {
-                Z3_params_set_uint(c, params, context.symbol(name)?, value);
-            }
-            if matches!(strategy, Strategy::Eager) {
-                Z3_params_set_double(c, params, context.symbol("qi.eager_threshold")?, EAGER_DEPTH);
+            Z3_params_set_uint(c, params, context.symbol("rlimit")?, limit);
+            match strategy {
+                Strategy::Direct | Strategy::Simplified => {}
+                Strategy::Incremental => {
+                    Z3_params_set_bool(c, params, context.symbol("propagate_values")?, false);
+                }
+                Strategy::Eager => {
+                    let name = context.symbol("qi.eager_threshold")?;
+                    Z3_params_set_double(c, params, name, EAGER_DEPTH);
+                }
+                Strategy::OlderArithmetic => {
+                    Z3_params_set_uint(c, params, context.symbol("arith.solver")?, 2);
+                }
             }
             Z3_solver_set_params(c, raw, params);
             Z3_params_dec_ref(c, params);
