@@ -3,6 +3,11 @@
 use crate::{Goal, Node, Op, Problem, Question, Term};
 
 impl Problem {
+    /// Whether the goal asks only if its facts contradict each other.
+    pub fn claims_falsehood(&self, goal: &Goal) -> bool {
+        *self.node(goal.claim) == Node::Bool(false)
+    }
+
     /// Whether any term is a quantifier, beside which Z3 vouches for no model.
     pub fn is_quantified(&self) -> bool {
         self.nodes.iter().any(|node| matches!(node, Node::Forall { .. }))

@@ -248,6 +248,7 @@ impl Attempts<'_> {
         let outcome = match settle(goal, screening, is_exact, lanes) {
             Some(outcome) => outcome,
             None => {
+                // That is known only of an exact goal, which is here for the values of its model.
                 let opposite_proved = screening.opposite == Some(Validity::Valid);
                 let outcome = attempts::decide(&slice.problem, |form, divisor| {
                     let kind = RequestKind::Solve { opposite_proved };

@@ -183,7 +183,14 @@ impl Prover {
         }
         if !open.is_empty() {
             let decided = self.backend.decide(problem, &open, budget, cancelled);
-            for (&goal, outcome) in open.iter().zip(decided) {
+            for (&goal, mut outcome) in open.iter().zip(decided) {
+                // Local search refutes more than the abstraction can, so only solving audits it.
+                if matches!((&known[goal], &outcome), (Some(Outcome::Refuted(_)), Outcome::Unknown))
+                {
+                    let solving = budget.in_lanes(Lanes::Solving);
+                    let solved = self.backend.decide(problem, &[goal], solving, cancelled);
+                    outcome = solved.into_iter().next().unwrap_or(outcome);
+                }
                 match (&known[goal], &outcome) {
                     // Giving up contradicts nothing, and the answer must be that of any other run.
                     (Some(_), Outcome::Unknown | Outcome::Aborted(_)) => continue,
@@ -208,11 +215,15 @@ impl Prover {
         let Ok(sorted) = sorts::check(problem) else { return };
         let abstraction = Abstraction::new(problem);
         let mut intervals = IntervalSearch::new(problem, &sorted, &abstraction);
-        let mut local_search = LocalSearch::new(problem, &sorted, &abstraction);
+        let mut local_search = LocalSearch::new(problem, &sorted);
         for &position in open {
             let goal = &problem.goals[position];
-            let outcome =
-                intervals.decide(goal, lanes).or_else(|| local_search.decide(goal, lanes));
+            // Facts usually have a model, and the other claims usually hold.
+            let outcome = if problem.claims_falsehood(goal) {
+                local_search.decide(goal, lanes).or_else(|| intervals.decide(goal, lanes))
+            } else {
+                intervals.decide(goal, lanes).or_else(|| local_search.decide(goal, lanes))
+            };
             self.native_goals.fetch_add(outcome.is_some().into(), Ordering::Relaxed);
             known[position] = outcome;
         }

@@ -7,7 +7,7 @@ use vera_smt_ir::{Screening, Validity};
 use crate::{Effort, Goal, Lanes, Model, Outcome};
 
 /// The outcome of a goal, unless the goal itself must be solved to know it. `is_exact` says whether
-/// the abstraction is the goal itself.
+/// the models that the screening has found are those of the goal itself.
 pub(crate) fn settle(
     goal: &Goal,
     screening: Screening,

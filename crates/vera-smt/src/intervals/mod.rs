@@ -90,9 +90,11 @@ impl<'a> IntervalSearch<'a> {
         if self.known.as_ref().is_ok_and(|known| known.get(goal.claim) == Range::TRUE) {
             return Some(Screening { claim: Validity::Valid, opposite: None });
         }
+        // Whatever ranges can prove from a contradiction, they must also be able to report.
+        let seeks_contradiction = self.problem.claims_falsehood(goal);
         let max_spent =
             if self.problem.nodes.len() > MAX_TERMS { 1 } else { MAX_ROUNDS_PER_PROBLEM };
-        if self.spent >= max_spent {
+        if self.spent >= max_spent && !seeks_contradiction {
             return None;
         }
         self.facts = facts.len();
@@ -100,7 +102,7 @@ impl<'a> IntervalSearch<'a> {
             let known = std::mem::replace(&mut self.known, Err(Conflict));
             self.known = known.and_then(|known| self.assuming(known, added, Range::TRUE));
         }
-        let is_brief = self.is_z3_likely_needed && !self.has_floats;
+        let is_brief = self.is_z3_likely_needed && !self.has_floats && !seeks_contradiction;
         let rounds = if is_brief { MAX_ROUNDS_PER_UNLIKELY_CLAIM } else { MAX_ROUNDS_PER_CLAIM };
         let claim = self.validity(facts, goal.claim, rounds);
         self.is_z3_likely_needed |= claim.is_none();
@@ -120,10 +122,6 @@ impl<'a> IntervalSearch<'a> {
         let Ok(negated) = self.assuming(known, &[claim], Range::FALSE) else {
             return Some(Validity::Valid);
         };
-        // Facts are seldom contradictory, so cases would be split in vain.
-        if *self.problem.node(claim) == Node::Bool(false) {
-            return None;
-        }
         let terms = self.terms_under(facts.iter().copied().chain([claim]));
         let can_check_model = terms.iter().all(|&term| self.can_witness(term));
         let mut cases = vec![negated];

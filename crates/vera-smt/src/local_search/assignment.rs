@@ -1,4 +1,5 @@
-//! Gives each term of a goal a value, from a choice for each *call*: each term whose value is open.
+//! Gives each term of a goal a value, from a choice for each *unknown*: a constant, a call of an
+//! uninterpreted function, or a term that is left abstract.
 //!
 //! This is trusted: whatever is chosen, the values are those of one model. Every value is a number.
 //! A Boolean is 0 or 1, a float is its rank, and a value of an opaque sort is any number. A string or
@@ -7,7 +8,7 @@
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
-use vera_smt_ir::{Abstraction, float_rank};
+use vera_smt_ir::float_rank;
 
 use super::constraints::is_left_abstract;
 use crate::sorts::TermSorts;
@@ -18,7 +19,6 @@ pub(super) type Values = SmallVec<[i128; 4]>;
 pub(super) struct Assignment<'a> {
     pub(super) problem: &'a Problem,
     pub(super) sorted: &'a TermSorts,
-    abstraction: &'a Abstraction,
     /// The terms that get a value, in order.
     terms: &'a [Term],
     /// How many of `terms`, from the first, have the value that the choices give them.
@@ -26,12 +26,12 @@ pub(super) struct Assignment<'a> {
     /// How many times a term has been evaluated.
     steps: usize,
     values: Vec<i128>,
-    /// What each call gives, unless an earlier one has the same function and arguments.
+    /// What each unknown gives, unless an earlier one has the same function and arguments.
     choices: Vec<i128>,
-    /// For each term, whether it holds a call, so that some choice can change it.
+    /// For each term, whether it holds an unknown, so that some choice can change it.
     can_change: Vec<bool>,
-    /// The first call of each function with each list of arguments, in the order of those calls.
-    first_calls: IndexMap<(Op, Values), Term, FxBuildHasher>,
+    /// The first unknown of each function with each list of arguments, in the order of those unknowns.
+    first_unknowns: IndexMap<(Op, Values), Term, FxBuildHasher>,
     strings: IndexSet<&'a [u8], FxBuildHasher>,
     /// The constructor and the fields of each data value.
     data: IndexSet<(u32, Values), FxBuildHasher>,
@@ -40,26 +40,24 @@ pub(super) struct Assignment<'a> {
 }
 
 impl<'a> Assignment<'a> {
-    /// Chooses the plainest value for each call. `terms` must hold the operands of each, but for
+    /// Chooses the plainest value for each unknown. `terms` must hold the operands of each, but for
     /// those of an optional fact.
     pub(super) fn new(
         problem: &'a Problem,
         sorted: &'a TermSorts,
-        abstraction: &'a Abstraction,
         terms: &'a [Term],
     ) -> Assignment<'a> {
         let count = problem.nodes.len();
         let mut this = Assignment {
             problem,
             sorted,
-            abstraction,
             terms,
             evaluated: 0,
             steps: 0,
             values: vec![0; count],
             choices: vec![0; count],
             can_change: vec![false; count],
-            first_calls: IndexMap::default(),
+            first_unknowns: IndexMap::default(),
             strings: IndexSet::default(),
             data: IndexSet::default(),
             defaults: Vec::new(),
@@ -68,7 +66,7 @@ impl<'a> Assignment<'a> {
         for &term in terms {
             let mut operands = problem.node(term).children();
             this.can_change[term.index()] =
-                this.is_call(term) || operands.any(|operand| this.can_change(operand));
+                this.is_unknown(term) || operands.any(|operand| this.can_change(operand));
             this.choices[term.index()] = this.default_of(sorted.sort(term));
         }
         this
@@ -86,24 +84,24 @@ impl<'a> Assignment<'a> {
         self.can_change[term.index()]
     }
 
-    /// Whether the term is a call whatever its operands are.
-    pub(super) fn is_call(&self, term: Term) -> bool {
+    /// Whether the term is an unknown whatever its operands are.
+    pub(super) fn is_unknown(&self, term: Term) -> bool {
         matches!(self.problem.node(term), Node::Apply(Op::Function(_), _))
-            || is_left_abstract(self.problem, self.abstraction, term)
+            || is_left_abstract(self.problem.node(term))
     }
 
-    /// The call whose choice decides the value of `call`, which must have been evaluated.
-    pub(super) fn first_call(&self, call: Term) -> Term {
-        let Node::Apply(op, operands) = self.problem.node(call) else { return call };
-        self.first_calls.get(&(*op, self.values_of(operands))).copied().unwrap_or(call)
+    /// The unknown whose choice decides the value of `unknown`, which must have been evaluated.
+    pub(super) fn first_unknown(&self, unknown: Term) -> Term {
+        let Node::Apply(op, operands) = self.problem.node(unknown) else { return unknown };
+        self.first_unknowns.get(&(*op, self.values_of(operands))).copied().unwrap_or(unknown)
     }
 
-    /// Changes the choice for `call`, and returns the one before. `value` must be of its sort.
-    pub(super) fn choose(&mut self, call: Term, value: i128) -> i128 {
-        self.evaluated = self.terms[..self.evaluated].partition_point(|&term| term < call);
-        let kept = self.first_calls.partition_point(|_, &first| first < call);
-        self.first_calls.truncate(kept);
-        std::mem::replace(&mut self.choices[call.index()], value)
+    /// Changes the choice for `unknown`, and returns the one before. `value` must be of its sort.
+    pub(super) fn choose(&mut self, unknown: Term, value: i128) -> i128 {
+        self.evaluated = self.terms[..self.evaluated].partition_point(|&term| term < unknown);
+        let kept = self.first_unknowns.partition_point(|_, &first| first < unknown);
+        self.first_unknowns.truncate(kept);
+        std::mem::replace(&mut self.choices[unknown.index()], value)
     }
 
     pub(super) fn default_of(&self, sort: Sort) -> i128 {
@@ -123,7 +121,7 @@ impl<'a> Assignment<'a> {
     }
 
     /// Brings every value up to date with the choices. Fails if a number is too large to hold, or
-    /// floats are compared.
+    /// a term is an operation on floats.
     pub(super) fn evaluate_all(&mut self) -> Option<()> {
         self.evaluate_through(Term(u32::MAX))
     }
@@ -161,24 +159,25 @@ impl<'a> Assignment<'a> {
             (Op::Subtract, &[a, b]) => value(a).checked_sub(value(b))?,
             (Op::Multiply, _) => all.try_fold(1, i128::checked_mul)?,
             // SMT-LIB leaves division by zero open, and likewise a field of another constructor.
-            (Op::Divide | Op::Modulo, &[_, b]) if value(b) == 0 => self.call(term, op, operands),
+            (Op::Divide | Op::Modulo, &[_, b]) if value(b) == 0 => self.chosen(term, op, operands),
             (Op::Divide, &[a, b]) => value(a).checked_div_euclid(value(b))?,
             (Op::Modulo, &[a, b]) => value(a).checked_rem_euclid(value(b))?,
             (Op::Construct { constructor, .. }, _) => self.construct(constructor, all.collect()),
             (Op::Is { constructor, .. }, &[a]) => (self.parts(value(a))?.0 == constructor).into(),
             (Op::Field { constructor, field, .. }, &[a]) => match self.parts(value(a))? {
                 (built, fields) if *built == constructor => *fields.get(field as usize)?,
-                _ => self.call(term, op, operands),
+                _ => self.chosen(term, op, operands),
             },
             // Z3's lanes, too, leave these out when they seek a model.
             (Op::Optional { .. }, _) => 1,
-            _ if self.is_call(term) => self.call(term, op, operands),
+            _ if self.is_unknown(term) => self.chosen(term, op, operands),
+            // Only the operations on floats are left.
             _ => return None,
         })
     }
 
-    fn call(&mut self, term: Term, op: Op, operands: &[Term]) -> i128 {
-        let first = self.first_calls.entry((op, self.values_of(operands))).or_insert(term);
+    fn chosen(&mut self, term: Term, op: Op, operands: &[Term]) -> i128 {
+        let first = self.first_unknowns.entry((op, self.values_of(operands))).or_insert(term);
         self.choices[first.index()]
     }
 

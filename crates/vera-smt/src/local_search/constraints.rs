@@ -2,8 +2,6 @@
 //!
 //! This is trusted: values that meet every constraint make the facts true and the claim false.
 
-use vera_smt_ir::Abstraction;
-
 use super::assignment::Assignment;
 use crate::{Effort, Goal, Node, Op, Problem, Term};
 
@@ -30,12 +28,7 @@ pub(super) struct Constraints {
 }
 
 impl Constraints {
-    pub(super) fn new(
-        problem: &Problem,
-        abstraction: &Abstraction,
-        goal: &Goal,
-        claim: Term,
-    ) -> Constraints {
+    pub(super) fn new(problem: &Problem, goal: &Goal, claim: Term) -> Constraints {
         let all = split(problem, problem.facts_of(goal), claim);
         let mut is_reached = vec![false; problem.nodes.len()];
         all.iter().for_each(|it| is_reached[it.term.index()] = true);
@@ -54,22 +47,19 @@ impl Constraints {
                 }
                 _ => {}
             }
-            is_exact &= !is_left_abstract(problem, abstraction, term);
+            is_exact &= !is_left_abstract(problem.node(term));
         }
         terms.reverse();
         Constraints { all, terms, is_exact }
     }
 }
 
-/// Whether the search chooses the value of a term that has a meaning of its own. Of what the
-/// abstraction leaves out, it computes only arithmetic on integers.
-pub(super) fn is_left_abstract(problem: &Problem, abstraction: &Abstraction, term: Term) -> bool {
-    use Op::{Divide, Modulo, Multiply, Optional};
-    abstraction.is_uninterpreted(term)
-        && !matches!(
-            problem.node(term),
-            Node::Apply(Multiply | Divide | Modulo | Optional { .. }, _)
-        )
+/// Whether the search chooses the value of a term that has a meaning of its own.
+pub(super) fn is_left_abstract(node: &Node) -> bool {
+    match node {
+        Node::Apply(op, _) => op.is_on_strings(),
+        other => matches!(other, Node::Forall { .. }),
+    }
 }
 
 fn split(problem: &Problem, facts: &[Term], claim: Term) -> Vec<Constraint> {

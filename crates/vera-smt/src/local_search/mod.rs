@@ -4,7 +4,7 @@
 //! It takes only the goals that are expected to have a model: most overflow checks that ranges leave
 //! open, and the question whether the facts contradict each other. Z3 is slow to find such a model,
 //! above all beside a product. The search never proves anything, and is seeded and bounded by a
-//! count, so it finds the same on every run.
+//! count, so it finds the same on every run. It gives up on any operation on floats.
 //!
 //! The moves are those of Niemetz, Preiner and Biere's propagation-based local search. `assignment`
 //! and `constraints` are trusted. Of `moves`, it matters only that each value is of the right sort.
@@ -14,20 +14,22 @@ mod constraints;
 mod moves;
 
 use fastrand::Rng;
-use vera_smt_ir::{Abstraction, Screening, Validity};
+use vera_smt_ir::{Screening, Validity};
 
 use self::assignment::Assignment;
 use self::constraints::{Constraint, Constraints};
 use self::moves::{Move, Proposer, Style};
 use crate::screening::settle;
 use crate::sorts::TermSorts;
-use crate::{Effort, Goal, Lanes, Node, Outcome, Problem, Term};
+use crate::{Effort, Goal, Lanes, Outcome, Problem, Term};
 
 // A step evaluates one term. These limits keep a failure cheaper than asking Z3.
 
 const MAX_STEPS_PER_TERM: usize = 120;
 const MAX_STEPS_PER_CLAIM: usize = 100_000;
 const MAX_STEPS_PER_PROBLEM: usize = 1_000_000;
+/// Also ends a search that finds no move to make, and so takes no step.
+const MAX_MOVES: usize = 120;
 /// How often the constraints are taken in order, as definitions, before any move is weighed.
 const SWEEPS: usize = 2;
 /// How many moves are weighed against each other.
@@ -37,17 +39,12 @@ const MOVES_PER_CHOICE: usize = 4;
 pub(crate) struct LocalSearch<'a> {
     problem: &'a Problem,
     sorted: &'a TermSorts,
-    abstraction: &'a Abstraction,
     steps: usize,
 }
 
 impl<'a> LocalSearch<'a> {
-    pub(crate) fn new(
-        problem: &'a Problem,
-        sorted: &'a TermSorts,
-        abstraction: &'a Abstraction,
-    ) -> LocalSearch<'a> {
-        LocalSearch { problem, sorted, abstraction, steps: 0 }
+    pub(crate) fn new(problem: &'a Problem, sorted: &'a TermSorts) -> LocalSearch<'a> {
+        LocalSearch { problem, sorted, steps: 0 }
     }
 
     /// The outcome of `goal`, if a model that the search finds decides it.
@@ -56,10 +53,10 @@ impl<'a> LocalSearch<'a> {
             return None;
         }
         let _span = tracing::debug_span!("local_search_lane", claim = goal.claim.0).entered();
-        let mut is_exact = self.refute(goal, goal.claim)?.is_exact;
+        let mut is_exact = self.refute(goal, goal.claim)? == Found::ExactModel;
         let opposite = goal.opposite().filter(|_| is_exact);
         if let Some(opposite) = opposite {
-            is_exact = self.refute(goal, opposite)?.is_exact;
+            is_exact = self.refute(goal, opposite)? == Found::ExactModel;
         }
         let opposite = opposite.map(|_| Validity::Invalid);
         settle(goal, Screening { claim: Validity::Invalid, opposite }, is_exact, lanes)
@@ -67,7 +64,7 @@ impl<'a> LocalSearch<'a> {
 
     fn is_worth_trying(&self, goal: &Goal) -> bool {
         // Z3 can overrun its limit in search of any model, so that question is always tried here.
-        let asks_for_model = *self.problem.node(goal.claim) == Node::Bool(false);
+        let asks_for_model = self.problem.claims_falsehood(goal);
         goal.observe.is_empty()
             && match goal.effort {
                 Effort::Quick => false,
@@ -78,12 +75,12 @@ impl<'a> LocalSearch<'a> {
             }
     }
 
-    /// The constraints that a counterexample to `claim` must meet, if one is found.
-    fn refute(&mut self, goal: &Goal, claim: Term) -> Option<Constraints> {
-        let constraints = Constraints::new(self.problem, self.abstraction, goal, claim);
+    /// Seeks a model of the goal's facts in which `claim` is false.
+    fn refute(&mut self, goal: &Goal, claim: Term) -> Option<Found> {
+        let constraints = Constraints::new(self.problem, goal, claim);
         let terms = &constraints.terms;
         let mut search = ModelSearch {
-            assignment: Assignment::new(self.problem, self.sorted, self.abstraction, terms),
+            assignment: Assignment::new(self.problem, self.sorted, terms),
             constraints: &constraints.all,
             weights: vec![1; constraints.all.len()],
             random: Rng::with_seed(0),
@@ -91,8 +88,15 @@ impl<'a> LocalSearch<'a> {
         };
         let found = search.run();
         self.steps += self.problem.nodes.len() + search.assignment.steps();
-        found.map(|()| constraints)
+        found.map(|()| if constraints.is_exact { Found::ExactModel } else { Found::AbstractModel })
     }
+}
+
+#[derive(PartialEq, Eq)]
+enum Found {
+    ExactModel,
+    /// It gives a quantifier or an operation on strings a value that may be wrong.
+    AbstractModel,
 }
 
 /// The search for one model.
@@ -112,8 +116,7 @@ impl ModelSearch<'_> {
         for _ in 0..SWEEPS {
             self.sweep()?;
         }
-        // A choice may find no move, and then takes no step.
-        for _ in 0..MAX_STEPS_PER_TERM {
+        for _ in 0..MAX_MOVES {
             self.assignment.evaluate_all()?;
             let broken: Vec<usize> = self.broken().collect();
             let Some(position) = self.random.choice(broken) else { return Some(()) };
@@ -122,7 +125,7 @@ impl ModelSearch<'_> {
             }
             self.weights[position] += 1;
             if let Some(best) = self.best_move(self.constraints[position]) {
-                self.assignment.choose(best.call, best.value);
+                self.assignment.choose(best.unknown, best.value);
             }
         }
         None
@@ -139,7 +142,7 @@ impl ModelSearch<'_> {
             if !constraint.is_met(&self.assignment)
                 && let Some(next) = self.propose(constraint, Style::Defining)
             {
-                self.assignment.choose(next.call, next.value);
+                self.assignment.choose(next.unknown, next.value);
             }
         }
         Some(())
@@ -158,10 +161,10 @@ impl ModelSearch<'_> {
 
     /// The weight of the constraints that would be broken after a move.
     fn weight_after(&mut self, next: Move) -> Option<usize> {
-        let before = self.assignment.choose(next.call, next.value);
+        let before = self.assignment.choose(next.unknown, next.value);
         let evaluated = self.assignment.evaluate_all();
         let weight = evaluated.map(|()| self.broken().map(|position| self.weights[position]).sum());
-        self.assignment.choose(next.call, before);
+        self.assignment.choose(next.unknown, before);
         weight
     }
 

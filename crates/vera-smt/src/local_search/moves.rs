@@ -16,17 +16,26 @@ const UNBOUNDED: i128 = 1 << 125;
 const NOTABLE_NUMBERS: [i128; 10] =
     [0, 1, -1, 2, 3, 1 << 21, 1 << 32, -(1 << 32), 1 << 62, i64::MAX as i128];
 
-/// A new value for a call.
+// The odds are one in so many.
+
+/// Of taking the other branch of a conditional, if that has a wanted value already.
+const SUITABLE_BRANCH_ODDS: u8 = 2;
+/// The same if it has not.
+const OTHER_BRANCH_ODDS: u8 = 5;
+/// Of guessing a factor that could be solved for.
+const GUESS_ODDS: u8 = 4;
+
+/// A new value for an unknown.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Move {
-    pub(super) call: Term,
+    pub(super) unknown: Term,
     pub(super) value: i128,
 }
 
 /// How the walk picks among operands and values.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Style {
-    /// Reads `guard ==> call == value` as a definition of the call, and changes values the least.
+    /// Reads `guard ==> unknown == value` as a definition of the unknown, and changes values the least.
     Defining,
     Random,
 }
@@ -78,9 +87,9 @@ impl Wanted {
     }
 }
 
-enum Step {
+enum Descent {
     Down(Term, Wanted),
-    /// The term is a call, whose value is chosen.
+    /// The term is an unknown, whose value is chosen.
     Arrived,
 }
 
@@ -94,19 +103,19 @@ impl Proposer<'_, '_> {
     /// `None` if the walk comes to a term that it cannot change.
     pub(super) fn propose(&mut self, constraint: Constraint) -> Option<Move> {
         let (mut term, mut wanted) = (constraint.term, Wanted::exactly(constraint.truth));
-        while let Step::Down(operand, its_wanted) = self.step(term, wanted)? {
+        while let Descent::Down(operand, its_wanted) = self.descend(term, wanted)? {
             (term, wanted) = (operand, its_wanted);
         }
         let notable = self.notable_number();
         let takes_notable =
             self.style == Style::Random && wanted.contains(notable) && self.random.bool();
         let value = if takes_notable { notable } else { wanted.nearest(self.value(term)) };
-        Some(Move { call: self.assignment.first_call(term), value })
+        Some(Move { unknown: self.assignment.first_unknown(term), value })
     }
 
-    fn step(&mut self, term: Term, wanted: Wanted) -> Option<Step> {
-        if self.assignment.is_call(term) {
-            return Some(Step::Arrived);
+    fn descend(&mut self, term: Term, wanted: Wanted) -> Option<Descent> {
+        if self.assignment.is_unknown(term) {
+            return Some(Descent::Arrived);
         }
         let Node::Apply(op, operands) = self.assignment.problem.node(term) else { return None };
         let is_defining = self.style == Style::Defining;
@@ -116,13 +125,14 @@ impl Proposer<'_, '_> {
             (Op::And | Op::Or, all) => (self.pick(all, |_, value| value != wanted.low)?, wanted),
             (Op::Implies, &[_, b]) if is_defining && should_hold => (b, wanted),
             (Op::Implies, &[a, b]) => {
-                let needed = |it| i128::from(should_hold == (it == b));
+                // The conclusion pulls the implication its own way, and the premise the other way.
+                let needed = |it| i128::from(if it == b { should_hold } else { !should_hold });
                 let operand = self.pick(&[a, b], |it, value| value != needed(it))?;
                 (operand, Wanted::exactly(needed(operand)))
             }
             (Op::Ite, &[condition, a, b]) => self.branch(condition, a, b, wanted),
             (Op::Equal, &[a, b]) => {
-                let is_definition = is_defining && self.assignment.is_call(a);
+                let is_definition = is_defining && self.assignment.is_unknown(a);
                 let (side, other) = if is_definition { (a, b) } else { self.pick_side(a, b)? };
                 let other = self.value(other);
                 (side, if should_hold { Wanted::exactly(other) } else { self.unlike(side, other)? })
@@ -154,21 +164,25 @@ impl Proposer<'_, '_> {
             (Op::Field { constructor, field, .. }, &[a]) => {
                 let (built, mut fields) = self.assignment.parts(self.value(a))?.clone();
                 if built != constructor {
-                    return Some(Step::Arrived);
+                    return Some(Descent::Arrived);
                 }
                 *fields.get_mut(field as usize)? = wanted.nearest(self.value(term));
                 (a, Wanted::exactly(self.assignment.construct(built, fields)))
             }
             _ => return None,
         };
-        Some(Step::Down(operand, wanted))
+        Some(Descent::Down(operand, wanted))
     }
 
     /// Changes the branch that is taken, or takes the other.
     fn branch(&mut self, condition: Term, a: Term, b: Term, wanted: Wanted) -> (Term, Wanted) {
         let holds = self.value(condition) == 1;
         let (taken, other) = if holds { (a, b) } else { (b, a) };
-        let odds = if wanted.contains(self.value(other)) { 2 } else { 5 };
+        let odds = if wanted.contains(self.value(other)) {
+            SUITABLE_BRANCH_ODDS
+        } else {
+            OTHER_BRANCH_ODDS
+        };
         if !self.assignment.can_change(taken) || self.random.u8(..odds) == 0 {
             return (condition, Wanted::exactly(!holds));
         }
@@ -189,7 +203,7 @@ impl Proposer<'_, '_> {
         let rest = others.try_fold(1, i128::checked_mul)?;
         let is_squared = factors.iter().filter(|&&it| it == factor).count() > 1;
         if let Some(solved) =
-            wanted.divided(rest).filter(|_| !is_squared && self.random.u8(..4) > 0)
+            wanted.divided(rest).filter(|_| !is_squared && self.random.u8(..GUESS_ODDS) > 0)
         {
             return Some((factor, solved));
         }

@@ -117,3 +117,35 @@ fn a_long_chain_of_remainders_has_a_model_without_z3() {
     b.goal(b.node(Node::Bool(false)));
     assert_eq!(natively(&b), (vec![REFUTED], false));
 }
+
+/// Leaves each goal open in screening, and then proves it.
+struct ProvesOnSolving;
+
+impl Backend for ProvesOnSolving {
+    fn decide(
+        &self,
+        _: &Problem,
+        goals: &[usize],
+        budget: Budget,
+        _: &dyn Fn() -> bool,
+    ) -> Vec<Outcome> {
+        let is_solving = budget.lanes() == Lanes::Solving;
+        vec![if is_solving { Outcome::Proved } else { Outcome::Unknown }; goals.len()]
+    }
+}
+
+#[test]
+fn an_audit_has_a_non_linear_refutation_solved() {
+    let b = Builder::default();
+    let (x, y) = (b.constant(Sort::Int), b.constant(Sort::Int));
+    ask_whether_it_fits(&b, b.op(Op::Multiply, &[x, y]));
+    let audit = |prover: Prover| {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::new(CacheOptions::new(CacheMode::Verify, folder.path()));
+        let screening = Budget::default().in_lanes(Lanes::Screening);
+        let prover = prover.with_native_lanes().with_store(store);
+        prover.solve_counted(&b.problem(), screening, &|| false).1.audit
+    };
+    assert_eq!(audit(Prover::with_backend(ProvesOnSolving)), Audit::LanesDiffered);
+    assert_eq!(audit(Prover::new(ONE)), Audit::Passed);
+}

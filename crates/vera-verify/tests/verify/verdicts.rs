@@ -143,6 +143,32 @@ fn a_proof_from_contradictory_premises_is_vacuous() {
 }
 
 #[test]
+fn a_contradiction_that_takes_a_split_into_cases_is_found() {
+    let step = "let @Int = if @Int.0 > 500 then { @Int.0 - 3 } else { @Int.0 + 2 };".repeat(20);
+    let is_contradictory = |limit: &str| {
+        let body = format!("{step} assume(@Int.0 < {limit}); @Int.0");
+        let db = with_f("", "@Int -> @Int", "requires(@Int.0 >= 0 && @Int.0 <= 1000)", &body);
+        report(&db, "f").contradiction.is_some()
+    };
+    assert!(is_contradictory("0 - 5"));
+    assert!(!is_contradictory("41"));
+}
+
+#[test]
+fn a_contradiction_in_the_ranges_of_floats_is_found_after_many_open_checks() {
+    let warm = "private fn warm(@Float64 -> @Float64) requires(true)
+        ensures(@Float64.result > 5.0 && @Float64.result < 30.0) effects(pure) { 6.0 }";
+    let steps = "let @Int = @Int.0 / 2 + @Int.1;".repeat(10);
+    let is_contradictory = |limit: &str| {
+        let body = format!("{steps} assume(warm(@Float64.0) + 1.0 < {limit}); @Int.0");
+        let db = with_f(warm, "@Float64, @Int, @Int -> @Int", "requires(true)", &body);
+        report(&db, "f").contradiction.is_some()
+    };
+    assert!(is_contradictory("3.0"));
+    assert!(!is_contradictory("8.0"));
+}
+
+#[test]
 fn an_assumption_is_believed_and_listed() {
     let db = with_f("", "@Int -> @Int", "requires(true)", "assume(@Int.0 > 0); 7 / @Int.0");
     assert_eq!(status(&db, "f", CheckKind::DivZero), Verified);

@@ -1,7 +1,7 @@
 //! Checks the abstraction of a problem's goals in turn, asserting each fact once.
 
 use rustc_hash::FxHashMap;
-use vera_smt_ir::{Budget, Effort, Goal, Node, Op, Problem, Screening, SortDecl, Validity};
+use vera_smt_ir::{Budget, Effort, Goal, Op, Problem, Screening, SortDecl, Validity};
 use z3_sys::Z3_ast;
 
 use super::abstract_terms::AbstractTerms;
@@ -101,7 +101,7 @@ impl Screener {
         let goals: Vec<&Goal> = goals.iter().map(|&goal| &problem.goals[goal]).collect();
         for group in goals.chunks(group_size) {
             // A claim of falsehood asks whether the facts have a model, and would spoil any group.
-            let can_be_grouped = |goal: &&&Goal| *problem.node(goal.claim) != Node::Bool(false);
+            let can_be_grouped = |goal: &&&Goal| !problem.claims_falsehood(goal);
             let grouped = &group[..group.iter().take_while(can_be_grouped).count()];
             let proved =
                 if grouped.len() > 1 && screener.all_hold(grouped)? { grouped.len() } else { 0 };
