@@ -256,7 +256,7 @@ table! {
     RegexFind "regex_find" "0.0.86" [Str, Str] -> Res(&Opt(&Str), &Str) => Encodings;
     RegexFindAll "regex_find_all" "0.0.86" [Str, Str] -> Res(&Array(&Str), &Str) => Encodings;
     RegexMatch "regex_match" "0.0.86" [Str, Str] -> Res(&Bool, &Str);
-    RegexReplace "regex_replace" "0.0.86" [Str, Str, Str] -> Res(&Str, &Str);
+    RegexReplace "regex_replace" "0.0.86" [Str, Str, Str] -> Res(&Str, &Str) => Encodings;
     ResultMap "result_map" "0.0.89" [Res(&A, &C), Fn(&[A], &B)] -> Res(&B, &C);
     ResultUnwrapOr "result_unwrap_or" "0.0.89" [Res(&A, &B), A] -> A;
     Round "round" "0.0.70" [Float] -> Int, FitsInt => Floats;

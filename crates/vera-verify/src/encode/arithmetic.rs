@@ -117,7 +117,10 @@ impl<'db> Encoder<'db> {
         }
         let result = self.truncated(op, left.term, is_natural(left), right.term);
         match op {
-            ArithmeticOp::Divide => self.quotient_lemmas(left.term, right.term, result),
+            ArithmeticOp::Divide => {
+                self.quotient_lemmas(left.term, right.term, result);
+                self.note_mean(left.term, right.term, result);
+            }
             _ => self.remainder_lemmas(left.term, is_natural(left), right.term, result),
         }
         result

@@ -126,19 +126,15 @@ impl<'db> Encoder<'db> {
         ty: &Ty,
     ) -> Option<SymbolicValue> {
         let known = self.closures.get(&function.term)?.clone();
-        let handlers = std::mem::take(&mut self.handlers);
-        let value = self.expand(Mode::Guard, |encoder| {
+        self.expand_pure(|encoder| {
             let mut frame = Frame::clone(&known.frame);
             let site = frame.code.exprs[known.closure.body].site;
-            encoder.path.cells.clear();
             for (&param, arg) in known.closure.params.iter().zip(args) {
                 let arg = encoder.narrow(arg.clone(), &frame.local_ty(param), site);
                 frame.locals.insert(param, arg);
             }
             encoder.eval_as(&mut frame, known.closure.body, ty)
-        });
-        self.handlers = handlers;
-        value
+        })
     }
 }
 

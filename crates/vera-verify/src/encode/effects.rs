@@ -4,7 +4,7 @@ use vera_smt::Term;
 use vera_types::core::Handler;
 use vera_types::{BuiltinOperation, Effect, EffectRow, Ty};
 
-use super::{Encoder, Frame, PathState, SymbolicValue};
+use super::{Encoder, Frame, Mode, PathState, SymbolicValue};
 use crate::obligation::Fidelity;
 use crate::terms::{FALSE, TRUE};
 use crate::type_structure;
@@ -223,5 +223,16 @@ impl<'db> Encoder<'db> {
         let result = work(self);
         self.handlers = handlers;
         result
+    }
+
+    /// Runs the body of a pure function or closure, which may not have run, and which sees no
+    /// handler or cell of the code at hand.
+    pub(super) fn expand_pure<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        self.without_handlers(|encoder| {
+            encoder.expand(Mode::Guard, |encoder| {
+                encoder.path.cells.clear();
+                work(encoder)
+            })
+        })
     }
 }

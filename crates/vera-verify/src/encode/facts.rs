@@ -269,6 +269,7 @@ impl Encoder<'_> {
         }
         if effort == Effort::Full {
             self.offer_induction_on_folds(claim);
+            self.mark_numbers_in(claim);
         }
         // The goal sees the facts so far, and none that come later.
         let facts = self.facts.ground.facts.len() as u32;

@@ -50,6 +50,7 @@ mod handlers;
 mod induction;
 mod inputs;
 mod joins;
+mod marks;
 mod measure_claims;
 mod modular;
 mod narrowing;
@@ -179,6 +180,7 @@ fn run<'db>(
         induction: induction::Induction::default(),
         modular: modular::Modular::default(),
         square_roots: Vec::new(),
+        has_marks: false,
         runs: evaluation::Runs::default(),
         returned_calls: Vec::new(),
     };
@@ -227,6 +229,8 @@ struct Encoder<'db> {
     modular: modular::Modular,
     /// The terms that have been multiplied by themselves, the latest last.
     square_roots: Vec<Term>,
+    /// Whether some quantifier is instantiated on marked numbers.
+    has_marks: bool,
     runs: evaluation::Runs,
     /// In a comparison, each call that the old precondition makes, and when it does.
     returned_calls: Vec<(calls::SymbolicCall, Term)>,

@@ -4,6 +4,7 @@ use vera_smt::{Node, Sort, Term};
 use vera_types::core::{Callee, Code, ExprId, ExprKind, LocalId, Quantifier};
 use vera_types::{Ty, signature};
 
+use super::marks::UnmatchedQuantifier;
 use super::optional::Level;
 use super::symbols::Uninterpreted;
 use super::{Encoder, FactOrigin, Frame, Mode, SymbolicValue, triggers};
@@ -178,7 +179,7 @@ impl<'db> Encoder<'db> {
                 encoder.reach_limit(Limit::QuantifierDepth);
                 encoder.fresh_condition()
             } else {
-                encoder.closed(extent, &mut guarded)
+                encoder.closed(bound, extent, &mut guarded)
             }
         });
         term.unwrap_or_else(|| self.fresh_condition())
@@ -211,7 +212,12 @@ impl<'db> Encoder<'db> {
         self.terms.all(parts)
     }
 
-    fn closed(&mut self, extent: Extent, body: &mut dyn FnMut(&mut Self, Term) -> Term) -> Term {
+    fn closed(
+        &mut self,
+        bound: Term,
+        extent: Extent,
+        body: &mut dyn FnMut(&mut Self, Term) -> Term,
+    ) -> Term {
         let variable = self.terms.variable(self.facts.depth());
         let mut attempt = |encoder: &mut Self, position: Term| {
             encoder.facts.open_quantifier();
@@ -221,7 +227,8 @@ impl<'db> Encoder<'db> {
         };
         let (mut holds, mut learned) = attempt(self, variable);
         // `a[i + 1]` is no trigger, but `a[j]` is, and `i = j - 1` takes the same values.
-        if let Some(shift) = triggers::shift(&self.terms, variable, holds) {
+        let shift = triggers::shift(&self.terms, variable, holds);
+        if let Some(shift) = shift {
             let position = self.terms.subtract(variable, shift);
             (holds, learned) = attempt(self, position);
         }
@@ -232,7 +239,10 @@ impl<'db> Encoder<'db> {
         }
         let all_hold = self.terms.forall(variable, &chosen, holds);
         let displaced = triggers::displaced(&self.terms, variable, holds);
-        if extent == Extent::All || learned == TRUE && displaced.is_empty() {
+        let has_other_triggers = shift.is_some() || !displaced.is_empty();
+        let start = self.start_if_unmatched(variable, &chosen).filter(|_| !has_other_triggers);
+        let needs_name = learned != TRUE || !displaced.is_empty() || start.is_some();
+        if extent == Extent::All || !needs_name {
             let all_learned = self.terms.forall(variable, &chosen, learned);
             self.record(all_learned, FactOrigin::Derived);
             return all_hold;
@@ -249,6 +259,17 @@ impl<'db> Encoder<'db> {
         }
         for application in displaced {
             self.offer_displaced(name, variable, holds, application);
+        }
+        if let Some(start) = start {
+            let (necessary, sufficient) = (ran_and_holds, holds_if_run);
+            self.offer_on_marks(UnmatchedQuantifier {
+                name,
+                variable,
+                bound,
+                start,
+                necessary,
+                sufficient,
+            });
         }
         name
     }

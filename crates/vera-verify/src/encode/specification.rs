@@ -12,11 +12,12 @@ use vera_types::{Ty, body, contract, cycle};
 
 use super::calls::{SymbolicCall, is_literal_true};
 use super::induction::parameters_read;
+use super::optional::Level;
 use super::symbols::Uninterpreted;
-use super::{Diagnosis, Encoder, FactOrigin, Frame, Mode, Purpose, SymbolicValue, Unfolding};
+use super::{Diagnosis, Encoder, FactOrigin, Frame, Purpose, SymbolicValue, Unfolding};
 use crate::Dependency;
 use crate::obligation::{Fidelity, MissingDefinition};
-use crate::terms::TRUE;
+use crate::terms::{TRUE, Terms};
 use crate::type_structure::erase;
 
 /// How many times a recursive function is unfolded within itself.
@@ -41,10 +42,20 @@ pub(super) struct Specification {
     pub(super) missing_definitions: Vec<MissingDefinition>,
     /// By the symbol that says that the call returns.
     unfolded: FxHashMap<Term, Unfolded>,
+    /// The calls of recursive functions that stand outside any definition or quantifier.
+    recursive_calls: Vec<RecursiveCall>,
     /// The calls being unfolded, outermost first.
     open: Vec<SymbolicCall>,
     /// How many terms the problem had before the outermost of them.
     terms_before: usize,
+}
+
+#[derive(Clone)]
+pub(super) struct RecursiveCall {
+    call: SymbolicCall,
+    pub(super) result: SymbolicValue,
+    /// The symbol that says that it returns.
+    pub(super) returns: Term,
 }
 
 #[derive(Clone, Copy)]
@@ -58,6 +69,10 @@ impl Specification {
     /// Whether the subject's proof reads the definition of `function`, as far as it can.
     pub(super) fn includes(&self, function: FunctionId) -> bool {
         self.functions.contains(&function)
+    }
+
+    pub(super) fn recursive_calls(&self) -> &[RecursiveCall] {
+        &self.recursive_calls
     }
 
     /// The start of another run, if this one learned too late that a call is to be unfolded.
@@ -165,6 +180,9 @@ impl Encoder<'_> {
         let is_outermost =
             self.specification.open.iter().all(|open| open.function != call.function);
         self.offer_sum(call, body, &result, is_outermost);
+        if is_outermost {
+            self.note_recursive_call(call, &result, returns);
+        }
 
         let known = self
             .specification
@@ -173,18 +191,15 @@ impl Encoder<'_> {
             .filter(|known| known.fuel >= fuel || known.constant.is_some());
         let unfolded = known.copied().or_else(|| {
             let outer_level = self.begin_definition(call.function, returns);
-            let handlers = std::mem::take(&mut self.handlers);
             self.specification.open.push(call.clone());
-            let value = self.expand(Mode::Guard, |encoder| {
+            let value = self.expand_pure(|encoder| {
                 encoder.context.function = Some(call.function);
                 encoder.context.in_specification = true;
                 encoder.path.condition = returns;
-                encoder.path.cells.clear();
                 let mut frame = Frame::new(&body.code, &call.type_args, &body.params, &call.args);
                 encoder.eval_as(&mut frame, body.root, &result.ty)
             });
             self.specification.open.pop();
-            self.handlers = handlers;
             if let Some(value) = &value {
                 let equal = self.terms.same(result.term, value.term);
                 let definition = self.terms.implies(returns, equal);
@@ -211,6 +226,35 @@ impl Encoder<'_> {
             }
             None => result.limited_to(Fidelity::Modelled),
         }
+    }
+
+    fn note_recursive_call(&mut self, call: &SymbolicCall, result: &SymbolicValue, returns: Term) {
+        let is_written = self.facts.optional.is_none() && self.terms.free_variables(returns) == 0;
+        let calls = &mut self.specification.recursive_calls;
+        let is_latest = calls.last().is_some_and(|it| it.returns == returns);
+        if is_written && !is_latest && !cycle(self.db, call.function).is_empty() {
+            calls.push(RecursiveCall { call: call.clone(), result: result.clone(), returns });
+        }
+    }
+
+    /// Offers the definition of a call like `like`, whose arguments `change` gives. No code need make
+    /// that call, so nothing is known of it unless it would return.
+    pub(super) fn offer_unfolding(
+        &mut self,
+        like: &RecursiveCall,
+        change: impl Fn(&mut Terms, Term) -> Option<Term>,
+    ) -> Option<()> {
+        let RecursiveCall { mut call, mut result, mut returns } = like.clone();
+        let args = call.args.iter_mut().map(|arg| &mut arg.term);
+        for term in args.chain([&mut result.term, &mut returns]) {
+            *term = change(&mut self.terms, *term)?;
+        }
+        let missing = self.specification.missing_definitions.len();
+        self.optionally(Level::Second, |encoder| {
+            encoder.under_condition(returns, |encoder| encoder.unfold(&call, result));
+        });
+        self.specification.missing_definitions.truncate(missing);
+        Some(())
     }
 
     /// How many more times this call may be unfolded. A function that is not known to terminate

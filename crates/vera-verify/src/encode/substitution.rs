@@ -1,5 +1,7 @@
 //! Replaces some of the terms in a term.
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashMap;
 use vera_smt::{Node, Term};
 
@@ -19,6 +21,16 @@ impl Terms {
         replacement: &dyn Fn(Term) -> Option<Term>,
     ) -> Option<Term> {
         Substitution { terms: self, replacement, done: FxHashMap::default() }.term(root)
+    }
+
+    /// Whether `part` is found in `root`, within the terms that a substitution may visit.
+    pub(super) fn mentions(&mut self, root: Term, part: Term) -> bool {
+        let is_found = Cell::new(false);
+        self.substitute(root, &|term| {
+            is_found.set(is_found.get() || term == part);
+            None
+        });
+        is_found.get()
     }
 }
 

@@ -40,6 +40,8 @@ pub(super) enum Uninterpreted {
     KeyPosition,
     /// The number of keys that two maps or sets have in common.
     CommonKeys,
+    /// Whether a quantifier with no trigger of its own is instantiated on a number.
+    Mark,
     /// A name for this term.
     Alias(Term),
     /// The constructors, tests and fields of a data type too large to declare.

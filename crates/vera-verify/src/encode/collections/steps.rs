@@ -4,7 +4,7 @@ use vera_types::core::{ArithmeticOp, Callee, Code, Domain, ExprId, ExprKind, Loc
 use vera_types::{Builtin, Ty};
 
 use crate::encode::closures::KnownClosure;
-use crate::encode::{Encoder, Frame, Mode, SymbolicValue};
+use crate::encode::{Encoder, Frame, SymbolicValue};
 
 /// The closure of a fold, where its body is in sight.
 pub(super) struct FoldStep<'db> {
@@ -39,18 +39,14 @@ impl<'db> Encoder<'db> {
         element: SymbolicValue,
         work: impl FnOnce(&mut Self, &mut Frame<'db>) -> T,
     ) -> Option<T> {
-        let handlers = std::mem::take(&mut self.handlers);
-        let result = self.expand(Mode::Guard, |encoder| {
+        self.expand_pure(|encoder| {
             let mut frame = Frame::clone(&step.known.frame);
-            encoder.path.cells.clear();
             let site = step.code.exprs[step.body].site;
             let element = encoder.narrow(element, &frame.local_ty(step.element), site);
             frame.locals.insert(step.element, element);
             frame.locals.insert(step.accumulator, accumulator);
             work(encoder, &mut frame)
-        });
-        self.handlers = handlers;
-        result
+        })
     }
 }
 

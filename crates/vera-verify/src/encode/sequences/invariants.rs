@@ -17,6 +17,8 @@ use crate::terms::TRUE;
 
 /// How many of the latest folds a claim is searched for.
 const MAX_FOLDS_PER_CLAIM: usize = 8;
+/// How many of the latest recursive calls an invariant is searched for.
+const MAX_CALLS_PER_CLAIM: usize = 4;
 /// How many conjuncts of a claim are tried as invariants on their own.
 const MAX_INVARIANTS: usize = 4;
 /// How many connectives of a claim are taken apart to find them.
@@ -66,15 +68,85 @@ impl Encoder<'_> {
                 _ => None,
             };
             for &part in &candidates {
+                if let Some(bound) = self.bound_behind_mean(fold, part) {
+                    self.offer_induction(fold, bound);
+                }
                 let invariant = self.terms.substitute(part, &of_result).filter(|&it| it != part);
                 let Some(invariant) = invariant else { continue };
                 self.offer_induction(fold, invariant);
                 let growing = self.terms.substitute(invariant, &of_length);
                 if let Some(growing) = growing.filter(|&it| it != invariant) {
-                    self.offer_induction(fold, growing);
+                    self.offer_growing(fold, growing, &of_length);
                 }
             }
         }
+    }
+
+    /// Tries an invariant in which `of_length` has put the number of steps made so far. A recursive
+    /// call on that number is unfolded at the start, and after the step that is to keep the invariant.
+    fn offer_growing(
+        &mut self,
+        fold: Fold,
+        invariant: Term,
+        of_length: &dyn Fn(Term) -> Option<Term>,
+    ) -> Option<()> {
+        let calls = self.specification.recursive_calls();
+        let mut calls = calls[calls.len().saturating_sub(MAX_CALLS_PER_CLAIM)..].to_vec();
+        calls.retain(|call| {
+            let growing = self.terms.substitute(call.result.term, of_length);
+            growing.is_some_and(|it| it != call.result.term && self.terms.mentions(invariant, it))
+        });
+        // The whole call returns. That the one on fewer steps does is a premise of the invariant.
+        let returns = self.terms.all(calls.iter().map(|call| call.returns));
+        let returns = self.terms.substitute(returns, of_length)?;
+        let invariant = self.terms.implies(returns, invariant);
+        let failing = self.offer_induction(fold, invariant)?;
+        let [_, count] = self.placeholders(fold);
+        for steps in [self.terms.int(0), self.terms.offset(failing, 1)] {
+            for call in &calls {
+                self.offer_unfolding(call, |terms, term| {
+                    let growing = terms.substitute(term, of_length)?;
+                    terms.substitute(growing, &|term| (term == count).then_some(steps))
+                });
+            }
+        }
+        Some(())
+    }
+
+    /// Remembers `quotient` if it divides the result of a fold by the number of its steps.
+    pub(in crate::encode) fn note_mean(&mut self, dividend: Term, divisor: Term, quotient: Term) {
+        let mut folds = self.sequences.folds.iter().rev().take(MAX_FOLDS_PER_CLAIM);
+        let is_divided = |fold: &&Fold| {
+            fold.steps == divisor && self.aliases_of(fold.result).contains(&dividend)
+        };
+        if let Some(fold) = folds.find(is_divided) {
+            self.sequences.means.insert(quotient, fold.result);
+        }
+    }
+
+    /// If `claim` bounds the mean of the fold, the invariant that no step adds more than that bound,
+    /// or less.
+    fn bound_behind_mean(&mut self, fold: Fold, claim: Term) -> Option<Term> {
+        let comparison = match self.terms.node(claim) {
+            Node::Apply(Op::Implies, parts) => *parts.last()?,
+            _ => claim,
+        };
+        let (gap, lesser, greater) = match self.terms.node(comparison) {
+            Node::Apply(Op::Less, parts) => (1, parts[0], parts[1]),
+            Node::Apply(Op::LessOrEqual, parts) => (0, parts[0], parts[1]),
+            _ => return None,
+        };
+        let is_mean = |term| self.sequences.means.get(&term) == Some(&fold.result);
+        let is_upper_bound = is_mean(lesser);
+        if !is_upper_bound && !is_mean(greater) {
+            return None;
+        }
+        let [accumulator, count] = self.placeholders(fold);
+        let (bound, gap) = if is_upper_bound { (greater, -gap) } else { (lesser, gap) };
+        let per_step = self.terms.offset(bound, gap);
+        let total = self.terms.multiply(per_step, count);
+        let [low, high] = if is_upper_bound { [accumulator, total] } else { [total, accumulator] };
+        Some(self.terms.at_most(low, high))
     }
 
     /// For a fold over a range, a slice or a mapped array: the term that says where it ends, and
@@ -83,7 +155,15 @@ impl Encoder<'_> {
         let arguments = |builtin| self.arguments_of(builtin, fold.array);
         let bounded = arguments(Builtin::ArrayRange).or(arguments(Builtin::ArraySlice));
         if let Some(&[.., start, end]) = bounded {
-            return Some((end, self.terms.add(start, count)));
+            let so_far = self.terms.add(start, count);
+            // A range that ends at `n + 1` is compared with a specification of `n`.
+            if let Node::Apply(Op::Add, parts) = self.terms.node(end)
+                && let [last, offset] = parts[..]
+                && self.terms.is_literal(offset)
+            {
+                return Some((last, self.terms.subtract(so_far, offset)));
+            }
+            return Some((end, so_far));
         }
         let source = *arguments(Builtin::ArrayMap).or(arguments(Builtin::ArrayMapi))?.first()?;
         let Node::Apply(Op::Function(map), _) = self.terms.node(fold.array) else { return None };
@@ -145,9 +225,10 @@ impl Encoder<'_> {
         })
     }
 
+    /// Gives the step `i` of this rule, unless the invariant was offered before.
     // offer I(seed, 0) && (I(F(i), i) ==> I(F(i + 1), i + 1)) ==> I(F(k), k) for each k, where the
     // fresh i stands for a step that does not keep I, if there is one
-    fn offer_induction(&mut self, fold: Fold, invariant: Term) -> Option<()> {
+    fn offer_induction(&mut self, fold: Fold, invariant: Term) -> Option<Term> {
         let is_new = self.sequences.inductions.insert((fold.result, invariant));
         // Under a quantifier the fact is lost when that is closed.
         if !is_new && self.terms.free_variables(fold.result) == 0 {
@@ -182,6 +263,6 @@ impl Encoder<'_> {
             let is_kept = at_first & (i.indexes(n) & before).implies(after);
             vec![is_kept.implies(w.forall(&[k], &[&[state]], k.between(0, n).implies(always)))]
         });
-        Some(())
+        Some(failing)
     }
 }

@@ -44,6 +44,8 @@ pub(super) struct Sequences {
     sums: Vec<sums::Sum>,
     /// The recursive functions that have been found to be sums.
     summing_functions: FxHashSet<FunctionId>,
+    /// Each quotient of a fold's result by the number of its steps, with that result.
+    means: FxHashMap<Term, Term>,
     /// The results of folds, each with an invariant that has been tried.
     inductions: FxHashSet<(Term, Term)>,
 }

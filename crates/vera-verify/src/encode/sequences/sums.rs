@@ -357,7 +357,6 @@ impl<'db> Encoder<'db> {
         [start, end]: [Term; 2],
     ) {
         let source = &call.args[sum.sequence];
-        let handlers = std::mem::take(&mut self.handlers);
         self.assume_at_each(end, |encoder, index| {
             let length = encoder.terms.apply(sums.sequence.length, &[source.term]);
             let bounds = [encoder.terms.at_most(start, index), encoder.terms.less(index, length)];
@@ -392,6 +391,5 @@ impl<'db> Encoder<'db> {
             encoder.assume(fact, FactOrigin::Derived);
             weight
         });
-        self.handlers = handlers;
     }
 }
