@@ -15,8 +15,10 @@ use super::symbols::Uninterpreted;
 
 /// How many numbers of one formula are marked.
 const MAX_MARKS: usize = 12;
-/// How many terms of a formula are searched for them.
+/// How many applications in a formula are searched for them. No quantifier is entered.
 const MAX_SEARCHED_TERMS: usize = 400;
+/// Beyond the variables of any other axiom.
+const FIRST_VARIABLE: u32 = 24;
 
 /// A quantifier over the indices below `bound`, with formulas in `variable`.
 pub(super) struct UnmatchedQuantifier {
@@ -33,8 +35,9 @@ pub(super) struct UnmatchedQuantifier {
 }
 
 impl Encoder<'_> {
-    /// If no term of a proof is likely to match `triggers`, the number at the quantifier's first
-    /// index. No code names an element of the range that it quantifies over.
+    /// `None` if the quantifier has a useful trigger. An element of an `array_range` is of no use,
+    /// since no other code names it. Otherwise the number at the first index: the start of that
+    /// range, or zero where the body speaks of the index itself.
     pub(super) fn start_if_unmatched(&mut self, variable: Term, triggers: &[Term]) -> Option<Term> {
         let &[trigger] = triggers else { return triggers.is_empty().then(|| self.terms.int(0)) };
         let Node::Apply(_, operands) = self.terms.node(trigger) else { return None };
@@ -49,7 +52,8 @@ impl Encoder<'_> {
     pub(super) fn offer_on_marks(&mut self, quantifier: UnmatchedQuantifier) -> Option<()> {
         let UnmatchedQuantifier { name, variable, bound, start, necessary, sufficient } =
             quantifier;
-        let number = self.terms.write(|w| w.variables::<1>(Sort::Int).into())[0];
+        // The facts of an inner quantifier bind other variables, so none of them captures this one.
+        let number = self.terms.axiom_variable(FIRST_VARIABLE + self.facts.depth(), Sort::Int);
         let index = self.terms.subtract(number, start);
         let at_index = |term| (term == variable).then_some(index);
         let at_number = self.terms.substitute(necessary, &at_index)?;

@@ -6,7 +6,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use vera_hir::{FunctionId, Hint, hints};
-use vera_smt::Term;
+use vera_smt::{Node, Term};
 use vera_types::core::Contract;
 use vera_types::{Ty, body, contract, cycle};
 
@@ -42,7 +42,7 @@ pub(super) struct Specification {
     pub(super) missing_definitions: Vec<MissingDefinition>,
     /// By the symbol that says that the call returns.
     unfolded: FxHashMap<Term, Unfolded>,
-    /// The calls of recursive functions that stand outside any definition or quantifier.
+    /// The calls of recursive functions that stand outside their own definitions and any quantifier.
     recursive_calls: Vec<RecursiveCall>,
     /// The calls being unfolded, outermost first.
     open: Vec<SymbolicCall>,
@@ -244,16 +244,29 @@ impl Encoder<'_> {
         like: &RecursiveCall,
         change: impl Fn(&mut Terms, Term) -> Option<Term>,
     ) -> Option<()> {
-        let RecursiveCall { mut call, mut result, mut returns } = like.clone();
-        let args = call.args.iter_mut().map(|arg| &mut arg.term);
-        for term in args.chain([&mut result.term, &mut returns]) {
-            *term = change(&mut self.terms, *term)?;
+        let RecursiveCall { mut call, mut result, returns } = like.clone();
+        for arg in &mut call.args {
+            arg.term = change(&mut self.terms, arg.term)?;
         }
+        // The symbols are applied anew, so that they speak of exactly these arguments.
+        let args: Vec<Term> = call.args.iter().map(|arg| arg.term).collect();
+        let mut at_args = |symbol| match *self.terms.node(symbol) {
+            Node::Apply(op, ref old)
+                if old.iter().eq(like.call.args.iter().map(|arg| &arg.term)) =>
+            {
+                Some(self.terms.apply(op, &args))
+            }
+            _ => None,
+        };
+        result.term = at_args(result.term)?;
+        let returns = at_args(returns).filter(|&it| self.terms.free_variables(it) == 0)?;
+        let is_core = self.output.premises.core;
         let missing = self.specification.missing_definitions.len();
         self.optionally(Level::Second, |encoder| {
             encoder.under_condition(returns, |encoder| encoder.unfold(&call, result));
         });
         self.specification.missing_definitions.truncate(missing);
+        self.output.premises.core = is_core;
         Some(())
     }
 

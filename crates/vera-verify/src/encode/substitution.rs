@@ -13,14 +13,15 @@ const MAX_VISITED_TERMS: usize = 400;
 
 impl Terms {
     /// `root` with each term for which `replacement` has another replaced by that, in which the
-    /// same is done again. `None` if that takes too many terms. No quantifier in `root` may bind a
-    /// variable of a replacement.
+    /// same is done again. `None` if that takes too many terms, or if a quantifier in `root` might
+    /// capture a variable of a replacement.
     pub(super) fn substitute(
         &mut self,
         root: Term,
         replacement: &dyn Fn(Term) -> Option<Term>,
     ) -> Option<Term> {
-        Substitution { terms: self, replacement, done: FxHashMap::default() }.term(root)
+        Substitution { terms: self, replacement, done: FxHashMap::default(), introduced: 0 }
+            .term(root)
     }
 
     /// Whether `part` is found in `root`, within the terms that a substitution may visit.
@@ -39,6 +40,8 @@ struct Substitution<'a> {
     replacement: &'a dyn Fn(Term) -> Option<Term>,
     /// A term that is still being worked on is here as itself, which ends any cycle.
     done: FxHashMap<Term, Term>,
+    /// The free variables of the replacements so far.
+    introduced: u64,
 }
 
 impl Substitution<'_> {
@@ -52,7 +55,10 @@ impl Substitution<'_> {
         self.done.insert(term, term);
         let quantifier = self.terms.named_quantifiers.get(&term).copied();
         let result = match ((self.replacement)(term), quantifier) {
-            (Some(other), _) => self.term(other)?,
+            (Some(other), _) => {
+                self.introduced |= self.terms.free_variables(other);
+                self.term(other)?
+            }
             // The name serves only as long as the quantifier stays as it is.
             (None, Some(quantifier)) => match self.term(quantifier)? {
                 same if same == quantifier => term,
@@ -75,8 +81,13 @@ impl Substitution<'_> {
         for child in node.children() {
             self.term(child)?;
         }
+        let is_changed = node.children().any(|child| self.done[&child] != child);
         let mut node = node.map_children(|child| self.done[&child]);
         if let Node::Forall { variables, triggers, .. } = &mut node {
+            let is_introduced = |&it: &Term| self.terms.free_variables(it) & self.introduced != 0;
+            if is_changed && variables.iter().any(is_introduced) {
+                return None;
+            }
             let is_valid = |trigger: &[Term]| triggers::is_valid(self.terms, variables, trigger);
             *triggers = triggers.iter().filter(|trigger| is_valid(trigger)).cloned().collect();
         }

@@ -124,8 +124,8 @@ impl Encoder<'_> {
         }
     }
 
-    /// If `claim` bounds the mean of the fold, the invariant that no step adds more than that bound,
-    /// or less.
+    /// If `claim` bounds the mean of the fold, the invariant that the total is bounded in the same
+    /// way by that number times the steps so far.
     fn bound_behind_mean(&mut self, fold: Fold, claim: Term) -> Option<Term> {
         let comparison = match self.terms.node(claim) {
             Node::Apply(Op::Implies, parts) => *parts.last()?,
@@ -142,8 +142,11 @@ impl Encoder<'_> {
             return None;
         }
         let [accumulator, count] = self.placeholders(fold);
-        let (bound, gap) = if is_upper_bound { (greater, -gap) } else { (lesser, gap) };
-        let per_step = self.terms.offset(bound, gap);
+        let per_step = if is_upper_bound {
+            self.terms.offset(greater, -gap)
+        } else {
+            self.terms.offset(lesser, gap)
+        };
         let total = self.terms.multiply(per_step, count);
         let [low, high] = if is_upper_bound { [accumulator, total] } else { [total, accumulator] };
         Some(self.terms.at_most(low, high))
@@ -225,7 +228,7 @@ impl Encoder<'_> {
         })
     }
 
-    /// Gives the step `i` of this rule, unless the invariant was offered before.
+    /// Gives the index of the step that may break the invariant. `None` if nothing new was offered.
     // offer I(seed, 0) && (I(F(i), i) ==> I(F(i + 1), i + 1)) ==> I(F(k), k) for each k, where the
     // fresh i stands for a step that does not keep I, if there is one
     fn offer_induction(&mut self, fold: Fold, invariant: Term) -> Option<Term> {
