@@ -40,7 +40,7 @@ struct Substitution<'a> {
     replacement: &'a dyn Fn(Term) -> Option<Term>,
     /// A term that is still being worked on is here as itself, which ends any cycle.
     done: FxHashMap<Term, Term>,
-    /// The free variables of the replacements so far.
+    /// The variables that a replacement so far has, and that the term which it replaced had not.
     introduced: u64,
 }
 
@@ -56,7 +56,8 @@ impl Substitution<'_> {
         let quantifier = self.terms.named_quantifiers.get(&term).copied();
         let result = match ((self.replacement)(term), quantifier) {
             (Some(other), _) => {
-                self.introduced |= self.terms.free_variables(other);
+                let [old, new] = [term, other].map(|it| self.terms.free_variables(it));
+                self.introduced |= new & !old;
                 self.term(other)?
             }
             // The name serves only as long as the quantifier stays as it is.
