@@ -21,6 +21,26 @@ impl Problem {
     pub fn facts_of(&self, goal: &Goal) -> &[Term] {
         &self.facts[..goal.facts as usize]
     }
+
+    /// `roots` and the terms that they are made of, in order. The walk enters no quantifier, and
+    /// only the operations that it `enters`.
+    pub fn terms_under(
+        &self,
+        roots: impl Iterator<Item = Term>,
+        enters: impl Fn(Op) -> bool,
+    ) -> Vec<Term> {
+        let mut reached = vec![false; self.nodes.len()];
+        roots.for_each(|root| reached[root.index()] = true);
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            if reached[index]
+                && let Node::Apply(op, operands) = node
+                && enters(*op)
+            {
+                operands.iter().for_each(|operand| reached[operand.index()] = true);
+            }
+        }
+        (0..reached.len() as u32).map(Term).filter(|term| reached[term.index()]).collect()
+    }
 }
 
 impl Term {

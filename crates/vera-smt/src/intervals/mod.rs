@@ -122,7 +122,7 @@ impl<'a> IntervalSearch<'a> {
         let Ok(negated) = self.assuming(known, &[claim], Range::FALSE) else {
             return Some(Validity::Valid);
         };
-        let terms = self.terms_under(facts.iter().copied().chain([claim]));
+        let terms = self.problem.terms_under(facts.iter().copied().chain([claim]), |_| true);
         let can_check_model = terms.iter().all(|&term| self.can_witness(term));
         let mut cases = vec![negated];
         while let Some(case) = cases.pop() {
@@ -158,20 +158,6 @@ impl<'a> IntervalSearch<'a> {
             }
         }
         Ok(ranges)
-    }
-
-    /// The terms that the abstraction of `roots` is made of, in order.
-    fn terms_under(&self, roots: impl Iterator<Item = Term>) -> Vec<Term> {
-        let mut reached = vec![false; self.problem.nodes.len()];
-        roots.for_each(|root| reached[root.index()] = true);
-        for (index, node) in self.problem.nodes.iter().enumerate().rev() {
-            if reached[index]
-                && let Node::Apply(_, operands) = node
-            {
-                operands.iter().for_each(|operand| reached[operand.index()] = true);
-            }
-        }
-        (0..reached.len() as u32).map(Term).filter(|term| reached[term.index()]).collect()
     }
 
     /// A Boolean to split on, as near the claim as may be. Any choice would be sound.

@@ -192,6 +192,9 @@ impl<'a> Assignment<'a> {
         let opaque = |sort: &SortDecl| matches!(sort, SortDecl::Opaque).then_some(0);
         let mut defaults: Vec<Option<i128>> = sorts.iter().map(opaque).collect();
         for _ in sorts {
+            if !defaults.contains(&None) {
+                break;
+            }
             for (index, sort) in sorts.iter().enumerate() {
                 let (SortDecl::Data(constructors), None) = (sort, defaults[index]) else {
                     continue;

@@ -30,26 +30,13 @@ pub(super) struct Constraints {
 impl Constraints {
     pub(super) fn new(problem: &Problem, goal: &Goal, claim: Term) -> Constraints {
         let all = split(problem, problem.facts_of(goal), claim);
-        let mut is_reached = vec![false; problem.nodes.len()];
-        all.iter().for_each(|it| is_reached[it.term.index()] = true);
-        let mut terms = Vec::new();
-        let mut is_exact = true;
-        for term in (0..problem.nodes.len() as u32).rev().map(Term) {
-            if !is_reached[term.index()] {
-                continue;
-            }
-            terms.push(term);
-            match problem.node(term) {
-                // Only a goal of full effort is ever given its optional facts.
-                Node::Apply(Op::Optional { .. }, _) => is_exact &= goal.effort != Effort::Full,
-                Node::Apply(_, operands) => {
-                    operands.iter().for_each(|operand| is_reached[operand.index()] = true);
-                }
-                _ => {}
-            }
-            is_exact &= !is_left_abstract(problem.node(term));
-        }
-        terms.reverse();
+        let is_optional = |op| matches!(op, Op::Optional { .. });
+        let terms = problem.terms_under(all.iter().map(|it| it.term), |op| !is_optional(op));
+        let is_exact = terms.iter().all(|&term| match problem.node(term) {
+            // Only a goal of full effort is ever given its optional facts.
+            Node::Apply(op, _) if is_optional(*op) => goal.effort != Effort::Full,
+            node => !is_left_abstract(node),
+        });
         Constraints { all, terms, is_exact }
     }
 }

@@ -14,7 +14,7 @@ const CRATES: [(&str, &[&str]); 3] = [
         &["backend.rs", "background.rs", "digest.rs", "lib.rs", "memory.rs", "pool.rs", "store"],
     ),
 ];
-const REVIEWED: &str = "9a1411bf68ac73e2";
+const REVIEWED: &str = "a6143b07b2dae635";
 
 #[test]
 fn a_change_to_the_lanes_was_weighed_against_stored_outcomes() {

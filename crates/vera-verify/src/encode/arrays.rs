@@ -348,7 +348,7 @@ impl<'db> Encoder<'db> {
         let length = self.length(array);
         self.quantified(quantifier, length, |encoder, position| {
             let element = encoder.element(array, position);
-            let Some(start) = encoder.range_start(array) else {
+            let Some(start) = encoder.range_start(array.term) else {
                 return encoder.satisfies(predicate, element);
             };
             // The predicate is likely to use it as an index, which can then be a trigger.
@@ -365,7 +365,7 @@ impl<'db> Encoder<'db> {
     }
 
     /// The first element, if the array is the result of `array_range`.
-    fn range_start(&self, array: &SymbolicValue) -> Option<Term> {
-        self.arguments_of(Builtin::ArrayRange, array.term)?.first().copied()
+    pub(super) fn range_start(&self, array: Term) -> Option<Term> {
+        self.arguments_of(Builtin::ArrayRange, array)?.first().copied()
     }
 }

@@ -7,7 +7,6 @@
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 use vera_smt::{Node, Op, Sort, Term};
-use vera_types::Builtin;
 
 use super::Encoder;
 use super::optional::Level;
@@ -42,7 +41,7 @@ impl Encoder<'_> {
         let &[trigger] = triggers else { return triggers.is_empty().then(|| self.terms.int(0)) };
         let Node::Apply(_, operands) = self.terms.node(trigger) else { return None };
         let &[array, index] = &operands[..] else { return None };
-        let start = *self.arguments_of(Builtin::ArrayRange, array)?.first()?;
+        let start = self.range_start(array)?;
         let is_fixed = self.terms.free_variables(start) & self.terms.free_variables(variable) == 0;
         (index == variable && is_fixed).then_some(start)
     }
